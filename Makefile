@@ -1,0 +1,17 @@
+# Builds libtrack. `make help` lists the targets; docs/contributing.md explains the variables.
+
+VERSION := 0.1.0
+SOVERSION := 0
+PREFIX ?= /usr/local
+BUILD ?= $(if $(SANITIZE),build/sanitize,build)
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+include scripts/build.mk
+-include scripts/install.mk scripts/develop.mk

@@ -1,0 +1,94 @@
+/*
+ * The hash map for the collector's large and hot tables: open addressing, with entries stored in
+ * place. An entry is any struct that starts with a nonzero uint64_t key. Entry pointers last
+ * until the next insertion or removal. Everything else uses GLib's containers.
+ */
+#ifndef COLLECTOR_MAP_H
+#define COLLECTOR_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct map {
+    char *entries;
+    size_t entry_size;
+    size_t capacity;
+    size_t count;
+};
+
+#define MAP_OF(type) ((struct map){.entry_size = sizeof(type)})
+
+/* Visits each entry, in no order. The body must not insert or remove. */
+#define MAP_EACH(type, entry, map) \
+    for (__typeof__(type) *(entry) = map_next(map, NULL); (entry); (entry) = map_next(map, entry))
+
+void map_clear(struct map *map);
+void map_remove(struct map *map, void *entry);
+void *map_next(const struct map *map, const void *entry);
+void map_grow(struct map *map);
+
+/* Drops the entries that `keep` rejects and fits the map to the rest. */
+void map_filter(struct map *map, bool (*keep)(const void *entry, void *context), void *context);
+
+static inline uint64_t hash_word(uint64_t word)
+{
+    word *= 0x9e3779b97f4a7c15U;
+    return (word ^ word >> 32) * 0xd6e8feb86659fd93U;
+}
+
+static inline bool map_is_full(const struct map *map)
+{
+    return map->count * 4 >= map->capacity * 3;
+}
+
+static inline size_t map_home(const struct map *map, uint64_t key)
+{
+    return (size_t)((unsigned __int128)hash_word(key) * map->capacity >> 64);
+}
+
+static inline uint64_t *map_at(const struct map *map, size_t index)
+{
+    return (uint64_t *)(void *)(map->entries + index * map->entry_size);
+}
+
+/* The entry with this key, or the empty one where it belongs. */
+static inline uint64_t *map_probe(const struct map *map, uint64_t key)
+{
+    size_t index = map_home(map, key);
+    uint64_t *entry = map_at(map, index);
+    while (*entry != key && *entry != 0) {
+        index = index + 1 == map->capacity ? 0 : index + 1;
+        entry = map_at(map, index);
+    }
+    return entry;
+}
+
+static inline void *map_find(const struct map *map, uint64_t key)
+{
+    if (map->count == 0)
+        return NULL;
+    uint64_t *entry = map_probe(map, key);
+    return *entry ? entry : NULL;
+}
+
+/* Finds the entry, or adds one that is zero apart from its key. */
+static inline void *map_insert(struct map *map, uint64_t key)
+{
+    if (map_is_full(map))
+        map_grow(map);
+    uint64_t *entry = map_probe(map, key);
+    if (*entry == 0) {
+        *entry = key;
+        map->count++;
+    }
+    return entry;
+}
+
+static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->entries)
+        __builtin_prefetch(map_at(map, map_home(map, key)), 1);
+}
+
+#endif

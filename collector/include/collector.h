@@ -1,0 +1,45 @@
+/* Making a record. */
+#ifndef COLLECTOR_COLLECTOR_H
+#define COLLECTOR_COLLECTOR_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define COLLECTOR_ERROR g_quark_from_static_string("collector")
+
+enum {
+    COLLECTOR_EXIT_FAILED = 125,
+    COLLECTOR_EXIT_NOT_EXECUTABLE = 126,
+    COLLECTOR_EXIT_NOT_FOUND = 127,
+};
+
+/* Zero means the default. */
+struct collector_options {
+    const char *output;
+    uint64_t ring_bytes;  /* for each thread; rounded up to a power of two, 16 KiB to 256 MiB */
+    bool caller_only;     /* one frame instead of a full stack */
+    double object_sample; /* the share of objects to record, 0.001 to 1 */
+    uint64_t heap_sample_bytes; /* record one heap block in about this many bytes */
+    bool no_teardown;           /* the program leaves its objects alive at exit on purpose */
+};
+
+struct collector_outcome {
+    int status;      /* what `track run` exits with */
+    bool has_record; /* options->output holds this run, finished or not */
+};
+
+/* Runs the command under the recorder and returns when all its processes and the record have ended.
+ */
+struct collector_outcome collector_run(const struct collector_options *options, char **command,
+                                       GError **error);
+
+/*
+ * Starts a detached collector for the running process `pid`, which is about to load the recorder.
+ * Gives what that process needs: the recorder's path and the value of TRACK_COLLECTOR.
+ */
+bool collector_detach(const struct collector_options *options, pid_t pid, char **recorder,
+                      char **address, GError **error);
+
+#endif

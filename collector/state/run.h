@@ -1,0 +1,34 @@
+/* What all the processes of one run share. */
+#ifndef COLLECTOR_RUN_H
+#define COLLECTOR_RUN_H
+
+#include "state/stacks.h"
+
+#include <collector.h>
+
+struct run {
+    struct collector_options options; /* with the defaults filled in */
+    struct record *record;
+    struct symbols *symbols;
+    struct stacks *stacks;
+    GStringChunk *texts;
+    GHashTable *remarks;
+    /* The last id given out in each table. */
+    struct {
+        uint32_t process, snapshot, site, misuse;
+        int64_t object, reference;
+    } last;
+};
+
+struct run *run_new(struct record *record, const struct collector_options *options,
+                    const char *command);
+void run_free(struct run *run);
+
+/* A copy that lasts as long as the run; equal texts give equal pointers. NULL gives NULL. */
+const char *run_text(struct run *run, const char *text);
+
+/* Say what was not seen, or what is worth knowing. `process` may be 0. Repeats are dropped. */
+void run_gap(struct run *run, uint32_t process, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void run_note(struct run *run, uint32_t process, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+#endif

@@ -1,0 +1,82 @@
+-- The run, its processes and what was not seen. Times are nanoseconds since the run began.
+
+CREATE TABLE run (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    version TEXT NOT NULL,
+    command TEXT NOT NULL,
+    directory TEXT NOT NULL,
+    started TEXT NOT NULL,
+    duration_ns INTEGER NOT NULL DEFAULT 0,
+    finished INTEGER NOT NULL DEFAULT 0,
+    events INTEGER NOT NULL DEFAULT 0,
+    caller_only INTEGER NOT NULL,
+    object_sample REAL NOT NULL,        -- 1 if every object was recorded
+    heap_sample_bytes INTEGER NOT NULL, -- 0 if every block was recorded
+    no_teardown INTEGER NOT NULL
+);
+
+-- One row for each program image: an exec starts a new row with the same pid.
+CREATE TABLE process (
+    id INTEGER PRIMARY KEY,
+    parent INTEGER REFERENCES process,
+    pid INTEGER NOT NULL,
+    forked INTEGER NOT NULL,
+    executable TEXT NOT NULL,
+    command TEXT NOT NULL,
+    started_ns INTEGER NOT NULL,
+    ended_ns INTEGER,
+    -- 'exit' alone ran its exit handlers. 'unknown' ended without exiting, and nobody saw how.
+    ending TEXT NOT NULL CHECK (ending IN ('running', 'exit', '_exit', 'exec', 'signal', 'unknown')),
+    status INTEGER,                     -- the exit status or the signal
+    damaged INTEGER NOT NULL DEFAULT 0, -- events were lost, so its counts prove nothing
+    peak_heap_bytes INTEGER NOT NULL DEFAULT 0
+);
+
+-- A gap makes the record incomplete; any other remark is only a note.
+CREATE TABLE remark (
+    id INTEGER PRIMARY KEY,
+    process INTEGER REFERENCES process,
+    is_gap INTEGER NOT NULL,
+    message TEXT NOT NULL
+);
+
+-- Marks, cycles and the end each close an epoch of their process; epochs count from 0.
+CREATE TABLE snapshot (
+    id INTEGER PRIMARY KEY,
+    process INTEGER NOT NULL REFERENCES process,
+    kind TEXT NOT NULL CHECK (kind IN ('tick', 'mark', 'cycle', 'end')),
+    name TEXT,
+    stack INTEGER REFERENCES stack,
+    epoch INTEGER NOT NULL,
+    frame INTEGER NOT NULL,
+    time_ns INTEGER NOT NULL,
+    heap_count INTEGER NOT NULL,
+    heap_bytes INTEGER NOT NULL,
+    mapped_bytes INTEGER NOT NULL,
+    pool_bytes INTEGER NOT NULL
+);
+
+CREATE TABLE frame (
+    process INTEGER NOT NULL REFERENCES process,
+    number INTEGER NOT NULL,
+    ended_ns INTEGER NOT NULL,
+    loading INTEGER NOT NULL,
+    allocations INTEGER NOT NULL,
+    allocated_bytes INTEGER NOT NULL,
+    heap_bytes INTEGER NOT NULL,
+    PRIMARY KEY (process, number)
+) WITHOUT ROWID;
+
+-- Calls that were wrong when they were made, counted for each distinct set of stacks.
+CREATE TABLE misuse (
+    id INTEGER PRIMARY KEY,
+    process INTEGER NOT NULL REFERENCES process,
+    kind TEXT NOT NULL,
+    type TEXT,                              -- of the first object or pool that it happened to
+    key TEXT,
+    stack INTEGER REFERENCES stack,         -- the mistake
+    ended_stack INTEGER REFERENCES stack,   -- the earlier release, free or destruction
+    origin_stack INTEGER REFERENCES stack,  -- the take, allocation or creation
+    count INTEGER NOT NULL,
+    bytes INTEGER NOT NULL
+);

@@ -1,0 +1,22 @@
+/* Writing a record. Writers also read it, through record.h. */
+#ifndef COLLECTOR_STORE_H
+#define COLLECTOR_STORE_H
+
+#include <record.h>
+
+/* A new, empty record in a draft file beside `path`. NULL as the path keeps it in memory. */
+struct record *store_create(const char *path, GError **error);
+
+/* Gives the draft its real name, replacing an older record. Until then, closing removes it. */
+bool store_publish(struct record *record, GError **error);
+
+/* Runs one statement inside the open transaction; `types` as for record_query. */
+void store_write(struct record *record, const char *sql, const char *types, ...);
+
+/* Makes what was written visible to readers. False once anything has failed; see record_check. */
+bool store_commit(struct record *record);
+
+/* Commits and leaves one plain file. */
+bool store_finish(struct record *record, GError **error);
+
+#endif

@@ -1,0 +1,28 @@
+/* Names addresses on a thread of its own, and stores the modules, addresses and symbols. */
+#ifndef COLLECTOR_SYMBOLS_H
+#define COLLECTOR_SYMBOLS_H
+
+#include <record.h>
+
+struct symbols;
+
+/* Ids count from 1; 0 is none. */
+typedef uint32_t module_id;
+typedef uint32_t address_id;
+
+struct symbols *symbols_new(struct record *record);
+void symbols_free(struct symbols *symbols);
+
+/* One id for each path and build id (hex, or NULL). The file may be deleted soon afterwards. */
+module_id symbols_module(struct symbols *symbols, const char *path, const char *build_id);
+
+/* `offset` is the ELF address of a byte inside the instruction. Cheap: nothing is looked up. */
+address_id symbols_address(struct symbols *symbols, module_id module, uint64_t offset);
+
+/* The record refers to this address, so it gets its rows. Asking again is cheap. */
+void symbols_request(struct symbols *symbols, address_id address);
+
+/* Writes what has been named so far; with `wait`, everything that was requested. */
+void symbols_store(struct symbols *symbols, bool wait);
+
+#endif

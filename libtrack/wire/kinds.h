@@ -1,0 +1,109 @@
+/*
+ * Every kind of event, with its arguments. The numbers are never reused or changed: a program
+ * linked with an old libtrack.a passes them to a newer recorder.
+ */
+#ifndef WIRE_KINDS_H
+#define WIRE_KINDS_H
+
+enum wire_trait {
+    WIRE_STACK = 1,   /* carries the caller's stack */
+    WIRE_TEXT = 2,    /* carries up to two strings */
+    WIRE_SAMPLED = 4, /* argument 0 is an object; the event is skipped if sampling leaves it out */
+};
+
+/* X(name, number, argument count, traits). Comments give the arguments; then the strings. */
+#define WIRE_KINDS(X)                                                                          \
+    /* Transport and processes: only the recorder sends these. */                              \
+    X(PADDING, 1, 0, 0)          /* fills the ring up to its end */                            \
+    X(PROCESS, 2, 4, WIRE_TEXT)  /* pid, parent pid, forked from, fork; exe, argv */           \
+    X(THREAD, 3, 1, WIRE_TEXT)   /* tid; name */                                               \
+    X(MODULE, 4, 3, WIRE_TEXT)   /* start, end, bias; path, build id */                        \
+    X(MODULE_GONE, 5, 1, 0)      /* start */                                                   \
+    X(FRAMES, 6, 0, 0)           /* defines its stack id: any number of pcs */                 \
+    X(FORK, 7, 1, 0)             /* number of this fork in the process */                      \
+    X(EXEC, 8, 1, WIRE_TEXT)     /* pid; path */                                               \
+    X(EXEC_FAILED, 9, 1, 0)      /* pid */                                                     \
+    X(SPAWNED, 10, 1, WIRE_TEXT) /* pid, or 0 if unknown; path */                              \
+    X(REAPED, 11, 2, 0)          /* pid, wait status */                                        \
+    X(EXIT, 12, 3, 0)            /* pid, status, whether exit handlers ran */                  \
+    X(GAP, 13, 1, WIRE_TEXT)     /* wire_gap; detail */                                        \
+    /* Blocks. A free is sent before the real call and an allocation after it. */              \
+    X(ALLOC, 32, 2, WIRE_STACK)         /* block, bytes */                                     \
+    X(FREE, 33, 1, WIRE_STACK)          /* block */                                            \
+    X(REALLOC_BEGIN, 34, 1, WIRE_STACK) /* old block */                                        \
+    X(REALLOC_END, 35, 2, WIRE_STACK)   /* new block or 0 if it failed, bytes */               \
+    X(MAP, 36, 2, WIRE_STACK)           /* start, bytes */                                     \
+    X(UNMAP, 37, 2, WIRE_STACK)         /* start, bytes */                                     \
+    X(REMAP_BEGIN, 38, 2, WIRE_STACK)   /* old start, old bytes */                             \
+    X(REMAP_END, 39, 2, WIRE_STACK)     /* new start or 0 if it failed, bytes */               \
+    X(POOL_ALLOC, 40, 3, WIRE_STACK)    /* pool, block, bytes */                               \
+    X(POOL_FREE, 41, 2, WIRE_STACK)     /* pool, block */                                      \
+    X(POOL_RESET, 42, 1, WIRE_STACK)    /* pool */                                             \
+    /* Time. */                                                                                \
+    X(FRAME, 64, 0, 0)                                                                         \
+    X(CYCLE, 65, 0, WIRE_STACK | WIRE_TEXT) /* ; name */                                       \
+    X(MARK, 66, 0, WIRE_STACK | WIRE_TEXT)  /* ; name */                                       \
+    X(LOADING_BEGIN, 67, 0, WIRE_STACK)                                                        \
+    X(LOADING_END, 68, 0, WIRE_STACK)                                                          \
+    /* Scopes of one thread; they nest. */                                                     \
+    X(PARENT_PUSH, 80, 1, WIRE_STACK) /* parent */                                             \
+    X(PARENT_POP, 81, 0, WIRE_STACK)                                                           \
+    X(TAG_PUSH, 82, 0, WIRE_STACK | WIRE_TEXT) /* ; tag */                                     \
+    X(TAG_POP, 83, 0, WIRE_STACK)                                                              \
+    X(KEEP_BEGIN, 84, 0, WIRE_STACK) /* what the thread makes is kept on purpose */            \
+    X(KEEP_END, 85, 0, WIRE_STACK)                                                             \
+    /* Objects. */                                                                             \
+    X(CREATE, 96, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; type, key */                   \
+    X(UPDATE, 97, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; key */                         \
+    X(DESTROY, 98, 1, WIRE_OBJECT)            /* object */                                     \
+    X(KEEP, 99, 1, WIRE_OBJECT)               /* object */                                     \
+    X(PARENT, 100, 2, WIRE_OBJECT)            /* object, parent */                             \
+    X(STATE, 101, 2, WIRE_OBJECT | WIRE_TEXT) /* object, wire_state; why it failed */          \
+    X(USE, 102, 1, WIRE_OBJECT)               /* object */                                     \
+    X(GPU_BYTES, 103, 2, WIRE_OBJECT)         /* object, bytes */                              \
+    X(PREFETCH, 104, 2, WIRE_OBJECT)          /* object, priority */                           \
+    X(DEPEND, 105, 2, WIRE_OBJECT)            /* object, what it needs before it is ready */   \
+    /* References. */                                                                          \
+    X(REF, 128, 2, WIRE_OBJECT)            /* object, holder */                                \
+    X(UNREF, 129, 2, WIRE_OBJECT)          /* object, holder */                                \
+    X(MOVE, 130, 3, WIRE_OBJECT)           /* object, from, to */                              \
+    X(HANDLE_TAKE, 131, 4, WIRE_OBJECT)    /* object, handle, copied from or 0, holder or 0 */ \
+    X(HANDLE_RELEASE, 132, 2, WIRE_OBJECT) /* object, handle */                                \
+    X(HANDLE_BIND, 133, 3, WIRE_OBJECT)    /* object, handle, new holder or 0 */               \
+    X(HANDLE_MISUSE, 134, 2, WIRE_STACK)   /* handle, wire_misuse */
+
+#define WIRE_OBJECT (WIRE_STACK | WIRE_SAMPLED)
+
+enum wire_kind {
+#define X(name, number, arguments, traits) WIRE_##name = (number),
+    WIRE_KINDS(X)
+#undef X
+};
+
+enum { WIRE_KIND_LIMIT = 256, WIRE_MAX_ARGUMENTS = 4 };
+
+/* The same numbers as the public track_state. An object that never says is ready. */
+enum wire_state {
+    WIRE_STATE_UNLOADED = 0,
+    WIRE_STATE_QUEUED = 1,
+    WIRE_STATE_READING = 2,
+    WIRE_STATE_PROCESSING = 3,
+    WIRE_STATE_READY = 4,
+    WIRE_STATE_FAILED = 5,
+    WIRE_STATE_IDLE = 6,
+};
+
+enum wire_misuse {
+    WIRE_MISUSE_RELEASED_AGAIN = 1,
+    WIRE_MISUSE_USED_AFTER_RELEASE = 2,
+};
+
+/* Why the recorder could not see something. */
+enum wire_gap {
+    WIRE_GAP_OWN_MALLOC = 1,
+    WIRE_GAP_SANITIZER = 2,
+    WIRE_GAP_LOADED_LATE = 3,
+    WIRE_GAP_HOOK_REFUSED = 4,
+};
+
+#endif

@@ -1,0 +1,38 @@
+/*
+ * How the linked library reaches the one recorder of its process. Programs carry copies of
+ * libtrack.a from any release, so these structs only ever grow at the end.
+ */
+#ifndef WIRE_RECORDER_H
+#define WIRE_RECORDER_H
+
+#include "kinds.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Where the collector is; `track run` and `track collect` provide the value. */
+#define WIRE_COLLECTOR_VARIABLE "TRACK_COLLECTOR"
+
+struct wire_call {
+    uint64_t argument[WIRE_MAX_ARGUMENTS];
+    const char *text[2]; /* may be NULL; read only for kinds with WIRE_TEXT */
+};
+
+struct wire_recorder {
+    size_t size;
+    /*
+     * Sends one event and keeps errno. The stack starts at the caller of the function whose
+     * __builtin_frame_address(0) is `frame`, and that function must still be running.
+     * Safe on any thread and in signal handlers.
+     */
+    void (*send)(enum wire_kind kind, const struct wire_call *call, const void *frame);
+    bool (*is_recording)(void);
+    bool (*sees_heap)(void); /* if not, the library may send block events itself */
+};
+
+/* Exported by the recorder under this name. Gives NULL if no collector can be reached. */
+#define WIRE_RECORDER_SYMBOL "track_recorder_v1"
+typedef const struct wire_recorder *wire_recorder_entry(void);
+
+#endif

@@ -1,0 +1,115 @@
+# Compiles the library, the recorder, the track command and the unit tests.
+
+find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/$(2)/%.o,$(call find,$(1),*.c))
+quiet = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
+	-Wwrite-strings -Wpointer-arith $(if $(WERROR),-Werror)
+COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTRACK_VERSION_TEXT='"$(VERSION)"' $(WARNINGS)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined \
+	-fno-sanitize-recover=all -fno-omit-frame-pointer)
+
+TOOL_PACKAGES := glib-2.0 sqlite3 libdw libelf
+TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES) 2>/dev/null))
+TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm -pthread
+
+# Each folder sees only the headers that it may depend on.
+FLAGS_libtrack = -Ilibtrack/include -iquote libtrack
+FLAGS_collector = -Icollector/include -iquote collector -iquote $(BUILD)/gen/collector \
+	-I$(BUILD)/gen/wire-only $(TOOL_CFLAGS)
+FLAGS_viz = -Iviz/include -iquote viz -iquote $(BUILD)/gen/viz $(TOOL_CFLAGS)
+FLAGS_report = -Icollector/include -Iviz/include -iquote report -iquote $(BUILD)/gen/report \
+	$(TOOL_CFLAGS)
+FLAGS_tests = $(FLAGS_libtrack) $(FLAGS_collector) $(FLAGS_viz) $(FLAGS_report)
+folder_flags = $(COMMON_FLAGS) $(FLAGS_$(firstword $(subst /, ,$(1))))
+
+# Code inside the traced program. Its stack walks and tail calls rely on these, whatever CFLAGS says.
+INSIDE_FLAGS := -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-lto \
+	-fno-function-sections
+RECORDER_FLAGS := -fexceptions -fno-builtin-malloc -fno-builtin-calloc -U_FORTIFY_SOURCE \
+	$(if $(SANITIZE),-fsanitize=undefined -fsanitize-undefined-trap-on-error)
+
+EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(foreach kind,sql css js,\
+	$(call find,collector report viz,*.$(kind))))
+GENERATED := $(EMBEDDED) $(BUILD)/gen/wire-only/wire
+
+LIBRARY_FOLDERS := libtrack/api libtrack/table
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS),inside)
+RECORDER_OBJECTS := $(call objects,libtrack/recorder libtrack/wire,inside)
+TOOL_OBJECTS := $(call objects,collector report viz libtrack/wire,obj)
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,\
+	$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+
+TRACK := $(BUILD)/bin/track
+RECORDER := $(BUILD)/lib/track/libtrack-recorder.so
+SHARED_LIBRARY := $(BUILD)/lib/libtrack.so.$(VERSION)
+STATIC_LIBRARY := $(BUILD)/lib/libtrack.a
+
+.PHONY: all clean
+all: $(TRACK) $(RECORDER) $(SHARED_LIBRARY) $(STATIC_LIBRARY)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/gen/%.h: % scripts/embed.awk
+	@mkdir -p $(@D)
+	$(call quiet,GEN) LC_ALL=C awk -f scripts/embed.awk $< > $@
+
+$(BUILD)/gen/wire-only/wire:
+	@mkdir -p $(@D)
+	@ln -sfnr libtrack/wire $@
+
+$(BUILD)/obj/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(CC) $(call folder_flags,$<) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) \
+		-MMD -MP -c $< -o $@
+
+$(RECORDER_OBJECTS): INSIDE_FLAGS += $(RECORDER_FLAGS)
+
+# The collector knows libtrack's own frames by this section, even in a program linked with libtrack.a.
+OWN_SECTION := $(foreach part,.text .text.unlikely .text.hot .text.startup,\
+	--rename-section $(part)=libtrack_text)
+
+define compile_inside
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(CC) $(call folder_flags,$<) $(CPPFLAGS) $(CFLAGS) $(INSIDE_FLAGS) \
+		-MMD -MP -c $< -o $@
+	@$(OBJCOPY) $(OWN_SECTION) $@
+endef
+
+$(BUILD)/inside/%.o: %.c
+	$(compile_inside)
+
+$(TRACK): $(TOOL_OBJECTS)
+	@mkdir -p $(@D)
+	$(call quiet,LINK) $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+
+# A private libgcc: the shared one takes a lock that a program with JIT frames may already hold.
+$(RECORDER): $(RECORDER_OBJECTS)
+	@mkdir -p $(@D)
+	$(call quiet,LINK) $(CC) -shared $(LDFLAGS) $^ -static-libgcc \
+		-Wl,--exclude-libs,ALL,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions -o $@
+
+$(SHARED_LIBRARY): $(LIBRARY_OBJECTS) libtrack/libtrack.map
+	@mkdir -p $(@D)
+	$(call quiet,LINK) $(CC) -shared $(LDFLAGS) $(LIBRARY_OBJECTS) -pthread \
+		-Wl,-soname,libtrack.so.$(SOVERSION),--version-script,libtrack/libtrack.map,-z,now,-z,defs -o $@
+	@ln -sf $(@F) $(@D)/libtrack.so.$(SOVERSION)
+	@ln -sf $(@F) $(@D)/libtrack.so
+
+$(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(call quiet,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/tests/everything.a: $(filter-out %/report/main.o,$(TOOL_OBJECTS)) \
+		$(call objects,$(LIBRARY_FOLDERS),obj)
+	@mkdir -p $(@D)
+	$(call quiet,AR) rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(UNIT_SUPPORT) $(BUILD)/tests/everything.a
+	$(call quiet,LINK) $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(TOOL_LIBS) \
+		$(shell $(PKG_CONFIG) --libs check) -o $@
+
+-include $(call find,$(BUILD)/obj $(BUILD)/inside,*.d)
