@@ -32,7 +32,8 @@ RECORDER_FLAGS := -fexceptions -fno-builtin-malloc -fno-builtin-calloc -U_FORTIF
 
 EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(foreach kind,sql css js,\
 	$(call find,collector report viz,*.$(kind))))
-GENERATED := $(EMBEDDED) $(BUILD)/gen/wire-only/wire
+FORMATS := $(BUILD)/gen/collector/store/formats.h
+GENERATED := $(EMBEDDED) $(FORMATS) $(BUILD)/gen/wire-only/wire
 
 LIBRARY_FOLDERS := libtrack/api libtrack/table
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS),inside)
@@ -56,6 +57,13 @@ clean:
 $(BUILD)/gen/%.h: % scripts/embed.awk
 	@mkdir -p $(@D)
 	$(call quiet,GEN) LC_ALL=C awk -f scripts/embed.awk $< > $@
+
+# The files N_*.sql together turn a record of format N-1 into one of format N.
+$(FORMATS): $(sort $(wildcard collector/store/schema/*.sql)) scripts/embed.awk
+	@mkdir -p $(@D)
+	$(call quiet,GEN) for n in $$(ls collector/store/schema | cut -d_ -f1 | sort -nu); do \
+		echo "-- name: format_$$n"; cat collector/store/schema/$${n}_*.sql; \
+	done | LC_ALL=C awk -f scripts/embed.awk > $@
 
 $(BUILD)/gen/wire-only/wire:
 	@mkdir -p $(@D)

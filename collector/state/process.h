@@ -32,6 +32,10 @@ struct process {
     struct blocks *blocks;
     struct objects *objects;
     struct misuses *misuses;
+    struct modules *modules;
 };
+
+/* The global variable that contains `address`, as a text of the run, or NULL. */
+const char *process_variable(struct process *process, uint64_t address, uint64_t *inside);
 
 #endif

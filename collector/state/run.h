@@ -13,6 +13,8 @@ struct run {
     struct stacks *stacks;
     GStringChunk *texts;
     GHashTable *remarks;
+    pid_t pid; /* of the program that was started */
+    uint64_t events;
     /* The last id given out in each table. */
     struct {
         uint32_t process, snapshot, site, misuse;
@@ -23,6 +25,9 @@ struct run {
 struct run *run_new(struct record *record, const struct collector_options *options,
                     const char *command);
 void run_free(struct run *run);
+
+/* Makes what was stored visible to readers. False if the record can no longer be written. */
+bool run_commit(struct run *run, int64_t time_ns, bool finished);
 
 /* A copy that lasts as long as the run; equal texts give equal pointers. NULL gives NULL. */
 const char *run_text(struct run *run, const char *text);

@@ -13,7 +13,10 @@ void stacks_free(struct stacks *stacks);
 
 stack_id stacks_intern(struct stacks *stacks, const address_id *addresses, size_t depth);
 
-/* Stores the stack if it is not stored yet. Returns `stack`, to wrap a statement's argument. */
-stack_id stacks_keep(struct stacks *stacks, stack_id stack);
+/* Innermost first; valid until the next stacks_intern. */
+const address_id *stacks_addresses(const struct stacks *stacks, stack_id id, size_t *depth);
+
+/* Stores the stack if it is not stored yet. Returns `id`, to wrap a statement's argument. */
+stack_id stacks_keep(struct stacks *stacks, stack_id id);
 
 #endif

@@ -19,4 +19,7 @@ bool store_commit(struct record *record);
 /* Commits and leaves one plain file. */
 bool store_finish(struct record *record, GError **error);
 
+/* Makes one plain file of what a dead collector left. */
+void store_salvage(const char *path);
+
 #endif

@@ -4,6 +4,7 @@ CREATE TABLE run (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     version TEXT NOT NULL,
     command TEXT NOT NULL,
+    pid INTEGER NOT NULL DEFAULT 0,
     directory TEXT NOT NULL,
     started TEXT NOT NULL,
     duration_ns INTEGER NOT NULL DEFAULT 0,

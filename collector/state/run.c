@@ -1,0 +1,82 @@
+/* The run's own row, its texts and its remarks. */
+#include "state/run.h"
+
+#include "state/run.sql.h"
+#include "store/store.h"
+
+enum { TEXT_CHUNK_BYTES = 65536, MOST_REMARKS = 1000 };
+
+struct run *run_new(struct record *record, const struct collector_options *options,
+                    const char *command)
+{
+    struct run *run = g_new0(struct run, 1);
+    run->options = *options;
+    if (run->options.object_sample <= 0)
+        run->options.object_sample = 1;
+    run->record = record;
+    run->symbols = symbols_new(record);
+    run->stacks = stacks_new(record, run->symbols);
+    run->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
+    run->remarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    g_autofree char *raw_directory = g_get_current_dir();
+    g_autofree char *directory = g_utf8_make_valid(raw_directory, -1);
+    g_autofree char *valid_command = g_utf8_make_valid(command, -1);
+    store_write(record, SQL_insert_run, "sssudiu", TRACK_VERSION_TEXT, valid_command, directory,
+                (uint32_t)options->caller_only, run->options.object_sample,
+                (int64_t)options->heap_sample_bytes, (uint32_t)options->no_teardown);
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    stacks_free(run->stacks);
+    symbols_free(run->symbols);
+    g_string_chunk_free(run->texts);
+    g_hash_table_destroy(run->remarks);
+    g_free(run);
+}
+
+const char *run_text(struct run *run, const char *text)
+{
+    return text ? g_string_chunk_insert_const(run->texts, text) : NULL;
+}
+
+bool run_commit(struct run *run, int64_t time_ns, bool finished)
+{
+    symbols_store(run->symbols, finished);
+    store_write(run->record, SQL_update_run, "uiiu", (uint32_t)run->pid, time_ns,
+                (int64_t)run->events, (uint32_t)finished);
+    return store_commit(run->record);
+}
+
+G_GNUC_PRINTF(4, 0)
+static void remark(struct run *run, uint32_t process, bool is_gap, const char *format,
+                   va_list values)
+{
+    g_autofree char *raw = g_strdup_vprintf(format, values);
+    if (g_hash_table_size(run->remarks) >= MOST_REMARKS) {
+        g_free(raw);
+        raw = g_strdup(is_gap ? "there are more gaps than are listed"
+                              : "there are more notes than are listed");
+    }
+    char *message = g_utf8_make_valid(raw, -1);
+    if (g_hash_table_add(run->remarks, message))
+        store_write(run->record, SQL_insert_remark, "nus", process, (uint32_t)is_gap, message);
+}
+
+void run_gap(struct run *run, uint32_t process, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    remark(run, process, true, format, values);
+    va_end(values);
+}
+
+void run_note(struct run *run, uint32_t process, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    remark(run, process, false, format, values);
+    va_end(values);
+}

@@ -1,0 +1,2 @@
+-- name: insert_stack
+INSERT INTO stack (id, addresses) VALUES (?, ?);

@@ -1,0 +1,91 @@
+/* The life of a record that is being written: draft, log, plain file. */
+#include "store/store.h"
+
+#include "store/claim.h"
+#include "store/database.h"
+#include "store/format.h"
+#include "store/store.sql.h"
+
+enum { DROP_LOG_TRIES = 100, DROP_LOG_PAUSE_US = 20000 };
+
+struct record *store_create(const char *path, GError **error)
+{
+    struct claim *claim = path ? claim_take(path, error) : NULL;
+    if (path && !claim)
+        return NULL;
+    struct record *record = database_new(path ?: "the record");
+    record->claim = claim;
+    record->progress = RECORD_RUNNING;
+    if (database_connect(record, claim ? claim->draft : ":memory:", SQLITE_OPEN_READWRITE) &&
+        database_execute(record, SQL_set_up_draft))
+        format_migrate(record, &format_migrations);
+    if (record_check(record, error))
+        return record;
+    record_close(record);
+    return NULL;
+}
+
+/* A log is named after its database, so the draft gets one only under its real name. */
+bool store_publish(struct record *record, GError **error)
+{
+    if (!store_commit(record) || !record->claim)
+        return record_check(record, error);
+    database_disconnect(record);
+    if (!claim_replace_target(record->claim, &record->failure))
+        return record_check(record, error);
+    if (database_connect(record, record->claim->target, SQLITE_OPEN_READWRITE))
+        database_execute(record, SQL_set_up_recording);
+    return record_check(record, error);
+}
+
+void store_write(struct record *record, const char *sql, const char *types, ...)
+{
+    if (record->failure)
+        return;
+    if (sqlite3_get_autocommit(record->db))
+        database_execute(record, SQL_begin);
+    va_list values;
+    va_start(values, types);
+    struct query *query = database_query(record, sql, types, values);
+    va_end(values);
+    while (query_next(query)) {
+    }
+}
+
+bool store_commit(struct record *record)
+{
+    if (!record->failure && !sqlite3_get_autocommit(record->db))
+        database_execute(record, SQL_commit);
+    return !record->failure;
+}
+
+/* Readers keep the log in use. If one outstays our patience, the record is whole all the same. */
+static void fold_log_into_file(sqlite3 *db)
+{
+    sqlite3_exec(db, SQL_empty_log, NULL, NULL, NULL);
+    for (int tries = 0; tries < DROP_LOG_TRIES; tries++) {
+        if (sqlite3_exec(db, SQL_drop_log, NULL, NULL, NULL) != SQLITE_BUSY)
+            return;
+        g_usleep(DROP_LOG_PAUSE_US);
+    }
+}
+
+bool store_finish(struct record *record, GError **error)
+{
+    bool committed = store_commit(record);
+    g_hash_table_remove_all(record->queries);
+    if (!committed && record->db)
+        sqlite3_exec(record->db, SQL_rollback, NULL, NULL, NULL);
+    if (record->db)
+        fold_log_into_file(record->db);
+    return record_check(record, error);
+}
+
+void store_salvage(const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    struct record *record = database_new(path);
+    if (database_connect(record, absolute, SQLITE_OPEN_READWRITE))
+        fold_log_into_file(record->db);
+    record_close(record);
+}

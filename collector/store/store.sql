@@ -1,0 +1,26 @@
+-- name: begin
+BEGIN;
+
+-- name: commit
+COMMIT;
+
+-- name: rollback
+ROLLBACK;
+
+-- name: set_up_draft
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+
+-- name: set_up_recording
+-- The log protects the record from a dying collector. Nothing is synced: a run can be repeated
+-- after a power cut, and a slow disk must not stall the program.
+PRAGMA synchronous = OFF;
+PRAGMA journal_mode = WAL;
+PRAGMA cache_size = -16384;
+
+-- name: empty_log
+PRAGMA synchronous = OFF;
+PRAGMA wal_checkpoint(TRUNCATE);
+
+-- name: drop_log
+PRAGMA journal_mode = DELETE;
