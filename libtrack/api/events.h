@@ -1,0 +1,36 @@
+/* How the linked library sends events to the recorder, if the process has one. */
+#ifndef API_EVENTS_H
+#define API_EVENTS_H
+
+#include "wire/recorder.h"
+
+#include <track.h>
+
+/* Where an event's stack starts: at the caller of the function that evaluates this. */
+#define CALLER __builtin_frame_address(0)
+
+static inline bool may_record(void)
+{
+    return __builtin_expect(__atomic_load_n(&track_may_record_, __ATOMIC_RELAXED), 0);
+}
+
+/* The recorder, or NULL. The first call looks for it. Keeps errno. */
+const struct wire_recorder *track_recorder_(void);
+
+static inline void send_call(const void *frame, enum wire_kind kind, const struct wire_call *call)
+{
+    const struct wire_recorder *recorder = track_recorder_();
+    if (recorder)
+        recorder->send(kind, call, frame);
+}
+
+/* What follows the kind initializes a wire_call, and is evaluated only when recording. */
+#define SEND(frame, kind, ...)                                               \
+    do {                                                                     \
+        if (may_record())                                                    \
+            send_call(frame, WIRE_##kind, &(struct wire_call){__VA_ARGS__}); \
+    } while (0)
+
+#define NAME(pointer) ((uint64_t)(uintptr_t)(pointer))
+
+#endif
