@@ -1,0 +1,18 @@
+/* Every command, in the order of the help. X(name) stands for `const struct command command_name`.
+ */
+#ifndef REPORT_COMMANDS_H
+#define REPORT_COMMANDS_H
+
+#include "cli/command.h"
+
+#define COMMANDS(X) \
+    X(run)          \
+    X(report)       \
+    X(sites)        \
+    X(collect)
+
+#define X(name) extern const struct command command_##name;
+COMMANDS(X)
+#undef X
+
+#endif

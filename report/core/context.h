@@ -1,0 +1,69 @@
+/* What an analysis works from: an open record and the user's settings. */
+#ifndef REPORT_CONTEXT_H
+#define REPORT_CONTEXT_H
+
+#include "core/stacks.h"
+#include "core/thresholds.h"
+
+#include <record.h>
+#include <viz.h>
+
+/* The policy file, with the command line laid over it. */
+struct settings {
+    GPtrArray *wrappers; /* globs for function names */
+    bool no_teardown;
+    double thresholds[THRESHOLD_LIMIT];
+    struct policy *policy; /* never NULL */
+};
+
+struct settings *settings_new(void);
+void settings_free(struct settings *settings);
+
+/* A row of the process table. */
+struct process_info {
+    uint32_t id;
+    int64_t pid;
+    const char *command, *ending;
+    int status;  /* the exit status or the signal; -1 if unknown */
+    bool exited; /* it ran its exit handlers, so what is left was really left */
+    bool damaged;
+    int64_t peak_heap_bytes;
+};
+
+struct context {
+    const char *path;
+    struct record *record;
+    const struct settings *settings;
+    struct stacks *stacks;
+    GStringChunk *strings;
+    GArray *processes; /* struct process_info, by id */
+
+    const char *command;
+    int64_t duration_ns, events;
+    bool caller_only;
+    bool no_teardown;          /* said when recording or when reading */
+    double object_sample;      /* 1 if every object was recorded */
+    int64_t heap_sample_bytes; /* 0 if every block was; heap counts are stored already scaled */
+};
+
+struct context *context_open(const char *path, const struct settings *settings, GError **error);
+void context_close(struct context *context);
+
+/* Never NULL: a process that the record lacks counts as damaged. */
+const struct process_info *context_process(const struct context *context, uint32_t id);
+
+/* A copy that lasts as long as the context. Equal texts give one pointer, and NULL gives NULL. */
+const char *context_text(struct context *context, const char *text);
+
+static inline double context_threshold(const struct context *context, enum threshold threshold)
+{
+    return context->settings->thresholds[threshold];
+}
+
+/* Never NULL: 0, which is how a NULL column reads, gives the empty stack. */
+static inline const struct viz_stack *context_stack(struct context *context, int64_t id)
+{
+    return stacks_get(context->stacks, id);
+}
+
+#endif

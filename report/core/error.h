@@ -1,0 +1,13 @@
+/* The one error domain of the track command. */
+#ifndef REPORT_ERROR_H
+#define REPORT_ERROR_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define REPORT_ERROR g_quark_from_static_string("report")
+
+/* Sets the error and gives false. */
+#define fail(error, ...) (g_set_error(error, REPORT_ERROR, 0, __VA_ARGS__), false)
+
+#endif

@@ -1,0 +1,30 @@
+/* The numbers that analyses decide by. Users set them with --set NAME=VALUE or in the policy. */
+#ifndef REPORT_THRESHOLDS_H
+#define REPORT_THRESHOLDS_H
+
+#include "input/quantity.h"
+
+/* X(id, name, unit, default, meaning). docs/findings.md lists each one; a test checks that. */
+#define THRESHOLDS(X)                                      \
+    X(SITE_MAX_HELPERS, "site.max_helpers", UNIT_COUNT, 6, \
+      "The most layers of shared helpers that the choice of a site skips")
+
+enum threshold {
+#define X(id, name, unit, fallback, meaning) THRESHOLD_##id,
+    THRESHOLDS(X)
+#undef X
+        THRESHOLD_LIMIT
+};
+
+struct threshold_info {
+    const char *name;
+    enum unit unit;
+    double fallback;
+    const char *meaning;
+};
+
+extern const struct threshold_info threshold_table[THRESHOLD_LIMIT];
+
+bool threshold_by_name(const char *name, enum threshold *threshold, GError **error);
+
+#endif

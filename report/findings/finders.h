@@ -1,0 +1,9 @@
+/* Every analysis that adds findings to the report. finders.c lists them. */
+#ifndef REPORT_FINDERS_H
+#define REPORT_FINDERS_H
+
+#include "findings/finding.h"
+
+void find_bad_frees(struct context *context, struct findings *findings);
+
+#endif

@@ -1,0 +1,79 @@
+/* Findings: what finders add, and what the report shows and the gate judges. */
+#ifndef REPORT_FINDING_H
+#define REPORT_FINDING_H
+
+#include "core/context.h"
+#include "findings/kinds.h"
+
+enum confidence { CONFIDENCE_EXACT, CONFIDENCE_INFERRED, CONFIDENCE_AMBIGUOUS };
+
+struct finding {
+    enum kind kind;
+    enum viz_severity severity; /* starts as the kind's */
+    enum confidence confidence;
+    uint32_t process;       /* an error in a damaged process becomes a warning */
+    const char *type, *key; /* of the objects or pool, from context_text; may be NULL */
+    int64_t count, bytes;
+    const char *unit; /* a plural constant; starts as the kind's */
+
+    const struct viz_stack *stack;
+    const struct viz_frame *site; /* starts as site_of(stack) */
+    const struct viz_frame *release_site;
+    GPtrArray *suspects; /* frames, likeliest first; the first becomes the site when ambiguous */
+
+    /*
+     * Owned. Merging changes count and bytes, so a message that states them is best made by
+     * `describe`, which is called afterwards. Otherwise the totals are appended to `message`.
+     */
+    char *message, *advice;
+    char *(*describe)(const struct finding *finding);
+
+    /*
+     * Evidence: add fields, tables and trees, a chart with the key "chart" and a graph with the key
+     * "graph". Of merged findings, the worst one's is kept.
+     */
+    struct viz_node *details;
+
+    /* Other sites that this cause accounts for. Findings of later kinds there are folded in. */
+    GPtrArray *explains;
+
+    /* Set after the finders have run. */
+    char *signature;
+    GPtrArray *merged; /* the findings of this kind that were added into it */
+    GPtrArray *folded; /* those of later kinds with the same cause */
+    const struct suppression *suppression;
+    enum viz_outcome outcome;
+    char *reason;
+};
+
+struct findings {
+    GPtrArray *all;        /* struct finding, worst first once settled */
+    GPtrArray *suppressed; /* moved here from `all` by the policy */
+    GPtrArray *notes;      /* strings: hints for the run's summary */
+};
+
+/* For finders */
+
+/* Adds a finding. One for each stack and process is fine: those with one site are merged later. */
+struct finding *findings_add(struct findings *findings, enum kind kind, uint32_t process,
+                             const struct viz_stack *stack);
+void findings_note(struct findings *findings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Attaches a further stack, such as ("origin_stack", "allocated at"), unless it is empty. */
+void finding_add_stack(struct finding *finding, const char *key, const char *label,
+                       const struct viz_stack *stack);
+
+/* For commands */
+
+/* Runs every finder, then suppresses, merges, signs and sorts. */
+struct findings *findings_of(struct context *context);
+
+/* The same in steps, for several records or only some finders. */
+struct findings *findings_new(void);
+void findings_search(struct findings *findings, struct context *context);
+void findings_settle(struct findings *findings, const struct settings *settings);
+void findings_free(struct findings *findings);
+
+struct viz_node *finding_show(const struct finding *finding, struct viz_node *list);
+
+#endif

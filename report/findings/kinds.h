@@ -1,0 +1,45 @@
+/* The kinds of finding. One cause is reported under the first kind that applies. */
+#ifndef REPORT_KINDS_H
+#define REPORT_KINDS_H
+
+#include "core/error.h"
+
+#include <viz.h>
+
+enum kind {
+    KIND_OVER_RELEASE,
+    KIND_STALE_USE,
+    KIND_DEAD_OWNER,
+    KIND_REF_CYCLE,
+    KIND_UNRELEASED,
+    KIND_LOST,
+    KIND_STAIR_STEP,
+    KIND_RELOAD_CHURN,
+    KIND_ACQUIRE_STORM,
+    KIND_BURST,
+    KIND_DUPLICATE_LOAD,
+    KIND_SCENE_OVERLAP,
+    KIND_LOAD_HEALTH,
+    KIND_ANNOTATION,
+    KIND_LIMIT
+};
+
+enum kind_trait {
+    KIND_IS_MISTAKE = 1,  /* its site is a wrong call, so it shares no cause with what is kept */
+    KIND_IS_LEAK = 2,     /* LeakSanitizer's suppressions apply */
+    KIND_COUNTS_MOST = 4, /* merging keeps the largest count instead of the sum */
+};
+
+struct kind_info {
+    const char *name;
+    enum viz_severity severity;
+    const char *unit;
+    unsigned traits;
+    const char *meaning;
+};
+
+extern const struct kind_info kind_table[KIND_LIMIT];
+
+bool kind_by_name(const char *name, enum kind *kind, GError **error);
+
+#endif
