@@ -1,4 +1,7 @@
-/* Names addresses on a thread of its own, and stores the modules, addresses and symbols. */
+/*
+ * Names addresses on a thread of its own, and stores the modules, addresses and symbols.
+ * C++ names are qualified, and have no return type or parameter list: "game::World::load".
+ */
 #ifndef COLLECTOR_SYMBOLS_H
 #define COLLECTOR_SYMBOLS_H
 
@@ -16,7 +19,7 @@ void symbols_free(struct symbols *symbols);
 /* One id for each path and build id (hex, or NULL). The file may be deleted soon afterwards. */
 module_id symbols_module(struct symbols *symbols, const char *path, const char *build_id);
 
-/* `offset` is the ELF address of a byte inside the instruction. Cheap: nothing is looked up. */
+/* `offset` is the ELF address of a byte inside the instruction. Never waits for a lookup. */
 address_id symbols_address(struct symbols *symbols, module_id module, uint64_t offset);
 
 /* The record refers to this address, so it gets its rows. Asking again is cheap. */
@@ -24,5 +27,12 @@ void symbols_request(struct symbols *symbols, address_id address);
 
 /* Writes what has been named so far; with `wait`, everything that was requested. */
 void symbols_store(struct symbols *symbols, bool wait);
+
+/*
+ * The global variable that contains an ELF address, as a new string, or NULL. `inside`, unless it
+ * is NULL, gets the offset into the variable. This looks the name up at once.
+ */
+char *symbols_variable(struct symbols *symbols, module_id module, uint64_t offset,
+                       uint64_t *inside);
 
 #endif

@@ -1,0 +1,26 @@
+/* Turns an address into source frames, with a file's DWARF. */
+#ifndef COLLECTOR_DEBUG_INFO_H
+#define COLLECTOR_DEBUG_INFO_H
+
+#include "symbols/elf_file.h"
+
+#include <glib.h>
+
+/* What is unknown is NULL or 0. */
+struct source_frame {
+    const char *function;
+    const char *file;
+    uint32_t line;
+};
+
+struct debug_info;
+
+/* NULL if the DWARF is unusable. `file` must outlive it. The text of frames is kept in `strings`.
+ */
+struct debug_info *debug_info_new(struct elf_file *file, GStringChunk *strings);
+void debug_info_free(struct debug_info *info);
+
+/* Appends the frames at `address`, innermost first; none if no unit covers it. */
+void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames);
+
+#endif

@@ -1,0 +1,22 @@
+/* Everything that names the addresses of one module. Each part is read when first needed. */
+#ifndef COLLECTOR_IMAGE_H
+#define COLLECTOR_IMAGE_H
+
+#include "symbols/debug_info.h"
+
+struct image;
+
+/* `mapping` may be NULL. The text of frames is kept in `strings`. */
+struct image *image_new(struct mapping *mapping, const char *build_id, GStringChunk *strings);
+void image_free(struct image *image);
+
+/* Was one of its files rewritten? It can then only be freed. */
+bool image_is_spoiled(const struct image *image);
+
+/* Fills the empty `frames` with at least one frame, unless all are libtrack's own. */
+void image_frames(struct image *image, uint64_t address, GArray *frames);
+
+/* As symbols_variable. */
+char *image_variable(struct image *image, uint64_t address, uint64_t *inside);
+
+#endif

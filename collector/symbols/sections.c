@@ -1,0 +1,148 @@
+/* Inflates compressed debug sections, as little of them as possible. */
+#include "symbols/sections.h"
+
+#include <glib.h>
+#include <isa-l/igzip_lib.h>
+#include <string.h>
+
+enum { INFLATE_STEP = 64 << 10, LONGEST_LENGTH_FIELD = 12 };
+
+struct section {
+    Elf_Scn *handle;
+    GElf_Shdr original_header;
+    unsigned char *bytes;
+    size_t size;
+    size_t ready;
+    struct inflate_state *stream; /* NULL once there is no more to inflate */
+};
+
+struct sections {
+    GPtrArray *changed;
+    struct section *lazy[LAZY_SECTIONS];
+};
+
+static const char *const lazy_names[LAZY_SECTIONS] = {".debug_info", ".debug_line"};
+static const char *const needed_names[] = {
+    ".debug_info",   ".debug_line",     ".debug_abbrev", ".debug_aranges",
+    ".debug_str",    ".debug_line_str", ".debug_addr",   ".debug_str_offsets",
+    ".debug_ranges", ".debug_rnglists", ".debug_types",  NULL,
+};
+
+static void reach(struct section *section, uint64_t end)
+{
+    if (!section->stream || end <= section->ready)
+        return;
+    size_t goal = MIN(section->size, MAX(end, section->ready + INFLATE_STEP));
+    section->stream->next_out = section->bytes + section->ready;
+    section->stream->avail_out = goal - section->ready;
+    bool failed = isal_inflate(section->stream) != ISAL_DECOMP_OK;
+    section->ready = goal;
+    if (failed || goal == section->size)
+        g_clear_pointer(&section->stream, g_free);
+}
+
+/* False leaves the section to libelf, which may know other formats. */
+static bool start_inflating(struct section *section, Elf *elf, Elf_Scn *handle)
+{
+    GElf_Chdr compression;
+    Elf_Data *data = elf_getdata(handle, NULL);
+    if (!data || !gelf_getchdr(handle, &compression) || compression.ch_type != ELFCOMPRESS_ZLIB ||
+        compression.ch_size > UINT32_MAX || data->d_size > UINT32_MAX ||
+        !(section->bytes = g_try_malloc0(compression.ch_size)))
+        return false;
+    size_t skipped = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
+    section->size = compression.ch_size;
+    section->stream = g_new(struct inflate_state, 1);
+    isal_inflate_init(section->stream);
+    section->stream->crc_flag = ISAL_ZLIB;
+    section->stream->next_in = (unsigned char *)data->d_buf + skipped;
+    section->stream->avail_in = data->d_size - skipped;
+    data->d_buf = section->bytes;
+    data->d_size = section->size;
+    data->d_type = ELF_T_BYTE;
+    return true;
+}
+
+static void prepare(struct sections *sections, struct elf_file *file, Elf_Scn *handle,
+                    GElf_Shdr header)
+{
+    const char *name = elf_file_section_name(file, &header);
+    if (!g_str_has_prefix(name, ".debug_"))
+        return;
+    struct section *section = g_new0(struct section, 1);
+    section->handle = handle;
+    section->original_header = header;
+    g_ptr_array_add(sections->changed, section);
+
+    if (!g_strv_contains(needed_names, name))
+        header.sh_type = SHT_NOBITS;
+    else if (start_inflating(section, file->elf, handle))
+        header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    gelf_update_shdr(handle, &header);
+
+    for (int which = 0; which < LAZY_SECTIONS; which++) {
+        if (strcmp(name, lazy_names[which]) == 0) {
+            sections->lazy[which] = section;
+            return;
+        }
+    }
+    reach(section, UINT64_MAX);
+}
+
+static void free_section(void *pointer)
+{
+    struct section *section = pointer;
+    /* The header lies in the mapping, which may be read again later. */
+    gelf_update_shdr(section->handle, &section->original_header);
+    g_free(section->stream);
+    g_free(section->bytes);
+    g_free(section);
+}
+
+struct sections *sections_new(struct elf_file *file)
+{
+    struct sections *sections = g_new0(struct sections, 1);
+    sections->changed = g_ptr_array_new_with_free_func(free_section);
+    GElf_Shdr header;
+    for (Elf_Scn *handle = NULL; (handle = elf_nextscn(file->elf, handle));)
+        if (gelf_getshdr(handle, &header) && (header.sh_flags & SHF_COMPRESSED))
+            prepare(sections, file, handle, header);
+    return sections;
+}
+
+void sections_free(struct sections *sections)
+{
+    g_ptr_array_unref(sections->changed);
+    g_free(sections);
+}
+
+size_t read_unit_length(const unsigned char *unit, size_t available, uint64_t *length)
+{
+    uint32_t narrow;
+    if (available < LONGEST_LENGTH_FIELD)
+        return 0;
+    memcpy(&narrow, unit, sizeof narrow);
+    *length = narrow;
+    if (narrow != UINT32_MAX)
+        return sizeof narrow;
+    memcpy(length, unit + sizeof narrow, sizeof *length);
+    return LONGEST_LENGTH_FIELD;
+}
+
+void sections_reach_unit(struct sections *sections, enum lazy_section which, uint64_t offset)
+{
+    struct section *section = sections->lazy[which];
+    if (!section || offset >= section->size)
+        return;
+    reach(section, offset + LONGEST_LENGTH_FIELD);
+    uint64_t length;
+    size_t field = read_unit_length(section->bytes + offset, section->size - offset, &length);
+    if (field)
+        reach(section, offset + field + MIN(length, section->size));
+}
+
+void sections_reach_end(struct sections *sections, enum lazy_section which)
+{
+    if (sections->lazy[which])
+        reach(sections->lazy[which], UINT64_MAX);
+}

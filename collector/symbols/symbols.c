@@ -1,0 +1,177 @@
+/*
+ * Gives ids to modules and addresses, and stores their rows. An address is named as soon as it is
+ * seen, while the program runs and its files are still there, but stored only if it is requested.
+ */
+#include "symbols/symbols.h"
+
+#include "base/map.h"
+#include "store/store.h"
+#include "symbols/resolver.h"
+#include "symbols/symbols.sql.h"
+
+struct module {
+    struct resolver_module *source; /* NULL for generated code */
+    struct map addresses;
+};
+
+struct known_offset {
+    uint64_t key;
+    address_id address;
+};
+
+struct address {
+    struct question question; /* first, so that an answer leads back here */
+    address_id id;
+    module_id module;
+    bool requested;
+    bool answered;
+};
+
+struct symbols {
+    struct record *record;
+    struct resolver *resolver;
+    GArray *modules;        /* by id */
+    GHashTable *module_ids; /* by build id and path */
+    GPtrArray *addresses;   /* by id - 1 */
+    GPtrArray *storable;    /* requested and answered */
+    size_t awaited;         /* requested and not yet answered */
+};
+
+static module_id add_module(struct symbols *symbols, struct resolver_module *source)
+{
+    struct module module = {source, MAP_OF(struct known_offset)};
+    g_array_append_val(symbols->modules, module);
+    return symbols->modules->len - 1;
+}
+
+static struct module *module_at(const struct symbols *symbols, module_id id)
+{
+    return &g_array_index(symbols->modules, struct module, id);
+}
+
+static void free_address(void *pointer)
+{
+    struct address *address = pointer;
+    g_free(address->question.frames);
+    g_free(address);
+}
+
+struct symbols *symbols_new(struct record *record)
+{
+    struct symbols *symbols = g_new(struct symbols, 1);
+    *symbols = (struct symbols){
+        .record = record,
+        .resolver = resolver_new(),
+        .modules = g_array_new(FALSE, FALSE, sizeof(struct module)),
+        .module_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .addresses = g_ptr_array_new_with_free_func(free_address),
+        .storable = g_ptr_array_new(),
+    };
+    add_module(symbols, NULL);
+    return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    if (!symbols)
+        return;
+    resolver_free(symbols->resolver);
+    for (module_id id = 0; id < symbols->modules->len; id++)
+        map_clear(&module_at(symbols, id)->addresses);
+    g_array_unref(symbols->modules);
+    g_hash_table_unref(symbols->module_ids);
+    g_ptr_array_unref(symbols->addresses);
+    g_ptr_array_unref(symbols->storable);
+    g_free(symbols);
+}
+
+module_id symbols_module(struct symbols *symbols, const char *path, const char *build_id)
+{
+    if (build_id && !*build_id)
+        build_id = NULL;
+    g_autofree char *key = g_strconcat(build_id ? build_id : "", " ", path, NULL);
+    module_id id = GPOINTER_TO_UINT(g_hash_table_lookup(symbols->module_ids, key));
+    if (id && (build_id || !resolver_is_outdated(module_at(symbols, id)->source)))
+        return id;
+
+    id = add_module(symbols, resolver_add(symbols->resolver, path, build_id));
+    g_hash_table_insert(symbols->module_ids, g_steal_pointer(&key), GUINT_TO_POINTER(id));
+    g_autofree char *valid_path = g_utf8_make_valid(path, -1);
+    g_autofree char *valid_id = build_id ? g_utf8_make_valid(build_id, -1) : NULL;
+    store_write(symbols->record, SQL_insert_module, "uss", id, valid_path, valid_id);
+    return id;
+}
+
+address_id symbols_address(struct symbols *symbols, module_id module, uint64_t offset)
+{
+    struct module *owner = module_at(symbols, module);
+    /* A key is never 0. No code lies at the last two addresses, so they can share one. */
+    struct known_offset *known = map_insert(&owner->addresses, MAX(~offset, 1));
+    if (known->address)
+        return known->address;
+
+    known->address = symbols->addresses->len + 1;
+    struct address *address = g_new(struct address, 1);
+    *address = (struct address){
+        .question = {.module = owner->source, .offset = offset},
+        .id = known->address,
+        .module = module,
+        .answered = !owner->source,
+    };
+    g_ptr_array_add(symbols->addresses, address);
+    if (owner->source) {
+        resolver_ask(symbols->resolver, &address->question);
+    } else {
+        address->question.frames = g_new0(struct source_frame, 1);
+        address->question.frame_count = 1;
+    }
+    return known->address;
+}
+
+void symbols_request(struct symbols *symbols, address_id id)
+{
+    struct address *address = id ? symbols->addresses->pdata[id - 1] : NULL;
+    if (!address || address->requested)
+        return;
+    address->requested = true;
+    if (address->answered)
+        g_ptr_array_add(symbols->storable, address);
+    else
+        symbols->awaited++;
+}
+
+static void store_address(struct record *record, struct address *address)
+{
+    struct question *answer = &address->question;
+    store_write(record, SQL_insert_address, "uni", address->id, address->module,
+                (int64_t)answer->offset);
+    for (uint32_t depth = 0; depth < answer->frame_count; depth++) {
+        const struct source_frame *frame = &answer->frames[depth];
+        store_write(record, SQL_insert_symbol, "uussn", address->id, depth, frame->function,
+                    frame->file, frame->line);
+    }
+    g_clear_pointer(&answer->frames, g_free);
+}
+
+void symbols_store(struct symbols *symbols, bool wait)
+{
+    for (size_t i = 0; i < symbols->storable->len; i++)
+        store_address(symbols->record, symbols->storable->pdata[i]);
+    g_ptr_array_set_size(symbols->storable, 0);
+
+    struct question *answer;
+    while ((answer = resolver_answer(symbols->resolver, wait && symbols->awaited > 0))) {
+        struct address *address = (struct address *)answer;
+        address->answered = true;
+        if (address->requested) {
+            store_address(symbols->record, address);
+            symbols->awaited--;
+        }
+    }
+}
+
+char *symbols_variable(struct symbols *symbols, module_id module, uint64_t offset, uint64_t *inside)
+{
+    struct resolver_module *source = module_at(symbols, module)->source;
+    return source ? resolver_variable(symbols->resolver, source, offset, inside) : NULL;
+}
