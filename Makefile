@@ -13,5 +13,4 @@ OBJCOPY ?= objcopy
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-include scripts/build.mk
--include scripts/install.mk scripts/develop.mk
+include scripts/build.mk scripts/install.mk scripts/develop.mk

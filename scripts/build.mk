@@ -3,6 +3,14 @@
 find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/$(2)/%.o,$(call find,$(1),*.c))
 quiet = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;)
+quote = '$(subst ','\'',$(1))'
+c_string = $(call quote,"$(subst ",\",$(subst \,\\,$(1)))")
+
+PACKAGES = $(foreach name,CC CPPFLAGS OBJCOPY PKG_CONFIG PYTHON,$(name)=$(call quote,$($(name)))) \
+	scripts/packages.sh
+
+# Where a program that is linked with libtrack.a finds the track command.
+COMMAND_PATH = $(abspath $(TRACK))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
 	-Wwrite-strings -Wpointer-arith $(if $(WERROR),-Werror)
@@ -15,13 +23,16 @@ TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PA
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm -pthread
 
 # Each folder sees only the headers that it may depend on.
-FLAGS_libtrack = -Ilibtrack/include -iquote libtrack
+FLAGS_libtrack = -Ilibtrack/include -iquote libtrack \
+	-DTRACK_COMMAND_PATH=$(call c_string,$(COMMAND_PATH))
 FLAGS_collector = -Icollector/include -iquote collector -iquote $(BUILD)/gen/collector \
 	-I$(BUILD)/gen/wire-only $(TOOL_CFLAGS)
 FLAGS_viz = -Iviz/include -iquote viz -iquote $(BUILD)/gen/viz $(TOOL_CFLAGS)
 FLAGS_report = -Icollector/include -Iviz/include -iquote report -iquote $(BUILD)/gen/report \
 	$(TOOL_CFLAGS)
 FLAGS_tests = $(FLAGS_libtrack) $(FLAGS_collector) $(FLAGS_viz) $(FLAGS_report)
+FLAGS_examples = -Ilibtrack/include
+FLAGS_bench = -Ilibtrack/include
 folder_flags = $(COMMON_FLAGS) $(FLAGS_$(firstword $(subst /, ,$(1))))
 
 # Code inside the traced program. Its stack walks and tail calls rely on these, whatever CFLAGS says.
@@ -33,7 +44,7 @@ RECORDER_FLAGS := -fexceptions -fno-builtin-malloc -fno-builtin-calloc -U_FORTIF
 EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(foreach kind,sql css js,\
 	$(call find,collector report viz,*.$(kind))))
 FORMATS := $(BUILD)/gen/collector/store/formats.h
-GENERATED := $(EMBEDDED) $(FORMATS) $(BUILD)/gen/wire-only/wire
+GENERATED := $(EMBEDDED) $(FORMATS) $(BUILD)/gen/wire-only/wire $(BUILD)/gen/has-packages
 
 LIBRARY_FOLDERS := libtrack/api libtrack/table
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS),inside)
@@ -49,10 +60,17 @@ SHARED_LIBRARY := $(BUILD)/lib/libtrack.so.$(VERSION)
 STATIC_LIBRARY := $(BUILD)/lib/libtrack.a
 
 .PHONY: all clean
+
+## make            build the track command and the libraries
 all: $(TRACK) $(RECORDER) $(SHARED_LIBRARY) $(STATIC_LIBRARY)
 
+## make clean      remove what was built
 clean:
 	rm -rf $(BUILD)
+
+$(BUILD)/gen/has-packages: scripts/packages.sh
+	@$(PACKAGES) check build
+	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/gen/%.h: % scripts/embed.awk
 	@mkdir -p $(@D)
@@ -87,7 +105,7 @@ define compile_inside
 	@$(OBJCOPY) $(OWN_SECTION) $@
 endef
 
-$(BUILD)/inside/%.o: %.c
+$(BUILD)/inside/%.o: %.c | $(BUILD)/gen/has-packages
 	$(compile_inside)
 
 $(TRACK): $(TOOL_OBJECTS)
@@ -100,16 +118,24 @@ $(RECORDER): $(RECORDER_OBJECTS)
 	$(call quiet,LINK) $(CC) -shared $(LDFLAGS) $^ -static-libgcc \
 		-Wl,--exclude-libs,ALL,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions -o $@
 
-$(SHARED_LIBRARY): $(LIBRARY_OBJECTS) libtrack/libtrack.map
+define link_library
 	@mkdir -p $(@D)
-	$(call quiet,LINK) $(CC) -shared $(LDFLAGS) $(LIBRARY_OBJECTS) -pthread \
+	$(call quiet,LINK) $(CC) -shared $(LDFLAGS) $(filter %.o,$^) -pthread \
 		-Wl,-soname,libtrack.so.$(SOVERSION),--version-script,libtrack/libtrack.map,-z,now,-z,defs -o $@
+endef
+
+$(SHARED_LIBRARY): $(LIBRARY_OBJECTS) libtrack/libtrack.map
+	$(link_library)
 	@ln -sf $(@F) $(@D)/libtrack.so.$(SOVERSION)
 	@ln -sf $(@F) $(@D)/libtrack.so
 
-$(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
+define archive_library
 	@mkdir -p $(@D)
 	$(call quiet,AR) rm -f $@ && $(AR) rcs $@ $^
+endef
+
+$(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
+	$(archive_library)
 
 $(BUILD)/tests/everything.a: $(filter-out %/report/main.o,$(TOOL_OBJECTS)) \
 		$(call objects,$(LIBRARY_FOLDERS),obj)

@@ -18,7 +18,7 @@ static const char *const clone_suffixes[] = {
 static void remove_abi_tags(char *name)
 {
     for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
 char *demangled_name(const char *symbol)

@@ -1,0 +1,89 @@
+# Targets for trying out and developing the project. `make help` prints the lines that start with ##.
+
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+JOBS ?= $(shell nproc)
+
+# Work goes on in a second make, which sees the packages that were just installed.
+in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target
+need = @$(PACKAGES) install build $(1)
+
+.PHONY: help demo test test-programs bench lint lint-files format
+
+help:
+	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
+
+## make demo       record an example that leaks a reference, and show the finding
+demo:
+	$(call need,demo)
+	@$(MAKE) $(in_parallel) all $(BUILD)/examples/refcount
+	$(TRACK) run -o $(BUILD)/demo.db -- $(BUILD)/examples/refcount
+	$(TRACK) report $(BUILD)/demo.db
+
+$(BUILD)/examples/%: examples/%.c $(SHARED_LIBRARY)
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(CC) $(call folder_flags,$<) $(CFLAGS) $< $(LDFLAGS) -L$(BUILD)/lib -ltrack \
+		-Wl,-rpath,'$$ORIGIN/../lib' -o $@
+
+## make test       run the tests; ONLY=topic chooses some, SANITIZE=1 adds ASan and UBSan
+TOPICS = $(or $(ONLY),*)
+CHOSEN_UNIT_TESTS = $(basename $(notdir $(wildcard $(TOPICS:%=tests/unit/test_%.c))))
+CHOSEN_PYTESTS = $(wildcard $(TOPICS:%=tests/test_%.py))
+
+test:
+	$(if $(CHOSEN_UNIT_TESTS)$(CHOSEN_PYTESTS),,$(error No tests are named $(ONLY)))
+	$(call need,demo test)
+	@$(MAKE) $(in_parallel) all $(CHOSEN_UNIT_TESTS:%=run/%)
+	$(if $(CHOSEN_PYTESTS),@BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) $(CHOSEN_PYTESTS))
+
+test-programs: $(UNIT_TESTS)
+
+run/%: $(BUILD)/tests/% | all
+	@BUILD=$(BUILD) $<
+
+## make bench      measure against the targets; ONLY=name chooses benchmarks
+bench:
+	$(call need,bench)
+	@$(MAKE) $(in_parallel) all
+	@$(PYTHON) -m bench --build $(BUILD) $(if $(ROUNDS),--rounds $(ROUNDS)) $(ONLY)
+
+## make lint       check format and style; FILES="a.c folder" chooses files
+FILES ?= $(wildcard .ci bench collector docs examples libtrack report scripts tests viz)
+CHOSEN_FILES = $(sort $(shell find $(FILES) -type f))
+C_SOURCES = $(filter %.c %.cpp,$(CHOSEN_FILES))
+C_FILES = $(filter %.c %.cpp %.h %.hpp,$(CHOSEN_FILES))
+PYTHON_FILES = $(filter %.py,$(CHOSEN_FILES))
+TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
+SHELL_FILES = $(filter %.sh %.bash .ci/run,$(CHOSEN_FILES))
+
+lint:
+	@ls -d $(FILES) >/dev/null
+	$(call need,lint)
+	@$(MAKE) $(in_parallel) --keep-going lint-files
+
+ifneq ($(filter lint-files,$(MAKECMDGOALS)),)
+lint-files: $(if $(C_FILES),lint/format) $(if $(PYTHON_FILES),lint/flake8) \
+	$(if $(TYPED_FILES),lint/mypy) $(if $(SHELL_FILES),lint/shell) $(C_SOURCES:%=tidy/%)
+endif
+
+lint/format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint/flake8:
+	@$(PYTHON) -m flake8 $(PYTHON_FILES)
+
+lint/mypy:
+	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy $(TYPED_FILES)
+
+lint/shell:
+	@shellcheck $(SHELL_FILES)
+
+CXX_LINT_FLAGS = -std=c++17 -fsized-deallocation -Wall -Wextra -Ilibtrack/include
+
+# Without carets, clang does not print how many warnings it hid in system headers.
+tidy/%: % | $(GENERATED)
+	@clang-tidy --quiet $< -- -fno-caret-diagnostics \
+		$(if $(filter %.cpp,$<),$(CXX_LINT_FLAGS),$(call folder_flags,$<))
+
+## make format     format C and C++ in place; takes FILES too
+format:
+	$(if $(C_FILES),@clang-format -i $(C_FILES))
