@@ -79,9 +79,12 @@ lint/shell:
 
 CXX_LINT_FLAGS = -std=c++17 -fsized-deallocation -Wall -Wextra -Ilibtrack/include
 
-# Without carets, clang does not print how many warnings it hid in system headers.
+# Without carets, clang does not count aloud the warnings that it hid in system headers. With its
+# default budget of paths for each function, the analyzer would take most of CI's time.
+TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000
+
 tidy/%: % | $(GENERATED)
-	@clang-tidy --quiet $< -- -fno-caret-diagnostics \
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) \
 		$(if $(filter %.cpp,$<),$(CXX_LINT_FLAGS),$(call folder_flags,$<))
 
 ## make format     format C and C++ in place; takes FILES too
