@@ -8,8 +8,8 @@
 
 enum { DEEPEST_NESTING = 1024 };
 
-/* Most functions are found without entering types and other functions, the bulk of a unit. */
-enum search { SEARCHED_NOTHING, SEARCHED_NAMESPACES, SEARCHED_EVERYTHING };
+/* Most functions lie in namespaces, and lambdas in functions. The bulk of a unit is elsewhere. */
+enum search { SEARCHED_NOTHING, SEARCHED_NAMESPACES, SEARCHED_FUNCTIONS, SEARCHED_EVERYTHING };
 
 struct function {
     struct scope scope;
@@ -64,17 +64,27 @@ bool add_die_ranges(GArray *ranges, Dwarf_Die *die, uint64_t value)
     return ranges->len > before;
 }
 
-static bool may_hold_functions(int tag, enum search search)
+static bool is_searched(int tag, enum search search, bool in_function)
 {
-    if (tag == DW_TAG_namespace || tag == DW_TAG_module)
+    switch (tag) {
+    case DW_TAG_namespace:
+    case DW_TAG_module:
         return true;
-    return search == SEARCHED_EVERYTHING &&
-           (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_class_type ||
-            tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-            tag == DW_TAG_inlined_subroutine);
+    case DW_TAG_subprogram:
+    case DW_TAG_lexical_block:
+        return search >= SEARCHED_FUNCTIONS;
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+        return in_function || search == SEARCHED_EVERYTHING;
+    case DW_TAG_inlined_subroutine:
+        return search == SEARCHED_EVERYTHING;
+    default:
+        return false;
+    }
 }
 
-static void index_functions(struct scopes *scopes, Dwarf_Die *parent, int depth)
+static void index_functions(struct scopes *scopes, Dwarf_Die *parent, bool in_function, int depth)
 {
     Dwarf_Die die;
     for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
@@ -85,8 +95,8 @@ static void index_functions(struct scopes *scopes, Dwarf_Die *parent, int depth)
             function->scope.die = die;
             g_ptr_array_add(scopes->functions, function);
         }
-        if (depth < DEEPEST_NESTING && may_hold_functions(tag, scopes->search))
-            index_functions(scopes, &die, depth + 1);
+        if (depth < DEEPEST_NESTING && is_searched(tag, scopes->search, in_function))
+            index_functions(scopes, &die, in_function || tag == DW_TAG_subprogram, depth + 1);
     }
 }
 
@@ -98,7 +108,7 @@ static struct function *find_function(struct scopes *scopes, uint64_t address)
             return NULL;
         scopes->search++;
         g_array_set_size(scopes->ranges, 0);
-        index_functions(scopes, &scopes->unit, 0);
+        index_functions(scopes, &scopes->unit, false, 0);
         ranges_sort(scopes->ranges);
     }
     return scopes->functions->pdata[range->value];
