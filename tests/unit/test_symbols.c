@@ -12,10 +12,18 @@ static struct record *record;
 static struct symbols *symbols;
 static char *folder, *program, *sources;
 
+/* Without exceptions, the C++ program needs no C++ library. */
+static const char shell_functions[] =
+    "gcc() { command gcc -fno-exceptions \"$@\"; }; "
+    "clang() { command clang -fno-exceptions \"$@\"; }; "
+    "detach() { objcopy --only-keep-debug p p.debug; strip p; }; "
+    "link() { objcopy --add-gnu-debuglink=p.debug p; }; ";
+
 /* Runs commands in the scratch folder, where $S is the folder of the sources. */
 static char *shell(const char *commands)
 {
-    const char *arguments[] = {"/bin/sh", "-ec", commands, NULL};
+    g_autofree char *script = g_strconcat(shell_functions, commands, NULL);
+    const char *arguments[] = {"/bin/sh", "-ec", script, NULL};
     char *output = NULL;
     int status = -1;
     g_spawn_sync(folder, (char **)arguments, NULL, 0, NULL, NULL, &output, NULL, &status, NULL);
@@ -91,8 +99,6 @@ static void expect_printed(module_id module, const char *output)
     }
 }
 
-#define DETACH "objcopy --only-keep-debug p p.debug; strip p; "
-#define LINK "objcopy --add-gnu-debuglink=p.debug p; "
 #define BUILD_ID "0123456789abcdef"
 
 static const char *const builds[] = {
@@ -106,10 +112,9 @@ static const char *const builds[] = {
     "gcc -O2 -gdwarf-4 -fdebug-types-section \"$F\" -o p",
     "gcc -O2 -g -ffunction-sections -Wl,--gc-sections \"$(realpath --relative-to . \"$F\")\" -o p",
     "gcc -O2 -g \"$F\" -o p; cp p q; dwz -m shared p q",
-    "gcc -O2 -g \"$F\" -o p; " DETACH LINK,
-    "gcc -O2 -g -Wl,--build-id=none \"$F\" -o p; " DETACH LINK "mkdir .debug; mv p.debug .debug",
-    "gcc -O2 -g -gz -Wl,--build-id=0x" BUILD_ID " \"$F\" -o p; " DETACH
-    "mkdir -p .build-id/01; mv p.debug .build-id/01/23456789abcdef.debug",
+    "gcc -O2 -g \"$F\" -o p; detach; link",
+    "gcc -O2 -g -Wl,--build-id=none \"$F\" -o p; detach; link; mkdir .debug; mv p.debug .debug",
+    "gcc -O2 -g -gz -Wl,--build-id=0x0123 \"$F\" -o p; detach; install -D p.debug .build-id/01/23.debug",
     "clang -O0 -g \"$F\" -o p",
     "clang -O2 -g -gz \"$F\" -o p",
     "clang -O2 -gdwarf-4 -fno-pie -no-pie \"$F\" -o p",
@@ -121,9 +126,7 @@ static void check_build(const char *source, const char *build)
     g_setenv("TRACK_DEBUG_PATH", folder, TRUE);
     g_autofree char *path = g_build_filename(sources, source, NULL);
     g_setenv("F", path, TRUE);
-    g_autofree char *commands = g_strconcat("gcc() { command gcc -fno-exceptions \"$@\"; }; "
-                                            "clang() { command clang -fno-exceptions \"$@\"; }; ",
-                                            build, "\n./p", NULL);
+    g_autofree char *commands = g_strconcat(build, "; ./p", NULL);
     g_autofree char *output = shell(commands);
     expect_printed(symbols_module(symbols, program, NULL), output);
 }
@@ -168,7 +171,7 @@ START_TEST(another_build_gives_no_names)
 START_TEST(a_debug_file_of_another_build_is_ignored)
 {
     uint64_t entry = number_from(BUILD_CALLS ADDRESS_OF("main"));
-    run(DETACH LINK "gcc -O2 -g \"$S/calls.c\" -o p.debug");
+    run("detach; link; gcc -O2 -g \"$S/calls.c\" -o p.debug");
     expect(symbols_module(symbols, program, BUILD_ID), entry, "?@?;");
 }
 
@@ -198,6 +201,27 @@ START_TEST(a_rebuilt_file_without_build_id_is_a_new_module)
     ck_assert_uint_eq(symbols_module(symbols, program, NULL), first);
     g_autofree char *output = shell(BUILD_CALLS "./p");
     expect_printed(symbols_module(symbols, program, NULL), output);
+}
+
+START_TEST(damaged_debug_information_still_gives_a_frame)
+{
+    uint64_t entry = number_from("gcc -O2 -g \"$S/names.cpp\" -o p; " ADDRESS_OF("main"));
+    uint64_t first = number_from("objdump -h p | awk '/debug_aranges/ { print $6 }'");
+    uint64_t end = number_from("objdump -h p | awk '/debug_loclists/ { print $6 }'");
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 100; round++) {
+        g_autofree char *bytes = NULL, *path = g_strdup_printf("%s%d", program, round);
+        size_t size;
+        ck_assert(g_file_get_contents(program, &bytes, &size, NULL));
+        for (int i = 0; i < 8; i++)
+            bytes[g_rand_int_range(random, first, end)] = (char)g_rand_int(random);
+        ck_assert(g_file_set_contents_full(path, bytes, size, 0, 0600, NULL));
+        module_id module = symbols_module(symbols, path, NULL);
+        for (uint64_t offset = entry; offset < entry + 200; offset += 20) {
+            struct query *rows = rows_at(module, offset);
+            ck_assert(query_next(rows) && g_utf8_validate(query_text(rows, 0), -1, NULL));
+        }
+    }
 }
 
 static size_t open_descriptors(void)
@@ -301,6 +325,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_file_may_go_once_it_is_added, 0, 2);
     tcase_add_test(tests, a_large_file_that_is_overwritten_is_left_alone);
     tcase_add_test(tests, a_rebuilt_file_without_build_id_is_a_new_module);
+    tcase_add_test(tests, damaged_debug_information_still_gives_a_frame);
     tcase_add_test(tests, many_modules_hold_no_descriptors_and_can_be_read_again);
     tcase_add_test(tests, our_own_section_and_header_give_no_frames);
     tcase_add_test(tests, what_cannot_be_read_gets_one_empty_frame);
