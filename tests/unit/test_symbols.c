@@ -13,10 +13,10 @@ static struct symbols *symbols;
 static char *folder, *program, *sources;
 
 /* Without exceptions, the C++ program needs no C++ library. */
-static const char shell_functions[] =
-    "gcc() { command gcc -fno-exceptions \"$@\"; }; "
-    "clang() { command clang -fno-exceptions \"$@\"; }; "
-    "detach() { objcopy --only-keep-debug p p.debug; strip p; }; "
+static const char shell_functions[] = "gcc() { command gcc -fno-exceptions \"$@\"; }; "
+                                      "clang() { command clang -fno-exceptions \"$@\"; }; "
+                                      "detach() { objcopy --only-keep-debug p p.debug; strip p; }; "
+                                      "file_by_id() { install -D p.debug .build-id/$1.debug; }; "
     "link() { objcopy --add-gnu-debuglink=p.debug p; }; ";
 
 /* Runs commands in the scratch folder, where $S is the folder of the sources. */
@@ -114,7 +114,7 @@ static const char *const builds[] = {
     "gcc -O2 -g \"$F\" -o p; cp p q; dwz -m shared p q",
     "gcc -O2 -g \"$F\" -o p; detach; link",
     "gcc -O2 -g -Wl,--build-id=none \"$F\" -o p; detach; link; mkdir .debug; mv p.debug .debug",
-    "gcc -O2 -g -gz -Wl,--build-id=0x0123 \"$F\" -o p; detach; install -D p.debug .build-id/01/23.debug",
+    "gcc -O2 -g -gz -Wl,--build-id=0x01234567 \"$F\" -o p; detach; file_by_id 01/234567",
     "clang -O0 -g \"$F\" -o p",
     "clang -O2 -g -gz \"$F\" -o p",
     "clang -O2 -gdwarf-4 -fno-pie -no-pie \"$F\" -o p",
