@@ -20,7 +20,7 @@ static const struct wire_recorder *look_up(void)
     return entry ? entry() : NULL;
 }
 
-const struct wire_recorder *track_recorder_(void)
+const struct wire_recorder *trk_recorder(void)
 {
     const struct wire_recorder *found = __atomic_load_n(&recorder, __ATOMIC_ACQUIRE);
     if (found || !may_record())
@@ -37,5 +37,5 @@ const struct wire_recorder *track_recorder_(void)
 
 __attribute__((constructor(101))) static void connect_early(void)
 {
-    track_recorder_();
+    trk_recorder();
 }

@@ -1,4 +1,4 @@
-/* How the linked library sends events to the recorder, if the process has one. */
+/* How the linked library sends events to the recorder, if the process has one. Names that its files share begin with trk_, since libtrack.a puts them beside the program's. */
 #ifndef API_EVENTS_H
 #define API_EVENTS_H
 
@@ -9,17 +9,20 @@
 /* Where an event's stack starts: at the caller of the function that evaluates this. */
 #define CALLER __builtin_frame_address(0)
 
+/* Follows a call that was given CALLER, which must not become a tail call. */
+#define STAY_ON_THE_STACK() __asm__ __volatile__("")
+
 static inline bool may_record(void)
 {
     return __builtin_expect(__atomic_load_n(&track_may_record_, __ATOMIC_RELAXED), 0);
 }
 
 /* The recorder, or NULL. The first call looks for it. Keeps errno. */
-const struct wire_recorder *track_recorder_(void);
+const struct wire_recorder *trk_recorder(void);
 
 static inline void send_call(const void *frame, enum wire_kind kind, const struct wire_call *call)
 {
-    const struct wire_recorder *recorder = track_recorder_();
+    const struct wire_recorder *recorder = trk_recorder();
     if (recorder)
         recorder->send(kind, call, frame);
 }

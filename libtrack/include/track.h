@@ -5,7 +5,7 @@
  * annotation costs one branch. With -DTRACK_DISABLE annotations are type-checked, evaluate nothing
  * and need no library.
  *
- * Each call is a macro over an exported function of the same name (see the end of this file).
+ * Most calls are macros over exported functions of the same name (see the end of this file).
  */
 #ifndef TRACK_H
 #define TRACK_H
@@ -110,6 +110,200 @@ TRACK_API_ void track_note_prefetch(const void *object, unsigned priority) TRACK
 /* The object must not be ready before `needed` is. It takes no reference. */
 TRACK_API_ void track_note_dependency(const void *object, const void *needed) TRACK_NAMES_2_;
 
+/* ---- Allocator hooks ----
+ *
+ * The C library's functions, for libraries that accept an allocator. Their blocks are recorded
+ * once, also where the rest of the heap cannot be seen. track_realloc to zero bytes frees.
+ */
+
+TRACK_API_ void *track_malloc(size_t bytes) __attribute__((__malloc__, __alloc_size__(1)));
+TRACK_API_ void *track_calloc(size_t count, size_t bytes) __attribute__((__malloc__, __alloc_size__(1, 2)));
+TRACK_API_ void *track_realloc(void *block, size_t bytes) __attribute__((__alloc_size__(2)));
+/* `alignment` is a power of two; `bytes` need not be a multiple of it. */
+TRACK_API_ void *track_aligned_alloc(size_t alignment, size_t bytes) __attribute__((__malloc__, __alloc_size__(2)));
+TRACK_API_ void track_free(void *block);
+
+/* ---- Handle table ----
+ *
+ * A resource manager in which each reference has its own handle. It works the same whether or not
+ * anything is recorded, and TRACK_DISABLE leaves it in.
+ *
+ * Every call is safe on any thread, from any callback and after fork, but not in a signal handler.
+ * No lock is held while a callback runs; a callback must return, not throw or jump. Any handle may
+ * be passed to any call: a bad one gives an error and touches no freed memory.
+ */
+
+typedef struct track_table track_table;
+
+/* One strong reference, to be released once. Zero is none. */
+typedef struct {
+    uint64_t bits;
+} track_handle;
+
+/* Keeps nothing alive, and is copied and dropped freely. Zero is none. */
+typedef struct {
+    uint64_t bits;
+} track_weak;
+
+#define TRACK_STATUSES_(X) \
+    X(TRACK_INVALID_ARGUMENT, 1, "an argument is missing or out of range") \
+    X(TRACK_INVALID_HANDLE, 2, "the handle is zero or was never given out") \
+    X(TRACK_STALE_HANDLE, 3, "the handle has been released") \
+    X(TRACK_TABLE_FREED, 4, "the table has been freed") \
+    X(TRACK_TABLE_FULL, 5, "the table has reached max_resources or max_handles") \
+    X(TRACK_NO_MEMORY, 6, "out of memory") \
+    X(TRACK_NOT_FOUND, 7, "there is no such resource") \
+    X(TRACK_NOT_LOADING, 8, "the handle is not that of a load under way") \
+    X(TRACK_LOAD_FAILED, 9, "the load has failed") \
+    X(TRACK_CIRCULAR, 10, "the resource would wait for itself") \
+    X(TRACK_TIMED_OUT, 11, "the load has not ended in time") \
+    X(TRACK_UNSUPPORTED, 12, "the descriptor sets a field that this release does not know")
+
+#define TRACK_ENUMERATE_(name, number, text) , name = (number)
+typedef enum { TRACK_OK = 0 TRACK_STATUSES_(TRACK_ENUMERATE_) } track_status;
+
+/* A constant sentence for people. */
+TRACK_API_ const char *track_status_text(track_status status);
+/* Why this thread's latest call that gave no handle or no table did so. Success does not clear it. */
+TRACK_API_ track_status track_last_error(void);
+
+/* Zero means the default in every field but `size`. */
+typedef struct {
+    size_t size; /* sizeof(track_table_desc) */
+    const char *type;
+    /*
+     * Starts a load. It ends, now or later and on any thread, when track_publish or track_fail
+     * consumes `loading`; `key` lasts until then. Without it, only adopted resources are found.
+     */
+    void (*load)(track_handle loading, const char *key, void *user);
+    /* Called once for all published or adopted data, by collect, drain or track_table_free. */
+    void (*unload)(void *data, void *user);
+    void *user;
+    size_t linger_frames; /* how many calls of track_table_collect an idle resource survives */
+    size_t max_resources;
+    size_t max_handles; /* counts those held for loads and dependencies too */
+    /* Called by track_table_free for each resource that still has references. `key` may be NULL. */
+    void (*still_held)(const char *key, size_t references, void *user);
+} track_table_desc;
+
+/* Copies the descriptor and its type. Gives NULL on failure. */
+TRACK_API_ track_table *track_table_new(const track_table_desc *desc);
+/* Unloads everything. Handles that are still held give no more data, and must still be released. */
+TRACK_API_ void track_table_free(track_table *table);
+/*
+ * Call it once a frame. Unloads what has lingered long enough, oldest first, up to a budget of CPU
+ * plus GPU bytes (SIZE_MAX for no limit), and gives the bytes unloaded. Unless the budget is zero,
+ * the first resource may exceed it.
+ */
+TRACK_API_ size_t track_table_collect(track_table *table, size_t byte_budget);
+/* Unloads everything idle now, and gives the bytes unloaded. */
+TRACK_API_ size_t track_table_drain(track_table *table);
+/* The key's resource, now or once it is loaded, stays with no references. Pins do not nest. */
+TRACK_API_ track_status track_pin(track_table *table, const char *key);
+TRACK_API_ track_status track_unpin(track_table *table, const char *key);
+
+/* These give a new handle, or none and set track_last_error. */
+
+/* Finds the key's resource or starts its load. Simultaneous requests share one load. */
+TRACK_API_ track_handle track_acquire(track_table *table, const char *key);
+/* The same, ahead of need. A higher priority is more urgent; the loader reads it in track_info. */
+TRACK_API_ track_handle track_prefetch(track_table *table, const char *key, unsigned priority);
+#define TRACK_PRIORITY_NOW (~0U) /* what track_acquire asks for */
+/*
+ * Makes a ready resource of `data`, which the table owns on success. `key` may be NULL. A resource
+ * that had the key before lives on only for those who hold it.
+ */
+TRACK_API_ track_handle track_adopt(track_table *table, const char *key, void *data, size_t bytes);
+/* Another reference, bound to no owner, which remembers what it was copied from. */
+TRACK_API_ track_handle track_copy(track_handle handle);
+/* Succeeds until the resource is unloaded, and revives an idle one. */
+TRACK_API_ track_handle track_upgrade(track_weak weak);
+
+/* The handle stays held. */
+TRACK_API_ track_weak track_downgrade(track_handle handle);
+/* Releasing no handle does nothing. */
+TRACK_API_ track_status track_release(track_handle handle);
+/* Whether the handle has yet to be released. The one call for which a bad handle is no mistake. */
+TRACK_API_ bool track_is_held(track_handle handle);
+
+/* The data, or NULL unless ready. Asking while it loads is recorded as a stale use. Lock-free. */
+TRACK_API_ void *track_get(track_handle handle);
+/* TRACK_STATE_UNLOADED for a bad handle. Lock-free. */
+TRACK_API_ track_state track_poll(track_handle handle);
+/* TRACK_OK once it is ready. A negative time has no limit. Not a cancellation point. */
+TRACK_API_ track_status track_wait(track_handle handle, int milliseconds);
+
+/* `state` is ready or failed. `handle` is the caller's own, not a new reference. */
+typedef void track_loaded_fn(track_handle handle, track_state state, void *user);
+/* Asks for one call by track_table_pump after the load ends. Releasing the handle cancels it. */
+TRACK_API_ track_status track_when_loaded(track_handle handle, track_loaded_fn *function, void *user);
+/* Runs the callbacks that are due, on this thread, and says how many. */
+TRACK_API_ size_t track_table_pump(track_table *table);
+
+/* For loaders. `loading` is the very handle that `load` was given. */
+
+/* Consumes `loading`. The table owns `data` only if the result is TRACK_OK. */
+TRACK_API_ track_status track_publish(track_handle loading, void *data, size_t bytes);
+/* Consumes `loading`. Once the last reference is released, a request loads afresh. */
+TRACK_API_ track_status track_fail(track_handle loading, const char *reason);
+/* If nobody is waiting for the result any more, ends the load, consumes `loading` and gives true. */
+TRACK_API_ bool track_cancel_if_unwanted(track_handle loading);
+/* Queued, as a load begins; reading; or processing. */
+TRACK_API_ track_status track_set_stage(track_handle loading, track_state stage);
+/*
+ * The resource takes its own reference to `needed`, of any table, until it is unloaded; it becomes
+ * ready only after `needed` and fails with it. Any error here fails a load that is under way.
+ */
+TRACK_API_ track_status track_depend(track_handle handle, track_handle needed);
+/* The resource's name for annotations. On a loader thread, pass it to track_parent_push. */
+TRACK_API_ const void *track_object(track_handle handle);
+TRACK_API_ track_status track_set_bytes(track_handle handle, size_t bytes);
+TRACK_API_ track_status track_set_gpu_bytes(track_handle handle, size_t bytes);
+
+/* The strings last while the handle is held and its table lives. */
+typedef struct {
+    size_t size; /* set it to sizeof(track_info) */
+    const char *key;
+    const char *failure; /* NULL unless the load has failed */
+    size_t bytes;
+    size_t gpu_bytes;
+    size_t references;
+    track_state state;
+    unsigned priority; /* of the latest prefetch, or TRACK_PRIORITY_NOW once it has been acquired */
+} track_info;
+
+typedef struct {
+    size_t size; /* set it to sizeof(track_table_info) */
+    size_t resources; /* all of them, the next three included */
+    size_t loading;
+    size_t failed;
+    size_t idle;
+    size_t references;
+    size_t bytes;
+    size_t gpu_bytes;
+} track_table_info;
+
+TRACK_API_ track_status track_inspect(track_handle handle, track_info *info);
+/* Visits every resource of the table. */
+TRACK_API_ track_status track_table_inspect(track_table *table, track_table_info *info);
+
+/* Owners, such as entities. An owner is a name like any holder, and spans all tables. */
+
+/* Replaces the handle's owner; NULL leaves it with none. */
+TRACK_API_ track_status track_bind(track_handle handle, const void *owner) TRACK_NAME_(2);
+/* Releases every handle that is bound to the owner, and says how many. */
+TRACK_API_ size_t track_release_owner(const void *owner) TRACK_NAMES_1_;
+
+typedef void track_destroy_fn(void *owner, void *user);
+/* Marks the owner for track_run_deferred. Asking again is harmless. `destroy` may be NULL. */
+TRACK_API_ track_status track_defer_destroy(void *owner, track_destroy_fn *destroy, void *user);
+TRACK_API_ bool track_is_deferred(const void *owner) TRACK_NAMES_1_;
+/*
+ * Call it at the frame's end. For each marked owner in turn, also those marked meanwhile, releases
+ * its handles and then calls its `destroy`. Says how many.
+ */
+TRACK_API_ size_t track_run_deferred(void);
+
 /* ---- The macros. Nothing below is for direct use. ---- */
 
 /* Zero once the library knows that nothing is recorded. */
@@ -130,6 +324,24 @@ TRACK_API_ int track_may_record_;
             track_##name arguments;                                                       \
             TRACK_SITE_(line);                                                            \
         }                                                                                 \
+    }
+
+#define TRACK_DEFINE_CALL_(type, name, attributes, arguments, ...) \
+    TRACK_INLINE_ attributes type track_inline_##name(__VA_ARGS__) \
+    { \
+        type result; \
+        TRACK_SITE_(line); \
+        result = track_##name arguments; \
+        TRACK_SITE_(line); \
+        return result; \
+    }
+
+#define TRACK_DEFINE_VOID_CALL_(name, arguments, ...) \
+    TRACK_INLINE_ void track_inline_##name(__VA_ARGS__) \
+    { \
+        TRACK_SITE_(line); \
+        track_##name arguments; \
+        TRACK_SITE_(line); \
     }
 
 #pragma GCC diagnostic push
@@ -180,6 +392,51 @@ TRACK_DEFINE_NOTE_(note_prefetch, TRACK_NAMES_1_, (object, priority),
                    const void *object, unsigned priority, int line)
 TRACK_DEFINE_NOTE_(note_dependency, TRACK_NAMES_2_, (object, needed),
                    const void *object, const void *needed, int line)
+
+TRACK_DEFINE_VOID_CALL_(table_free, (table), track_table *table, int line)
+TRACK_DEFINE_CALL_(size_t, table_collect, , (table, byte_budget),
+                   track_table *table, size_t byte_budget, int line)
+TRACK_DEFINE_CALL_(size_t, table_drain, , (table), track_table *table, int line)
+TRACK_DEFINE_CALL_(track_status, pin, , (table, key), track_table *table, const char *key, int line)
+TRACK_DEFINE_CALL_(track_status, unpin, , (table, key),
+                   track_table *table, const char *key, int line)
+TRACK_DEFINE_CALL_(track_handle, acquire, , (table, key),
+                   track_table *table, const char *key, int line)
+TRACK_DEFINE_CALL_(track_handle, prefetch, , (table, key, priority),
+                   track_table *table, const char *key, unsigned priority, int line)
+TRACK_DEFINE_CALL_(track_handle, adopt, , (table, key, data, bytes),
+                   track_table *table, const char *key, void *data, size_t bytes, int line)
+TRACK_DEFINE_CALL_(track_handle, copy, , (handle), track_handle handle, int line)
+TRACK_DEFINE_CALL_(track_handle, upgrade, , (weak), track_weak weak, int line)
+TRACK_DEFINE_CALL_(track_weak, downgrade, , (handle), track_handle handle, int line)
+TRACK_DEFINE_CALL_(track_status, release, , (handle), track_handle handle, int line)
+TRACK_DEFINE_CALL_(void *, get, , (handle), track_handle handle, int line)
+TRACK_DEFINE_CALL_(track_state, poll, , (handle), track_handle handle, int line)
+TRACK_DEFINE_CALL_(track_status, wait, , (handle, milliseconds),
+                   track_handle handle, int milliseconds, int line)
+TRACK_DEFINE_CALL_(track_status, when_loaded, , (handle, function, user),
+                   track_handle handle, track_loaded_fn *function, void *user, int line)
+TRACK_DEFINE_CALL_(size_t, table_pump, , (table), track_table *table, int line)
+TRACK_DEFINE_CALL_(track_status, publish, , (loading, data, bytes),
+                   track_handle loading, void *data, size_t bytes, int line)
+TRACK_DEFINE_CALL_(track_status, fail, , (loading, reason),
+                   track_handle loading, const char *reason, int line)
+TRACK_DEFINE_CALL_(bool, cancel_if_unwanted, , (loading), track_handle loading, int line)
+TRACK_DEFINE_CALL_(track_status, set_stage, , (loading, stage),
+                   track_handle loading, track_state stage, int line)
+TRACK_DEFINE_CALL_(track_status, depend, , (handle, needed),
+                   track_handle handle, track_handle needed, int line)
+TRACK_DEFINE_CALL_(const void *, object, , (handle), track_handle handle, int line)
+TRACK_DEFINE_CALL_(track_status, set_bytes, , (handle, bytes),
+                   track_handle handle, size_t bytes, int line)
+TRACK_DEFINE_CALL_(track_status, set_gpu_bytes, , (handle, bytes),
+                   track_handle handle, size_t bytes, int line)
+TRACK_DEFINE_CALL_(track_status, inspect, , (handle, info),
+                   track_handle handle, track_info *info, int line)
+TRACK_DEFINE_CALL_(track_status, bind, TRACK_NAME_(2), (handle, owner),
+                   track_handle handle, const void *owner, int line)
+TRACK_DEFINE_CALL_(size_t, release_owner, TRACK_NAMES_1_, (owner), const void *owner, int line)
+TRACK_DEFINE_CALL_(size_t, run_deferred, , (), int line)
 /* clang-format on */
 
 #pragma GCC diagnostic pop
@@ -196,6 +453,29 @@ TRACK_INLINE_ bool track_inline_disabled(void)
 #define TRACK_NOTE_(call) call
 #endif
 
+/*
+ * For annotations that may be given freed memory, such as the old holder after realloc. GCC warns
+ * about any use of such a pointer, unless the use is a statement of its own under this pragma.
+ */
+#if !defined(TRACK_DISABLE) && !defined(__clang__) && __GNUC__ >= 12
+/* clang-format off */
+#define TRACK_LATE_NOTE_(name, count, ...)                                                        \
+    (__extension__({                                                                               \
+        _Pragma("GCC diagnostic push")                                                             \
+        _Pragma("GCC diagnostic ignored \"-Wuse-after-free\"")                                     \
+        const void *const track_names_[] = {__VA_ARGS__};                                          \
+        _Pragma("GCC diagnostic pop")                                                              \
+        (void)sizeof(char[sizeof track_names_ == count * sizeof(void *) ? 1 : -1]);               \
+        name(TRACK_SPREAD_##count##_, __LINE__);                                                  \
+    }))
+/* clang-format on */
+#define TRACK_SPREAD_1_ track_names_[0]
+#define TRACK_SPREAD_2_ TRACK_SPREAD_1_, track_names_[1]
+#define TRACK_SPREAD_3_ TRACK_SPREAD_2_, track_names_[2]
+#else
+#define TRACK_LATE_NOTE_(name, count, ...) TRACK_NOTE_(name(__VA_ARGS__, __LINE__))
+#endif
+
 #define track_frame() TRACK_NOTE_(track_inline_frame(__LINE__))
 #define track_cycle(...) TRACK_NOTE_(track_inline_cycle(__VA_ARGS__, __LINE__))
 #define track_mark(...) TRACK_NOTE_(track_inline_mark(__VA_ARGS__, __LINE__))
@@ -203,27 +483,57 @@ TRACK_INLINE_ bool track_inline_disabled(void)
 #define track_loading_end() TRACK_NOTE_(track_inline_loading_end(__LINE__))
 #define track_create(...) TRACK_NOTE_(track_inline_create(__VA_ARGS__, __LINE__))
 #define track_update(...) TRACK_NOTE_(track_inline_update(__VA_ARGS__, __LINE__))
-#define track_destroy(...) TRACK_NOTE_(track_inline_destroy(__VA_ARGS__, __LINE__))
+#define track_destroy(...) TRACK_LATE_NOTE_(track_inline_destroy, 1, __VA_ARGS__)
 #define track_keep(...) TRACK_NOTE_(track_inline_keep(__VA_ARGS__, __LINE__))
 #define track_parent(...) TRACK_NOTE_(track_inline_parent(__VA_ARGS__, __LINE__))
 #define track_parent_push(...) TRACK_NOTE_(track_inline_parent_push(__VA_ARGS__, __LINE__))
 #define track_parent_pop() TRACK_NOTE_(track_inline_parent_pop(__LINE__))
 #define track_ref(...) TRACK_NOTE_(track_inline_ref(__VA_ARGS__, __LINE__))
-#define track_unref(...) TRACK_NOTE_(track_inline_unref(__VA_ARGS__, __LINE__))
-#define track_move(...) TRACK_NOTE_(track_inline_move(__VA_ARGS__, __LINE__))
+#define track_unref(...) TRACK_LATE_NOTE_(track_inline_unref, 2, __VA_ARGS__)
+#define track_move(...) TRACK_LATE_NOTE_(track_inline_move, 3, __VA_ARGS__)
 #define track_pool_alloc(...) TRACK_NOTE_(track_inline_pool_alloc(__VA_ARGS__, __LINE__))
-#define track_pool_free(...) TRACK_NOTE_(track_inline_pool_free(__VA_ARGS__, __LINE__))
-#define track_pool_reset(...) TRACK_NOTE_(track_inline_pool_reset(__VA_ARGS__, __LINE__))
+#define track_pool_free(...) TRACK_LATE_NOTE_(track_inline_pool_free, 2, __VA_ARGS__)
+#define track_pool_reset(...) TRACK_LATE_NOTE_(track_inline_pool_reset, 1, __VA_ARGS__)
 #define track_tag_push(...) TRACK_NOTE_(track_inline_tag_push(__VA_ARGS__, __LINE__))
 #define track_tag_pop() TRACK_NOTE_(track_inline_tag_pop(__LINE__))
 #define track_keep_begin() TRACK_NOTE_(track_inline_keep_begin(__LINE__))
 #define track_keep_end() TRACK_NOTE_(track_inline_keep_end(__LINE__))
 #define track_note_state(...) TRACK_NOTE_(track_inline_note_state(__VA_ARGS__, __LINE__))
 #define track_note_failure(...) TRACK_NOTE_(track_inline_note_failure(__VA_ARGS__, __LINE__))
-#define track_note_use(...) TRACK_NOTE_(track_inline_note_use(__VA_ARGS__, __LINE__))
+#define track_note_use(...) TRACK_LATE_NOTE_(track_inline_note_use, 1, __VA_ARGS__)
 #define track_note_gpu_bytes(...) TRACK_NOTE_(track_inline_note_gpu_bytes(__VA_ARGS__, __LINE__))
 #define track_note_prefetch(...) TRACK_NOTE_(track_inline_note_prefetch(__VA_ARGS__, __LINE__))
 #define track_note_dependency(...) TRACK_NOTE_(track_inline_note_dependency(__VA_ARGS__, __LINE__))
+
+#define track_table_free(...) track_inline_table_free(__VA_ARGS__, __LINE__)
+#define track_table_collect(...) track_inline_table_collect(__VA_ARGS__, __LINE__)
+#define track_table_drain(...) track_inline_table_drain(__VA_ARGS__, __LINE__)
+#define track_pin(...) track_inline_pin(__VA_ARGS__, __LINE__)
+#define track_unpin(...) track_inline_unpin(__VA_ARGS__, __LINE__)
+#define track_acquire(...) track_inline_acquire(__VA_ARGS__, __LINE__)
+#define track_prefetch(...) track_inline_prefetch(__VA_ARGS__, __LINE__)
+#define track_adopt(...) track_inline_adopt(__VA_ARGS__, __LINE__)
+#define track_copy(...) track_inline_copy(__VA_ARGS__, __LINE__)
+#define track_upgrade(...) track_inline_upgrade(__VA_ARGS__, __LINE__)
+#define track_downgrade(...) track_inline_downgrade(__VA_ARGS__, __LINE__)
+#define track_release(...) track_inline_release(__VA_ARGS__, __LINE__)
+#define track_get(...) track_inline_get(__VA_ARGS__, __LINE__)
+#define track_poll(...) track_inline_poll(__VA_ARGS__, __LINE__)
+#define track_wait(...) track_inline_wait(__VA_ARGS__, __LINE__)
+#define track_when_loaded(...) track_inline_when_loaded(__VA_ARGS__, __LINE__)
+#define track_table_pump(...) track_inline_table_pump(__VA_ARGS__, __LINE__)
+#define track_publish(...) track_inline_publish(__VA_ARGS__, __LINE__)
+#define track_fail(...) track_inline_fail(__VA_ARGS__, __LINE__)
+#define track_cancel_if_unwanted(...) track_inline_cancel_if_unwanted(__VA_ARGS__, __LINE__)
+#define track_set_stage(...) track_inline_set_stage(__VA_ARGS__, __LINE__)
+#define track_depend(...) track_inline_depend(__VA_ARGS__, __LINE__)
+#define track_object(...) track_inline_object(__VA_ARGS__, __LINE__)
+#define track_set_bytes(...) track_inline_set_bytes(__VA_ARGS__, __LINE__)
+#define track_set_gpu_bytes(...) track_inline_set_gpu_bytes(__VA_ARGS__, __LINE__)
+#define track_inspect(...) track_inline_inspect(__VA_ARGS__, __LINE__)
+#define track_bind(...) track_inline_bind(__VA_ARGS__, __LINE__)
+#define track_release_owner(...) track_inline_release_owner(__VA_ARGS__, __LINE__)
+#define track_run_deferred() track_inline_run_deferred(__LINE__)
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,122 @@
+/* The calls on a handle that must be fast: copy, release, get and poll. */
+#include "table/slots.h"
+
+#define RARE __attribute__((noinline, cold))
+
+RARE static track_handle copy_in_full(track_handle handle, const void *frame)
+{
+    LOCK_TABLES(frame);
+    struct resource *resource;
+    track_status status = trk_resolve(handle, &resource);
+    return resource ? trk_handle_open(resource->anchor, handle, NULL) : trk_refuse(status);
+}
+
+track_handle(track_copy)(track_handle handle)
+{
+    struct slot *slot = slot_of(handle);
+    if (slot) {
+        struct anchor *anchor = LOAD(slot->anchor);
+        anchor_lock(anchor);
+        if (is_still_open(slot, handle) && anchor->spare_slots && !anchor->is_capped &&
+            LOAD(anchor->state) != TRACK_STATE_UNLOADED) {
+            track_handle copy = open_spare_slot(anchor);
+            anchor_unlock(anchor);
+            SEND(CALLER, HANDLE_TAKE, .argument = {NAME(anchor), copy.bits, handle.bits});
+            return copy;
+        }
+        anchor_unlock(anchor);
+    }
+    track_handle copy = handle.bits ? copy_in_full(handle, CALLER) : trk_refuse(TRACK_INVALID_HANDLE);
+    STAY_ON_THE_STACK();
+    return copy;
+}
+
+RARE static track_status release_in_full(track_handle handle, const void *frame)
+{
+    LOCK_TABLES(frame);
+    return trk_handle_close(handle) ? TRACK_OK : trk_misuse(handle, WIRE_MISUSE_RELEASED_AGAIN, frame);
+}
+
+track_status(track_release)(track_handle handle)
+{
+    struct slot *slot = slot_of(handle);
+    if (slot) {
+        struct anchor *anchor = LOAD(slot->anchor);
+        sanitizer_release(&anchor->references);
+        anchor_lock(anchor);
+        if (is_still_open(slot, handle) && anchor->references > 1 && !slot->binding &&
+            !anchor->is_capped && LOAD(anchor->loading) != handle.bits) {
+            SEND(CALLER, HANDLE_RELEASE, .argument = {NAME(anchor), handle.bits});
+            close_slot(anchor, slot);
+            anchor_unlock(anchor);
+            return TRACK_OK;
+        }
+        anchor_unlock(anchor);
+    }
+    track_status status = handle.bits ? release_in_full(handle, CALLER) : TRACK_OK;
+    STAY_ON_THE_STACK();
+    return status;
+}
+
+struct view {
+    struct anchor *anchor; /* NULL for a handle that is not open */
+    track_state state;
+    void *data;
+};
+
+/* Takes no lock, and writes nothing unless the handle is bad. */
+static inline struct view look(track_handle handle, const void *frame)
+{
+    struct slot *slot = slot_of(handle);
+    if (slot) {
+        struct view view = {.anchor = LOAD(slot->anchor)};
+        view.state = LOAD(view.anchor->state);
+        view.data = view.state == TRACK_STATE_READY ? LOAD(view.anchor->data) : NULL;
+        sanitizer_acquire(&view.anchor->state);
+        if (is_still_open(slot, handle))
+            return view;
+    }
+    trk_refuse(trk_misuse(handle, WIRE_MISUSE_USED_AFTER_RELEASE, frame));
+    return (struct view){0};
+}
+
+/*
+ * Looks again under the lock, so that the record has the state that the caller sees. Finding that
+ * a load has failed is no mistake.
+ */
+RARE static void *get_and_tell(track_handle handle, const void *frame)
+{
+    LOCK_TABLES(frame);
+    struct view view = look(handle, frame);
+    if (!view.anchor || view.state == TRACK_STATE_FAILED)
+        return NULL;
+    TELL(USE, .argument = {NAME(view.anchor)});
+    if (view.state == TRACK_STATE_READY)
+        STORE(view.anchor->is_use_awaited, false);
+    return view.data;
+}
+
+void *(track_get)(track_handle handle)
+{
+    struct view view = look(handle, CALLER);
+    if (may_record() && view.anchor &&
+        (view.state != TRACK_STATE_READY || LOAD(view.anchor->is_use_awaited)))
+        view.data = get_and_tell(handle, CALLER);
+    STAY_ON_THE_STACK();
+    return view.data;
+}
+
+track_state(track_poll)(track_handle handle)
+{
+    return look(handle, CALLER).state;
+}
+
+const void *(track_object)(track_handle handle)
+{
+    return look(handle, CALLER).anchor;
+}
+
+bool track_is_held(track_handle handle)
+{
+    return slot_of(handle) != NULL;
+}
