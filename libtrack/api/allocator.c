@@ -39,7 +39,10 @@ void *track_aligned_alloc(size_t alignment, size_t bytes)
     /* posix_memalign takes any size from every allocator, which aligned_alloc does not. */
     void *block = NULL;
     bool is_power_of_two = alignment && !(alignment & (alignment - 1));
-    int error = is_power_of_two ? posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, bytes) : EINVAL;
+    int error =
+        is_power_of_two
+            ? posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, bytes)
+            : EINVAL;
     if (error)
         errno = error;
     return no_tail_call(allocated(error ? NULL : block, bytes, CALLER));

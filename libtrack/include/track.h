@@ -117,10 +117,12 @@ TRACK_API_ void track_note_dependency(const void *object, const void *needed) TR
  */
 
 TRACK_API_ void *track_malloc(size_t bytes) __attribute__((__malloc__, __alloc_size__(1)));
-TRACK_API_ void *track_calloc(size_t count, size_t bytes) __attribute__((__malloc__, __alloc_size__(1, 2)));
+TRACK_API_ void *track_calloc(size_t count, size_t bytes)
+    __attribute__((__malloc__, __alloc_size__(1, 2)));
 TRACK_API_ void *track_realloc(void *block, size_t bytes) __attribute__((__alloc_size__(2)));
 /* `alignment` is a power of two; `bytes` need not be a multiple of it. */
-TRACK_API_ void *track_aligned_alloc(size_t alignment, size_t bytes) __attribute__((__malloc__, __alloc_size__(2)));
+TRACK_API_ void *track_aligned_alloc(size_t alignment, size_t bytes)
+    __attribute__((__malloc__, __alloc_size__(2)));
 TRACK_API_ void track_free(void *block);
 
 /* ---- Handle table ----
@@ -145,18 +147,18 @@ typedef struct {
     uint64_t bits;
 } track_weak;
 
-#define TRACK_STATUSES_(X) \
-    X(TRACK_INVALID_ARGUMENT, 1, "an argument is missing or out of range") \
-    X(TRACK_INVALID_HANDLE, 2, "the handle is zero or was never given out") \
-    X(TRACK_STALE_HANDLE, 3, "the handle has been released") \
-    X(TRACK_TABLE_FREED, 4, "the table has been freed") \
+#define TRACK_STATUSES_(X)                                                       \
+    X(TRACK_INVALID_ARGUMENT, 1, "an argument is missing or out of range")       \
+    X(TRACK_INVALID_HANDLE, 2, "the handle is zero or was never given out")      \
+    X(TRACK_STALE_HANDLE, 3, "the handle has been released")                     \
+    X(TRACK_TABLE_FREED, 4, "the table has been freed")                          \
     X(TRACK_TABLE_FULL, 5, "the table has reached max_resources or max_handles") \
-    X(TRACK_NO_MEMORY, 6, "out of memory") \
-    X(TRACK_NOT_FOUND, 7, "there is no such resource") \
-    X(TRACK_NOT_LOADING, 8, "the handle is not that of a load under way") \
-    X(TRACK_LOAD_FAILED, 9, "the load has failed") \
-    X(TRACK_CIRCULAR, 10, "the resource would wait for itself") \
-    X(TRACK_TIMED_OUT, 11, "the load has not ended in time") \
+    X(TRACK_NO_MEMORY, 6, "out of memory")                                       \
+    X(TRACK_NOT_FOUND, 7, "there is no such resource")                           \
+    X(TRACK_NOT_LOADING, 8, "the handle is not that of a load under way")        \
+    X(TRACK_LOAD_FAILED, 9, "the load has failed")                               \
+    X(TRACK_CIRCULAR, 10, "the resource would wait for itself")                  \
+    X(TRACK_TIMED_OUT, 11, "the load has not ended in time")                     \
     X(TRACK_UNSUPPORTED, 12, "the descriptor sets a field that this release does not know")
 
 #define TRACK_ENUMERATE_(name, number, text) , name = (number)
@@ -164,7 +166,8 @@ typedef enum { TRACK_OK = 0 TRACK_STATUSES_(TRACK_ENUMERATE_) } track_status;
 
 /* A constant sentence for people. */
 TRACK_API_ const char *track_status_text(track_status status);
-/* Why this thread's latest call that gave no handle or no table did so. Success does not clear it. */
+/* Why this thread's latest call that gave no handle or no table did so. Success does not clear it.
+ */
 TRACK_API_ track_status track_last_error(void);
 
 /* Zero means the default in every field but `size`. */
@@ -236,7 +239,8 @@ TRACK_API_ track_status track_wait(track_handle handle, int milliseconds);
 /* `state` is ready or failed. `handle` is the caller's own, not a new reference. */
 typedef void track_loaded_fn(track_handle handle, track_state state, void *user);
 /* Asks for one call by track_table_pump after the load ends. Releasing the handle cancels it. */
-TRACK_API_ track_status track_when_loaded(track_handle handle, track_loaded_fn *function, void *user);
+TRACK_API_ track_status track_when_loaded(track_handle handle, track_loaded_fn *function,
+                                          void *user);
 /* Runs the callbacks that are due, on this thread, and says how many. */
 TRACK_API_ size_t track_table_pump(track_table *table);
 
@@ -246,7 +250,8 @@ TRACK_API_ size_t track_table_pump(track_table *table);
 TRACK_API_ track_status track_publish(track_handle loading, void *data, size_t bytes);
 /* Consumes `loading`. Once the last reference is released, a request loads afresh. */
 TRACK_API_ track_status track_fail(track_handle loading, const char *reason);
-/* If nobody is waiting for the result any more, ends the load, consumes `loading` and gives true. */
+/* If nobody is waiting for the result any more, ends the load, consumes `loading` and gives true.
+ */
 TRACK_API_ bool track_cancel_if_unwanted(track_handle loading);
 /* Queued, as a load begins; reading; or processing. */
 TRACK_API_ track_status track_set_stage(track_handle loading, track_state stage);
@@ -273,7 +278,7 @@ typedef struct {
 } track_info;
 
 typedef struct {
-    size_t size; /* set it to sizeof(track_table_info) */
+    size_t size;      /* set it to sizeof(track_table_info) */
     size_t resources; /* all of them, the next three included */
     size_t loading;
     size_t failed;
@@ -328,20 +333,20 @@ TRACK_API_ int track_may_record_;
 
 #define TRACK_DEFINE_CALL_(type, name, attributes, arguments, ...) \
     TRACK_INLINE_ attributes type track_inline_##name(__VA_ARGS__) \
-    { \
-        type result; \
-        TRACK_SITE_(line); \
-        result = track_##name arguments; \
-        TRACK_SITE_(line); \
-        return result; \
+    {                                                              \
+        type result;                                               \
+        TRACK_SITE_(line);                                         \
+        result = track_##name arguments;                           \
+        TRACK_SITE_(line);                                         \
+        return result;                                             \
     }
 
-#define TRACK_DEFINE_VOID_CALL_(name, arguments, ...) \
+#define TRACK_DEFINE_VOID_CALL_(name, arguments, ...)   \
     TRACK_INLINE_ void track_inline_##name(__VA_ARGS__) \
-    { \
-        TRACK_SITE_(line); \
-        track_##name arguments; \
-        TRACK_SITE_(line); \
+    {                                                   \
+        TRACK_SITE_(line);                              \
+        track_##name arguments;                         \
+        TRACK_SITE_(line);                              \
     }
 
 #pragma GCC diagnostic push

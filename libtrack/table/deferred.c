@@ -22,7 +22,7 @@ static struct index queued;
  */
 static bool is_marked(const void *owner)
 {
-    LIST_EACH(at, &running) {
+    LIST_EACH (at, &running) {
         struct mark *mark = ITEM_OF(at, struct mark, link);
         if (mark->owner == owner && pthread_equal(mark->destroyer, pthread_self()))
             return true;
@@ -46,7 +46,8 @@ track_status track_defer_destroy(void *owner, track_destroy_fn *destroy, void *u
     struct mark *mark = malloc(sizeof *mark);
     if (!mark)
         return TRACK_NO_MEMORY;
-    *mark = (struct mark){.entry.hash = hash_number(NAME(owner)), .owner = owner, .destroy = destroy, .user = user};
+    *mark = (struct mark){
+        .entry.hash = hash_number(NAME(owner)), .owner = owner, .destroy = destroy, .user = user};
     trk_index_add(&queued, &mark->entry);
     list_append(&queue, &mark->link);
     return TRACK_OK;

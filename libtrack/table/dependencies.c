@@ -1,4 +1,5 @@
-/* Resources that need others. The graph never has a cycle: the edge that would close one is refused. */
+/* Resources that need others. The graph never has a cycle: the edge that would close one is
+ * refused. */
 #include "table/model.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ void trk_search_add(struct search *search, struct resource *resource)
 
 void trk_search_add_needs(struct search *search, struct resource *resource)
 {
-    LIST_EACH(at, &resource->needs)
+    LIST_EACH (at, &resource->needs)
         trk_search_add(search, ITEM_OF(at, struct dependency, in_needs)->needed);
 }
 
@@ -47,7 +48,8 @@ static bool would_close_cycle(struct resource *resource, struct resource *needed
     return false;
 }
 
-static track_status add_dependency(struct resource *resource, struct resource *needed, track_handle source)
+static track_status add_dependency(struct resource *resource, struct resource *needed,
+                                   track_handle source)
 {
     struct dependency *dependency = malloc(sizeof *dependency);
     if (!dependency)

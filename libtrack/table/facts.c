@@ -63,7 +63,7 @@ track_status track_table_inspect(track_table *table, track_table_info *info)
         return TRACK_INVALID_ARGUMENT;
     LOCK_TABLES(CALLER);
     track_table_info known = {.size = sizeof known};
-    LIST_EACH(at, &table->resources)
+    LIST_EACH (at, &table->resources)
         count(&known, ITEM_OF(at, struct resource, in_table));
     return copy_sized(info, &known) ? TRACK_OK : TRACK_INVALID_ARGUMENT;
 }

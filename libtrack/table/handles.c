@@ -26,7 +26,8 @@ track_handle(track_copy)(track_handle handle)
         }
         anchor_unlock(anchor);
     }
-    track_handle copy = handle.bits ? copy_in_full(handle, CALLER) : trk_refuse(TRACK_INVALID_HANDLE);
+    track_handle copy =
+        handle.bits ? copy_in_full(handle, CALLER) : trk_refuse(TRACK_INVALID_HANDLE);
     STAY_ON_THE_STACK();
     return copy;
 }
@@ -34,7 +35,8 @@ track_handle(track_copy)(track_handle handle)
 RARE static track_status release_in_full(track_handle handle, const void *frame)
 {
     LOCK_TABLES(frame);
-    return trk_handle_close(handle) ? TRACK_OK : trk_misuse(handle, WIRE_MISUSE_RELEASED_AGAIN, frame);
+    return trk_handle_close(handle) ? TRACK_OK
+                                    : trk_misuse(handle, WIRE_MISUSE_RELEASED_AGAIN, frame);
 }
 
 track_status(track_release)(track_handle handle)

@@ -10,11 +10,16 @@ struct link {
     struct link *next, *previous;
 };
 
-#define LIST_EMPTY_AT(list) {&(list), &(list)}
-#define ITEM_OF(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+#define LIST_EMPTY_AT(list) \
+    {                       \
+        &(list), &(list)    \
+    }
+#define ITEM_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 /* The list must not change meanwhile. */
-#define LIST_EACH(at, list) for (struct link *at = (list)->next; at != (list); at = at->next) /* NOLINT(bugprone-macro-parentheses) */
+#define LIST_EACH(at, list)                            \
+    for (struct link *at = (list)->next; at != (list); \
+         at = at->next) /* NOLINT(bugprone-macro-parentheses) */
 
 static inline void link_init(struct link *link)
 {

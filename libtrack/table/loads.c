@@ -37,7 +37,7 @@ static void end_with_dependents(struct resource *first, track_state state)
     end_load(first, state, &ended);
     for (struct link *next; (next = list_take(&ended));) {
         struct resource *resource = ITEM_OF(next, struct resource, in_queue);
-        LIST_EACH(at, &resource->needed_by)
+        LIST_EACH (at, &resource->needed_by)
             pass_on(resource, ITEM_OF(at, struct dependency, in_needed_by)->resource, &ended);
         if (resource != first)
             trk_resource_rest(resource);

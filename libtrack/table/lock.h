@@ -27,21 +27,23 @@ static inline void unlock_at_scope_end(const void *const *frame)
 }
 
 /* Holds the lock until the end of the block. Stacks start at the caller of `frame`. */
-#define LOCK_TABLES(frame)                                                                         \
-    const void *const locked_ __attribute__((cleanup(unlock_at_scope_end), unused)) = trk_lock(frame)
+#define LOCK_TABLES(frame)                                                            \
+    const void *const locked_ __attribute__((cleanup(unlock_at_scope_end), unused)) = \
+        trk_lock(frame)
 
 /* Runs the program's code from under the lock. Anything may have changed afterwards. */
-#define UNLOCKED(call)                                                                             \
-    do {                                                                                           \
-        const void *frame_ = trk_unlock();                                                         \
-        call;                                                                                      \
-        trk_lock(frame_);                                                                          \
+#define UNLOCKED(call)                     \
+    do {                                   \
+        const void *frame_ = trk_unlock(); \
+        call;                              \
+        trk_lock(frame_);                  \
     } while (0)
 
 /* Sends an event from under the lock. */
 #define TELL(kind, ...) SEND(trk_locked_frame, kind, __VA_ARGS__)
 
-/* Lets go of the lock until some load ends. False once the monotonic `deadline`, if any, is past. */
+/* Lets go of the lock until some load ends. False once the monotonic `deadline`, if any, is past.
+ */
 bool trk_await_a_load(const struct timespec *deadline);
 void trk_announce_a_load(void);
 

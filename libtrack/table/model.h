@@ -38,7 +38,7 @@ struct anchor {
     void *data;
     struct resource *resource; /* NULL once the table has been freed */
     uint8_t state;
-    bool is_capped; /* the table counts handles, so they need its lock */
+    bool is_capped;      /* the table counts handles, so they need its lock */
     bool is_use_awaited; /* the next track_get is worth an event */
 };
 
@@ -113,8 +113,10 @@ struct resource *trk_resource_of(track_handle handle);
 
 /* resources.c */
 
-/* A resource with room for `handles` first references, which cannot then fail; or NULL with the last error set. */
-struct resource *trk_resource_new(track_table *table, const char *key, track_state state, size_t bytes, unsigned handles);
+/* A resource with room for `handles` first references, which cannot then fail; or NULL with the
+ * last error set. */
+struct resource *trk_resource_new(track_table *table, const char *key, track_state state,
+                                  size_t bytes, unsigned handles);
 struct resource *trk_resource_find(track_table *table, const char *key);
 void trk_resource_set_state(struct resource *resource, track_state state);
 /* Makes an idle resource ready again. */

@@ -29,7 +29,8 @@ static void take_key(struct resource *resource, const char *key, size_t size)
 {
     track_table *table = resource->table;
     struct resource *replaced = trk_resource_find(table, key);
-    resource->entry = (struct entry){.hash = hash_key(key), .key = memcpy(resource->key, key, size)};
+    resource->entry =
+        (struct entry){.hash = hash_key(key), .key = memcpy(resource->key, key, size)};
     if (replaced) {
         unindex(replaced);
         trk_resource_rest(replaced);
@@ -55,7 +56,8 @@ static void attach(struct resource *resource, track_table *table, struct anchor 
     anchor->resource = resource;
 }
 
-struct resource *trk_resource_new(track_table *table, const char *key, track_state state, size_t bytes, unsigned handles)
+struct resource *trk_resource_new(track_table *table, const char *key, track_state state,
+                                  size_t bytes, unsigned handles)
 {
     if (!has_room(table, handles)) {
         trk_refuse(TRACK_TABLE_FULL);

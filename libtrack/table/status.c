@@ -19,8 +19,8 @@ const char *track_status_text(track_status status)
     switch (status) {
     case TRACK_OK:
         return "no error";
-#define X(name, number, text)                                                                      \
-    case name:                                                                                     \
+#define X(name, number, text) \
+    case name:                \
         return text;
         TRACK_STATUSES_(X)
 #undef X

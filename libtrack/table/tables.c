@@ -115,7 +115,7 @@ size_t(track_table_drain)(track_table *table)
 
 static struct resource *dependent_in_same_table(struct resource *resource)
 {
-    LIST_EACH(at, &resource->needed_by) {
+    LIST_EACH (at, &resource->needed_by) {
         struct resource *dependent = ITEM_OF(at, struct dependency, in_needed_by)->resource;
         if (dependent->table == resource->table && !dependent->is_discarded)
             return dependent;

@@ -21,7 +21,7 @@ static struct link *waiters(void)
 static struct resource *awaited_by(pthread_t thread)
 {
     struct link *list = waiters();
-    LIST_EACH(at, list) {
+    LIST_EACH (at, list) {
         struct waiter *waiter = ITEM_OF(at, struct waiter, link);
         if (pthread_equal(waiter->thread, thread))
             return trk_resource_of(waiter->handle);
