@@ -1,0 +1,5 @@
+-- name: add_object_frame
+INSERT INTO object_frame VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: add_object_frame_source
+INSERT INTO object_frame_source VALUES (?, ?, ?, ?, ?, ?, ?, ?);

@@ -1,0 +1,300 @@
+/* An ended object stays while references or users need it, and a while longer to catch misuse. */
+#include "objects/lifetimes.h"
+
+#include "objects/assets.h"
+#include "objects/calls.h"
+#include "objects/frames.h"
+#include "objects/holders.h"
+#include "objects/past.h"
+#include "objects/rows.h"
+#include "objects/sites.h"
+#include "objects/tally.h"
+#include "state/misuses.h"
+
+enum { REMEMBERED_OBJECTS = 32768 };
+
+static const struct scope no_scope;
+
+void object_misused(struct objects *objects, const char *kind, const struct object *object,
+                    stack_id stack, stack_id ended, stack_id origin)
+{
+    struct misuse misuse = {kind, .stack = stack, .ended_stack = ended, .origin_stack = origin};
+    if (object) {
+        misuse.type = object->site->type;
+        misuse.key = asset_lasting_key(objects->assets, object->asset);
+    }
+    misuses_add(objects->process->misuses, &misuse);
+}
+
+void object_free_parts(void *object)
+{
+    struct object *parts = object;
+    g_clear_pointer(&parts->calls, g_free);
+    g_clear_pointer(&parts->tally, g_free);
+}
+
+void object_unchanged(struct objects *objects, struct object *object)
+{
+    guint index = object->dirty_index;
+    if (!index)
+        return;
+    struct object *last = objects->dirty->pdata[objects->dirty->len - 1];
+    g_ptr_array_remove_index_fast(objects->dirty, index - 1);
+    last->dirty_index = index;
+    object->dirty_index = 0;
+}
+
+/* Drops whatever of an ended object nothing needs any more. */
+static void settle(struct objects *objects, struct object *object)
+{
+    if (!object->ended || object->references || object->users)
+        return;
+    if (object->is_history && object->dirty_index)
+        object_row_write(objects, object);
+    else if (object->stored && !object->is_history)
+        object_row_delete(objects, object);
+    object_unchanged(objects, object);
+    if (object->is_remembered)
+        return;
+    asset_unuse(objects->assets, object->asset);
+    object_free_parts(object);
+    slab_give(&objects->object_slab, object);
+}
+
+static void remember(struct objects *objects, struct object *object)
+{
+    named_set(&objects->recent, object->name, object);
+    object->is_remembered = true;
+    GPtrArray *ring = objects->recent_ring;
+    if (ring->len < REMEMBERED_OBJECTS) {
+        g_ptr_array_add(ring, object);
+        return;
+    }
+    struct object *oldest = ring->pdata[objects->recent_next];
+    ring->pdata[objects->recent_next] = object;
+    objects->recent_next = (objects->recent_next + 1) % REMEMBERED_OBJECTS;
+    if (named_find(&objects->recent, oldest->name) == oldest)
+        named_remove(&objects->recent, oldest->name);
+    oldest->is_remembered = false;
+    settle(objects, oldest);
+}
+
+static void start_lingering(struct objects *objects, struct object *object)
+{
+    object->older = named_find(&objects->lingering, object->name);
+    if (object->older)
+        object->older->newer = object;
+    named_set(&objects->lingering, object->name, object);
+}
+
+static void stop_lingering(struct objects *objects, struct object *object)
+{
+    if (object->older)
+        object->older->newer = object->newer;
+    if (object->newer)
+        object->newer->older = object->older;
+    else if (object->older)
+        named_set(&objects->lingering, object->name, object->older);
+    else
+        named_remove(&objects->lingering, object->name);
+    object->older = object->newer = NULL;
+}
+
+static void end_object(struct objects *objects, struct object *object, stack_id stack)
+{
+    named_remove(&objects->live, object->name);
+    object->ended = true;
+    object->ended_stack = stack;
+    object->ended_epoch = objects->process->epoch;
+    object->ended_frame = objects->process->frame;
+    object->ended_serial = objects->serial;
+    object_changed(objects, object);
+    if (object->origin != ORIGIN_NAMED) {
+        objects->dying = object->name;
+        remember(objects, object);
+        object_past_add_object(objects, object);
+    }
+    if (object->references)
+        start_lingering(objects, object);
+    struct object *parent = g_steal_pointer(&object->parent);
+    settle(objects, object);
+    object_unuse(objects, parent);
+}
+
+static void destroy(struct objects *objects, struct object *object, const struct event *event)
+{
+    if (object->origin == ORIGIN_CREATED) {
+        object_site_remove(objects->sites, object->site, object->born_epoch,
+                           (struct amount){1, object->bytes, object->gpu_bytes});
+        object_site_ended_at(object->site, event->stack);
+        object_frames_count(objects->frames, FRAME_DESTROY, object, event->stack);
+        asset_unloaded(objects->assets, object, event);
+    }
+    object->revived = false;
+    holder_object_ended(objects, object);
+    end_object(objects, object, event->stack);
+}
+
+struct object *object_use(struct object *object)
+{
+    if (object)
+        object->users++;
+    return object;
+}
+
+void object_unuse(struct objects *objects, struct object *object)
+{
+    if (!object || --object->users)
+        return;
+    if (object->origin == ORIGIN_NAMED && !object->ended)
+        end_object(objects, object, 0);
+    else
+        settle(objects, object);
+}
+
+void object_judge_revival(struct objects *objects, struct object *object)
+{
+    /* Where some objects are never created, one of those may simply have reused the address. */
+    if (object->revived && !objects->has_uncreated)
+        object_misused(objects, "taken-after-destroy", object, object->site->stack,
+                       object->ended_stack, 0);
+    object->revived = false;
+}
+
+void object_emptied(struct objects *objects, struct object *object, stack_id stack)
+{
+    object->emptied_stack = stack;
+    object->guessed = false;
+    objects->dying = object->name;
+    asset_emptied(objects->assets, object);
+    if (object->ended) {
+        stop_lingering(objects, object);
+        settle(objects, object);
+    } else if (object->revived) {
+        /* It stays as it was: destroyed, at the same line. */
+        object_judge_revival(objects, object);
+        object->origin = ORIGIN_CREATED;
+        end_object(objects, object, object->ended_stack);
+    } else if (object->origin == ORIGIN_REFERENCED) {
+        objects->has_uncreated = true;
+        end_object(objects, object, stack);
+    } else if (object->origin == ORIGIN_INHERITED && !object->credit) {
+        end_object(objects, object, stack);
+    }
+}
+
+static struct object *add_object(struct objects *objects, uint64_t name)
+{
+    struct object *object = slab_take(&objects->object_slab);
+    object->id = ++objects->run->last.object;
+    object->name = name;
+    object->state = WIRE_STATE_READY;
+    object->born_epoch = objects->process->epoch;
+    object->born_frame = objects->process->frame;
+    named_set(&objects->live, name, object);
+    object_changed(objects, object);
+    return object;
+}
+
+struct object *object_named(struct objects *objects, uint64_t name)
+{
+    struct object *object = named_find(&objects->live, name);
+    if (name && !object) {
+        object = add_object(objects, name);
+        object->origin = ORIGIN_NAMED;
+        object->site = object_site_find(objects->sites, COUNTS_OBJECTS, NULL, 0, &no_scope);
+    }
+    return object_use(object);
+}
+
+/* The parent process has gone on since the fork, so its object only lends a type and key. */
+static const struct object *inherited_likeness(const struct objects *objects, uint64_t name)
+{
+    const struct object *object = NULL;
+    while (!object && (objects = objects->forked_from)) {
+        object = named_find(&objects->live, name);
+        if (!object)
+            object = named_find(&objects->recent, name);
+    }
+    return object;
+}
+
+struct object *object_referenced(struct objects *objects, const struct event *event)
+{
+    uint64_t name = event->argument[0];
+    struct object *object = named_find(&objects->live, name);
+    if (object && object->origin != ORIGIN_NAMED)
+        return object;
+    if (!object)
+        object = add_object(objects, name);
+    const struct object *like = named_find(&objects->recent, name);
+    object->revived = like && like->origin == ORIGIN_CREATED;
+    object->origin = ORIGIN_REFERENCED;
+    if (object->revived) {
+        object->ended_stack = like->ended_stack;
+    } else if (objects->process->forked) {
+        object->origin = ORIGIN_INHERITED;
+        like = inherited_likeness(objects, name);
+    } else {
+        like = NULL;
+    }
+    const char *type = like ? like->site->type : NULL;
+    object->site = object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack, &no_scope);
+    if (like && like->asset)
+        object->asset = asset_use(objects->assets, type, asset_key(like->asset));
+    return object;
+}
+
+void object_set_parent(struct objects *objects, struct object *object, uint64_t parent)
+{
+    struct object *old = object->parent;
+    object->parent = object_named(objects, parent);
+    object->parent_id = object->parent ? object->parent->id : 0;
+    object_changed(objects, object);
+    object_unuse(objects, old);
+}
+
+void object_create(struct objects *objects, const struct event *event)
+{
+    uint64_t name = event->argument[0];
+    struct object *object = named_find(&objects->live, name);
+    if (object && object->origin == ORIGIN_CREATED) {
+        object_misused(objects, "created-twice", object, event->stack, 0, object->site->stack);
+        destroy(objects, object, event);
+        object = NULL;
+    }
+    if (!object)
+        object = add_object(objects, name);
+    const char *type = run_text(objects->run, event->text[0] ? event->text[0] : "object");
+    object->origin = ORIGIN_CREATED;
+    object->revived = false;
+    object->credit = 0;
+    object->site = object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack,
+                                    event->scope);
+    object->born_epoch = objects->process->epoch;
+    object->bytes = event->argument[1];
+    object->kept |= event->scope->kept;
+    object_changed(objects, object);
+    if (event->scope->parent && event->scope->parent != name)
+        object_set_parent(objects, object, event->scope->parent);
+    asset_unuse(objects->assets, g_steal_pointer(&object->asset));
+    asset_loaded(objects->assets, object, event->text[1], event);
+    object_site_add(objects->sites, object->site, object->bytes);
+    object_frames_count(objects->frames, FRAME_CREATE, object, event->stack);
+    holder_object_began(objects, object);
+}
+
+void object_destroy(struct objects *objects, const struct event *event)
+{
+    struct object *object = named_find(&objects->live, event->argument[0]);
+    if (object && object->origin != ORIGIN_NAMED && !object->revived) {
+        destroy(objects, object, event);
+        return;
+    }
+    const struct object *ended = named_find(&objects->recent, event->argument[0]);
+    if (ended && ended->origin == ORIGIN_CREATED)
+        object_misused(objects, "destroyed-twice", ended, event->stack, ended->ended_stack,
+                       ended->site->stack);
+    else if (!ended && !objects->process->forked)
+        object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
+}

@@ -1,0 +1,156 @@
+/* The state that the files of this folder share. */
+#ifndef COLLECTOR_OBJECTS_MODEL_H
+#define COLLECTOR_OBJECTS_MODEL_H
+
+#include "objects/address_set.h"
+#include "objects/objects.h"
+#include "objects/slab.h"
+
+/* The numbers of these three enums are stored. */
+enum object_origin {
+    ORIGIN_CREATED,
+    ORIGIN_REFERENCED, /* it lasts while it has references */
+    ORIGIN_NAMED,      /* a parent that may yet be created */
+    ORIGIN_INHERITED,
+};
+enum pairing { PAIRED_BY_NOTHING, PAIRED_BY_HOLDER, PAIRED_BY_HANDLE };
+enum call_action { CALL_TAKE, CALL_RELEASE, CALL_MOVE };
+
+struct object {
+    int64_t id;
+    uint64_t name;
+    struct object_site *site;
+    struct asset *asset;         /* NULL without a key */
+    struct residency *residency; /* NULL past the limits */
+    struct object *parent;       /* dropped when this ends, so that chains do not pile up */
+    int64_t parent_id;
+    uint64_t bytes, gpu_bytes;
+    uint64_t born_frame, ended_frame, last_rise_frame;
+    struct reference *held[2];    /* without and with a holder or handle; see reference_list */
+    struct object *older, *newer; /* others of this name that ended with references on them */
+    struct calls *calls;
+    struct tally *tally;
+    uint64_t references, most_references;
+    uint32_t born_epoch, ended_epoch, last_rise_epoch, rises;
+    stack_id ended_stack, emptied_stack;
+    uint32_t ended_serial;
+    uint32_t users;       /* children, holders and history that need its row */
+    uint32_t dirty_index; /* plus one */
+    uint32_t credit;      /* inherited references that were released */
+    stack_id stray_stack, stray_earlier_stack; /* the most suspect release that had no take */
+    uint8_t strays;                            /* saturates */
+    uint8_t origin, state;
+    bool ended : 1, kept : 1, guessed : 1, stored : 1, is_history : 1, is_remembered : 1;
+    bool revived : 1; /* referenced after the destruction at ended_stack, and not created since */
+};
+
+/* A name that has references. Once dead it is found only through them. */
+struct holder {
+    uint64_t name;
+    struct reference *first;
+    struct object *object; /* what it names, or what the address lies in */
+    struct holder_place *place;
+    uint32_t serial; /* of its latest take */
+    uint32_t died;   /* 1 + the epoch, or 0 */
+    bool is_object, is_lifted, was_moved, is_located;
+    uint32_t place_bytes; /* saturates; the smallest block around it wins */
+};
+
+struct links {
+    struct reference *next, *previous;
+};
+
+/* Like references on one object. */
+struct reference {
+    struct object *object;
+    struct holder *holder;
+    struct object *parent;
+    struct object_site *site;
+    uint64_t pair; /* the key under which a release finds it, or 0 */
+    struct links of_object, of_holder, of_pair;
+    uint32_t count, born_epoch;
+    stack_id copied_from;
+    uint8_t pairing;
+};
+
+struct named {
+    uint64_t key;
+    void *value;
+};
+
+struct objects {
+    struct process *process;
+    struct run *run;
+    struct objects *forked_from; /* while that process lasts */
+    GList *forks;
+    uint32_t serial; /* counts events, and wraps */
+
+    struct slab object_slab, reference_slab, holder_slab;
+    struct map live;      /* name to object */
+    struct map lingering; /* name to the newest ended object with references */
+    struct map recent;    /* name to an object that ended lately */
+    GPtrArray *recent_ring;
+    uint32_t recent_next;
+    uint64_t dying; /* the name that last lost its last reference, or ended */
+    bool has_uncreated;
+
+    struct map holders; /* name to holder */
+    struct map pairs;   /* pair key to the newest reference */
+    struct address_set addresses;
+    GArray *found;
+    GSList *lifted; /* the holders of each realloc in progress */
+    uint64_t unlocated; /* holders that came since the last search */
+    GHashTable *places;
+    GArray *released_handles;
+    uint32_t released_next;
+
+    struct object_sites *sites;
+    struct object_frames *frames;
+    struct assets *assets;
+    struct balances *balances;
+    struct object_past *past;
+    struct object_rows *rows;
+
+    GPtrArray *dirty;
+    int64_t next_store_us, next_search_us;
+};
+
+static inline void *named_find(const struct map *map, uint64_t key)
+{
+    const struct named *entry = key ? map_find(map, key) : NULL;
+    return entry ? entry->value : NULL;
+}
+
+static inline void named_set(struct map *map, uint64_t key, void *value)
+{
+    ((struct named *)map_insert(map, key))->value = value;
+}
+
+static inline void named_remove(struct map *map, uint64_t key)
+{
+    map_remove(map, map_find(map, key));
+}
+
+/* A nonzero map key for two words. Two pairs share one about as often as two 64-bit guesses. */
+static inline uint64_t key_of_two(uint64_t first, uint64_t second)
+{
+    uint64_t mixed = hash_word(first);
+    uint64_t key = hash_word(mixed ^ mixed >> 29) + second;
+    return key ? key : 1;
+}
+
+/* Its row must be written again. */
+static inline void object_changed(struct objects *objects, struct object *object)
+{
+    if (object->dirty_index)
+        return;
+    g_ptr_array_add(objects->dirty, object);
+    object->dirty_index = objects->dirty->len;
+}
+
+static inline stack_id kept_stack(const struct objects *objects, stack_id stack)
+{
+    return stacks_keep(objects->run->stacks, stack);
+}
+
+#endif

@@ -1,0 +1,152 @@
+/* Sends each event to its handler, and decides what each snapshot writes. */
+#include "objects/objects.h"
+
+#include "objects/assets.h"
+#include "objects/frames.h"
+#include "objects/lifetimes.h"
+#include "objects/past.h"
+#include "objects/places.h"
+#include "objects/properties.h"
+#include "objects/references.h"
+#include "objects/rows.h"
+#include "objects/sites.h"
+#include "objects/tally.h"
+
+/* Showing a run in progress must not stall it: costly steps rest for a multiple of their time. */
+enum { MOST_ROWS_A_TICK = 50000, ROWS_REST = 4, SEARCH_REST = 20, NEGLIGIBLE_US = 5000 };
+
+struct objects *objects_new(struct process *process, struct objects *forked_from)
+{
+    struct objects *objects = g_new(struct objects, 1);
+    *objects = (struct objects){.process = process,
+                                .run = process->run,
+                                .forked_from = forked_from,
+                                .object_slab = SLAB_OF(struct object),
+                                .reference_slab = SLAB_OF(struct reference),
+                                .holder_slab = SLAB_OF(struct holder),
+                                .recent_ring = g_ptr_array_new(),
+                                .found = g_array_new(false, false, sizeof(uint64_t)),
+                                .places = places_new(),
+                                .released_handles = released_handles_new(),
+                                .sites = object_sites_new(process),
+                                .assets = assets_new(process),
+                                .balances = balances_new(),
+                                .past = object_past_new(),
+                                .rows = object_rows_new(),
+                                .dirty = g_ptr_array_new()};
+    objects->live = objects->lingering = objects->recent = objects->holders = objects->pairs =
+        MAP_OF(struct named);
+    objects->frames = object_frames_new(objects);
+    address_set_init(&objects->addresses);
+    if (forked_from)
+        forked_from->forks = g_list_prepend(forked_from->forks, objects);
+    return objects;
+}
+
+void objects_free(struct objects *objects)
+{
+    if (objects->forked_from)
+        objects->forked_from->forks = g_list_remove(objects->forked_from->forks, objects);
+    for (GList *fork = objects->forks; fork; fork = fork->next)
+        ((struct objects *)fork->data)->forked_from = NULL;
+    g_list_free(objects->forks);
+    slab_clear(&objects->object_slab, object_free_parts);
+    slab_clear(&objects->reference_slab, NULL);
+    slab_clear(&objects->holder_slab, NULL);
+    map_clear(&objects->live);
+    map_clear(&objects->lingering);
+    map_clear(&objects->recent);
+    map_clear(&objects->holders);
+    map_clear(&objects->pairs);
+    address_set_clear(&objects->addresses);
+    g_ptr_array_unref(objects->recent_ring);
+    g_array_unref(objects->found);
+    g_slist_free_full(objects->lifted, g_free);
+    g_hash_table_destroy(objects->places);
+    g_array_unref(objects->released_handles);
+    object_sites_free(objects->sites);
+    object_frames_free(objects->frames);
+    assets_free(objects->assets);
+    balances_free(objects->balances);
+    object_past_free(objects->past);
+    object_rows_free(objects->rows);
+    g_ptr_array_unref(objects->dirty);
+    g_free(objects);
+}
+
+void objects_apply(struct objects *objects, const struct event *event)
+{
+    static void (*const handlers[WIRE_KIND_LIMIT])(struct objects *, const struct event *) = {
+        [WIRE_CREATE] = object_create,         [WIRE_DESTROY] = object_destroy,
+        [WIRE_UPDATE] = object_describe,       [WIRE_KEEP] = object_describe,
+        [WIRE_PARENT] = object_describe,       [WIRE_STATE] = object_describe,
+        [WIRE_USE] = object_describe,          [WIRE_GPU_BYTES] = object_describe,
+        [WIRE_PREFETCH] = object_describe,     [WIRE_DEPEND] = object_describe,
+        [WIRE_REF] = reference_take,           [WIRE_UNREF] = reference_release,
+        [WIRE_MOVE] = reference_move,          [WIRE_HANDLE_TAKE] = handle_taken,
+        [WIRE_HANDLE_BIND] = handle_bound,     [WIRE_HANDLE_RELEASE] = handle_released,
+        [WIRE_HANDLE_MISUSE] = handle_misused,
+    };
+    if (!handlers[event->kind])
+        return;
+    objects->serial++;
+    if (event->argument[0])
+        handlers[event->kind](objects, event);
+    else
+        object_misused(objects, "null-object", NULL, event->stack, 0, 0);
+}
+
+bool objects_describe(const struct objects *objects, uint64_t name, const char **type,
+                      const char **key)
+{
+    const struct object *object = named_find(&objects->live, name);
+    if (!object || !object->site->type)
+        return objects->forked_from && objects_describe(objects->forked_from, name, type, key);
+    *type = object->site->type;
+    *key = asset_lasting_key(objects->assets, object->asset);
+    return true;
+}
+
+static int64_t rest_until(int64_t started_us, int multiple)
+{
+    int64_t now = g_get_monotonic_time();
+    return now - started_us < NEGLIGIBLE_US ? 0 : now + (now - started_us) * multiple;
+}
+
+static void store_state(struct objects *objects, size_t most_rows)
+{
+    object_rows_store(objects, most_rows);
+    assets_store(objects->assets);
+    balances_store(objects);
+}
+
+static void judge_revivals(struct objects *objects)
+{
+    MAP_EACH (struct named, entry, &objects->live) {
+        const struct object *object = entry->value;
+        objects->has_uncreated |= object->origin == ORIGIN_REFERENCED && !object->revived;
+    }
+    MAP_EACH (struct named, entry, &objects->live)
+        object_judge_revival(objects, entry->value);
+}
+
+void objects_store(struct objects *objects, const struct snapshot *snapshot)
+{
+    bool is_end = snapshot->kind == SNAPSHOT_END;
+    int64_t now = g_get_monotonic_time();
+    if (is_end || now >= objects->next_search_us) {
+        places_search(objects, is_end);
+        objects->next_search_us = rest_until(now, SEARCH_REST);
+    }
+    object_sites_store(objects->sites, snapshot);
+    object_frames_store(objects->frames, snapshot);
+    object_past_store(objects, snapshot);
+    now = g_get_monotonic_time();
+    if (is_end) {
+        judge_revivals(objects);
+        store_state(objects, SIZE_MAX);
+    } else if (snapshot->kind == SNAPSHOT_TICK && now >= objects->next_store_us) {
+        store_state(objects, MOST_ROWS_A_TICK);
+        objects->next_store_us = rest_until(now, ROWS_REST);
+    }
+}

@@ -1,0 +1,2 @@
+-- name: add_holder_place
+INSERT INTO holder_place VALUES (?, ?, ?, ?, ?);

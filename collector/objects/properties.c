@@ -1,0 +1,121 @@
+/* Only a created object has a size and a state; a forked child ignores those that it inherited. */
+#include "objects/properties.h"
+
+#include "objects/assets.h"
+#include "objects/frames.h"
+#include "objects/lifetimes.h"
+#include "objects/sites.h"
+
+enum { LONGEST_CHECKED_LINEAGE = 64 };
+
+static void resize(struct objects *objects, struct object *object, uint64_t bytes,
+                   uint64_t gpu_bytes)
+{
+    struct amount change = {0, bytes - object->bytes, gpu_bytes - object->gpu_bytes};
+    if (!change.bytes && !change.gpu_bytes)
+        return;
+    object->bytes = bytes;
+    object->gpu_bytes = gpu_bytes;
+    object_site_change(objects->sites, object->site, object->born_epoch, change);
+    object_frames_resize(objects->frames, object, change.bytes + change.gpu_bytes);
+}
+
+static void update(struct objects *objects, struct object *object, const struct event *event)
+{
+    const char *key = event->text[0];
+    resize(objects, object, event->argument[1], object->gpu_bytes);
+    if (!key || g_strcmp0(key, asset_key(object->asset)) == 0)
+        return;
+    asset_unloaded(objects->assets, object, event);
+    asset_unuse(objects->assets, object->asset);
+    asset_loaded(objects->assets, object, key, event);
+}
+
+static void set_parent(struct objects *objects, struct object *object, const struct event *event)
+{
+    const struct object *ancestor = named_find(&objects->live, event->argument[1]);
+    for (int i = 0; i < LONGEST_CHECKED_LINEAGE && ancestor && ancestor != object; i++)
+        ancestor = ancestor->parent;
+    if (ancestor == object)
+        object_misused(objects, "own-ancestor", object, event->stack, 0, 0);
+    else
+        object_set_parent(objects, object, event->argument[1]);
+}
+
+static void set_state(struct objects *objects, struct object *object, const struct event *event)
+{
+    if (event->argument[1] > WIRE_STATE_IDLE) {
+        object_misused(objects, "unknown-state", object, event->stack, 0, 0);
+        return;
+    }
+    asset_state_changes(objects->assets, object, event);
+    object->state = event->argument[1];
+}
+
+static void use(struct objects *objects, const struct object *object, const struct event *event)
+{
+    asset_used(objects->assets, object, event->time_ns);
+    if (object->state != WIRE_STATE_READY && object->state != WIRE_STATE_IDLE)
+        object_misused(objects,
+                       object->state == WIRE_STATE_FAILED ? "used-after-failure"
+                                                          : "used-before-ready",
+                       object, event->stack, 0, object->site->stack);
+}
+
+static void describe_created(struct objects *objects, struct object *object,
+                             const struct event *event)
+{
+    const struct object *needed = NULL;
+    switch (event->kind) {
+    case WIRE_UPDATE:
+        update(objects, object, event);
+        break;
+    case WIRE_GPU_BYTES:
+        resize(objects, object, object->bytes, event->argument[1]);
+        break;
+    case WIRE_STATE:
+        set_state(objects, object, event);
+        break;
+    case WIRE_PREFETCH:
+        asset_prefetched(objects->assets, object, event->argument[1]);
+        break;
+    case WIRE_DEPEND:
+        needed = named_find(&objects->live, event->argument[1]);
+        if (needed)
+            asset_depends(objects->assets, object, needed);
+        break;
+    default:
+        break;
+    }
+}
+
+static void describe_absent(struct objects *objects, const struct event *event)
+{
+    const struct object *ended = named_find(&objects->recent, event->argument[0]);
+    if (event->kind == WIRE_USE && ended && ended->origin == ORIGIN_CREATED)
+        object_misused(objects, "used-after-destroy", ended, event->stack, ended->ended_stack,
+                       ended->site->stack);
+    else if (!objects->process->forked)
+        object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
+}
+
+void object_describe(struct objects *objects, const struct event *event)
+{
+    struct object *object = named_find(&objects->live, event->argument[0]);
+    if (!object || object->origin == ORIGIN_NAMED) {
+        describe_absent(objects, event);
+        return;
+    }
+    if (event->kind == WIRE_USE) {
+        use(objects, object, event);
+        return;
+    }
+    if (event->kind == WIRE_KEEP)
+        object->kept = true;
+    else if (event->kind == WIRE_PARENT)
+        set_parent(objects, object, event);
+    else if (object->origin == ORIGIN_CREATED)
+        describe_created(objects, object, event);
+    asset_updated(objects->assets, object);
+    object_changed(objects, object);
+}

@@ -1,0 +1,24 @@
+/* Takes, releases and moves, by holder, by handle or by nothing at all. */
+#ifndef COLLECTOR_REFERENCES_H
+#define COLLECTOR_REFERENCES_H
+
+#include "objects/model.h"
+
+void reference_take(struct objects *objects, const struct event *event);
+void reference_release(struct objects *objects, const struct event *event);
+void reference_move(struct objects *objects, const struct event *event);
+
+void handle_taken(struct objects *objects, const struct event *event);
+void handle_released(struct objects *objects, const struct event *event);
+void handle_bound(struct objects *objects, const struct event *event);
+void handle_misused(struct objects *objects, const struct event *event);
+GArray *released_handles_new(void);
+
+/* What handles share with other references. `model` needs its object, holder, pairing and pair. */
+void reference_begin(struct objects *objects, struct reference *model, const struct event *event);
+void reference_end(struct objects *objects, struct reference *reference, stack_id stack,
+                   uint64_t holder);
+void reference_hand_over(struct objects *objects, struct reference *reference, uint64_t to,
+                         stack_id stack);
+
+#endif

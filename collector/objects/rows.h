@@ -1,0 +1,41 @@
+/* The table `object`, with each object's references packed into its row. */
+#ifndef COLLECTOR_OBJECT_ROWS_H
+#define COLLECTOR_OBJECT_ROWS_H
+
+#include "objects/model.h"
+
+/* In the order of the column object.held. */
+enum held_field {
+    HELD_SITE,
+    HELD_COUNT,
+    HELD_BORN_EPOCH,
+    HELD_PAIRING,
+    HELD_HOLDER,
+    HELD_PLACE,
+    HELD_MORE_HOLDERS,
+    HELD_DIED,
+    HELD_PARENT,
+    HELD_COPIED_FROM,
+    HELD_ENDED_EPOCH,
+    HELD_FIELDS,
+};
+
+struct held {
+    int64_t field[HELD_FIELDS];
+};
+
+struct held held_of(const struct objects *objects, const struct reference *reference);
+
+/* Folds like entries, reordering them, and packs the result. */
+const char *held_pack(struct held *entries, size_t count, GString *list);
+
+struct object_rows *object_rows_new(void);
+void object_rows_free(struct object_rows *rows);
+
+void object_row_write(struct objects *objects, struct object *object);
+void object_row_delete(struct objects *objects, struct object *object);
+
+/* Writes up to `most` of the objects that changed, those that waited longest first. */
+void object_rows_store(struct objects *objects, size_t most);
+
+#endif

@@ -1,0 +1,7 @@
+-- name: put_object
+INSERT OR REPLACE INTO object
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, nullif(?, -1), nullif(?, -1), ?, ?, ?, ?, ?,
+        ?, ?, ?, ?);
+
+-- name: delete_object
+DELETE FROM object WHERE id = ?;

@@ -1,0 +1,2 @@
+-- name: put_balance
+INSERT OR REPLACE INTO balance VALUES (?, ?, ?, ?, ?);
