@@ -158,8 +158,8 @@ static struct frame_sum *current_frame(struct object_frames *frames)
     uint64_t number = frames->objects->process->frame;
     if (!frames->current.is_used || frames->current.first != number) {
         close_frame(frames);
-        frames->current = (struct frame_sum){number, number, .peak_bytes = frames->live_bytes,
-                                             .is_used = true};
+        frames->current =
+            (struct frame_sum){number, number, .peak_bytes = frames->live_bytes, .is_used = true};
     }
     return &frames->current;
 }

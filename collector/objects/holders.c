@@ -75,9 +75,9 @@ void holder_locate(struct objects *objects, struct holder *holder, struct holder
     object_unuse(objects, old);
 }
 
-static void declare_dead(struct objects *objects, struct holder *holder)
+void holder_dies(struct objects *objects, struct holder *holder, uint32_t epoch)
 {
-    holder->died = objects->process->epoch + 1;
+    holder->died = epoch + 1;
     holder_changed(objects, holder);
 }
 
@@ -99,7 +99,7 @@ void holder_object_ended(struct objects *objects, struct object *object)
     withdraw(objects, holder);
     holder->is_object = true;
     holder_locate(objects, holder, NULL, object);
-    declare_dead(objects, holder);
+    holder_dies(objects, holder, objects->process->epoch);
 }
 
 static void die_with_memory(struct objects *objects, struct holder *holder,
@@ -107,7 +107,7 @@ static void die_with_memory(struct objects *objects, struct holder *holder,
 {
     holder_locate(objects, holder, place_of_block(objects, memory, freed),
                   place_ended_container(objects, holder, memory->start));
-    declare_dead(objects, holder);
+    holder_dies(objects, holder, objects->process->epoch);
 }
 
 /* Leaves their names in objects->found. */
@@ -157,7 +157,7 @@ static void put_down(struct objects *objects, struct holder *holder, uint64_t na
     struct holder *stale = named_find(&objects->holders, name);
     if (stale) {
         withdraw(objects, stale);
-        declare_dead(objects, stale);
+        holder_dies(objects, stale, objects->process->epoch);
     }
     if (name != holder->name) {
         holder->name = name;

@@ -14,6 +14,9 @@ void holder_emptied(struct objects *objects, struct holder *holder);
 void holder_object_began(struct objects *objects, struct object *object);
 void holder_object_ended(struct objects *objects, struct object *object);
 
+/* Marks it dead since `epoch`. Unless the process has ended, its name must be withdrawn first. */
+void holder_dies(struct objects *objects, struct holder *holder, uint32_t epoch);
+
 /* Says what an address lies in, and has the rows that mention it written again. */
 void holder_locate(struct objects *objects, struct holder *holder, struct holder_place *place,
                    struct object *container);

@@ -1,4 +1,5 @@
-/* Every reference is in up to three doubly linked lists, so that no step depends on their length. */
+/* Every reference is in up to three doubly linked lists, so that no step depends on their length.
+ */
 #include "objects/ledger.h"
 
 #include "objects/holders.h"

@@ -269,8 +269,8 @@ void object_create(struct objects *objects, const struct event *event)
     object->origin = ORIGIN_CREATED;
     object->revived = false;
     object->credit = 0;
-    object->site = object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack,
-                                    event->scope);
+    object->site =
+        object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack, event->scope);
     object->born_epoch = objects->process->epoch;
     object->bytes = event->argument[1];
     object->kept |= event->scope->kept;

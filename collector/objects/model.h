@@ -34,9 +34,9 @@ struct object {
     uint32_t born_epoch, ended_epoch, last_rise_epoch, rises;
     stack_id ended_stack, emptied_stack;
     uint32_t ended_serial;
-    uint32_t users;       /* children, holders and history that need its row */
-    uint32_t dirty_index; /* plus one */
-    uint32_t credit;      /* inherited references that were released */
+    uint32_t users;                            /* children, holders and history that need its row */
+    uint32_t dirty_index;                      /* plus one */
+    uint32_t credit;                           /* inherited references that were released */
     stack_id stray_stack, stray_earlier_stack; /* the most suspect release that had no take */
     uint8_t strays;                            /* saturates */
     uint8_t origin, state;
@@ -98,7 +98,7 @@ struct objects {
     struct map pairs;   /* pair key to the newest reference */
     struct address_set addresses;
     GArray *found;
-    GSList *lifted; /* the holders of each realloc in progress */
+    GSList *lifted;     /* the holders of each realloc in progress */
     uint64_t unlocated; /* holders that came since the last search */
     GHashTable *places;
     GArray *released_handles;

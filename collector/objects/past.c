@@ -26,9 +26,9 @@ struct object_past {
 struct object_past *object_past_new(void)
 {
     struct object_past *past = g_new(struct object_past, 1);
-    *past = (struct object_past){g_array_new(false, false, sizeof(struct ending_note)),
-                                 g_array_new(false, false, sizeof(struct ending_note)), 0,
-                                 UINT32_MAX};
+    *past =
+        (struct object_past){g_array_new(false, false, sizeof(struct ending_note)),
+                             g_array_new(false, false, sizeof(struct ending_note)), 0, UINT32_MAX};
     return past;
 }
 

@@ -8,7 +8,7 @@
 
 enum {
     FIELD_STEP = 8,
-    FARTHEST_FIELD = 512,       /* from an object that does not start its block */
+    FARTHEST_FIELD = 512,        /* from an object that does not start its block */
     MOST_FIELD_SEARCHES = 50000, /* in one search */
 };
 
@@ -174,7 +174,7 @@ void places_search(struct objects *objects, bool is_end)
             search_globals(&search, holder);
         holder->is_located = true;
         if (holder->object && holder->object->ended)
-            holder->died = holder->object->ended_epoch + 1;
+            holder_dies(objects, holder, holder->object->ended_epoch);
     }
     objects->unlocated = 0;
 }

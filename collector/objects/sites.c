@@ -1,4 +1,5 @@
-/* The current epoch's cohort lives in its site; older ones move to a map when their epoch closes. */
+/* The current epoch's cohort lives in its site; older ones move to a map when their epoch closes.
+ */
 #include "objects/sites.h"
 
 #include "objects/sites.sql.h"
@@ -21,12 +22,9 @@ struct object_sites {
 struct object_sites *object_sites_new(struct process *process)
 {
     struct object_sites *sites = g_new(struct object_sites, 1);
-    *sites = (struct object_sites){process,
-                                   MAP_OF(struct named),
-                                   MAP_OF(struct cohort),
-                                   g_ptr_array_new(),
-                                   g_ptr_array_new(),
-                                   g_array_new(false, false, sizeof(uint64_t))};
+    *sites = (struct object_sites){
+        process,           MAP_OF(struct named), MAP_OF(struct cohort),
+        g_ptr_array_new(), g_ptr_array_new(),    g_array_new(false, false, sizeof(uint64_t))};
     return sites;
 }
 
@@ -52,8 +50,8 @@ static void mark_changed(struct object_sites *sites, struct object_site *site)
 struct object_site *object_site_find(struct object_sites *sites, enum site_counts counts,
                                      const char *type, stack_id stack, const struct scope *scope)
 {
-    uint64_t texts = scope->tag ? key_of_two((uintptr_t)type, (uintptr_t)scope->tag)
-                                : (uintptr_t)type;
+    uint64_t texts =
+        scope->tag ? key_of_two((uintptr_t)type, (uintptr_t)scope->tag) : (uintptr_t)type;
     uint64_t key = key_of_two(texts, (uint64_t)stack << 3 | counts << 1 | scope->kept);
     struct named *entry = map_insert(&sites->by_identity, key);
     if (!entry->value) {

@@ -14,8 +14,8 @@ struct slab_page {
 
 static struct slab_page *add_page(struct slab *slab)
 {
-    size_t items = slab->pages ? MIN(slab->pages->capacity * 2, LARGEST_PAGE_ITEMS)
-                               : FIRST_PAGE_ITEMS;
+    size_t items =
+        slab->pages ? MIN(slab->pages->capacity * 2, LARGEST_PAGE_ITEMS) : FIRST_PAGE_ITEMS;
     struct slab_page *page = g_malloc(sizeof *page + items * slab->item_size);
     *page = (struct slab_page){.next = slab->pages, .capacity = items};
     return slab->pages = page;

@@ -18,7 +18,8 @@ struct run {
     /* The last id given out in each table. */
     struct {
         uint32_t process, snapshot, site, misuse;
-        int64_t object, reference;
+        uint32_t object_site, holder_place, balance, asset, residency;
+        int64_t object;
     } last;
 };
 
