@@ -1,6 +1,7 @@
 """What each benchmark is given: the build, a scratch folder, and ways to compile and time."""
 
 import json
+import random
 import statistics
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -57,11 +58,13 @@ class Bench:
         return json.loads(result.output)
 
     def interleave(self, trials: Mapping[Key, Callable[[], Measurement]]) -> dict[Key, Measurement]:
-        """Each trial's medians. All take turns, so that a noisy spell falls on all of them."""
+        """Each trial's medians. After one untimed round in the given order, each round is shuffled,
+        so that neither a noisy spell nor what ran just before favours one trial."""
         for trial in trials.values():
-            trial()  # fills the page cache
+            trial()
         samples: dict[Key, list[Measurement]] = {key: [] for key in trials}
+        shuffler = random.Random(0)
         for _ in range(self.rounds):
-            for key, trial in trials.items():
-                samples[key].append(trial())
+            for key in shuffler.sample(list(trials), len(trials)):
+                samples[key].append(trials[key]())
         return {key: median(taken) for key, taken in samples.items()}

@@ -17,7 +17,7 @@ static const char shell_functions[] = "gcc() { command gcc -fno-exceptions \"$@\
                                       "clang() { command clang -fno-exceptions \"$@\"; }; "
                                       "detach() { objcopy --only-keep-debug p p.debug; strip p; }; "
                                       "file_by_id() { install -D p.debug .build-id/$1.debug; }; "
-    "link() { objcopy --add-gnu-debuglink=p.debug p; }; ";
+                                      "link() { objcopy --add-gnu-debuglink=p.debug p; }; ";
 
 /* Runs commands in the scratch folder, where $S is the folder of the sources. */
 static char *shell(const char *commands)
