@@ -115,6 +115,13 @@ static bool is_rejoined_part(struct die_names *names, struct scope *scope)
                die_names_number(names, call, DW_AT_decl_column);
 }
 
+/* With -gline-tables-only, Clang gives bare names and no declarations. The symbol says more. */
+static bool is_described(struct die_names *names, struct unit *unit, struct scope *scope)
+{
+    return scope && (die_names_number(names, &scope->die, DW_AT_decl_line) ||
+                     dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler);
+}
+
 void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames)
 {
     struct unit *unit = units_find(info->units, address);
@@ -129,6 +136,7 @@ void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames
         g_array_append_val(frames, frame);
         frame = call_site(info, unit, &scope->die);
     }
-    frame.function = scope ? die_names_function(info->names, &scope->die) : NULL;
+    if (is_described(info->names, unit, scope))
+        frame.function = die_names_function(info->names, &scope->die);
     g_array_append_val(frames, frame);
 }

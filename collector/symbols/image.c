@@ -4,8 +4,6 @@
 #include "symbols/symtab.h"
 #include "symbols/text.h"
 
-#include <string.h>
-
 struct image {
     struct elf_file *module;
     struct elf_file *debug;
@@ -67,14 +65,14 @@ static const char *function_symbol(struct image *image, uint64_t address)
     return g_string_chunk_insert_const(image->strings, name);
 }
 
-/* A program may have a namespace `track` of its own, so the file decides where it is known. */
+/* A program may have a namespace `track` of its own, so the file decides. */
 static bool is_from_our_header(const struct source_frame *frame)
 {
     if (!frame->function)
         return false;
     return g_str_has_prefix(frame->function, "track_inline_") ||
-           (g_str_has_prefix(frame->function, "track::") &&
-            (!frame->file || g_str_has_suffix(frame->file, "/track.hpp")));
+           (g_str_has_prefix(frame->function, "track::") && frame->file &&
+            g_str_has_suffix(frame->file, "/track.hpp"));
 }
 
 void image_frames(struct image *image, uint64_t address, GArray *frames)

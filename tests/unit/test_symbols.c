@@ -152,6 +152,15 @@ START_TEST(symbol_tables_name_clones_after_their_function)
     expect(module, number_from(ADDRESS_OF("cloned\\.")), "cloned@?;");
 }
 
+START_TEST(line_tables_alone_give_qualified_names)
+{
+    run("echo 'namespace game { static int one(int n) { return n + 1; } "
+        "int two(volatile int *n) { return one(*n); } } int main() {}' >p.cpp; "
+        "clang -O2 -gline-tables-only -ffile-prefix-map=\"$PWD=$S\" p.cpp -o p");
+    module_id module = symbols_module(symbols, program, NULL);
+    expect(module, number_from(ADDRESS_OF("_ZN4game3two")), "game::two@1;");
+}
+
 START_TEST(a_stripped_function_does_not_get_its_neighbours_name)
 {
     run("gcc -O0 -rdynamic \"$S/calls.c\" -o p");
@@ -319,6 +328,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, c_frames_are_the_same_in_every_build, 0, G_N_ELEMENTS(builds));
     tcase_add_loop_test(tests, cxx_frames_are_the_same_in_every_build, 0, G_N_ELEMENTS(builds));
     tcase_add_test(tests, symbol_tables_name_clones_after_their_function);
+    tcase_add_test(tests, line_tables_alone_give_qualified_names);
     tcase_add_test(tests, a_stripped_function_does_not_get_its_neighbours_name);
     tcase_add_test(tests, another_build_gives_no_names);
     tcase_add_test(tests, a_debug_file_of_another_build_is_ignored);
