@@ -1,0 +1,44 @@
+/* Lines of text for a terminal or a log. Everything that is put on a page is made harmless. */
+#ifndef VIZ_PAGE_H
+#define VIZ_PAGE_H
+
+#include <viz.h>
+
+enum ink { INK_PLAIN, INK_BOLD, INK_DIM, INK_RED, INK_YELLOW, INK_GREEN, INK_CYAN };
+
+struct page {
+    const struct viz_output *output;
+    struct sources *sources;
+    GString *margin; /* starts each line */
+    GString *line;
+    bool has_text, wants_gap;
+};
+
+void page_open(struct page *page, const struct viz_output *output);
+void page_close(struct page *page);
+
+enum ink page_ink(enum viz_emphasis emphasis);
+size_t page_width(const char *text); /* in columns, as it will be shown */
+
+void page_put(struct page *page, enum ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void page_pad(struct page *page, size_t columns);
+void page_end_line(struct page *page);
+
+/* Asks for one empty line before the next, unless that is the first. */
+void page_gap(struct page *page);
+
+/* Widens the margin; give the result to page_outdent. */
+size_t page_indent(struct page *page, const char *margin);
+void page_outdent(struct page *page, size_t mark);
+
+/* Whole lines: the source text of a frame, if it is there, and a short stack. */
+void page_source(struct page *page, const struct viz_frame *frame);
+void page_stack(struct page *page, const struct viz_stack *stack, const struct viz_frame *site);
+
+void page_table(struct page *page, const struct viz_table *table);
+void page_chart(struct page *page, const struct viz_chart *chart);
+
+/* A node and all below it. */
+void page_node(struct page *page, const struct viz_node *node);
+
+#endif

@@ -1,0 +1,13 @@
+/* The writers that formats.c lists. */
+#ifndef VIZ_WRITERS_H
+#define VIZ_WRITERS_H
+
+#include <viz.h>
+
+typedef bool viz_writer(const struct viz_node *document, const struct viz_output *output,
+                        GError **error);
+
+viz_writer write_text;
+viz_writer write_json;
+
+#endif
