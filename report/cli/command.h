@@ -23,8 +23,10 @@ struct invocation {
     char **program;      /* or NULL */
     GHashTable *options; /* name to the GPtrArray of its values */
     struct settings *settings;
+    const struct viz_format *format; /* of a reading command */
     GPtrArray *contexts;
-    int status; /* to exit with, if the command succeeds */
+    char *source_root; /* if set, paths are written relative to it, in JSON too */
+    int status;        /* to exit with, if the command succeeds */
 };
 
 struct command {
@@ -34,6 +36,7 @@ struct command {
     const char *description;              /* further help, already wrapped; may be NULL */
     const char *example;                  /* one command on each line */
     const struct command_option *options; /* its own, ending with {0}; may be NULL */
+    bool records;                         /* takes the options of `track run` that shape a record */
     unsigned min_operands, max_operands;
     enum command_program program;
     unsigned offers;    /* the viz_needs that its document meets */
@@ -45,7 +48,7 @@ struct command {
      */
     struct viz_node *(*read)(struct invocation *invocation, GError **error);
     bool (*act)(struct invocation *invocation, GError **error);
-    bool takes_settings; /* gives an acting command --policy, --wrapper, --set and --no-teardown */
+    bool takes_settings; /* gives an acting command --policy, --wrapper, --set and the like */
 };
 
 /* NULL if there are fewer operands. */
@@ -65,5 +68,8 @@ bool invocation_choice(const struct invocation *invocation, const char *name,
 
 /* Opens a record. It is checked for damage before the document is written, and closed after. */
 struct context *invocation_open(struct invocation *invocation, const char *path, GError **error);
+
+/* One line on standard error, after "track: ". */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 #endif

@@ -8,6 +8,9 @@
 #include <record.h>
 #include <viz.h>
 
+/* -1, 0 or 1, for sorting numbers. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* The policy file, with the command line laid over it. */
 struct settings {
     GPtrArray *wrappers; /* globs for function names */

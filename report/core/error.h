@@ -7,7 +7,9 @@
 
 #define REPORT_ERROR g_quark_from_static_string("report")
 
+#define set_error(error, ...) g_set_error(error, REPORT_ERROR, 0, __VA_ARGS__)
+
 /* Sets the error and gives false. */
-#define fail(error, ...) (g_set_error(error, REPORT_ERROR, 0, __VA_ARGS__), false)
+#define fail(error, ...) (set_error(error, __VA_ARGS__), false)
 
 #endif

@@ -12,7 +12,8 @@ struct finding {
     enum viz_severity severity; /* starts as the kind's */
     enum confidence confidence;
     uint32_t process;       /* an error in a damaged process becomes a warning */
-    const char *type, *key; /* of the objects or pool, from context_text; may be NULL */
+    const char *type, *key; /* of the objects, from context_text; may be NULL */
+    const char *tag, *pool; /* likewise; the policy selects by these four */
     int64_t count, bytes;
     const char *unit; /* a plural constant; starts as the kind's */
 
@@ -38,6 +39,7 @@ struct finding {
     GPtrArray *explains;
 
     /* Set after the finders have run. */
+    const struct context *context;
     char *signature;
     GPtrArray *merged; /* the findings of this kind that were added into it */
     GPtrArray *folded; /* those of later kinds with the same cause */
@@ -50,6 +52,11 @@ struct findings {
     GPtrArray *all;        /* struct finding, worst first once settled */
     GPtrArray *suppressed; /* moved here from `all` by the policy */
     GPtrArray *notes;      /* strings: hints for the run's summary */
+
+    /* About the record that was searched last. */
+    const struct context *context;
+    bool checked[KIND_LIMIT];
+    char *why_unchecked[KIND_LIMIT];
 };
 
 /* For finders */
@@ -58,6 +65,14 @@ struct findings {
 struct finding *findings_add(struct findings *findings, enum kind kind, uint32_t process,
                              const struct viz_stack *stack);
 void findings_note(struct findings *findings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/*
+ * A policy can require the stair-step and lost checks, which not every run allows. Their finders
+ * say that they could judge the run, or why not. A reason outweighs findings_checked.
+ */
+void findings_checked(struct findings *findings, enum kind kind);
+void findings_unchecked(struct findings *findings, enum kind kind, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* Attaches a further stack, such as ("origin_stack", "allocated at"), unless it is empty. */
 void finding_add_stack(struct finding *finding, const char *key, const char *label,
@@ -69,10 +84,16 @@ void finding_add_stack(struct finding *finding, const char *key, const char *lab
 struct findings *findings_of(struct context *context);
 
 /* The same in steps, for several records or only some finders. */
-struct findings *findings_new(void);
+struct findings *findings_new(const struct context *context);
 void findings_search(struct findings *findings, struct context *context);
-void findings_settle(struct findings *findings, const struct settings *settings);
+void findings_settle(struct findings *findings);
 void findings_free(struct findings *findings);
+
+/* "2 errors, 1 warning, 3 suppressed", or "no findings". */
+char *findings_tally(const struct findings *findings);
+
+/* Worst first. */
+int finding_compare(const struct finding *a, const struct finding *b);
 
 struct viz_node *finding_show(const struct finding *finding, struct viz_node *list);
 

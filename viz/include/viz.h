@@ -258,7 +258,10 @@ unsigned viz_graph_vertex(struct viz_node *graph, struct viz_vertex vertex);
 void viz_graph_edge(struct viz_node *graph, struct viz_edge edge);
 void viz_graph_legend(struct viz_node *graph, struct viz_legend_entry entry);
 
-/* Its children are its evidence; those with keys become further members of its JSON object. */
+/*
+ * Its children are its evidence; those with keys become further members of its JSON object.
+ * People see only one line of a muted finding.
+ */
 struct viz_node *viz_finding(struct viz_node *parent, const struct viz_finding *finding);
 
 /* Something other than a finding that was judged, such as a budget. */
@@ -277,7 +280,8 @@ const char *viz_emphasis_name(enum viz_emphasis emphasis);
 struct viz_output {
     FILE *file; /* the caller checks it for write errors */
     bool colour;
-    const char *root; /* absolute; paths under it are written relative to it */
+    const char *root;   /* absolute; paths under it are written relative to it */
+    bool relative_json; /* otherwise JSON keeps whole paths */
 };
 
 /* What a document must hold for a format to make sense. */

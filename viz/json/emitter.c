@@ -6,7 +6,8 @@
 
 static void put_string(FILE *file, const char *text)
 {
-    g_autofree char *repaired = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    g_autofree char *repaired =
+        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
     putc_unlocked('"', file);
     for (const char *at = repaired ? repaired : text; *at; at++) {
         unsigned char c = *at;

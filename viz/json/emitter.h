@@ -7,6 +7,7 @@
 /* Set `file` and zero the rest. */
 struct emitter {
     FILE *file;
+    const char *root; /* for the writer: source paths under it are relative; may be NULL */
     unsigned depth;
     unsigned one_line_depth; /* of the outermost open container that stays on one line, or 0 */
     bool has_members;

@@ -1,6 +1,7 @@
 /* Writes a document as JSON. */
-#include "json/emitter.h"
+#include "words.h"
 #include "writers.h"
+#include "json/emitter.h"
 
 static void put_node(struct emitter *json, const char *key, const struct viz_node *node);
 
@@ -12,7 +13,7 @@ static void put_frame(struct emitter *json, const char *key, const struct viz_fr
     }
     emit_open_line(json, key, '{');
     emit_text(json, "function", frame->function);
-    emit_text(json, "file", frame->file);
+    emit_text(json, "file", frame->file ? words_path(frame->file, json->root) : NULL);
     if (frame->line)
         emit_integer(json, "line", frame->line);
     else
@@ -231,7 +232,8 @@ static void put_node(struct emitter *json, const char *key, const struct viz_nod
 bool write_json(const struct viz_node *document, const struct viz_output *output,
                 G_GNUC_UNUSED GError **error)
 {
-    struct emitter json = {.file = output->file};
+    struct emitter json = {.file = output->file,
+                           .root = output->relative_json ? output->root : NULL};
     put_node(&json, NULL, document);
     return true;
 }

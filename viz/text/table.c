@@ -34,7 +34,8 @@ static void put_cell(struct page *page, const struct layout *layout, enum ink in
         return;
     size_t width = page_width(text);
     size_t room = layout->width - MIN(layout->width, width);
-    bool is_left = layout->type == VIZ_TEXT || layout->type == VIZ_FRAME || layout->type == VIZ_FLAG;
+    bool is_left =
+        layout->type == VIZ_TEXT || layout->type == VIZ_FRAME || layout->type == VIZ_FLAG;
     page_pad(page, is_left ? 0 : room);
     page_put(page, ink, "%s", text);
     page_pad(page, 2 + (is_left ? room : 0));

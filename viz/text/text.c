@@ -53,9 +53,23 @@ static void put_headline(struct page *page, const struct viz_finding *finding)
     page_end_line(page);
 }
 
+static void put_brief_finding(struct page *page, const struct viz_finding *finding)
+{
+    g_autofree char *where = words_value(viz_frame(finding->site), page->output->root);
+    page_put(page, INK_PLAIN, "%s at %s, %s", finding->kind, where,
+             VIZ_COUNTED(finding->count, finding->unit));
+    if (finding->reason)
+        page_put(page, INK_DIM, ": %s", finding->reason);
+    page_end_line(page);
+}
+
 static void put_finding(struct page *page, const struct viz_node *node)
 {
     const struct viz_finding *finding = &node->finding;
+    if (node->emphasis == VIZ_MUTED) {
+        put_brief_finding(page, finding);
+        return;
+    }
     page_gap(page);
     put_headline(page, finding);
 
@@ -173,7 +187,8 @@ void page_node(struct page *page, const struct viz_node *node)
         put_finding(page, node);
         break;
     case VIZ_CHECK:
-        page_put(page, outcome_ink(node->check.outcome), "%s", viz_outcome_name(node->check.outcome));
+        page_put(page, outcome_ink(node->check.outcome), "%s",
+                 viz_outcome_name(node->check.outcome));
         page_put(page, INK_PLAIN, ": %s: %s", node->label, node->check.message);
         page_end_line(page);
         break;

@@ -1,0 +1,191 @@
+/* Parses a command's options and operands. */
+#include "cli/options.h"
+
+#include "input/spelling.h"
+#include "policy/policy.h"
+#include "run/recording.h"
+
+#include <getopt.h>
+#include <string.h>
+
+static const struct command_option output_options[] = {
+    {.name = "format",
+     .argument = "NAME",
+     .help = "The output's format; by default, -o's extension, or text"},
+    {.name = "output", .argument = "FILE", .help = "Write to FILE", .letter = 'o'},
+    {0},
+};
+
+static const struct command_option settings_options[] = {
+    {.name = "policy",
+     .argument = "FILE",
+     .help = "Read suppressions, budgets and more from a JSON policy"},
+    {.name = "suppressions",
+     .argument = "FILE",
+     .help = "Read a LeakSanitizer suppression file",
+     .repeats = true},
+    {.name = "wrapper",
+     .argument = "GLOB",
+     .help = "Blame the callers of these functions",
+     .repeats = true},
+    {.name = "set",
+     .argument = "NAME=VALUE",
+     .help = "Set a threshold; `track help thresholds` lists them",
+     .repeats = true},
+    {0},
+};
+
+static const struct command_option teardown_options[] = {
+    {.name = "no-teardown", .help = "The program leaves its objects alive at exit on purpose"},
+    {0},
+};
+
+static const struct command_option help_options[] = {
+    {.name = "help", .help = "Show this help", .letter = 'h'},
+    {0},
+};
+
+GPtrArray *options_of(const struct command *command)
+{
+    bool takes_settings = command->read || command->takes_settings;
+    const struct command_option *groups[] = {
+        command->options,
+        command->read ? output_options : NULL,
+        takes_settings ? settings_options : NULL,
+        command->records ? recording_options : NULL,
+        takes_settings || command->records ? teardown_options : NULL,
+        help_options,
+    };
+    GPtrArray *options = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+        for (const struct command_option *option = groups[i]; option && option->name; option++)
+            g_ptr_array_add(options, (void *)option);
+    return options;
+}
+
+static bool add_value(struct invocation *invocation, const struct command_option *option,
+                      const char *value, GError **error)
+{
+    GPtrArray *values = g_hash_table_lookup(invocation->options, option->name);
+    if (values && option->argument && !option->repeats)
+        return fail(error, "--%s is given twice", option->name);
+    if (option->argument && (!value || !*value || g_str_has_prefix(value, "--")))
+        return fail(error, "--%s needs a value: %s", option->name, option->argument);
+    if (!values) {
+        values = g_ptr_array_new();
+        g_ptr_array_add(values, NULL);
+        g_hash_table_insert(invocation->options, (void *)option->name, values);
+    }
+    g_ptr_array_insert(values, (int)values->len - 1, (void *)(value ? value : ""));
+    return true;
+}
+
+/* Looks the word up itself: getopt takes abbreviations, which a later option could break. */
+static const struct command_option *find_option(const GPtrArray *options, const char *word,
+                                                int letter, GError **error)
+{
+    bool is_long = g_str_has_prefix(word, "--");
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < options->len; i++) {
+        const struct command_option *option = options->pdata[i];
+        if (!is_long && option->letter && option->letter == letter)
+            return option;
+        g_ptr_array_add(names, g_strconcat("--", option->name, NULL));
+    }
+    g_ptr_array_add(names, NULL);
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    unsigned index;
+    return spelling_find(name, (const char *const *)names->pdata, "option", &index, error)
+               ? options->pdata[index]
+               : NULL;
+}
+
+/* Leaves optind at the first word after "--", or at the program. */
+static bool parse_words(struct invocation *invocation, int argc, char **argv, GError **error)
+{
+    enum { OPERAND = 1 };
+    g_autoptr(GPtrArray) options = options_of(invocation->command);
+    g_autofree struct option *longs = g_new0(struct option, options->len + 1);
+    g_autoptr(GString) letters =
+        g_string_new(invocation->command->program == PROGRAM_ALWAYS ? "+:" : "-:");
+    for (unsigned i = 0; i < options->len; i++) {
+        const struct command_option *option = options->pdata[i];
+        longs[i] = (struct option){.name = option->name, .has_arg = option->argument != NULL};
+        if (option->letter)
+            g_string_append_printf(letters, "%c%s", option->letter, option->argument ? ":" : "");
+    }
+
+    optind = 0;
+    for (int at = 1, code; (code = getopt_long(argc, argv, letters->str, longs, NULL)) != -1;
+         at = optind) {
+        if (code == OPERAND) {
+            g_ptr_array_add(invocation->operands, optarg);
+            continue;
+        }
+        bool is_wrong = code == '?' || code == ':';
+        const struct command_option *option =
+            find_option(options, argv[at], is_wrong ? optopt : code, error);
+        if (option && code == '?')
+            return fail(error, "--%s takes no value", option->name);
+        if (!option || !add_value(invocation, option, is_wrong ? NULL : optarg, error))
+            return false;
+    }
+    return true;
+}
+
+bool options_parse(struct invocation *invocation, int argc, char **argv, GError **error)
+{
+    const struct command *command = invocation->command;
+    if (!parse_words(invocation, argc, argv, error))
+        return false;
+    if (command->program != PROGRAM_NEVER && optind < argc)
+        invocation->program = argv + optind;
+    for (int i = optind; command->program == PROGRAM_NEVER && i < argc; i++)
+        g_ptr_array_add(invocation->operands, argv[i]);
+
+    if (invocation_option(invocation, "help"))
+        return true;
+    if (invocation->operands->len > command->max_operands)
+        return fail(error, "unexpected argument \"%s\"",
+                    invocation_operand(invocation, command->max_operands));
+    if (invocation->operands->len < command->min_operands ||
+        (command->program == PROGRAM_ALWAYS && !invocation->program))
+        return fail(error, "too few arguments; usage: track %s %s", command->name,
+                    command->operands);
+    return true;
+}
+
+static bool set_threshold(struct settings *settings, const char *assignment, GError **error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return fail(error, "--set needs NAME=VALUE, not \"%s\"", assignment);
+    g_autofree char *name = g_strndup(assignment, equals - assignment);
+    enum threshold threshold;
+    if (!threshold_by_name(name, &threshold, error))
+        return false;
+    if (quantity_parse(equals + 1, threshold_table[threshold].unit,
+                       &settings->thresholds[threshold], error))
+        return true;
+    g_prefix_error(error, "--set %s: ", name);
+    return false;
+}
+
+bool options_apply_settings(struct invocation *invocation, GError **error)
+{
+    struct settings *settings = invocation->settings;
+    const char *policy = invocation_option(invocation, "policy");
+    g_autofree char *folder = policy ? g_path_get_dirname(policy) : NULL;
+    if (policy && !policy_load(settings, json_file_read(policy), folder, error))
+        return false;
+    settings->no_teardown |= invocation_option(invocation, "no-teardown") != NULL;
+    for (const char *const *glob = invocation_values(invocation, "wrapper"); *glob; glob++)
+        g_ptr_array_add(settings->wrappers, g_strdup(*glob));
+    for (const char *const *path = invocation_values(invocation, "suppressions"); *path; path++)
+        if (!policy_read_leak_rules(settings->policy, *path, error))
+            return false;
+    for (const char *const *text = invocation_values(invocation, "set"); *text; text++)
+        if (!set_threshold(settings, *text, error))
+            return false;
+    return true;
+}

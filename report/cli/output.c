@@ -1,0 +1,161 @@
+/* Chooses the format, and writes files safely. */
+#include "cli/output.h"
+
+#include "input/spelling.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_database(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic];
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool matches =
+        read(file, start, sizeof start) == sizeof start && memcmp(start, magic, sizeof magic) == 0;
+    close(file);
+    return matches;
+}
+
+static bool check_not_record(const char *path, GError **error)
+{
+    bool is_companion = g_str_has_suffix(path, "-wal") || g_str_has_suffix(path, "-shm");
+    g_autofree char *main = g_strndup(path, strlen(path) - (is_companion ? strlen("-wal") : 0));
+    return !is_database(main) ||
+           fail(error, "will not overwrite %s: it is a record or another database", path);
+}
+
+static bool cannot_write(const struct output *output, int cause, GError **error)
+{
+    return fail(error, "cannot write %s: %s", output->path ?: "the output", g_strerror(cause));
+}
+
+static FILE *open_draft(struct output *output, mode_t mode)
+{
+    output->target = realpath(output->path, NULL) ?: strdup(output->path);
+    g_autofree char *folder = g_path_get_dirname(output->target);
+    g_autofree char *draft = g_build_filename(folder, ".track-XXXXXX", NULL);
+    int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, (int)mode);
+    if (file < 0)
+        return NULL;
+    output->draft = g_steal_pointer(&draft);
+    return fdopen(file, "w");
+}
+
+bool output_open(struct output *output, const char *path, GError **error)
+{
+    *output = (struct output){.file = stdout};
+    if (!path || g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout"))
+        return true;
+    if (!check_not_record(path, error))
+        return false;
+    output->path = path;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        output->file = open_draft(output, 0666);
+    else if (!S_ISREG(status.st_mode) || access(path, W_OK) != 0 ||
+             !(output->file = open_draft(output, status.st_mode & 0777)))
+        output->file = fopen(path, "we"); /* a device, or a file in a folder that is not ours */
+    if (output->file)
+        return true;
+    int cause = errno;
+    output_abandon(output);
+    return cannot_write(output, cause, error);
+}
+
+void output_abandon(struct output *output)
+{
+    if (output->file && output->file != stdout)
+        fclose(output->file);
+    output->file = NULL;
+    if (output->draft)
+        unlink(output->draft);
+    g_clear_pointer(&output->draft, g_free);
+    g_clear_pointer(&output->target, free);
+}
+
+bool output_close(struct output *output, GError **error)
+{
+    bool written = fflush(output->file) == 0 && !ferror(output->file);
+    if (written && output->file != stdout)
+        written = fclose(g_steal_pointer(&output->file)) == 0;
+    if (written && output->draft && (written = rename(output->draft, output->target) == 0))
+        g_clear_pointer(&output->draft, g_free);
+    int cause = errno;
+    output_abandon(output);
+    return written || cannot_write(output, cause, error);
+}
+
+const char **output_format_names(const struct command *command)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const struct viz_format *format = viz_formats; format->name; format++)
+        if (!format->needs || (format->needs & command->offers))
+            g_ptr_array_add(names, (void *)format->name);
+    g_ptr_array_add(names, NULL);
+    return (const char **)g_ptr_array_free(names, FALSE);
+}
+
+static bool choose_format(struct invocation *invocation, const char *path, GError **error)
+{
+    const char *name = invocation_option(invocation, "format");
+    g_autofree char *lower = g_ascii_strdown(path ?: "", -1);
+    invocation->format = viz_formats;
+    for (const struct viz_format *format = viz_formats; format->name; format++)
+        if (name ? g_str_equal(name, format->name)
+                 : format->extension && g_str_has_suffix(lower, format->extension))
+            invocation->format = format;
+    g_autofree const char **names = output_format_names(invocation->command);
+    unsigned index;
+    return spelling_find(name ?: invocation->format->name, names, "format", &index, error);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && S_ISREG(first.st_mode) && stat(b, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool output_prepare(struct invocation *invocation, GError **error)
+{
+    static const char *const inputs[] = {"policy", "suppressions", "baseline", "manifest"};
+    const char *path = invocation_option(invocation, "output");
+    for (size_t i = 0; path && i < G_N_ELEMENTS(inputs); i++)
+        for (const char *const *input = invocation_values(invocation, inputs[i]); *input; input++)
+            if (is_same_file(path, *input))
+                return fail(error, "will not overwrite %s: it is given as --%s", path, inputs[i]);
+    return (!path || check_not_record(path, error)) && choose_format(invocation, path, error);
+}
+
+static bool wants_colour(FILE *file)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return isatty(fileno(file)) && !(refusal && *refusal) &&
+           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+bool output_document(const struct invocation *invocation, const struct viz_node *document,
+                     GError **error)
+{
+    struct output output;
+    if (!output_open(&output, invocation_option(invocation, "output"), error))
+        return false;
+    g_autofree char *folder = g_get_current_dir();
+    struct viz_output destination = {.file = output.file,
+                                     .colour = wants_colour(output.file),
+                                     .root = invocation->source_root ?: folder,
+                                     .relative_json = invocation->source_root != NULL};
+    if (invocation->format->write(document, &destination, error))
+        return output_close(&output, error);
+    output_abandon(&output);
+    return false;
+}

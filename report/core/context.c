@@ -1,0 +1,111 @@
+/* Opens a record for the analyses. */
+#include "core/context.h"
+
+#include "core/context.sql.h"
+#include "policy/policy.h"
+
+#include <stdlib.h>
+
+enum { STRING_BLOCK = 4096 };
+
+struct settings *settings_new(void)
+{
+    struct settings *settings = g_new0(struct settings, 1);
+    settings->wrappers = g_ptr_array_new_with_free_func(g_free);
+    settings->policy = policy_new();
+    for (unsigned i = 0; i < THRESHOLD_LIMIT; i++)
+        settings->thresholds[i] = threshold_table[i].fallback;
+    return settings;
+}
+
+void settings_free(struct settings *settings)
+{
+    g_ptr_array_unref(settings->wrappers);
+    policy_free(settings->policy);
+    g_free(settings);
+}
+
+const char *context_text(struct context *context, const char *text)
+{
+    return text ? g_string_chunk_insert_const(context->strings, text) : NULL;
+}
+
+static void load_run(struct context *context)
+{
+    for (struct query *row = record_query(context->record, SQL_run, ""); query_next(row);) {
+        context->command = context_text(context, query_text(row, 0) ?: "");
+        context->duration_ns = query_int(row, 1);
+        context->events = query_int(row, 2);
+        context->caller_only = query_int(row, 3);
+        context->no_teardown |= query_int(row, 4) != 0;
+        context->object_sample = query_double(row, 5);
+        context->heap_sample_bytes = query_int(row, 6);
+    }
+}
+
+static void load_processes(struct context *context)
+{
+    for (struct query *row = record_query(context->record, SQL_processes, ""); query_next(row);) {
+        struct process_info process = {
+            .id = (uint32_t)query_int(row, 0),
+            .pid = query_int(row, 1),
+            .command = context_text(context, query_text(row, 2) ?: ""),
+            .ending = context_text(context, query_text(row, 3) ?: "unknown"),
+            .status = (int)query_int(row, 4),
+            .damaged = query_int(row, 5),
+            .peak_heap_bytes = query_int(row, 6),
+        };
+        process.exited = g_str_equal(process.ending, "exit");
+        g_array_append_val(context->processes, process);
+    }
+}
+
+struct context *context_open(const char *path, const struct settings *settings, GError **error)
+{
+    struct record *record = record_open(path, error);
+    if (!record)
+        return NULL;
+    struct context *context = g_new(struct context, 1);
+    *context = (struct context){
+        .record = record,
+        .settings = settings,
+        .stacks = stacks_new(record, settings->wrappers),
+        .strings = g_string_chunk_new(STRING_BLOCK),
+        .processes = g_array_new(FALSE, FALSE, sizeof(struct process_info)),
+        .command = "",
+        .no_teardown = settings->no_teardown,
+        .object_sample = 1,
+    };
+    context->path = context_text(context, path);
+    load_run(context);
+    load_processes(context);
+    if (record_check(record, error))
+        return context;
+    context_close(context);
+    return NULL;
+}
+
+void context_close(struct context *context)
+{
+    stacks_free(context->stacks);
+    record_close(context->record);
+    g_string_chunk_free(context->strings);
+    g_array_unref(context->processes);
+    g_free(context);
+}
+
+static int by_id(const void *a, const void *b)
+{
+    return ORDER(((const struct process_info *)a)->id, ((const struct process_info *)b)->id);
+}
+
+const struct process_info *context_process(const struct context *context, uint32_t id)
+{
+    static const struct process_info missing = {
+        .command = "", .ending = "unknown", .status = -1, .damaged = true};
+    const GArray *processes = context->processes;
+    struct process_info key = {.id = id};
+    const struct process_info *found =
+        processes->len ? bsearch(&key, processes->data, processes->len, sizeof key, by_id) : NULL;
+    return found ? found : &missing;
+}

@@ -1,0 +1,7 @@
+-- name: run
+SELECT command, duration_ns, events, caller_only, no_teardown, object_sample, heap_sample_bytes
+FROM run;
+
+-- name: processes
+SELECT id, pid, command, ending, coalesce(status, -1), damaged, peak_heap_bytes
+FROM process ORDER BY id;

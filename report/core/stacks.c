@@ -1,0 +1,134 @@
+/* Loads stacks, and each address and frame only once. */
+#include "core/stacks.h"
+
+#include "core/site.h"
+#include "core/stacks.sql.h"
+
+#include <string.h>
+
+enum { STRING_BLOCK = 65536 };
+
+struct owned_frame {
+    struct viz_frame frame;
+    enum frame_owner owner;
+};
+
+struct stored_stack {
+    struct viz_stack stack;
+    const struct viz_frame *frames[];
+};
+
+struct stacks {
+    struct record *record;
+    const GPtrArray *wrappers;
+    GStringChunk *strings;
+    GHashTable *frames;     /* a set of owned_frame */
+    GHashTable *by_address; /* id to stored_stack: the functions inlined there */
+    GHashTable *by_id;      /* id to stored_stack */
+};
+
+static guint frame_hash(const void *key)
+{
+    const struct viz_frame *frame = key;
+    return (g_direct_hash(frame->function) * 31 + g_direct_hash(frame->file)) * 31 + frame->line +
+           (guint)frame->offset;
+}
+
+/* The strings are interned. */
+static gboolean frame_equal(const void *left, const void *right)
+{
+    const struct viz_frame *a = left, *b = right;
+    return a->function == b->function && a->file == b->file && a->module == b->module &&
+           a->line == b->line && a->offset == b->offset;
+}
+
+struct stacks *stacks_new(struct record *record, const GPtrArray *wrappers)
+{
+    struct stacks *stacks = g_new(struct stacks, 1);
+    *stacks = (struct stacks){
+        .record = record,
+        .wrappers = wrappers,
+        .strings = g_string_chunk_new(STRING_BLOCK),
+        .frames = g_hash_table_new_full(frame_hash, frame_equal, g_free, NULL),
+        .by_address = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    };
+    return stacks;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    g_hash_table_unref(stacks->by_id);
+    g_hash_table_unref(stacks->by_address);
+    g_hash_table_unref(stacks->frames);
+    g_string_chunk_free(stacks->strings);
+    g_free(stacks);
+}
+
+enum frame_owner frame_owner(const struct viz_frame *frame)
+{
+    return ((const struct owned_frame *)frame)->owner;
+}
+
+static const char *intern_text(struct stacks *stacks, const char *text)
+{
+    return text && *text ? g_string_chunk_insert_const(stacks->strings, text) : NULL;
+}
+
+static struct viz_frame *intern_frame(struct stacks *stacks, struct query *row)
+{
+    struct viz_frame frame = {.function = intern_text(stacks, query_text(row, 0)),
+                              .file = intern_text(stacks, query_text(row, 1)),
+                              .line = (uint32_t)query_int(row, 2),
+                              .module = intern_text(stacks, query_text(row, 3))};
+    frame.offset = frame.line ? 0 : (uint64_t)query_int(row, 4);
+    struct owned_frame *owned = g_hash_table_lookup(stacks->frames, &frame);
+    if (!owned) {
+        owned = g_new(struct owned_frame, 1);
+        *owned = (struct owned_frame){frame, site_classify(&frame, stacks->wrappers)};
+        owned->frame.foreign = owned->owner > OWNER_WRAPPER;
+        g_hash_table_add(stacks->frames, owned);
+    }
+    return &owned->frame;
+}
+
+static const struct viz_stack *store(GHashTable *table, int64_t id, const GArray *frames)
+{
+    struct stored_stack *stored = g_malloc(sizeof *stored + frames->len * sizeof(void *));
+    stored->stack = (struct viz_stack){frames->len, stored->frames};
+    if (frames->len)
+        memcpy(stored->frames, frames->data, frames->len * sizeof(void *));
+    g_hash_table_insert(table, GSIZE_TO_POINTER(id), stored);
+    return &stored->stack;
+}
+
+static const struct viz_stack *frames_at(struct stacks *stacks, int64_t address)
+{
+    const struct viz_stack *known =
+        g_hash_table_lookup(stacks->by_address, GSIZE_TO_POINTER(address));
+    if (known)
+        return known;
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(void *));
+    struct query *row = record_query(stacks->record, SQL_address, "i", address);
+    while (query_next(row)) {
+        struct viz_frame *frame = intern_frame(stacks, row);
+        g_array_append_val(frames, frame);
+    }
+    return store(stacks->by_address, address, frames);
+}
+
+const struct viz_stack *stacks_get(struct stacks *stacks, int64_t id)
+{
+    static const char digits[] = "0123456789";
+    const struct viz_stack *known = g_hash_table_lookup(stacks->by_id, GSIZE_TO_POINTER(id));
+    if (known)
+        return known;
+    g_autoptr(GArray) frames = g_array_sized_new(FALSE, FALSE, sizeof(void *), 64);
+    for (struct query *row = record_query(stacks->record, SQL_stack, "i", id); query_next(row);) {
+        for (char *at = (char *)query_text(row, 0); at && (at = strpbrk(at, digits));) {
+            const struct viz_stack *inlined = frames_at(stacks, g_ascii_strtoll(at, &at, 10));
+            g_array_append_vals(frames, inlined->frames, (guint)inlined->count);
+        }
+    }
+    return store(stacks->by_id, id, frames);
+}

@@ -1,0 +1,165 @@
+/* Turns what the finders added into one finding for each cause. */
+#include "findings/finding.h"
+#include "findings/signature.h"
+#include "policy/policy.h"
+
+/* Takes the findings out of an array, leaving it empty, so that each can be put somewhere. */
+static GPtrArray *take_all(GPtrArray *findings)
+{
+    GPtrArray *taken = g_ptr_array_new();
+    g_ptr_array_extend(taken, findings, NULL, NULL);
+    g_free(g_ptr_array_steal(findings, NULL));
+    return taken;
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    return finding_compare(*(struct finding *const *)a, *(struct finding *const *)b);
+}
+
+static int first_kind_first(const void *left, const void *right)
+{
+    const struct finding *a = *(struct finding *const *)left, *b = *(struct finding *const *)right;
+    /* A note must not swallow a later kind that matters more. */
+    return ORDER(a->severity == VIZ_SEVERITY_NOTE, b->severity == VIZ_SEVERITY_NOTE)
+               ?: ORDER(a->kind, b->kind) ?: finding_compare(a, b);
+}
+
+static void prepare(struct finding *finding, struct policy *policy)
+{
+    if (finding->confidence == CONFIDENCE_AMBIGUOUS && finding->suspects->len)
+        finding->site = finding->suspects->pdata[0];
+    if (finding->severity != VIZ_SEVERITY_NOTE && policy->sets_severity[finding->kind])
+        finding->severity = policy->severities[finding->kind];
+    if (finding->severity == VIZ_SEVERITY_ERROR &&
+        context_process(finding->context, finding->process)->damaged)
+        finding->severity = VIZ_SEVERITY_WARNING;
+    finding->suppression = policy_suppression(policy, finding);
+}
+
+/* Equal for one line in any process, record or instance of a template. */
+static char *cause_key(const struct finding *finding, const struct viz_frame *site)
+{
+    if (!site)
+        return g_strdup_printf("? %s", finding->type ?: "");
+    /* A line that is not the user's serves many causes; the type may tell them apart. */
+    const char *type = frame_owner(site) >= OWNER_WRAPPER ? finding->type : NULL;
+    return g_strdup_printf("%s:%u:%" G_GUINT64_FORMAT " %s",
+                           (site->line ? site->file : site->module) ?: "", site->line, site->offset,
+                           type ?: "");
+}
+
+static void add_into(struct finding *worst, struct finding *other)
+{
+    /* Runs are alternatives, so the worst one speaks for all. Notes add nothing to an error. */
+    bool counts = worst->context == other->context &&
+                  (other->severity != VIZ_SEVERITY_NOTE || worst->severity == VIZ_SEVERITY_NOTE);
+    if (kind_table[worst->kind].traits & KIND_COUNTS_MOST) {
+        worst->count = counts ? MAX(worst->count, other->count) : worst->count;
+    } else if (counts) {
+        worst->count += g_str_equal(worst->unit, other->unit) ? other->count : 0;
+        worst->bytes += other->bytes;
+    }
+    worst->release_site = worst->release_site ?: other->release_site;
+    g_ptr_array_extend(worst->explains, other->explains, NULL, NULL);
+    g_ptr_array_add(worst->merged, other);
+}
+
+static void merge_same_kind(GPtrArray *all, bool across_records)
+{
+    g_autoptr(GPtrArray) taken = take_all(all);
+    g_autoptr(GHashTable) causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_ptr_array_sort(taken, worst_first);
+    for (unsigned i = 0; i < taken->len; i++) {
+        struct finding *finding = taken->pdata[i];
+        g_autofree char *cause = cause_key(finding, finding->site);
+        g_autofree char *key =
+            g_strdup_printf("%d %p %p %s", finding->kind, (void *)finding->suppression,
+                            across_records ? NULL : (void *)finding->context, cause);
+        struct finding *worst = g_hash_table_lookup(causes, key);
+        if (worst) {
+            add_into(worst, finding);
+        } else {
+            g_hash_table_insert(causes, g_steal_pointer(&key), finding);
+            g_ptr_array_add(all, finding);
+        }
+    }
+}
+
+static void finish_message(struct finding *finding)
+{
+    g_autofree char *own = g_steal_pointer(&finding->message);
+    if (finding->describe)
+        finding->message = finding->describe(finding);
+    else if (!own)
+        finding->message = g_strdup(kind_table[finding->kind].meaning);
+    else if (finding->merged->len && !(kind_table[finding->kind].traits & KIND_COUNTS_MOST))
+        finding->message = g_strdup_printf("%s (with like cases at this line, %s in all)", own,
+                                           VIZ_COUNTED(finding->count, finding->unit));
+    else
+        finding->message = g_steal_pointer(&own);
+}
+
+static char *fold_key(const struct finding *finding, const struct viz_frame *site)
+{
+    g_autofree char *cause = cause_key(finding, site);
+    return g_strdup_printf("%u %d %s", kind_table[finding->kind].traits & KIND_IS_MISTAKE,
+                           finding->suppression != NULL, cause);
+}
+
+static void claim(GHashTable *causes, struct finding *finding, const struct viz_frame *site)
+{
+    g_autofree char *key = site ? fold_key(finding, site) : NULL;
+    if (key && !g_hash_table_contains(causes, key))
+        g_hash_table_insert(causes, g_steal_pointer(&key), finding);
+}
+
+static void fold_later_kinds(GPtrArray *all)
+{
+    g_autoptr(GPtrArray) taken = take_all(all);
+    g_autoptr(GHashTable) causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_ptr_array_sort(taken, first_kind_first);
+    for (unsigned i = 0; i < taken->len; i++) {
+        struct finding *finding = taken->pdata[i];
+        g_autofree char *key = fold_key(finding, finding->site);
+        struct finding *first = g_hash_table_lookup(causes, key);
+        if (first && first->kind != finding->kind) {
+            first->severity = MIN(first->severity, finding->severity);
+            g_ptr_array_add(first->folded, finding);
+            continue;
+        }
+        g_ptr_array_add(all, finding);
+        claim(causes, finding, finding->site);
+        for (unsigned k = 0; k < finding->explains->len; k++)
+            claim(causes, finding, finding->explains->pdata[k]);
+    }
+}
+
+static void set_suppressed_aside(struct findings *findings, struct policy *policy)
+{
+    g_autoptr(GPtrArray) taken = take_all(findings->all);
+    g_ptr_array_sort(taken, worst_first);
+    for (unsigned i = 0; i < taken->len; i++) {
+        struct finding *finding = taken->pdata[i];
+        finding->suppression = finding->suppression ?: policy_suppression(policy, finding);
+        if (finding->suppression) {
+            finding->outcome = VIZ_SUPPRESSED;
+            finding->reason = g_strdup(finding->suppression->reason);
+        }
+        g_ptr_array_add(finding->suppression ? findings->suppressed : findings->all, finding);
+    }
+}
+
+void findings_settle(struct findings *findings)
+{
+    struct policy *policy = findings->context->settings->policy;
+    for (unsigned i = 0; i < findings->all->len; i++)
+        prepare(findings->all->pdata[i], policy);
+    merge_same_kind(findings->all, false);
+    for (unsigned i = 0; i < findings->all->len; i++)
+        finish_message(findings->all->pdata[i]);
+    merge_same_kind(findings->all, true);
+    fold_later_kinds(findings->all);
+    signatures_assign(findings->all);
+    set_suppressed_aside(findings, policy);
+}

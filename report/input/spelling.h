@@ -1,0 +1,11 @@
+/* Helps with a mistyped name. */
+#ifndef REPORT_SPELLING_H
+#define REPORT_SPELLING_H
+
+#include "core/error.h"
+
+/* Finds `word` in `names`, which ends with NULL. `noun` says what it is, for the error. */
+bool spelling_find(const char *word, const char *const *names, const char *noun, unsigned *index,
+                   GError **error);
+
+#endif

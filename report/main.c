@@ -1,0 +1,120 @@
+/* The track command: finds the subcommand, runs it and writes its result. */
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "input/spelling.h"
+
+#include <stdlib.h>
+
+static const struct command *const commands[] = {
+#define X(name) &command_##name,
+    COMMANDS(X)
+#undef X
+        NULL,
+};
+
+static const struct command *find_command(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands)] = {0};
+    for (unsigned i = 0, listed = 0; commands[i]; i++) {
+        if (g_str_equal(name, commands[i]->name))
+            return commands[i];
+        if (commands[i]->summary)
+            names[listed++] = commands[i]->name;
+    }
+    unsigned unused;
+    spelling_find(name, names, "command", &unused, error);
+    return NULL;
+}
+
+static bool check_records(const struct invocation *invocation, GError **error)
+{
+    for (unsigned i = 0; i < invocation->contexts->len; i++) {
+        const struct context *context = invocation->contexts->pdata[i];
+        if (!record_check(context->record, error))
+            return false;
+    }
+    return true;
+}
+
+static bool perform(struct invocation *invocation, GError **error)
+{
+    const struct command *command = invocation->command;
+    if (invocation_option(invocation, "help")) {
+        help_command(stdout, command);
+        return true;
+    }
+    if (!options_apply_settings(invocation, error))
+        return false;
+    if (command->act)
+        return command->act(invocation, error);
+    if (!output_prepare(invocation, error))
+        return false;
+    struct viz_node *document = command->read(invocation, error);
+    bool done = document && check_records(invocation, error) &&
+                output_document(invocation, document, error);
+    viz_free(document);
+    return done;
+}
+
+static int run_command(const struct command *command, int argc, char **argv, GError **error)
+{
+    struct invocation invocation = {
+        .command = command,
+        .operands = g_ptr_array_new(),
+        .options =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .settings = settings_new(),
+        .contexts = g_ptr_array_new_with_free_func((GDestroyNotify)context_close),
+    };
+    bool done = options_parse(&invocation, argc, argv, error) && perform(&invocation, error);
+    g_ptr_array_unref(invocation.contexts);
+    settings_free(invocation.settings);
+    g_hash_table_unref(invocation.options);
+    g_ptr_array_unref(invocation.operands);
+    g_free(invocation.source_root);
+    return done ? invocation.status : command->failure_status ?: EXIT_BAD_INPUT;
+}
+
+static int show_help(const char *topic, GError **error)
+{
+    const struct command *command;
+    if (!topic)
+        help_overview(stdout, commands);
+    else if (g_str_equal(topic, "thresholds"))
+        help_thresholds(stdout);
+    else if ((command = find_command(topic, error)))
+        help_command(stdout, command);
+    else
+        return EXIT_BAD_INPUT;
+    return EXIT_SUCCESS;
+}
+
+static int dispatch(int argc, char **argv, GError **error)
+{
+    if (argc < 2) {
+        help_overview(stderr, commands);
+        return EXIT_BAD_INPUT;
+    }
+    if (g_strv_contains((const char *[]){"--version", "-V", NULL}, argv[1])) {
+        puts("track " TRACK_VERSION_TEXT);
+        return EXIT_SUCCESS;
+    }
+    if (g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, argv[1]))
+        return show_help(argv[2], error);
+    const struct command *command = find_command(argv[1], error);
+    return command ? run_command(command, argc - 1, argv + 1, error) : EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(argc, argv, &error);
+    struct output standard = {.file = stdout};
+    if (!error && !output_close(&standard, &error))
+        status = EXIT_BAD_INPUT;
+    if (error)
+        say("%s", error->message);
+    return status;
+}

@@ -1,0 +1,74 @@
+/* Reads LeakSanitizer's suppression files. */
+#include "policy/leak_rules.h"
+
+#include "input/text_file.h"
+#include "policy/policy.h"
+
+#include <string.h>
+
+bool leak_pattern_matches(const char *pattern, const char *text)
+{
+    if (!text)
+        return false;
+    bool floats = *pattern != '^';
+    for (pattern += !floats;; floats = true) {
+        size_t length = strcspn(pattern, "*$"), rest = strlen(text);
+        if (length > rest)
+            return false;
+        if (pattern[length] == '$')
+            return (floats || length == rest) && memcmp(text + rest - length, pattern, length) == 0;
+        text = memmem(text, floats ? rest : length, pattern, length);
+        if (!text || !pattern[length])
+            return text != NULL;
+        text += length;
+        pattern += length + 1;
+    }
+}
+
+bool leak_pattern_matches_stack(const char *pattern, const struct viz_stack *stack)
+{
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct viz_frame *frame = stack->frames[i];
+        if (leak_pattern_matches(pattern, frame->function) ||
+            leak_pattern_matches(pattern, frame->file) ||
+            leak_pattern_matches(pattern, frame->module))
+            return true;
+    }
+    return false;
+}
+
+static bool add_rule(struct policy *policy, const char *origin, const char *line, GError **error)
+{
+    static const char prefix[] = "leak:";
+    if (!g_str_has_prefix(line, prefix))
+        return fail(error, "%s:1: expected \"leak:PATTERN\" or a # comment, not \"%.60s\"", origin,
+                    line);
+    if (!line[strlen(prefix)])
+        return fail(error, "%s:%zu: the pattern is missing", origin, sizeof prefix);
+    struct suppression *rule = g_new0(struct suppression, 1);
+    rule->origin = g_string_chunk_insert(policy->strings, origin);
+    rule->reason = g_string_chunk_insert(policy->strings, line);
+    rule->leak_pattern = rule->reason + strlen(prefix);
+    g_ptr_array_add(policy->suppressions, rule);
+    return true;
+}
+
+bool policy_parse_leak_rules(struct policy *policy, const char *name, const char *text,
+                             GError **error)
+{
+    for (unsigned number = 1; *text; number++) {
+        size_t length = strcspn(text, "\n");
+        g_autofree char *line = g_strstrip(g_strndup(text, length));
+        g_autofree char *origin = g_strdup_printf("%s:%u", name, number);
+        if (*line && *line != '#' && !add_rule(policy, origin, line, error))
+            return false;
+        text += length + (text[length] == '\n');
+    }
+    return true;
+}
+
+bool policy_read_leak_rules(struct policy *policy, const char *path, GError **error)
+{
+    g_autofree char *text = text_file_read(path, error);
+    return text && policy_parse_leak_rules(policy, path, text, error);
+}

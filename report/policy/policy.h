@@ -1,0 +1,87 @@
+/* What a team accepts: severities, budgets and suppressions. docs/gate.md describes the file. */
+#ifndef REPORT_POLICY_H
+#define REPORT_POLICY_H
+
+#include "findings/finding.h"
+#include "policy/selector.h"
+
+enum metric {
+    METRIC_PEAK_BYTES,
+    METRIC_FINAL_BYTES,
+    METRIC_PEAK_COUNT,
+    METRIC_FINAL_COUNT,
+    METRIC_GROWTH_PER_CYCLE,
+    METRIC_ALLOCATIONS_PER_FRAME,
+    METRIC_RELOADS,
+    METRIC_LIMIT
+};
+
+struct metric_info {
+    const char *key;
+    enum unit unit;
+};
+
+extern const struct metric_info metric_table[METRIC_LIMIT];
+
+struct budget {
+    enum metric metric;
+    int64_t limit;
+    struct selector selector;
+    const char *platform; /* whose sizes to use, or NULL */
+};
+
+struct suppression {
+    const char *origin; /* where it was written, for people */
+    const char *reason;
+    bool is_expired, is_used;
+    const char *expires; /* the last day on which it applies, or NULL */
+
+    /* All of these that are set must match. */
+    bool has_kind;
+    enum kind kind;
+    const char *signature;
+    struct selector selector;
+    const char *leak_pattern; /* in LeakSanitizer's syntax */
+
+    /* A known cache excuses growth up to its bounds. */
+    bool is_cache;
+    int64_t max_bytes, max_count;
+};
+
+struct policy {
+    enum viz_severity fail_on;
+    bool sets_severity[KIND_LIMIT];
+    enum viz_severity severities[KIND_LIMIT];
+    bool is_required[KIND_LIMIT];
+    GArray *budgets;         /* struct budget */
+    GPtrArray *suppressions; /* struct suppression */
+    struct json_file *file;  /* owns the texts, with `strings` */
+    GStringChunk *strings;
+};
+
+struct policy *policy_new(void);
+void policy_free(struct policy *policy);
+
+/* Takes the file, and fills `settings` and its policy from it. The files that it names are
+ * looked for in `folder`; with NULL, which is for fuzzing, they are left unread. */
+bool policy_load(struct settings *settings, struct json_file *file, const char *folder,
+                 GError **error);
+
+bool policy_require(struct policy *policy, const char *kind, GError **error);
+
+/* Adds the rules of a LeakSanitizer suppression file. */
+bool policy_read_leak_rules(struct policy *policy, const char *path, GError **error);
+bool policy_parse_leak_rules(struct policy *policy, const char *name, const char *text,
+                             GError **error);
+
+/*
+ * The suppression that covers a finding, or NULL. Ask before merging, for each stack, and again
+ * once the finding is signed, for signatures and for bounds on its totals.
+ */
+const struct suppression *policy_suppression(struct policy *policy, const struct finding *finding);
+
+/* Lists what was suppressed, and the suppressions that are unused or have expired. */
+void policy_show_suppressions(const struct policy *policy, const struct findings *findings,
+                              struct viz_node *document);
+
+#endif

@@ -1,0 +1,36 @@
+/* Turns options into the collector's. */
+#include "run/recording.h"
+
+#define LEAST_OBJECT_SAMPLE 0.001
+
+const struct command_option recording_options[] = {
+    {.name = "caller-only", .help = "Record one frame instead of the full stack"},
+    {.name = "sample-objects",
+     .argument = "SHARE",
+     .help = "Record this share of the objects, from 0.1% to 100%"},
+    {.name = "sample-heap",
+     .argument = "BYTES",
+     .help = "Record one heap block in about this many bytes"},
+    {.name = "ring-size",
+     .argument = "BYTES",
+     .help = "Each thread's event buffer, from 16 KiB to 256 MiB"},
+    {0},
+};
+
+bool recording_configure(const struct invocation *invocation, struct collector_options *options,
+                         GError **error)
+{
+    double ring_bytes = 0, heap_sample = 0, object_sample = 1;
+    if (!invocation_quantity(invocation, "ring-size", UNIT_BYTES, &ring_bytes, error) ||
+        !invocation_quantity(invocation, "sample-heap", UNIT_BYTES, &heap_sample, error) ||
+        !invocation_quantity(invocation, "sample-objects", UNIT_SHARE, &object_sample, error))
+        return false;
+    if (object_sample < LEAST_OBJECT_SAMPLE)
+        return fail(error, "--sample-objects: the least share is 0.1%%");
+    options->ring_bytes = (uint64_t)ring_bytes;
+    options->heap_sample_bytes = (uint64_t)heap_sample;
+    options->object_sample = object_sample;
+    options->caller_only = invocation_option(invocation, "caller-only") != NULL;
+    options->no_teardown = invocation->settings->no_teardown;
+    return true;
+}
