@@ -10,7 +10,7 @@ static size_t distance(const char *a, const char *b)
 {
     size_t length = strlen(b), row[LONGEST_NAME + 1];
     if (length > LONGEST_NAME || strlen(a) > LONGEST_NAME)
-        return SIZE_MAX;
+        return G_MAXSIZE;
     for (size_t k = 0; k <= length; k++)
         row[k] = k;
     for (; *a; a++) {
