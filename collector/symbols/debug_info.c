@@ -7,6 +7,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <string.h>
 
 struct debug_info {
     struct sections *sections;
@@ -116,10 +117,13 @@ static bool is_rejoined_part(struct die_names *names, struct scope *scope)
 }
 
 /* With -gline-tables-only, Clang gives bare names and no declarations. The symbol says more. */
-static bool is_described(struct die_names *names, struct unit *unit, struct scope *scope)
+static const char *outermost_name(struct die_names *names, struct unit *unit, Dwarf_Die *function)
 {
-    return scope && (die_names_number(names, &scope->die, DW_AT_decl_line) ||
-                     dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler);
+    const char *name = die_names_function(names, function);
+    bool is_bare = name && !strstr(name, "::") &&
+                   !die_names_number(names, function, DW_AT_decl_line) &&
+                   dwarf_srclang(&unit->die) != DW_LANG_Mips_Assembler;
+    return is_bare ? NULL : name;
 }
 
 void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames)
@@ -136,7 +140,6 @@ void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames
         g_array_append_val(frames, frame);
         frame = call_site(info, unit, &scope->die);
     }
-    if (is_described(info->names, unit, scope))
-        frame.function = die_names_function(info->names, &scope->die);
+    frame.function = scope ? outermost_name(info->names, unit, &scope->die) : NULL;
     g_array_append_val(frames, frame);
 }
