@@ -69,7 +69,7 @@ struct context *context_open(const char *path, const struct settings *settings, 
     *context = (struct context){
         .record = record,
         .settings = settings,
-        .stacks = stacks_new(record, settings->wrappers),
+        .stacks = stack_cache_new(record, settings->wrappers),
         .strings = g_string_chunk_new(STRING_BLOCK),
         .processes = g_array_new(FALSE, FALSE, sizeof(struct process_info)),
         .command = "",
@@ -87,7 +87,7 @@ struct context *context_open(const char *path, const struct settings *settings, 
 
 void context_close(struct context *context)
 {
-    stacks_free(context->stacks);
+    stack_cache_free(context->stacks);
     record_close(context->record);
     g_string_chunk_free(context->strings);
     g_array_unref(context->processes);

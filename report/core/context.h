@@ -37,7 +37,7 @@ struct context {
     const char *path;
     struct record *record;
     const struct settings *settings;
-    struct stacks *stacks;
+    struct stack_cache *stacks;
     GStringChunk *strings;
     GArray *processes; /* struct process_info, by id */
 
@@ -66,7 +66,7 @@ static inline double context_threshold(const struct context *context, enum thres
 /* Never NULL: 0, which is how a NULL column reads, gives the empty stack. */
 static inline const struct viz_stack *context_stack(struct context *context, int64_t id)
 {
-    return stacks_get(context->stacks, id);
+    return stack_cache_get(context->stacks, id);
 }
 
 #endif

@@ -18,7 +18,7 @@ struct stored_stack {
     const struct viz_frame *frames[];
 };
 
-struct stacks {
+struct stack_cache {
     struct record *record;
     const GPtrArray *wrappers;
     GStringChunk *strings;
@@ -42,10 +42,10 @@ static gboolean frame_equal(const void *left, const void *right)
            a->line == b->line && a->offset == b->offset;
 }
 
-struct stacks *stacks_new(struct record *record, const GPtrArray *wrappers)
+struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrappers)
 {
-    struct stacks *stacks = g_new(struct stacks, 1);
-    *stacks = (struct stacks){
+    struct stack_cache *stacks = g_new(struct stack_cache, 1);
+    *stacks = (struct stack_cache){
         .record = record,
         .wrappers = wrappers,
         .strings = g_string_chunk_new(STRING_BLOCK),
@@ -56,7 +56,7 @@ struct stacks *stacks_new(struct record *record, const GPtrArray *wrappers)
     return stacks;
 }
 
-void stacks_free(struct stacks *stacks)
+void stack_cache_free(struct stack_cache *stacks)
 {
     g_hash_table_unref(stacks->by_id);
     g_hash_table_unref(stacks->by_address);
@@ -70,12 +70,12 @@ enum frame_owner frame_owner(const struct viz_frame *frame)
     return ((const struct owned_frame *)frame)->owner;
 }
 
-static const char *intern_text(struct stacks *stacks, const char *text)
+static const char *intern_text(struct stack_cache *stacks, const char *text)
 {
     return text && *text ? g_string_chunk_insert_const(stacks->strings, text) : NULL;
 }
 
-static struct viz_frame *intern_frame(struct stacks *stacks, struct query *row)
+static struct viz_frame *intern_frame(struct stack_cache *stacks, struct query *row)
 {
     struct viz_frame frame = {.function = intern_text(stacks, query_text(row, 0)),
                               .file = intern_text(stacks, query_text(row, 1)),
@@ -102,7 +102,7 @@ static const struct viz_stack *store(GHashTable *table, int64_t id, const GArray
     return &stored->stack;
 }
 
-static const struct viz_stack *frames_at(struct stacks *stacks, int64_t address)
+static const struct viz_stack *frames_at(struct stack_cache *stacks, int64_t address)
 {
     const struct viz_stack *known =
         g_hash_table_lookup(stacks->by_address, GSIZE_TO_POINTER(address));
@@ -117,7 +117,7 @@ static const struct viz_stack *frames_at(struct stacks *stacks, int64_t address)
     return store(stacks->by_address, address, frames);
 }
 
-const struct viz_stack *stacks_get(struct stacks *stacks, int64_t id)
+const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id)
 {
     static const char digits[] = "0123456789";
     const struct viz_stack *known = g_hash_table_lookup(stacks->by_id, GSIZE_TO_POINTER(id));

@@ -17,11 +17,11 @@ enum frame_owner {
     OWNER_RUNTIME, /* the C or C++ runtime, or an allocator */
 };
 
-struct stacks *stacks_new(struct record *record, const GPtrArray *wrappers);
-void stacks_free(struct stacks *stacks);
-const struct viz_stack *stacks_get(struct stacks *stacks, int64_t id);
+struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrappers);
+void stack_cache_free(struct stack_cache *stacks);
+const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id);
 
-/* Only for frames that came from stacks_get. */
+/* Only for frames that came from stack_cache_get. */
 enum frame_owner frame_owner(const struct viz_frame *frame);
 
 #endif
