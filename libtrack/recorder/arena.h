@@ -1,0 +1,28 @@
+/* This process's view of the memory that it shares with the collector. */
+#ifndef RECORDER_ARENA_H
+#define RECORDER_ARENA_H
+
+#include "wire/arena.h"
+
+enum { ARENA_ADDRESS_BYTES = 128 };
+
+struct arena {
+    struct wire_arena *shared;
+    struct wire_settings settings; /* a private copy, safe from scribbling */
+    uint32_t collector_id;
+    char address[ARENA_ADDRESS_BYTES];
+};
+
+extern struct arena arena;
+
+/* `address` is the value of TRACK_COLLECTOR. */
+bool arena_attach(const char *address);
+
+bool arena_has_collector(void);
+bool arena_shares_pid_namespace(void);
+void arena_report_miss(enum wire_miss miss);
+
+/* Gives NULL if there is none to be had. */
+struct wire_ring *arena_claim_ring(uint32_t process);
+
+#endif

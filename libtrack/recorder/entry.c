@@ -1,0 +1,27 @@
+/* What the linked library calls. */
+#include "recorder/hooks/blocks.h"
+#include "recorder/send.h"
+
+EXPORTED wire_recorder_entry track_recorder_v1;
+
+static void send_for_library(enum wire_kind kind, const struct wire_call *call, const void *frame)
+{
+    /* Sampling has to know about every heap block, whoever reports it. */
+    if (kind >= WIRE_ALLOC && kind <= WIRE_REALLOC_END && arena.settings.heap_sample_bytes)
+        sampling_send_block(kind, call->argument[0], call->argument[1], frame);
+    else
+        send_call(kind, call, frame);
+}
+
+static bool sees_heap(void)
+{
+    return next.blindness != WIRE_GAP_SANITIZER && next.blindness != WIRE_GAP_LOADED_LATE &&
+           next.blindness != WIRE_GAP_OWN_MALLOC;
+}
+
+const struct wire_recorder *track_recorder_v1(void)
+{
+    static const struct wire_recorder recorder = {sizeof recorder, send_for_library, session_ready,
+                                                  sees_heap};
+    return session_ready() ? &recorder : NULL;
+}

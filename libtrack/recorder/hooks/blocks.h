@@ -1,0 +1,87 @@
+/* What every allocator hook does around the real call. All of it must inline into the hook. */
+#ifndef RECORDER_BLOCKS_H
+#define RECORDER_BLOCKS_H
+
+#include "recorder/hooks/next.h"
+#include "recorder/sampling.h"
+#include "recorder/stacks/modules.h"
+
+/* Using it gives the hook a frame pointer: the caller's rbp, and then the return address. */
+#define HOOK_FRAME ((const uint64_t *)__builtin_frame_address(0))
+
+extern THREAD_LOCAL bool inside_allocator;
+
+/* The hook's frame, or NULL if the call is not the program's own and is only passed on. */
+typedef const uint64_t *hook;
+
+void send_alloc(const void *block, size_t bytes, hook frame);
+void send_free(const void *block, hook frame);
+void send_realloc_begin(const void *block, hook frame);
+void send_realloc_end(const void *block, size_t bytes, hook frame);
+
+/* The stack is walked from the hook's frame, so the hook must not end in a tail call. */
+ALWAYS_INLINE void keep_frame(void)
+{
+    __asm__ volatile("" ::: "memory");
+}
+
+/*
+ * An allocator may call its own entry points through ours. The flag alone would also swallow a
+ * signal handler's calls, and would stick after an exception or a longjmp.
+ */
+ALWAYS_INLINE hook hook_begin(const uint64_t *frame)
+{
+    next_resolve();
+    if (UNLIKELY(next.passes_through))
+        return NULL;
+    if (UNLIKELY(inside_allocator) && (range_contains(next.allocator_code, frame[1]) ||
+                                       range_contains(next.own_code, frame[1])))
+        return NULL;
+    inside_allocator = true;
+    return frame;
+}
+
+ALWAYS_INLINE void hook_end(hook frame)
+{
+    if (LIKELY(frame))
+        inside_allocator = false;
+    keep_frame();
+}
+
+ALWAYS_INLINE void *hook_end_alloc(hook frame, void *block, size_t bytes)
+{
+    if (LIKELY(frame && block))
+        send_alloc(block, bytes, frame);
+    hook_end(frame);
+    return block;
+}
+
+ALWAYS_INLINE hook hook_begin_free(const uint64_t *frame, const void *block)
+{
+    hook own = hook_begin(frame);
+    if (UNLIKELY(range_contains(next.loader_code, frame[1])) && block)
+        modules_loader_freed(block);
+    if (LIKELY(own && block))
+        send_free(block, own);
+    return own;
+}
+
+ALWAYS_INLINE hook hook_begin_realloc(const uint64_t *frame, const void *old)
+{
+    hook own = hook_begin(frame);
+    if (own && old)
+        send_realloc_begin(old, own);
+    return own;
+}
+
+ALWAYS_INLINE void *hook_end_realloc(hook frame, const void *old, void *block, size_t bytes)
+{
+    if (!old)
+        return hook_end_alloc(frame, block, bytes);
+    if (frame)
+        send_realloc_end(block, bytes, frame);
+    hook_end(frame);
+    return block;
+}
+
+#endif

@@ -1,0 +1,74 @@
+/*
+ * The further entry points of jemalloc, tcmalloc, mimalloc and C23 that can be mixed with malloc
+ * and free. X(name, action, block, size, count): the last three are argument numbers from 1, or 0.
+ */
+#ifndef RECORDER_EXTENSION_LIST_H
+#define RECORDER_EXTENSION_LIST_H
+
+// clang-format off
+#define EXTENSIONS(X) \
+    X(cfree, FREE, 1, 0, 0) \
+    X(free_sized, FREE, 1, 0, 0) \
+    X(free_aligned_sized, FREE, 1, 0, 0) \
+    X(strdup, STRING, 0, 0, 0) \
+    X(strndup, STRING, 0, 0, 0) \
+    X(realpath, STRING, 2, 0, 0) \
+    X(mallocx, ALLOC, 0, 1, 0) \
+    X(rallocx, REALLOC, 1, 2, 0) \
+    X(dallocx, FREE, 1, 0, 0) \
+    X(sdallocx, FREE, 1, 0, 0) \
+    X(tc_malloc, ALLOC, 0, 1, 0) \
+    X(tc_malloc_skip_new_handler, ALLOC, 0, 1, 0) \
+    X(tc_calloc, ALLOC, 0, 2, 1) \
+    X(tc_memalign, ALLOC, 0, 2, 0) \
+    X(tc_posix_memalign, ALLOC_INTO, 1, 3, 0) \
+    X(tc_valloc, ALLOC, 0, 1, 0) \
+    X(tc_pvalloc, ALLOC, 0, 1, 0) \
+    X(tc_new, ALLOC, 0, 1, 0) \
+    X(tc_newarray, ALLOC, 0, 1, 0) \
+    X(tc_realloc, REALLOC, 1, 2, 0) \
+    X(tc_free, FREE, 1, 0, 0) \
+    X(tc_free_sized, FREE, 1, 0, 0) \
+    X(tc_cfree, FREE, 1, 0, 0) \
+    X(tc_delete, FREE, 1, 0, 0) \
+    X(tc_delete_sized, FREE, 1, 0, 0) \
+    X(tc_deletearray, FREE, 1, 0, 0) \
+    X(mi_malloc, ALLOC, 0, 1, 0) \
+    X(mi_zalloc, ALLOC, 0, 1, 0) \
+    X(mi_calloc, ALLOC, 0, 2, 1) \
+    X(mi_mallocn, ALLOC, 0, 2, 1) \
+    X(mi_malloc_small, ALLOC, 0, 1, 0) \
+    X(mi_zalloc_small, ALLOC, 0, 1, 0) \
+    X(mi_malloc_aligned, ALLOC, 0, 1, 0) \
+    X(mi_malloc_aligned_at, ALLOC, 0, 1, 0) \
+    X(mi_zalloc_aligned, ALLOC, 0, 1, 0) \
+    X(mi_calloc_aligned, ALLOC, 0, 2, 1) \
+    X(mi_aligned_alloc, ALLOC, 0, 2, 0) \
+    X(mi_memalign, ALLOC, 0, 2, 0) \
+    X(mi_posix_memalign, ALLOC_INTO, 1, 3, 0) \
+    X(mi_new, ALLOC, 0, 1, 0) \
+    X(mi_new_n, ALLOC, 0, 2, 1) \
+    X(mi_new_nothrow, ALLOC, 0, 1, 0) \
+    X(mi_new_aligned, ALLOC, 0, 1, 0) \
+    X(mi_new_aligned_nothrow, ALLOC, 0, 1, 0) \
+    X(mi_heap_malloc, ALLOC, 0, 2, 0) \
+    X(mi_heap_zalloc, ALLOC, 0, 2, 0) \
+    X(mi_heap_calloc, ALLOC, 0, 3, 2) \
+    X(mi_heap_malloc_aligned, ALLOC, 0, 2, 0) \
+    X(mi_strdup, STRING, 0, 0, 0) \
+    X(mi_strndup, STRING, 0, 0, 0) \
+    X(mi_realloc, REALLOC, 1, 2, 0) \
+    X(mi_rezalloc, REALLOC, 1, 2, 0) \
+    X(mi_reallocn, REALLOC, 1, 3, 2) \
+    X(mi_recalloc, REALLOC, 1, 3, 2) \
+    X(mi_realloc_aligned, REALLOC, 1, 2, 0) \
+    X(mi_heap_realloc, REALLOC, 2, 3, 0) \
+    X(mi_free, FREE, 1, 0, 0) \
+    X(mi_cfree, FREE, 1, 0, 0) \
+    X(mi_free_size, FREE, 1, 0, 0) \
+    X(mi_free_aligned, FREE, 1, 0, 0) \
+    X(mi_free_size_aligned, FREE, 1, 0, 0) \
+    X(mi_heap_destroy, FREE_MANY, 0, 0, 0)
+// clang-format on
+
+#endif

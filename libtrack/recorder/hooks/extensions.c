@@ -1,0 +1,114 @@
+/*
+ * These hooks are bound in at start-up and not exported: a program that looks for mallocx, to
+ * learn whether it has jemalloc, must get the same answer with us as without.
+ */
+#include "recorder/hooks/extensions.h"
+
+#include "recorder/hooks/blocks.h"
+#include "recorder/hooks/extension_list.h"
+#include "recorder/hooks/rebind.h"
+#include "recorder/send.h"
+
+#include <string.h>
+
+enum action { ALLOC, ALLOC_INTO, STRING, REALLOC, FREE, FREE_MANY };
+
+/* They all take at most four words, and one that takes fewer ignores the rest. */
+typedef void *extension_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+
+struct extension {
+    const char *name;
+    extension_function *hook;
+    enum action action;
+    uint8_t block, size, count;
+    extension_function *next;
+};
+
+enum {
+#define X(name, ...) EXTENSION_##name,
+    EXTENSIONS(X)
+#undef X
+        EXTENSION_COUNT
+};
+
+static struct extension extensions[EXTENSION_COUNT];
+
+/* argument[0] is 0, for the roles that a function does not have. */
+static void *call(const struct extension *extension, const uintptr_t *argument, const uint64_t *own_frame)
+{
+    void *block = (void *)argument[extension->block];
+    size_t bytes = argument[extension->size] * (extension->count ? argument[extension->count] : 1);
+    hook frame = extension->action == FREE      ? hook_begin_free(own_frame, block)
+                 : extension->action == REALLOC ? hook_begin_realloc(own_frame, block)
+                                                : hook_begin(own_frame);
+    void *result = extension->next(argument[1], argument[2], argument[3], argument[4]);
+    if (extension->action == REALLOC)
+        return hook_end_realloc(frame, block, result, bytes);
+    if (extension->action == ALLOC)
+        return hook_end_alloc(frame, result, bytes);
+    if (extension->action == STRING && result && !block)
+        return hook_end_alloc(frame, result, strlen(result) + 1);
+    if (extension->action == FREE_MANY)
+        send_text(WIRE_GAP, WIRE_GAP_BULK_FREE, extension->name);
+    bool stored_block = extension->action == ALLOC_INTO && block && (int)(uintptr_t)result == 0;
+    hook_end_alloc(frame, stored_block ? *(void **)block : NULL, bytes);
+    return result;
+}
+
+#define X(name, ...) \
+    static void *hook_##name(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth) \
+    { \
+        const uintptr_t argument[] = {0, first, second, third, fourth}; \
+        return call(&extensions[EXTENSION_##name], argument, HOOK_FRAME); \
+    }
+EXTENSIONS(X)
+#undef X
+
+static struct extension extensions[EXTENSION_COUNT] = {
+#define X(name, ...) {#name, hook_##name, __VA_ARGS__, NULL},
+    EXTENSIONS(X)
+#undef X
+};
+
+static void *hook_named(const char *name)
+{
+    for (const struct extension *each = extensions; each < extensions + EXTENSION_COUNT; each++)
+        if (each->next && each->name[0] == name[0] && strcmp(each->name, name) == 0)
+            return (void *)each->hook;
+    return NULL;
+}
+
+static bool hook_own_entry_points(void)
+{
+    bool all_hooked = true;
+    for (struct extension *each = extensions; each < extensions + EXTENSION_COUNT; each++) {
+        struct definition definition = first_definition(each->name);
+        if (definition.image != next.allocator)
+            continue;
+        each->next = (extension_function *)definition.function;
+        all_hooked &= rebind_definition(next.allocator, image_find_function(next.allocator, each->name), (void *)each->hook);
+    }
+    for (const struct link_map *image = image_first(); image; image = image->l_next)
+        if (image != next.allocator)
+            all_hooked &= rebind_references(image, hook_named);
+    return all_hooked;
+}
+
+/*
+ * A plugin loaded with RTLD_DEEPBIND, or a dlsym on the allocator's own handle, looks past us.
+ * Half of a block's life would be unseen, so the allocator's own table is made to lead here.
+ */
+static void capture_lookups(const char *name, void *own_hook)
+{
+    if (next_definition(name).image == next.allocator)
+        rebind_definition(next.allocator, image_find_function(next.allocator, name), own_hook);
+}
+
+void extensions_hook(bool has_own_entry_points)
+{
+    if (has_own_entry_points && !hook_own_entry_points())
+        next.blindness = WIRE_GAP_HOOK_REFUSED;
+#define X(name) capture_lookups(#name, (void *)(name));
+    NEXT_ALLOCATOR_FUNCTIONS(X)
+#undef X
+}

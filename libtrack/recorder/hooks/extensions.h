@@ -1,0 +1,9 @@
+/* The ways into an allocator that do not pass through the names we export. */
+#ifndef RECORDER_EXTENSIONS_H
+#define RECORDER_EXTENSIONS_H
+
+#include <stdbool.h>
+
+void extensions_hook(bool has_own_entry_points);
+
+#endif

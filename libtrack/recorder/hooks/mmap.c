@@ -1,0 +1,52 @@
+/* The program's own anonymous mappings. The allocator's are already counted as its blocks. */
+#include "recorder/hooks/blocks.h"
+
+#include "recorder/send.h"
+
+#include <stdarg.h>
+
+ALWAYS_INLINE hook mapping_hook(const uint64_t *frame)
+{
+    next_resolve();
+    bool is_foreign = next.passes_through || inside_allocator || range_contains(next.allocator_code, frame[1]);
+    return is_foreign ? NULL : frame;
+}
+
+ALWAYS_INLINE void send_range(enum wire_kind kind, const void *start, size_t bytes, hook frame)
+{
+    struct wire_call call = {.argument = {(uintptr_t)start, bytes}};
+    if (frame)
+        send_call(kind, &call, frame);
+}
+
+EXPORTED void *mmap(void *at, size_t bytes, int protection, int flags, int file, off_t offset)
+{
+    hook frame = mapping_hook(HOOK_FRAME);
+    void *start = next.mmap(at, bytes, protection, flags, file, offset);
+    if (start != MAP_FAILED && flags & (MAP_ANONYMOUS | MAP_FIXED))
+        send_range(flags & MAP_ANONYMOUS ? WIRE_MAP : WIRE_UNMAP, start, bytes, frame);
+    return start;
+}
+
+EXPORTED __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+
+EXPORTED int munmap(void *start, size_t bytes)
+{
+    hook frame = mapping_hook(HOOK_FRAME);
+    if ((uintptr_t)start % (uintptr_t)getpagesize() == 0)
+        send_range(WIRE_UNMAP, start, bytes, frame);
+    return next.munmap(start, bytes);
+}
+
+EXPORTED void *mremap(void *old, size_t old_bytes, size_t bytes, int flags, ...)
+{
+    va_list more;
+    va_start(more, flags);
+    void *target = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(more, void *) : NULL;
+    va_end(more);
+    hook frame = mapping_hook(HOOK_FRAME);
+    send_range(WIRE_REMAP_BEGIN, old, flags & MREMAP_DONTUNMAP ? 0 : old_bytes, frame);
+    void *start = next.mremap(old, old_bytes, bytes, flags, target);
+    send_range(WIRE_REMAP_END, start == MAP_FAILED ? NULL : start, bytes, frame);
+    return start;
+}

@@ -1,0 +1,86 @@
+/* Finds what the hooks forward to. This runs in the first hook, so it must not allocate. */
+#include "recorder/hooks/next.h"
+
+#include "recorder/hooks/extensions.h"
+#include "recorder/hooks/operators.h"
+
+#include <errno.h>
+
+struct next next;
+
+static const struct link_map *own_image;
+
+static struct definition definition_from(const struct link_map *image, const char *name)
+{
+    for (; image; image = image->l_next) {
+        const image_symbol *symbol = image_find_function(image, name);
+        if (!symbol)
+            continue;
+        void *function = (void *)(image->l_addr + symbol->st_value);
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+            function = ((void *(*)(void))function)();
+        return (struct definition){image, function};
+    }
+    return (struct definition){NULL, NULL};
+}
+
+struct definition next_definition(const char *name)
+{
+    return definition_from(own_image->l_next, name);
+}
+
+struct definition first_definition(const char *name)
+{
+    return definition_from(image_first(), name);
+}
+
+bool next_is_overridden(const char *name)
+{
+    return first_definition(name).image != own_image;
+}
+
+static bool has_sanitizer(void)
+{
+    static const char *const marks[] = {"__asan_init", "__tsan_init", "__msan_init",
+                                        "__hwasan_init", "__sanitizer_get_allocated_size"};
+    for (size_t i = 0; i < LENGTH_OF(marks); i++) {
+        /* Libraries define such names as stubs, but only a sanitizer also brings a malloc. */
+        const struct link_map *image = first_definition(marks[i]).image;
+        if (image && image_find_function(image, "malloc"))
+            return true;
+    }
+    return false;
+}
+
+void next_resolve_once(void)
+{
+    int saved_errno = errno;
+    own_image = image_at(_DYNAMIC);
+    const struct link_map *c_library = next_definition("gnu_get_libc_version").image;
+    /* After dlopen the C library is ahead of us, and no hook is ever called. */
+    if (!c_library)
+        next.blindness = WIRE_GAP_LOADED_LATE;
+    else if (has_sanitizer())
+        next.blindness = WIRE_GAP_SANITIZER;
+    else if (next_is_overridden("malloc") || next_is_overridden("free"))
+        next.blindness = WIRE_GAP_OWN_MALLOC;
+    next.passes_through = next.blindness != 0;
+
+#define X(name) next.name = (c_library ? next_definition : first_definition)(#name).function;
+    NEXT_ALLOCATOR_FUNCTIONS(X)
+    NEXT_OTHER_FUNCTIONS(X)
+#undef X
+#define X(name) next.direct.name = next_is_overridden(#name) ? first_definition(#name).function : next.name;
+    NEXT_ALLOCATOR_FUNCTIONS(X)
+#undef X
+    next.allocator = next_definition("malloc").image;
+    if (next.allocator != c_library)
+        next.allocator_code = image_range(next.allocator);
+    next.loader_code = image_range(first_definition("_dl_debug_state").image);
+    next.own_code = image_range(own_image);
+    operators_resolve();
+    next.resolved = true;
+    if (!next.passes_through)
+        extensions_hook(next.allocator != c_library);
+    errno = saved_errno;
+}

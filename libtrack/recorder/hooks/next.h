@@ -1,0 +1,61 @@
+/* The functions that the program would have called without us. */
+#ifndef RECORDER_NEXT_H
+#define RECORDER_NEXT_H
+
+#include "recorder/image.h"
+#include "recorder/system.h"
+#include "wire/kinds.h"
+
+#include <malloc.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#define NEXT_ALLOCATOR_FUNCTIONS(X) \
+    X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
+
+#define NEXT_OTHER_FUNCTIONS(X) \
+    X(mmap) X(munmap) X(mremap) X(execve) X(execveat) X(execvpe) X(fexecve) X(posix_spawn) \
+    X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit) X(quick_exit)
+
+struct next {
+    bool resolved;
+    enum wire_gap blindness; /* why the heap is not seen whole, or 0 */
+    bool passes_through;     /* the hooks record nothing */
+    const struct link_map *allocator;
+    struct address_range allocator_code; /* empty for the C library's, which calls no hook */
+    struct address_range loader_code, own_code;
+#define X(name) __typeof__(name) *(name);
+    NEXT_ALLOCATOR_FUNCTIONS(X)
+    NEXT_OTHER_FUNCTIONS(X)
+    /* What a call by name reaches if our hook is left out: the program's own version, if any. */
+    struct {
+        NEXT_ALLOCATOR_FUNCTIONS(X)
+    } direct;
+#undef X
+};
+
+extern struct next next;
+
+void next_resolve_once(void);
+
+ALWAYS_INLINE void next_resolve(void)
+{
+    if (UNLIKELY(!next.resolved))
+        next_resolve_once();
+}
+
+struct definition {
+    const struct link_map *image;
+    void *function;
+};
+
+/* The first definition after ours, or of all, in the loader's search order. For start-up only. */
+struct definition next_definition(const char *name);
+struct definition first_definition(const char *name);
+
+/* Whether the program, or a library loaded ahead of us, has a function of this name. */
+bool next_is_overridden(const char *name);
+
+#endif

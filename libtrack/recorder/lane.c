@@ -1,0 +1,161 @@
+/* Hands lanes to threads and takes them back from ended ones, without a lock. */
+#include "recorder/lane.h"
+
+#include "recorder/send.h"
+
+#include <errno.h>
+#include <signal.h>
+
+enum { OWNERS_TO_CHECK = 32 };
+
+#define STALE_GENERATION UINT64_MAX
+
+THREAD_LOCAL struct lane *own_lane;
+_Atomic bool lanes_are_many;
+
+static THREAD_LOCAL bool was_refused;
+static struct lane *_Atomic newest_lane;
+static struct lane *_Atomic next_to_check;
+
+static struct lane *create(pid_t thread)
+{
+    struct lane *lane = system_map_private(sizeof *lane);
+    if (!lane)
+        return NULL;
+    /* A huge page would cost 2 MiB for each thread that allocates once. */
+    syscall(SYS_madvise, lane, sizeof *lane, MADV_NOHUGEPAGE);
+    lane->ring = arena_claim_ring(session.process);
+    if (!lane->ring) {
+        system_unmap(lane, sizeof *lane);
+        return NULL;
+    }
+    lane->position_mask = arena.settings.ring_bytes / sizeof(uint64_t) - 1;
+    lane->generation = STALE_GENERATION;
+    lane->thread = thread;
+    lane->next = newest_lane;
+    while (!atomic_compare_exchange_weak(&newest_lane, &lane->next, lane)) {
+    }
+    if (lane->next)
+        lanes_are_many = true;
+    return lane;
+}
+
+static bool take_if_abandoned(struct lane *lane, pid_t thread)
+{
+    pid_t owner = lane->thread;
+    if (syscall(SYS_tgkill, session.pid, owner, 0) == 0 || errno != ESRCH ||
+        !atomic_compare_exchange_strong(&lane->thread, &owner, thread))
+        return false;
+    if (lane->busy)
+        lane->generation = STALE_GENERATION;
+    lane->busy = NULL;
+    lane->nested = NULL;
+    walk_forget_thread(&lane->walk);
+    return true;
+}
+
+/* Threads allocate even after their last destructor, so only the kernel knows that one is done. */
+static struct lane *recycle(pid_t thread)
+{
+    struct lane *first = next_to_check ?: newest_lane, *lane = first;
+    for (int checked = 0; lane && checked < OWNERS_TO_CHECK; checked++) {
+        next_to_check = lane->next;
+        if (take_if_abandoned(lane, thread))
+            return lane;
+        lane = lane->next ?: newest_lane;
+        if (lane == first)
+            break;
+    }
+    return NULL;
+}
+
+static struct lane *obtain(void)
+{
+    if (was_refused)
+        return NULL;
+    pid_t thread = gettid();
+    struct lane *lane = recycle(thread) ?: create(thread);
+    if (!lane) {
+        was_refused = true;
+        arena_report_miss(WIRE_MISS_NO_RING);
+    }
+    return lane;
+}
+
+struct lane *lane_open(void)
+{
+    return own_lane = obtain();
+}
+
+void lane_name_thread(struct lane *lane)
+{
+    lane_send(lane, WIRE_THREAD, 0, &(struct wire_call){.argument = {(uint64_t)lane->thread}});
+}
+
+/* A signal handler can leave a hook for good by longjmp. The stack then shows that it is gone. */
+static bool was_jumped_out_of(const struct lane *lane, const void *frame)
+{
+    stack_t alternate;
+    return frame >= lane->busy && walk_is_on_own_stack(&lane->walk, frame) &&
+           walk_is_on_own_stack(&lane->walk, lane->busy) &&
+           syscall(SYS_sigaltstack, NULL, &alternate) == 0 && !(alternate.ss_flags & SS_ONSTACK);
+}
+
+static struct lane *find_free_lane(const void *frame)
+{
+    struct lane **link = &own_lane;
+    for (; *link; link = &(*link)->nested) {
+        struct lane *lane = *link;
+        if (lane->busy && was_jumped_out_of(lane, frame)) {
+            lane->generation = STALE_GENERATION;
+            lane->head = atomic_load_explicit(&lane->ring->head, memory_order_relaxed);
+        } else if (lane->busy) {
+            continue;
+        }
+        lane->busy = frame;
+        return lane;
+    }
+    struct lane *lane = obtain();
+    if (lane) {
+        lane->busy = frame;
+        atomic_signal_fence(memory_order_seq_cst);
+        *link = lane;
+        lane_name_thread(lane);
+    }
+    return lane;
+}
+
+struct lane *lane_enter_slowly(const void *frame)
+{
+    if (!session_ready())
+        return NULL;
+    int saved_errno = errno;
+    struct lane *lane = find_free_lane(frame);
+    atomic_signal_fence(memory_order_seq_cst);
+    uint64_t generation = *session.generation;
+    if (lane && lane->generation != generation) {
+        memo_clear(&lane->memo);
+        lane->generation = generation ?: STALE_GENERATION;
+    }
+    errno = saved_errno;
+    return lane;
+}
+
+void lanes_disown(void)
+{
+    size_t span = wire_ring_span(&arena.settings);
+    pid_t forking_thread = own_lane ? own_lane->thread : 0;
+    for (struct lane *lane = newest_lane, *older; lane; lane = older) {
+        older = lane->next;
+        if (lane->busy && lane->thread == forking_thread) {
+            /* A signal handler forked. The hook under it will resume, and must write nowhere. */
+            system_map(lane->ring, span, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+            lane->ring->tail = lane->head;
+        } else {
+            system_unmap(lane->ring, span);
+            system_unmap(lane, sizeof *lane);
+        }
+    }
+    newest_lane = next_to_check = own_lane = NULL;
+    lanes_are_many = was_refused = false;
+}

@@ -1,0 +1,59 @@
+/* What one thread records with: its ring and its caches. Nothing in a lane is shared. */
+#ifndef RECORDER_LANE_H
+#define RECORDER_LANE_H
+
+#include "recorder/session.h"
+#include "recorder/stacks/memo.h"
+#include "recorder/system.h"
+#include "wire/arena.h"
+
+struct lane {
+    const void *busy; /* the frame of the hook that is using it */
+    uint64_t generation;
+    struct wire_ring *ring;
+    uint64_t head;
+    uint64_t room_until; /* the head may advance to here without a look at the tail */
+    uint64_t position_mask;
+    uint64_t last_stamp;
+
+    _Atomic pid_t thread;
+    struct lane *next;   /* in the process */
+    struct lane *nested; /* for a signal handler that interrupts a hook */
+    struct walk walk;
+    char text[2][WIRE_MAX_TEXT_BYTES]; /* scratch space, since the stack may be tiny */
+    struct memo memo;
+};
+
+extern THREAD_LOCAL struct lane *own_lane;
+
+/* Until a second lane exists, ring order is the only order and heap events need no clock. */
+extern _Atomic bool lanes_are_many;
+
+/* Gives the calling thread a lane that is not busy, or NULL. For the start of a session. */
+struct lane *lane_open(void);
+void lane_name_thread(struct lane *lane);
+
+/* In a forked child: lets go of the parent's lanes. */
+void lanes_disown(void);
+
+struct lane *lane_enter_slowly(const void *frame);
+
+/* Gives NULL if nothing is recorded. Keeps errno. */
+ALWAYS_INLINE struct lane *lane_enter(const void *frame)
+{
+    struct lane *lane = own_lane;
+    if (UNLIKELY(!lane || lane->busy ||
+                 lane->generation != atomic_load_explicit(session.generation, memory_order_relaxed)))
+        return lane_enter_slowly(frame);
+    lane->busy = frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    return lane;
+}
+
+ALWAYS_INLINE void lane_leave(struct lane *lane)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    lane->busy = NULL;
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* Writes events into a lane's ring. Each is visible at once, so a sudden death loses none. */
+#ifndef RECORDER_SEND_H
+#define RECORDER_SEND_H
+
+#include "recorder/arena.h"
+#include "recorder/lane.h"
+#include "wire/recorder.h"
+
+/* Waits for the collector if need be. False if it is gone, which ends the recording. */
+bool lane_make_room(struct lane *lane, size_t words);
+
+void lane_send(struct lane *lane, enum wire_kind kind, uint32_t stack, const struct wire_call *call);
+void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, size_t depth);
+
+/* These enter and leave the thread's lane by themselves. */
+void send_call(enum wire_kind kind, const struct wire_call *call, const void *frame);
+void send_words(enum wire_kind kind, uint64_t first, uint64_t second, uint64_t third);
+void send_text(enum wire_kind kind, uint64_t argument, const char *text);
+
+ALWAYS_INLINE uint64_t *lane_reserve(struct lane *lane, size_t words)
+{
+    if (UNLIKELY(lane->head + words > lane->room_until) && !lane_make_room(lane, words))
+        return NULL;
+    return lane->ring->words + (lane->head & lane->position_mask);
+}
+
+ALWAYS_INLINE void lane_publish(struct lane *lane, size_t words)
+{
+    lane->head += words;
+    atomic_store_explicit(&lane->ring->head, lane->head, memory_order_release);
+}
+
+ALWAYS_INLINE uint64_t lane_stamp(struct lane *lane)
+{
+    return lane->last_stamp = wire_stamp(arena.shared, arena.settings.uses_tsc);
+}
+
+/* The hot path: an event of one or two arguments that needs an order but no time. */
+ALWAYS_INLINE void lane_send_block(struct lane *lane, enum wire_kind kind, uint32_t stack,
+                                   size_t arguments, uint64_t block, uint64_t bytes)
+{
+    size_t words = WIRE_HEADER_WORDS + arguments;
+    uint64_t *event = lane_reserve(lane, words);
+    if (UNLIKELY(!event))
+        return;
+    bool many = atomic_load_explicit(&lanes_are_many, memory_order_relaxed);
+    const uint64_t rest[] = {many ? lane_stamp(lane) : lane->last_stamp, block, bytes};
+    event[0] = wire_seal(wire_header(kind, 0, words, stack), rest, words - 1, lane->head);
+    for (size_t i = 1; i < words; i++)
+        event[i] = rest[i - 1];
+    lane_publish(lane, words);
+}
+
+#endif

@@ -1,0 +1,165 @@
+/* Joins the run, joins it again in a forked child, and reports the exit. */
+#include "recorder/session.h"
+
+#include "recorder/hooks/next.h"
+#include "recorder/send.h"
+#include "recorder/stacks/modules.h"
+#include "wire/environment.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum state { STATE_NEW, STATE_STARTING, STATE_RECORDING, STATE_OFF };
+
+extern void *__libc_stack_end;
+
+static _Atomic uint64_t no_generation;
+static _Atomic uint64_t last_generation;
+static _Atomic enum state state;
+static _Atomic uint64_t last_fork;
+static THREAD_LOCAL uint64_t own_fork;
+static bool constructed;
+
+struct session session = {.generation = &no_generation};
+
+void session_stop(void)
+{
+    state = STATE_OFF;
+    *session.generation = 0;
+}
+
+void session_forget_code(void)
+{
+    if (state == STATE_RECORDING)
+        *session.generation = ++last_generation;
+}
+
+bool session_has_collector(void)
+{
+    session_ready();
+    return arena.collector_id && arena_has_collector();
+}
+
+static void read_command(char *command, size_t size)
+{
+    int file = system_open("/proc/self/cmdline", O_RDONLY);
+    long length = file < 0 ? 0 : syscall(SYS_read, file, command, size - 1);
+    if (file >= 0)
+        system_close(file);
+    for (long i = 0; i + 1 < length; i++)
+        if (!command[i])
+            command[i] = ' ';
+    command[length > 0 ? length : 0] = '\0';
+}
+
+/* Names this image to the collector. A forked child runs what its parent ran. */
+static bool introduce(uint32_t forked_from)
+{
+    if (!arena_shares_pid_namespace()) {
+        arena_report_miss(WIRE_MISS_PID_NAMESPACE);
+        return false;
+    }
+    session.pid = getpid();
+    session.process = atomic_fetch_add(&arena.shared->last_process, 1) + 1;
+    struct lane *lane = lane_open();
+    if (!lane)
+        return false;
+    struct wire_call call = {
+        .argument = {(uint64_t)session.pid, (uint64_t)getppid(), forked_from, own_fork}};
+    if (!forked_from) {
+        system_read_link("/proc/self/exe", lane->text[0], sizeof lane->text[0]);
+        read_command(lane->text[1], sizeof lane->text[1]);
+        call.text[0] = lane->text[0];
+        call.text[1] = lane->text[1];
+    }
+    lane_send(lane, WIRE_PROCESS, 0, &call);
+    lane_name_thread(lane);
+    if (next.blindness)
+        lane_send(lane, WIRE_GAP, 0, &(struct wire_call){.argument = {next.blindness}});
+    own_fork = 0;
+    return true;
+}
+
+/* An allocation can come before the C library has set `environ`. */
+static char **environment(void)
+{
+    char **arguments = (char **)__libc_stack_end + 1;
+    return environ ?: arguments + *(long *)__libc_stack_end + 1;
+}
+
+static bool join(void)
+{
+    const char *address = wire_environment_get(environment(), WIRE_COLLECTOR_VARIABLE);
+    if (!address || !arena_attach(address))
+        return false;
+    void *page = system_map_private(sizeof *session.generation);
+    if (!page)
+        return false;
+    syscall(SYS_madvise, page, sizeof *session.generation, MADV_WIPEONFORK);
+    session.generation = page;
+    return introduce(0);
+}
+
+static bool join_as_child(void)
+{
+    lanes_disown();
+    modules_forget();
+    return introduce(session.process);
+}
+
+static void start(enum state from, bool (*how)(void))
+{
+    if (!atomic_compare_exchange_strong(&state, &from, STATE_STARTING))
+        return;
+    int saved_errno = errno;
+    *session.generation = 0;
+    state = how() ? STATE_RECORDING : STATE_OFF;
+    session_forget_code();
+    errno = saved_errno;
+}
+
+bool session_ready(void)
+{
+    if (state == STATE_NEW) {
+        next_resolve();
+        /* A sanitizer allocates while it sets up the very functions that we would call. */
+        if (constructed || next.blindness != WIRE_GAP_SANITIZER)
+            start(STATE_NEW, join);
+    } else if (state == STATE_RECORDING && *session.generation == 0 && getpid() != session.pid) {
+        start(STATE_RECORDING, join_as_child);
+    }
+    return state == STATE_RECORDING;
+}
+
+static void before_fork(void)
+{
+    own_fork = ++last_fork;
+    send_words(WIRE_FORK, own_fork, 0, 0);
+}
+
+static void after_fork_in_parent(void)
+{
+    own_fork = 0;
+}
+
+static void after_fork_in_child(void)
+{
+    if (getpid() != session.pid)
+        start(STATE_RECORDING, join_as_child);
+}
+
+/* Registered before the C library registers the destructors, so it runs after them. */
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    send_words(WIRE_EXIT, (uint64_t)getpid(), (uint64_t)status & 0xff, true);
+}
+
+__attribute__((constructor)) static void construct(void)
+{
+    constructed = true;
+    if (!session_ready())
+        return;
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    on_exit(at_exit, NULL);
+}

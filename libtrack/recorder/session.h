@@ -1,0 +1,31 @@
+/* Whether this process is recording, from its first hook through forks to its exit. */
+#ifndef RECORDER_SESSION_H
+#define RECORDER_SESSION_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct session {
+    /*
+     * Changes whenever what lanes have cached goes stale, and is 0 when there is no recording.
+     * The kernel zeroes it in a forked child, even one that bypassed the fork handlers.
+     */
+    _Atomic uint64_t *generation;
+    uint32_t process; /* unique in the run */
+    pid_t pid;
+};
+
+extern struct session session;
+
+/* Starts or resumes recording if need be. False if nothing is to be recorded. */
+bool session_ready(void);
+
+/* Whether programs that this one starts should be recorded. */
+bool session_has_collector(void);
+
+void session_stop(void);
+void session_forget_code(void);
+
+#endif

@@ -1,0 +1,29 @@
+/* Finds and decodes the call frame information of one function in a loaded module. */
+#ifndef RECORDER_EH_FRAME_H
+#define RECORDER_EH_FRAME_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct bytes {
+    const uint8_t *at, *end;
+};
+
+struct frame_description {
+    uintptr_t start;
+    uint64_t code_alignment;
+    int64_t data_alignment;
+    bool is_signal_frame;
+    struct bytes common_program, own_program;
+};
+
+enum frame_lookup { FRAME_FOUND, FRAME_ABSENT, FRAME_UNREADABLE };
+
+enum frame_lookup eh_frame_find(const void *eh_frame_hdr, uintptr_t pc,
+                                struct frame_description *description);
+
+uint64_t read_fixed(struct bytes *bytes, unsigned size);
+uint64_t read_unsigned(struct bytes *bytes);
+int64_t read_signed(struct bytes *bytes);
+
+#endif

@@ -1,0 +1,80 @@
+/*
+ * Goes from a hook's frame straight to a stack id. An entry lists the stack words that a walk
+ * read, with their values. If they all still match, the walk would give the same stack, and
+ * checking them takes independent loads where the walk took a chain of dependent ones. The first
+ * word that differs keys the next entry, which lists only the words after it.
+ */
+#ifndef RECORDER_MEMO_H
+#define RECORDER_MEMO_H
+
+#include "recorder/stacks/walk.h"
+#include "recorder/system.h"
+
+enum {
+    MEMO_BUCKET_BITS = 15,
+    MEMO_WORDS = 1 << 19,
+    MEMO_SCRATCH_ID = 1, /* for stacks that cannot be remembered */
+};
+
+struct memo_key {
+    uint64_t context; /* the hook's frame, or an odd number naming an entry and one of its slots */
+    uint64_t value;   /* the return address, or what that slot held instead */
+};
+
+struct memo_entry {
+    struct memo_key key;
+    uint32_t next; /* in the same bucket */
+    uint16_t stack;
+    uint16_t slot_count;
+    uint64_t values[]; /* followed by as many int32_t offsets */
+};
+
+struct memo {
+    uint32_t used_words;
+    uint32_t stack_count;
+    uint32_t buckets[1 << MEMO_BUCKET_BITS]; /* places in `words`; 0 is none */
+    uint64_t words[MEMO_WORDS];
+};
+
+void memo_clear(struct memo *memo);
+
+/*
+ * Gives the walk a stack id. `key` is the one that had no entry, after `matched` slots.
+ * A full memo starts over, and so do its ids.
+ */
+uint32_t memo_add(struct memo *memo, struct memo_key key, size_t matched, const struct walk *walk);
+
+ALWAYS_INLINE uint32_t *memo_bucket(struct memo *memo, struct memo_key key)
+{
+    return &memo->buckets[mix(key.value + (key.context << 20)) >> (64 - MEMO_BUCKET_BITS)];
+}
+
+/* Gives the stack id, or 0 and then the arguments for memo_add. */
+ALWAYS_INLINE uint32_t memo_find(struct memo *memo, const uint64_t *frame, struct memo_key *key,
+                                 size_t *matched)
+{
+    *key = (struct memo_key){(uintptr_t)frame, frame[1]};
+    *matched = 0;
+    for (uint32_t place = *memo_bucket(memo, *key); place;) {
+        const struct memo_entry *entry = (const void *)&memo->words[place];
+        if (UNLIKELY(entry->key.context != key->context || entry->key.value != key->value)) {
+            place = entry->next;
+            continue;
+        }
+        size_t count = entry->slot_count, slot = 0;
+        const int32_t *offsets = (const void *)(entry->values + count);
+        /* In order, and no further than the first mismatch: later slots may not exist. */
+#pragma GCC unroll 4
+        for (; slot < count; slot++)
+            if (frame[offsets[slot]] != entry->values[slot])
+                break;
+        if (slot == count)
+            return entry->stack;
+        *key = (struct memo_key){(uint64_t)place << 12 | slot << 1 | 1, frame[offsets[slot]]};
+        *matched += slot + 1;
+        place = *memo_bucket(memo, *key);
+    }
+    return 0;
+}
+
+#endif

@@ -1,0 +1,111 @@
+/* The process's rule cache and its list of announced modules. Both work without a lock. */
+#include "recorder/stacks/modules.h"
+
+#include "recorder/image.h"
+#include "recorder/send.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+enum { CACHE_BITS = 14, MOST_MODULES = 4096, LONGEST_BUILD_ID = 64 };
+
+/* `check` is the key mixed with the rule, so an entry torn between two writers matches nothing. */
+static struct {
+    _Atomic uint64_t check, rule;
+} cache[1 << CACHE_BITS];
+
+static struct {
+    const struct link_map *_Atomic image;
+    _Atomic uintptr_t start;
+} announced[MOST_MODULES];
+static _Atomic size_t announced_count;
+
+static size_t count_announced(void)
+{
+    size_t count = announced_count;
+    return count < MOST_MODULES ? count : MOST_MODULES;
+}
+
+static bool is_announced(const struct link_map *image, uintptr_t start)
+{
+    for (size_t i = 0, count = count_announced(); i < count; i++)
+        if (announced[i].image == image && announced[i].start == start)
+            return true;
+    return false;
+}
+
+static void remember(const struct link_map *image, uintptr_t start)
+{
+    for (size_t i = 0; i < MOST_MODULES; i++) {
+        const struct link_map *none = NULL;
+        if (announced[i].image || !atomic_compare_exchange_strong(&announced[i].image, &none, image))
+            continue;
+        announced[i].start = start;
+        size_t count = announced_count;
+        while (count <= i && !atomic_compare_exchange_weak(&announced_count, &count, i + 1)) {
+        }
+        return;
+    }
+}
+
+void modules_loader_freed(const void *block)
+{
+    for (size_t i = 0, count = count_announced(); i < count; i++) {
+        if (announced[i].image != block)
+            continue;
+        send_words(WIRE_MODULE_GONE, atomic_exchange(&announced[i].start, 0), 0, 0);
+        announced[i].image = NULL;
+        session_forget_code();
+    }
+}
+
+void modules_forget(void)
+{
+    for (size_t i = 0, count = count_announced(); i < count; i++)
+        announced[i].image = NULL;
+    announced_count = 0;
+}
+
+static void announce(struct lane *lane, const struct dl_find_object *found)
+{
+    const struct link_map *image = found->dlfo_link_map;
+    uintptr_t start = (uintptr_t)found->dlfo_map_start;
+    if (is_announced(image, start))
+        return;
+    size_t id_bytes = 0;
+    const uint8_t *id = image_build_id(image, &id_bytes);
+    char *hex = lane->text[1];
+    for (size_t i = 0; i < id_bytes && i < LONGEST_BUILD_ID; i++)
+        hex = write_number(write_number(hex, id[i] >> 4, 16), id[i] & 15, 16);
+    struct wire_call call = {
+        .argument = {start, (uintptr_t)found->dlfo_map_end, image->l_addr},
+        .text = {image_path(image, lane->text[0], sizeof lane->text[0]),
+                 id_bytes ? lane->text[1] : NULL},
+    };
+    lane_send(lane, WIRE_MODULE, 0, &call);
+    remember(image, start);
+}
+
+struct rule modules_rule(struct lane *lane, uintptr_t pc)
+{
+    union {
+        struct rule rule;
+        uint64_t bits;
+    } known;
+    __typeof__(*cache) *entry = &cache[mix(pc) >> (64 - CACHE_BITS)];
+    uint64_t key = pc ^ mix(lane->generation);
+    known.bits = atomic_load_explicit(&entry->rule, memory_order_relaxed);
+    /* Acquire: whoever sees the entry must stamp later than its module's announcement. */
+    if (atomic_load_explicit(&entry->check, memory_order_acquire) == (key ^ mix(known.bits)))
+        return known.rule;
+
+    struct dl_find_object found;
+    /* Not cached: a module may be loaded there later. */
+    if (_dl_find_object((void *)pc, &found) != 0)
+        return (struct rule){.shape = RULE_OUTERMOST};
+    announce(lane, &found);
+    known.rule = rule_from_unwind_tables(found.dlfo_eh_frame, pc);
+    atomic_store_explicit(&entry->rule, known.bits, memory_order_relaxed);
+    atomic_store_explicit(&entry->check, key ^ mix(known.bits), memory_order_release);
+    return known.rule;
+}

@@ -1,0 +1,198 @@
+/* The stack walk. It reads nothing that might fault: a fiber's stack can end in anything. */
+#include "recorder/stacks/walk.h"
+
+#include "recorder/arena.h"
+#include "recorder/lane.h"
+#include "recorder/stacks/modules.h"
+
+#include <errno.h>
+#include <ucontext.h>
+#include <unwind.h>
+
+enum { PAGE_BYTES = 4096, LARGEST_STACK_STEP = 64 << 20, KERNEL_SIGSET_BYTES = 8 };
+
+extern void *__libc_stack_end;
+
+enum step { STEP_TAKEN, STEP_AT_END, STEP_UNUSUAL };
+
+/* The kernel reads the set before it rejects the request. */
+static bool page_is_readable(uintptr_t page)
+{
+    return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, KERNEL_SIGSET_BYTES) != 0 &&
+           errno == EINVAL;
+}
+
+static uintptr_t page_of(uintptr_t address)
+{
+    return address / PAGE_BYTES * PAGE_BYTES;
+}
+
+void walk_forget_thread(struct walk *walk)
+{
+    walk->own_low = walk->own_high = walk->own_floor = 0;
+}
+
+/* glibc puts a thread's descriptor at the top of its stack. */
+static void explore_own_stack(struct walk *walk, uintptr_t frame)
+{
+    if (!walk->own_high) {
+        uintptr_t main_top = (uintptr_t)__libc_stack_end, thread_top = (uintptr_t)pthread_self();
+        uintptr_t top = main_top - frame < thread_top - frame ? main_top : thread_top;
+        if (top - frame > LARGEST_STACK_STEP)
+            return;
+        walk->own_low = page_of(top);
+        walk->own_high = walk->own_low + PAGE_BYTES;
+    }
+    if (frame <= walk->own_floor || walk->own_low - frame > LARGEST_STACK_STEP)
+        return;
+    while (walk->own_low > frame && page_is_readable(walk->own_low - PAGE_BYTES))
+        walk->own_low -= PAGE_BYTES;
+    if (walk->own_low > frame)
+        walk->own_floor = walk->own_low;
+}
+
+static _Unwind_Reason_Code add_general_frame(struct _Unwind_Context *context, void *argument)
+{
+    struct lane *lane = argument;
+    int is_interrupted = 0;
+    uintptr_t pc = _Unwind_GetIPInfo(context, &is_interrupted) + (uintptr_t)(is_interrupted != 0);
+    if (pc <= 1 || lane->walk.depth == WIRE_MAX_FRAMES)
+        return _URC_END_OF_STACK;
+    modules_rule(lane, pc - 1);
+    lane->walk.pcs[lane->walk.depth++] = pc;
+    return _URC_NO_REASON;
+}
+
+/* Our private copy of libgcc's unwinder. Our own frames are included, and dropped when named. */
+static void walk_generally(struct lane *lane)
+{
+    lane->walk.depth = 0;
+    lane->walk.is_repeatable = false;
+    _Unwind_Backtrace(add_general_frame, lane);
+}
+
+#ifdef __x86_64__
+
+struct cursor {
+    struct walk *walk;
+    const uint64_t *frame;
+    uint64_t pc, sp, fp;
+    uintptr_t fp_slot; /* where fp is, if it has not been needed yet */
+    bool fp_is_lost;
+    bool just_changed_page;
+};
+
+static bool read_slot(struct cursor *cursor, uintptr_t address, uint64_t *value)
+{
+    struct walk *walk = cursor->walk;
+    bool is_known = walk_is_on_own_stack(walk, (void *)address) || page_of(address) == walk->probed_page;
+    if (address % sizeof *value || (!is_known && !page_is_readable(page_of(address)))) {
+        walk->is_repeatable = false;
+        return false;
+    }
+    if (!is_known)
+        walk->probed_page = page_of(address);
+    cursor->just_changed_page = !is_known;
+    *value = *(const uint64_t *)address;
+    intptr_t offset = (intptr_t)(address - (uintptr_t)cursor->frame) / (intptr_t)sizeof *value;
+    if (offset != (int32_t)offset || walk->slot_count == WALK_MOST_SLOTS) {
+        walk->is_repeatable = false;
+        return true;
+    }
+    walk->offsets[walk->slot_count] = (int32_t)offset;
+    walk->values[walk->slot_count++] = *value;
+    return true;
+}
+
+/* Most code keeps data in rbp, so it is read only when a rule needs it. */
+static bool load_fp(struct cursor *cursor)
+{
+    uintptr_t slot = cursor->fp_slot;
+    cursor->fp_slot = 0;
+    return !slot || read_slot(cursor, slot, &cursor->fp);
+}
+
+static enum step step_over_signal(struct cursor *cursor)
+{
+    uintptr_t registers = cursor->sp + offsetof(ucontext_t, uc_mcontext.gregs);
+    /* The interrupted address is different every time, and would only fill the memo. */
+    cursor->walk->is_repeatable = false;
+    cursor->fp_slot = registers + REG_RBP * sizeof(greg_t);
+    cursor->fp_is_lost = false;
+    if (!read_slot(cursor, registers + REG_RSP * sizeof(greg_t), &cursor->sp) ||
+        !read_slot(cursor, registers + REG_RIP * sizeof(greg_t), &cursor->pc))
+        return STEP_AT_END;
+    cursor->pc++; /* as if it were a return address */
+    return STEP_TAKEN;
+}
+
+static enum step step(struct cursor *cursor, struct rule rule)
+{
+    if (rule.shape == RULE_OUTERMOST)
+        return STEP_AT_END;
+    if (rule.shape == RULE_SIGNAL)
+        return step_over_signal(cursor);
+    bool needs_fp = rule.shape != RULE_SP || rule.fp == RULE_FP_SAVED_AT_FP;
+    if (rule.shape == RULE_UNUSUAL || (needs_fp && cursor->fp_is_lost))
+        return STEP_UNUSUAL;
+    if (needs_fp && !load_fp(cursor))
+        return STEP_AT_END;
+    uint64_t caller_sp = (rule.shape == RULE_SP ? cursor->sp : cursor->fp) + (uint64_t)rule.offset;
+    if (rule.shape == RULE_REALIGNED && !read_slot(cursor, caller_sp, &caller_sp))
+        return STEP_AT_END;
+    if (caller_sp == cursor->sp || !read_slot(cursor, caller_sp - sizeof cursor->pc, &cursor->pc))
+        return STEP_AT_END;
+    if (rule.fp != RULE_FP_UNCHANGED) {
+        cursor->fp_is_lost = rule.fp == RULE_FP_LOST;
+        cursor->fp_slot = (rule.fp == RULE_FP_SAVED ? caller_sp : cursor->fp) + (uint64_t)rule.fp_offset;
+    }
+    cursor->sp = caller_sp;
+    return cursor->pc ? STEP_TAKEN : STEP_AT_END;
+}
+
+static void walk_by_rules(struct lane *lane, const uint64_t *frame)
+{
+    struct walk *walk = &lane->walk;
+    struct cursor cursor = {
+        .walk = walk, .frame = frame, .pc = frame[1], .sp = (uintptr_t)(frame + 2), .fp_slot = (uintptr_t)frame};
+    enum step result = STEP_TAKEN;
+    while (result == STEP_TAKEN && walk->depth < WIRE_MAX_FRAMES) {
+        walk->pcs[walk->depth++] = cursor.pc;
+        struct rule rule = modules_rule(lane, cursor.pc - 1);
+        result = walk->depth < WIRE_MAX_FRAMES ? step(&cursor, rule) : STEP_AT_END;
+    }
+    /* The last word may lie beyond a fiber's stack, in a page that could be unmapped later. */
+    if (cursor.just_changed_page)
+        walk->is_repeatable = false;
+    /* The general unwinder checks nothing, so it gets only stacks that are known to end well. */
+    if (result == STEP_UNUSUAL && walk_is_on_own_stack(walk, (void *)cursor.sp))
+        walk_generally(lane);
+}
+
+#else
+
+static void walk_by_rules(struct lane *lane, const uint64_t *frame)
+{
+    (void)frame;
+    walk_generally(lane);
+}
+
+#endif
+
+void walk_stack(struct lane *lane, const uint64_t *frame)
+{
+    struct walk *walk = &lane->walk;
+    int saved_errno = errno;
+    walk->depth = walk->slot_count = 0;
+    walk->is_repeatable = true;
+    walk->probed_page = page_of((uintptr_t)frame);
+    if (!walk_is_on_own_stack(walk, frame))
+        explore_own_stack(walk, (uintptr_t)frame);
+    if (arena.settings.caller_only) {
+        modules_rule(lane, frame[1] - 1);
+        walk->pcs[walk->depth++] = frame[1];
+    } else {
+        walk_by_rules(lane, frame);
+    }
+    errno = saved_errno;
+}

@@ -1,0 +1,35 @@
+/* Walks a stack by its unwind rules, and notes which stack words the answer depended on. */
+#ifndef RECORDER_WALK_H
+#define RECORDER_WALK_H
+
+#include "wire/event.h"
+
+enum { WALK_MOST_SLOTS = 3 * WIRE_MAX_FRAMES };
+
+struct lane;
+
+struct walk {
+    /* The part of the thread's own stack that is known to be readable. */
+    uintptr_t own_low, own_high;
+    uintptr_t own_floor;   /* the stack does not reach down to here */
+    uintptr_t probed_page; /* on any other stack, the page that this walk last found readable */
+
+    size_t depth;
+    size_t slot_count;
+    bool is_repeatable; /* the same values in the same slots always give this stack */
+    uint64_t pcs[WIRE_MAX_FRAMES]; /* return addresses, innermost first */
+    int32_t offsets[WALK_MOST_SLOTS]; /* in words from the hook's frame, in the order read */
+    uint64_t values[WALK_MOST_SLOTS];
+};
+
+/* Fills in lane->walk. `frame` holds the caller's frame pointer and then the return address. */
+void walk_stack(struct lane *lane, const uint64_t *frame);
+
+void walk_forget_thread(struct walk *walk);
+
+static inline bool walk_is_on_own_stack(const struct walk *walk, const void *address)
+{
+    return (uintptr_t)address - walk->own_low < walk->own_high - walk->own_low;
+}
+
+#endif

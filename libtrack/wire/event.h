@@ -1,0 +1,76 @@
+/* How an event is laid out in a ring: a header word, a stamp, its arguments and its strings. */
+#ifndef WIRE_EVENT_H
+#define WIRE_EVENT_H
+
+#include "kinds.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    WIRE_HEADER_WORDS = 2,
+    WIRE_MAX_TEXT_BYTES = 4096, /* with its terminator */
+    WIRE_MAX_FRAMES = 512,
+    WIRE_MAX_WORDS = WIRE_HEADER_WORDS + WIRE_MAX_ARGUMENTS + 2 * WIRE_MAX_TEXT_BYTES / 8,
+    WIRE_STACK_LIMIT = 1 << 16, /* stack ids belong to one ring; 0 is none */
+};
+
+struct wire_shape {
+    bool known;
+    uint8_t arguments;
+    uint8_t traits;
+};
+
+extern const struct wire_shape wire_shapes[WIRE_KIND_LIMIT];
+
+/* Bit N of `texts` says that string N is present. The top 16 bits are left for the check. */
+static inline uint64_t wire_header(enum wire_kind kind, unsigned texts, size_t words, uint32_t stack)
+{
+    return kind | texts << 8 | (uint64_t)words << 16 | (uint64_t)stack << 32;
+}
+
+static inline enum wire_kind wire_kind_of(uint64_t header)
+{
+    return (enum wire_kind)(header & 0xff);
+}
+
+static inline unsigned wire_texts_of(uint64_t header)
+{
+    return header >> 8 & 0xff;
+}
+
+static inline size_t wire_words_of(uint64_t header)
+{
+    return header >> 16 & 0xffff;
+}
+
+static inline uint32_t wire_stack_of(uint64_t header)
+{
+    return header >> 32 & 0xffff;
+}
+
+/*
+ * The header with its check filled in. The check covers the event's position, so that neither a
+ * stray write nor what the last lap left in the ring passes for an event.
+ */
+static inline uint64_t wire_seal(uint64_t header, const uint64_t *rest, size_t rest_words,
+                                 uint64_t position)
+{
+    const uint64_t check_bits = (uint64_t)0xffff << 48;
+    header &= ~check_bits;
+    uint64_t sum = header + (position << 40 | position >> 24) + 1;
+    for (size_t i = 0; i < rest_words; i++)
+        sum = (sum << 13 | sum >> 51) + rest[i];
+    return header | ((sum ^ sum >> 29) * 0x9e3779b97f4a7c15U & check_bits);
+}
+
+/* A block of this size is sampled one time in so many, and then stands for that many. */
+static inline uint64_t wire_sample_weight(uint64_t bytes, uint64_t sample_bytes)
+{
+    if (bytes >= sample_bytes)
+        return 1;
+    return (uint64_t)1 << (__builtin_clzll(bytes | 1) - __builtin_clzll(sample_bytes));
+}
+
+#endif
