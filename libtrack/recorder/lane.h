@@ -43,7 +43,8 @@ ALWAYS_INLINE struct lane *lane_enter(const void *frame)
 {
     struct lane *lane = own_lane;
     if (UNLIKELY(!lane || lane->busy ||
-                 lane->generation != atomic_load_explicit(session.generation, memory_order_relaxed)))
+                 lane->generation !=
+                     atomic_load_explicit(session.generation, memory_order_relaxed)))
         return lane_enter_slowly(frame);
     lane->busy = frame;
     atomic_signal_fence(memory_order_seq_cst);

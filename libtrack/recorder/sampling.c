@@ -29,7 +29,8 @@ static bool is_chosen(uint64_t bytes)
     state ^= state >> 7;
     state ^= state << 17;
     random_state = state;
-    return (mix(state) >> 16 & (wire_sample_weight(bytes, arena.settings.heap_sample_bytes) - 1)) == 0;
+    return (mix(state) >> 16 & (wire_sample_weight(bytes, arena.settings.heap_sample_bytes) - 1)) ==
+           0;
 }
 
 /* A realloc is sampled as a free and an allocation. */

@@ -9,7 +9,8 @@
 /* Waits for the collector if need be. False if it is gone, which ends the recording. */
 bool lane_make_room(struct lane *lane, size_t words);
 
-void lane_send(struct lane *lane, enum wire_kind kind, uint32_t stack, const struct wire_call *call);
+void lane_send(struct lane *lane, enum wire_kind kind, uint32_t stack,
+               const struct wire_call *call);
 void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, size_t depth);
 
 /* These enter and leave the thread's lane by themselves. */

@@ -90,7 +90,8 @@ size_t wire_environment_room(char *const *environment, const struct wire_launch 
 }
 
 /* Writes "NAME=first:rest" and gives the byte after its terminator. */
-static char *write_variable(char *at, const char *name_and_sign, const char *first, const char *rest)
+static char *write_variable(char *at, const char *name_and_sign, const char *first,
+                            const char *rest)
 {
     at = stpcpy(stpcpy(at, name_and_sign), first);
     if (*rest)

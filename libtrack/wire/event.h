@@ -25,7 +25,8 @@ struct wire_shape {
 extern const struct wire_shape wire_shapes[WIRE_KIND_LIMIT];
 
 /* Bit N of `texts` says that string N is present. The top 16 bits are left for the check. */
-static inline uint64_t wire_header(enum wire_kind kind, unsigned texts, size_t words, uint32_t stack)
+static inline uint64_t wire_header(enum wire_kind kind, unsigned texts, size_t words,
+                                   uint32_t stack)
 {
     return kind | texts << 8 | (uint64_t)words << 16 | (uint64_t)stack << 32;
 }

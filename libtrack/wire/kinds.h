@@ -16,14 +16,14 @@ enum wire_trait {
     /* Transport and processes: only the recorder sends these. */                              \
     X(PADDING, 1, 0, 0)          /* fills the ring up to its end */                            \
     X(PROCESS, 2, 4, WIRE_TEXT)  /* pid, parent pid, forked from, fork; exe, argv */           \
-    X(THREAD, 3, 1, 0) /* tid */                                               \
+    X(THREAD, 3, 1, 0)           /* tid */                                                     \
     X(MODULE, 4, 3, WIRE_TEXT)   /* start, end, bias; path, build id */                        \
     X(MODULE_GONE, 5, 1, 0)      /* start */                                                   \
     X(FRAMES, 6, 0, 0)           /* defines its stack id: any number of pcs */                 \
     X(FORK, 7, 1, 0)             /* number of this fork in the process */                      \
-    X(EXEC, 8, 2, WIRE_TEXT) /* pid, wire_program; path */                                               \
+    X(EXEC, 8, 2, WIRE_TEXT)     /* pid, wire_program; path */                                 \
     X(EXEC_FAILED, 9, 1, 0)      /* pid */                                                     \
-    X(SPAWNED, 10, 2, WIRE_TEXT) /* pid or 0 if unknown, wire_program; path */                              \
+    X(SPAWNED, 10, 2, WIRE_TEXT) /* pid or 0 if unknown, wire_program; path */                 \
     X(REAPED, 11, 2, 0)          /* pid, wait status */                                        \
     X(EXIT, 12, 3, 0)            /* pid, status, whether exit handlers ran */                  \
     X(GAP, 13, 1, WIRE_TEXT)     /* wire_gap; detail */                                        \
@@ -31,14 +31,14 @@ enum wire_trait {
     X(ALLOC, 32, 2, WIRE_STACK)         /* block, bytes */                                     \
     X(FREE, 33, 1, WIRE_STACK)          /* block */                                            \
     X(REALLOC_BEGIN, 34, 1, WIRE_STACK) /* old block */                                        \
-    X(REALLOC_END, 35, 2, 0)   /* new block, bytes; block 0 is a failure unless bytes is 0 */               \
-    X(MAP, 36, 2, WIRE_STACK)           /* start, bytes */                                     \
-    X(UNMAP, 37, 2, WIRE_STACK)         /* start, bytes */                                     \
-    X(REMAP_BEGIN, 38, 2, WIRE_STACK)   /* old start, old bytes */                             \
-    X(REMAP_END, 39, 2, 0)     /* new start or 0 if it failed, bytes */               \
-    X(POOL_ALLOC, 40, 3, WIRE_STACK)    /* pool, block, bytes */                               \
-    X(POOL_FREE, 41, 2, WIRE_STACK)     /* pool, block */                                      \
-    X(POOL_RESET, 42, 1, WIRE_STACK)    /* pool */                                             \
+    X(REALLOC_END, 35, 2, 0)    /* new block, bytes; block 0 is a failure unless bytes is 0 */ \
+    X(MAP, 36, 2, WIRE_STACK)   /* start, bytes */                                             \
+    X(UNMAP, 37, 2, WIRE_STACK) /* start, bytes */                                             \
+    X(REMAP_BEGIN, 38, 2, WIRE_STACK) /* old start, old bytes */                               \
+    X(REMAP_END, 39, 2, 0)            /* new start or 0 if it failed, bytes */                 \
+    X(POOL_ALLOC, 40, 3, WIRE_STACK)  /* pool, block, bytes */                                 \
+    X(POOL_FREE, 41, 2, WIRE_STACK)   /* pool, block */                                        \
+    X(POOL_RESET, 42, 1, WIRE_STACK)  /* pool */                                               \
     /* Time. */                                                                                \
     X(FRAME, 64, 0, 0)                                                                         \
     X(CYCLE, 65, 0, WIRE_STACK | WIRE_TEXT) /* ; name */                                       \

@@ -30,7 +30,9 @@ CREATE TABLE process (
     ending TEXT NOT NULL CHECK (ending IN ('running', 'exit', '_exit', 'exec', 'signal', 'unknown')),
     status INTEGER,                     -- the exit status or the signal
     damaged INTEGER NOT NULL DEFAULT 0, -- events were lost, so its counts prove nothing
-    peak_heap_bytes INTEGER NOT NULL DEFAULT 0
+    peak_heap_bytes INTEGER NOT NULL DEFAULT 0,
+    peak_frame INTEGER NOT NULL DEFAULT 0,
+    peak_epoch INTEGER NOT NULL DEFAULT 0
 );
 
 -- A gap makes the record incomplete; any other remark is only a note.
@@ -57,14 +59,21 @@ CREATE TABLE snapshot (
     pool_bytes INTEGER NOT NULL
 );
 
+-- Frames count from 0, and the one still open at the end has no row. In a long run, ordinary
+-- frames share a row.
 CREATE TABLE frame (
     process INTEGER NOT NULL REFERENCES process,
     number INTEGER NOT NULL,
+    frames INTEGER NOT NULL,            -- how many it sums, from number on
     ended_ns INTEGER NOT NULL,
-    loading INTEGER NOT NULL,
-    allocations INTEGER NOT NULL,
+    loading INTEGER NOT NULL,           -- at any moment of it
+    allocations INTEGER NOT NULL,       -- heap blocks
     allocated_bytes INTEGER NOT NULL,
-    heap_bytes INTEGER NOT NULL,
+    most_allocations INTEGER NOT NULL,  -- in one of its frames
+    pool_allocations INTEGER NOT NULL,
+    pool_allocated_bytes INTEGER NOT NULL,
+    heap_bytes INTEGER NOT NULL,        -- at its end
+    peak_heap_bytes INTEGER NOT NULL,
     PRIMARY KEY (process, number)
 ) WITHOUT ROWID;
 

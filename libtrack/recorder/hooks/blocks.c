@@ -6,8 +6,8 @@
 
 THREAD_LOCAL bool inside_allocator;
 
-ALWAYS_INLINE void send_block(enum wire_kind kind, size_t arguments, const void *block, size_t bytes,
-                              hook frame)
+ALWAYS_INLINE void send_block(enum wire_kind kind, size_t arguments, const void *block,
+                              size_t bytes, hook frame)
 {
     struct lane *lane = lane_enter(frame);
     if (UNLIKELY(!lane))

@@ -34,8 +34,8 @@ ALWAYS_INLINE hook hook_begin(const uint64_t *frame)
     next_resolve();
     if (UNLIKELY(next.passes_through))
         return NULL;
-    if (UNLIKELY(inside_allocator) && (range_contains(next.allocator_code, frame[1]) ||
-                                       range_contains(next.own_code, frame[1])))
+    if (UNLIKELY(inside_allocator) &&
+        (range_contains(next.allocator_code, frame[1]) || range_contains(next.own_code, frame[1])))
         return NULL;
     inside_allocator = true;
     return frame;

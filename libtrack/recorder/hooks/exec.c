@@ -38,7 +38,8 @@ static int perform(const struct start *start, char *const *environment)
         return next.fexecve(start->file, start->arguments, environment);
     default:
         return (start->how == BY_SPAWN ? next.posix_spawn : next.posix_spawnp)(
-            start->pid, start->name, start->actions, start->attributes, start->arguments, environment);
+            start->pid, start->name, start->actions, start->attributes, start->arguments,
+            environment);
     }
 }
 
@@ -46,8 +47,9 @@ static const char *path_of(const struct start *start, char *buffer)
 {
     if (start->how == BY_EXECVPE || start->how == BY_SPAWNP)
         return wire_program_find(start->name, buffer, PATH_BYTES);
-    bool is_relative_to_file = start->how == BY_FEXECVE ||
-                               (start->how == BY_EXECVEAT && start->file >= 0 && start->name[0] != '/');
+    bool is_relative_to_file =
+        start->how == BY_FEXECVE ||
+        (start->how == BY_EXECVEAT && start->file >= 0 && start->name[0] != '/');
     if (!is_relative_to_file || strlen(start->name) > PATH_BYTES / 2)
         return start->name;
     char *end = write_number(stpcpy(buffer, "/proc/self/fd/"), (unsigned)start->file, 10);
@@ -58,7 +60,8 @@ static const char *path_of(const struct start *start, char *buffer)
 
 static struct wire_launch launch_of(const char *path)
 {
-    return (struct wire_launch){image_at(_DYNAMIC)->l_name, arena.address, wire_program_inspect(path)};
+    return (struct wire_launch){image_at(_DYNAMIC)->l_name, arena.address,
+                                wire_program_inspect(path)};
 }
 
 static int start_recorded(const struct start *start, char *const *environment)
@@ -108,9 +111,11 @@ EXPORTED int execvp(const char *name, char *const arguments[])
     return execvpe(name, arguments, environ);
 }
 
-EXPORTED int execveat(int folder, const char *path, char *const arguments[], char *const environment[], int flags)
+EXPORTED int execveat(int folder, const char *path, char *const arguments[],
+                      char *const environment[], int flags)
 {
-    return start_recorded(&(struct start){.how = BY_EXECVEAT, path, arguments, folder, flags}, environment);
+    return start_recorded(&(struct start){.how = BY_EXECVEAT, path, arguments, folder, flags},
+                          environment);
 }
 
 EXPORTED int fexecve(int file, char *const arguments[], char *const environment[])
@@ -134,27 +139,29 @@ static int start_listed(struct start start, const char *first, va_list rest, boo
     return start_recorded(&start, has_environment ? va_arg(rest, char *const *) : environ);
 }
 
-#define DEFINE_LISTED(function, way, has_environment) \
-    EXPORTED int function(const char *name, const char *first, ...) \
-    { \
-        va_list rest; \
-        va_start(rest, first); \
-        int result = start_listed((struct start){.how = (way), name}, first, rest, has_environment); \
-        va_end(rest); \
-        return result; \
+#define DEFINE_LISTED(function, way, has_environment)                                       \
+    EXPORTED int function(const char *name, const char *first, ...)                         \
+    {                                                                                       \
+        va_list rest;                                                                       \
+        va_start(rest, first);                                                              \
+        int result =                                                                        \
+            start_listed((struct start){.how = (way), name}, first, rest, has_environment); \
+        va_end(rest);                                                                       \
+        return result;                                                                      \
     }
 
 DEFINE_LISTED(execl, BY_EXECVE, false)
 DEFINE_LISTED(execle, BY_EXECVE, true)
 DEFINE_LISTED(execlp, BY_EXECVPE, false)
 
-#define DEFINE_SPAWN(function, way) \
+#define DEFINE_SPAWN(function, way)                                                                \
     EXPORTED int function(pid_t *pid, const char *name, const posix_spawn_file_actions_t *actions, \
-                          const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) \
-    { \
-        pid_t own = 0; \
-        struct start start = {way, name, arguments, 0, 0, pid ? pid : &own, actions, attributes}; \
-        return start_recorded(&start, environment); \
+                          const posix_spawnattr_t *attributes, char *const arguments[],            \
+                          char *const environment[])                                               \
+    {                                                                                              \
+        pid_t own = 0;                                                                             \
+        struct start start = {way, name, arguments, 0, 0, pid ? pid : &own, actions, attributes};  \
+        return start_recorded(&start, environment);                                                \
     }
 
 DEFINE_SPAWN(posix_spawn, BY_SPAWN)

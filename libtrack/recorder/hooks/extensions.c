@@ -34,7 +34,8 @@ enum {
 static struct extension extensions[EXTENSION_COUNT];
 
 /* argument[0] is 0, for the roles that a function does not have. */
-static void *call(const struct extension *extension, const uintptr_t *argument, const uint64_t *own_frame)
+static void *call(const struct extension *extension, const uintptr_t *argument,
+                  const uint64_t *own_frame)
 {
     void *block = (void *)argument[extension->block];
     size_t bytes = argument[extension->size] * (extension->count ? argument[extension->count] : 1);
@@ -55,11 +56,11 @@ static void *call(const struct extension *extension, const uintptr_t *argument, 
     return result;
 }
 
-#define X(name, ...) \
+#define X(name, ...)                                                                               \
     static void *hook_##name(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth) \
-    { \
-        const uintptr_t argument[] = {0, first, second, third, fourth}; \
-        return call(&extensions[EXTENSION_##name], argument, HOOK_FRAME); \
+    {                                                                                              \
+        const uintptr_t argument[] = {0, first, second, third, fourth};                            \
+        return call(&extensions[EXTENSION_##name], argument, HOOK_FRAME);                          \
     }
 EXTENSIONS(X)
 #undef X
@@ -86,7 +87,8 @@ static bool hook_own_entry_points(void)
         if (definition.image != next.allocator)
             continue;
         each->next = (extension_function *)definition.function;
-        all_hooked &= rebind_definition(next.allocator, image_find_function(next.allocator, each->name), (void *)each->hook);
+        all_hooked &= rebind_definition(
+            next.allocator, image_find_function(next.allocator, each->name), (void *)each->hook);
     }
     for (const struct link_map *image = image_first(); image; image = image->l_next)
         if (image != next.allocator)

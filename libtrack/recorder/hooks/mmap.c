@@ -8,7 +8,8 @@
 ALWAYS_INLINE hook mapping_hook(const uint64_t *frame)
 {
     next_resolve();
-    bool is_foreign = next.passes_through || inside_allocator || range_contains(next.allocator_code, frame[1]);
+    bool is_foreign =
+        next.passes_through || inside_allocator || range_contains(next.allocator_code, frame[1]);
     return is_foreign ? NULL : frame;
 }
 

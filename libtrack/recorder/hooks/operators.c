@@ -11,16 +11,19 @@
 #include <string.h>
 
 /* X(mangled name, whether the runtime's version calls no other form) */
-#define PLAIN_NEW_FORMS(X) X(_Znwm, true) X(_Znam, false) X(_ZnwmRKSt9nothrow_t, false) X(_ZnamRKSt9nothrow_t, false)
-#define ALIGNED_NEW_FORMS(X) \
-    X(_ZnwmSt11align_val_t, true) X(_ZnamSt11align_val_t, false) \
-    X(_ZnwmSt11align_val_tRKSt9nothrow_t, false) X(_ZnamSt11align_val_tRKSt9nothrow_t, false)
-#define DELETE_FORMS(X) \
-    X(_ZdlPv, true) X(_ZdaPv, false) X(_ZdlPvm, false) X(_ZdaPvm, false) \
-    X(_ZdlPvRKSt9nothrow_t, false) X(_ZdaPvRKSt9nothrow_t, false) \
-    X(_ZdlPvSt11align_val_t, true) X(_ZdaPvSt11align_val_t, false) \
-    X(_ZdlPvmSt11align_val_t, false) X(_ZdaPvmSt11align_val_t, false) \
-    X(_ZdlPvSt11align_val_tRKSt9nothrow_t, false) X(_ZdaPvSt11align_val_tRKSt9nothrow_t, false)
+#define PLAIN_NEW_FORMS(X) \
+    X(_Znwm, true) X(_Znam, false) X(_ZnwmRKSt9nothrow_t, false) X(_ZnamRKSt9nothrow_t, false)
+#define ALIGNED_NEW_FORMS(X)                                                    \
+    X(_ZnwmSt11align_val_t, true)                                               \
+    X(_ZnamSt11align_val_t, false) X(_ZnwmSt11align_val_tRKSt9nothrow_t, false) \
+        X(_ZnamSt11align_val_tRKSt9nothrow_t, false)
+#define DELETE_FORMS(X)                                                                        \
+    X(_ZdlPv, true)                                                                            \
+    X(_ZdaPv, false) X(_ZdlPvm, false) X(_ZdaPvm, false) X(_ZdlPvRKSt9nothrow_t, false)        \
+        X(_ZdaPvRKSt9nothrow_t, false) X(_ZdlPvSt11align_val_t, true)                          \
+            X(_ZdaPvSt11align_val_t, false) X(_ZdlPvmSt11align_val_t, false)                   \
+                X(_ZdaPvmSt11align_val_t, false) X(_ZdlPvSt11align_val_tRKSt9nothrow_t, false) \
+                    X(_ZdaPvSt11align_val_tRKSt9nothrow_t, false)
 #define ALL_FORMS(X) PLAIN_NEW_FORMS(X) ALIGNED_NEW_FORMS(X) DELETE_FORMS(X)
 
 /* Every form takes at most three words, and one that takes fewer ignores the rest. */
@@ -92,7 +95,9 @@ ALWAYS_INLINE void *allocate(size_t size, size_t alignment)
     if (!alignment)
         return next.direct.malloc(size ?: 1);
     size_t least = sizeof block;
-    return next.direct.posix_memalign(&block, alignment > least ? alignment : least, size ?: 1) ? NULL : block;
+    return next.direct.posix_memalign(&block, alignment > least ? alignment : least, size ?: 1)
+               ? NULL
+               : block;
 }
 
 ALWAYS_INLINE void *operator_new(const struct form *form, bool is_aligned, size_t size,
@@ -122,18 +127,18 @@ ALWAYS_INLINE void operator_delete(const struct form *form, void *block, uintptr
     hook_end(frame);
 }
 
-#define DEFINE_NEW(name, is_aligned) \
-    EXPORTED void *name(size_t size, uintptr_t second, uintptr_t third); \
-    void *name(size_t size, uintptr_t second, uintptr_t third) \
-    { \
+#define DEFINE_NEW(name, is_aligned)                                                          \
+    EXPORTED void *name(size_t size, uintptr_t second, uintptr_t third);                      \
+    void *name(size_t size, uintptr_t second, uintptr_t third)                                \
+    {                                                                                         \
         return operator_new(&forms[FORM##name], is_aligned, size, second, third, HOOK_FRAME); \
     }
 #define DEFINE_PLAIN_NEW(name, is_basic) DEFINE_NEW(name, false)
 #define DEFINE_ALIGNED_NEW(name, is_basic) DEFINE_NEW(name, true)
-#define DEFINE_DELETE(name, is_basic) \
-    EXPORTED void name(void *block, uintptr_t second, uintptr_t third); \
-    void name(void *block, uintptr_t second, uintptr_t third) \
-    { \
+#define DEFINE_DELETE(name, is_basic)                                          \
+    EXPORTED void name(void *block, uintptr_t second, uintptr_t third);        \
+    void name(void *block, uintptr_t second, uintptr_t third)                  \
+    {                                                                          \
         operator_delete(&forms[FORM##name], block, second, third, HOOK_FRAME); \
     }
 

@@ -6,7 +6,11 @@
 #if defined __x86_64__
 enum { JUMP_SLOT = R_X86_64_JUMP_SLOT, GLOBAL_DATA = R_X86_64_GLOB_DAT, POINTER = R_X86_64_64 };
 #elif defined __aarch64__
-enum { JUMP_SLOT = R_AARCH64_JUMP_SLOT, GLOBAL_DATA = R_AARCH64_GLOB_DAT, POINTER = R_AARCH64_ABS64 };
+enum {
+    JUMP_SLOT = R_AARCH64_JUMP_SLOT,
+    GLOBAL_DATA = R_AARCH64_GLOB_DAT,
+    POINTER = R_AARCH64_ABS64
+};
 #else
 #error "libtrack's recorder knows x86-64 and AArch64"
 #endif
@@ -31,7 +35,8 @@ static int protection_at(const struct link_map *image, uintptr_t address, uintpt
 
 static bool overwrite(const struct link_map *image, uintptr_t *word, uintptr_t value)
 {
-    uintptr_t page_bytes = (uintptr_t)getpagesize(), page = (uintptr_t)word / page_bytes * page_bytes;
+    uintptr_t page_bytes = (uintptr_t)getpagesize(),
+              page = (uintptr_t)word / page_bytes * page_bytes;
     int protection = protection_at(image, (uintptr_t)word, page_bytes);
     bool is_protected = !(protection & PROT_WRITE);
     if (protection < 0 ||

@@ -160,6 +160,7 @@ enum frame_lookup eh_frame_find(const void *eh_frame_hdr, uintptr_t pc,
     if (low == 0)
         return FRAME_ABSENT;
     const uint8_t *base = eh_frame_hdr;
-    *description = (struct frame_description){.start = (uintptr_t)(base + table->entries[low - 1].start)};
+    *description =
+        (struct frame_description){.start = (uintptr_t)(base + table->entries[low - 1].start)};
     return read_description(base + table->entries[low - 1].description, pc, description);
 }

@@ -38,7 +38,8 @@ static void remember(const struct link_map *image, uintptr_t start)
 {
     for (size_t i = 0; i < MOST_MODULES; i++) {
         const struct link_map *none = NULL;
-        if (announced[i].image || !atomic_compare_exchange_strong(&announced[i].image, &none, image))
+        if (announced[i].image ||
+            !atomic_compare_exchange_strong(&announced[i].image, &none, image))
             continue;
         announced[i].start = start;
         size_t count = announced_count;

@@ -9,7 +9,8 @@ struct lane;
 /* The rule for the instruction at `pc`. Its module has been announced when this returns. */
 struct rule modules_rule(struct lane *lane, uintptr_t pc);
 
-/* The loader frees a module's link_map when it unloads it, by whichever route and under its lock. */
+/* The loader frees a module's link_map when it unloads it, by whichever route and under its lock.
+ */
 void modules_loader_freed(const void *block);
 
 /* In a forked child, which is a new process to the collector. */

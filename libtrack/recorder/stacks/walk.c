@@ -85,7 +85,8 @@ struct cursor {
 static bool read_slot(struct cursor *cursor, uintptr_t address, uint64_t *value)
 {
     struct walk *walk = cursor->walk;
-    bool is_known = walk_is_on_own_stack(walk, (void *)address) || page_of(address) == walk->probed_page;
+    bool is_known =
+        walk_is_on_own_stack(walk, (void *)address) || page_of(address) == walk->probed_page;
     if (address % sizeof *value || (!is_known && !page_is_readable(page_of(address)))) {
         walk->is_repeatable = false;
         return false;
@@ -144,7 +145,8 @@ static enum step step(struct cursor *cursor, struct rule rule)
         return STEP_AT_END;
     if (rule.fp != RULE_FP_UNCHANGED) {
         cursor->fp_is_lost = rule.fp == RULE_FP_LOST;
-        cursor->fp_slot = (rule.fp == RULE_FP_SAVED ? caller_sp : cursor->fp) + (uint64_t)rule.fp_offset;
+        cursor->fp_slot =
+            (rule.fp == RULE_FP_SAVED ? caller_sp : cursor->fp) + (uint64_t)rule.fp_offset;
     }
     cursor->sp = caller_sp;
     return cursor->pc ? STEP_TAKEN : STEP_AT_END;
@@ -153,8 +155,11 @@ static enum step step(struct cursor *cursor, struct rule rule)
 static void walk_by_rules(struct lane *lane, const uint64_t *frame)
 {
     struct walk *walk = &lane->walk;
-    struct cursor cursor = {
-        .walk = walk, .frame = frame, .pc = frame[1], .sp = (uintptr_t)(frame + 2), .fp_slot = (uintptr_t)frame};
+    struct cursor cursor = {.walk = walk,
+                            .frame = frame,
+                            .pc = frame[1],
+                            .sp = (uintptr_t)(frame + 2),
+                            .fp_slot = (uintptr_t)frame};
     enum step result = STEP_TAKEN;
     while (result == STEP_TAKEN && walk->depth < WIRE_MAX_FRAMES) {
         walk->pcs[walk->depth++] = cursor.pc;

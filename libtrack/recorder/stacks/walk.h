@@ -16,8 +16,8 @@ struct walk {
 
     size_t depth;
     size_t slot_count;
-    bool is_repeatable; /* the same values in the same slots always give this stack */
-    uint64_t pcs[WIRE_MAX_FRAMES]; /* return addresses, innermost first */
+    bool is_repeatable;               /* the same values in the same slots always give this stack */
+    uint64_t pcs[WIRE_MAX_FRAMES];    /* return addresses, innermost first */
     int32_t offsets[WALK_MOST_SLOTS]; /* in words from the hook's frame, in the order read */
     uint64_t values[WALK_MOST_SLOTS];
 };
