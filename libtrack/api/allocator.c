@@ -6,7 +6,7 @@
 
 static bool must_send(void)
 {
-    const struct wire_recorder *recorder = may_record() ? trk_recorder() : NULL;
+    const struct wire_recorder *recorder = may_record() ? the_recorder() : NULL;
     return recorder && !recorder->sees_heap();
 }
 

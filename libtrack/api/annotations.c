@@ -4,7 +4,7 @@
 
 bool(track_enabled)(void)
 {
-    const struct wire_recorder *recorder = may_record() ? trk_recorder() : NULL;
+    const struct wire_recorder *recorder = may_record() ? the_recorder() : NULL;
     return recorder && recorder->is_recording();
 }
 

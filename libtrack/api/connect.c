@@ -6,17 +6,24 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* Starts as "maybe", so that an annotation that runs before any constructor still looks. */
-int track_may_record_ = 1;
+enum { NO, MAYBE, YES };
 
-static const struct wire_recorder *recorder;
+/*
+ * Starts as MAYBE, so that an annotation that runs before any constructor still looks. Copies of
+ * the library in one process may share it.
+ */
+int track_may_record_ = MAYBE;
+
+const struct wire_recorder *trk_found_recorder;
 static bool has_searched;
 
 static const struct wire_recorder *connect_through(wire_recorder_entry *entry)
 {
     const struct wire_recorder *found = entry ? entry() : NULL;
-    if (found)
-        __atomic_store_n(&recorder, found, __ATOMIC_RELEASE);
+    if (found) {
+        __atomic_store_n(&trk_found_recorder, found, __ATOMIC_RELEASE);
+        __atomic_store_n(&track_may_record_, YES, __ATOMIC_RELAXED);
+    }
     return found;
 }
 
@@ -24,7 +31,8 @@ static wire_recorder_entry *find_entry(void)
 {
     /* The loader may allocate, and the program's allocator may be annotated. */
     static __thread volatile bool is_looking;
-    if (!getenv(WIRE_COLLECTOR_VARIABLE) || is_looking)
+    bool is_known = __atomic_load_n(&track_may_record_, __ATOMIC_RELAXED) == YES;
+    if (is_looking || !(is_known || getenv(WIRE_COLLECTOR_VARIABLE)))
         return NULL;
     is_looking = true;
     wire_recorder_entry *entry = trk_find_recorder();
@@ -32,13 +40,12 @@ static wire_recorder_entry *find_entry(void)
     return entry;
 }
 
-const struct wire_recorder *trk_recorder(void)
+const struct wire_recorder *trk_seek_recorder(void)
 {
-    const struct wire_recorder *found = __atomic_load_n(&recorder, __ATOMIC_ACQUIRE);
-    if (found || __atomic_load_n(&has_searched, __ATOMIC_RELAXED))
-        return found;
+    if (__atomic_load_n(&has_searched, __ATOMIC_RELAXED))
+        return NULL;
     int saved_errno = errno;
-    found = connect_through(find_entry());
+    const struct wire_recorder *found = connect_through(find_entry());
     errno = saved_errno;
     return found;
 }
@@ -49,7 +56,8 @@ static void connect_at_load(void)
     trk_restore_name();
     wire_recorder_entry *entry = find_entry();
     if (!connect_through(entry ? entry : trk_start_recording()))
-        __atomic_store_n(&track_may_record_, 0, __ATOMIC_RELAXED);
+        __atomic_compare_exchange_n(&track_may_record_, &(int){MAYBE}, NO, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED);
     __atomic_store_n(&has_searched, true, __ATOMIC_RELAXED);
     errno = saved_errno;
 }

@@ -18,12 +18,21 @@ static inline bool may_record(void)
     return __builtin_expect(__atomic_load_n(&track_may_record_, __ATOMIC_RELAXED), 0);
 }
 
-/* The recorder, or NULL. The first call looks for it. Keeps errno. */
-const struct wire_recorder *trk_recorder(void);
+extern const struct wire_recorder *trk_found_recorder __attribute__((visibility("hidden")));
+
+/* Looks for the recorder, unless the constructor already has. Keeps errno. */
+const struct wire_recorder *trk_seek_recorder(void);
+
+/* The recorder, or NULL. */
+static inline const struct wire_recorder *the_recorder(void)
+{
+    const struct wire_recorder *found = __atomic_load_n(&trk_found_recorder, __ATOMIC_ACQUIRE);
+    return found ? found : trk_seek_recorder();
+}
 
 static inline void send_call(const void *frame, enum wire_kind kind, const struct wire_call *call)
 {
-    const struct wire_recorder *recorder = trk_recorder();
+    const struct wire_recorder *recorder = the_recorder();
     if (recorder)
         recorder->send(kind, call, frame);
 }

@@ -33,7 +33,7 @@ struct cells {
 static inline void *cell_at(struct cells *cells, size_t size, uint64_t bits)
 {
     char *chunk = LOAD(cells->chunks[(bits & INDEX_MASK) >> CHUNK_BITS]);
-    return chunk && bits ? chunk + bits % CHUNK_CELLS * size : NULL;
+    return __builtin_expect(chunk && bits, 1) ? chunk + bits % CHUNK_CELLS * size : NULL;
 }
 
 static inline uint64_t cell_open(struct cell *cell)
@@ -51,7 +51,7 @@ static inline void cell_close(struct cell *cell)
 /* Puts a closed cell on a free list, unless its generation would wrap: then it retires. */
 static inline void cell_recycle(struct cell **list, struct cell *cell)
 {
-    if (cell->bits < ~INDEX_MASK) {
+    if (__builtin_expect(cell->bits < ~INDEX_MASK, 1)) {
         cell->next_free = *list;
         STORE(*list, cell);
     }

@@ -1,11 +1,45 @@
 /* The calls on a handle that must be fast: copy, release, get and poll. */
 #include "table/slots.h"
 
-#define RARE __attribute__((noinline, cold))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
-RARE static track_handle copy_in_full(track_handle handle, const void *frame)
+/*
+ * track_copy and track_release handle only the usual case, with nothing recorded, and so need no
+ * stack frame. All else is a tail call to one of these, whose caller is then the program.
+ */
+#define IN_FULL static __attribute__((noinline))
+
+/* These two need the anchor's lock, and say whether that lock is enough. */
+static inline bool is_plain_copy(struct anchor *anchor, struct slot *slot, track_handle handle)
 {
-    LOCK_TABLES(frame);
+    return LIKELY(is_still_open(slot, handle)) && LIKELY(anchor->spare_slots) &&
+           LIKELY(!anchor->is_capped) && LIKELY(LOAD(anchor->state) != TRACK_STATE_UNLOADED);
+}
+
+static inline bool is_plain_release(struct anchor *anchor, struct slot *slot, track_handle handle)
+{
+    return LIKELY(is_still_open(slot, handle)) && LIKELY(anchor->references > 1) &&
+           LIKELY(!slot->binding) && LIKELY(!anchor->is_capped) &&
+           LIKELY(LOAD(anchor->loading) != handle.bits);
+}
+
+IN_FULL track_handle copy_in_full(track_handle handle)
+{
+    struct slot *slot = slot_of(handle);
+    if (slot) {
+        struct anchor *anchor = LOAD(slot->anchor);
+        anchor_lock(anchor);
+        if (is_plain_copy(anchor, slot, handle)) {
+            track_handle copy = open_spare_slot(anchor);
+            anchor_unlock(anchor);
+            SEND(CALLER, HANDLE_TAKE, .argument = {NAME(anchor), copy.bits, handle.bits});
+            return copy;
+        }
+        anchor_unlock(anchor);
+    } else if (!handle.bits) {
+        return trk_refuse(TRACK_INVALID_HANDLE);
+    }
+    LOCK_TABLES(CALLER);
     struct resource *resource;
     track_status status = trk_resolve(handle, &resource);
     return resource ? trk_handle_open(resource->anchor, handle, NULL) : trk_refuse(status);
@@ -14,50 +48,57 @@ RARE static track_handle copy_in_full(track_handle handle, const void *frame)
 track_handle(track_copy)(track_handle handle)
 {
     struct slot *slot = slot_of(handle);
-    if (slot) {
+    if (LIKELY(slot) && !may_record()) {
         struct anchor *anchor = LOAD(slot->anchor);
-        anchor_lock(anchor);
-        if (is_still_open(slot, handle) && anchor->spare_slots && !anchor->is_capped &&
-            LOAD(anchor->state) != TRACK_STATE_UNLOADED) {
-            track_handle copy = open_spare_slot(anchor);
+        if (LIKELY(anchor_try_lock(anchor))) {
+            if (is_plain_copy(anchor, slot, handle)) {
+                track_handle copy = open_spare_slot(anchor);
+                anchor_unlock(anchor);
+                return copy;
+            }
             anchor_unlock(anchor);
-            SEND(CALLER, HANDLE_TAKE, .argument = {NAME(anchor), copy.bits, handle.bits});
-            return copy;
         }
-        anchor_unlock(anchor);
     }
-    track_handle copy =
-        handle.bits ? copy_in_full(handle, CALLER) : trk_refuse(TRACK_INVALID_HANDLE);
-    STAY_ON_THE_STACK();
-    return copy;
+    return copy_in_full(handle);
 }
 
-RARE static track_status release_in_full(track_handle handle, const void *frame)
-{
-    LOCK_TABLES(frame);
-    return trk_handle_close(handle) ? TRACK_OK
-                                    : trk_misuse(handle, WIRE_MISUSE_RELEASED_AGAIN, frame);
-}
-
-track_status(track_release)(track_handle handle)
+IN_FULL track_status release_in_full(track_handle handle)
 {
     struct slot *slot = slot_of(handle);
     if (slot) {
         struct anchor *anchor = LOAD(slot->anchor);
         sanitizer_release(&anchor->references);
         anchor_lock(anchor);
-        if (is_still_open(slot, handle) && anchor->references > 1 && !slot->binding &&
-            !anchor->is_capped && LOAD(anchor->loading) != handle.bits) {
+        if (is_plain_release(anchor, slot, handle)) {
             SEND(CALLER, HANDLE_RELEASE, .argument = {NAME(anchor), handle.bits});
             close_slot(anchor, slot);
             anchor_unlock(anchor);
             return TRACK_OK;
         }
         anchor_unlock(anchor);
+    } else if (!handle.bits) {
+        return TRACK_OK;
     }
-    track_status status = handle.bits ? release_in_full(handle, CALLER) : TRACK_OK;
-    STAY_ON_THE_STACK();
-    return status;
+    LOCK_TABLES(CALLER);
+    return trk_handle_close(handle) ? TRACK_OK
+                                    : trk_misuse(handle, WIRE_MISUSE_RELEASED_AGAIN, CALLER);
+}
+
+track_status(track_release)(track_handle handle)
+{
+    struct slot *slot = slot_of(handle);
+    if (LIKELY(slot) && !may_record() && !has_sanitizer()) {
+        struct anchor *anchor = LOAD(slot->anchor);
+        if (LIKELY(anchor_try_lock(anchor))) {
+            if (is_plain_release(anchor, slot, handle)) {
+                close_slot(anchor, slot);
+                anchor_unlock(anchor);
+                return TRACK_OK;
+            }
+            anchor_unlock(anchor);
+        }
+    }
+    return release_in_full(handle);
 }
 
 struct view {
@@ -86,7 +127,7 @@ static inline struct view look(track_handle handle, const void *frame)
  * Looks again under the lock, so that the record has the state that the caller sees. Finding that
  * a load has failed is no mistake.
  */
-RARE static void *get_and_tell(track_handle handle, const void *frame)
+static __attribute__((noinline)) void *get_and_tell(track_handle handle, const void *frame)
 {
     LOCK_TABLES(frame);
     struct view view = look(handle, frame);

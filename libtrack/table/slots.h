@@ -64,15 +64,20 @@ static inline void close_slot(struct anchor *anchor, struct slot *slot)
 void __tsan_acquire(void *address) __attribute__((weak, visibility("default")));
 void __tsan_release(void *address) __attribute__((weak, visibility("default")));
 
+static inline bool has_sanitizer(void)
+{
+    return __builtin_expect(__tsan_release != NULL, 0);
+}
+
 static inline void sanitizer_release(void *address)
 {
-    if (__builtin_expect(__tsan_release != NULL, 0))
+    if (has_sanitizer())
         __tsan_release(address);
 }
 
 static inline void sanitizer_acquire(void *address)
 {
-    if (__builtin_expect(__tsan_acquire != NULL, 0))
+    if (has_sanitizer())
         __tsan_acquire(address);
 }
 
