@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target
 need = @$(PACKAGES) install build $(1)
 
-.PHONY: help demo test test-programs bench lint lint-files format
+.PHONY: help demo examples test test-programs bench lint lint-files format
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
@@ -19,9 +19,18 @@ demo:
 	$(TRACK) run -o $(BUILD)/demo.db -- $(BUILD)/examples/refcount
 	$(TRACK) report $(BUILD)/demo.db
 
-$(BUILD)/examples/%: examples/%.c $(SHARED_LIBRARY)
+## make examples   build the examples into build/examples
+examples: $(BUILD)/examples/refcount $(BUILD)/examples/engine
+
+$(BUILD)/examples/refcount: $(BUILD)/obj/examples/refcount.o
+$(BUILD)/examples/engine: $(call objects,examples/engine,obj)
+
+# Examples are recorded, and the heap of a program with a sanitizer cannot be seen.
+$(BUILD)/obj/examples/%.o: SANITIZERS :=
+
+$(BUILD)/examples/%: $(SHARED_LIBRARY)
 	@mkdir -p $(@D)
-	$(call quiet,CC) $(CC) $(call folder_flags,$<) $(CFLAGS) $< $(LDFLAGS) -L$(BUILD)/lib -ltrack \
+	$(call quiet,LINK) $(CC) $(CFLAGS) $(filter %.o,$^) $(LDFLAGS) -L$(BUILD)/lib -ltrack -pthread \
 		-Wl,-rpath,'$$ORIGIN/../lib' -o $@
 
 ## make test       run the tests; ONLY=topic chooses some, SANITIZE=1 adds ASan and UBSan
@@ -32,7 +41,7 @@ CHOSEN_PYTESTS = $(wildcard $(TOPICS:%=tests/test_%.py))
 test:
 	$(if $(CHOSEN_UNIT_TESTS)$(CHOSEN_PYTESTS),,$(error No tests are named $(ONLY)))
 	$(call need,demo test)
-	@$(MAKE) $(in_parallel) all $(CHOSEN_UNIT_TESTS:%=run/%)
+	@$(MAKE) $(in_parallel) all examples $(CHOSEN_UNIT_TESTS:%=run/%)
 	$(if $(CHOSEN_PYTESTS),@BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) $(CHOSEN_PYTESTS))
 
 test-programs: $(UNIT_TESTS)
