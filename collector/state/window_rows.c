@@ -1,0 +1,108 @@
+/* Stores the windows up to the teardown, for the sites that kept most of their later ones. */
+#include "state/window_cells.h"
+
+#include "state/window_rows.sql.h"
+#include "store/store.h"
+
+enum { FEWEST_WINDOWS = 4, MOST_ROWS = 50000, BYTES_FOR_BEING_THERE = 64 };
+
+struct candidate {
+    uint64_t key;
+    int64_t weight;
+    unsigned rows;
+    bool is_chosen;
+};
+
+/* A teardown that allocates as it goes spans several windows. */
+static unsigned before_teardown(const struct window_end *ends, unsigned count)
+{
+    unsigned kept = count;
+    while (kept > count - count / 4 && ends[kept - 1].live_count < ends[kept - 2].live_count)
+        kept--;
+    return kept;
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct candidate *a = *(struct candidate *const *)left;
+    const struct candidate *b = *(struct candidate *const *)right;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return a->key < b->key ? -1 : 1;
+}
+
+static void weigh(struct map *candidates, const struct map *cells, unsigned count)
+{
+    MAP_EACH (struct window_cell, cell, cells) {
+        if (cell_born(cell) >= count)
+            continue;
+        struct candidate *candidate = map_insert(candidates, cell_owner(cell));
+        candidate->rows++;
+        if (cell_born(cell) >= count / 2 && cell_ended(cell) >= count)
+            candidate->weight +=
+                cell->amount.bytes + cell->amount.gpu_bytes + BYTES_FOR_BEING_THERE;
+    }
+}
+
+/* Gives how many had to be left out. */
+static unsigned choose(struct map *candidates)
+{
+    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+    MAP_EACH (struct candidate, candidate, candidates)
+        if (candidate->weight > 0)
+            g_ptr_array_add(ranked, candidate);
+    g_ptr_array_sort(ranked, heaviest_first);
+    unsigned chosen = 0;
+    for (unsigned rows = 0; chosen < ranked->len && rows < MOST_ROWS; chosen++) {
+        struct candidate *candidate = ranked->pdata[chosen];
+        candidate->is_chosen = true;
+        rows += candidate->rows;
+    }
+    return ranked->len - chosen;
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const struct window_cell *a = left, *b = right;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+static void store_cells(struct process *process, const struct map *cells,
+                        const struct map *candidates, unsigned count)
+{
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct window_cell));
+    MAP_EACH (struct window_cell, cell, cells) {
+        const struct candidate *candidate = map_find(candidates, cell_owner(cell));
+        if (cell_born(cell) < count && candidate->is_chosen)
+            g_array_append_val(rows, *cell);
+    }
+    g_array_sort(rows, by_key);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct window_cell *cell = &g_array_index(rows, struct window_cell, i);
+        store_write(process->run->record, SQL_add_cohort, "uuuuuiii", process->id,
+                    (uint32_t)(cell_owner(cell) >> 1), (uint32_t)(cell_owner(cell) & 1),
+                    cell_born(cell) + 1, MIN(cell_ended(cell), count) + 1, cell->amount.count,
+                    cell->amount.bytes, cell->amount.gpu_bytes);
+    }
+}
+
+void window_rows_store(struct process *process, const struct map *cells,
+                       const struct window_end *ends, unsigned count)
+{
+    struct record *record = process->run->record;
+    store_write(record, SQL_forget_windows, "u", process->id);
+    store_write(record, SQL_forget_cohorts, "u", process->id);
+    if (count < FEWEST_WINDOWS)
+        return;
+    count = before_teardown(ends, count);
+    struct map candidates = MAP_OF(struct candidate);
+    weigh(&candidates, cells, count);
+    unsigned left_out = choose(&candidates);
+    g_autoptr(GString) frames = g_string_new(NULL);
+    for (unsigned i = 0; i < count; i++)
+        g_string_append_printf(frames, "%c%" G_GUINT64_FORMAT, i ? ',' : '[', ends[i].frame);
+    g_string_append_c(frames, ']');
+    store_write(record, SQL_put_windows, "usu", process->id, frames->str, left_out);
+    store_cells(process, cells, &candidates, count);
+    map_clear(&candidates);
+}

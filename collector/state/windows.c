@@ -1,0 +1,232 @@
+/* Opens, closes and merges the windows, and counts what outlives its own. */
+#include "state/windows.h"
+
+#include "state/window_cells.h"
+
+enum { ENOUGH_CYCLES = 4, MOST_CELLS = 1 << 20, NUMBERS = 1 << WINDOW_BITS };
+
+static const int64_t FIRST_STORE_NS = 2000000000;
+
+struct cycle_count {
+    uint64_t key;
+    unsigned cycles;
+};
+
+struct window_history {
+    struct process *process;
+    struct map cells, cycles;
+    GPtrArray *listed;
+    bool by_frames, is_stopped;
+    uint64_t width, elapsed; /* in frames or troughs */
+    unsigned open;           /* the open window's position, which is how many are closed */
+    int64_t live_count;      /* of the closed windows */
+    int64_t next_store_ns;
+    struct window_end ends[MOST_WINDOWS];
+    uint8_t positions[NUMBERS]; /* by number */
+};
+
+struct windows *windows_new(struct process *process)
+{
+    struct windows *windows = g_new0(struct windows, 1);
+    windows->history = g_new(struct window_history, 1);
+    *windows->history = (struct window_history){
+        .process = process,
+        .cells = MAP_OF(struct window_cell),
+        .cycles = MAP_OF(struct cycle_count),
+        .listed = g_ptr_array_new(),
+        .width = 1,
+        .next_store_ns = FIRST_STORE_NS,
+    };
+    return windows;
+}
+
+static void stop(struct window_history *history)
+{
+    history->is_stopped = true;
+    map_clear(&history->cells);
+    map_clear(&history->cycles);
+}
+
+void windows_free(struct windows *windows)
+{
+    stop(windows->history);
+    g_ptr_array_unref(windows->history->listed);
+    g_free(windows->history);
+    g_free(windows);
+}
+
+static uint64_t owner_of(const struct trail *trail)
+{
+    return (uint64_t)trail->site << 1 | trail->is_object_site;
+}
+
+static bool is_empty(const struct portion *portion)
+{
+    return !portion->count && !portion->bytes && !portion->gpu_bytes;
+}
+
+static void add_portion(struct portion *sum, struct portion more)
+{
+    sum->count += more.count;
+    sum->bytes += more.bytes;
+    sum->gpu_bytes += more.gpu_bytes;
+}
+
+static void add_to_cell(struct map *cells, uint64_t key, struct portion amount)
+{
+    if (!is_empty(&amount))
+        add_portion(&((struct window_cell *)map_insert(cells, key))->amount, amount);
+}
+
+/* Makes one window of every `factor` closed ones. The open one must be empty. */
+static void merge(struct windows *windows, unsigned factor)
+{
+    struct window_history *history = windows->history;
+    struct map merged = MAP_OF(struct window_cell);
+    /* Cells come in the order of their hashes, which would crowd a smaller map. */
+    while (merged.capacity < history->cells.capacity)
+        map_grow(&merged);
+    MAP_EACH (struct window_cell, cell, &history->cells) {
+        unsigned born = cell_born(cell) / factor, ended = cell_ended(cell);
+        ended = ended == STILL_ALIVE ? ended : ended / factor;
+        if (born != ended)
+            add_to_cell(&merged, cell_key(cell_owner(cell), born, ended), cell->amount);
+    }
+    map_clear(&history->cells);
+    history->cells = merged;
+    for (unsigned number = 0; number <= windows->now; number++)
+        history->positions[number] /= factor;
+    history->open /= factor;
+    for (unsigned i = 0; i < history->open; i++)
+        history->ends[i] = history->ends[(i + 1) * factor - 1];
+}
+
+static void close_window(struct windows *windows)
+{
+    struct window_history *history = windows->history;
+    for (guint i = 0; i < history->listed->len; i++) {
+        struct trail *trail = history->listed->pdata[i];
+        add_to_cell(&history->cells, cell_key(owner_of(trail), history->open, STILL_ALIVE),
+                    trail->young);
+        history->live_count += trail->young.count;
+        trail->young = (struct portion){0};
+        trail->newest = (uint8_t)history->open;
+        trail->is_listed = false;
+    }
+    g_ptr_array_set_size(history->listed, 0);
+    history->ends[history->open++] =
+        (struct window_end){history->process->frame, history->live_count};
+    history->positions[++windows->now] = (uint8_t)history->open;
+    history->elapsed = 0;
+}
+
+static void advance(struct windows *windows)
+{
+    struct window_history *history = windows->history;
+    if (history->is_stopped || ++history->elapsed < history->width)
+        return;
+    close_window(windows);
+    bool is_crowded = history->cells.count > MOST_CELLS && history->open % 2 == 0;
+    if (history->open == MOST_WINDOWS || is_crowded) {
+        merge(windows, 2);
+        history->width *= 2;
+    }
+    if (windows->now + 2 >= NUMBERS)
+        stop(history);
+}
+
+void windows_frame(struct windows *windows)
+{
+    struct window_history *history = windows->history;
+    if (history->by_frames || history->is_stopped) {
+        advance(windows);
+        return;
+    }
+    /* However busy the start was, it becomes the first window. */
+    close_window(windows);
+    merge(windows, history->open);
+    history->by_frames = true;
+    history->width = 1;
+}
+
+void windows_cycle(struct windows *windows, const char *name)
+{
+    struct window_history *history = windows->history;
+    if (history->is_stopped)
+        return;
+    struct cycle_count *count = map_insert(&history->cycles, (uintptr_t)name + 1);
+    if (++count->cycles >= ENOUGH_CYCLES)
+        stop(history);
+}
+
+void windows_prepare_birth(struct windows *windows, struct trail *trail)
+{
+    if (windows->is_falling && !windows->history->by_frames)
+        advance(windows);
+    windows->is_falling = false;
+    if (!trail->is_listed)
+        g_ptr_array_add(windows->history->listed, trail);
+    trail->is_listed = true;
+}
+
+/* Moves as much of `wanted` as there is out of both, and gives it. */
+static struct portion take_portion(struct portion *stock, struct portion *wanted)
+{
+    struct portion taken = {MIN(stock->count, wanted->count), MIN(stock->bytes, wanted->bytes),
+                            MIN(stock->gpu_bytes, wanted->gpu_bytes)};
+    struct portion less = {-taken.count, -taken.bytes, -taken.gpu_bytes};
+    add_portion(stock, less);
+    add_portion(wanted, less);
+    return taken;
+}
+
+/* Gives whether anything is left of that window. */
+static bool end_in(struct window_history *history, const struct trail *trail, unsigned born,
+                   struct portion *wanted)
+{
+    uint64_t owner = owner_of(trail);
+    struct window_cell *alive = map_find(&history->cells, cell_key(owner, born, STILL_ALIVE));
+    if (!alive)
+        return false;
+    struct portion taken = take_portion(&alive->amount, wanted);
+    bool has_more = !is_empty(&alive->amount);
+    if (!has_more)
+        map_remove(&history->cells, alive);
+    add_to_cell(&history->cells, cell_key(owner, born, history->open), taken);
+    history->live_count -= taken.count;
+    return has_more;
+}
+
+void windows_end_older(struct windows *windows, struct trail *trail, uint16_t born,
+                       struct portion ended)
+{
+    end_in(windows->history, trail, windows->history->positions[born], &ended);
+}
+
+void windows_change(struct windows *windows, struct trail *trail, struct portion change)
+{
+    if (windows->history->is_stopped)
+        return;
+    struct portion more = {MAX(change.count, 0), MAX(change.bytes, 0), MAX(change.gpu_bytes, 0)};
+    struct portion less = {more.count - change.count, more.bytes - change.bytes,
+                           more.gpu_bytes - change.gpu_bytes};
+    if (!is_empty(&more)) {
+        windows_prepare_birth(windows, trail);
+        add_portion(&trail->young, more);
+    }
+    windows->is_falling |= less.count > 0;
+    take_portion(&trail->young, &less);
+    for (int born = trail->newest; born >= 0 && !is_empty(&less); born--)
+        if (!end_in(windows->history, trail, (unsigned)born, &less) && born == trail->newest)
+            trail->newest = (uint8_t)MAX(born - 1, 0);
+}
+
+void windows_store(struct windows *windows, const struct snapshot *snapshot)
+{
+    struct window_history *history = windows->history;
+    if (snapshot->kind != SNAPSHOT_END && snapshot->time_ns < history->next_store_ns)
+        return;
+    history->next_store_ns = snapshot->time_ns + snapshot->time_ns / 2;
+    window_rows_store(history->process, &history->cells, history->ends,
+                      history->is_stopped ? 0 : history->open);
+}

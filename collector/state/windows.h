@@ -1,0 +1,73 @@
+/*
+ * Stands in for cycle marks in a process that makes none. The run so far is cut into 32 to 64
+ * windows, and each site's blocks are counted by the windows of their birth and end.
+ *
+ * Windows are equal in frames. Without frames they are equal in troughs: a trough is a birth that
+ * follows an end, so neither building something up nor tearing it down takes any time.
+ */
+#ifndef COLLECTOR_WINDOWS_H
+#define COLLECTOR_WINDOWS_H
+
+#include "state/process.h"
+
+enum { WINDOW_BITS = 11 }; /* a window's number fits in these */
+
+struct portion {
+    int64_t count, bytes, gpu_bytes;
+};
+
+/* Part of a site, which must not move. Zero it, and set the first two members. */
+struct trail {
+    uint32_t site;
+    bool is_object_site;
+    bool is_listed;       /* among the sites with births in the open window */
+    uint8_t newest;       /* no later window has anything left */
+    struct portion young; /* what is left of the open window */
+};
+
+struct windows {
+    uint16_t now; /* the open window's number, which stays with a block when windows merge */
+    bool is_falling;
+    struct window_history *history;
+};
+
+struct windows *windows_new(struct process *process);
+void windows_free(struct windows *windows);
+void windows_frame(struct windows *windows);
+
+/* After a few cycles of one name, a text of the run, the windows are no longer kept. */
+void windows_cycle(struct windows *windows, const char *name);
+void windows_store(struct windows *windows, const struct snapshot *snapshot);
+
+/* For sites that do not know when each thing was born: what ends is taken to be the newest. */
+void windows_change(struct windows *windows, struct trail *trail, struct portion change);
+
+/* The slow paths of the two below. */
+void windows_prepare_birth(struct windows *windows, struct trail *trail);
+void windows_end_older(struct windows *windows, struct trail *trail, uint16_t born,
+                       struct portion ended);
+
+/* Gives the window to keep with the block. */
+static inline uint16_t windows_birth(struct windows *windows, struct trail *trail, int64_t count,
+                                     int64_t bytes)
+{
+    if (windows->is_falling || !trail->is_listed)
+        windows_prepare_birth(windows, trail);
+    trail->young.count += count;
+    trail->young.bytes += bytes;
+    return windows->now;
+}
+
+static inline void windows_end(struct windows *windows, struct trail *trail, uint16_t born,
+                               int64_t count, int64_t bytes)
+{
+    windows->is_falling = true;
+    if (born != windows->now) {
+        windows_end_older(windows, trail, born, (struct portion){count, bytes, 0});
+        return;
+    }
+    trail->young.count -= count;
+    trail->young.bytes -= bytes;
+}
+
+#endif
