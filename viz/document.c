@@ -173,10 +173,11 @@ struct viz_node *viz_chart(struct viz_node *parent, const char *key, const char 
     return node;
 }
 
-void viz_chart_series(struct viz_node *chart, const char *name)
+struct viz_series *viz_chart_series(struct viz_node *chart, const char *name)
 {
-    struct viz_series series = {keep(chart, name), new_array(struct viz_point)};
-    g_array_append_val(chart->chart.series, series);
+    struct viz_series series = {keep(chart, name), new_array(struct viz_point), VIZ_PLAIN};
+    GArray *all = g_array_append_val(chart->chart.series, series);
+    return &g_array_index(all, struct viz_series, all->len - 1);
 }
 
 void viz_chart_point(struct viz_node *chart, int64_t x, int64_t y)

@@ -131,6 +131,7 @@ struct viz_point {
 struct viz_series {
     const char *name;
     GArray *points; /* struct viz_point, by rising x */
+    enum viz_emphasis emphasis;
 };
 
 struct viz_marker {
@@ -186,11 +187,40 @@ enum viz_kind {
     VIZ_CHECK,
 };
 
-/* Writers read nodes directly; analyses use the builders below, and may set `emphasis`. */
+/*
+ * How a page presents a node. Other formats take no notice, so add the last three only for a page.
+ * Those are sections whose tables, named here by key with their columns, feed an interactive view.
+ */
+enum viz_role {
+    VIZ_IN_FLOW,
+    VIZ_VERDICT, /* a paragraph that the page opens on */
+    VIZ_FIGURES, /* a section of fields, shown large below the verdict */
+    VIZ_VIEW,    /* a labelled section of the document that gets a tab of its own */
+    VIZ_CHOICE,  /* a section whose labelled sections are shown one at a time */
+    /*
+     * Stacked charts over time with the same x values, to choose from, and:
+     *   marks    time, name, is_cycle, is_step
+     *   frames   time, frame, bytes (the heap's highest point since the row before)
+     *   origins  what, site
+     *   cohorts  origin, born, at, count, bytes: at mark `at`, the change in what is left of the
+     *            things from `origin` that were born just before mark `born`. All are row numbers.
+     */
+    VIZ_TIMELINE,
+    VIZ_FLAMES, /* labelled tables of a stack and a value, to choose from */
+    /*
+     *   lanes  key, type, bytes, loads, reloads, site
+     *   spans  lane, from, to, state, starts_reload
+     *   marks  time, name
+     */
+    VIZ_LIFECYCLE,
+};
+
+/* Writers read nodes directly; analyses use the builders, and may set `emphasis` and `role`. */
 struct viz_node {
     enum viz_kind kind;
     const char *key, *label;
     enum viz_emphasis emphasis;
+    enum viz_role role;
     GPtrArray *children;
     GStringChunk *strings;
     union {
@@ -248,7 +278,7 @@ struct viz_node *viz_tree(struct viz_node *parent, enum viz_emphasis emphasis,
 
 struct viz_node *viz_chart(struct viz_node *parent, const char *key, const char *label,
                            enum viz_chart_style style, struct viz_axis x, struct viz_axis y);
-void viz_chart_series(struct viz_node *chart, const char *name);
+struct viz_series *viz_chart_series(struct viz_node *chart, const char *name); /* until the next */
 void viz_chart_point(struct viz_node *chart, int64_t x, int64_t y); /* of the latest series */
 void viz_chart_marker(struct viz_node *chart, struct viz_marker marker);
 
@@ -280,6 +310,7 @@ const char *viz_emphasis_name(enum viz_emphasis emphasis);
 struct viz_output {
     FILE *file; /* the caller checks it for write errors */
     bool colour;
+    const char *title;  /* says what the document is about, where it stands alone; may be NULL */
     const char *root;   /* absolute; paths under it are written relative to it */
     bool relative_json; /* otherwise JSON keeps whole paths */
 };
