@@ -1,4 +1,4 @@
-/* The tables asset, residency and take_rate. */
+/* The tables asset and residency. */
 #include "objects/assets.h"
 
 #include "objects/asset_rows.sql.h"
@@ -20,15 +20,15 @@ void residency_store(struct assets *assets, struct residency *residency)
         packed_add(changes, &g_array_index(r->changes, int64_t, i), CHANGE_FIELDS);
     if (r->needs)
         packed_numbers(needs, &g_array_index(r->needs, int64_t, 0), r->needs->len);
-    store_write(assets->process->run->record, SQL_put_residency, "uuiiiniiininiiiuuiissiiiiiissi",
+    store_write(assets->process->run->record, SQL_put_residency, "uuiiiniiiiininiiiuuiissiiiiiissi",
                 r->id, r->asset, r->object, r->bytes, r->gpu_bytes,
                 stacks_keep(stacks, r->load_stack), r->loaded_ns, r->loaded_frame, r->loaded_epoch,
-                stacks_keep(stacks, r->release_stack), r->released_frame,
-                stacks_keep(stacks, r->unload_stack), r->unloaded_ns, r->unloaded_frame,
-                r->unloaded_epoch, (uint32_t)r->kept, (uint32_t)r->state, r->state_ns,
-                r->state_frame, times->str, r->changes ? packed_finish(changes) : "[]", r->ready_ns,
-                r->reuses, r->prefetch_priority, r->takes, r->uses, r->first_use_ns, r->failure,
-                r->needs ? needs->str : NULL, r->parent);
+                r->filled_ns, r->filled_frame, stacks_keep(stacks, r->release_stack),
+                r->released_frame, stacks_keep(stacks, r->unload_stack), r->unloaded_ns,
+                r->unloaded_frame, r->unloaded_epoch, (uint32_t)r->kept, (uint32_t)r->state,
+                r->state_ns, r->state_frame, times->str, r->changes ? packed_finish(changes) : "[]",
+                r->ready_ns, r->reuses, r->prefetch_priority, r->takes, r->uses, r->first_use_ns,
+                r->failure, r->needs ? needs->str : NULL, r->parent);
     g_queue_unlink(&assets->changed_residencies, &residency->link);
     residency->link.data = NULL;
 }
@@ -45,21 +45,13 @@ static void store_asset(const struct process *process, const struct asset *asset
     }
     g_autoptr(GString) histogram = g_string_new(NULL);
     packed_numbers(histogram, gaps, classes);
-    store_write(process->run->record, SQL_put_asset, "uussiiiiisnniiniiiii", t->id, process->id,
+    store_write(process->run->record, SQL_put_asset, "uussiiiiisnniiniiiiii", t->id, process->id,
                 asset->type, asset->key, t->bytes, t->gpu_bytes, t->loads, t->residencies,
                 t->reloads, histogram->str, stacks_keep(stacks, t->reload_stack),
                 stacks_keep(stacks, t->release_stack), t->live_copies, t->most_copies,
                 stacks_keep(stacks, t->copy_stack), t->failures, t->reuses, t->prefetches,
-                t->unused_prefetches, t->loading_ns);
+                t->unused_prefetches, t->most_references, t->loading_ns);
     t->changed = false;
-}
-
-static void store_rate(const struct run *run, struct take_rate *rate)
-{
-    store_write(run->record, SQL_put_take_rate, "uuuiuuii", (uint32_t)(rate->key >> 32),
-                stacks_keep(run->stacks, (stack_id)rate->key), rate->most, rate->most_frame,
-                rate->most_released, rate->busy_frames, rate->last_busy_frame, rate->takes);
-    rate->changed = false;
 }
 
 void assets_store(struct assets *assets)
@@ -69,8 +61,5 @@ void assets_store(struct assets *assets)
     g_ptr_array_set_size(assets->changed, 0);
     while (assets->changed_residencies.head)
         residency_store(assets, assets->changed_residencies.head->data);
-    for (guint i = 0; i < assets->changed_rates->len; i++)
-        store_rate(assets->process->run,
-                   map_find(&assets->rates, g_array_index(assets->changed_rates, uint64_t, i)));
-    g_array_set_size(assets->changed_rates, 0);
+    take_rates_store(assets->rates);
 }

@@ -3,14 +3,15 @@
 #define COLLECTOR_ASSET_STATE_H
 
 #include "objects/model.h"
+#include "objects/take_rates.h"
 
-enum { GAP_CLASSES = 16, STATES = WIRE_STATE_IDLE + 1, BUSY_TAKES = 8 };
+enum { GAP_CLASSES = 16, STATES = WIRE_STATE_IDLE + 1 };
 
 struct asset_totals {
     uint32_t id;
     bool changed;
     uint64_t bytes, gpu_bytes, loads, residencies, reloads, live_copies, most_copies;
-    uint64_t failures, reuses, prefetches, unused_prefetches, loading_ns, releases;
+    uint64_t failures, reuses, prefetches, unused_prefetches, loading_ns, releases, most_references;
     uint64_t gone_frame;
     stack_id gone_stack, reload_stack, release_stack, copy_stack;
     uint32_t gaps[GAP_CLASSES];
@@ -33,19 +34,12 @@ struct residency {
     int64_t loaded_ns, loaded_frame, loaded_epoch;
     /* Each of these is -1 until it is known. */
     int64_t released_frame, unloaded_ns, unloaded_frame, unloaded_epoch;
-    int64_t ready_ns, first_use_ns, prefetch_priority;
+    int64_t filled_ns, filled_frame, ready_ns, first_use_ns, prefetch_priority;
     int64_t state_ns, state_frame, ns_in_state[STATES];
     uint8_t state;
     bool kept;
     GArray *changes, *needs; /* of int64_t; a change is three of them */
     char *failure;
-};
-
-struct take_rate {
-    uint64_t key; /* the asset's id, then the stack */
-    uint64_t frame, most_frame, last_busy_frame, takes;
-    uint32_t count, most, busy_frames, most_released, releases_before;
-    bool changed;
 };
 
 struct assets {
@@ -55,8 +49,7 @@ struct assets {
     GPtrArray *changed;
     GQueue changed_residencies;
     struct slab residency_slab;
-    struct map rates;
-    GArray *changed_rates;
+    struct take_rates *rates;
 };
 
 void residency_store(struct assets *assets, struct residency *residency);

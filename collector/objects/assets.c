@@ -13,7 +13,6 @@ enum {
     MOST_CHANGES = 500000,
     MOST_CHANGES_OF_ONE = 128,
     MOST_NEEDS = 256,
-    MOST_RATES = 400000,
 };
 
 static guint hash_asset(const void *key)
@@ -50,8 +49,7 @@ struct assets *assets_new(struct process *process)
         .by_name = g_hash_table_new_full(hash_asset, is_same_asset, free_asset, NULL),
         .changed = g_ptr_array_new(),
         .residency_slab = SLAB_OF(struct residency),
-        .rates = MAP_OF(struct take_rate),
-        .changed_rates = g_array_new(false, false, sizeof(uint64_t))};
+        .rates = take_rates_new(process)};
     return assets;
 }
 
@@ -60,8 +58,7 @@ void assets_free(struct assets *assets)
     g_hash_table_destroy(assets->by_name);
     g_ptr_array_unref(assets->changed);
     slab_clear(&assets->residency_slab, free_residency_parts);
-    map_clear(&assets->rates);
-    g_array_unref(assets->changed_rates);
+    take_rates_free(assets->rates);
     g_free(assets);
 }
 
@@ -170,20 +167,25 @@ void asset_loaded(struct assets *assets, struct object *object, const char *key,
     stay->loaded_epoch = process->epoch;
     stay->released_frame = stay->unloaded_ns = stay->unloaded_frame = stay->unloaded_epoch = -1;
     stay->ready_ns = stay->first_use_ns = stay->prefetch_priority = -1;
+    stay->filled_ns = stay->filled_frame = -1;
     stay->state = object->state;
     if (totals->residencies < MOST_RESIDENCIES_OF_ONE && assets->residencies < MOST_RESIDENCIES) {
         totals->residencies++;
         assets->residencies++;
         stay->id = ++process->run->last.residency;
     }
-    asset_updated(assets, object);
+    asset_updated(assets, object, event->time_ns);
 }
 
-void asset_updated(struct assets *assets, const struct object *object)
+void asset_updated(struct assets *assets, const struct object *object, int64_t time_ns)
 {
     struct residency *stay = change_residency(assets, object);
     if (!stay)
         return;
+    if (stay->filled_ns < 0 && (object->bytes || object->gpu_bytes)) {
+        stay->filled_ns = time_ns;
+        stay->filled_frame = (int64_t)assets->process->frame;
+    }
     stay->bytes = MAX(stay->bytes, object->bytes);
     stay->gpu_bytes = MAX(stay->gpu_bytes, object->gpu_bytes);
     stay->parent = object->parent_id;
@@ -298,45 +300,21 @@ void asset_emptied(struct assets *assets, const struct object *object)
     }
 }
 
-static void count_busy_take(struct assets *assets, struct take_rate *rate, uint32_t releases)
-{
-    rate->busy_frames += rate->count == BUSY_TAKES;
-    rate->last_busy_frame = rate->frame;
-    /* On a tie the later frame wins: the first is often start-up. */
-    if (rate->count >= rate->most) {
-        rate->most = rate->count;
-        rate->most_frame = rate->frame;
-        rate->most_released = releases - rate->releases_before;
-    }
-    if (!rate->changed)
-        g_array_append_val(assets->changed_rates, rate->key);
-    rate->changed = true;
-}
-
 void asset_taken(struct assets *assets, const struct object *object, stack_id stack)
 {
     struct residency *stay = change_residency(assets, object);
     if (!stay)
         return;
     stay->takes++;
-    uint64_t key = (uint64_t)stay->asset << 32 | stack;
-    struct take_rate *rate = assets->rates.count < MOST_RATES ? map_insert(&assets->rates, key)
-                                                              : map_find(&assets->rates, key);
-    if (!rate)
-        return;
-    uint32_t releases = (uint32_t)object->asset->totals->releases;
-    if (rate->takes++ == 0 || rate->frame != assets->process->frame) {
-        rate->frame = assets->process->frame;
-        rate->count = 0;
-        rate->releases_before = releases;
-    }
-    rate->count += rate->count < UINT32_MAX;
-    if (rate->count >= BUSY_TAKES)
-        count_busy_take(assets, rate, releases);
+    stay->released_frame = -1;
+    if (object->references > object->asset->totals->most_references)
+        change_totals(assets, object->asset)->most_references = object->references;
+    take_rates_count(assets->rates, object->asset->totals, stack);
 }
 
-void asset_released(struct asset *asset)
+void asset_released(struct assets *assets, struct asset *asset)
 {
+    take_rates_settle(assets->rates);
     if (asset->totals)
         asset->totals->releases++;
 }

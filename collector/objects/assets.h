@@ -21,7 +21,7 @@ void asset_loaded(struct assets *assets, struct object *object, const char *key,
 void asset_unloaded(struct assets *assets, struct object *object, const struct event *event);
 
 /* Its size, parent or keeping changed. */
-void asset_updated(struct assets *assets, const struct object *object);
+void asset_updated(struct assets *assets, const struct object *object, int64_t time_ns);
 
 /* Called while the object still has its old state. */
 void asset_state_changes(struct assets *assets, const struct object *object,
@@ -33,6 +33,6 @@ void asset_emptied(struct assets *assets, const struct object *object);
 
 /* These two need an asset. */
 void asset_taken(struct assets *assets, const struct object *object, stack_id stack);
-void asset_released(struct asset *asset);
+void asset_released(struct assets *assets, struct asset *asset);
 
 #endif

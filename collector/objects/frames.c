@@ -6,7 +6,8 @@
 #include "objects/sites.h"
 #include "store/store.h"
 
-enum { ROWS_PER_SPAN = 16384, MOST_UNUSUAL_FRAMES = 16384, MAIN_SOURCES = 4, USUAL_SLACK = 8 };
+enum { ROWS_PER_SPAN = 16384, MOST_UNUSUAL_FRAMES = 16384, USUAL_SLACK = 8 };
+enum { MAIN_SOURCES = 4, SOURCES_OF_UNUSUAL = 64 };
 
 struct flow {
     uint64_t count, bytes, keyed;
@@ -81,7 +82,7 @@ static int by_count(const void *left, const void *right)
     return (a->count < b->count) - (a->count > b->count);
 }
 
-static void write_sources(struct object_frames *frames)
+static void write_sources(struct object_frames *frames, unsigned most)
 {
     static const char *const actions[] = {"create", "destroy"};
     const struct objects *objects = frames->objects;
@@ -89,7 +90,7 @@ static void write_sources(struct object_frames *frames)
     g_array_sort(frames->sources, by_count);
     for (guint i = 0; i < frames->sources->len; i++) {
         const struct source *source = &g_array_index(frames->sources, struct source, i);
-        if (written[source->action]++ < MAIN_SOURCES)
+        if (written[source->action]++ < most)
             store_write(objects->run->record, SQL_add_object_frame_source, "uisnsiis",
                         objects->process->id, frames->current.first, actions[source->action],
                         kept_stack(objects, source->stack), source->type, source->count,
@@ -107,16 +108,17 @@ static void forget_sources(struct object_frames *frames)
     g_array_set_size(frames->sources, 0);
 }
 
-static bool deserves_own_row(struct object_frames *frames)
+static bool judge_unusual(struct object_frames *frames)
 {
     const struct flow *flows = frames->current.flows;
     uint64_t count = MAX(flows[FRAME_CREATE].count, flows[FRAME_DESTROY].count);
     bool is_unusual = (double)count > 2 * frames->usual + USUAL_SLACK &&
                       (frames->unusual < MOST_UNUSUAL_FRAMES || count > frames->busiest);
-    frames->usual += ((double)count - frames->usual) / 64;
+    /* Start-up and loading must not hide the unusual frames that follow them. */
+    frames->usual += (MIN((double)count, 2 * frames->usual + USUAL_SLACK) - frames->usual) / 64;
     frames->busiest = MAX(frames->busiest, count);
-    frames->unusual += is_unusual && frames->span > 1;
-    return is_unusual || frames->span == 1;
+    frames->unusual += is_unusual;
+    return is_unusual;
 }
 
 static void share_row(struct object_frames *frames)
@@ -142,9 +144,10 @@ static void close_frame(struct object_frames *frames)
         return;
     frames->current.live_count = frames->live_count;
     frames->current.live_bytes = frames->live_bytes;
-    if (deserves_own_row(frames)) {
+    bool is_unusual = judge_unusual(frames);
+    if (is_unusual || frames->span == 1) {
         write_sum(frames, &frames->shared);
-        write_sources(frames);
+        write_sources(frames, is_unusual ? SOURCES_OF_UNUSUAL : MAIN_SOURCES);
         write_sum(frames, &frames->current);
     } else {
         share_row(frames);

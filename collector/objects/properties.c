@@ -116,6 +116,6 @@ void object_describe(struct objects *objects, const struct event *event)
         set_parent(objects, object, event);
     else if (object->origin == ORIGIN_CREATED)
         describe_created(objects, object, event);
-    asset_updated(objects->assets, object);
+    asset_updated(objects->assets, object, event->time_ns);
     object_changed(objects, object);
 }

@@ -107,7 +107,7 @@ void reference_end(struct objects *objects, struct reference *reference, stack_i
     if (is_tallied)
         close_tally_if_even(objects, object);
     if (object->asset)
-        asset_released(object->asset);
+        asset_released(objects->assets, object->asset);
     if (!object->references)
         object_emptied(objects, object, stack);
 }

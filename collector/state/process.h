@@ -29,6 +29,7 @@ struct process {
     enum ending ending;
     uint32_t epoch;
     uint64_t frame;
+    uint32_t loading; /* the depth of track_loading_begin */
     struct blocks *blocks;
     struct objects *objects;
     struct misuses *misuses;

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include "input/spelling.h"
+#include "manifest/manifest.h"
 #include "policy/policy.h"
 #include "run/recording.h"
 
@@ -28,6 +29,11 @@ static const struct command_option settings_options[] = {
      .argument = "GLOB",
      .help = "Blame the callers of these functions",
      .repeats = true},
+    {.name = "manifest",
+     .argument = "FILE",
+     .help = "Check the assets against a JSON manifest",
+     .repeats = true},
+    {.name = "platform", .argument = "NAME", .help = "Price the assets for one of its platforms"},
     {.name = "set",
      .argument = "NAME=VALUE",
      .help = "Set a threshold; `track help thresholds` lists them",
@@ -171,6 +177,21 @@ static bool set_threshold(struct settings *settings, const char *assignment, GEr
     return false;
 }
 
+static bool apply_manifests(struct invocation *invocation, GError **error)
+{
+    struct settings *settings = invocation->settings;
+    for (const char *const *path = invocation_values(invocation, "manifest"); *path; path++) {
+        settings->manifest = settings->manifest ?: manifest_new();
+        if (!manifest_load(settings->manifest, json_file_read(*path), error))
+            return false;
+    }
+    settings->platform = invocation_option(invocation, "platform");
+    if (settings->platform && !settings->manifest)
+        return fail(error, "--platform needs --manifest FILE, which gives the platform's sizes");
+    return !settings->platform ||
+           manifest_check_platform(settings->manifest, settings->platform, error);
+}
+
 bool options_apply_settings(struct invocation *invocation, GError **error)
 {
     struct settings *settings = invocation->settings;
@@ -187,5 +208,5 @@ bool options_apply_settings(struct invocation *invocation, GError **error)
     for (const char *const *text = invocation_values(invocation, "set"); *text; text++)
         if (!set_threshold(settings, *text, error))
             return false;
-    return true;
+    return apply_manifests(invocation, error);
 }

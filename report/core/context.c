@@ -2,6 +2,7 @@
 #include "core/context.h"
 
 #include "core/context.sql.h"
+#include "manifest/manifest.h"
 #include "policy/policy.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@ void settings_free(struct settings *settings)
 {
     g_ptr_array_unref(settings->wrappers);
     policy_free(settings->policy);
+    manifest_free(settings->manifest);
     g_free(settings);
 }
 

@@ -16,7 +16,9 @@ struct settings {
     GPtrArray *wrappers; /* globs for function names */
     bool no_teardown;
     double thresholds[THRESHOLD_LIMIT];
-    struct policy *policy; /* never NULL */
+    struct policy *policy;     /* never NULL */
+    struct manifest *manifest; /* NULL without --manifest */
+    const char *platform;      /* one of the manifest's, or NULL */
 };
 
 struct settings *settings_new(void);

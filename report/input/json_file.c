@@ -130,6 +130,11 @@ static bool expect(struct item item, bool fits, const char *expected)
     return item.json && fits;
 }
 
+bool item_is_null(struct item item)
+{
+    return json_is_null(item.json);
+}
+
 bool item_is_text(struct item item)
 {
     return json_is_string(item.json);

@@ -24,23 +24,31 @@ static size_t distance(const char *a, const char *b)
     return row[length];
 }
 
-bool spelling_find(const char *word, const char *const *names, const char *noun, unsigned *index,
-                   GError **error)
+const char *spelling_nearest(const char *word, const char *const *names)
 {
     const char *nearest = NULL;
     size_t least = MIN(strlen(word) / 2, 2) + 1;
+    for (; *names; names++) {
+        size_t edits = distance(word, *names);
+        if (edits < least) {
+            least = edits;
+            nearest = *names;
+        }
+    }
+    return nearest;
+}
+
+bool spelling_find(const char *word, const char *const *names, const char *noun, unsigned *index,
+                   GError **error)
+{
     unsigned count = 0;
     for (; names[count]; count++) {
         if (strcmp(word, names[count]) == 0) {
             *index = count;
             return true;
         }
-        size_t edits = distance(word, names[count]);
-        if (edits < least) {
-            least = edits;
-            nearest = names[count];
-        }
     }
+    const char *nearest = spelling_nearest(word, names);
     if (nearest)
         return fail(error, "unknown %s \"%s\"; did you mean \"%s\"?", noun, word, nearest);
     if (count > LONGEST_LIST)

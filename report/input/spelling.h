@@ -4,6 +4,9 @@
 
 #include "core/error.h"
 
+/* The one of `names` that is at most a slip or two from `word`, or NULL. */
+const char *spelling_nearest(const char *word, const char *const *names);
+
 /* Finds `word` in `names`, which ends with NULL. `noun` says what it is, for the error. */
 bool spelling_find(const char *word, const char *const *names, const char *noun, unsigned *index,
                    GError **error);

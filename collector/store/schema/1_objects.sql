@@ -138,6 +138,7 @@ CREATE TABLE asset (
     reuses INTEGER NOT NULL,             -- from idle back to ready
     prefetches INTEGER NOT NULL,
     unused_prefetches INTEGER NOT NULL,  -- of those that ended
+    most_references INTEGER NOT NULL,    -- on one copy
     loading_ns INTEGER NOT NULL          -- queued, reading and processing
 );
 
@@ -152,8 +153,10 @@ CREATE TABLE residency (
     loaded_ns INTEGER NOT NULL,
     loaded_frame INTEGER NOT NULL,
     loaded_epoch INTEGER NOT NULL,
+    filled_ns INTEGER,                   -- when it first had bytes
+    filled_frame INTEGER,
     release_stack INTEGER REFERENCES stack,  -- the latest release that left no reference
-    released_frame INTEGER,
+    released_frame INTEGER,              -- NULL again once it is taken
     unload_stack INTEGER REFERENCES stack,
     unloaded_ns INTEGER,
     unloaded_frame INTEGER,
@@ -175,16 +178,20 @@ CREATE TABLE residency (
     parent INTEGER                       -- an object
 );
 
--- Stacks that took one asset many times in one frame.
+-- Stacks that took one asset 8 times or more in a frame, other than the first or a loading one.
+-- A stack also has a row for the first asset that it took, and for any that it took 256 times.
 CREATE TABLE take_rate (
     asset INTEGER NOT NULL REFERENCES asset,
     stack INTEGER NOT NULL,              -- 0 if unknown
     most INTEGER NOT NULL,               -- in one frame
     most_frame INTEGER NOT NULL,
-    most_released INTEGER NOT NULL,      -- releases of the asset between those takes
-    busy_frames INTEGER NOT NULL,        -- with 8 takes or more
-    last_busy_frame INTEGER NOT NULL,
-    takes INTEGER NOT NULL,
+    brief_most INTEGER NOT NULL,         -- in a frame that went on to release half as many
+    brief_frame INTEGER NOT NULL,
+    run_most INTEGER NOT NULL,           -- in the heaviest run of frames with like counts
+    run_frame INTEGER NOT NULL,
+    run_frames INTEGER NOT NULL,
+    busy_frames INTEGER NOT NULL,
+    takes INTEGER NOT NULL,              -- when the row was written
     PRIMARY KEY (asset, stack)
 ) WITHOUT ROWID;
 

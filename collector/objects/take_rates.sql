@@ -1,0 +1,2 @@
+-- name: put_take_rate
+INSERT OR REPLACE INTO take_rate VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
