@@ -1,0 +1,82 @@
+/* Puts the scan's path from a root to a site's blocks into words. */
+#include "heap/holders.h"
+
+#include "core/site.h"
+#include "heap/holders.sql.h"
+
+#include <string.h>
+
+enum { KIND, NAME, STACK, PATH, COUNT, BYTES };
+
+static struct query *find_holder(struct context *context, int64_t site, enum holder_moment moment)
+{
+    struct query *row =
+        record_query(context->record, SQL_holder, "iu", site, (uint32_t)(moment == HELD_AT_MOST));
+    return query_next(row) ? row : NULL;
+}
+
+static char *root_words(struct context *context, struct query *row)
+{
+    const char *kind = query_text(row, KIND) ?: "", *name = query_text(row, NAME);
+    const struct viz_frame *made = site_of(context_stack(context, query_int(row, STACK)));
+    if (g_str_equal(kind, "global") && name)
+        return g_strconcat("the global ", name, NULL);
+    if (g_str_equal(kind, "module") && name)
+        return g_strconcat("a global of ", name, NULL);
+    if (g_str_equal(kind, "thread"))
+        return name ? g_strconcat("the thread ", name, NULL) : g_strdup("the main thread");
+    if (g_str_equal(kind, "kept"))
+        return g_strdup("a block that is kept on purpose");
+    if (g_str_equal(kind, "runtime"))
+        return g_strdup("the loader or the allocator");
+    if (made)
+        return g_strconcat("a mapping made by ", VIZ_WORDS(viz_frame(made)), NULL);
+    return name ? g_strconcat("a mapping of ", name, NULL) : g_strdup("an anonymous mapping");
+}
+
+/* The lines that allocated the blocks in between; NULL where some are left out or unknown. */
+static GPtrArray *path_steps(struct context *context, struct query *row)
+{
+    GPtrArray *steps = g_ptr_array_new();
+    for (char *at = (char *)query_text(row, PATH); at && (at = strpbrk(at, "0123456789"));) {
+        const struct viz_frame *step =
+            site_of(context_stack(context, g_ascii_strtoll(at, &at, 10)));
+        if (!steps->len || steps->pdata[steps->len - 1] != step)
+            g_ptr_array_add(steps, (void *)step);
+    }
+    return steps;
+}
+
+const char *heap_holder_words(struct context *context, int64_t site, enum holder_moment moment)
+{
+    struct query *row = find_holder(context, site, moment);
+    if (!row)
+        return NULL;
+    g_autofree char *root = root_words(context, row);
+    g_autoptr(GString) words = g_string_new(root);
+    g_autoptr(GPtrArray) steps = path_steps(context, row);
+    for (unsigned i = 0; i < steps->len; i++) {
+        g_string_append(words, i ? " > " : ", through blocks from ");
+        g_string_append(words, steps->pdata[i] ? VIZ_WORDS(viz_frame(steps->pdata[i])) : "...");
+    }
+    return context_text(context, words->str);
+}
+
+void heap_holder_show(struct context *context, int64_t site, enum holder_moment moment,
+                      struct viz_node *parent)
+{
+    const char *words = heap_holder_words(context, site, moment);
+    if (!words)
+        return;
+    struct query *row = find_holder(context, site, moment);
+    struct viz_node *section = viz_section(parent, "held_by", NULL);
+    viz_field(section, "text", "held by", viz_text(words));
+    viz_field(section, "kind", NULL, viz_text(query_text(row, KIND)));
+    viz_field(section, "name", NULL, viz_text(query_text(row, NAME)));
+    viz_field(section, "count", NULL, viz_count(query_int(row, COUNT)));
+    viz_field(section, "bytes", NULL, viz_bytes(query_int(row, BYTES)));
+    struct viz_node *path = viz_list(section, "path", NULL);
+    g_autoptr(GPtrArray) steps = path_steps(context, row);
+    for (unsigned i = 0; i < steps->len; i++)
+        viz_field(path, "step", NULL, viz_frame(steps->pdata[i]));
+}

@@ -1,0 +1,8 @@
+-- name: holder
+SELECT kind, name, stack, path, count, bytes
+FROM scan_holder
+WHERE site = ?1 AND (?2 OR scan = (
+    SELECT max(id) FROM scan
+    WHERE failure IS NULL AND process = (SELECT process FROM site WHERE id = ?1)))
+ORDER BY bytes DESC, scan DESC
+LIMIT 1;
