@@ -9,6 +9,7 @@
     X(run)          \
     X(report)       \
     X(sites)        \
+    X(export)       \
     X(collect)
 
 #define X(name) extern const struct command command_##name;

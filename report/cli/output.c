@@ -125,7 +125,7 @@ static bool is_same_file(const char *a, const char *b)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-bool output_prepare(struct invocation *invocation, GError **error)
+bool output_check(const struct invocation *invocation, GError **error)
 {
     static const char *const inputs[] = {"policy", "suppressions", "baseline", "manifest"};
     const char *path = invocation_option(invocation, "output");
@@ -133,7 +133,13 @@ bool output_prepare(struct invocation *invocation, GError **error)
         for (const char *const *input = invocation_values(invocation, inputs[i]); *input; input++)
             if (is_same_file(path, *input))
                 return fail(error, "will not overwrite %s: it is given as --%s", path, inputs[i]);
-    return (!path || check_not_record(path, error)) && choose_format(invocation, path, error);
+    return !path || check_not_record(path, error);
+}
+
+bool output_prepare(struct invocation *invocation, GError **error)
+{
+    return output_check(invocation, error) &&
+           choose_format(invocation, invocation_option(invocation, "output"), error);
 }
 
 static bool wants_colour(FILE *file)

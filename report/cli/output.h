@@ -21,7 +21,8 @@ void output_abandon(struct output *output);
 /* The names of the formats that suit a command, ending with NULL. Free the container. */
 const char **output_format_names(const struct command *command);
 
-/* Sets invocation->format, and refuses an -o that names one of the inputs. */
+/* Refuses an -o that names one of the inputs. output_prepare also sets invocation->format. */
+bool output_check(const struct invocation *invocation, GError **error);
 bool output_prepare(struct invocation *invocation, GError **error);
 
 bool output_document(const struct invocation *invocation, const struct viz_node *document,

@@ -1,0 +1,38 @@
+-- name: counters
+SELECT id, 'heap', started_ns, 'bytes', 0 FROM process
+UNION ALL
+SELECT process, 'heap', time_ns, 'bytes', heap_bytes FROM snapshot
+UNION ALL
+SELECT process, 'heap', ended_ns, 'bytes', heap_bytes FROM frame
+UNION ALL
+SELECT process, 'mapped', time_ns, 'bytes', mapped_bytes FROM snapshot
+WHERE process IN (SELECT process FROM snapshot WHERE mapped_bytes > 0)
+UNION ALL
+SELECT process, 'pools', time_ns, 'bytes', pool_bytes FROM snapshot
+WHERE process IN (SELECT process FROM snapshot WHERE pool_bytes > 0)
+UNION ALL
+SELECT process, 'allocations', ended_ns, 'per frame', allocations / max(frames, 1) FROM frame
+UNION ALL
+SELECT f.process, 'objects', f.ended_ns, 'bytes', o.live_bytes
+FROM object_frame o
+JOIN frame f ON f.process = o.process AND f.number = (
+    SELECT max(number) FROM frame WHERE process = o.process AND number < o.number + o.frames)
+WHERE o.number < f.number + f.frames
+ORDER BY 1, 3;
+
+-- name: marks
+SELECT process, coalesce(name, kind), time_ns, kind, stack
+FROM snapshot WHERE kind IN ('mark', 'cycle') ORDER BY id;
+
+-- name: frames
+SELECT process, CASE WHEN loading THEN 'loading' WHEN frames > 1 THEN 'frames' ELSE 'frame' END,
+       lag(frame.ended_ns, 1, started_ns) OVER (PARTITION BY process ORDER BY number),
+       frame.ended_ns, number, frames, allocations, allocated_bytes
+FROM frame JOIN process ON process.id = frame.process
+ORDER BY process, number;
+
+-- name: assets
+SELECT process, key, loaded_ns, coalesce(unloaded_ns, ended_ns, (SELECT duration_ns FROM run)),
+       type, bytes + gpu_bytes, load_stack, release_stack
+FROM asset_loads JOIN process ON process.id = asset_loads.process
+ORDER BY loaded_ns;
