@@ -51,6 +51,7 @@ lint  python3-mypy              has_python mypy
 lint  shellcheck                has_program shellcheck
 bench g++                       has_program c++
 bench heaptrack                 has_program heaptrack
+bench libunwind-dev             has_module libunwind
 bench lua5.4                    has_program lua5.4
 bench python3                   has_program $PYTHON
 bench sqlite3                   has_program sqlite3

@@ -113,9 +113,11 @@ TRACK_API_ void track_note_dependency(const void *object, const void *needed) TR
 /* ---- Allocator hooks ----
  *
  * The C library's functions, for libraries that accept an allocator. Their blocks are recorded
- * once, also where the rest of the heap cannot be seen. track_realloc to zero bytes frees.
+ * once, also where the rest of the heap cannot be seen. track_realloc to zero bytes frees. With
+ * TRACK_DISABLE they need no library.
  */
 
+#ifndef TRACK_DISABLE
 TRACK_API_ void *track_malloc(size_t bytes) __attribute__((__malloc__, __alloc_size__(1)));
 TRACK_API_ void *track_calloc(size_t count, size_t bytes)
     __attribute__((__malloc__, __alloc_size__(1, 2)));
@@ -124,6 +126,37 @@ TRACK_API_ void *track_realloc(void *block, size_t bytes) __attribute__((__alloc
 TRACK_API_ void *track_aligned_alloc(size_t alignment, size_t bytes)
     __attribute__((__malloc__, __alloc_size__(2)));
 TRACK_API_ void track_free(void *block);
+#else
+extern void *track_memalign_(size_t alignment, size_t bytes) __asm__("memalign");
+
+static __inline void *track_malloc(size_t bytes)
+{
+    return __builtin_malloc(bytes);
+}
+
+static __inline void *track_calloc(size_t count, size_t bytes)
+{
+    return __builtin_calloc(count, bytes);
+}
+
+static __inline void *track_realloc(void *block, size_t bytes)
+{
+    if (bytes || !block)
+        return __builtin_realloc(block, bytes);
+    __builtin_free(block);
+    return NULL;
+}
+
+static __inline void *track_aligned_alloc(size_t alignment, size_t bytes)
+{
+    return track_memalign_(alignment, bytes);
+}
+
+static __inline void track_free(void *block)
+{
+    __builtin_free(block);
+}
+#endif
 
 /* ---- Handle table ----
  *
@@ -166,8 +199,7 @@ typedef enum { TRACK_OK = 0 TRACK_STATUSES_(TRACK_ENUMERATE_) } track_status;
 
 /* A constant sentence for people. */
 TRACK_API_ const char *track_status_text(track_status status);
-/* Why this thread's latest call that gave no handle or no table did so. Success does not clear it.
- */
+/* Why this thread last got no handle or no table. Success does not clear it. */
 TRACK_API_ track_status track_last_error(void);
 
 /* Zero means the default in every field but `size`. */
@@ -250,8 +282,7 @@ TRACK_API_ size_t track_table_pump(track_table *table);
 TRACK_API_ track_status track_publish(track_handle loading, void *data, size_t bytes);
 /* Consumes `loading`. Once the last reference is released, a request loads afresh. */
 TRACK_API_ track_status track_fail(track_handle loading, const char *reason);
-/* If nobody is waiting for the result any more, ends the load, consumes `loading` and gives true.
- */
+/* If nobody wants the result any more, ends the load, consumes `loading` and gives true. */
 TRACK_API_ bool track_cancel_if_unwanted(track_handle loading);
 /* Queued, as a load begins; reading; or processing. */
 TRACK_API_ track_status track_set_stage(track_handle loading, track_state stage);

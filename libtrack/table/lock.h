@@ -42,8 +42,7 @@ static inline void unlock_at_scope_end(const void *const *frame)
 /* Sends an event from under the lock. */
 #define TELL(kind, ...) SEND(trk_locked_frame, kind, __VA_ARGS__)
 
-/* Lets go of the lock until some load ends. False once the monotonic `deadline`, if any, is past.
- */
+/* Lets go of the lock until some load ends. False after the monotonic `deadline`, if any. */
 bool trk_await_a_load(const struct timespec *deadline);
 void trk_announce_a_load(void);
 

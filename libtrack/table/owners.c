@@ -1,5 +1,4 @@
-/* Handles bound to owners. Bindings are cells, so they do not hide a lost owner from a leak scan.
- */
+/* Handles bound to owners. Bindings are cells, so they hide no lost owner from a leak scan. */
 #include "table/slots.h"
 
 /* An owner's bindings form a ring with one more of these, which has no handle and is indexed. */

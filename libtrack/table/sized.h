@@ -10,8 +10,7 @@ static inline size_t size_of_sized(const void *sized)
     return sized ? *(const size_t *)sized : 0;
 }
 
-/* Fills all but the size of `to`; fields that `from` lacks become zero. False if `to` has no size.
- */
+/* Fills all but the size of `to`; what `from` lacks becomes zero. False if it has no size. */
 static inline bool copy_sized(void *to, const void *from)
 {
     size_t to_size = size_of_sized(to), from_size = size_of_sized(from);

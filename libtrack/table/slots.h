@@ -40,8 +40,7 @@ static inline void anchor_unlock(struct anchor *anchor)
     STORE(anchor->lock, 0);
 }
 
-/* These two need the anchor's lock. Cut short by a fork, they leave the count too high, never low.
- */
+/* These two need the anchor's lock. Cut short by a fork, they never leave the count too low. */
 static inline track_handle open_spare_slot(struct anchor *anchor)
 {
     struct cell *cell = anchor->spare_slots;
