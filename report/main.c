@@ -28,16 +28,6 @@ static const struct command *find_command(const char *name, GError **error)
     return NULL;
 }
 
-static bool check_records(const struct invocation *invocation, GError **error)
-{
-    for (unsigned i = 0; i < invocation->contexts->len; i++) {
-        const struct context *context = invocation->contexts->pdata[i];
-        if (!record_check(context->record, error))
-            return false;
-    }
-    return true;
-}
-
 static bool perform(struct invocation *invocation, GError **error)
 {
     const struct command *command = invocation->command;
@@ -52,7 +42,7 @@ static bool perform(struct invocation *invocation, GError **error)
     if (!output_prepare(invocation, error))
         return false;
     struct viz_node *document = command->read(invocation, error);
-    bool done = document && check_records(invocation, error) &&
+    bool done = document && invocation_check_records(invocation, error) &&
                 output_document(invocation, document, error);
     viz_free(document);
     return done;

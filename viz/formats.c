@@ -4,5 +4,9 @@
 const struct viz_format viz_formats[] = {
     {"text", ".txt", 0, write_text},
     {"json", ".json", 0, write_json},
+    {"junit", ".xml", VIZ_NEEDS_VERDICT, write_junit},
+    {"sarif", ".sarif", VIZ_NEEDS_VERDICT, write_sarif},
+    {"github", NULL, VIZ_NEEDS_VERDICT, write_github},
+    {"markdown", ".md", VIZ_NEEDS_VERDICT, write_markdown},
     {0},
 };

@@ -9,5 +9,9 @@ typedef bool viz_writer(const struct viz_node *document, const struct viz_output
 
 viz_writer write_text;
 viz_writer write_json;
+viz_writer write_junit;
+viz_writer write_sarif;
+viz_writer write_github;
+viz_writer write_markdown;
 
 #endif

@@ -48,6 +48,16 @@ struct context *invocation_open(struct invocation *invocation, const char *path,
     return context;
 }
 
+bool invocation_check_records(const struct invocation *invocation, GError **error)
+{
+    for (unsigned i = 0; i < invocation->contexts->len; i++) {
+        const struct context *context = invocation->contexts->pdata[i];
+        if (!record_check(context->record, error))
+            return false;
+    }
+    return true;
+}
+
 void say(const char *format, ...)
 {
     va_list arguments;

@@ -10,6 +10,7 @@ struct command_option {
     const char *name;
     const char *argument; /* its name in the help, or NULL for a flag */
     const char *help;
+    const char *const *choices; /* for completion, ending with NULL; may be NULL */
     char letter;
     bool repeats;
 };
@@ -68,6 +69,9 @@ bool invocation_choice(const struct invocation *invocation, const char *name,
 
 /* Opens a record. It is checked for damage before the document is written, and closed after. */
 struct context *invocation_open(struct invocation *invocation, const char *path, GError **error);
+
+/* Whether any record turned out to be damaged while it was read. */
+bool invocation_check_records(const struct invocation *invocation, GError **error);
 
 /* One line on standard error, after "track: ". */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -10,6 +10,7 @@
     X(report)       \
     X(sites)        \
     X(export)       \
+    X(gate)         \
     X(collect)
 
 #define X(name) extern const struct command command_##name;

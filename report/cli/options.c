@@ -196,8 +196,7 @@ bool options_apply_settings(struct invocation *invocation, GError **error)
 {
     struct settings *settings = invocation->settings;
     const char *policy = invocation_option(invocation, "policy");
-    g_autofree char *folder = policy ? g_path_get_dirname(policy) : NULL;
-    if (policy && !policy_load(settings, json_file_read(policy), folder, error))
+    if (policy && !policy_read(settings, policy, error))
         return false;
     settings->no_teardown |= invocation_option(invocation, "no-teardown") != NULL;
     for (const char *const *glob = invocation_values(invocation, "wrapper"); *glob; glob++)

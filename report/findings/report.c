@@ -1,4 +1,5 @@
 /* track report: the run and its findings. */
+#include "budgets/budgets.h"
 #include "cli/commands.h"
 #include "policy/policy.h"
 #include "run/overview.h"
@@ -31,6 +32,7 @@ static struct viz_node *report(struct invocation *invocation, GError **error)
     struct viz_node *list = viz_list(document, "findings", NULL);
     for (unsigned i = 0; i < findings->all->len; i++)
         finding_show(findings->all->pdata[i], list);
+    budgets_check(invocation->contexts, viz_list(document, "budgets", "Budgets"));
     policy_show_suppressions(context->settings->policy, findings, document);
     show_tally(findings, complete, document);
     findings_free(findings);

@@ -29,7 +29,10 @@ static void prepare(struct finding *finding, struct policy *policy)
 {
     if (finding->confidence == CONFIDENCE_AMBIGUOUS && finding->suspects->len)
         finding->site = finding->suspects->pdata[0];
-    if (finding->severity != VIZ_SEVERITY_NOTE && policy->sets_severity[finding->kind])
+    /* A finder makes a note of what it knows to be harmless, and that stays one. */
+    bool is_harmless = finding->severity == VIZ_SEVERITY_NOTE &&
+                       kind_table[finding->kind].severity != VIZ_SEVERITY_NOTE;
+    if (!is_harmless && policy->sets_severity[finding->kind])
         finding->severity = policy->severities[finding->kind];
     if (finding->severity == VIZ_SEVERITY_ERROR &&
         context_process(finding->context, finding->process)->damaged)

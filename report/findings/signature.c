@@ -34,12 +34,24 @@ static const char *stable_type(const struct finding *finding)
     return type;
 }
 
-static char *base_signature(const struct finding *finding)
+static char *signature_at(const struct finding *finding, const struct viz_frame *site)
 {
-    g_autofree char *place = signature_of_frame(finding->site);
+    g_autofree char *place = signature_of_frame(site);
     const char *type = stable_type(finding);
     g_autofree char *raw = g_strjoin(":", kind_table[finding->kind].name, place, type, NULL);
     return g_strdelimit(viz_printable(raw), "#", '_');
+}
+
+char *signature_at_caller(const struct finding *finding)
+{
+    bool is_past_site = false;
+    for (size_t i = 0; i < finding->stack->count; i++) {
+        const struct viz_frame *frame = finding->stack->frames[i];
+        if (is_past_site && frame_owner(frame) < OWNER_WRAPPER)
+            return signature_at(finding, frame);
+        is_past_site |= frame == finding->site;
+    }
+    return NULL;
 }
 
 static int in_line_order(const void *left, const void *right)
@@ -57,7 +69,7 @@ void signatures_assign(GPtrArray *findings)
     g_ptr_array_sort(findings, in_line_order);
     for (unsigned i = 0; i < findings->len; i++) {
         struct finding *finding = findings->pdata[i];
-        char *base = base_signature(finding);
+        char *base = signature_at(finding, finding->site);
         unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(uses, base)) + 1;
         finding->signature = number == 1 ? g_strdup(base) : g_strdup_printf("%s#%u", base, number);
         g_hash_table_replace(uses, base, GUINT_TO_POINTER(number));

@@ -70,5 +70,6 @@ bool policy_parse_leak_rules(struct policy *policy, const char *name, const char
 bool policy_read_leak_rules(struct policy *policy, const char *path, GError **error)
 {
     g_autofree char *text = text_file_read(path, error);
+    g_ptr_array_add(policy->rule_files, g_string_chunk_insert(policy->strings, path));
     return text && policy_parse_leak_rules(policy, path, text, error);
 }

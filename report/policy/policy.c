@@ -21,6 +21,7 @@ struct policy *policy_new(void)
     policy->fail_on = VIZ_SEVERITY_ERROR;
     policy->budgets = g_array_new(FALSE, FALSE, sizeof(struct budget));
     policy->suppressions = g_ptr_array_new_with_free_func(g_free);
+    policy->rule_files = g_ptr_array_new();
     policy->strings = g_string_chunk_new(STRING_BLOCK);
     return policy;
 }
@@ -29,6 +30,7 @@ void policy_free(struct policy *policy)
 {
     g_array_unref(policy->budgets);
     g_ptr_array_unref(policy->suppressions);
+    g_ptr_array_unref(policy->rule_files);
     g_string_chunk_free(policy->strings);
     json_file_free(policy->file);
     g_free(policy);
@@ -76,6 +78,31 @@ static void read_thresholds(struct settings *settings, struct item object)
     }
 }
 
+/* Why no record could ever break the budget, or NULL. */
+static const char *flaw_of(const struct budget *budget)
+{
+    const struct selector *selector = &budget->selector;
+    const char *pattern;
+    bool of_assets = selector->key || budget->metric == METRIC_RELOADS || budget_is_priced(budget);
+    bool of_objects = of_assets || selector->type;
+    const char *space = of_objects ? "objects" : selector->pool ? "pool" : NULL;
+    if (of_objects && selector->pool)
+        return "this limit is about objects, which are not selected by \"pool\"";
+    if (space && budget->space && !g_str_equal(space, budget->space))
+        return "what this selects is never in that \"space\"";
+    if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME && !selector_group(selector, &pattern))
+        return "this limit takes only one of \"type\", \"tag\" and \"pool\"";
+    if (selector->key && budget->metric != METRIC_RELOADS && !budget_is_priced(budget))
+        return "a \"key\" works only with limits on peak bytes, final bytes and reloads";
+    return NULL;
+}
+
+bool budget_is_priced(const struct budget *budget)
+{
+    return (budget->platform || budget->selector.key) &&
+           (budget->metric == METRIC_PEAK_BYTES || budget->metric == METRIC_FINAL_BYTES);
+}
+
 /* Gives the limit, or INT64_MAX if `limit` is absent. */
 static int64_t add_budget(struct policy *policy, struct budget budget, enum metric metric,
                           struct item limit)
@@ -84,13 +111,16 @@ static int64_t add_budget(struct policy *policy, struct budget budget, enum metr
         return INT64_MAX;
     budget.metric = metric;
     budget.limit = (int64_t)item_quantity(limit, metric_table[metric].unit, 0);
+    if (flaw_of(&budget))
+        item_fail(limit, "%s", flaw_of(&budget));
     g_array_append_val(policy->budgets, budget);
     return budget.limit;
 }
 
 static void read_budget(struct settings *settings, struct item object)
 {
-    static const char *const scope_keys[] = {SELECTOR_KEYS, "platform"};
+    static const char *const scope_keys[] = {SELECTOR_KEYS, "platform", "space"};
+    static const char *const spaces[] = {"heap", "mapping", "pool", "objects", NULL};
     const char *keys[METRIC_LIMIT + G_N_ELEMENTS(scope_keys) + 1] = {0};
     for (unsigned metric = 0; metric < METRIC_LIMIT; metric++)
         keys[metric] = metric_table[metric].key;
@@ -100,6 +130,7 @@ static void read_budget(struct settings *settings, struct item object)
     struct policy *policy = settings->policy;
     struct budget budget = {.selector = selector_read(object),
                             .platform = item_text(item_get(object, "platform"))};
+    budget.space = spaces[item_choice(item_get(object, "space"), spaces, G_N_ELEMENTS(spaces) - 1)];
     unsigned before = policy->budgets->len;
     for (unsigned metric = 0; metric < METRIC_LIMIT; metric++)
         add_budget(policy, budget, metric, item_get(object, metric_table[metric].key));
@@ -192,6 +223,15 @@ static void read_rule_files(struct policy *policy, struct item list, const char 
         policy_read_leak_rules(policy, path, &error);
         item_take_error(item, &error);
     }
+}
+
+bool policy_read(struct settings *settings, const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    settings->policy->place = (struct viz_frame){
+        .file = g_string_chunk_insert(settings->policy->strings, whole), .line = 1};
+    return policy_load(settings, json_file_read(path), folder, error);
 }
 
 bool policy_load(struct settings *settings, struct json_file *file, const char *folder,

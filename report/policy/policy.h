@@ -1,4 +1,4 @@
-/* What a team accepts: severities, budgets and suppressions. docs/gate.md describes the file. */
+/* What a team accepts: severities, budgets and suppressions. docs/policy.md describes the file. */
 #ifndef REPORT_POLICY_H
 #define REPORT_POLICY_H
 
@@ -27,8 +27,12 @@ struct budget {
     enum metric metric;
     int64_t limit;
     struct selector selector;
+    const char *space;    /* "heap", "mapping", "pool", "objects", or NULL */
     const char *platform; /* whose sizes to use, or NULL */
 };
+
+/* It is about the bytes of assets, which are added up key by key. */
+bool budget_is_priced(const struct budget *budget);
 
 struct suppression {
     const char *origin; /* where it was written, for people */
@@ -57,10 +61,14 @@ struct policy {
     GPtrArray *suppressions; /* struct suppression */
     struct json_file *file;  /* owns the texts, with `strings` */
     GStringChunk *strings;
+    struct viz_frame place; /* the policy file, for tools that want a location */
+    GPtrArray *rule_files;  /* the paths of those that were read */
 };
 
 struct policy *policy_new(void);
 void policy_free(struct policy *policy);
+
+bool policy_read(struct settings *settings, const char *path, GError **error);
 
 /* Takes the file, and fills `settings` and its policy from it. The files that it names are
  * looked for in `folder`; with NULL, which is for fuzzing, they are left unread. */

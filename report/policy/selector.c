@@ -29,6 +29,15 @@ bool selector_is_empty(const struct selector *selector)
            !selector->pool;
 }
 
+const char *selector_group(const struct selector *selector, const char **pattern)
+{
+    *pattern = selector->type ?: selector->tag ?: selector->pool ?: "*";
+    if (selector_needs_stack(selector) || selector->key ||
+        !!selector->type + !!selector->tag + !!selector->pool > 1)
+        return NULL;
+    return selector->type ? "type" : selector->tag ? "tag" : selector->pool ? "pool" : "all";
+}
+
 static bool matches_stack(const struct selector *selector, const struct viz_stack *stack)
 {
     for (size_t i = 0; stack && i < stack->count; i++) {

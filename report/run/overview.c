@@ -94,15 +94,15 @@ struct ending {
     int64_t count;
 };
 
-static bool is_alarming(const struct process_info *process)
+bool overview_has_failed(const struct process_info *process)
 {
     return process->status > 0 || g_str_equal(process->ending, "unknown");
 }
 
 static int alarming_first(const void *a, const void *b)
 {
-    return ORDER(is_alarming(((const struct ending *)b)->first),
-                 is_alarming(((const struct ending *)a)->first));
+    return ORDER(overview_has_failed(((const struct ending *)b)->first),
+                 overview_has_failed(((const struct ending *)a)->first));
 }
 
 static GArray *group_endings(const struct context *context)
@@ -131,7 +131,7 @@ static void tell_ending(const struct context *context, const struct ending *endi
                         struct viz_node *parent)
 {
     const struct process_info *process = ending->first;
-    enum viz_emphasis emphasis = is_alarming(process) ? VIZ_CAUTION : VIZ_PLAIN;
+    enum viz_emphasis emphasis = overview_has_failed(process) ? VIZ_CAUTION : VIZ_PLAIN;
     g_autofree char *how = overview_ending(process);
     const char *cut = strlen(process->command) > LONGEST_COMMAND ? "..." : "";
     if (context->processes->len == 1)

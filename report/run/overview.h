@@ -13,6 +13,9 @@ char *overview_totals(struct context *context);
 /* "exited with status 1", "was killed by signal 11 (Segmentation fault)". */
 char *overview_ending(const struct process_info *process);
 
+/* It was killed, or its status is not zero. */
+bool overview_has_failed(const struct process_info *process);
+
 /*
  * Adds the run's fields to `section`. The brief form, for commands that show one analysis, has
  * only the gaps and says what is an estimate. `notes` may be NULL. Gives whether the record is

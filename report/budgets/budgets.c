@@ -1,0 +1,90 @@
+/* Compares each budget with its measure, and says how that went. */
+#include "budgets/budgets.h"
+
+#include "budgets/measure.h"
+
+static char *name_of(const struct budget *budget)
+{
+    g_autofree char *scope = selector_describe(&budget->selector);
+    GString *name = g_string_new(metric_table[budget->metric].key);
+    if (*scope)
+        g_string_append_printf(name, " of %s", scope);
+    if (budget->space)
+        g_string_append_printf(name, " in %s", budget->space);
+    if (budget->platform)
+        g_string_append_printf(name, " on %s", budget->platform);
+    return g_string_free(name, FALSE);
+}
+
+static struct viz_words in_words(const struct budget *budget, int64_t value)
+{
+    return viz_words(metric_table[budget->metric].unit == UNIT_BYTES ? viz_bytes(value)
+                                                                     : viz_count(value));
+}
+
+static char *describe(const struct budget *budget, struct measure measure, const char *record)
+{
+    if (measure.state == MEASURE_IMPOSSIBLE)
+        return g_strdup(measure.why);
+    if (measure.state == MEASURE_NO_MATCH)
+        return g_strdup("nothing that was recorded matches this budget");
+    GString *text = g_string_new(in_words(budget, measure.least).text);
+    if (measure.most > measure.least)
+        g_string_append_printf(text, " to %s", in_words(budget, measure.most).text);
+    if (measure.space)
+        g_string_append_printf(text, " (%s)", measure.space);
+    if (measure.least > budget->limit)
+        g_string_append_printf(text, " is %s over the limit of %s",
+                               in_words(budget, measure.least - budget->limit).text,
+                               in_words(budget, budget->limit).text);
+    else
+        g_string_append_printf(text, "; the limit is %s", in_words(budget, budget->limit).text);
+    if (record)
+        g_string_append_printf(text, ", in %s", record);
+    return g_string_free(text, FALSE);
+}
+
+/* A record that the budget does not concern must not hide one that cannot be measured. */
+static bool is_closer(struct measure a, struct measure b)
+{
+    if (a.state == MEASURE_KNOWN && b.state == MEASURE_KNOWN)
+        return a.least > b.least;
+    return a.state == MEASURE_KNOWN || b.state == MEASURE_NO_MATCH;
+}
+
+static void check_budget(const GPtrArray *contexts, const struct budget *budget,
+                         struct viz_node *checks)
+{
+    struct measure worst = {.state = MEASURE_NO_MATCH};
+    const struct context *where = contexts->pdata[0];
+    for (unsigned i = 0; i < contexts->len; i++) {
+        struct measure measure = measure_budget(contexts->pdata[i], budget);
+        if (is_closer(measure, worst)) {
+            worst = measure;
+            where = contexts->pdata[i];
+        }
+    }
+    bool is_known = worst.state == MEASURE_KNOWN;
+    enum viz_outcome outcome = worst.state == MEASURE_IMPOSSIBLE         ? VIZ_INCOMPLETE
+                               : is_known && worst.least > budget->limit ? VIZ_FAILED
+                                                                         : VIZ_PASSED;
+    g_autofree char *name = name_of(budget);
+    g_autofree char *message = describe(budget, worst, contexts->len > 1 ? where->path : NULL);
+    struct viz_node *check = viz_check(checks, name, outcome, "%s", message);
+    viz_field(check, "metric", NULL, viz_text(metric_table[budget->metric].key));
+    viz_field(check, "limit", NULL, viz_count(budget->limit));
+    viz_field(check, "value", NULL, is_known ? viz_count(worst.least) : viz_null());
+    viz_field(check, "value_at_most", NULL, is_known ? viz_count(worst.most) : viz_null());
+    viz_field(check, "policy", NULL, viz_frame(&where->settings->policy->place));
+}
+
+void budgets_check(const GPtrArray *contexts, struct viz_node *checks)
+{
+    const struct settings *settings = ((const struct context *)contexts->pdata[0])->settings;
+    for (unsigned i = 0; i < settings->policy->budgets->len; i++) {
+        const struct budget *budget = &g_array_index(settings->policy->budgets, struct budget, i);
+        if (!budget->platform || !settings->platform ||
+            g_str_equal(budget->platform, settings->platform))
+            check_budget(contexts, budget, checks);
+    }
+}

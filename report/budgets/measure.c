@@ -1,0 +1,123 @@
+/* Chooses how to measure a budget, and measures those that need no sites. */
+#include "budgets/measure.h"
+
+#include "budgets/measure.sql.h"
+#include "core/glob.h"
+
+#include <math.h>
+#include <string.h>
+
+void measure_offer(struct measure *measure, const struct context *context, uint32_t process,
+                   const char *space, int64_t least, int64_t most)
+{
+    if (context_process(context, process)->damaged)
+        return;
+    if (g_strcmp0(space, "objects") == 0 && context->object_sample > 0 &&
+        context->object_sample < 1) {
+        least = llround((double)least / context->object_sample);
+        most = llround((double)most / context->object_sample);
+    }
+    bool is_first = measure->state != MEASURE_KNOWN;
+    if (is_first || least > measure->least) {
+        measure->least = least;
+        measure->space = space;
+    }
+    measure->most = is_first ? most : MAX(measure->most, most);
+    measure->state = MEASURE_KNOWN;
+}
+
+/* Mappings are often address space that is only reserved, so a budget must ask for them. */
+bool measure_includes(const struct budget *budget, const char *space)
+{
+    return budget->space ? g_str_equal(budget->space, space) : !g_str_equal(space, "mapping");
+}
+
+/* An enclosing tag's group already holds this one. */
+static bool is_nested_in_match(const char *pattern, const char *tag)
+{
+    g_autofree char *outer = g_strdup(tag);
+    for (char *slash; (slash = strrchr(outer, '/'));) {
+        *slash = '\0';
+        if (glob_matches(pattern, outer))
+            return true;
+    }
+    return false;
+}
+
+bool measure_groups(struct context *context, const struct budget *budget, struct measure *measure)
+{
+    const char *pattern;
+    const char *kind = selector_group(&budget->selector, &pattern);
+    if (!kind)
+        return false;
+    uint32_t process = 0;
+    const char *space = NULL;
+    int64_t sum = 0;
+    struct query *row =
+        record_query(context->record, SQL_groups, "ss", kind, metric_table[budget->metric].key);
+    while (query_next(row)) {
+        const char *row_space = context_text(context, query_text(row, 1) ?: "");
+        const char *name = query_text(row, 2) ?: "";
+        if (!measure_includes(budget, row_space) || !glob_matches(pattern, name) ||
+            (budget->selector.tag && is_nested_in_match(pattern, name)))
+            continue;
+        if (process != query_int(row, 0) || space != row_space)
+            sum = 0;
+        process = (uint32_t)query_int(row, 0);
+        space = row_space;
+        sum += query_int(row, 3);
+        measure_offer(measure, context, process, space, query_int(row, 3), sum);
+    }
+    return true;
+}
+
+static struct measure measure_per_frame(struct context *context, const struct budget *budget)
+{
+    struct measure measure = {.state = MEASURE_NO_MATCH};
+    bool has_frames = false;
+    struct query *row = record_query(context->record, SQL_heap_per_frame, "");
+    for (; query_next(row); has_frames = true)
+        if (selector_is_empty(&budget->selector) && measure_includes(budget, "heap"))
+            measure_offer(&measure, context, (uint32_t)query_int(row, 0), "heap", query_int(row, 1),
+                          query_int(row, 1));
+    if (!has_frames)
+        return (struct measure){.why = "the run has no frames outside start-up and loading; "
+                                       "call track_frame"};
+    /* Pools and objects exist to take such load off the heap, so a budget must ask for them. */
+    if (budget->space || !selector_is_empty(&budget->selector))
+        measure_groups(context, budget, &measure);
+    return measure;
+}
+
+static struct measure measure_reloads(struct context *context, const struct budget *budget)
+{
+    struct measure measure = {.state = MEASURE_NO_MATCH};
+    bool needs_stack = selector_needs_stack(&budget->selector);
+    uint32_t process = 0;
+    int64_t sum = 0;
+    for (struct query *row = record_query(context->record, SQL_reloads, ""); query_next(row);) {
+        struct subject subject = {.stack = needs_stack ? context_stack(context, query_int(row, 2))
+                                                       : NULL,
+                                  .type = query_text(row, 3),
+                                  .key = query_text(row, 4),
+                                  .tag = query_text(row, 5)};
+        if (!selector_matches(&budget->selector, &subject))
+            continue;
+        sum = (process == query_int(row, 0) ? sum : 0) + query_int(row, 1);
+        process = (uint32_t)query_int(row, 0);
+        measure_offer(&measure, context, process, "objects", sum, sum);
+    }
+    measure.space = NULL;
+    return measure;
+}
+
+struct measure measure_budget(struct context *context, const struct budget *budget)
+{
+    if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME)
+        return measure_per_frame(context, budget);
+    if (budget->metric == METRIC_RELOADS)
+        return measure_reloads(context, budget);
+    if (budget_is_priced(budget))
+        return (struct measure){.why = "assets cannot be priced"};
+    return measure_sites(context, budget);
+}

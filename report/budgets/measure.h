@@ -1,0 +1,34 @@
+/* The figure that a budget limits, in one record. */
+#ifndef REPORT_MEASURE_H
+#define REPORT_MEASURE_H
+
+#include "policy/policy.h"
+
+enum measure_state { MEASURE_IMPOSSIBLE, MEASURE_NO_MATCH, MEASURE_KNOWN };
+
+/* Processes and spaces overlap, so the largest speaks for all. */
+struct measure {
+    enum measure_state state;
+    int64_t least, most; /* they differ where the record only bounds a peak */
+    const char *space;   /* as in space_names, or NULL */
+    const char *why;     /* it is impossible */
+};
+
+/* Keeps the larger. Ignores a damaged process, and scales sampled objects. */
+void measure_offer(struct measure *measure, const struct context *context, uint32_t process,
+                   const char *space, int64_t least, int64_t most);
+
+bool measure_includes(const struct budget *budget, const char *space);
+
+/* Peak, final and growth, from the sites. */
+struct measure measure_sites(struct context *context, const struct budget *budget);
+
+/*
+ * A peak or the most births in a frame, from the groups that the collector follows. False if the
+ * selector is not a set of such groups.
+ */
+bool measure_groups(struct context *context, const struct budget *budget, struct measure *measure);
+
+struct measure measure_budget(struct context *context, const struct budget *budget);
+
+#endif

@@ -1,0 +1,231 @@
+/* Adds up the sites that a budget selects: at the end, at each snapshot and at each cycle. */
+#include "budgets/measure.h"
+#include "budgets/sites.sql.h"
+
+#include <math.h>
+
+/* The selected sites of one space of one process. */
+struct part {
+    const char *space;
+    uint32_t process;
+    struct part *next; /* of the same process */
+    int64_t final, at_heap_peak, least_peak, most_peak;
+    int64_t now;        /* during the replay */
+    GHashTable *cycles; /* name to a GArray of the totals at its marks */
+};
+
+struct member {
+    struct part *part;
+    int64_t now;
+};
+
+struct selection {
+    struct context *context;
+    const struct budget *budget;
+    uint32_t wants_bytes;
+    GPtrArray *parts;
+    GHashTable *by_process; /* to its first part */
+    GHashTable *members;    /* by site */
+};
+
+static void part_free(void *data)
+{
+    struct part *part = data;
+    g_hash_table_unref(part->cycles);
+    g_free(part);
+}
+
+static struct part *find_part(struct selection *selection, uint32_t process, const char *space)
+{
+    struct part *first = g_hash_table_lookup(selection->by_process, GUINT_TO_POINTER(process));
+    for (struct part *part = first; part; part = part->next)
+        if (part->space == space)
+            return part;
+    struct part *part = g_new(struct part, 1);
+    *part = (struct part){
+        .space = space,
+        .process = process,
+        .next = first,
+        .cycles = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    g_ptr_array_add(selection->parts, part);
+    g_hash_table_insert(selection->by_process, GUINT_TO_POINTER(process), part);
+    return part;
+}
+
+static void select_sites(struct selection *selection)
+{
+    enum { ID, PROCESS, SPACE, STACK, TYPE, TAG, POOL, LIVE, LEAST_PEAK, MOST_PEAK, AT_HEAP_PEAK };
+    struct context *context = selection->context;
+    const struct selector *selector = &selection->budget->selector;
+    struct query *row = record_query(context->record, SQL_sites, "u", selection->wants_bytes);
+    while (query_next(row)) {
+        const char *space = context_text(context, query_text(row, SPACE) ?: "");
+        struct subject subject = {.type = query_text(row, TYPE),
+                                  .tag = query_text(row, TAG),
+                                  .pool = query_text(row, POOL)};
+        if (selector_needs_stack(selector))
+            subject.stack = context_stack(context, query_int(row, STACK));
+        if (!measure_includes(selection->budget, space) || !selector_matches(selector, &subject))
+            continue;
+        struct member *member = g_new0(struct member, 1);
+        struct part *part = member->part =
+            find_part(selection, (uint32_t)query_int(row, PROCESS), space);
+        g_hash_table_insert(selection->members, GINT_TO_POINTER(query_int(row, ID)), member);
+        part->final += query_int(row, LIVE);
+        part->at_heap_peak += query_int(row, AT_HEAP_PEAK);
+        part->most_peak += query_int(row, MOST_PEAK);
+        part->least_peak = MAX(MAX(part->least_peak, query_int(row, LEAST_PEAK)),
+                               MAX(part->final, part->at_heap_peak));
+    }
+}
+
+static void apply_changes(struct selection *selection, int64_t snapshot)
+{
+    struct query *row = record_query(selection->context->record, SQL_changes, "ui",
+                                     selection->wants_bytes, snapshot);
+    while (query_next(row)) {
+        struct member *member =
+            g_hash_table_lookup(selection->members, GINT_TO_POINTER(query_int(row, 0)));
+        if (member) {
+            member->part->now += query_int(row, 1) - member->now;
+            member->now = query_int(row, 1);
+        }
+    }
+}
+
+static void replay(struct selection *selection)
+{
+    struct context *context = selection->context;
+    for (struct query *row = record_query(context->record, SQL_snapshots, ""); query_next(row);) {
+        struct part *part =
+            g_hash_table_lookup(selection->by_process, GUINT_TO_POINTER(query_int(row, 1)));
+        const char *cycle = context_text(context, query_text(row, 2));
+        if (part)
+            apply_changes(selection, query_int(row, 0));
+        for (; part; part = part->next) {
+            part->least_peak = MAX(part->least_peak, part->now);
+            GArray *totals = g_hash_table_lookup(part->cycles, cycle);
+            if (cycle && !totals)
+                g_hash_table_insert(part->cycles, (void *)cycle,
+                                    totals = g_array_new(FALSE, FALSE, sizeof(int64_t)));
+            if (cycle)
+                g_array_append_val(totals, part->now);
+        }
+    }
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/*
+ * The median slope between marks half the run apart, which neither one large level nor a buffer
+ * that grows in rare jumps can fool. The first mark is left out as warm-up.
+ */
+static int64_t growth_of(const GArray *totals)
+{
+    unsigned lag = (totals->len - 1) / 2;
+    g_autoptr(GArray) rises = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (unsigned i = 1; i + lag < totals->len; i++) {
+        int64_t rise = g_array_index(totals, int64_t, i + lag) - g_array_index(totals, int64_t, i);
+        g_array_append_val(rises, rise);
+    }
+    g_array_sort(rises, by_value);
+    return (int64_t)ceil((double)g_array_index(rises, int64_t, (rises->len - 1) / 2) / lag);
+}
+
+static struct measure measure_growth(struct selection *selection)
+{
+    struct context *context = selection->context;
+    double needed = MAX(context_threshold(context, THRESHOLD_BUDGET_MIN_CYCLES), 3);
+    struct measure measure = {.state = MEASURE_NO_MATCH};
+    unsigned most_marks = 0;
+    replay(selection);
+    for (unsigned i = 0; i < selection->parts->len; i++) {
+        const struct part *part = selection->parts->pdata[i];
+        g_autoptr(GList) cycles = g_hash_table_get_values(part->cycles);
+        for (const GList *cycle = cycles; cycle; cycle = cycle->next) {
+            const GArray *totals = cycle->data;
+            most_marks = MAX(most_marks, totals->len);
+            if (totals->len < needed)
+                continue;
+            int64_t growth = growth_of(totals);
+            measure_offer(&measure, context, part->process, part->space, growth, growth);
+        }
+    }
+    if (selection->parts->len == 0 || most_marks >= needed)
+        return measure;
+    g_autofree char *why = g_strdup_printf("the run has %s of one name, and %.0f are needed",
+                                           VIZ_COUNTED(most_marks, "cycle marks"), needed);
+    return (struct measure){.why = context_text(context, why)};
+}
+
+static struct measure bound_peak(const struct selection *selection)
+{
+    struct measure measure = {.state = MEASURE_NO_MATCH};
+    for (unsigned i = 0; i < selection->parts->len; i++) {
+        const struct part *part = selection->parts->pdata[i];
+        int64_t least = part->least_peak, most = MAX(part->most_peak, least);
+        if (selection->wants_bytes && selector_is_empty(&selection->budget->selector) &&
+            g_str_equal(part->space, "heap"))
+            least = most = context_process(selection->context, part->process)->peak_heap_bytes;
+        measure_offer(&measure, selection->context, part->process, part->space, least, most);
+    }
+    return measure;
+}
+
+/* What the groups say narrows what the sites say. Groups leave out the heap as a whole. */
+static struct measure narrow_peak(const struct selection *selection, struct measure sites)
+{
+    struct measure groups = {.state = MEASURE_NO_MATCH};
+    if (!measure_groups(selection->context, selection->budget, &groups) ||
+        groups.state != MEASURE_KNOWN)
+        return sites;
+    if (groups.least >= sites.least) {
+        sites.least = groups.least;
+        sites.space = groups.space;
+    }
+    bool groups_cover = selection->wants_bytes || !selector_is_empty(&selection->budget->selector);
+    sites.most = MAX(sites.least, groups_cover ? MIN(sites.most, groups.most) : sites.most);
+    return sites;
+}
+
+static struct measure measure_peak(struct selection *selection)
+{
+    struct measure measure = narrow_peak(selection, bound_peak(selection));
+    if (measure.least == measure.most)
+        return measure;
+    replay(selection);
+    return narrow_peak(selection, bound_peak(selection));
+}
+
+static struct measure measure_final(const struct selection *selection)
+{
+    struct measure measure = {.state = MEASURE_NO_MATCH};
+    for (unsigned i = 0; i < selection->parts->len; i++) {
+        const struct part *part = selection->parts->pdata[i];
+        measure_offer(&measure, selection->context, part->process, part->space, part->final,
+                      part->final);
+    }
+    return measure;
+}
+
+struct measure measure_sites(struct context *context, const struct budget *budget)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(part_free);
+    g_autoptr(GHashTable) by_process = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) members = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct selection selection = {.context = context,
+                                  .budget = budget,
+                                  .wants_bytes = metric_table[budget->metric].unit == UNIT_BYTES,
+                                  .parts = parts,
+                                  .by_process = by_process,
+                                  .members = members};
+    select_sites(&selection);
+    if (budget->metric == METRIC_GROWTH_PER_CYCLE)
+        return measure_growth(&selection);
+    return budget->metric == METRIC_PEAK_BYTES || budget->metric == METRIC_PEAK_COUNT
+               ? measure_peak(&selection)
+               : measure_final(&selection);
+}

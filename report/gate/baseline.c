@@ -1,0 +1,231 @@
+/* Reads, applies and writes baselines. */
+#include "gate/baseline.h"
+
+#include "findings/signature.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BASELINE_FORMAT = 1 };
+
+struct entry {
+    const char *signature, *caller, *comment;
+    enum viz_severity severity;
+    int64_t count, bytes;
+    bool is_used;
+};
+
+struct baseline {
+    struct json_file *file;
+    const char *comment;
+    GPtrArray *entries;
+    GHashTable *by_signature;
+    GHashTable *families; /* to a GPtrArray of entries: those of their own, and of their callers */
+};
+
+static void join_family(struct baseline *baseline, const char *signature, struct entry *entry)
+{
+    g_autofree char *name = signature_family(signature);
+    GPtrArray *family = g_hash_table_lookup(baseline->families, name);
+    if (!family)
+        g_hash_table_insert(baseline->families, g_steal_pointer(&name), family = g_ptr_array_new());
+    g_ptr_array_add(family, entry);
+}
+
+static void read_entry(struct baseline *baseline, struct item object)
+{
+    static const char *const severities[] = {"error", "warning", NULL};
+    ITEM_ALLOW(object, "signature", "severity", "count", "bytes", "caller");
+    struct entry *entry = g_new0(struct entry, 1);
+    g_ptr_array_add(baseline->entries, entry);
+    entry->signature = item_text(item_need(object, "signature")) ?: "";
+    entry->severity = item_choice(item_get(object, "severity"), severities, VIZ_SEVERITY_ERROR);
+    entry->count = (int64_t)item_quantity(item_need(object, "count"), UNIT_COUNT, 0);
+    entry->bytes = (int64_t)item_quantity(item_need(object, "bytes"), UNIT_BYTES, 0);
+    entry->caller = item_text(item_get(object, "caller"));
+    entry->comment = item_text(item_get(object, "comment"));
+    if (!g_hash_table_insert(baseline->by_signature, (void *)entry->signature, entry))
+        item_fail(object, "the signature \"%s\" is repeated", entry->signature);
+    join_family(baseline, entry->signature, entry);
+    if (entry->caller)
+        join_family(baseline, entry->caller, entry);
+}
+
+struct baseline *baseline_load(struct json_file *file, GError **error)
+{
+    struct baseline *baseline = g_new(struct baseline, 1);
+    *baseline = (struct baseline){
+        .file = file,
+        .entries = g_ptr_array_new_with_free_func(g_free),
+        .by_signature = g_hash_table_new(g_str_hash, g_str_equal),
+        .families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                          (GDestroyNotify)g_ptr_array_unref),
+    };
+    if (!file)
+        return baseline;
+    struct item root = json_file_root(file);
+    item_check_format(root, BASELINE_FORMAT);
+    ITEM_ALLOW(root, "format", "findings");
+    baseline->comment = item_text(item_get(root, "comment"));
+    struct item list = item_need(root, "findings");
+    for (size_t i = 0; i < item_length(list); i++)
+        read_entry(baseline, item_at(list, i));
+    if (json_file_check(file, error))
+        return baseline;
+    baseline_free(baseline);
+    return NULL;
+}
+
+void baseline_free(struct baseline *baseline)
+{
+    if (!baseline)
+        return;
+    g_hash_table_unref(baseline->families);
+    g_hash_table_unref(baseline->by_signature);
+    g_ptr_array_unref(baseline->entries);
+    json_file_free(baseline->file);
+    g_free(baseline);
+}
+
+static bool exceeds(const struct finding *finding, int64_t value, int64_t accepted,
+                    enum threshold tolerance)
+{
+    return (double)value > (double)accepted * (1 + context_threshold(finding->context, tolerance));
+}
+
+static bool covers(const struct entry *entry, const struct finding *finding)
+{
+    return finding->severity >= entry->severity &&
+           !exceeds(finding, finding->count, entry->count, THRESHOLD_BASELINE_COUNT_TOLERANCE) &&
+           !exceeds(finding, finding->bytes, entry->bytes, THRESHOLD_BASELINE_BYTES_TOLERANCE);
+}
+
+/*
+ * An entry excuses one finding, and the surest pairs are made first. Lines of one function are
+ * numbered anew when one of them is fixed, so the numbers are not trusted. A tail call moves a site
+ * to its caller in one build and not in another.
+ */
+enum pairing { SAME_AMOUNT, NO_WORSE, SITE_MOVED, WORSE };
+
+static bool pairs(const struct entry *entry, const struct finding *finding, const char *family,
+                  enum pairing pairing)
+{
+    g_autofree char *own_family = signature_family(entry->signature);
+    bool is_family = g_str_equal(own_family, family);
+    if (entry->is_used || (pairing != WORSE && !covers(entry, finding)))
+        return false;
+    if (pairing == SAME_AMOUNT)
+        return is_family && entry->count == finding->count && entry->bytes == finding->bytes;
+    return is_family || pairing == SITE_MOVED;
+}
+
+static struct entry *smallest_pair(const struct baseline *baseline, const struct finding *finding,
+                                   const char *family, enum pairing pairing)
+{
+    const GPtrArray *entries = family ? g_hash_table_lookup(baseline->families, family) : NULL;
+    struct entry *best = NULL;
+    for (unsigned i = 0; entries && i < entries->len; i++) {
+        struct entry *entry = entries->pdata[i];
+        if (pairs(entry, finding, family, pairing) &&
+            (!best || (ORDER(entry->count, best->count) ?: ORDER(entry->bytes, best->bytes)) < 0))
+            best = entry;
+    }
+    return best;
+}
+
+static void pair(struct baseline *baseline, struct finding *finding, enum pairing pairing)
+{
+    g_autofree char *family = signature_family(finding->signature);
+    struct entry *entry = smallest_pair(baseline, finding, family, pairing);
+    if (!entry && pairing == SITE_MOVED) {
+        g_autofree char *caller = signature_at_caller(finding);
+        entry = smallest_pair(baseline, finding, caller, NO_WORSE);
+    }
+    if (!entry && pairing == WORSE)
+        finding->reason = g_strdup("not in the baseline");
+    if (!entry)
+        return;
+    entry->is_used = true;
+    if (pairing == WORSE) {
+        finding->reason = g_strdup_printf(
+            "worse than the baseline's %s and %s%s", VIZ_COUNTED(entry->count, finding->unit),
+            VIZ_WORDS(viz_bytes(entry->bytes)),
+            finding->severity < entry->severity ? ", which was a warning" : "");
+    } else {
+        finding->outcome = VIZ_KNOWN;
+        finding->reason = g_strdup(entry->comment ?: "in the baseline");
+    }
+}
+
+void baseline_apply(struct baseline *baseline, struct findings *findings)
+{
+    for (enum pairing pairing = SAME_AMOUNT; pairing <= WORSE; pairing++) {
+        for (unsigned i = 0; i < findings->all->len; i++) {
+            struct finding *finding = findings->all->pdata[i];
+            if (finding->severity != VIZ_SEVERITY_NOTE && finding->outcome != VIZ_KNOWN)
+                pair(baseline, finding, pairing);
+        }
+    }
+}
+
+void baseline_show_fixed(const struct baseline *baseline, struct viz_node *document)
+{
+    struct viz_node *list = viz_list(document, "fixed", "In the baseline, but not found");
+    for (unsigned i = 0; baseline && i < baseline->entries->len; i++) {
+        const struct entry *entry = baseline->entries->pdata[i];
+        if (!entry->is_used)
+            viz_paragraph(list, VIZ_GOOD, "%s", entry->signature);
+    }
+}
+
+/* Takes the value. */
+static void append_json(GString *text, json_t *value)
+{
+    char *encoded = json_dumps(value, JSON_ENCODE_ANY);
+    g_string_append(text, encoded);
+    free(encoded);
+    json_decref(value);
+}
+
+static void append_entry(GString *text, const struct baseline *previous,
+                         const struct finding *finding)
+{
+    const struct entry *old = g_hash_table_lookup(previous->by_signature, finding->signature);
+    g_autofree char *caller = signature_at_caller(finding);
+    append_json(text,
+                json_pack("{ss ss sI sI ss* ss*}", "signature", finding->signature, "severity",
+                          viz_severity_name(finding->severity), "count", (json_int_t)finding->count,
+                          "bytes", (json_int_t)MAX(finding->bytes, 0), "caller", caller, "comment",
+                          old ? old->comment : NULL));
+}
+
+static int by_signature(const void *a, const void *b)
+{
+    return strcmp((*(struct finding *const *)a)->signature,
+                  (*(struct finding *const *)b)->signature);
+}
+
+char *baseline_text(const struct baseline *previous, const struct findings *findings)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (unsigned i = 0; i < findings->all->len; i++)
+        if (((struct finding *)findings->all->pdata[i])->severity != VIZ_SEVERITY_NOTE)
+            g_ptr_array_add(sorted, findings->all->pdata[i]);
+    g_ptr_array_sort(sorted, by_signature);
+
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "{\n  \"format\": %d,\n", BASELINE_FORMAT);
+    if (previous->comment) {
+        g_string_append(text, "  \"comment\": ");
+        append_json(text, json_string(previous->comment));
+        g_string_append(text, ",\n");
+    }
+    g_string_append(text, "  \"findings\": [");
+    for (unsigned i = 0; i < sorted->len; i++) {
+        g_string_append(text, i ? ",\n    " : "\n    ");
+        append_entry(text, previous, sorted->pdata[i]);
+    }
+    g_string_append(text, "\n  ]\n}\n");
+    return g_string_free(text, FALSE);
+}

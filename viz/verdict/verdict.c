@@ -1,0 +1,58 @@
+/* Finds the parts of a judged document. */
+#include "verdict/verdict.h"
+
+#include "writers.h"
+
+#include <stdlib.h>
+
+struct viz_value verdict_field(const struct viz_node *node, const char *key)
+{
+    for (unsigned i = 0; i < node->children->len; i++) {
+        const struct viz_node *child = node->children->pdata[i];
+        if (child->kind == VIZ_FIELD && g_strcmp0(child->key, key) == 0)
+            return child->value;
+    }
+    return viz_null();
+}
+
+static bool is_remark(const struct viz_node *node)
+{
+    return node->kind == VIZ_LIST && node->label && node->children->len &&
+           ((const struct viz_node *)node->children->pdata[0])->kind == VIZ_PARAGRAPH;
+}
+
+struct verdict verdict_open(const struct viz_node *document)
+{
+    struct verdict verdict = {verdict_field(document, "summary").text, g_ptr_array_new(),
+                              g_ptr_array_new(), g_ptr_array_new()};
+    viz_collect(document, VIZ_FINDING, verdict.findings);
+    viz_collect(document, VIZ_CHECK, verdict.checks);
+    for (unsigned i = 0; i < document->children->len; i++)
+        if (is_remark(document->children->pdata[i]))
+            g_ptr_array_add(verdict.remarks, document->children->pdata[i]);
+    return verdict;
+}
+
+void verdict_close(struct verdict *verdict)
+{
+    g_ptr_array_unref(verdict->findings);
+    g_ptr_array_unref(verdict->checks);
+    g_ptr_array_unref(verdict->remarks);
+}
+
+char *verdict_text(const struct viz_node *node, const char *root)
+{
+    char *buffer = NULL;
+    size_t size = 0;
+    struct viz_output output = {.file = open_memstream(&buffer, &size), .root = root};
+    if (!output.file)
+        g_error("out of memory");
+    struct viz_node *page = viz_section(NULL, NULL, NULL);
+    viz_add(page, (struct viz_node *)node);
+    write_text(page, &output, NULL);
+    viz_free(page);
+    fclose(output.file);
+    char *text = g_strchomp(g_strdup(buffer));
+    free(buffer);
+    return text;
+}
