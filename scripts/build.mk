@@ -20,7 +20,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined \
 
 TOOL_PACKAGES := glib-2.0 jansson sqlite3 libdw libelf libisal
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES) 2>/dev/null))
-TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm -pthread
+TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lZydis -lm -pthread
 
 # Each folder sees only the headers that it may depend on.
 FLAGS_libtrack = -Ilibtrack/include -iquote libtrack \
@@ -41,7 +41,7 @@ INSIDE_FLAGS := -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-
 RECORDER_FLAGS := -fexceptions -fno-builtin-malloc -fno-builtin-calloc -U_FORTIFY_SOURCE \
 	$(if $(SANITIZE),-fsanitize=undefined -fsanitize-undefined-trap-on-error)
 
-EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(foreach kind,sql css js,\
+EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(foreach kind,sql css js json,\
 	$(call find,collector report viz,*.$(kind))))
 FORMATS := $(BUILD)/gen/collector/store/formats.h
 GENERATED := $(EMBEDDED) $(FORMATS) $(BUILD)/gen/wire-only/wire $(BUILD)/gen/has-packages
@@ -93,6 +93,10 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED)
 		-MMD -MP -c $< -o $@
 
 $(RECORDER_OBJECTS): INSIDE_FLAGS += $(RECORDER_FLAGS)
+
+# These run between a hooked function and its caller, with the vector registers not saved.
+$(patsubst %,$(BUILD)/inside/libtrack/recorder/probes/%.o,calls values counters stack_words \
+	entry_x86_64): INSIDE_FLAGS += -mgeneral-regs-only -fno-builtin
 
 # The collector knows libtrack's own frames by this section, even in a program linked with libtrack.a.
 OWN_SECTION := $(foreach part,.text .text.unlikely .text.hot .text.startup,\

@@ -22,6 +22,7 @@ build libdw-dev                 has_module libdw
 build libelf-dev                has_module libelf
 build libiberty-dev             has_header libiberty/demangle.h
 build libisal-dev               has_module libisal
+build libzydis-dev              has_header Zydis/Disassembler.h
 demo  graphviz                  has_program dot
 test  g++                       has_program c++
 test  check                     has_module check

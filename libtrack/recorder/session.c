@@ -2,6 +2,7 @@
 #include "recorder/session.h"
 
 #include "recorder/hooks/next.h"
+#include "recorder/probes/probes.h"
 #include "recorder/send.h"
 #include "recorder/stacks/modules.h"
 #include "wire/environment.h"
@@ -107,15 +108,16 @@ static bool join_as_child(void)
     return introduce(session.process);
 }
 
-static void start(enum state from, bool (*how)(void))
+static bool start(enum state from, bool (*how)(void))
 {
     if (!atomic_compare_exchange_strong(&state, &from, STATE_STARTING))
-        return;
+        return false;
     int saved_errno = errno;
     *session.generation = 0;
     state = how() ? STATE_RECORDING : STATE_OFF;
     session_forget_code();
     errno = saved_errno;
+    return state == STATE_RECORDING;
 }
 
 bool session_ready(void)
@@ -124,7 +126,8 @@ bool session_ready(void)
         next_resolve();
         /* A sanitizer allocates while it sets up the very functions that we would call. */
         if (constructed || next.blindness != WIRE_GAP_SANITIZER)
-            start(STATE_NEW, join);
+            if (start(STATE_NEW, join))
+                probes_start();
     } else if (state == STATE_RECORDING && *session.generation == 0 && getpid() != session.pid) {
         start(STATE_RECORDING, join_as_child);
     }
@@ -152,6 +155,7 @@ static void after_fork_in_child(void)
 static void at_exit(int status, void *unused)
 {
     (void)unused;
+    probes_finish();
     send_words(WIRE_EXIT, (uint64_t)getpid(), (uint64_t)status & 0xff, true);
 }
 

@@ -5,6 +5,7 @@
 #ifndef RECORDER_SYSTEM_H
 #define RECORDER_SYSTEM_H
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -53,6 +54,14 @@ static inline bool system_read_link(const char *path, char *target, size_t size)
     long length = syscall(SYS_readlinkat, AT_FDCWD, path, target, size - 1);
     target[length > 0 ? length : 0] = '\0';
     return length > 0;
+}
+
+/* The kernel reads the signal set before it rejects the request. */
+static inline bool system_page_is_readable(uintptr_t page)
+{
+    enum { KERNEL_SIGSET_BYTES = 8 };
+    return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, KERNEL_SIGSET_BYTES) != 0 &&
+           errno == EINVAL;
 }
 
 static inline void system_nap(void)

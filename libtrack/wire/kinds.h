@@ -12,64 +12,69 @@ enum wire_trait {
 };
 
 /* X(name, number, argument count, traits). Comments give the arguments; then the strings. */
-#define WIRE_KINDS(X)                                                                          \
-    /* Transport and processes: only the recorder sends these. */                              \
-    X(PADDING, 1, 0, 0)          /* fills the ring up to its end */                            \
-    X(PROCESS, 2, 4, WIRE_TEXT)  /* pid, parent pid, forked from, fork; exe, argv */           \
-    X(THREAD, 3, 1, 0)           /* tid */                                                     \
-    X(MODULE, 4, 3, WIRE_TEXT)   /* start, end, bias; path, build id */                        \
-    X(MODULE_GONE, 5, 1, 0)      /* start */                                                   \
-    X(FRAMES, 6, 0, 0)           /* defines its stack id: any number of pcs */                 \
-    X(FORK, 7, 1, 0)             /* number of this fork in the process */                      \
-    X(EXEC, 8, 2, WIRE_TEXT)     /* pid, wire_program; path */                                 \
-    X(EXEC_FAILED, 9, 1, 0)      /* pid */                                                     \
-    X(SPAWNED, 10, 2, WIRE_TEXT) /* pid or 0 if unknown, wire_program; path */                 \
-    X(REAPED, 11, 2, 0)          /* pid, wait status */                                        \
-    X(EXIT, 12, 3, 0)            /* pid, status, whether exit handlers ran */                  \
-    X(GAP, 13, 1, WIRE_TEXT)     /* wire_gap; detail */                                        \
-    /* Blocks. A free is sent before the real call and an allocation after it. */              \
-    X(ALLOC, 32, 2, WIRE_STACK)         /* block, bytes */                                     \
-    X(FREE, 33, 1, WIRE_STACK)          /* block */                                            \
-    X(REALLOC_BEGIN, 34, 1, WIRE_STACK) /* old block */                                        \
-    X(REALLOC_END, 35, 2, 0)    /* new block, bytes; block 0 is a failure unless bytes is 0 */ \
-    X(MAP, 36, 2, WIRE_STACK)   /* start, bytes */                                             \
-    X(UNMAP, 37, 2, WIRE_STACK) /* start, bytes */                                             \
-    X(REMAP_BEGIN, 38, 2, WIRE_STACK) /* old start, old bytes */                               \
-    X(REMAP_END, 39, 2, 0)            /* new start or 0 if it failed, bytes */                 \
-    X(POOL_ALLOC, 40, 3, WIRE_STACK)  /* pool, block, bytes */                                 \
-    X(POOL_FREE, 41, 2, WIRE_STACK)   /* pool, block */                                        \
-    X(POOL_RESET, 42, 1, WIRE_STACK)  /* pool */                                               \
-    /* Time. */                                                                                \
-    X(FRAME, 64, 0, 0)                                                                         \
-    X(CYCLE, 65, 0, WIRE_STACK | WIRE_TEXT) /* ; name */                                       \
-    X(MARK, 66, 0, WIRE_STACK | WIRE_TEXT)  /* ; name */                                       \
-    X(LOADING_BEGIN, 67, 0, WIRE_STACK)                                                        \
-    X(LOADING_END, 68, 0, WIRE_STACK)                                                          \
-    /* Scopes of one thread; they nest. */                                                     \
-    X(PARENT_PUSH, 80, 1, WIRE_STACK) /* parent */                                             \
-    X(PARENT_POP, 81, 0, WIRE_STACK)                                                           \
-    X(TAG_PUSH, 82, 0, WIRE_STACK | WIRE_TEXT) /* ; tag */                                     \
-    X(TAG_POP, 83, 0, WIRE_STACK)                                                              \
-    X(KEEP_BEGIN, 84, 0, WIRE_STACK) /* what the thread makes is kept on purpose */            \
-    X(KEEP_END, 85, 0, WIRE_STACK)                                                             \
-    /* Objects. */                                                                             \
-    X(CREATE, 96, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; type, key */                   \
-    X(UPDATE, 97, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; key */                         \
-    X(DESTROY, 98, 1, WIRE_OBJECT)            /* object */                                     \
-    X(KEEP, 99, 1, WIRE_OBJECT)               /* object */                                     \
-    X(PARENT, 100, 2, WIRE_OBJECT)            /* object, parent */                             \
-    X(STATE, 101, 2, WIRE_OBJECT | WIRE_TEXT) /* object, wire_state; why it failed */          \
-    X(USE, 102, 1, WIRE_OBJECT)               /* object */                                     \
-    X(GPU_BYTES, 103, 2, WIRE_OBJECT)         /* object, bytes */                              \
-    X(PREFETCH, 104, 2, WIRE_OBJECT)          /* object, priority */                           \
-    X(DEPEND, 105, 2, WIRE_OBJECT)            /* object, what it needs before it is ready */   \
-    /* References. */                                                                          \
-    X(REF, 128, 2, WIRE_OBJECT)            /* object, holder */                                \
-    X(UNREF, 129, 2, WIRE_OBJECT)          /* object, holder */                                \
-    X(MOVE, 130, 3, WIRE_OBJECT)           /* object, from, to */                              \
-    X(HANDLE_TAKE, 131, 4, WIRE_OBJECT)    /* object, handle, copied from or 0, holder or 0 */ \
-    X(HANDLE_RELEASE, 132, 2, WIRE_OBJECT) /* object, handle */                                \
-    X(HANDLE_BIND, 133, 3, WIRE_OBJECT)    /* object, handle, new holder or 0 */               \
+#define WIRE_KINDS(X)                                                                              \
+    /* Transport and processes: only the recorder sends these. */                                  \
+    X(PADDING, 1, 0, 0)          /* fills the ring up to its end */                                \
+    X(PROCESS, 2, 4, WIRE_TEXT)  /* pid, parent pid, forked from, fork; exe, argv */               \
+    X(THREAD, 3, 1, 0)           /* tid */                                                         \
+    X(MODULE, 4, 3, WIRE_TEXT)   /* start, end, bias; path, build id */                            \
+    X(MODULE_GONE, 5, 1, 0)      /* start */                                                       \
+    X(FRAMES, 6, 0, 0)           /* defines its stack id: any number of pcs */                     \
+    X(FORK, 7, 1, 0)             /* number of this fork in the process */                          \
+    X(EXEC, 8, 2, WIRE_TEXT)     /* pid, wire_program; path */                                     \
+    X(EXEC_FAILED, 9, 1, 0)      /* pid */                                                         \
+    X(SPAWNED, 10, 2, WIRE_TEXT) /* pid or 0 if unknown, wire_program; path */                     \
+    X(REAPED, 11, 2, 0)          /* pid, wait status */                                            \
+    X(EXIT, 12, 3, 0)            /* pid, status, whether exit handlers ran */                      \
+    X(GAP, 13, 1, WIRE_TEXT)     /* wire_gap; detail */                                            \
+    /* Probes; see probe.h. */                                                                     \
+    X(PROBE, 24, 4, WIRE_STACK | WIRE_TEXT) /* wire_probe_word, object, bytes, other; type */      \
+    X(PROBE_ASK, 25, 3, WIRE_TEXT)          /* key, inode, address of the dynamic section; path */ \
+    X(PROBE_REFUSED, 26, 2, WIRE_TEXT)      /* wire_refusal, rule; function */                     \
+    X(PROBE_DESCRIPTOR, 27, 2, WIRE_TEXT)   /* descriptor, wire_listing; what it is open on */     \
+    /* Blocks. A free is sent before the real call and an allocation after it. */                  \
+    X(ALLOC, 32, 2, WIRE_STACK)         /* block, bytes */                                         \
+    X(FREE, 33, 1, WIRE_STACK)          /* block */                                                \
+    X(REALLOC_BEGIN, 34, 1, WIRE_STACK) /* old block */                                            \
+    X(REALLOC_END, 35, 2, 0)    /* new block, bytes; block 0 is a failure unless bytes is 0 */     \
+    X(MAP, 36, 2, WIRE_STACK)   /* start, bytes */                                                 \
+    X(UNMAP, 37, 2, WIRE_STACK) /* start, bytes */                                                 \
+    X(REMAP_BEGIN, 38, 2, WIRE_STACK) /* old start, old bytes */                                   \
+    X(REMAP_END, 39, 2, 0)            /* new start or 0 if it failed, bytes */                     \
+    X(POOL_ALLOC, 40, 3, WIRE_STACK)  /* pool, block, bytes */                                     \
+    X(POOL_FREE, 41, 2, WIRE_STACK)   /* pool, block */                                            \
+    X(POOL_RESET, 42, 1, WIRE_STACK)  /* pool */                                                   \
+    /* Time. */                                                                                    \
+    X(FRAME, 64, 0, 0)                                                                             \
+    X(CYCLE, 65, 0, WIRE_STACK | WIRE_TEXT) /* ; name */                                           \
+    X(MARK, 66, 0, WIRE_STACK | WIRE_TEXT)  /* ; name */                                           \
+    X(LOADING_BEGIN, 67, 0, WIRE_STACK)                                                            \
+    X(LOADING_END, 68, 0, WIRE_STACK)                                                              \
+    /* Scopes of one thread; they nest. */                                                         \
+    X(PARENT_PUSH, 80, 1, WIRE_STACK) /* parent */                                                 \
+    X(PARENT_POP, 81, 0, WIRE_STACK)                                                               \
+    X(TAG_PUSH, 82, 0, WIRE_STACK | WIRE_TEXT) /* ; tag */                                         \
+    X(TAG_POP, 83, 0, WIRE_STACK)                                                                  \
+    X(KEEP_BEGIN, 84, 0, WIRE_STACK) /* what the thread makes is kept on purpose */                \
+    X(KEEP_END, 85, 0, WIRE_STACK)                                                                 \
+    /* Objects. */                                                                                 \
+    X(CREATE, 96, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; type, key */                       \
+    X(UPDATE, 97, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; key */                             \
+    X(DESTROY, 98, 1, WIRE_OBJECT)            /* object */                                         \
+    X(KEEP, 99, 1, WIRE_OBJECT)               /* object */                                         \
+    X(PARENT, 100, 2, WIRE_OBJECT)            /* object, parent */                                 \
+    X(STATE, 101, 2, WIRE_OBJECT | WIRE_TEXT) /* object, wire_state; why it failed */              \
+    X(USE, 102, 1, WIRE_OBJECT)               /* object */                                         \
+    X(GPU_BYTES, 103, 2, WIRE_OBJECT)         /* object, bytes */                                  \
+    X(PREFETCH, 104, 2, WIRE_OBJECT)          /* object, priority */                               \
+    X(DEPEND, 105, 2, WIRE_OBJECT)            /* object, what it needs before it is ready */       \
+    /* References. */                                                                              \
+    X(REF, 128, 2, WIRE_OBJECT)            /* object, holder */                                    \
+    X(UNREF, 129, 2, WIRE_OBJECT)          /* object, holder */                                    \
+    X(MOVE, 130, 3, WIRE_OBJECT)           /* object, from, to */                                  \
+    X(HANDLE_TAKE, 131, 4, WIRE_OBJECT)    /* object, handle, copied from or 0, holder or 0 */     \
+    X(HANDLE_RELEASE, 132, 2, WIRE_OBJECT) /* object, handle */                                    \
+    X(HANDLE_BIND, 133, 3, WIRE_OBJECT)    /* object, handle, new holder or 0 */                   \
     X(HANDLE_MISUSE, 134, 2, WIRE_STACK)   /* handle, wire_misuse */
 
 #define WIRE_OBJECT (WIRE_STACK | WIRE_SAMPLED)

@@ -9,18 +9,11 @@
 #include <ucontext.h>
 #include <unwind.h>
 
-enum { PAGE_BYTES = 4096, LARGEST_STACK_STEP = 64 << 20, KERNEL_SIGSET_BYTES = 8 };
+enum { PAGE_BYTES = 4096, LARGEST_STACK_STEP = 64 << 20 };
 
 extern void *__libc_stack_end;
 
 enum step { STEP_TAKEN, STEP_AT_END, STEP_UNUSUAL };
-
-/* The kernel reads the set before it rejects the request. */
-static bool page_is_readable(uintptr_t page)
-{
-    return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, KERNEL_SIGSET_BYTES) != 0 &&
-           errno == EINVAL;
-}
 
 static uintptr_t page_of(uintptr_t address)
 {
@@ -45,7 +38,7 @@ static void explore_own_stack(struct walk *walk, uintptr_t frame)
     }
     if (frame <= walk->own_floor || walk->own_low - frame > LARGEST_STACK_STEP)
         return;
-    while (walk->own_low > frame && page_is_readable(walk->own_low - PAGE_BYTES))
+    while (walk->own_low > frame && system_page_is_readable(walk->own_low - PAGE_BYTES))
         walk->own_low -= PAGE_BYTES;
     if (walk->own_low > frame)
         walk->own_floor = walk->own_low;
@@ -87,7 +80,7 @@ static bool read_slot(struct cursor *cursor, uintptr_t address, uint64_t *value)
     struct walk *walk = cursor->walk;
     bool is_known =
         walk_is_on_own_stack(walk, (void *)address) || page_of(address) == walk->probed_page;
-    if (address % sizeof *value || (!is_known && !page_is_readable(page_of(address)))) {
+    if (address % sizeof *value || (!is_known && !system_page_is_readable(page_of(address)))) {
         walk->is_repeatable = false;
         return false;
     }

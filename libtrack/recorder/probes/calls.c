@@ -1,0 +1,179 @@
+/*
+ * What runs at each hooked call. It keeps to the general registers, so the common case has no
+ * vectors to save; anything else, the C library included, goes through call_saving_vectors.
+ */
+#include "recorder/hooks/next.h"
+#include "recorder/probes/counters.h"
+#include "recorder/probes/hooks.h"
+#include "recorder/probes/install.h"
+#include "recorder/probes/stack_words.h"
+#include "recorder/probes/values.h"
+#include "recorder/sampling.h"
+#include "recorder/send.h"
+
+enum { MOST_REPEATS = 1 << 20 };
+
+/* Set in call->hook while a retain is watched, whose event then waits for the count. */
+#define LESSON_FLAG ((uint64_t)1 << 32)
+
+struct message {
+    enum wire_kind kind;
+    struct wire_call call;
+    const void *frame;
+    bool is_descriptor;
+};
+
+static void send_slowly(void *data)
+{
+    const struct message *message = data;
+    if (!message->is_descriptor || (session_ready() && getpid() == session.pid))
+        send_call(message->kind, &message->call, message->frame);
+}
+
+/* Works for a known stack, with room in the ring. */
+ALWAYS_INLINE bool send_quickly(const struct message *message)
+{
+    enum { WORDS = WIRE_HEADER_WORDS + WIRE_MAX_ARGUMENTS };
+    struct lane *lane = own_lane;
+    if (!lane || lane->busy || !arena.settings.uses_tsc ||
+        lane->generation != atomic_load_explicit(session.generation, memory_order_relaxed))
+        return false;
+    lane->busy = message->frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    struct memo_key key;
+    size_t matched;
+    uint32_t stack = memo_find(&lane->memo, message->frame, &key, &matched);
+    bool is_sent = stack && lane->head + WORDS <= lane->room_until;
+    if (LIKELY(is_sent)) {
+        uint64_t *event = lane->ring->words + (lane->head & lane->position_mask);
+        const uint64_t *argument = message->call.argument;
+        const uint64_t rest[] = {lane->last_stamp = wire_stamp(arena.shared, true), argument[0],
+                                 argument[1], argument[2], argument[3]};
+        event[0] = wire_seal(wire_header(WIRE_PROBE, 0, WORDS, stack), rest, WORDS - 1, lane->head);
+#pragma GCC unroll 5
+        for (size_t i = 1; i < WORDS; i++)
+            event[i] = rest[i - 1];
+        lane_publish(lane, WORDS);
+    }
+    lane_leave(lane);
+    return is_sent;
+}
+
+ALWAYS_INLINE void report_object(uint16_t number, const struct inputs *inputs, bool was_retained)
+{
+    const struct wire_rule *rule = &board->rules[number];
+    uint64_t count = 0, bytes = 0, other = 0, text = 0;
+    bool has_count = value_of(rule->count, inputs, &count);
+    value_of(rule->bytes, inputs, &bytes);
+    value_of(rule->other, inputs, &other);
+    value_of(rule->text, inputs, &text);
+    struct message message = {WIRE_PROBE,
+                              {{wire_probe_word(number, has_count, (uint32_t)count - was_retained),
+                                inputs->object, bytes, other},
+                               {(const char *)text, NULL}},
+                              inputs->call->frame,
+                              rule->is_descriptor};
+    if (UNLIKELY(text || rule->is_descriptor || !send_quickly(&message)))
+        call_saving_vectors(send_slowly, &message);
+}
+
+static void report(uint16_t number, const struct call *call, bool was_retained)
+{
+    const struct wire_rule *rule = &board->rules[number];
+    struct inputs inputs = {call, 0, 0};
+    uint64_t is_wanted = 1, repeats = 1;
+    if ((rule->when && (!value_of(rule->when, &inputs, &is_wanted) || !is_wanted)) ||
+        (rule->repeat && (!value_of(rule->repeat, &inputs, &repeats) || (int64_t)repeats < 0)))
+        return;
+    for (; inputs.index < repeats && inputs.index < MOST_REPEATS; inputs.index++)
+        if (value_of(rule->object, &inputs, &inputs.object) &&
+            (!rule->is_sampled || sampling_wants_object(inputs.object)))
+            report_object(number, &inputs, was_retained);
+}
+
+struct application {
+    struct hook *hook;
+    uint16_t rule;
+    struct call *call;
+};
+
+static void apply_slowly(void *data)
+{
+    const struct application *application = data;
+    const struct wire_rule *rule = &board->rules[application->rule];
+    struct call *call = application->call;
+    uint64_t name, *result = &call->after[RESULT_REGISTER];
+    if (rule->kind == WIRE_RULE_LOADER) {
+        install_changes();
+    } else if (rule->kind == WIRE_RULE_LOOKUP) {
+        if (*result && value_of(rule->text, &(struct inputs){call, 0, 0}, &name) && name)
+            *result = hook_looked_up((const char *)name, *result);
+    } else {
+        /* The collector must hear of a function that is never called, as when it was inlined. */
+        for (size_t i = 0; !application->hook->was_announced && i < application->hook->rule_count;
+             i++)
+            if (board->rules[application->hook->rules[i]].kind != WIRE_RULE_REPORT)
+                send_words(WIRE_PROBE, application->hook->rules[i], 0, 0);
+        application->hook->was_announced = true;
+        struct wire_call mark = {.text = {board->names[rule->name].text}};
+        send_call(rule->kind == WIRE_RULE_FRAME ? WIRE_FRAME : WIRE_CYCLE, &mark, call->frame);
+    }
+}
+
+ALWAYS_INLINE void apply(struct hook *hook, uint16_t rule, struct call *call)
+{
+    if (LIKELY(board->rules[rule].kind == WIRE_RULE_REPORT))
+        report(rule, call, false);
+    else
+        call_saving_vectors(apply_slowly, &(struct application){hook, rule, call});
+}
+
+static void attend_lesson(void (*look)(void *), const struct wire_rule *rule, struct call *call)
+{
+    struct counter_lesson lesson = {rule->learns - 1U, 0, call};
+    value_of(rule->object, &(struct inputs){call, 0, 0}, &lesson.object);
+    call_saving_vectors(look, &lesson);
+}
+
+/* The recorder's own calls would recurse. A wrapped function's tail call only looks like one. */
+ALWAYS_INLINE bool is_our_own(const struct call *call)
+{
+    return inside_helper || (range_contains(next.own_code, call->frame[1]) &&
+                             call->frame[1] != (uintptr_t)probe_returned);
+}
+
+long probe_before(struct call *call)
+{
+    struct hook *hook = &hooks[call->hook];
+    call->resume = hook->resume;
+    if (UNLIKELY(is_our_own(call)))
+        return CALL_IS_NOT_WRAPPED;
+    bool is_wrapped = false;
+    for (size_t i = 0; i < hook->rule_count; i++) {
+        const struct wire_rule *rule = &board->rules[hook->rules[i]];
+        if (UNLIKELY(rule->learns && counter_is_learning(rule->learns - 1U))) {
+            attend_lesson(counter_look_before, rule, call);
+            call->hook |= LESSON_FLAG << i;
+            is_wrapped = true;
+        } else if (rule->is_after) {
+            is_wrapped = true;
+        } else {
+            apply(hook, hook->rules[i], call);
+        }
+    }
+    return is_wrapped ? stack_words_of(call) : CALL_IS_NOT_WRAPPED;
+}
+
+void probe_after(struct call *call)
+{
+    struct hook *hook = &hooks[(uint32_t)call->hook];
+    for (size_t i = 0; i < hook->rule_count; i++) {
+        const struct wire_rule *rule = &board->rules[hook->rules[i]];
+        if (UNLIKELY(call->hook & LESSON_FLAG << i)) {
+            attend_lesson(counter_look_after, rule, call);
+            report(hook->rules[i], call, true);
+        } else if (rule->is_after) {
+            apply(hook, hook->rules[i], call);
+        }
+    }
+}

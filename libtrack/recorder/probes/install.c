@@ -1,0 +1,152 @@
+/* Follows the loader's list, and carries out the collector's plan for each new module. */
+#include "recorder/probes/install.h"
+
+#include "recorder/hooks/next.h"
+#include "recorder/hooks/rebind.h"
+#include "recorder/probes/descriptors.h"
+#include "recorder/probes/entry.h"
+#include "recorder/probes/hooks.h"
+#include "recorder/probes/patcher.h"
+#include "recorder/probes/probes.h"
+#include "recorder/probes/stack_words.h"
+#include "recorder/send.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MOST_MODULES = 4096 };
+
+static struct module {
+    const struct link_map *image;
+    const void *dynamic;
+    uint64_t awaited; /* the key of its plan, until that is carried out */
+    struct address_range stubs;
+    bool is_listed;
+} modules[MOST_MODULES];
+static size_t module_count;
+
+static struct {
+    const char *symbol;
+    void *thunk;
+} interposed;
+
+static void *replacement_for(const char *name)
+{
+    return strcmp(name, interposed.symbol) == 0 ? interposed.thunk : NULL;
+}
+
+/* Catches only the calls that go through the dynamic linker. For start-up alone. */
+static void interpose(const struct link_map *image, const struct wire_patch *patch)
+{
+    image_symbol *symbol = image_find_function(image, patch->symbol);
+    if (!symbol || first_definition(patch->symbol).image != image)
+        return;
+    interposed.symbol = patch->symbol;
+    interposed.thunk = hook_thunk(image->l_addr + patch->address, patch->rules, patch->rule_count);
+    bool is_done = interposed.thunk && rebind_definition(image, symbol, interposed.thunk);
+    for (const struct link_map *user = image_first(); user && is_done; user = user->l_next)
+        is_done = rebind_references(user, replacement_for);
+    if (!is_done)
+        board_report_refusal(interposed.thunk ? WIRE_REFUSAL_PROTECTED : WIRE_REFUSAL_TOO_MANY,
+                             patch->rules[0], patch->symbol);
+}
+
+static void carry_out(struct module *module, const struct wire_plan *plan)
+{
+    const struct link_map *image = module->image;
+    bool has_patches = false;
+    for (size_t i = 0; i < plan->patch_count; i++) {
+        const struct wire_patch *patch = &board->patches[plan->first_patch + i];
+        if (patch->method == WIRE_METHOD_PATCH) {
+            has_patches = true;
+        } else if (patch->method == WIRE_METHOD_INTERPOSE) {
+            interpose(image, patch);
+        } else if (!helpers[patch->rules[0]].image) {
+            helpers[patch->rules[0]].image = image;
+            helpers[patch->rules[0]].function =
+                (uint64_t(*)(uint64_t))(image->l_addr + patch->address);
+        }
+    }
+    if (has_patches)
+        module->stubs = patcher_apply(image, plan);
+}
+
+static struct module *find_module(const struct link_map *image)
+{
+    for (size_t i = 0; i < module_count; i++)
+        if (modules[i].image == image && modules[i].dynamic == image->l_ld)
+            return &modules[i];
+    return NULL;
+}
+
+static void drop_unloaded(void)
+{
+    for (const struct link_map *image = image_first(); image; image = image->l_next) {
+        struct module *module = find_module(image);
+        if (module)
+            module->is_listed = true;
+    }
+    for (size_t i = module_count; i-- > 0;) {
+        struct module *module = &modules[i];
+        if (module->is_listed) {
+            module->is_listed = false;
+            continue;
+        }
+        hooks_forget(module->image);
+        stack_words_forget();
+        if (module->stubs.bytes)
+            system_unmap((void *)module->stubs.start, module->stubs.bytes);
+        *module = modules[--module_count];
+    }
+}
+
+static void ask_about_new(void)
+{
+    for (const struct link_map *image = image_first(); image; image = image->l_next) {
+        if (find_module(image) || range_contains(next.own_code, (uintptr_t)image->l_ld))
+            continue;
+        if (module_count == MOST_MODULES)
+            board_report_refusal(WIRE_REFUSAL_NO_BOARD, 0, NULL);
+        else
+            modules[module_count++] = (struct module){
+                .image = image, .dynamic = image->l_ld, .awaited = board_ask(image)};
+    }
+}
+
+void install_changes(void)
+{
+    int saved_errno = errno;
+    drop_unloaded();
+    size_t first_new = module_count;
+    ask_about_new();
+    for (size_t i = first_new; i < module_count; i++) {
+        const struct wire_plan *plan = modules[i].awaited ? board_await(modules[i].awaited) : NULL;
+        if (plan)
+            carry_out(&modules[i], plan);
+        else if (modules[i].awaited)
+            board_report_refusal(WIRE_REFUSAL_NO_BOARD, 0, NULL);
+    }
+    errno = saved_errno;
+}
+
+void probes_start(void)
+{
+    if (!arena.settings.probe_board)
+        return;
+    int saved_errno = errno;
+    if (board_attach()) {
+        entry_prepare();
+        if (board->lists_descriptors)
+            descriptors_list(WIRE_LISTING_AT_START);
+        install_changes();
+    } else {
+        board_report_refusal(WIRE_REFUSAL_NO_BOARD, 0, NULL);
+    }
+    errno = saved_errno;
+}
+
+void probes_finish(void)
+{
+    if (board && board->lists_descriptors)
+        descriptors_list(WIRE_LISTING_AT_EXIT);
+}

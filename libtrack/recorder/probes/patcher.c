@@ -1,0 +1,129 @@
+/* Writes a stub for each function near its module, and a jump to the stub over its entry. */
+#include "recorder/probes/patcher.h"
+
+#include "recorder/probes/entry.h"
+#include "recorder/probes/hooks.h"
+#include "recorder/system.h"
+
+#include <string.h>
+
+enum {
+    PAGE_BYTES = 4096,
+    SEARCH_STEP = 1 << 16,
+    REACH = 1 << 30, /* half of a jump's, which leaves room for the module's own size */
+    OPCODE_PUSH = 0x68,
+    OPCODE_JUMP = 0xe9,
+    OPCODE_INDIRECT = 0xff,
+    THROUGH_NEXT_WORD = 0x25,
+};
+
+struct __attribute__((packed, aligned(16))) stub {
+    uint8_t push;
+    uint32_t hook;
+    uint8_t jump[6];
+    void (*entry)(void);
+    uint8_t moved[WIRE_MOVED_BYTES];
+};
+
+static uintptr_t distance(uintptr_t a, uintptr_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+static void *map_within_reach(uintptr_t hint, uintptr_t code, size_t bytes)
+{
+    void *start = system_map((void *)hint, bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!start || distance((uintptr_t)start, code) < REACH)
+        return start;
+    system_unmap(start, bytes);
+    return NULL;
+}
+
+/* Looks below the code first: above an executable, the heap needs room to grow. */
+static void *map_near(uintptr_t code, size_t bytes)
+{
+    uintptr_t base = code / SEARCH_STEP * SEARCH_STEP;
+    void *start = map_within_reach(0, code, bytes);
+    for (uintptr_t gap = SEARCH_STEP; !start && gap < base && gap < REACH;
+         gap += (gap / SEARCH_STEP / 8 + 1) * SEARCH_STEP)
+        start = map_within_reach(base - gap, code, bytes);
+    for (uintptr_t gap = REACH - SEARCH_STEP; !start && gap >= SEARCH_STEP; gap -= gap / 8)
+        start = map_within_reach((base + gap) / PAGE_BYTES * PAGE_BYTES, code, bytes);
+    return start;
+}
+
+static bool write_stub(struct stub *stub, const struct wire_patch *patch, struct hook *hook)
+{
+    *stub = (struct stub){OPCODE_PUSH,
+                          (uint32_t)(hook - hooks),
+                          {OPCODE_INDIRECT, THROUGH_NEXT_WORD},
+                          probe_entry,
+                          {0}};
+    memcpy(stub->moved, patch->moved, patch->moved_bytes);
+    for (size_t i = 0; i < patch->fixup_count; i++) {
+        int32_t displacement;
+        memcpy(&displacement, stub->moved + patch->fixups[i], sizeof displacement);
+        if (__builtin_add_overflow(
+                displacement, (intptr_t)(hook->function - (uintptr_t)stub->moved), &displacement))
+            return false;
+        memcpy(stub->moved + patch->fixups[i], &displacement, sizeof displacement);
+    }
+    hook->resume = stub->moved;
+    return true;
+}
+
+/* The page stays executable throughout: it may hold the very function that makes system calls. */
+static bool write_jump(uintptr_t function, const struct stub *stub)
+{
+    uintptr_t page = function / PAGE_BYTES * PAGE_BYTES;
+    size_t bytes = function + WIRE_JUMP_BYTES - page;
+    if (syscall(SYS_mprotect, page, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+        return false;
+    uint64_t jump = OPCODE_JUMP | ((uintptr_t)stub - function - WIRE_JUMP_BYTES) << 8;
+    for (size_t i = 0; i < WIRE_JUMP_BYTES; i++)
+        ((volatile uint8_t *)function)[i] = (uint8_t)(jump >> 8 * i);
+    syscall(SYS_mprotect, page, bytes, PROT_READ | PROT_EXEC);
+    return true;
+}
+
+static void refuse(const struct wire_patch *patch, struct hook *hook, enum wire_refusal refusal)
+{
+    for (size_t i = 0; i < patch->rule_count; i++)
+        board_report_refusal(refusal, patch->rules[i], patch->symbol);
+    if (hook)
+        hook_remove(hook);
+}
+
+static void prepare(const struct link_map *image, const struct wire_patch *patch, struct stub *stub)
+{
+    struct hook *hook = hook_add(image, patch);
+    if (!hook)
+        refuse(patch, hook, WIRE_REFUSAL_TOO_MANY);
+    else if (memcmp((const void *)hook->function, patch->original, WIRE_JUMP_BYTES) != 0)
+        refuse(patch, hook, WIRE_REFUSAL_CHANGED);
+    else if (!stub || !write_stub(stub, patch, hook))
+        refuse(patch, hook, WIRE_REFUSAL_NO_ROOM);
+    else
+        return;
+    if (stub)
+        stub->push = 0;
+}
+
+struct address_range patcher_apply(const struct link_map *image, const struct wire_plan *plan)
+{
+    const struct wire_patch *patches = &board->patches[plan->first_patch];
+    size_t bytes = plan->patch_count * sizeof(struct stub);
+    struct stub *stubs = map_near(image->l_addr + patches->address, bytes);
+    for (size_t i = 0; i < plan->patch_count; i++)
+        if (patches[i].method == WIRE_METHOD_PATCH)
+            prepare(image, &patches[i], stubs ? &stubs[i] : NULL);
+    if (!stubs)
+        return (struct address_range){0, 0};
+    bool can_run = syscall(SYS_mprotect, stubs, bytes, PROT_READ | PROT_EXEC) == 0;
+    for (size_t i = 0; i < plan->patch_count; i++) {
+        struct hook *hook = &hooks[stubs[i].hook];
+        if (stubs[i].push && !(can_run && write_jump(hook->function, &stubs[i])))
+            refuse(&patches[i], hook, WIRE_REFUSAL_PROTECTED);
+    }
+    return (struct address_range){(uintptr_t)stubs, bytes};
+}

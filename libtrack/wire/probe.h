@@ -1,0 +1,153 @@
+/*
+ * The board: a memfd in which the collector publishes what the probes ask for, and how to hook
+ * each module. Programs map it read-only. What is published is never changed.
+ */
+#ifndef WIRE_PROBE_H
+#define WIRE_PROBE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define WIRE_BOARD_MAGIC 0x316472616f626b74U
+
+enum {
+    WIRE_MAX_RULES = 1024,
+    WIRE_MAX_STEPS = 16384,
+    WIRE_MAX_NAMES = 2048,
+    WIRE_MAX_PLANS = 16384,
+    WIRE_MAX_PATCHES = 16384,
+    WIRE_MAX_HELPERS = 64,
+    WIRE_MAX_COUNTERS = 64,
+    WIRE_MAX_OPERANDS = 16, /* how deep an expression's stack may get */
+    WIRE_PROBE_ARGUMENTS = 16,
+    WIRE_RULES_PER_HOOK = 8,
+    WIRE_NAME_BYTES = 126,
+};
+
+/* Expressions run on a stack of 64-bit numbers. */
+enum wire_operation {
+    WIRE_OP_END,
+    WIRE_OP_NUMBER,
+    WIRE_OP_ARGUMENT,
+    WIRE_OP_RESULT,
+    WIRE_OP_OBJECT,
+    WIRE_OP_INDEX,
+    WIRE_OP_COUNTER, /* the object's count, where the recorder has learned that it is kept */
+    /* These replace the top. */
+    WIRE_OP_READ, /* `operand` bytes */
+    WIRE_OP_SIGNED,
+    WIRE_OP_UNSIGNED,
+    WIRE_OP_CALL,    /* helper number `operand` */
+    WIRE_OP_LOOK_UP, /* among the `key` steps from `operand` on; the step after is the default */
+    /* These go to step `operand`. */
+    WIRE_OP_JUMP,
+    WIRE_OP_JUMP_IF_ZERO,
+    /* These replace the top two. */
+    WIRE_OP_ADD,
+    WIRE_OP_SUBTRACT,
+    WIRE_OP_MULTIPLY,
+    WIRE_OP_DIVIDE,
+    WIRE_OP_AND,
+    WIRE_OP_EQUAL,
+    WIRE_OP_UNEQUAL,
+    WIRE_OP_LESS,
+    WIRE_OP_LESS_OR_EQUAL,
+    WIRE_OP_GREATER,
+    WIRE_OP_GREATER_OR_EQUAL,
+};
+
+struct wire_step {
+    uint32_t operation;
+    uint32_t key;
+    int64_t operand;
+};
+
+/* The number of its first step; 0 is none. */
+typedef uint16_t wire_expression;
+
+enum wire_rule_kind {
+    WIRE_RULE_REPORT, /* sends WIRE_PROBE, whose meaning only the collector knows */
+    WIRE_RULE_FRAME,
+    WIRE_RULE_CYCLE,
+    WIRE_RULE_LOOKUP, /* the function gives the address of the one that `text` names */
+    WIRE_RULE_LOADER, /* the list of modules has changed */
+};
+
+/* What to do when a function is called. */
+struct wire_rule {
+    uint8_t kind;
+    bool is_after;      /* once it has returned */
+    bool is_sampled;    /* skipped for objects that sampling leaves out */
+    bool is_descriptor; /* a vfork child has descriptors of its own */
+    uint8_t learns;     /* 1 + the counter whose place this function reveals, or 0 */
+    uint16_t name;      /* of a cycle, in `names` */
+    wire_expression when, repeat, object, count, bytes, other, text;
+};
+
+/* A name that a lookup function may be asked for, or that of a cycle. */
+struct wire_name {
+    char text[WIRE_NAME_BYTES];
+    uint16_t rule;
+};
+
+enum wire_method {
+    WIRE_METHOD_PATCH,
+    WIRE_METHOD_INTERPOSE,
+    WIRE_METHOD_HELPER, /* not hooked: expressions call it, as helper number rules[0] */
+};
+
+enum { WIRE_JUMP_BYTES = 5, WIRE_MOVED_BYTES = 80, WIRE_MAX_FIXUPS = 8 };
+
+struct wire_patch {
+    uint64_t address; /* in the ELF file */
+    uint16_t rules[WIRE_RULES_PER_HOOK];
+    uint8_t method, rule_count;
+    uint8_t original[WIRE_JUMP_BYTES]; /* what the jump overwrites */
+    /*
+     * Does what the overwritten instructions did, and goes on. It is assembled as if it lay at the
+     * function's address; `fixups` are the places of its 32-bit displacements.
+     */
+    uint8_t moved[WIRE_MOVED_BYTES], moved_bytes;
+    uint8_t fixups[WIRE_MAX_FIXUPS], fixup_count;
+    char symbol[WIRE_NAME_BYTES];
+};
+
+struct wire_plan {
+    uint64_t key; /* as in WIRE_PROBE_ASK */
+    uint32_t first_patch, patch_count;
+};
+
+struct wire_board {
+    uint64_t magic;
+    uint32_t name_count;
+    bool lists_descriptors;
+    _Atomic bool is_full;        /* no further plan will come */
+    _Atomic uint32_t plan_count; /* released after each plan is written; also a futex */
+    struct wire_rule rules[WIRE_MAX_RULES];
+    struct wire_step steps[WIRE_MAX_STEPS];
+    struct wire_name names[WIRE_MAX_NAMES];
+    struct wire_plan plans[WIRE_MAX_PLANS];
+    struct wire_patch patches[WIRE_MAX_PATCHES];
+};
+
+/* The first argument of WIRE_PROBE: the rule, and the library's own count if it could be read. */
+static inline uint64_t wire_probe_word(uint16_t rule, bool has_count, uint32_t count)
+{
+    return rule | (uint64_t)has_count << 16 | (uint64_t)count << 32;
+}
+
+/* Why a function that the collector planned for was not hooked. */
+enum wire_refusal {
+    WIRE_REFUSAL_CHANGED,
+    WIRE_REFUSAL_NO_ROOM,
+    WIRE_REFUSAL_PROTECTED,
+    WIRE_REFUSAL_TOO_MANY,
+    WIRE_REFUSAL_NO_BOARD,
+    WIRE_REFUSAL_KINDS,
+};
+
+/* The second argument of WIRE_PROBE_DESCRIPTOR. */
+enum wire_listing { WIRE_LISTING_AT_START, WIRE_LISTING_AT_EXIT, WIRE_LISTING_DONE };
+
+#endif
