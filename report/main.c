@@ -3,30 +3,8 @@
 #include "cli/help.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "input/spelling.h"
 
 #include <stdlib.h>
-
-static const struct command *const commands[] = {
-#define X(name) &command_##name,
-    COMMANDS(X)
-#undef X
-        NULL,
-};
-
-static const struct command *find_command(const char *name, GError **error)
-{
-    const char *names[G_N_ELEMENTS(commands)] = {0};
-    for (unsigned i = 0, listed = 0; commands[i]; i++) {
-        if (g_str_equal(name, commands[i]->name))
-            return commands[i];
-        if (commands[i]->summary)
-            names[listed++] = commands[i]->name;
-    }
-    unsigned unused;
-    spelling_find(name, names, "command", &unused, error);
-    return NULL;
-}
 
 static bool perform(struct invocation *invocation, GError **error)
 {
@@ -71,10 +49,10 @@ static int show_help(const char *topic, GError **error)
 {
     const struct command *command;
     if (!topic)
-        help_overview(stdout, commands);
+        help_overview(stdout);
     else if (g_str_equal(topic, "thresholds"))
         help_thresholds(stdout);
-    else if ((command = find_command(topic, error)))
+    else if ((command = command_by_name(topic, error)))
         help_command(stdout, command);
     else
         return EXIT_BAD_INPUT;
@@ -84,7 +62,7 @@ static int show_help(const char *topic, GError **error)
 static int dispatch(int argc, char **argv, GError **error)
 {
     if (argc < 2) {
-        help_overview(stderr, commands);
+        help_overview(stderr);
         return EXIT_BAD_INPUT;
     }
     if (g_strv_contains((const char *[]){"--version", "-V", NULL}, argv[1])) {
@@ -93,7 +71,7 @@ static int dispatch(int argc, char **argv, GError **error)
     }
     if (g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, argv[1]))
         return show_help(argv[2], error);
-    const struct command *command = find_command(argv[1], error);
+    const struct command *command = command_by_name(argv[1], error);
     return command ? run_command(command, argc - 1, argv + 1, error) : EXIT_BAD_INPUT;
 }
 

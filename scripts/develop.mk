@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target
 need = @$(PACKAGES) install build $(1)
 
-.PHONY: help demo examples test test-programs bench lint lint-files format
+.PHONY: help demo examples test test-programs bench fuzz lint lint-files format
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
@@ -54,6 +54,27 @@ bench:
 	$(call need,bench)
 	@$(MAKE) $(in_parallel) all
 	@$(PYTHON) -m bench --build $(BUILD) $(if $(ROUNDS),--rounds $(ROUNDS)) $(ONLY)
+
+## make fuzz       run each libFuzzer target for FUZZ_SECONDS (30); ONLY=name chooses some
+FUZZ_SECONDS ?= 30
+CHOSEN_FUZZERS = $(basename $(notdir $(wildcard $(TOPICS:%=tests/fuzz/fuzz_%.c))))
+
+fuzz:
+	$(if $(CHOSEN_FUZZERS),,$(error No fuzz targets are named $(ONLY)))
+	$(call need,fuzz)
+	@$(MAKE) $(in_parallel) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=1 \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(CHOSEN_FUZZERS:%=fuzz/%)
+
+$(BUILD)/tests/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/tests/everything.a
+	$(call quiet,LINK) $(CC) $(SANITIZERS) -fsanitize=fuzzer $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+
+# What a target finds stays in its corpus for the next run. Its seeds are tests/fuzz/NAME/.
+fuzz/fuzz_%: $(BUILD)/tests/fuzz_%
+	@mkdir -p $(BUILD)/corpus/$*
+	@G_SLICE=always-malloc G_DEBUG=fatal-warnings $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
+		-artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* $(wildcard tests/fuzz/$*) \
+		2>$(BUILD)/$*.log || { tail -n 60 $(BUILD)/$*.log; exit 1; }
+	@echo "$*: $$(tail -n 1 $(BUILD)/$*.log)"
 
 ## make lint       check format and style; FILES="a.c folder" chooses files
 FILES ?= $(wildcard .ci bench collector docs examples libtrack report scripts tests viz)

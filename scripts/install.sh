@@ -32,6 +32,27 @@ put_template() {
     put 644 "${STAGE:-}/filled" "$2"
 }
 
+# The pages are named from the sources, since uninstalling must work without a build.
+put_manual() {
+    pages=${STAGE:-}/man
+    if [ "$action" = install ]; then
+        mkdir "$pages"
+        "$BUILD/bin/track" manual "$pages" ||
+            echo "track cannot run on this machine, so its man pages are left out." >&2
+        awk -f scripts/package/manual.awk libtrack/include/track.h scripts/package/libtrack.3.in \
+            >"$pages/libtrack.3.in"
+    fi
+    for page in track $(sed -n 's/^ *X(\([a-z]*\)).*/track-\1/p' report/cli/commands.h); do
+        if [ "$action" = uninstall ] || [ -f "$pages/$page.1" ]; then
+            put 644 "$pages/$page.1" "share/man/man1/$page.1"
+        fi
+    done
+    put_template "$pages/libtrack.3.in" share/man/man3/libtrack.3
+    sed -n 's/^ *\(track_[a-z_]*[a-z]\);$/\1/p' libtrack/libtrack.map | while read -r name; do
+        put_link libtrack.3 "share/man/man3/$name.3"
+    done
+}
+
 umask 022
 put 755 "$BUILD/bin/track" bin/track
 put 644 "$BUILD/lib/track/libtrack-recorder.so" lib/track/libtrack-recorder.so
@@ -46,6 +67,8 @@ put_template scripts/package/track.pc.in lib/pkgconfig/track.pc
 for template in scripts/package/*.cmake.in; do
     put_template "$template" "lib/cmake/track/$(basename "$template" .in)"
 done
+put_manual
+put 644 scripts/package/completion.bash share/bash-completion/completions/track
 
 if [ "$action" = uninstall ]; then
     rmdir "$root/lib/track" "$root/lib/cmake/track" 2>/dev/null || true

@@ -42,6 +42,11 @@ test  libunwind-dev             has_module libunwind
 test  lua5.4                    has_program lua5.4
 test  sqlite3                   has_program sqlite3
 test  valgrind                  has_program valgrind
+test  cmark-gfm                 has_program cmark-gfm
+test  groff-base                has_program groff
+test  python3-yaml              has_python yaml
+fuzz  clang                     has_program clang
+fuzz  $(clang_runtime)          can_link clang -fsanitize=address
 lint  g++                       has_program c++
 lint  check                     has_module check
 lint  libunwind-dev             has_module libunwind
@@ -150,7 +155,7 @@ check | install)
     [ -z "$missing" ] || fail_with_missing "$missing"
     ;;
 *)
-    echo "Usage: $0 check|install|list GROUP...   (groups: build demo test lint bench)" >&2
+    echo "Usage: $0 check|install|list GROUP...   (groups: build demo test fuzz lint bench)" >&2
     exit 2
     ;;
 esac

@@ -37,7 +37,7 @@ static enum file_kind classify(const unsigned char *header, off_t size)
 {
     if (size == 0)
         return FILE_EMPTY;
-    if (memcmp(header, SQLITE_MAGIC, sizeof SQLITE_MAGIC) != 0)
+    if (memcmp(header, SQLITE_MAGIC, MIN((size_t)size, sizeof SQLITE_MAGIC)) != 0)
         return FILE_FOREIGN;
     if (size < HEADER_BYTES)
         return FILE_TRUNCATED;

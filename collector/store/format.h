@@ -23,6 +23,10 @@ extern const struct migrations format_migrations;
 
 int format_version(struct record *record);
 
+/* record_open, for a reader whose current format is the last of `migrations`. */
+struct record *record_open_as(const char *path, const struct migrations *migrations,
+                              GError **error);
+
 /* Applies the scripts that the record lacks, all or none. */
 bool format_migrate(struct record *record, const struct migrations *migrations);
 

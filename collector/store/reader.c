@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SETTLE_LIMIT_SECONDS = 120, SETTLE_PAUSE_US = 10000 };
+enum { FINISH_LIMIT_SECONDS = 120, START_LIMIT_SECONDS = 5, SETTLE_PAUSE_US = 10000 };
 
 static bool refuse(struct record *record, const char *cause)
 {
@@ -49,49 +49,62 @@ static bool connect_to_file(struct record *record)
     if (header.kind == FILE_TRUNCATED && !has_log)
         return refuse(record, "the record is truncated");
 
-    /* Left alone, SQLite would want to create a missing log, which a read-only folder forbids. */
-    bool immutable = header.uses_log && !has_log && record->progress != RECORD_RUNNING;
+    /*
+     * Left alone, SQLite would create a missing log or its shared index, which a read-only folder
+     * forbids. With no writer, the index can live in our memory, and no lock is needed.
+     */
+    bool is_left_over = header.uses_log && record->progress != RECORD_RUNNING;
+    const char *options = !is_left_over ? "" : has_log ? "?vfs=unix-none" : "?immutable=1";
     g_autofree char *escaped = g_uri_escape_string(real, "/", FALSE);
-    g_autofree char *uri = g_strconcat("file:", escaped, immutable ? "?immutable=1" : "", NULL);
-    return database_connect(record, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI) &&
-           database_execute(record, SQL_begin_reading);
+    g_autofree char *uri = g_strconcat("file:", escaped, options, NULL);
+    if (!database_connect(record, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI))
+        return false;
+    sqlite3_db_config(record->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    if (is_left_over)
+        database_execute(record, SQL_keep_index_private);
+    return database_execute(record, SQL_begin_reading);
 }
 
-static bool migrate_private_copy(struct record *record)
+static bool migrate_private_copy(struct record *record, const struct migrations *migrations)
 {
     sqlite3 *copy = NULL;
     sqlite3_open("", &copy);
     sqlite3_backup *backup = sqlite3_backup_init(copy, "main", record->db, "main");
-    sqlite3_backup_step(backup, -1);
+    if (backup)
+        sqlite3_backup_step(backup, -1);
     bool copied = backup && sqlite3_backup_finish(backup) == SQLITE_OK;
     database_disconnect(record);
     record->db = copy;
     if (!copied)
         database_fail(record);
-    return format_migrate(record, &format_migrations);
+    return format_migrate(record, migrations);
 }
 
-static bool check_version(struct record *record)
+static bool check_version(struct record *record, const struct migrations *migrations)
 {
     int version = format_version(record);
     if (record->failure)
         return false;
-    if (version > format_migrations.count) {
+    if (version > migrations->count) {
         g_autofree char *cause = g_strdup_printf(
             "the record has format version %d, newer than this track reads (%d); upgrade libtrack",
-            version, format_migrations.count);
+            version, migrations->count);
         return refuse(record, cause);
     }
     if (version < 1)
         return refuse(record, "the record is damaged: it has no format version");
-    return version == format_migrations.count || migrate_private_copy(record);
+    return version == migrations->count || migrate_private_copy(record, migrations);
 }
 
 static void read_progress(struct record *record)
 {
-    for (struct query *row = record_query(record, SQL_finished, ""); query_next(row);)
+    bool has_run = false;
+    for (struct query *row = record_query(record, SQL_finished, ""); query_next(row);
+         has_run = true)
         if (query_int(row, 0))
             record->progress = RECORD_FINISHED;
+    if (!has_run && !record->failure)
+        refuse(record, "the record is damaged: it holds no run");
 }
 
 static bool any_process_runs(struct record *record)
@@ -104,21 +117,28 @@ static bool any_process_runs(struct record *record)
     return runs;
 }
 
-/* A program run with TRACK_OUTPUT ends before its collector, and its user may already be asking. */
-static bool is_about_to_finish(struct record *record)
+/*
+ * A run that is just starting has no record yet. A program run with TRACK_OUTPUT ends before its
+ * collector, and its user may already be asking.
+ */
+static int64_t patience_for(struct record *record)
 {
-    return record->progress == RECORD_RUNNING && (record->failure || !any_process_runs(record));
+    if (record->progress != RECORD_RUNNING)
+        return 0;
+    if (record->failure)
+        return START_LIMIT_SECONDS * G_TIME_SPAN_SECOND;
+    return any_process_runs(record) ? 0 : FINISH_LIMIT_SECONDS * G_TIME_SPAN_SECOND;
 }
 
-struct record *record_open(const char *path, GError **error)
+struct record *record_open_as(const char *path, const struct migrations *migrations, GError **error)
 {
-    int64_t deadline = g_get_monotonic_time() + SETTLE_LIMIT_SECONDS * G_TIME_SPAN_SECOND;
+    int64_t start = g_get_monotonic_time();
     for (;;) {
         struct record *record = database_new(path);
         record->progress = RECORD_ABANDONED;
-        if (open_file(record) && connect_to_file(record) && check_version(record))
+        if (open_file(record) && connect_to_file(record) && check_version(record, migrations))
             read_progress(record);
-        bool settled = !is_about_to_finish(record) || g_get_monotonic_time() > deadline;
+        bool settled = g_get_monotonic_time() - start >= patience_for(record);
         if (settled && record_check(record, error))
             return record;
         record_close(record);
@@ -126,6 +146,11 @@ struct record *record_open(const char *path, GError **error)
             return NULL;
         g_usleep(SETTLE_PAUSE_US);
     }
+}
+
+struct record *record_open(const char *path, GError **error)
+{
+    return record_open_as(path, &format_migrations, error);
 }
 
 enum record_progress record_progress(const struct record *record)

@@ -3,6 +3,9 @@ PRAGMA cache_size = -65536;
 PRAGMA temp_store = MEMORY;
 BEGIN;
 
+-- name: keep_index_private
+PRAGMA locking_mode = EXCLUSIVE;
+
 -- name: finished
 SELECT finished FROM run;
 

@@ -1,5 +1,4 @@
-/* Every command, in the order of the help. X(name) stands for `const struct command command_name`.
- */
+/* Every command, in the order of the help. X(name) stands for command_name. */
 #ifndef REPORT_COMMANDS_H
 #define REPORT_COMMANDS_H
 
@@ -11,10 +10,17 @@
     X(sites)        \
     X(export)       \
     X(gate)         \
+    X(manual)       \
+    X(complete)     \
     X(collect)
 
 #define X(name) extern const struct command command_##name;
 COMMANDS(X)
 #undef X
+
+/* Ends with NULL. */
+extern const struct command *const command_table[];
+
+const struct command *command_by_name(const char *name, GError **error);
 
 #endif

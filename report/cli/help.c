@@ -1,6 +1,7 @@
 /* Prints help from the command table. */
 #include "cli/help.h"
 
+#include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/output.h"
 
@@ -12,16 +13,13 @@ static void put_examples(FILE *file, const char *examples)
         fprintf(file, "  %s\n", *line);
 }
 
-void help_overview(FILE *file, const struct command *const *commands)
+void help_overview(FILE *file)
 {
-    fputs("Usage: track COMMAND [OPTION]...\n\n"
-          "Finds the line that leaked a reference or memory, who holds it and what it costs.\n\n"
-          "Commands:\n",
-          file);
-    for (; *commands; commands++)
+    fputs("Usage: track COMMAND [OPTION]...\n\n" HELP_PURPOSE "\n\nCommands:\n", file);
+    for (const struct command *const *commands = command_table; *commands; commands++)
         if ((*commands)->summary)
             fprintf(file, "  %-9s %s\n", (*commands)->name, (*commands)->summary);
-    put_examples(file, "track run -o run.db -- ./game --level 1\ntrack report run.db");
+    put_examples(file, HELP_EXAMPLE);
     fputs("\n`track COMMAND --help` describes a command; `track --version` gives the version.\n",
           file);
 }
@@ -44,26 +42,33 @@ void help_command(FILE *file, const struct command *command)
                 option->repeats ? " (repeatable)" : "");
     }
     if (command->read) {
-        g_autofree const char **names = output_format_names(command);
-        g_autofree char *list = g_strjoinv(", ", (char **)names);
+        g_autofree char *list = output_format_list(command);
         fprintf(file, "\nFormats: %s\n", list);
     }
     if (command->example)
         put_examples(file, command->example);
 }
 
+struct viz_words help_threshold_default(enum threshold threshold)
+{
+    double value = threshold_table[threshold].fallback;
+    switch (threshold_table[threshold].unit) {
+    case UNIT_BYTES:
+        return viz_words(viz_bytes((int64_t)value));
+    case UNIT_DURATION:
+        return viz_words(viz_duration((int64_t)value));
+    default: {
+        struct viz_words words;
+        g_snprintf(words.text, sizeof words.text, "%.10g", value);
+        return words;
+    }
+    }
+}
+
 void help_thresholds(FILE *file)
 {
-    fputs("Thresholds and their defaults. Set one with --set NAME=VALUE or in the policy.\n", file);
-    for (unsigned i = 0; i < THRESHOLD_LIMIT; i++) {
-        const struct threshold_info *info = &threshold_table[i];
-        fprintf(file, "\n  %s=", info->name);
-        if (info->unit == UNIT_BYTES)
-            fputs(VIZ_WORDS(viz_bytes((int64_t)info->fallback)), file);
-        else if (info->unit == UNIT_DURATION)
-            fputs(VIZ_WORDS(viz_duration((int64_t)info->fallback)), file);
-        else
-            fprintf(file, "%.10g", info->fallback);
-        fprintf(file, "\n      %s\n", info->meaning);
-    }
+    fputs(HELP_THRESHOLDS "\n", file);
+    for (unsigned i = 0; i < THRESHOLD_LIMIT; i++)
+        fprintf(file, "\n  %s=%s\n      %s\n", threshold_table[i].name,
+                help_threshold_default(i).text, threshold_table[i].meaning);
 }

@@ -2,9 +2,11 @@
 #include "cli/output.h"
 
 #include "input/spelling.h"
+#include "policy/policy.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,20 +52,46 @@ static FILE *open_draft(struct output *output, mode_t mode)
     return fdopen(file, "w");
 }
 
+static FILE *open_existing(struct output *output, mode_t mode)
+{
+    if (S_ISREG(mode) && access(output->path, W_OK) == 0) {
+        FILE *draft = open_draft(output, mode & 0777);
+        if (draft || (errno != EACCES && errno != EROFS))
+            return draft;
+    }
+    return fopen(output->path, "we"); /* a device, or a file in a folder that is not ours */
+}
+
+bool output_is_standard(const char *path)
+{
+    return !path || g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout");
+}
+
+/* These name a descriptor of ours; replacing the file behind one would cut off its other writers.
+ */
+static bool is_descriptor(const char *path)
+{
+    return g_str_equal(path, "/dev/stderr") || g_str_has_prefix(path, "/dev/fd/") ||
+           g_str_has_prefix(path, "/proc/");
+}
+
 bool output_open(struct output *output, const char *path, GError **error)
 {
     *output = (struct output){.file = stdout};
-    if (!path || g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout"))
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    if (output_is_standard(path))
         return true;
     if (!check_not_record(path, error))
         return false;
     output->path = path;
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (is_descriptor(path))
+        output->file = fopen(path, "ae");
+    else if (stat(path, &status) != 0)
         output->file = open_draft(output, 0666);
-    else if (!S_ISREG(status.st_mode) || access(path, W_OK) != 0 ||
-             !(output->file = open_draft(output, status.st_mode & 0777)))
-        output->file = fopen(path, "we"); /* a device, or a file in a folder that is not ours */
+    else
+        output->file = open_existing(output, status.st_mode);
     if (output->file)
         return true;
     int cause = errno;
@@ -87,11 +115,13 @@ bool output_close(struct output *output, GError **error)
     bool written = fflush(output->file) == 0 && !ferror(output->file);
     if (written && output->file != stdout)
         written = fclose(g_steal_pointer(&output->file)) == 0;
-    if (written && output->draft && (written = rename(output->draft, output->target) == 0))
+    if (written && output->draft)
+        written = rename(output->draft, output->target) == 0;
+    if (written)
         g_clear_pointer(&output->draft, g_free);
     int cause = errno;
     output_abandon(output);
-    return written || cannot_write(output, cause, error);
+    return written || cannot_write(output, cause ?: EIO, error);
 }
 
 const char **output_format_names(const struct command *command)
@@ -104,6 +134,12 @@ const char **output_format_names(const struct command *command)
     return (const char **)g_ptr_array_free(names, FALSE);
 }
 
+char *output_format_list(const struct command *command)
+{
+    g_autofree const char **names = output_format_names(command);
+    return g_strjoinv(", ", (char **)names);
+}
+
 static bool choose_format(struct invocation *invocation, const char *path, GError **error)
 {
     const char *name = invocation_option(invocation, "format");
@@ -114,26 +150,54 @@ static bool choose_format(struct invocation *invocation, const char *path, GErro
                  : format->extension && g_str_has_suffix(lower, format->extension))
             invocation->format = format;
     g_autofree const char **names = output_format_names(invocation->command);
+    if (!g_strv_contains(names, invocation->format->name)) {
+        g_autofree char *list = output_format_list(invocation->command);
+        return fail(error, "%s has no %s output; choose a --format from: %s",
+                    invocation->command->name, invocation->format->name, list);
+    }
     unsigned index;
     return spelling_find(name ?: invocation->format->name, names, "format", &index, error);
 }
 
+/* Also true of two names for a file that is yet to be made. */
 static bool is_same_file(const char *a, const char *b)
 {
     struct stat first, second;
-    return stat(a, &first) == 0 && S_ISREG(first.st_mode) && stat(b, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    if (stat(a, &first) == 0)
+        return S_ISREG(first.st_mode) && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+               first.st_ino == second.st_ino;
+    g_autofree char *whole_a = g_canonicalize_filename(a, NULL);
+    g_autofree char *whole_b = g_canonicalize_filename(b, NULL);
+    return g_str_equal(whole_a, whole_b);
+}
+
+static bool check_not_input(const struct invocation *invocation, const char *path, GError **error)
+{
+    static const char *const inputs[] = {"policy",   "suppressions", "baseline",
+                                         "manifest", "probe",        "record"};
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
+        for (const char *const *input = invocation_values(invocation, inputs[i]); *input; input++)
+            if (is_same_file(path, *input))
+                return fail(error, "will not overwrite %s: it is given as --%s", path, inputs[i]);
+    const GPtrArray *rule_files = invocation->settings->policy->rule_files;
+    for (unsigned i = 0; i < rule_files->len; i++)
+        if (is_same_file(path, rule_files->pdata[i]))
+            return fail(error, "will not overwrite %s: the policy reads it", path);
+    if (invocation->program && is_same_file(path, invocation->program[0]))
+        return fail(error, "will not overwrite %s: it is the program", path);
+    return true;
 }
 
 bool output_check(const struct invocation *invocation, GError **error)
 {
-    static const char *const inputs[] = {"policy", "suppressions", "baseline", "manifest"};
     const char *path = invocation_option(invocation, "output");
-    for (size_t i = 0; path && i < G_N_ELEMENTS(inputs); i++)
-        for (const char *const *input = invocation_values(invocation, inputs[i]); *input; input++)
-            if (is_same_file(path, *input))
-                return fail(error, "will not overwrite %s: it is given as --%s", path, inputs[i]);
-    return !path || check_not_record(path, error);
+    if (output_is_standard(path))
+        return true;
+    /* Found now, a missing folder does not cost a long run or analysis. */
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (access(folder, X_OK) != 0)
+        return cannot_write(&(struct output){.path = path}, errno, error);
+    return check_not_record(path, error) && check_not_input(invocation, path, error);
 }
 
 bool output_prepare(struct invocation *invocation, GError **error)

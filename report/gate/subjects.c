@@ -1,6 +1,7 @@
 /* Opens the gate's records, or records its command. */
 #include "gate/subjects.h"
 
+#include "cli/output.h"
 #include "run/recording.h"
 
 #include <fcntl.h>
@@ -31,8 +32,8 @@ static bool open_records(struct invocation *invocation, GError **error)
 /* The program's output must not end up in the middle of JSON or XML. */
 static bool needs_output_to_itself(const struct invocation *invocation)
 {
-    const char *path = invocation_option(invocation, "output");
-    return (!path || g_str_equal(path, "-")) && invocation->format != viz_formats;
+    return output_is_standard(invocation_option(invocation, "output")) &&
+           invocation->format != viz_formats;
 }
 
 static bool record(struct invocation *invocation, const char *path, int *status, GError **error)

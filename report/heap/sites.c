@@ -20,6 +20,9 @@ enum { LIVE_COUNT, LIVE_BYTES, TOTAL_COUNT, TOTAL_BYTES, SHORT_LIVED, FIGURES };
         viz_bytes(query_int(row, TOTAL_BYTES)), viz_count(query_int(row, TOTAL_COUNT)), \
         viz_count(query_int(row, SHORT_LIVED))
 
+static const char *const groups[] = {"stack", "tag", NULL};
+static const char *const orders[] = {"live", "peak", "allocations", "short-lived", NULL};
+
 struct totals {
     int64_t sites;
     bool only_heap, has_pools;
@@ -94,8 +97,6 @@ static void show_tags(struct query *row, struct viz_node *document)
 static struct viz_node *sites(struct invocation *invocation, GError **error)
 {
     enum { BY_STACK, BY_TAG };
-    static const char *const groups[] = {"stack", "tag", NULL};
-    static const char *const orders[] = {"live", "peak", "allocations", "short-lived", NULL};
     unsigned order = 0, group = BY_STACK;
     if (!invocation_choice(invocation, "sort", orders, &order, error) ||
         !invocation_choice(invocation, "by", groups, &group, error))
@@ -135,8 +136,12 @@ const struct command command_sites = {
         (const struct command_option[]){
             {.name = "sort",
              .argument = "ORDER",
-             .help = "live (the default), peak, allocations or short-lived"},
-            {.name = "by", .argument = "GROUP", .help = "stack (the default) or tag"},
+             .help = "live (the default), peak, allocations or short-lived",
+             .choices = orders},
+            {.name = "by",
+             .argument = "GROUP",
+             .help = "stack (the default) or tag",
+             .choices = groups},
             {.name = "limit",
              .argument = "N",
              .help = "Show N rows (default: 20 stacks); 0 lists all"},

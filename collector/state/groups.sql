@@ -1,0 +1,2 @@
+-- name: put_group
+INSERT OR REPLACE INTO memory_group VALUES (?, ?, ?, ?, ?, ?, ?);
