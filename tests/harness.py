@@ -87,3 +87,11 @@ class Workspace:
     def sql(self, statement, *parameters):
         with closing(sqlite3.connect(f"file:{self.record}?mode=ro", uri=True)) as database:
             return database.execute(statement, parameters).fetchall()
+
+    def gate(self, *arguments, status, policy=None):
+        """The gate's JSON about self.record, under a policy that is given as a dictionary."""
+        if policy is not None:
+            (self.path / "policy.json").write_text(json.dumps(policy))
+            arguments += ("--policy", "policy.json")
+        result = self.track("gate", self.record, "--format", "json", *arguments, status=status)
+        return json.loads(result.stdout)

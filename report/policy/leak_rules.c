@@ -25,11 +25,25 @@ bool leak_pattern_matches(const char *pattern, const char *text)
     }
 }
 
+/* LeakSanitizer's names have parameter lists and ours do not: "take(int)" becomes "take$". */
+static char *without_parameters(const char *pattern)
+{
+    for (const char *at = pattern; (at = strchr(at, '(')); at++) {
+        g_autofree char *name = g_strndup(pattern, (size_t)(at - pattern));
+        if (name[strspn(name, "^")] && !g_str_has_suffix(name, "*") &&
+            !g_str_has_suffix(name, "operator") && !g_str_has_prefix(at, "(anonymous"))
+            return g_strconcat(name, "$", NULL);
+    }
+    return NULL;
+}
+
 bool leak_pattern_matches_stack(const char *pattern, const struct viz_stack *stack)
 {
+    g_autofree char *name_pattern = without_parameters(pattern);
     for (size_t i = 0; i < stack->count; i++) {
         const struct viz_frame *frame = stack->frames[i];
         if (leak_pattern_matches(pattern, frame->function) ||
+            (name_pattern && leak_pattern_matches(name_pattern, frame->function)) ||
             leak_pattern_matches(pattern, frame->file) ||
             leak_pattern_matches(pattern, frame->module))
             return true;

@@ -146,7 +146,7 @@ static bool is_broken_budget(const struct viz_node *check)
     return check->check.outcome == VIZ_FAILED && verdict_field(check, "policy").frame;
 }
 
-static void put_check(struct emitter *json, const struct viz_node *check)
+static void put_check(struct emitter *json, const struct viz_node *check, bool has_baseline)
 {
     g_autofree char *text = g_strconcat(check->label, ": ", check->check.message, NULL);
     emit_open(json, NULL, '{');
@@ -156,6 +156,8 @@ static void put_check(struct emitter *json, const struct viz_node *check)
         emit_text(json, "ruleId", BUDGET_RULE);
         put_locations(json, verdict_field(check, "policy").frame);
         put_fingerprint(json, check->label);
+        if (has_baseline)
+            emit_text(json, "baselineState", "new");
     }
     emit_close(json, '}');
 }
@@ -198,7 +200,7 @@ static void put_invocation(struct emitter *json, const GPtrArray *checks)
     for (unsigned i = 0; i < checks->len; i++) {
         const struct viz_node *check = checks->pdata[i];
         if (check->check.outcome != VIZ_PASSED && !is_broken_budget(check)) {
-            put_check(json, check);
+            put_check(json, check, false);
             successful = false;
         }
     }
@@ -219,7 +221,7 @@ static void put_results(struct emitter *json, const struct verdict *verdict, boo
     }
     for (unsigned i = 0; i < verdict->checks->len; i++)
         if (is_broken_budget(verdict->checks->pdata[i]))
-            put_check(json, verdict->checks->pdata[i]);
+            put_check(json, verdict->checks->pdata[i], has_baseline);
     emit_close(json, ']');
 }
 
