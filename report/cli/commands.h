@@ -8,6 +8,8 @@
     X(run)          \
     X(report)       \
     X(sites)        \
+    X(churn)        \
+    X(frames)       \
     X(export)       \
     X(gate)         \
     X(manual)       \

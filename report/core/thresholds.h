@@ -5,14 +5,63 @@
 #include "input/quantity.h"
 
 /* X(id, name, unit, default, meaning). docs/findings.md lists each one; a test checks that. */
-#define THRESHOLDS(X)                                                        \
-    X(BASELINE_COUNT_TOLERANCE, "baseline.count_tolerance", UNIT_SHARE, 0,   \
-      "How far a finding's count may exceed the baseline's")                 \
-    X(BASELINE_BYTES_TOLERANCE, "baseline.bytes_tolerance", UNIT_SHARE, 0.1, \
-      "How far a finding's bytes may exceed the baseline's")                 \
-    X(BUDGET_MIN_CYCLES, "budget.min_cycles", UNIT_COUNT, 5,                 \
-      "The cycle marks of one name that growth_per_cycle needs; at least 3") \
-    X(SITE_MAX_HELPERS, "site.max_helpers", UNIT_COUNT, 6,                   \
+#define THRESHOLDS(X)                                                                             \
+    X(BASELINE_COUNT_TOLERANCE, "baseline.count_tolerance", UNIT_SHARE, 0,                        \
+      "How far a finding's count may exceed the baseline's")                                      \
+    X(BASELINE_BYTES_TOLERANCE, "baseline.bytes_tolerance", UNIT_SHARE, 0.1,                      \
+      "How far a finding's bytes may exceed the baseline's")                                      \
+    X(BUDGET_MIN_CYCLES, "budget.min_cycles", UNIT_COUNT, 5,                                      \
+      "The cycle marks of one name that growth_per_cycle needs; at least 3")                      \
+    X(BURST_FACTOR, "burst.factor", UNIT_NUMBER, 10, "How many times the usual frame a burst is") \
+    X(BURST_MIN_COUNT, "burst.min_count", UNIT_COUNT, 100,                                        \
+      "The fewest objects or blocks in a burst")                                                  \
+    X(BURST_MIN_BYTES, "burst.min_bytes", UNIT_BYTES, 16 << 20,                                   \
+      "The least that a burst of a few large blocks allocates")                                   \
+    X(BURST_MIN_FRAMES, "burst.min_frames", UNIT_COUNT, 5,                                        \
+      "The frames of play that it takes to know a usual one")                                     \
+    X(CHURN_MAX_GAP, "churn.max_gap_frames", UNIT_COUNT, 30,                                      \
+      "The longest gap after which a reload is soon")                                             \
+    X(CHURN_MIN_RELOADS, "churn.min_reloads", UNIT_COUNT, 4,                                      \
+      "The needless reloads of one asset that make churn")                                        \
+    X(CHURN_MIN_VISIT, "churn.min_visit_frames", UNIT_COUNT, 15,                                  \
+      "The shortest visit to a scene that has no marks")                                          \
+    X(CHURN_SCENE_ASSETS, "churn.scene_assets", UNIT_COUNT, 3,                                    \
+      "The assets that must leave together to count as a scene")                                  \
+    X(FRAMES_START_UP, "frames.start_up", UNIT_COUNT, 3,                                          \
+      "The first frames, which are expected to be heavy")                                         \
+    X(FRAMES_USUAL_SHARE, "frames.usual_share", UNIT_SHARE, 0.75,                                 \
+      "The share of the frames of play that a usual one is no lighter than")                      \
+    X(HEALTH_IDLE_FRAMES, "health.idle_frames", UNIT_COUNT, 300,                                  \
+      "How long before the end a resource must have gone idle")                                   \
+    X(HEALTH_STUCK_FRAMES, "health.stuck_frames", UNIT_COUNT, 60,                                 \
+      "How long before the end a load that never ended must have begun")                          \
+    X(HEALTH_STUCK_TIME, "health.stuck_time", UNIT_DURATION, 10e9,                                \
+      "The time after which a load that has not ended is stuck")                                  \
+    X(HEALTH_TEARDOWN_UNLOADS, "health.teardown_unloads", UNIT_COUNT, 4,                          \
+      "The fewest unloads in the frame of a teardown")                                            \
+    X(HEALTH_UNUSED_SHARE, "health.unused_prefetch_share", UNIT_SHARE, 0.5,                       \
+      "The share of a line's prefetches that may go unused with only a note")                     \
+    X(INSTANCE_MAX_BYTES, "instance.max_bytes", UNIT_BYTES, 1024,                                 \
+      "Objects below this size that share a key may be instances, not copies")                    \
+    X(INSTANCE_MIN_COPIES, "instance.min_copies", UNIT_COUNT, 16,                                 \
+      "How many such objects are instances even if their key is a path")                          \
+    X(OVERLAP_MAX_FRAMES, "overlap.max_frames", UNIT_COUNT, 60,                                   \
+      "How far from the peak a switch of scenes may begin or end")                                \
+    X(OVERLAP_MIN_PEAK, "overlap.min_peak", UNIT_BYTES, 16 << 10,                                 \
+      "The smallest peak of assets that is examined")                                             \
+    X(OVERLAP_MIN_SHARE, "overlap.min_share", UNIT_SHARE, 0.25,                                   \
+      "The share of the peak that each of the two scenes has")                                    \
+    X(POOL_HEADROOM, "pool.headroom", UNIT_NUMBER, 0.25,                                          \
+      "What a suggested size adds, as a multiple of the high-water mark")                         \
+    X(POOL_LATE_SHARE, "pool.late_share", UNIT_SHARE, 0.25,                                       \
+      "A pool is still growing if its mark rose in this last part of the run")                    \
+    X(STORM_MAX_REFERENCES, "storm.max_references", UNIT_COUNT, 10000,                            \
+      "More references than this on one object are outlandish")                                   \
+    X(STORM_MIN_FRAMES, "storm.min_frames", UNIT_COUNT, 10,                                       \
+      "The frames in a row that make a storm of takes that are kept")                             \
+    X(STORM_MIN_TAKES, "storm.min_takes", UNIT_COUNT, 64,                                         \
+      "The takes of one asset by one line in one frame that make a storm")                        \
+    X(SITE_MAX_HELPERS, "site.max_helpers", UNIT_COUNT, 6,                                        \
       "The most layers of shared helpers that the choice of a site skips")
 
 enum threshold {

@@ -3,6 +3,7 @@
 
 static void (*const finders[])(struct context *context, struct findings *findings) = {
     find_bad_frees,
+    find_waste,
 };
 
 void findings_search(struct findings *findings, struct context *context)

@@ -1,8 +1,11 @@
 /* track report: the run and its findings. */
 #include "budgets/budgets.h"
 #include "cli/commands.h"
+#include "manifest/price.h"
 #include "policy/policy.h"
 #include "run/overview.h"
+
+enum { MANIFEST_ROWS = 10 };
 
 static void show_tally(const struct findings *findings, bool complete, struct viz_node *document)
 {
@@ -33,6 +36,7 @@ static struct viz_node *report(struct invocation *invocation, GError **error)
     for (unsigned i = 0; i < findings->all->len; i++)
         finding_show(findings->all->pdata[i], list);
     budgets_check(invocation->contexts, viz_list(document, "budgets", "Budgets"));
+    price_show(context, NULL, MANIFEST_ROWS, document);
     policy_show_suppressions(context->settings->policy, findings, document);
     show_tally(findings, complete, document);
     findings_free(findings);

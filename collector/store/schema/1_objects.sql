@@ -223,3 +223,4 @@ CREATE TABLE object_frame_source (
     bytes INTEGER NOT NULL,
     key TEXT                             -- if they all had the same one
 );
+CREATE INDEX object_frame_source_by_frame ON object_frame_source (process, number);

@@ -1,0 +1,123 @@
+/* When each asset of one process was in memory. */
+#ifndef REPORT_ASSET_HISTORY_H
+#define REPORT_ASSET_HISTORY_H
+
+#include "frames/frame_table.h"
+
+/* The numbers of track_state. */
+enum load_state {
+    STATE_UNLOADED,
+    STATE_QUEUED,
+    STATE_READING,
+    STATE_PROCESSING,
+    STATE_READY,
+    STATE_FAILED,
+    STATE_IDLE,
+    STATE_LIMIT
+};
+
+/* The time of what did not happen. */
+#define NEVER INT64_MAX
+
+/* One type and key. Its totals are exact, even where not every stay was kept. */
+struct asset {
+    int64_t id;
+    const char *type, *key;
+    int64_t bytes; /* of one copy, GPU bytes included */
+    int64_t loads, reloads, failures, live_copies, most_copies, most_references, copy_stack;
+    const char *gaps; /* as asset.reload_gaps */
+    struct stay *first, *last;
+    int64_t stays;
+};
+
+struct instant {
+    int64_t ns, frame, epoch;
+};
+
+/* From a load to its unload. */
+struct stay {
+    struct asset *asset;
+    struct stay *previous, *next; /* of its asset */
+    int64_t object, parent, bytes;
+    int64_t load_stack, release_stack, unload_stack;
+    struct instant loaded, filled, unloaded;
+    int64_t released_frame; /* if it has had no reference since */
+    int64_t ready_ns;       /* its load's time, if it never noted a state */
+    int64_t first_use_ns;
+    enum load_state state;
+    int64_t state_ns, state_frame;
+    int64_t ns_in_state[STATE_LIMIT];
+    const char *failure, *needs;
+    bool kept, prefetched;
+    unsigned arrival, departure; /* in the timeline; its length if it never left */
+};
+
+/* The arrival of a stay's bytes, or their departure. */
+struct moment {
+    struct stay *stay;
+    bool is_unload;
+    int64_t bytes; /* of all assets, afterwards */
+};
+
+struct history {
+    struct context *context;
+    uint32_t process;
+    struct frame_table *frames;
+    bool is_running;
+    bool is_partial; /* some stays were not kept */
+    int64_t end_ns;
+    GArray *assets;   /* struct asset, by id */
+    GArray *stays;    /* struct stay, in the order of their loads */
+    GArray *timeline; /* struct moment */
+    unsigned peak;    /* the first moment with the most bytes */
+};
+
+#define EACH(type, item, array)                                                    \
+    for (type *item = (type *)(void *)(array)->data; /* NOLINT: it names a type */ \
+         item && item < (type *)(void *)(array)->data + (array)->len; item++)
+
+/* A history for each process that has objects, frames or pools, or else for the largest. */
+GPtrArray *histories_load(struct context *context);
+
+struct asset *history_asset(const struct history *history, int64_t id); /* or NULL */
+int64_t history_peak_bytes(const struct history *history);
+
+/* Whether the key names a kind of small thing, such as "goblin", rather than something loaded. */
+bool asset_has_instances(const struct history *history, const struct asset *asset);
+
+static inline const struct moment *history_moment(const struct history *history, unsigned index)
+{
+    return &g_array_index(history->timeline, struct moment, index);
+}
+
+static inline const struct instant *moment_instant(const struct moment *moment)
+{
+    return moment->is_unload ? &moment->stay->unloaded : &moment->stay->filled;
+}
+
+/* Time in frames, or in marks for a program that has no frames. */
+static inline int64_t history_tick(const struct history *history, const struct instant *instant)
+{
+    return history->frames->count ? instant->frame : instant->epoch;
+}
+
+static inline bool stay_is_in_peak(const struct history *history, const struct stay *stay)
+{
+    return stay->arrival <= history->peak && stay->departure > history->peak;
+}
+
+/* The last release, or the unload of what had no references. */
+static inline int64_t stay_end_stack(const struct stay *stay)
+{
+    return stay->release_stack ?: stay->unload_stack;
+}
+
+static inline bool state_is_loading(enum load_state state)
+{
+    return state >= STATE_QUEUED && state <= STATE_PROCESSING;
+}
+
+/* Reads the next number of a JSON array of them, and moves `text` past it. */
+bool numbers_next(const char **text, int64_t *number);
+
+#endif

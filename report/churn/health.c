@@ -1,0 +1,170 @@
+/* load-health: one finding for each ailment of each line that requests loads. */
+#include "churn/ailments.h"
+#include "churn/waste.h"
+#include "core/site.h"
+
+static const struct {
+    const char *name, *advice;
+} ailment_table[AILMENT_LIMIT] = {
+    [AILMENT_FAILED] = {"failed", "Check the key and the file; a failure that is expected can be "
+                                  "suppressed by its key."},
+    [AILMENT_STUCK] = {"stuck",
+                       "Every path of the loader must end the load, as ready or as failed."},
+    [AILMENT_EARLY] = {"before-dependency",
+                       "Make it wait for what it needs; in a handle table, with track_depend."},
+    [AILMENT_IN_TEARDOWN] = {"in-teardown", "Refuse requests once the teardown has begun."},
+    [AILMENT_UNUSED_PREFETCH] = {"unused-prefetch",
+                                 "Drop the prefetch, or start it when the need is more likely."},
+    [AILMENT_IDLE] = {"idle", "Unload what is idle, as track_table_collect does each frame, or pin "
+                              "what is meant to stay."},
+    [AILMENT_UNREFERENCED] = {"idle", "Unload it, or call track_keep if it is cached on purpose."},
+};
+
+/* Diagnoses of one ailment at one line. */
+struct ward {
+    struct share share;
+    GPtrArray *cases;
+};
+
+static void append_trouble(GString *text, const struct history *history,
+                           const struct diagnosis *found)
+{
+    static const char *const stages[] = {NULL, "queued", "reading", "processing"};
+    const struct stay *stay = found->stay;
+    int64_t last_frame = MIN(stay->unloaded.frame, history->frames->count);
+    switch (found->ailment) {
+    case AILMENT_FAILED:
+        g_string_append_printf(text, "failed to load%s%s", *stay->failure ? ": " : "",
+                               stay->failure);
+        break;
+    case AILMENT_STUCK:
+        g_string_append_printf(
+            text, "was still %s after %s and %s", stages[stay->state],
+            VIZ_COUNTED(last_frame - stay->loaded.frame, "frames"),
+            VIZ_WORDS(viz_duration(MIN(stay->unloaded.ns, history->end_ns) - stay->loaded.ns)));
+        break;
+    case AILMENT_EARLY:
+        g_string_append_printf(text, "was ready before %s \"%s\", which it needs",
+                               found->other->asset->type, found->other->asset->key);
+        break;
+    case AILMENT_IN_TEARDOWN:
+        g_string_append(text, "began to load during a teardown");
+        break;
+    case AILMENT_UNUSED_PREFETCH:
+        g_string_append(text, "was prefetched and never used");
+        break;
+    default:
+        g_string_append_printf(
+            text, "had no reference for the last %s, but stayed in memory",
+            VIZ_COUNTED(last_frame -
+                            (stay->state == STATE_IDLE ? stay->state_frame : stay->released_frame),
+                        "frames"));
+    }
+}
+
+/* A guess that is mostly right is what prefetching is for. */
+static bool is_mostly_unused(const struct history *history, const struct ward *ward)
+{
+    int64_t used = 0;
+    EACH (const struct stay, stay, history->stays)
+        used += stay->prefetched && stay->first_use_ns != NEVER &&
+                stack_has(context_stack(history->context, stay->load_stack), ward->share.site);
+    return (double)ward->share.count >
+           (double)(used + ward->share.count) *
+               context_threshold(history->context, THRESHOLD_HEALTH_UNUSED_SHARE);
+}
+
+static void show_cases(const struct ward *ward, struct viz_node *details)
+{
+    static const struct viz_column columns[] = {
+        {"key", "asset"}, {"bytes", "size"}, {"frame", "requested in frame"}, {0}};
+    struct viz_node *table = viz_table(details, "loads", NULL, columns);
+    for (unsigned i = 0; i < MIN(ward->cases->len, EVIDENCE_ROWS); i++) {
+        const struct stay *stay = ((const struct diagnosis *)ward->cases->pdata[i])->stay;
+        VIZ_ROW(table, viz_text(stay->asset->key), viz_bytes(stay->bytes),
+                viz_id(stay->loaded.frame));
+    }
+}
+
+static void add_finding(const struct history *history, struct findings *findings,
+                        const struct ward *ward)
+{
+    const struct diagnosis *first = ward->cases->pdata[0];
+    struct finding *finding = findings_add_share(findings, KIND_LOAD_HEALTH, history, &ward->share);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s \"%s\" ", ward->share.type, ward->share.key);
+    append_trouble(text, history, first);
+    if (ward->share.count > 1)
+        g_string_append_printf(text, " (%s like this)", VIZ_COUNTED(ward->share.count, "loads"));
+    finding->message = g_string_free(text, FALSE);
+    finding->advice = g_strdup(ailment_table[first->ailment].advice);
+    if (first->ailment == AILMENT_UNREFERENCED ||
+        (first->ailment == AILMENT_UNUSED_PREFETCH && !is_mostly_unused(history, ward)))
+        finding->severity = VIZ_SEVERITY_NOTE;
+    if (first->ailment >= AILMENT_IDLE)
+        finding->release_site =
+            site_of(context_stack(history->context, first->stay->release_stack));
+    viz_field(finding->details, "problem", NULL, viz_text(ailment_table[first->ailment].name));
+    if (ward->cases->len > 1)
+        show_cases(ward, finding->details);
+}
+
+static void admit(GArray *wards, const struct history *history, struct culprits *culprits,
+                  const struct diagnosis *found)
+{
+    const struct stay *stay = found->stay;
+    const struct viz_stack *stack = context_stack(history->context, stay->load_stack);
+    const struct viz_frame *site = culprits_site(culprits, stack);
+    struct ward *ward = NULL;
+    EACH (struct ward, other, wards)
+        ward = other->share.site == site ? other : ward;
+    if (!ward) {
+        struct ward first = {{stack, stay->asset->type, stay->asset->key, .site = site},
+                             g_ptr_array_new()};
+        ward = &g_array_index(g_array_append_val(wards, first), struct ward, wards->len - 1);
+    }
+    ward->share.count++;
+    ward->share.bytes += stay->bytes;
+    g_ptr_array_add(ward->cases, (void *)found);
+
+    /* The totals know of failures whose stays were not kept. */
+    if (found->ailment == AILMENT_FAILED && !stay->next &&
+        stay->asset->stays < stay->asset->loads) {
+        ward->share.count += stay->asset->failures;
+        for (; stay; stay = stay->previous)
+            ward->share.count -= stay->failure != NULL;
+    }
+}
+
+static void add_ailment(const struct history *history, struct findings *findings,
+                        const GArray *diagnoses, enum ailment ailment)
+{
+    struct culprits *culprits = culprits_new(history->context);
+    bool any = false;
+    EACH (const struct diagnosis, found, diagnoses) {
+        if (found->ailment == ailment)
+            culprits_accuse(culprits, context_stack(history->context, found->stay->load_stack));
+        any |= found->ailment == ailment;
+    }
+    if (any)
+        culprits_excuse_loads(culprits, history);
+    g_autoptr(GArray) wards = g_array_new(FALSE, FALSE, sizeof(struct ward));
+    EACH (const struct diagnosis, found, diagnoses)
+        if (found->ailment == ailment)
+            admit(wards, history, culprits, found);
+    EACH (struct ward, ward, wards) {
+        add_finding(history, findings, ward);
+        g_ptr_array_unref(ward->cases);
+    }
+    culprits_free(culprits);
+}
+
+void find_load_trouble(const struct history *history, struct findings *findings)
+{
+    /* The event that ended a load, or used it, may be among those that were lost. */
+    bool is_damaged = context_process(history->context, history->process)->damaged;
+    g_autoptr(GArray) diagnoses = ailments_diagnose(history);
+    for (enum ailment ailment = AILMENT_FAILED; ailment < AILMENT_LIMIT; ailment++)
+        if (diagnoses->len && (!is_damaged || ailment == AILMENT_FAILED))
+            add_ailment(history, findings, diagnoses, ailment);
+}

@@ -1,0 +1,151 @@
+/* Loads the rows of frames, and says what is usual among them. */
+#include "frames/frame_table.h"
+
+#include "frames/frame_table.sql.h"
+
+#include <stdlib.h>
+
+enum { MEASURES_OF_A_TABLE = 4, SHORTEST_SCENE = 4 };
+
+static GArray *load_rows(struct query *row, enum measure first)
+{
+    enum { NUMBER, FRAMES, LOADING, SUMS };
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct frame_row));
+    while (query_next(row)) {
+        struct frame_row frame = {query_int(row, NUMBER), MAX(query_int(row, FRAMES), 1),
+                                  .loading = query_int(row, LOADING)};
+        for (int i = 0; i < MEASURES_OF_A_TABLE; i++)
+            frame.sums[first + i] = query_int(row, SUMS + i);
+        g_array_append_val(rows, frame);
+    }
+    return rows;
+}
+
+static void load_cycles(struct frame_table *table)
+{
+    struct query *row = record_query(table->context->record, SQL_cycles, "u", table->process);
+    while (query_next(row))
+        g_array_append_vals(table->cycles, &(int64_t){query_int(row, 0)}, 1);
+    /* A server that marks every request has no scenes. */
+    if (table->cycles->len > table->count / SHORTEST_SCENE)
+        g_array_set_size(table->cycles, 0);
+}
+
+struct frame_table *frame_table_load(struct context *context, uint32_t process)
+{
+    struct record *record = context->record;
+    struct frame_table *table = g_new(struct frame_table, 1);
+    *table = (struct frame_table){
+        .context = context,
+        .process = process,
+        .blocks = load_rows(record_query(record, SQL_blocks, "u", process), MEASURE_ALLOCATIONS),
+        .objects = load_rows(record_query(record, SQL_objects, "u", process), MEASURE_CREATED),
+        .cycles = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+    };
+    bool marks_loading = false;
+    for (unsigned i = 0; i < table->blocks->len; i++) {
+        const struct frame_row *row = &g_array_index(table->blocks, struct frame_row, i);
+        marks_loading |= row->loading;
+        table->count = row->number + row->frames;
+    }
+    for (struct query *row = record_query(record, SQL_latest_frame, "u", process); query_next(row);)
+        table->count = MAX(table->count, query_int(row, 0));
+    if (!marks_loading)
+        load_cycles(table);
+    return table;
+}
+
+void frame_table_free(struct frame_table *table)
+{
+    g_array_unref(table->blocks);
+    g_array_unref(table->objects);
+    g_array_unref(table->cycles);
+    g_free(table);
+}
+
+const GArray *frame_table_rows(const struct frame_table *table, enum measure measure)
+{
+    return measure < MEASURE_CREATED ? table->blocks : table->objects;
+}
+
+static int against_row(const void *key, const void *element)
+{
+    int64_t number = *(const int64_t *)key;
+    const struct frame_row *row = element;
+    return number < row->number ? -1 : number - row->number >= row->frames;
+}
+
+const struct frame_row *frame_row_at(const GArray *rows, int64_t number)
+{
+    return rows->len
+               ? bsearch(&number, rows->data, rows->len, sizeof(struct frame_row), against_row)
+               : NULL;
+}
+
+/* A scene is left just before its mark, and the next one is loaded just after. */
+static int against_cycle(const void *key, const void *element)
+{
+    int64_t distance = *(const int64_t *)key - *(const int64_t *)element;
+    return distance < -1 ? -1 : distance > 1;
+}
+
+enum phase frame_phase(const struct frame_table *table, int64_t number)
+{
+    const GArray *cycles = table->cycles;
+    if (number >= table->count)
+        return PHASE_END;
+    if ((double)number < context_threshold(table->context, THRESHOLD_FRAMES_START_UP))
+        return PHASE_START_UP;
+    const struct frame_row *row = frame_row_at(table->blocks, number);
+    if (row && row->loading)
+        return PHASE_LOADING;
+    if (cycles->len && bsearch(&number, cycles->data, cycles->len, sizeof number, against_cycle))
+        return PHASE_SCENE_CHANGE;
+    return PHASE_PLAY;
+}
+
+const char *phase_name(enum phase phase)
+{
+    static const char *const names[] = {"play", "start-up", "loading", "scene change", "end"};
+    return names[phase];
+}
+
+int64_t frame_table_play_frames(const struct frame_table *table)
+{
+    int64_t frames = table->count;
+    for (unsigned i = 0; i < table->blocks->len; i++) {
+        const struct frame_row *row = &g_array_index(table->blocks, struct frame_row, i);
+        frames -= frame_phase(table, row->number) == PHASE_PLAY ? 0 : row->frames;
+    }
+    return frames;
+}
+
+struct like_frames {
+    int64_t value, frames;
+};
+
+static int largest_first(const void *a, const void *b)
+{
+    return ORDER(((const struct like_frames *)b)->value, ((const struct like_frames *)a)->value);
+}
+
+/* Counts from the top, since frames in which nothing happened may have no row. */
+int64_t frame_table_quantile(const struct frame_table *table, enum measure measure, double share)
+{
+    const GArray *rows = frame_table_rows(table, measure);
+    g_autoptr(GArray) busy = g_array_new(FALSE, FALSE, sizeof(struct like_frames));
+    for (unsigned i = 0; i < rows->len; i++) {
+        const struct frame_row *row = &g_array_index(rows, struct frame_row, i);
+        struct like_frames like = {row->sums[measure] / row->frames, row->frames};
+        if (like.value && frame_phase(table, row->number) == PHASE_PLAY)
+            g_array_append_val(busy, like);
+    }
+    g_array_sort(busy, largest_first);
+    int64_t above = (int64_t)((double)frame_table_play_frames(table) * (1 - share));
+    for (unsigned i = 0; i < busy->len; i++) {
+        above -= g_array_index(busy, struct like_frames, i).frames;
+        if (above < 0)
+            return g_array_index(busy, struct like_frames, i).value;
+    }
+    return 0;
+}

@@ -1,0 +1,142 @@
+/* track frames: what each frame costs, the worst ones, and the peaks. */
+#include "cli/commands.h"
+#include "frames/peak.h"
+#include "frames/sources.h"
+#include "manifest/price.h"
+
+enum { WORST_OF_A_MEASURE = 3 };
+
+static const char *const chart_keys[MEASURE_LIMIT] = {
+    "allocations", "allocated_bytes", "pool_allocations", "pool_bytes",
+    "created",     "loads",           "destroyed",        "unloads"};
+
+static int64_t total_of(const struct frame_table *table, enum measure measure, bool only_play)
+{
+    int64_t total = 0;
+    EACH (const struct frame_row, row, frame_table_rows(table, measure)) {
+        enum phase phase = frame_phase(table, row->number);
+        total += phase == PHASE_PLAY || (!only_play && phase != PHASE_END) ? row->sums[measure] : 0;
+    }
+    return total;
+}
+
+static void show_rates(const struct frame_table *table, struct viz_node *section)
+{
+    static const struct viz_column columns[] = {{"measure", NULL},
+                                                {NULL, "per frame of play"},
+                                                {"mean", NULL},
+                                                {NULL, "mean"},
+                                                {"median", NULL},
+                                                {NULL, "median"},
+                                                {"p99", NULL},
+                                                {NULL, "99%"},
+                                                {"most", NULL},
+                                                {NULL, "most"},
+                                                {"total", NULL},
+                                                {NULL, "all frames"},
+                                                {0}};
+    int64_t play = frame_table_play_frames(table);
+    viz_field(section, NULL, "frames", viz_count(table->count));
+    viz_field(section, "play_frames", "outside start-up and loading", viz_count(play));
+    struct viz_node *rates = viz_table(section, "per_frame", NULL, columns);
+    struct viz_node *charts = viz_section(section, "charts", NULL);
+    for (enum measure measure = 0; measure < MEASURE_LIMIT; measure++) {
+        int64_t total = total_of(table, measure, false);
+        if (!total)
+            continue;
+        double mean = (double)total_of(table, measure, true) / (double)MAX(play, 1);
+        int64_t median = frame_table_quantile(table, measure, 0.5);
+        int64_t p99 = frame_table_quantile(table, measure, 0.99);
+        int64_t most = frame_table_quantile(table, measure, 1);
+        bool is_bytes = measure_weight(measure) == BY_BYTES;
+        /* A column has one type, so people get counts and sizes as words. */
+#define BOTH(value) viz_count(value), viz_text(VIZ_WORDS(measure_value(measure, value)))
+        VIZ_ROW(rates, viz_text(chart_keys[measure]), viz_text(measure_name(measure)),
+                viz_number(mean),
+                viz_text(VIZ_WORDS(is_bytes ? viz_bytes((int64_t)mean) : viz_number(mean))),
+                BOTH(median), BOTH(p99), BOTH(most), BOTH(total));
+#undef BOTH
+        frame_table_chart(table, measure, chart_keys[measure], charts);
+    }
+}
+
+static void show_worst(const struct waste_page *page, const struct frame_table *table,
+                       struct viz_node *section)
+{
+    static const enum measure measures[] = {MEASURE_ALLOCATIONS, MEASURE_ALLOCATED_BYTES,
+                                            MEASURE_POOL_ALLOCATIONS, MEASURE_CREATED,
+                                            MEASURE_DESTROYED};
+    static const struct viz_column columns[] = {
+        {"frame", "frame"},      {"phase", "phase"}, {"measure", NULL},
+        {"total", NULL},         {NULL, "amount"},   {NULL, "of"},
+        {"count", NULL},         {"bytes", NULL},    {"share", "share"},
+        {"site", "main source"}, {"stack", NULL},    {0}};
+    struct viz_node *rows = viz_table(section, "worst_frames", "Worst frames", columns);
+    unsigned limit = MAX(page->limit / WORST_OF_A_MEASURE, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(measures) * 2; i++) {
+        enum measure measure = measures[i / 2];
+        bool of_play = i % 2 == 0;
+        double least = (double)frame_table_quantile(table, measure, 0.5) + 1;
+        g_autoptr(GArray) frames =
+            heavy_frames_find(table, measure, least, of_play, of_play ? limit : 1);
+        if (!of_play && frames->len &&
+            frame_phase(table, g_array_index(frames, struct heavy_frame, 0).number) == PHASE_PLAY)
+            continue;
+        heavy_frames_load(table, measure, frames);
+        heavy_frames_blame(table, measure, frames);
+        EACH (const struct heavy_frame, frame, frames) {
+            const struct share *main = &frame->main;
+            double share =
+                (double)share_weight(main, measure_weight(measure)) / (double)frame->total;
+            VIZ_ROW(rows, viz_id(frame->number),
+                    viz_text(phase_name(frame_phase(table, frame->number))),
+                    viz_text(chart_keys[measure]), viz_count(frame->total),
+                    viz_text(VIZ_WORDS(measure_value(measure, frame->total))),
+                    viz_text(measure_name(measure)), viz_count(main->count), viz_bytes(main->bytes),
+                    main->stack ? viz_share(share) : viz_null(), viz_frame(main->site),
+                    main->stack ? viz_stack(main->stack) : viz_null());
+        }
+    }
+}
+
+static struct viz_node *frames(struct invocation *invocation, GError **error)
+{
+    struct waste_page page;
+    if (!waste_page_open(&page, invocation, KIND_BIT(KIND_BURST) | KIND_BIT(KIND_SCENE_OVERLAP),
+                         error))
+        return NULL;
+    struct viz_node *list = viz_list(page.document, "processes", NULL);
+    bool any_frames = false;
+    for (unsigned i = 0; i < page.histories->len; i++) {
+        const struct history *history = page.histories->pdata[i];
+        struct viz_node *section = waste_page_process(&page, list, history);
+        if (history->frames->count) {
+            any_frames = true;
+            show_rates(history->frames, section);
+            show_worst(&page, history->frames, section);
+        }
+        peak_show_heap(&page, history->process, section);
+        peak_show_assets(&page, history, section);
+        peak_show_pools(&page, history, section);
+    }
+    if (!any_frames)
+        viz_paragraph(page.document, VIZ_CAUTION,
+                      "No frame was recorded, so bursts were not looked for. Call track_frame() at "
+                      "the end of each, or record with --frame-on FUNCTION.");
+    price_show(page.context, page.histories, page.limit, page.document);
+    g_ptr_array_unref(page.histories);
+    return page.document;
+}
+
+const struct command command_frames = {
+    .name = "frames",
+    .operands = "RUN.db",
+    .summary = "Show the cost of each frame, bursts, the peak and the pools",
+    .example = "track frames run.db\n"
+               "track frames run.db --set burst.factor=4",
+    .options = waste_options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .offers = VIZ_NEEDS_CHART,
+    .read = frames,
+};

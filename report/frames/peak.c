@@ -1,0 +1,154 @@
+/* What made up the peaks of the heap and of the assets, and how full each pool got. */
+#include "frames/peak.h"
+
+#include "core/site.h"
+#include "frames/peak.sql.h"
+
+#include <math.h>
+
+void peak_show_heap(const struct waste_page *page, uint32_t process, struct viz_node *section)
+{
+    enum { BYTES, STACK, TAG, SITES };
+    static const struct viz_column columns[] = {{"bytes", "size"}, {"share", "share"},
+                                                {"tag", "tag"},    {"site", "allocated at"},
+                                                {"stack", NULL},   {0}};
+    struct record *record = page->context->record;
+    struct query *row = record_query(record, SQL_heap, "u", process);
+    if (!query_next(row) || query_int(row, 0) <= 0)
+        return;
+    int64_t peak = query_int(row, 0), sites = 0;
+    struct viz_node *heap = viz_section(section, "heap_peak", "Peak of the heap");
+    viz_field(heap, "bytes", "size", viz_bytes(peak));
+    viz_field(heap, "frame", "frame", viz_id(query_int(row, 1)));
+    struct viz_node *table = viz_table(heap, "sites", NULL, columns);
+    for (row = record_query(record, SQL_heap_sites, "uu", process, page->limit); query_next(row);) {
+        const struct viz_stack *stack = context_stack(page->context, query_int(row, STACK));
+        VIZ_ROW(table, viz_bytes(query_int(row, BYTES)),
+                viz_share(query_double(row, BYTES) / (double)peak), viz_text(query_text(row, TAG)),
+                viz_frame(site_of(stack)), viz_stack(stack));
+        sites = query_int(row, SITES);
+    }
+    waste_page_omitted(page, heap, (unsigned)sites);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    return ORDER(((const struct share *)b)->bytes, ((const struct share *)a)->bytes);
+}
+
+static void show_parts(const struct waste_page *page, GArray *parts, int64_t peak,
+                       struct viz_node *section, const char *key)
+{
+    static const struct viz_column columns[] = {{"bytes", "size"},
+                                                {"share", "share"},
+                                                {"count", "objects"},
+                                                {"type", "type"},
+                                                {"key", "asset"},
+                                                {"site", "loaded at"},
+                                                {0}};
+    g_array_sort(parts, largest_first);
+    struct viz_node *table = viz_table(section, key, NULL, columns);
+    for (unsigned i = 0; i < MIN(parts->len, page->limit); i++) {
+        const struct share *part = &g_array_index(parts, struct share, i);
+        VIZ_ROW(table, viz_bytes(part->bytes), viz_share((double)part->bytes / (double)peak),
+                viz_count(part->count), viz_text(part->type), viz_text(part->key),
+                viz_frame(part->stack ? site_of(part->stack) : NULL));
+    }
+    waste_page_omitted(page, section, parts->len);
+}
+
+static struct share part_at_peak(const struct history *history, const struct asset *asset)
+{
+    struct share part = {.type = asset->type, .key = asset->key};
+    for (const struct stay *stay = asset->first; stay; stay = stay->next) {
+        if (!stay_is_in_peak(history, stay))
+            continue;
+        part.stack = context_stack(history->context, stay->load_stack);
+        part.count++;
+        part.bytes += stay->bytes;
+    }
+    return part;
+}
+
+void peak_show_assets(const struct waste_page *page, const struct history *history,
+                      struct viz_node *section)
+{
+    struct query *row = record_query(page->context->record, SQL_objects, "u", history->process);
+    if (!query_next(row))
+        return;
+    section = viz_section(section, "object_peak", "Peak of the objects");
+    viz_field(section, "bytes", "size", viz_bytes(query_int(row, 0)));
+    viz_field(section, "frame", "frame", viz_id(query_int(row, 1)));
+    int64_t peak = history_peak_bytes(history);
+    if (peak <= 0)
+        return;
+    viz_field(section, "asset_bytes", "peak of those with a key", viz_bytes(peak));
+    viz_field(section, "asset_frame", "in frame",
+              viz_id(moment_instant(history_moment(history, history->peak))->frame));
+
+    g_autoptr(GArray) assets = g_array_new(FALSE, FALSE, sizeof(struct share));
+    g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(struct share));
+    EACH (const struct asset, asset, history->assets) {
+        struct share part = part_at_peak(history, asset), *sum = NULL;
+        if (!part.count)
+            continue;
+        g_array_append_val(assets, part);
+        EACH (struct share, type, types)
+            sum = type->type == part.type ? type : sum;
+        if (!sum) {
+            g_array_append_vals(types, &(struct share){.type = part.type}, 1);
+            sum = &g_array_index(types, struct share, types->len - 1);
+        }
+        sum->count += part.count;
+        sum->bytes += part.bytes;
+    }
+    show_parts(page, types, peak, section, "types");
+    show_parts(page, assets, peak, section, "assets");
+}
+
+void peak_show_pools(const struct waste_page *page, const struct history *history,
+                     struct viz_node *section)
+{
+    enum { NAME, INSTANCES, PEAK_COUNT, PEAK_BYTES, PEAK_FRAME, RISES, LIVE, TOTAL, RESETS };
+    static const struct viz_column columns[] = {{"name", "pool"},
+                                                {"instances", NULL},
+                                                {"peak_count", "most blocks"},
+                                                {"peak_bytes", "most bytes"},
+                                                {"peak_frame", "in frame"},
+                                                {"rises", "rises"},
+                                                {"growing", "still growing"},
+                                                {"suggested_count", "suggested blocks"},
+                                                {"suggested_bytes", "bytes"},
+                                                {"live_count", NULL},
+                                                {"total_count", NULL},
+                                                {"resets", NULL},
+                                                {0}};
+    const struct context *context = page->context;
+    double room = 1 + context_threshold(context, THRESHOLD_POOL_HEADROOM);
+    double late = (double)history->frames->count *
+                  (1 - context_threshold(context, THRESHOLD_POOL_LATE_SHARE));
+    struct viz_node *table = NULL;
+    unsigned rows = 0;
+    bool any_growing = false;
+    for (struct query *row = record_query(context->record, SQL_pools, "u", history->process);
+         query_next(row);) {
+        table = table ?: viz_table(section, "pools", "Pools", columns);
+        if (++rows > page->limit)
+            continue;
+        bool is_growing =
+            late > 0 && query_double(row, PEAK_FRAME) >= late && query_int(row, RISES) > 1;
+        any_growing |= is_growing;
+        VIZ_ROW(table, viz_text(query_text(row, NAME) ?: "(unnamed)"),
+                viz_count(query_int(row, INSTANCES)), viz_count(query_int(row, PEAK_COUNT)),
+                viz_bytes(query_int(row, PEAK_BYTES)), viz_id(query_int(row, PEAK_FRAME)),
+                viz_count(query_int(row, RISES)), viz_flag(is_growing),
+                viz_count(llround(ceil(query_double(row, PEAK_COUNT) * room))),
+                viz_bytes(llround(ceil(query_double(row, PEAK_BYTES) * room))),
+                viz_count(query_int(row, LIVE)), viz_count(query_int(row, TOTAL)),
+                viz_count(query_int(row, RESETS)));
+    }
+    waste_page_omitted(page, section, rows);
+    if (any_growing)
+        viz_paragraph(section, VIZ_CAUTION,
+                      "A pool that was still growing may need more: record a longer run.");
+}

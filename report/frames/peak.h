@@ -1,0 +1,13 @@
+/* The high-water marks of one process. */
+#ifndef REPORT_PEAK_H
+#define REPORT_PEAK_H
+
+#include "churn/waste.h"
+
+void peak_show_heap(const struct waste_page *page, uint32_t process, struct viz_node *section);
+void peak_show_assets(const struct waste_page *page, const struct history *history,
+                      struct viz_node *section);
+void peak_show_pools(const struct waste_page *page, const struct history *history,
+                     struct viz_node *section);
+
+#endif

@@ -1,0 +1,33 @@
+/* Who made a frame heavy. */
+#ifndef REPORT_FRAME_SOURCES_H
+#define REPORT_FRAME_SOURCES_H
+
+#include "assets/culprits.h"
+
+struct heavy_frame {
+    int64_t number;
+    int64_t total;     /* of the measure */
+    GArray *shares;    /* struct share: the sources that gave more than they usually do */
+    struct share main; /* its stack is NULL if the record kept no source */
+};
+
+/* The heaviest frames that reach `least`, without their sources yet. */
+GArray *heavy_frames_find(const struct frame_table *table, enum measure measure, double least,
+                          bool only_play, unsigned limit);
+
+/* Fills in `shares`, and then `main` from what the caller has left of those. */
+void heavy_frames_load(const struct frame_table *table, enum measure measure, GArray *frames);
+void heavy_frames_blame(const struct frame_table *table, enum measure measure, GArray *frames);
+
+int64_t frame_table_usual(const struct frame_table *table, enum measure measure);
+enum weight measure_weight(enum measure measure);
+const char *measure_name(enum measure measure);
+void frame_table_chart(const struct frame_table *table, enum measure measure, const char *key,
+                       struct viz_node *parent);
+
+static inline struct viz_value measure_value(enum measure measure, int64_t value)
+{
+    return measure_weight(measure) == BY_BYTES ? viz_bytes(value) : viz_count(value);
+}
+
+#endif
