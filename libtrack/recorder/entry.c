@@ -11,6 +11,8 @@ static void send_for_library(enum wire_kind kind, const struct wire_call *call, 
         sampling_send_block(kind, call->argument[0], call->argument[1], frame);
     else
         send_call(kind, call, frame);
+    if (kind == WIRE_MARK || kind == WIRE_CYCLE)
+        scan_at_mark(frame);
 }
 
 static bool sees_heap(void)

@@ -137,11 +137,10 @@ struct symbol_tables {
 };
 
 /* Not strcmp: a sanitizer's version of it cannot be called this early. */
-static bool is_function_named(const struct symbol_tables *tables, size_t index, const char *name)
+static bool is_named(const struct symbol_tables *tables, size_t index, const char *name)
 {
     const image_symbol *symbol = &tables->symbols[index];
-    int type = ELF64_ST_TYPE(symbol->st_info);
-    if (symbol->st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC) ||
+    if (symbol->st_shndx == SHN_UNDEF ||
         (tables->versions && tables->versions[index] & VERSION_HIDDEN))
         return false;
     const char *own = tables->names + symbol->st_name;
@@ -161,7 +160,7 @@ static image_symbol *find_by_gnu_hash(const struct symbol_tables *tables, const 
     const uint32_t *chain = buckets + bucket_count;
     for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
         uint32_t link = chain[index - first_symbol];
-        if ((link | 1) == (hash | 1) && is_function_named(tables, index, name))
+        if ((link | 1) == (hash | 1) && is_named(tables, index, name))
             return &tables->symbols[index];
         if (link & 1)
             break;
@@ -169,7 +168,7 @@ static image_symbol *find_by_gnu_hash(const struct symbol_tables *tables, const 
     return NULL;
 }
 
-image_symbol *image_find_function(const struct link_map *image, const char *name)
+static image_symbol *find_symbol(const struct link_map *image, const char *name)
 {
     struct symbol_tables tables = {image_table(image, DT_SYMTAB), image_table(image, DT_STRTAB),
                                    image_table(image, DT_VERSYM)};
@@ -180,7 +179,21 @@ image_symbol *image_find_function(const struct link_map *image, const char *name
         return find_by_gnu_hash(&tables, gnu_hash, name);
     const uint32_t *old_hash = image_table(image, DT_HASH);
     for (uint32_t index = 0; old_hash && index < old_hash[1]; index++)
-        if (is_function_named(&tables, index, name))
+        if (is_named(&tables, index, name))
             return &tables.symbols[index];
     return NULL;
+}
+
+image_symbol *image_find_function(const struct link_map *image, const char *name)
+{
+    image_symbol *symbol = find_symbol(image, name);
+    int type = symbol ? ELF64_ST_TYPE(symbol->st_info) : STT_NOTYPE;
+    return type == STT_FUNC || type == STT_GNU_IFUNC ? symbol : NULL;
+}
+
+const void *image_find_variable(const struct link_map *image, const char *name)
+{
+    const image_symbol *symbol = find_symbol(image, name);
+    bool is_variable = symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT;
+    return is_variable ? (const void *)(image->l_addr + symbol->st_value) : NULL;
 }

@@ -38,5 +38,6 @@ void *image_table(const struct link_map *image, long tag);
 
 /* The default version of a function that the image defines. */
 image_symbol *image_find_function(const struct link_map *image, const char *name);
+const void *image_find_variable(const struct link_map *image, const char *name);
 
 #endif

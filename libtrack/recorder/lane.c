@@ -12,9 +12,9 @@ enum { OWNERS_TO_CHECK = 32 };
 
 THREAD_LOCAL struct lane *own_lane;
 _Atomic bool lanes_are_many;
+struct lane *_Atomic newest_lane;
 
 static THREAD_LOCAL bool was_refused;
-static struct lane *_Atomic newest_lane;
 static struct lane *_Atomic next_to_check;
 
 static struct lane *create(pid_t thread)

@@ -25,6 +25,7 @@ struct lane {
 };
 
 extern THREAD_LOCAL struct lane *own_lane;
+extern struct lane *_Atomic newest_lane;
 
 /* Until a second lane exists, ring order is the only order and heap events need no clock. */
 extern _Atomic bool lanes_are_many;

@@ -3,6 +3,7 @@
 
 #include "recorder/hooks/next.h"
 #include "recorder/probes/probes.h"
+#include "recorder/scan.h"
 #include "recorder/send.h"
 #include "recorder/stacks/modules.h"
 #include "wire/environment.h"
@@ -77,6 +78,7 @@ static bool introduce(uint32_t forked_from)
     lane_name_thread(lane);
     if (next.blindness)
         lane_send(lane, WIRE_GAP, 0, &(struct wire_call){.argument = {next.blindness}});
+    scan_introduce(lane);
     own_fork = 0;
     return true;
 }
@@ -157,6 +159,7 @@ static void at_exit(int status, void *unused)
     (void)unused;
     probes_finish();
     send_words(WIRE_EXIT, (uint64_t)getpid(), (uint64_t)status & 0xff, true);
+    scan_at_exit();
 }
 
 __attribute__((constructor)) static void construct(void)

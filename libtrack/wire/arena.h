@@ -6,6 +6,8 @@
 #ifndef WIRE_ARENA_H
 #define WIRE_ARENA_H
 
+#include "scan.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -33,6 +35,7 @@ struct wire_settings {
     uint64_t object_threshold; /* an object is recorded if its hash is no greater */
     uint64_t heap_sample_bytes;
     uint64_t pid_namespace;
+    uint64_t scans;       /* wire_scan_settings */
     uint64_t probe_board; /* the collector's descriptor for it, or 0; see probe.h */
 };
 
@@ -49,6 +52,7 @@ struct wire_arena {
     _Atomic uint32_t rings_used; /* no ring from here on was ever claimed */
     _Alignas(128) _Atomic uint64_t rounds;
     _Alignas(128) _Atomic uint64_t last_stamp; /* only without the TSC */
+    struct wire_scans scans;
     /* The process that claimed each ring, or 0. The collector frees it when the process ends. */
     _Alignas(128) _Atomic uint32_t owner[WIRE_MAX_RINGS];
 };

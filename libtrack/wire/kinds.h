@@ -32,6 +32,11 @@ enum wire_trait {
     X(PROBE_ASK, 25, 3, WIRE_TEXT)          /* key, inode, address of the dynamic section; path */ \
     X(PROBE_REFUSED, 26, 2, WIRE_TEXT)      /* wire_refusal, rule; function */                     \
     X(PROBE_DESCRIPTOR, 27, 2, WIRE_TEXT)   /* descriptor, wire_listing; what it is open on */     \
+    /* The scan; see wire/scan.h. */                                                               \
+    X(LAYOUT, 20, 1, 0)      /* address of the wire_layout */                                      \
+    X(MEMORY_USER, 21, 3, 0) /* start, bytes, wire_memory_user */                                  \
+    X(SCAN, 22, 4, 0)        /* address of a wire_caller, wire_scan_flags, ticket, tid */          \
+    X(IGNORE, 23, 1, 0)      /* an address in a block that is leaked on purpose */                 \
     /* Blocks. A free is sent before the real call and an allocation after it. */                  \
     X(ALLOC, 32, 2, WIRE_STACK)         /* block, bytes */                                         \
     X(FREE, 33, 1, WIRE_STACK)          /* block */                                                \

@@ -29,6 +29,8 @@ static char *root_words(struct context *context, struct query *row)
         return g_strdup("a block that is kept on purpose");
     if (g_str_equal(kind, "runtime"))
         return g_strdup("the loader or the allocator");
+    if (g_str_equal(kind, "parent"))
+        return g_strdup("memory inherited from the parent process");
     if (made)
         return g_strconcat("a mapping made by ", VIZ_WORDS(viz_frame(made)), NULL);
     return name ? g_strconcat("a mapping of ", name, NULL) : g_strdup("an anonymous mapping");

@@ -16,12 +16,11 @@ CREATE INDEX scan_by_process ON scan (process);
 CREATE TABLE scan_loss (
     scan INTEGER NOT NULL REFERENCES scan,
     root_site INTEGER NOT NULL REFERENCES site,
-    object_site INTEGER NOT NULL, -- of a live object inside those roots, or 0
     site INTEGER NOT NULL REFERENCES site,
-    roots INTEGER NOT NULL,       -- how many of the blocks are roots
+    roots INTEGER NOT NULL, -- how many of the blocks are roots
     count INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
-    PRIMARY KEY (scan, root_site, object_site, site)
+    PRIMARY KEY (scan, root_site, site)
 ) WITHOUT ROWID;
 
 -- What holds the most bytes of a site. Of a process's scans at marks, only the latest has rows.
@@ -30,7 +29,8 @@ CREATE TABLE scan_holder (
     scan INTEGER NOT NULL REFERENCES scan,
     count INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
-    kind TEXT NOT NULL CHECK (kind IN ('global', 'module', 'thread', 'mapping', 'kept', 'runtime')),
+    kind TEXT NOT NULL CHECK (kind IN
+        ('global', 'module', 'thread', 'mapping', 'kept', 'runtime', 'parent')),
     name TEXT,                      -- of the variable, thread or file
     stack INTEGER REFERENCES stack, -- that made the mapping
     path TEXT NOT NULL,             -- JSON: the stacks that allocated the blocks in between, from

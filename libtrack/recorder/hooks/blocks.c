@@ -34,6 +34,7 @@ void send_free(const void *block, hook frame)
 
 void send_realloc_begin(const void *block, hook frame)
 {
+    scan_before_realloc();
     send_block(WIRE_REALLOC_BEGIN, 1, block, 0, frame);
 }
 

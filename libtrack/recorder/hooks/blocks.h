@@ -4,6 +4,7 @@
 
 #include "recorder/hooks/next.h"
 #include "recorder/sampling.h"
+#include "recorder/scan.h"
 #include "recorder/stacks/modules.h"
 
 /* Using it gives the hook a frame pointer: the caller's rbp, and then the return address. */

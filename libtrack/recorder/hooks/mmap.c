@@ -20,12 +20,20 @@ ALWAYS_INLINE void send_range(enum wire_kind kind, const void *start, size_t byt
         send_call(kind, &call, frame);
 }
 
+/* The scan must know the allocator's mappings, since its free space is full of stale pointers. */
+static void note_user(hook frame, const void *start, size_t bytes, enum wire_memory_user user)
+{
+    if (!frame && next.allocator_code.bytes && start != MAP_FAILED)
+        scan_note_memory(start, bytes, user);
+}
+
 EXPORTED void *mmap(void *at, size_t bytes, int protection, int flags, int file, off_t offset)
 {
     hook frame = mapping_hook(HOOK_FRAME);
     void *start = next.mmap(at, bytes, protection, flags, file, offset);
     if (start != MAP_FAILED && flags & (MAP_ANONYMOUS | MAP_FIXED))
         send_range(flags & MAP_ANONYMOUS ? WIRE_MAP : WIRE_UNMAP, start, bytes, frame);
+    note_user(frame, start, bytes, WIRE_USED_BY_ALLOCATOR);
     return start;
 }
 
@@ -36,6 +44,7 @@ EXPORTED int munmap(void *start, size_t bytes)
     hook frame = mapping_hook(HOOK_FRAME);
     if ((uintptr_t)start % (uintptr_t)getpagesize() == 0)
         send_range(WIRE_UNMAP, start, bytes, frame);
+    note_user(frame, start, bytes, WIRE_USED_BY_NOBODY);
     return next.munmap(start, bytes);
 }
 
@@ -47,7 +56,21 @@ EXPORTED void *mremap(void *old, size_t old_bytes, size_t bytes, int flags, ...)
     va_end(more);
     hook frame = mapping_hook(HOOK_FRAME);
     send_range(WIRE_REMAP_BEGIN, old, flags & MREMAP_DONTUNMAP ? 0 : old_bytes, frame);
+    note_user(frame, old, old_bytes, WIRE_USED_BY_NOBODY);
     void *start = next.mremap(old, old_bytes, bytes, flags, target);
+    note_user(frame, start, bytes, WIRE_USED_BY_ALLOCATOR);
     send_range(WIRE_REMAP_END, start == MAP_FAILED ? NULL : start, bytes, frame);
     return start;
+}
+
+/* What the program takes here lies amid the allocator's heap, but can hold roots. */
+EXPORTED void *sbrk(intptr_t change)
+{
+    hook frame = mapping_hook(HOOK_FRAME);
+    char *old_end = next.sbrk(change);
+    if (frame && old_end != (char *)-1 && change > 0)
+        scan_note_memory(old_end, (size_t)change, WIRE_USED_BY_PROGRAM);
+    else if (frame && old_end != (char *)-1 && change < 0)
+        scan_note_memory(old_end + change, -(size_t)change, WIRE_USED_BY_NOBODY);
+    return old_end;
 }

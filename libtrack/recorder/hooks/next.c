@@ -56,7 +56,8 @@ void next_resolve_once(void)
 {
     int saved_errno = errno;
     own_image = image_at(_DYNAMIC);
-    const struct link_map *c_library = next_definition("gnu_get_libc_version").image;
+    const struct link_map *c_library = next.c_library =
+        next_definition("gnu_get_libc_version").image;
     /* After dlopen the C library is ahead of us, and no hook is ever called. */
     if (!c_library)
         next.blindness = WIRE_GAP_LOADED_LATE;

@@ -12,21 +12,21 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#define NEXT_ALLOCATOR_FUNCTIONS(X)                                                       \
-    X(malloc)                                                                             \
-    X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) \
-        X(pvalloc)
+#define NEXT_ALLOCATOR_FUNCTIONS(X) \
+    X(malloc)                       \
+    X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
 
-#define NEXT_OTHER_FUNCTIONS(X)                                                                    \
-    X(mmap)                                                                                        \
-    X(munmap) X(mremap) X(execve) X(execveat) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) \
+#define NEXT_OTHER_FUNCTIONS(X)                                                                  \
+    X(mmap)                                                                                      \
+    X(munmap)                                                                                    \
+    X(mremap) X(sbrk) X(execve) X(execveat) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) \
         X(system) X(popen) X(wait4) X(waitid) X(_exit) X(quick_exit)
 
 struct next {
     bool resolved;
     enum wire_gap blindness; /* why the heap is not seen whole, or 0 */
     bool passes_through;     /* the hooks record nothing */
-    const struct link_map *allocator;
+    const struct link_map *c_library, *allocator;
     struct address_range allocator_code; /* empty for the C library's, which calls no hook */
     struct address_range loader_code, own_code;
 #define X(name) __typeof__(name) *(name);

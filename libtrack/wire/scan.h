@@ -1,0 +1,57 @@
+/* What the collector reads from the recorder's own memory in order to scan a process. */
+#ifndef WIRE_SCAN_H
+#define WIRE_SCAN_H
+
+#include <stdint.h>
+
+#define WIRE_LAYOUT_MAGIC 0x3174756f79616c74U
+
+enum wire_scan_setting { WIRE_SCAN_AT_EXIT = 1, WIRE_SCAN_AT_MARKS = 2 };
+
+/* Who has just taken or given up a range of addresses. */
+enum wire_memory_user { WIRE_USED_BY_NOBODY, WIRE_USED_BY_ALLOCATOR, WIRE_USED_BY_PROGRAM };
+
+struct wire_span {
+    uint64_t start, end;
+};
+
+struct wire_layout {
+    uint64_t magic;
+    struct wire_span recorder, allocator, c_library, loader;
+    /* The address of the first lane's pointer, and the offset of each one's pointer to the next. */
+    uint64_t lanes, lane_link, lane_bytes;
+    /* The C library's lists of thread descriptors, and what is where in one. All 0 if unknown. */
+    uint64_t own_stack_threads, user_stack_threads, ended_threads;
+    uint64_t thread_link, thread_id, thread_bytes;
+};
+
+enum { WIRE_SAVED_REGISTERS = 12 };
+
+/* The thread that waits for a scan, as it stood when it called exit or made the mark. */
+struct wire_caller {
+    uint64_t stack;    /* nothing below is in use */
+    uint64_t is_fiber; /* its stack may have been carved from another, which goes on below */
+    uint64_t registers[WIRE_SAVED_REGISTERS];
+};
+
+enum wire_scan_flag {
+    WIRE_SCAN_IS_EXIT = 1,
+    WIRE_SCAN_CAN_ALLOW = 2, /* if access is denied, the process will allow it and ask again */
+};
+
+/* Tickets are even. An answer is the ticket, plus this if the process should ask again. */
+enum { WIRE_ANSWER_DENIED = 1, WIRE_ANSWER_SLOTS = 1024 };
+
+struct wire_scans {
+    _Atomic uint32_t last_ticket;
+    _Atomic uint32_t passes; /* rises each time that the collector has answered all it knew of */
+    _Atomic uint32_t answers[WIRE_ANSWER_SLOTS];
+    _Alignas(128) _Atomic uint32_t awaited_pid; /* its threads should not begin a realloc */
+};
+
+static inline _Atomic uint32_t *wire_answer_slot(struct wire_scans *scans, uint32_t ticket)
+{
+    return &scans->answers[ticket / 2 % WIRE_ANSWER_SLOTS];
+}
+
+#endif
