@@ -53,6 +53,11 @@ struct asset *history_asset(const struct history *history, int64_t id)
     return all->len ? bsearch(&id, all->data, all->len, sizeof(struct asset), against_asset) : NULL;
 }
 
+struct stay *history_stay(const struct history *history, int64_t object)
+{
+    return object ? g_hash_table_lookup(history->by_object, &object) : NULL;
+}
+
 static int64_t time_or_never(struct query *row, int column)
 {
     return query_is_null(row, column) ? NEVER : MAX(query_int(row, column), 0);
@@ -123,6 +128,9 @@ static void load_stays(struct history *history)
         *(asset->last ? &asset->last->next : &asset->first) = stay;
         asset->last = stay;
         asset->stays++;
+        const struct stay *parent = history_stay(history, stay->parent);
+        stay->is_ahead = stay->prefetched || (parent && parent->is_ahead);
+        g_hash_table_insert(history->by_object, &stay->object, stay);
     }
     EACH (struct asset, asset, assets)
         history->is_partial |= asset->stays < asset->loads;
@@ -171,6 +179,7 @@ static void history_free(void *data)
     g_array_unref(history->assets);
     g_array_unref(history->stays);
     g_array_unref(history->timeline);
+    g_hash_table_unref(history->by_object);
     g_free(history);
 }
 
@@ -187,6 +196,7 @@ GPtrArray *histories_load(struct context *context)
             .end_ns = query_int(row, END_NS),
             .assets = g_array_new(FALSE, FALSE, sizeof(struct asset)),
             .stays = g_array_new(FALSE, FALSE, sizeof(struct stay)),
+            .by_object = g_hash_table_new(g_int64_hash, g_int64_equal),
             .timeline = g_array_new(FALSE, FALSE, sizeof(struct moment)),
         };
         history->frames = frame_table_load(context, history->process);

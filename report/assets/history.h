@@ -49,6 +49,7 @@ struct stay {
     int64_t ns_in_state[STATE_LIMIT];
     const char *failure, *needs;
     bool kept, prefetched;
+    bool is_ahead; /* prefetched, or loaded for one that was */
     unsigned arrival, departure; /* in the timeline; its length if it never left */
 };
 
@@ -68,6 +69,7 @@ struct history {
     int64_t end_ns;
     GArray *assets;   /* struct asset, by id */
     GArray *stays;    /* struct stay, in the order of their loads */
+    GHashTable *by_object;
     GArray *timeline; /* struct moment */
     unsigned peak;    /* the first moment with the most bytes */
 };
@@ -80,6 +82,7 @@ struct history {
 GPtrArray *histories_load(struct context *context);
 
 struct asset *history_asset(const struct history *history, int64_t id); /* or NULL */
+struct stay *history_stay(const struct history *history, int64_t object); /* or NULL */
 int64_t history_peak_bytes(const struct history *history);
 
 /* Whether the key names a kind of small thing, such as "goblin", rather than something loaded. */

@@ -5,7 +5,6 @@
 
 struct clinic {
     const struct history *history;
-    GHashTable *by_object;
     GHashTable *longest_idle;    /* type to the stay that idled longest and then did get unloaded */
     struct diagnosis *diagnoses; /* for each stay */
 };
@@ -26,7 +25,7 @@ static const struct stay *next_need(const struct clinic *clinic, const char **ne
 {
     const struct stay *needed = NULL;
     for (int64_t object; !needed && numbers_next(needs, &object);)
-        needed = g_hash_table_lookup(clinic->by_object, &object);
+        needed = history_stay(clinic->history, object);
     return needed;
 }
 
@@ -45,7 +44,7 @@ static bool is_stuck(const struct history *history, const struct stay *stay)
 {
     const struct context *context = history->context;
     if (!state_is_loading(stay->state) || stay->ready_ns != NEVER ||
-        (stay->prefetched && stay->state == STATE_QUEUED))
+        (stay->is_ahead && stay->state == STATE_QUEUED))
         return false;
     int64_t ns = MIN(stay->unloaded.ns, history->end_ns) - stay->loaded.ns;
     return (double)ns >= context_threshold(context, THRESHOLD_HEALTH_STUCK_TIME) ||
@@ -71,7 +70,7 @@ static void check_progress(const struct clinic *clinic, const struct stay *stay)
         diagnose(clinic, stay, AILMENT_STUCK, NULL);
 
     /* What a load requests for itself is a dependency too. */
-    const struct stay *parent = g_hash_table_lookup(clinic->by_object, &stay->parent);
+    const struct stay *parent = history_stay(history, stay->parent);
     if (parent && !stay->prefetched && !stay->failure && stay->loaded.ns < parent->ready_ns &&
         parent->ready_ns < MIN(stay->ready_ns, stay->unloaded.ns))
         diagnose(clinic, parent, AILMENT_EARLY, stay);
@@ -173,7 +172,6 @@ static void check_use(const struct clinic *clinic, const struct stay *stay)
 static void admit(const struct clinic *clinic, struct stay *stay)
 {
     const struct history *history = clinic->history;
-    g_hash_table_insert(clinic->by_object, &stay->object, stay);
     const struct stay *patient = g_hash_table_lookup(clinic->longest_idle, stay->asset->type);
     if (!lasted_to_the_end(history, stay) &&
         (!patient || idle_frames(history, stay) > idle_frames(history, patient)))
@@ -182,10 +180,9 @@ static void admit(const struct clinic *clinic, struct stay *stay)
 
 GArray *ailments_diagnose(const struct history *history)
 {
-    g_autoptr(GHashTable) by_object = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) longest_idle = g_hash_table_new(NULL, NULL);
     g_autofree struct diagnosis *diagnoses = g_new0(struct diagnosis, history->stays->len + 1);
-    struct clinic clinic = {history, by_object, longest_idle, diagnoses};
+    struct clinic clinic = {history, longest_idle, diagnoses};
     EACH (struct stay, stay, history->stays)
         admit(&clinic, stay);
     EACH (const struct stay, stay, history->stays)

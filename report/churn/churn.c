@@ -148,13 +148,10 @@ static int longest_wait_first(const void *left, const void *right)
                ?: ORDER(b->first->bytes * b->loads, a->first->bytes * a->loads);
 }
 
-/* A load for a prefetched resource's sake is itself ahead of need. */
-static bool was_missed(const struct history *history, GHashTable *ahead, struct stay *stay)
+static bool was_missed(const struct history *history, const struct stay *stay)
 {
-    if (stay->prefetched || g_hash_table_contains(ahead, &stay->parent)) {
-        g_hash_table_add(ahead, &stay->object);
+    if (stay->is_ahead)
         return stay->first_use_ns < stay->ready_ns;
-    }
     return !stay->failure && frame_phase(history->frames, stay->loaded.frame) == PHASE_PLAY &&
            !asset_has_instances(history, stay->asset);
 }
@@ -166,11 +163,10 @@ static void show_misses(const struct waste_page *page, const struct history *his
                                                 {"bytes", "size"},        {"frame", "first in"},
                                                 {"type", NULL},           {"key", "asset"},
                                                 {"site", "requested at"}, {0}};
-    g_autoptr(GHashTable) ahead = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GArray) misses = g_array_new(FALSE, TRUE, sizeof(struct miss));
     g_array_set_size(misses, history->assets->len);
     EACH (struct stay, stay, history->stays) {
-        if (!was_missed(history, ahead, stay))
+        if (!was_missed(history, stay))
             continue;
         struct miss *miss = &g_array_index(
             misses, struct miss, stay->asset - &g_array_index(history->assets, struct asset, 0));

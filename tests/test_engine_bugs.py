@@ -1,0 +1,64 @@
+"""Each mistake of the example engine gives one finding, at the line that its comment marks."""
+
+import pytest
+
+from harness import LINK_SHARED, ROOT, Workspace
+
+SOURCES = sorted((ROOT / "examples" / "engine").glob("*.c"))
+BUGS = {
+    "forgotten-material": ("unreleased", "error"),
+    "singleton-cache": ("stair-step", "error"),
+    "kept-listeners": ("stair-step", "error"),
+    "cancelled-load": ("unreleased", "error"),
+    "double-release": ("over-release", "error"),
+    "use-before-ready": ("stale-use", "error"),
+    "icon-reload": ("reload-churn", "warning"),
+    "two-spellings": ("duplicate-load", "warning"),
+    "acquire-storm": ("acquire-storm", "warning"),
+    "graph-clones": ("burst", "warning"),
+    "both-scenes": ("scene-overlap", "warning"),
+    "useless-prefetch": ("load-health", "warning"),
+}
+COUNTS = {"acquire-storm": 248, "graph-clones": 486, "two-spellings": 2}
+
+
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    work = Workspace(tmp_path_factory.mktemp("engine"))
+    return work.build(SOURCES[0], *SOURCES[1:], *LINK_SHARED, output="engine")
+
+
+def problems(work, *arguments):
+    report = work.report(*arguments)
+    assert report["run"]["complete"]
+    return [f for f in report["findings"] if f["severity"] != "note"]
+
+
+def marked_line(bug):
+    (place,) = [(str(source), number) for source in SOURCES
+                for number, line in enumerate(source.read_text().splitlines(), 1)
+                if f"/* BUG: {bug} */" in line]
+    return place
+
+
+def test_the_fixed_engine_is_clean_and_matches_its_manifest(work, engine):
+    work.run(engine, "--assets", work.path)
+    assert problems(work) == []
+    manifest = work.json("churn", "--manifest", "manifest.json")["manifest"]
+    assert manifest["unlisted"] == manifest["collisions"] == []
+    assert all(price["peak_bytes"] > 0 for price in manifest["prices"])
+
+
+def test_every_bug_is_tested_as_the_engine_describes_it(work, engine):
+    listed = [line.split()[:2] for line in work.execute(engine, "--help").stdout.splitlines()]
+    assert listed[-len(BUGS) - 1:] == [[], *[[bug, kind] for bug, (kind, _) in BUGS.items()]]
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_a_bug_gives_its_finding(work, engine, bug):
+    work.run(engine, "--bug", bug)
+    found = problems(work)
+    assert [(f["kind"], f["severity"]) for f in found] == [BUGS[bug]]
+    assert (found[0]["site"]["file"], found[0]["site"]["line"]) == marked_line(bug)
+    if bug in COUNTS:
+        assert found[0]["count"] == COUNTS[bug]
