@@ -49,7 +49,7 @@ struct stay {
     int64_t ns_in_state[STATE_LIMIT];
     const char *failure, *needs;
     bool kept, prefetched;
-    bool is_ahead; /* prefetched, or loaded for one that was */
+    bool is_ahead;               /* prefetched, or loaded for one that was */
     unsigned arrival, departure; /* in the timeline; its length if it never left */
 };
 
@@ -67,21 +67,23 @@ struct history {
     bool is_running;
     bool is_partial; /* some stays were not kept */
     int64_t end_ns;
-    GArray *assets;   /* struct asset, by id */
-    GArray *stays;    /* struct stay, in the order of their loads */
+    GArray *assets; /* struct asset, by id */
+    GArray *stays;  /* struct stay, in the order of their loads */
     GHashTable *by_object;
     GArray *timeline; /* struct moment */
     unsigned peak;    /* the first moment with the most bytes */
 };
 
-#define EACH(type, item, array)                                                    \
-    for (type *item = (type *)(void *)(array)->data; /* NOLINT: it names a type */ \
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable. */
+#define EACH(type, item, array)                      \
+    for (type *item = (type *)(void *)(array)->data; \
          item && item < (type *)(void *)(array)->data + (array)->len; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A history for each process that has objects, frames or pools, or else for the largest. */
 GPtrArray *histories_load(struct context *context);
 
-struct asset *history_asset(const struct history *history, int64_t id); /* or NULL */
+struct asset *history_asset(const struct history *history, int64_t id);   /* or NULL */
 struct stay *history_stay(const struct history *history, int64_t object); /* or NULL */
 int64_t history_peak_bytes(const struct history *history);
 

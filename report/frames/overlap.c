@@ -84,8 +84,8 @@ static void find_new_scene(const struct history *history, struct overlap *overla
     int64_t earliest =
         MAX(overlap->old_arrived + 1, tick_at(history, history->peak) - longest_switch(history));
     EACH (const struct stay, stay, history->stays)
-        if (stay_is_in_peak(history, stay) && stay->departure >= overlap->end &&
-            !stay->is_ahead && !stay->kept && history_tick(history, &stay->filled) >= earliest)
+        if (stay_is_in_peak(history, stay) && stay->departure >= overlap->end && !stay->is_ahead &&
+            !stay->kept && history_tick(history, &stay->filled) >= earliest)
             add_stay(history, &overlap->new, overlap->loads, stay, stay->load_stack);
 }
 

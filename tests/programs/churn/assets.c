@@ -172,13 +172,20 @@ static void teardown(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"icon", icon},         {"icon-for-long", icon_for_long},
-        {"thrash", thrash},     {"visits", visits},
-        {"no-frames", no_frames}, {"unmarked-visits", unmarked_visits},
-        {"storm", storm},       {"crowds", crowds},
-        {"horde", horde},       {"instances", instances},
-        {"spellings", spellings}, {"copies", copies},
-        {"hot-reload", hot_reload}, {"teardown", teardown},
+        {"icon", icon},
+        {"icon-for-long", icon_for_long},
+        {"thrash", thrash},
+        {"visits", visits},
+        {"no-frames", no_frames},
+        {"unmarked-visits", unmarked_visits},
+        {"storm", storm},
+        {"crowds", crowds},
+        {"horde", horde},
+        {"instances", instances},
+        {"spellings", spellings},
+        {"copies", copies},
+        {"hot-reload", hot_reload},
+        {"teardown", teardown},
         {0},
     };
     return run_scenario(scenarios, argv[argc - 1]);

@@ -190,12 +190,18 @@ static void every_other_frame(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"heap", heap},     {"caller", caller},
-        {"huge", huge},     {"clones", clones},
-        {"clones-among-sparks", clones_among_sparks}, {"mass-unload", mass_unload},
-        {"pool", pool},     {"overlap", overlap},
-        {"loading", loading}, {"beside-a-cycle", beside_a_cycle},
-        {"stream", stream}, {"every-other-frame", every_other_frame},
+        {"heap", heap},
+        {"caller", caller},
+        {"huge", huge},
+        {"clones", clones},
+        {"clones-among-sparks", clones_among_sparks},
+        {"mass-unload", mass_unload},
+        {"pool", pool},
+        {"overlap", overlap},
+        {"loading", loading},
+        {"beside-a-cycle", beside_a_cycle},
+        {"stream", stream},
+        {"every-other-frame", every_other_frame},
         {0},
     };
     return run_scenario(scenarios, argv[argc - 1]);

@@ -115,8 +115,8 @@ int main(int argc, char **argv)
         {"early", early},   {"in-unload", in_unload},     {"unused-prefetch", unused_prefetch},
         {"idle", idle},     {"healthy", healthy},         {0},
     };
-    table = track_table_new(&(track_table_desc){sizeof(track_table_desc), "Asset", load, unload,
-                                                .linger_frames = 2});
+    table = track_table_new(
+        &(track_table_desc){sizeof(track_table_desc), "Asset", load, unload, .linger_frames = 2});
     track_handle logo = track_acquire(table, "logo.png");
     int status = run_scenario(scenarios, argv[argc - 1]);
     track_release(logo);
