@@ -84,6 +84,11 @@ char *words_frame(const struct viz_frame *frame, const char *root)
 char *words_value(struct viz_value value, const char *root)
 {
     static const char *const sizes[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", NULL};
+    if (value.is_change && value.integer > 0) {
+        value.is_change = false;
+        g_autofree char *size = words_value(value, root);
+        return g_strconcat("+", size, NULL);
+    }
     switch (value.type) {
     case VIZ_TEXT:
         return g_strdup(value.text ? value.text : "");

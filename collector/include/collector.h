@@ -22,7 +22,8 @@ struct collector_options {
     bool caller_only;     /* one frame instead of a full stack */
     double object_sample; /* the share of objects to record, 0.001 to 1 */
     uint64_t heap_sample_bytes; /* record one heap block in about this many bytes */
-    bool no_teardown;           /* the program leaves its objects alive at exit on purpose */
+    uint64_t history_rows; /* of counts by stack and snapshot, past which old ones are thinned */
+    bool no_teardown;      /* the program leaves its objects alive at exit on purpose */
 };
 
 struct collector_outcome {

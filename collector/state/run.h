@@ -15,6 +15,8 @@ struct run {
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */
     uint64_t events;
+    int64_t next_thinning; /* after this many writes */
+    bool is_thinned;
     /* The last id given out in each table. */
     struct {
         uint32_t process, snapshot, site, misuse;

@@ -8,8 +8,10 @@
     X(run)          \
     X(report)       \
     X(sites)        \
+    X(stairs)       \
     X(churn)        \
     X(frames)       \
+    X(diff)         \
     X(export)       \
     X(gate)         \
     X(manual)       \

@@ -61,6 +61,29 @@
       "The frames in a row that make a storm of takes that are kept")                             \
     X(STORM_MIN_TAKES, "storm.min_takes", UNIT_COUNT, 64,                                         \
       "The takes of one asset by one line in one frame that make a storm")                        \
+    X(STAIRS_MIN_STEPS, "stairs.min_steps", UNIT_COUNT, 3, "The fewest steps of a stair-step")    \
+    X(STAIRS_MIN_SPAN, "stairs.min_span", UNIT_SHARE, 1.0 / 3,                                    \
+      "How much of the run the steps of an error span; half of it for a warning")                 \
+    X(STAIRS_EQUAL_CYCLES, "stairs.equal_cycles", UNIT_COUNT, 8,                                  \
+      "The cycles from which equal steps can be an error")                                        \
+    X(STAIRS_UNEVEN_CYCLES, "stairs.uneven_cycles", UNIT_COUNT, 20,                               \
+      "The cycles from which uneven steps can be an error")                                       \
+    X(STAIRS_EQUAL_CHANCE, "stairs.equal_chance", UNIT_NUMBER, 1e-4,                              \
+      "The most that the product of 1/k over equal steps may be")                                 \
+    X(STAIRS_TAIL_CHANCE, "stairs.tail_chance", UNIT_NUMBER, 2e-5,                                \
+      "The most chance that equal steps after larger ones are the tail of a cache")               \
+    X(STAIRS_RECORD_CHANCE, "stairs.record_chance", UNIT_NUMBER, 1e-5,                            \
+      "The most chance that the uneven steps of an error are a high-water mark")                  \
+    X(STAIRS_WARNING_CHANCE, "stairs.warning_chance", UNIT_NUMBER, 0.15,                          \
+      "The same chance for a warning")                                                            \
+    X(STAIRS_ERROR_SCORE, "stairs.error_score", UNIT_NUMBER, 2.7,                                 \
+      "By how many standard errors the uneven steps of an error outlast a fading cache")          \
+    X(STAIRS_WARNING_SCORE, "stairs.warning_score", UNIT_NUMBER, 0.5,                             \
+      "The same score for a warning")                                                             \
+    X(STAIRS_MIN_WINDOWS, "stairs.min_windows", UNIT_COUNT, 10,                                   \
+      "The fewest windows by which a run without cycle marks is judged")                          \
+    X(STAIRS_MAX_UNMARKED, "stairs.max_unmarked", UNIT_COUNT, 5,                                  \
+      "The most warnings from windows that the report lists; track stairs lists all")             \
     X(SITE_MAX_HELPERS, "site.max_helpers", UNIT_COUNT, 6,                                        \
       "The most layers of shared helpers that the choice of a site skips")
 

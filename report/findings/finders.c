@@ -3,6 +3,7 @@
 
 static void (*const finders[])(struct context *context, struct findings *findings) = {
     find_bad_frees,
+    find_stairs, /* after the other leaks, since it looks among their findings for its causes */
     find_waste,
 };
 

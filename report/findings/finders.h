@@ -5,6 +5,7 @@
 #include "findings/finding.h"
 
 void find_bad_frees(struct context *context, struct findings *findings);
+void find_stairs(struct context *context, struct findings *findings);
 void find_waste(struct context *context, struct findings *findings);
 
 #endif

@@ -14,14 +14,18 @@ const struct command_option recording_options[] = {
     {.name = "ring-size",
      .argument = "BYTES",
      .help = "Each thread's event buffer, from 16 KiB to 256 MiB"},
+    {.name = "history",
+     .argument = "ROWS",
+     .help = "Thin old snapshots past this many rows (default: 1,000,000)"},
     {0},
 };
 
 bool recording_configure(const struct invocation *invocation, struct collector_options *options,
                          GError **error)
 {
-    double ring_bytes = 0, heap_sample = 0, object_sample = 1;
+    double ring_bytes = 0, heap_sample = 0, object_sample = 1, history_rows = 0;
     if (!invocation_quantity(invocation, "ring-size", UNIT_BYTES, &ring_bytes, error) ||
+        !invocation_quantity(invocation, "history", UNIT_COUNT, &history_rows, error) ||
         !invocation_quantity(invocation, "sample-heap", UNIT_BYTES, &heap_sample, error) ||
         !invocation_quantity(invocation, "sample-objects", UNIT_SHARE, &object_sample, error))
         return false;
@@ -29,6 +33,7 @@ bool recording_configure(const struct invocation *invocation, struct collector_o
         return fail(error, "--sample-objects: the least share is 0.1%%");
     options->ring_bytes = (uint64_t)ring_bytes;
     options->heap_sample_bytes = (uint64_t)heap_sample;
+    options->history_rows = (uint64_t)history_rows;
     options->object_sample = object_sample;
     options->caller_only = invocation_option(invocation, "caller-only") != NULL;
     options->no_teardown = invocation->settings->no_teardown;

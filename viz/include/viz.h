@@ -45,6 +45,7 @@ enum viz_type {
 
 struct viz_value {
     enum viz_type type;
+    bool is_change; /* of an integer: people see its sign */
     union {
         const char *text;
         int64_t integer;

@@ -1,0 +1,10 @@
+/* Keeps the snapshots of a long run within bounds. docs/stairs.md says what is lost. */
+#ifndef COLLECTOR_THINNING_H
+#define COLLECTOR_THINNING_H
+
+#include "state/run.h"
+
+/* Call between snapshots. It does nothing, cheaply, until the record has grown large. */
+void thinning_check(struct run *run);
+
+#endif

@@ -1,0 +1,223 @@
+/*
+ * Matches lines across rebuilds. Functions are matched by name, and the lines of one function are
+ * aligned in order, by what they allocate.
+ */
+#include "diff/pairs.h"
+
+#include "core/site.h"
+#include "diff/sites.sql.h"
+#include "findings/signature.h"
+
+enum { PATH_DEPTH = 8, MOST_ALIGNED = 1 << 20 };
+
+struct matcher {
+    struct side *const *sides;
+    GHashTable *frame_names; /* signatures of frames */
+    GHashTable *by_path;
+    GPtrArray *paths;
+    GHashTable *by_function;
+    GPtrArray *functions;
+};
+
+/* The lines of one function, as pairs that have only one side yet. */
+struct function {
+    GPtrArray *lines[SIDES];
+};
+
+static const char *frame_name(struct matcher *matcher, const struct viz_frame *frame)
+{
+    char *name = g_hash_table_lookup(matcher->frame_names, frame);
+    if (!name)
+        g_hash_table_insert(matcher->frame_names, (void *)frame, name = signature_of_frame(frame));
+    return name;
+}
+
+/* All stacks that go through the same functions, in both sides. */
+static struct pair *path_of(struct matcher *matcher, const struct holding *holding)
+{
+    GString *key = g_string_new(holding->space);
+    g_string_append_printf(key, " %s", holding->name ?: "");
+    for (size_t i = 0, depth = 0; i < holding->stack->count && depth < PATH_DEPTH; i++) {
+        if (frame_owner(holding->stack->frames[i]) >= OWNER_WRAPPER)
+            continue;
+        g_string_append(g_string_append_c(key, '\n'),
+                        frame_name(matcher, holding->stack->frames[i]));
+        depth++;
+    }
+    return pair_for(matcher->by_path, matcher->paths, g_string_free(key, FALSE), holding->space,
+                    holding->name);
+}
+
+static GPtrArray *sum_paths(struct matcher *matcher, unsigned side)
+{
+    const GArray *holdings = matcher->sides[side]->holdings;
+    GPtrArray *paths = g_ptr_array_sized_new(holdings->len);
+    for (unsigned i = 0; i < holdings->len; i++) {
+        const struct holding *holding = &g_array_index(holdings, struct holding, i);
+        struct pair *path = path_of(matcher, holding);
+        figures_add(&path->figures[side], &holding->figures, 1);
+        g_ptr_array_add(paths, path);
+    }
+    return paths;
+}
+
+static struct function *function_of(struct matcher *matcher, const struct pair *line, unsigned side)
+{
+    char *key =
+        g_strjoin("\n", line->space, frame_name(matcher, line->sites[side]), line->name, NULL);
+    struct function *function = g_hash_table_lookup(matcher->by_function, key);
+    if (!function) {
+        function = g_new(struct function, 1);
+        *function = (struct function){{g_ptr_array_new(), g_ptr_array_new()}};
+        g_ptr_array_add(matcher->functions, function);
+    }
+    g_hash_table_insert(matcher->by_function, key, function);
+    return function;
+}
+
+/* A helper such as xmalloc() is skipped where it also serves callers that did not change. */
+static void sum_lines(struct matcher *matcher, unsigned side, const GPtrArray *paths)
+{
+    const GArray *holdings = matcher->sides[side]->holdings;
+    struct site_chooser *chooser = site_chooser_new(matcher->sides[side]->context);
+    for (unsigned i = 0; i < holdings->len; i++)
+        site_chooser_add(chooser, g_array_index(holdings, struct holding, i).stack,
+                         pair_has_changed(paths->pdata[i]));
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    for (unsigned i = 0; i < holdings->len; i++) {
+        const struct holding *holding = &g_array_index(holdings, struct holding, i);
+        const struct viz_frame *site = site_chooser_pick(chooser, holding->stack);
+        char *key =
+            g_strdup_printf("%s %p %p", holding->space, (void *)holding->name, (void *)site);
+        struct pair *line = pair_for(by_key, lines, key, holding->space, holding->name);
+        figures_add(&line->figures[side], &holding->figures, 1);
+        line->sites[side] = site;
+        if (pair_weight(paths->pdata[i]) >= line->stack_weight) {
+            line->stack_weight = pair_weight(paths->pdata[i]);
+            line->stack = holding->stack;
+        }
+    }
+    for (unsigned i = 0; i < lines->len; i++)
+        g_ptr_array_add(function_of(matcher, lines->pdata[i], side)->lines[side], lines->pdata[i]);
+    site_chooser_free(chooser);
+}
+
+static uint64_t position_of(const struct pair *line)
+{
+    const struct viz_frame *site = line->sites[BEFORE] ?: line->sites[AFTER];
+    return site ? site->line ?: site->offset : 0;
+}
+
+static int in_line_order(const void *a, const void *b)
+{
+    return ORDER(position_of(*(struct pair *const *)a), position_of(*(struct pair *const *)b));
+}
+
+static double block_size(const struct figures *figures)
+{
+    const int64_t *of = figures->of;
+    return of[TOTAL_COUNT] ? (double)of[TOTAL_BYTES] / (double)of[TOTAL_COUNT]
+                           : (double)of[LIVE_BYTES] / (double)MAX(of[LIVE_COUNT], 1);
+}
+
+/* 0 if they cannot be one line. */
+static unsigned likeness(const struct pair *before, const struct pair *after, bool is_same_build)
+{
+    bool is_in_place = position_of(before) == position_of(after);
+    if (is_same_build)
+        return is_in_place;
+    const struct figures *a = &before->figures[BEFORE], *b = &after->figures[AFTER];
+    return 4 + is_in_place + 3 * (block_size(a) == block_size(b)) +
+           (a->of[TOTAL_COUNT] == b->of[TOTAL_COUNT]) + (a->of[LIVE_COUNT] == b->of[LIVE_COUNT]);
+}
+
+static struct pair *join(struct pair *before, struct pair *after)
+{
+    after->figures[BEFORE] = before->figures[BEFORE];
+    after->sites[BEFORE] = before->sites[BEFORE];
+    if (before->stack_weight > after->stack_weight)
+        after->stack = before->stack;
+    g_free(before);
+    return after;
+}
+
+/* The alignment with the most likeness in all, as for the longest common subsequence. */
+static void align(const struct function *function, bool is_same_build, GPtrArray *pairs)
+{
+    struct pair **before = (struct pair **)function->lines[BEFORE]->pdata;
+    struct pair **after = (struct pair **)function->lines[AFTER]->pdata;
+    size_t rows = function->lines[BEFORE]->len, columns = function->lines[AFTER]->len;
+    size_t width = columns + 1, row = 0, column = 0;
+    g_autofree unsigned *best =
+        rows * columns <= MOST_ALIGNED ? g_new0(unsigned, (rows + 1) * width) : NULL;
+    for (size_t i = rows; best && i-- > 0;) {
+        for (size_t k = columns; k-- > 0;) {
+            unsigned *cell = &best[i * width + k];
+            *cell = MAX(cell[1], cell[width]);
+            *cell = MAX(*cell, cell[width + 1] + likeness(before[i], after[k], is_same_build));
+        }
+    }
+    while (row < rows && column < columns) {
+        const unsigned *cell = best ? &best[row * width + column] : NULL;
+        int order = in_line_order(&before[row], &after[column]);
+        if (cell)
+            order = *cell == cell[width] ? -1 : *cell == cell[1];
+        g_ptr_array_add(pairs, order < 0   ? before[row]
+                               : order > 0 ? after[column]
+                                           : join(before[row], after[column]));
+        row += order <= 0;
+        column += order >= 0;
+    }
+    while (row < rows)
+        g_ptr_array_add(pairs, before[row++]);
+    while (column < columns)
+        g_ptr_array_add(pairs, after[column++]);
+}
+
+/* Whether the modules that both have are the same files, and none was replaced by another. */
+static bool have_same_build(struct side *const *sides)
+{
+    if (sides[BEFORE]->context == sides[AFTER]->context)
+        return true;
+    g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct query *row = record_query(sides[BEFORE]->context->record, SQL_modules, "");
+    while (query_next(row))
+        if (query_text(row, 0))
+            g_hash_table_add(builds, g_strdup(query_text(row, 0)));
+    unsigned strangers = 0, shared = 0;
+    for (row = record_query(sides[AFTER]->context->record, SQL_modules, ""); query_next(row);) {
+        if (!query_text(row, 0))
+            return false;
+        ++*(g_hash_table_contains(builds, query_text(row, 0)) ? &shared : &strangers);
+    }
+    return strangers == 0 || shared >= g_hash_table_size(builds);
+}
+
+GPtrArray *pairs_by_site(struct side *const *sides)
+{
+    g_autoptr(GHashTable) frame_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_function =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(g_free);
+    struct matcher matcher = {sides, frame_names, by_path, paths, by_function, functions};
+    g_autoptr(GPtrArray) paths_before = sum_paths(&matcher, BEFORE);
+    g_autoptr(GPtrArray) paths_after = sum_paths(&matcher, AFTER);
+    sum_lines(&matcher, BEFORE, paths_before);
+    sum_lines(&matcher, AFTER, paths_after);
+
+    GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
+    bool is_same_build = have_same_build(sides);
+    for (unsigned i = 0; i < functions->len; i++) {
+        struct function *function = functions->pdata[i];
+        g_ptr_array_sort(function->lines[BEFORE], in_line_order);
+        g_ptr_array_sort(function->lines[AFTER], in_line_order);
+        align(function, is_same_build, pairs);
+        g_ptr_array_unref(function->lines[BEFORE]);
+        g_ptr_array_unref(function->lines[AFTER]);
+    }
+    pairs_sort(pairs);
+    return pairs;
+}

@@ -1,0 +1,2 @@
+-- name: modules
+SELECT build_id FROM module;

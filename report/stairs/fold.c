@@ -1,0 +1,147 @@
+/* One mistake makes several things grow: an object, its memory, its parts and the list it is in. */
+#include "stairs/stairs.h"
+
+#include "core/site.h"
+#include "stairs/fold.sql.h"
+
+/* Comparing stairs takes the square of their number, so only the largest may lead. */
+enum { MOST_LEADERS = 200, MOST_KEEPER_QUERIES = 32, NEAR_LINES = 15, ADJACENT_LINES = 3 };
+
+static bool same_function(const struct viz_frame *a, const struct viz_frame *b)
+{
+    return a->function && !g_strcmp0(a->function, b->function) && !g_strcmp0(a->file, b->file);
+}
+
+/* The frame of `other` that is in the same call of the same function as `frame` of `stack`. */
+static const struct viz_frame *in_same_call(const struct viz_stack *stack,
+                                            const struct viz_frame *frame,
+                                            const struct viz_stack *other)
+{
+    for (size_t outer = 1; outer <= stack->count && outer <= other->count; outer++) {
+        const struct viz_frame *own = stack->frames[stack->count - outer];
+        const struct viz_frame *theirs = other->frames[other->count - outer];
+        if (own == frame)
+            return own == theirs || same_function(own, theirs) ? theirs : NULL;
+        if (own != theirs)
+            break;
+    }
+    return NULL;
+}
+
+/* The main loop does many unrelated things, so there only neighbouring lines belong together. */
+static unsigned reach_of(struct context *context, const struct stair *leader,
+                         const struct viz_frame *frame)
+{
+    const struct viz_stack *mark = context_stack(context, leader->timeline->mark_stack);
+    bool is_loop = g_strcmp0(frame->function, "main") == 0;
+    for (size_t i = 0; i < mark->count; i++)
+        is_loop |= same_function(frame, mark->frames[i]);
+    return is_loop ? ADJACENT_LINES : NEAR_LINES;
+}
+
+/* Memory behind an object or a pool, or a container of what is made next to it. */
+static bool may_be_nearby_part(const struct stair *leader, const struct stair *other)
+{
+    enum matter own = stair_source(leader)->matter, theirs = stair_source(other)->matter;
+    if (other->staircase->is_turnover && !leader->staircase->is_turnover)
+        return matter_is_block(theirs);
+    return matter_is_block(theirs) && (own == MATTER_OBJECTS || own == MATTER_POOL) && own < theirs;
+}
+
+static bool is_made_with(struct context *context, const struct stair *leader,
+                         const struct stair *other)
+{
+    const struct viz_stack *stack = context_stack(context, stair_source(leader)->stack);
+    const struct viz_stack *theirs = context_stack(context, stair_source(other)->stack);
+    const struct viz_frame *lines[] = {leader->site, site_of(stack)};
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        const struct viz_frame *line = lines[i] ? in_same_call(stack, lines[i], theirs) : NULL;
+        if (!line)
+            continue;
+        /* Two stairs of one matter at one line were kept apart on purpose. */
+        if (line == lines[i])
+            return other->site == leader->site
+                       ? stair_source(leader)->matter != stair_source(other)->matter
+                       : line == leader->site;
+        unsigned distance = MAX(line->line, lines[i]->line) - MIN(line->line, lines[i]->line);
+        if (may_be_nearby_part(leader, other) && distance <= reach_of(context, leader, line))
+            return true;
+    }
+    return false;
+}
+
+static bool has_source(const struct stair *stair, int64_t id)
+{
+    for (unsigned i = 0; i < stair->sources->len; i++)
+        if (((const struct source *)stair->sources->pdata[i])->id == id)
+            return true;
+    return false;
+}
+
+/* The site of the objects that hold most of what the stair keeps, one each, or 0. */
+static int64_t keeper_of(struct context *context, const struct stair *stair)
+{
+    const struct source *source = stair_source(stair);
+    const char *sql = source->matter == MATTER_OBJECTS ? SQL_object_keeper : SQL_reference_keeper;
+    struct query *row = record_query(context->record, sql, "i", source->id);
+    return query_next(row) ? query_int(row, 0) : 0;
+}
+
+static bool explains(struct context *context, const struct stair *leader, const struct stair *other,
+                     int64_t keeper)
+{
+    const struct source *own = stair_source(leader), *theirs = stair_source(other);
+    if (leader == other || leader->timeline->process != other->timeline->process)
+        return false;
+    if (own->matter == MATTER_OBJECTS && keeper && has_source(leader, keeper))
+        return true;
+    /* References count by themselves only on objects that are alive anyway. */
+    if (own->matter == MATTER_OBJECTS && theirs->matter == MATTER_REFERENCES &&
+        own->type == theirs->type && !leader->staircase->is_turnover &&
+        other->staircase->kept.count / 4 <= leader->staircase->kept.count)
+        return true;
+    return (own->matter <= theirs->matter || other->staircase->is_turnover) &&
+           is_made_with(context, leader, other);
+}
+
+static void follow(struct stair *leader, struct stair *follower)
+{
+    leader->strength = MAX(leader->strength, follower->strength);
+    g_ptr_array_add(leader->followers, follower);
+    g_ptr_array_extend(leader->followers, follower->followers, NULL, NULL);
+    g_free(g_ptr_array_steal(follower->followers, NULL));
+}
+
+static struct stair *find_leader(struct context *context, const GPtrArray *stairs,
+                                 const struct stair *stair, int64_t keeper)
+{
+    struct stair *best = NULL;
+    for (unsigned i = 0; i < stairs->len && i < MOST_LEADERS; i++) {
+        struct stair *leader = stairs->pdata[i];
+        if ((!best || stair_source(leader)->matter < stair_source(best)->matter) &&
+            explains(context, leader, stair, keeper))
+            best = leader;
+    }
+    return best;
+}
+
+/* Blocks go first, since the stair that they follow may itself come to follow another. */
+void stairs_fold(struct context *context, GPtrArray *stairs)
+{
+    unsigned objects = 0, queries = 0;
+    for (unsigned i = 0; i < stairs->len; i++)
+        objects += stair_source(stairs->pdata[i])->matter == MATTER_OBJECTS;
+    for (int matter = MATTERS - 1; matter >= 0; matter--) {
+        bool may_be_held = !matter_is_block(matter) && objects > (matter == MATTER_OBJECTS);
+        for (unsigned i = stairs->len; i-- > 0;) {
+            struct stair *stair = stairs->pdata[i];
+            if (stair_source(stair)->matter != (enum matter)matter)
+                continue;
+            int64_t keeper =
+                may_be_held && queries++ < MOST_KEEPER_QUERIES ? keeper_of(context, stair) : 0;
+            struct stair *leader = find_leader(context, stairs, stair, keeper);
+            if (leader)
+                follow(leader, g_ptr_array_steal_index(stairs, i));
+        }
+    }
+}

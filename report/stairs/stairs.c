@@ -1,0 +1,117 @@
+/* Runs the search along every timeline, and says what the record can and cannot show. */
+#include "stairs/stairs.h"
+
+void stair_free(void *data)
+{
+    struct stair *stair = data;
+    g_ptr_array_unref(stair->sources);
+    g_ptr_array_unref(stair->followers);
+    staircase_free(stair->staircase);
+    g_free(stair);
+}
+
+void stairs_free(struct stairs *stairs)
+{
+    g_ptr_array_unref(stairs->all);
+    g_ptr_array_unref(stairs->sources);
+    g_ptr_array_unref(stairs->timelines);
+    g_free(stairs);
+}
+
+bool stairs_can_judge(const struct context *context, const struct timeline *timeline)
+{
+    double needed = timeline->has_marks ? context_threshold(context, THRESHOLD_STAIRS_MIN_STEPS) + 1
+                                        : context_threshold(context, THRESHOLD_STAIRS_MIN_WINDOWS);
+    return timeline->moments->len >= MAX(needed, 2);
+}
+
+static bool is_sampled(const struct context *context, enum matter matter)
+{
+    return matter_is_block(matter) ? matter == MATTER_HEAP && context->heap_sample_bytes > 0
+                                   : context->object_sample < 1;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct stair *a = *(struct stair *const *)left, *b = *(struct stair *const *)right;
+    struct amount x = a->staircase->kept, y = b->staircase->kept;
+    return ORDER(amount_size(y), amount_size(x)) ?: ORDER(y.count, x.count);
+}
+
+static int most_telling_first(const void *left, const void *right)
+{
+    const struct stair *a = *(struct stair *const *)left, *b = *(struct stair *const *)right;
+    return ORDER(b->strength, a->strength) ?: ORDER(b->timeline->length, a->timeline->length);
+}
+
+/* What grows in the cycles of one name grows in those of the others too. */
+static void keep_best_of_each(GPtrArray *found, GPtrArray *best)
+{
+    g_autoptr(GHashTable) timelines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_ptr_array_sort(found, most_telling_first);
+    for (unsigned i = 0; i < found->len; i++) {
+        struct stair *stair = found->pdata[i];
+        const struct source *source = stair_source(stair);
+        char *key = g_strdup_printf("%u %d %p %p", stair->timeline->process, source->matter,
+                                    (void *)stair->site, (void *)source->type);
+        const struct timeline *first = g_hash_table_lookup(timelines, key) ?: stair->timeline;
+        g_hash_table_insert(timelines, key, (void *)first);
+        if (first == stair->timeline)
+            g_ptr_array_add(best, stair);
+        else
+            stair_free(stair);
+    }
+}
+
+struct stairs *stairs_find(struct context *context)
+{
+    struct stairs *stairs = g_new(struct stairs, 1);
+    *stairs = (struct stairs){timelines_load(context),
+                              g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                              g_ptr_array_new_with_free_func(stair_free)};
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    for (unsigned i = 0; i < stairs->timelines->len; i++) {
+        const struct timeline *timeline = stairs->timelines->pdata[i];
+        if (!stairs_can_judge(context, timeline))
+            continue;
+        g_autoptr(GPtrArray) sources = sources_load(context, timeline);
+        unsigned before = found->len;
+        stairs_search(context, timeline, sources, found);
+        if (found->len > before)
+            g_ptr_array_add(stairs->sources, g_steal_pointer(&sources));
+    }
+    for (unsigned i = 0; i < found->len; i++) {
+        struct stair *stair = found->pdata[i];
+        if (!stair->timeline->has_marks || is_sampled(context, stair_source(stair)->matter))
+            stair->strength = STRENGTH_WEAK;
+    }
+    keep_best_of_each(found, stairs->all);
+    g_ptr_array_sort(stairs->all, largest_first);
+    stairs_fold(context, stairs->all);
+    return stairs;
+}
+
+char *stairs_limitation(const struct context *context, const struct stairs *stairs)
+{
+    const struct timeline *longest = NULL;
+    for (unsigned i = 0; i < stairs->timelines->len; i++) {
+        const struct timeline *timeline = stairs->timelines->pdata[i];
+        if (timeline->has_marks && (!longest || timeline->length > longest->length))
+            longest = timeline;
+    }
+    double equal = context_threshold(context, THRESHOLD_STAIRS_EQUAL_CYCLES);
+    double uneven = context_threshold(context, THRESHOLD_STAIRS_UNEVEN_CYCLES);
+    if (!longest)
+        return g_strdup_printf("the run has no cycle marks; call track_cycle each time it is back "
+                               "in the same state, %.0f times or more",
+                               equal);
+    if (longest->moments->len < equal) {
+        g_autofree char *cycles = timeline_describe(longest);
+        return g_strdup_printf("the run has only %s; %.0f of one name are needed to be sure of "
+                               "equal steps, and %.0f for uneven ones",
+                               cycles, equal, uneven);
+    }
+    if (is_sampled(context, MATTER_HEAP) || is_sampled(context, MATTER_OBJECTS))
+        return g_strdup("the run was sampled, so small steps are missed and none is certain");
+    return NULL;
+}

@@ -1,0 +1,81 @@
+/* The stair-steps of a record, one for each cause. docs/stairs.md explains the tests. */
+#ifndef REPORT_STAIRS_H
+#define REPORT_STAIRS_H
+
+#include "findings/finding.h"
+#include "stairs/sources.h"
+
+#include <math.h>
+
+/* What grows at one line. */
+struct stair {
+    const struct timeline *timeline;
+    const struct viz_frame *site;
+    GPtrArray *sources; /* of one matter; the one that keeps most is first */
+    struct staircase *staircase;
+    enum strength
+        strength;         /* the best of its own and its followers', as far as the record allows */
+    GPtrArray *followers; /* stairs that grow because this one does */
+};
+
+struct stairs {
+    GPtrArray *timelines;
+    GPtrArray *sources; /* arrays of them, which the stairs point into */
+    GPtrArray *all;     /* struct stair, the most bytes first */
+};
+
+struct stairs *stairs_find(struct context *context);
+void stairs_free(struct stairs *stairs);
+
+/* Whether the timeline is long enough for a warning. */
+bool stairs_can_judge(const struct context *context, const struct timeline *timeline);
+
+/* Why the record could not show a stair-step as an error, or NULL if it could. */
+char *stairs_limitation(const struct context *context, const struct stairs *stairs);
+
+/* Adds the findings, but no more than `most_unmarked` of those that rest on windows. */
+void stairs_report(struct context *context, const struct stairs *stairs, double most_unmarked,
+                   struct findings *findings);
+
+static inline const struct source *stair_source(const struct stair *stair)
+{
+    return stair->sources->pdata[0];
+}
+
+/* How much of `gained`, a part of the staircase's, comes with each cycle or window. */
+static inline double stair_pace(const struct stair *stair, int64_t gained)
+{
+    const struct staircase *staircase = stair->staircase;
+    return (double)gained / (staircase->judged - staircase->verdict.began + 1) /
+           (double)stair->timeline->stride;
+}
+
+static inline int64_t stair_bytes_pace(const struct stair *stair)
+{
+    return llround(stair_pace(stair, amount_size(stair->staircase->gained)));
+}
+
+/* The number of the cycle or window of its first step. */
+static inline int64_t stair_began(const struct stair *stair)
+{
+    return timeline_moment(stair->timeline, stair->staircase->verdict.began - 1)->number + 1;
+}
+
+/* Between the files of this folder */
+
+/* Appends the stairs of one timeline, with no followers yet. */
+void stairs_search(struct context *context, const struct timeline *timeline,
+                   const GPtrArray *sources, GPtrArray *found);
+
+/* Moves each stair that another explains into that one's followers. */
+void stairs_fold(struct context *context, GPtrArray *stairs);
+void stair_free(void *stair);
+
+/* The growth, a chart, the holders, the other stacks and the followers. */
+void stair_show(struct context *context, const struct stair *stair, bool with_holders,
+                struct viz_node *details);
+
+/* "3 Texture objects", "0.33 blocks". */
+char *stair_amount_words(const struct stair *stair, double count);
+
+#endif

@@ -1,0 +1,38 @@
+/* Judges a row of steps: does it go on for ever, or is it a warm-up, a cache or a high-water mark?
+ */
+#ifndef REPORT_STEPS_H
+#define REPORT_STEPS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum strength { STRENGTH_NONE, STRENGTH_WEAK, STRENGTH_STRONG };
+
+/* The thresholds whose names begin with "stairs.". */
+struct step_rules {
+    unsigned min_steps, equal_cycles, uneven_cycles;
+    double min_span, equal_chance, tail_chance, record_chance, warning_chance;
+    double error_score, warning_score;
+};
+
+struct steps {
+    const int64_t *sizes; /* by cycle, from 1; the first is start-up and never a step */
+    unsigned judged;      /* what was born later may yet be freed in the usual way */
+    unsigned cycles;
+};
+
+enum step_shape { STEPS_EQUAL, STEPS_UNEVEN, STEPS_DOUBLING };
+
+struct verdict {
+    enum strength strength;
+    enum step_shape shape;
+    unsigned began; /* the cycle of the first step that counts */
+};
+
+struct verdict steps_judge(const struct steps *steps, const struct step_rules *rules);
+
+/* For the size of one container: whether it multiplies at the pace that steady filling would set.
+ */
+struct verdict steps_judge_doubling(const struct steps *steps, const struct step_rules *rules);
+
+#endif

@@ -1,0 +1,118 @@
+/* Reads cycle marks and windows. */
+#include "stairs/timeline.h"
+
+#include "stairs/timeline.sql.h"
+
+/* Each name costs a pass over the record. */
+enum { MOST_NAMES = 8 };
+
+static void timeline_free(void *data)
+{
+    struct timeline *timeline = data;
+    g_array_unref(timeline->moments);
+    g_free(timeline);
+}
+
+static struct timeline *add_timeline(GPtrArray *timelines, struct timeline model)
+{
+    model.moments = g_array_new(FALSE, FALSE, sizeof(struct moment));
+    model.stride = 1;
+    struct timeline *timeline = g_memdup2(&model, sizeof model);
+    g_ptr_array_add(timelines, timeline);
+    return timeline;
+}
+
+static void load_marks(struct context *context, GPtrArray *timelines)
+{
+    enum { PROCESS, NAME, ID, EPOCH, TIME, FRAME, STACK, THINNED };
+    struct timeline *timeline = NULL;
+    for (struct query *row = record_query(context->record, SQL_marks, ""); query_next(row);) {
+        struct timeline model = {.process = (uint32_t)query_int(row, PROCESS),
+                                 .has_marks = true,
+                                 .name = context_text(context, query_text(row, NAME))};
+        if (!timeline || timeline->process != model.process || timeline->name != model.name)
+            timeline = add_timeline(timelines, model);
+        struct moment moment = {query_int(row, ID), query_int(row, EPOCH), query_int(row, TIME),
+                                ++timeline->length, query_int(row, FRAME)};
+        timeline->mark_stack = query_int(row, STACK);
+        if (!query_int(row, THINNED))
+            g_array_append_val(timeline->moments, moment);
+    }
+}
+
+/* Thinning leaves every 2nd, 4th or 8th old mark and all recent ones. Steps need an even pace. */
+static void even_out(struct timeline *timeline)
+{
+    for (unsigned i = 2; i <= timeline->moments->len; i++)
+        timeline->stride = MAX(timeline->stride, timeline_moment(timeline, i)->number -
+                                                     timeline_moment(timeline, i - 1)->number);
+    unsigned kept = 0;
+    for (unsigned i = 1; i <= timeline->moments->len; i++)
+        if (timeline_moment(timeline, i)->number % timeline->stride == 0)
+            g_array_index(timeline->moments, struct moment, kept++) = *timeline_moment(timeline, i);
+    g_array_set_size(timeline->moments, kept);
+}
+
+static void load_windows(struct context *context, GPtrArray *timelines)
+{
+    enum { PROCESS, LEFT_OUT, FRAME };
+    struct timeline *timeline = NULL;
+    for (struct query *row = record_query(context->record, SQL_windows, ""); query_next(row);) {
+        struct timeline model = {.process = (uint32_t)query_int(row, PROCESS),
+                                 .left_out = query_int(row, LEFT_OUT)};
+        if (!timeline || timeline->process != model.process)
+            timeline = add_timeline(timelines, model);
+        struct moment moment = {.number = ++timeline->length, .frame = query_int(row, FRAME)};
+        g_array_append_val(timeline->moments, moment);
+    }
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    const struct timeline *a = *(struct timeline *const *)left;
+    const struct timeline *b = *(struct timeline *const *)right;
+    return ORDER(a->process, b->process) ?: ORDER(b->length, a->length);
+}
+
+GPtrArray *timelines_load(struct context *context)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    load_marks(context, all);
+    load_windows(context, all);
+    g_ptr_array_sort(all, longest_first);
+
+    GPtrArray *timelines = g_ptr_array_new_with_free_func(timeline_free);
+    uint32_t process = 0;
+    for (unsigned i = 0, names = 0; i < all->len; i++) {
+        struct timeline *timeline = all->pdata[i];
+        names = (timeline->process == process ? names : 0) + timeline->has_marks;
+        process = timeline->process;
+        even_out(timeline);
+        if (names > MOST_NAMES && timeline->has_marks)
+            timeline_free(timeline);
+        else
+            g_ptr_array_add(timelines, timeline);
+    }
+    return timelines;
+}
+
+unsigned timeline_index(const struct timeline *timeline, int64_t epoch)
+{
+    unsigned low = 1, high = timeline->moments->len;
+    while (low < high) {
+        unsigned middle = (low + high) / 2;
+        if (timeline_moment(timeline, middle)->epoch < epoch)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+char *timeline_describe(const struct timeline *timeline)
+{
+    if (timeline->name && *timeline->name)
+        return g_strdup_printf("%s of \"%s\"", VIZ_COUNTED(timeline->length, "cycles"),
+                               timeline->name);
+    return g_strdup(VIZ_COUNTED(timeline->length, timeline->has_marks ? "cycles" : "windows"));
+}

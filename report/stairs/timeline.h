@@ -1,0 +1,39 @@
+/* The moments at which a process is compared with itself: its cycle marks, or else its windows. */
+#ifndef REPORT_STAIRS_TIMELINE_H
+#define REPORT_STAIRS_TIMELINE_H
+
+#include "core/context.h"
+
+struct moment {
+    int64_t snapshot, epoch, time_ns; /* of a mark */
+    int64_t number;                   /* which cycle or window it ends, from 1 */
+    int64_t frame;
+};
+
+struct timeline {
+    uint32_t process;
+    bool has_marks;
+    const char *name;   /* of the marks; may be NULL */
+    int64_t mark_stack; /* of the last */
+    int64_t length;     /* in cycles or windows */
+    int64_t stride;     /* cycles from one moment to the next: more than 1 in a thinned record */
+    int64_t left_out;   /* sites whose windows were not stored */
+    GArray *moments;
+};
+
+/* Those of each process, longest first. Marks too few to be judged are among them. */
+GPtrArray *timelines_load(struct context *context);
+
+/* `index` counts from 1. */
+static inline const struct moment *timeline_moment(const struct timeline *timeline, unsigned index)
+{
+    return &g_array_index(timeline->moments, struct moment, index - 1);
+}
+
+/* The index of the first mark that closes this epoch or a later one. */
+unsigned timeline_index(const struct timeline *timeline, int64_t epoch);
+
+/* "30 cycles of \"menu\"", "45 windows". */
+char *timeline_describe(const struct timeline *timeline);
+
+#endif
