@@ -1,6 +1,6 @@
-# Installs under $(DESTDIR)$(PREFIX). scripts/install.sh has the list of files.
+# Installs under $(DESTDIR)$(PREFIX), and makes packages. scripts/install.sh has the list of files.
 
-.PHONY: install uninstall staged-libraries
+.PHONY: install uninstall dist deb staged-libraries
 
 # A shell does not always expand the ~ of PREFIX=~/x, and the installed files need a whole path.
 FULL_PREFIX = $(shell realpath -ms -- \
@@ -16,6 +16,17 @@ install: all
 ## make uninstall  remove what was installed there
 uninstall:
 	@$(INSTALLER) uninstall
+
+## make dist       pack the sources into build/libtrack-VERSION.tar.gz
+dist:
+	@scripts/dist.sh $(BUILD)/libtrack-$(VERSION).tar.gz
+
+## make deb        make a Debian package in build/
+deb: all
+	@$(PACKAGES) check deb
+	@work=$$(mktemp -d /tmp/track-deb.XXXXXX) && trap 'rm -rf "$$work"' EXIT && \
+		$(MAKE) install PREFIX=/usr DESTDIR="$$work/debian/libtrack" && \
+		scripts/deb.sh "$$work" $(VERSION) $(SOVERSION) $(BUILD)
 
 # The library knows where the track command is, so it is linked again for its new home. That
 # happens outside the build folder, which `sudo make install` must not leave root's files in.

@@ -23,6 +23,7 @@ build libelf-dev                has_module libelf
 build libiberty-dev             has_header libiberty/demangle.h
 build libisal-dev               has_module libisal
 build libzydis-dev              has_header Zydis/Disassembler.h
+deb   dpkg-dev                  has_program dpkg-shlibdeps
 demo  graphviz                  has_program dot
 test  g++                       has_program c++
 test  check                     has_module check
@@ -63,6 +64,9 @@ bench python3                   has_program $PYTHON
 bench sqlite3                   has_program sqlite3
 bench zstd                      has_program zstd
 EOF
+    if uses_apt; then
+        echo "test dpkg-dev has_program dpkg-shlibdeps"
+    fi
     if [ "$(uname -m)" = x86_64 ]; then
         echo "test gcc-multilib can_link gcc -m32"
     fi
@@ -156,6 +160,7 @@ check | install)
     ;;
 *)
     echo "Usage: $0 check|install|list GROUP...   (groups: build demo test fuzz lint bench)" >&2
+    echo "Usage: $0 check|install|list GROUP...   (groups: build deb demo test lint bench)" >&2
     exit 2
     ;;
 esac
