@@ -159,8 +159,7 @@ check | install)
     [ -z "$missing" ] || fail_with_missing "$missing"
     ;;
 *)
-    echo "Usage: $0 check|install|list GROUP...   (groups: build demo test fuzz lint bench)" >&2
-    echo "Usage: $0 check|install|list GROUP...   (groups: build deb demo test lint bench)" >&2
+    echo "Usage: $0 check|install|list GROUP...   (groups: build deb demo test fuzz lint bench)" >&2
     exit 2
     ;;
 esac

@@ -79,7 +79,8 @@ def gate_c_project(work, prefix):
 def gate_cpp_project(work, prefix):
     out = work.path / "out"
     shutil.rmtree(out, ignore_errors=True)
-    work.execute("cmake", PROJECT, "-B", out, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_FLAGS=-g")
+    settings = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_BUILD_TYPE=Debug"]
+    work.execute("cmake", PROJECT, "-B", out, *settings)
     work.execute("cmake", "--build", out)
     said = work.execute("ctest", "--test-dir", out, "--output-on-failure", status=8).stdout
     passed = set(re.findall(r"#\d+: (\S+) \.+ +Passed", said))

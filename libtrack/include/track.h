@@ -180,22 +180,22 @@ typedef struct {
     uint64_t bits;
 } track_weak;
 
-#define TRACK_STATUSES_(X)                                                       \
-    X(TRACK_INVALID_ARGUMENT, 1, "an argument is missing or out of range")       \
-    X(TRACK_INVALID_HANDLE, 2, "the handle is zero or was never given out")      \
-    X(TRACK_STALE_HANDLE, 3, "the handle has been released")                     \
-    X(TRACK_TABLE_FREED, 4, "the table has been freed")                          \
-    X(TRACK_TABLE_FULL, 5, "the table has reached max_resources or max_handles") \
-    X(TRACK_NO_MEMORY, 6, "out of memory")                                       \
-    X(TRACK_NOT_FOUND, 7, "there is no such resource")                           \
-    X(TRACK_NOT_LOADING, 8, "the handle is not that of a load under way")        \
-    X(TRACK_LOAD_FAILED, 9, "the load has failed")                               \
-    X(TRACK_CIRCULAR, 10, "the resource would wait for itself")                  \
-    X(TRACK_TIMED_OUT, 11, "the load has not ended in time")                     \
-    X(TRACK_UNSUPPORTED, 12, "the descriptor sets a field that this release does not know")
-
-#define TRACK_ENUMERATE_(name, number, text) , name = (number)
-typedef enum { TRACK_OK = 0 TRACK_STATUSES_(TRACK_ENUMERATE_) } track_status;
+/* Later releases may add more. */
+typedef enum {
+    TRACK_OK = 0,
+    TRACK_INVALID_ARGUMENT = 1,
+    TRACK_INVALID_HANDLE = 2, /* zero, or never given out */
+    TRACK_STALE_HANDLE = 3,   /* released before */
+    TRACK_TABLE_FREED = 4,
+    TRACK_TABLE_FULL = 5, /* max_resources or max_handles */
+    TRACK_NO_MEMORY = 6,
+    TRACK_NOT_FOUND = 7,
+    TRACK_NOT_LOADING = 8, /* not the handle of a load under way */
+    TRACK_LOAD_FAILED = 9,
+    TRACK_CIRCULAR = 10, /* the resource would wait for itself */
+    TRACK_TIMED_OUT = 11,
+    TRACK_UNSUPPORTED = 12 /* the descriptor sets a field of a later release */
+} track_status;
 
 /* A constant sentence for people. */
 TRACK_API_ const char *track_status_text(track_status status);
@@ -477,16 +477,29 @@ TRACK_DEFINE_CALL_(size_t, run_deferred, , (), int line)
 
 #pragma GCC diagnostic pop
 
+/* Each macro expands to a name first, so that C++ can put :: before it. */
+#ifdef __cplusplus
+typedef void track_void_;
+#define TRACK_VOID_(...) track_void_((__VA_ARGS__, 0))
+#else
+#define TRACK_VOID_(...) (__VA_ARGS__)
+#endif
+
 #ifdef TRACK_DISABLE
 TRACK_INLINE_ bool track_inline_disabled(void)
 {
     return false;
 }
-#define TRACK_NOTE_(call) (0 ? call : (void)0)
+
+TRACK_INLINE_ const void *track_inline_no_id(bool unused __attribute__((__unused__)))
+{
+    return "";
+}
+#define TRACK_NOTE_(...) TRACK_VOID_(0 ? __VA_ARGS__ : (void)0)
 #define track_enabled() track_inline_disabled()
-#define track_id(...) (0 ? track_id(__VA_ARGS__) : (const void *)-1)
+#define track_id(...) track_inline_no_id(0 && track_id(__VA_ARGS__))
 #else
-#define TRACK_NOTE_(call) call
+#define TRACK_NOTE_(...) __VA_ARGS__
 #endif
 
 /*
@@ -496,7 +509,7 @@ TRACK_INLINE_ bool track_inline_disabled(void)
 #if !defined(TRACK_DISABLE) && !defined(__clang__) && __GNUC__ >= 12
 /* clang-format off */
 #define TRACK_LATE_NOTE_(name, count, ...)                                                        \
-    (__extension__({                                                                               \
+    TRACK_VOID_(__extension__({                                                                    \
         _Pragma("GCC diagnostic push")                                                             \
         _Pragma("GCC diagnostic ignored \"-Wuse-after-free\"")                                     \
         const void *const track_names_[] = {__VA_ARGS__};                                          \

@@ -17,9 +17,8 @@ struct link {
 #define ITEM_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 /* The list must not change meanwhile. */
-#define LIST_EACH(at, list)                            \
-    for (struct link *at = (list)->next; at != (list); \
-         at = at->next) /* NOLINT(bugprone-macro-parentheses) */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define LIST_EACH(at, list) for (struct link *at = (list)->next; at != (list); at = at->next)
 
 static inline void link_init(struct link *link)
 {

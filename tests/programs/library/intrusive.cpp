@@ -18,7 +18,8 @@ struct named {
     const char *name = "node";
 };
 
-struct node : named, counted {};
+struct node : named, counted {
+};
 
 template <class T>
 class ref

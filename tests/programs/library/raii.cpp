@@ -78,5 +78,7 @@ int main()
     weak_handles(table);
     CHECK(track::prefetch(table, "cone", 1).get() != nullptr);
     CHECK(references(table) == 0);
-    track_table_free(table);
+    ::track_table_free(table);
+    ::track_unref(&desc, nullptr);
+    ::track_keep(::track_id("Mesh", 1));
 }

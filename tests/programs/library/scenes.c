@@ -183,11 +183,20 @@ int main(int argc, char **argv)
         const char *name;
         void (*play)(void);
     } scenes[] = {
-        {"clean", clean},           {"leak", leak},           {"release-twice", release_twice},
-        {"use-late", use_late},     {"use-early", use_early}, {"lose-owner", lose_owner},
-        {"pin", pin},               {"leak-pinned", leak_pinned}, {"tag", tag},
-        {"keep", keep},             {"hooks", use_hooks},     {"pool", fill_pool},
-        {"leak-many", leak_many},   {"look-around", look_around},
+        {"clean", clean},
+        {"leak", leak},
+        {"release-twice", release_twice},
+        {"use-late", use_late},
+        {"use-early", use_early},
+        {"lose-owner", lose_owner},
+        {"pin", pin},
+        {"leak-pinned", leak_pinned},
+        {"tag", tag},
+        {"keep", keep},
+        {"hooks", use_hooks},
+        {"pool", fill_pool},
+        {"leak-many", leak_many},
+        {"look-around", look_around},
     };
     meshes = track_table_new(&(track_table_desc){
         .size = sizeof(track_table_desc), .type = "Mesh", .load = load, .unload = unload});
