@@ -2,7 +2,7 @@
  * Plays a plan of each family, several times over, with the real allocator. Each plan has one stack
  * and a line of its own. Everything is freed at the end, so no check at exit would object.
  *
- * Usage: play SEED CYCLES marks|no-marks. Prints the number, verdict and family of each line.
+ * Usage: play SEED CYCLES marks|no-marks. Prints the truth and the family of each plan.
  */
 #include "families.h"
 
@@ -55,7 +55,7 @@ int main(int argc, char **argv)
         const struct family *family = &families[line % FAMILIES];
         plans[line] = (struct plan){.random = seed << 32 | (uint64_t)line, .cycles = cycles};
         plan_write(&plans[line], family);
-        printf("%d\t%s\t%s\n", line, family->leaks ? "leaks" : "innocent", family->name);
+        printf("%s\t%s\n", family->leaks ? "leaks" : "innocent", family->name);
     }
     for (int cycle = 1; cycle <= cycles; cycle++) {
         for (int line = 0; line < line_count; line++) {
