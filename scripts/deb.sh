@@ -20,7 +20,10 @@ find_dependencies() (
 install -d "$root/DEBIAN"
 install -D -m 644 LICENSE "$root/usr/share/doc/libtrack/copyright"
 strip --strip-debug "$root/usr/bin/track"
-find "$root" -path '*/share/man/*' -type f -exec gzip -9n {} +
+find "$root/usr/share/man" -type f -exec gzip -9n {} +
+find "$root/usr/share/man" -type l -printf '%l %p\n' | while read -r page link; do
+    ln -s "$page.gz" "$link.gz" && rm "$link"
+done
 
 dependencies=$(find_dependencies)
 cat >"$root/DEBIAN/control" <<END

@@ -160,6 +160,7 @@ void trk_callbacks_drop(struct link *callbacks);
 /* pins.c */
 
 bool trk_is_pinned(track_table *table, const struct entry *key);
+void trk_set_pinned(struct resource *resource, bool is_pinned);
 void trk_pins_drop(track_table *table);
 
 /* owners.c */

@@ -15,6 +15,25 @@ bool trk_is_pinned(track_table *table, const struct entry *key)
     return trk_index_find(&table->pin_index, key->hash, key->key) != NULL;
 }
 
+/*
+ * The record shows a pin as a reference that is kept on purpose, named by the weak handle. Keeping
+ * the resource itself would also forgive the handles that are leaked on it.
+ */
+void trk_set_pinned(struct resource *resource, bool is_pinned)
+{
+    struct anchor *anchor = resource->anchor;
+    if (resource->is_pinned == is_pinned)
+        return;
+    resource->is_pinned = is_pinned;
+    if (is_pinned) {
+        TELL(KEEP_BEGIN, .argument = {0});
+        TELL(HANDLE_TAKE, .argument = {NAME(anchor), anchor->cell.bits});
+        TELL(KEEP_END, .argument = {0});
+    } else {
+        TELL(HANDLE_RELEASE, .argument = {NAME(anchor), anchor->cell.bits});
+    }
+}
+
 static bool add_pin(track_table *table, const char *key)
 {
     struct entry entry = {.hash = hash_key(key), .key = key};
@@ -37,7 +56,7 @@ static void remove_pin(track_table *table, struct pin *pin)
     struct resource *resource = trk_resource_find(table, pin->key);
     free(pin);
     if (resource) {
-        resource->is_pinned = false;
+        trk_set_pinned(resource, false);
         trk_resource_rest(resource);
     }
 }
@@ -58,9 +77,8 @@ track_status(track_pin)(track_table *table, const char *key)
     if (!add_pin(table, key))
         return TRACK_NO_MEMORY;
     struct resource *resource = trk_resource_find(table, key);
-    if (resource && !resource->is_pinned) {
-        resource->is_pinned = true;
-        TELL(KEEP, .argument = {NAME(resource->anchor)});
+    if (resource) {
+        trk_set_pinned(resource, true);
         trk_resource_revive(resource);
     }
     return TRACK_OK;

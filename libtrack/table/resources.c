@@ -21,7 +21,8 @@ static void unindex(struct resource *resource)
 {
     if (resource->is_indexed)
         trk_index_remove(&resource->table->by_key, &resource->entry);
-    resource->is_indexed = resource->is_pinned = false;
+    resource->is_indexed = false;
+    trk_set_pinned(resource, false);
 }
 
 /* A resource that had the key before lives on only for those who hold it. */
@@ -37,7 +38,6 @@ static void take_key(struct resource *resource, const char *key, size_t size)
     }
     trk_index_add(&table->by_key, &resource->entry);
     resource->is_indexed = true;
-    resource->is_pinned = trk_is_pinned(table, &resource->entry);
 }
 
 static void attach(struct resource *resource, track_table *table, struct anchor *anchor)
@@ -77,8 +77,7 @@ struct resource *trk_resource_new(track_table *table, const char *key, track_sta
         take_key(resource, key, key_size);
 
     TELL(CREATE, .argument = {NAME(anchor), bytes}, .text = {table->type, resource->entry.key});
-    if (resource->is_pinned)
-        TELL(KEEP, .argument = {NAME(anchor)});
+    trk_set_pinned(resource, key && trk_is_pinned(table, &resource->entry));
     trk_resource_set_state(resource, state);
     return resource;
 }
@@ -114,10 +113,10 @@ static void discard(struct resource *resource)
     if (resource->is_discarded)
         return;
     resource->is_discarded = true;
+    unindex(resource);
     TELL(DESTROY, .argument = {NAME(resource->anchor)});
     cell_close(&resource->anchor->cell);
     STORE(resource->anchor->state, TRACK_STATE_UNLOADED);
-    unindex(resource);
     link_remove(&resource->in_queue);
 }
 

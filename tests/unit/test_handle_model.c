@@ -48,7 +48,8 @@ static const char *key_text(int key)
 static void add_up_event(enum wire_kind kind, const struct wire_call *call)
 {
     void *object = (void *)call->argument[0], *second = (void *)call->argument[1];
-    if (kind == WIRE_PARENT_POP || kind == WIRE_HANDLE_MISUSE)
+    if (kind == WIRE_PARENT_POP || kind == WIRE_KEEP_BEGIN || kind == WIRE_KEEP_END ||
+        kind == WIRE_HANDLE_MISUSE)
         return;
     EXPECT(g_hash_table_contains(recorded_objects, object) == (kind != WIRE_CREATE));
     if (kind == WIRE_CREATE || kind == WIRE_STATE)
@@ -238,13 +239,14 @@ static void compare(bool is_recorded)
             EXPECT(g_hash_table_lookup(recorded_objects, track_object(held->handle)) ==
                    (void *)state);
     }
-    size_t resources = 0, references = 0, discarded = 0, idle = 0, with_data = 0;
+    size_t resources = 0, references = 0, discarded = 0, idle = 0, with_data = 0, pins = 0;
     for (struct asset *asset = assets; asset < assets + KEYS; asset++) {
         resources += asset->state != TRACK_STATE_UNLOADED;
         references += asset->holders + (asset->loading.bits != 0);
         discarded += is_discarded(asset);
         idle += asset->state == TRACK_STATE_IDLE;
         with_data += asset->has_data;
+        pins += asset->is_pinned && asset->state != TRACK_STATE_UNLOADED && !is_discarded(asset);
     }
     track_table_info info = {.size = sizeof info};
     track_table_inspect(table, &info);
@@ -253,7 +255,7 @@ static void compare(bool is_recorded)
     EXPECT(published - unloaded == (int)with_data);
     if (is_recorded) {
         EXPECT(g_hash_table_size(recorded_objects) == resources - discarded);
-        EXPECT(g_hash_table_size(recorded_handles) == references);
+        EXPECT(g_hash_table_size(recorded_handles) == references + pins);
     }
 }
 

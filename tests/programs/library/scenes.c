@@ -99,7 +99,6 @@ static void leak_pinned(void)
 {
     track_pin(meshes, "cube");
     track_acquire(meshes, "cube"); /* leaked while pinned */
-    track_unpin(meshes, "cube");
     exit(0);
 }
 
