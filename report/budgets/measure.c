@@ -3,19 +3,25 @@
 
 #include "budgets/measure.sql.h"
 #include "core/glob.h"
+#include "manifest/price.h"
 
 #include <math.h>
 #include <string.h>
+
+static int64_t scale_objects(const struct context *context, int64_t sampled)
+{
+    double share = context->object_sample;
+    return share > 0 && share < 1 ? llround((double)sampled / share) : sampled;
+}
 
 void measure_offer(struct measure *measure, const struct context *context, uint32_t process,
                    const char *space, int64_t least, int64_t most)
 {
     if (context_process(context, process)->damaged)
         return;
-    if (g_strcmp0(space, "objects") == 0 && context->object_sample > 0 &&
-        context->object_sample < 1) {
-        least = llround((double)least / context->object_sample);
-        most = llround((double)most / context->object_sample);
+    if (g_str_equal(space, "objects")) {
+        least = scale_objects(context, least);
+        most = scale_objects(context, most);
     }
     bool is_first = measure->state != MEASURE_KNOWN;
     if (is_first || least > measure->least) {
@@ -111,6 +117,22 @@ static struct measure measure_reloads(struct context *context, const struct budg
     return measure;
 }
 
+static struct measure measure_assets(struct context *context, const struct budget *budget)
+{
+    if (budget->platform && !context->settings->manifest)
+        return (struct measure){.why = "a platform's sizes come from --manifest FILE"};
+    struct price price = price_run(context, budget->platform, &budget->selector);
+    const int64_t figures[METRIC_LIMIT] = {[METRIC_PEAK_BYTES] = price.peak_bytes,
+                                           [METRIC_FINAL_BYTES] = price.final_bytes,
+                                           [METRIC_PEAK_COUNT] = price.peak_count,
+                                           [METRIC_FINAL_COUNT] = price.final_count};
+    int64_t value = scale_objects(context, figures[budget->metric]);
+    return (struct measure){.state = price.assets ? MEASURE_KNOWN : MEASURE_NO_MATCH,
+                            .least = value,
+                            .most = value,
+                            .space = price.is_estimate ? "assets; may be too low" : "assets"};
+}
+
 struct measure measure_budget(struct context *context, const struct budget *budget)
 {
     if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME)
@@ -118,6 +140,6 @@ struct measure measure_budget(struct context *context, const struct budget *budg
     if (budget->metric == METRIC_RELOADS)
         return measure_reloads(context, budget);
     if (budget_is_priced(budget))
-        return (struct measure){.why = "assets cannot be priced"};
+        return measure_assets(context, budget);
     return measure_sites(context, budget);
 }

@@ -10,7 +10,7 @@ enum measure_state { MEASURE_IMPOSSIBLE, MEASURE_NO_MATCH, MEASURE_KNOWN };
 struct measure {
     enum measure_state state;
     int64_t least, most; /* they differ where the record only bounds a peak */
-    const char *space;   /* as in space_names, or NULL */
+    const char *space;   /* what was counted, or NULL */
     const char *why;     /* it is impossible */
 };
 

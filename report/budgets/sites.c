@@ -4,6 +4,11 @@
 
 #include <math.h>
 
+struct cycle {
+    int64_t marks;
+    GArray *totals; /* struct viz_point: a mark's number, and what was alive then */
+};
+
 /* The selected sites of one space of one process. */
 struct part {
     const char *space;
@@ -11,7 +16,7 @@ struct part {
     struct part *next; /* of the same process */
     int64_t final, at_heap_peak, least_peak, most_peak;
     int64_t now;        /* during the replay */
-    GHashTable *cycles; /* name to a GArray of the totals at its marks */
+    GHashTable *cycles; /* by name */
 };
 
 struct member {
@@ -28,6 +33,13 @@ struct selection {
     GHashTable *members;    /* by site */
 };
 
+static void cycle_free(void *data)
+{
+    struct cycle *cycle = data;
+    g_array_unref(cycle->totals);
+    g_free(cycle);
+}
+
 static void part_free(void *data)
 {
     struct part *part = data;
@@ -42,11 +54,10 @@ static struct part *find_part(struct selection *selection, uint32_t process, con
         if (part->space == space)
             return part;
     struct part *part = g_new(struct part, 1);
-    *part = (struct part){
-        .space = space,
-        .process = process,
-        .next = first,
-        .cycles = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    *part = (struct part){.space = space,
+                          .process = process,
+                          .next = first,
+                          .cycles = g_hash_table_new_full(NULL, NULL, NULL, cycle_free)};
     g_ptr_array_add(selection->parts, part);
     g_hash_table_insert(selection->by_process, GUINT_TO_POINTER(process), part);
     return part;
@@ -93,30 +104,40 @@ static void apply_changes(struct selection *selection, int64_t snapshot)
     }
 }
 
+static void add_mark(struct part *part, const char *name, bool is_thinned)
+{
+    struct cycle *cycle = g_hash_table_lookup(part->cycles, name);
+    if (!cycle) {
+        cycle = g_new(struct cycle, 1);
+        *cycle = (struct cycle){.totals = g_array_new(FALSE, FALSE, sizeof(struct viz_point))};
+        g_hash_table_insert(part->cycles, (void *)name, cycle);
+    }
+    struct viz_point total = {cycle->marks++, part->now};
+    if (!is_thinned)
+        g_array_append_val(cycle->totals, total);
+}
+
 static void replay(struct selection *selection)
 {
+    enum { ID, PROCESS, CYCLE, IS_THINNED };
     struct context *context = selection->context;
     for (struct query *row = record_query(context->record, SQL_snapshots, ""); query_next(row);) {
         struct part *part =
-            g_hash_table_lookup(selection->by_process, GUINT_TO_POINTER(query_int(row, 1)));
-        const char *cycle = context_text(context, query_text(row, 2));
+            g_hash_table_lookup(selection->by_process, GUINT_TO_POINTER(query_int(row, PROCESS)));
+        const char *cycle = context_text(context, query_text(row, CYCLE));
         if (part)
-            apply_changes(selection, query_int(row, 0));
+            apply_changes(selection, query_int(row, ID));
         for (; part; part = part->next) {
             part->least_peak = MAX(part->least_peak, part->now);
-            GArray *totals = g_hash_table_lookup(part->cycles, cycle);
-            if (cycle && !totals)
-                g_hash_table_insert(part->cycles, (void *)cycle,
-                                    totals = g_array_new(FALSE, FALSE, sizeof(int64_t)));
             if (cycle)
-                g_array_append_val(totals, part->now);
+                add_mark(part, cycle, query_int(row, IS_THINNED));
         }
     }
 }
 
 static int by_value(const void *a, const void *b)
 {
-    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
+    return ORDER(*(const double *)a, *(const double *)b);
 }
 
 /*
@@ -126,13 +147,15 @@ static int by_value(const void *a, const void *b)
 static int64_t growth_of(const GArray *totals)
 {
     unsigned lag = (totals->len - 1) / 2;
-    g_autoptr(GArray) rises = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GArray) slopes = g_array_new(FALSE, FALSE, sizeof(double));
     for (unsigned i = 1; i + lag < totals->len; i++) {
-        int64_t rise = g_array_index(totals, int64_t, i + lag) - g_array_index(totals, int64_t, i);
-        g_array_append_val(rises, rise);
+        const struct viz_point *from = &g_array_index(totals, struct viz_point, i),
+                               *to = from + lag;
+        double slope = (double)(to->y - from->y) / (double)(to->x - from->x);
+        g_array_append_val(slopes, slope);
     }
-    g_array_sort(rises, by_value);
-    return (int64_t)ceil((double)g_array_index(rises, int64_t, (rises->len - 1) / 2) / lag);
+    g_array_sort(slopes, by_value);
+    return (int64_t)ceil(g_array_index(slopes, double, (slopes->len - 1) / 2));
 }
 
 static struct measure measure_growth(struct selection *selection)
@@ -146,7 +169,7 @@ static struct measure measure_growth(struct selection *selection)
         const struct part *part = selection->parts->pdata[i];
         g_autoptr(GList) cycles = g_hash_table_get_values(part->cycles);
         for (const GList *cycle = cycles; cycle; cycle = cycle->next) {
-            const GArray *totals = cycle->data;
+            const GArray *totals = ((const struct cycle *)cycle->data)->totals;
             most_marks = MAX(most_marks, totals->len);
             if (totals->len < needed)
                 continue;

@@ -11,7 +11,8 @@ SELECT -id, process, 'objects', stack, type, tag, NULL,
 FROM object_site WHERE counts = 'objects';
 
 -- name: snapshots
-SELECT id, process, iif(kind = 'cycle', coalesce(name, ''), NULL) FROM snapshot ORDER BY id;
+SELECT id, process, iif(kind = 'cycle', coalesce(name, ''), NULL), id IN thinned_snapshot
+FROM snapshot ORDER BY id;
 
 -- name: changes
 SELECT site, iif(?1, live_bytes, live_count) FROM site_change WHERE snapshot = ?2

@@ -188,6 +188,12 @@ static bool apply_manifests(struct invocation *invocation, GError **error)
     settings->platform = invocation_option(invocation, "platform");
     if (settings->platform && !settings->manifest)
         return fail(error, "--platform needs --manifest FILE, which gives the platform's sizes");
+    const GArray *budgets = settings->policy->budgets;
+    for (unsigned i = 0; settings->manifest && i < budgets->len; i++) {
+        const char *platform = g_array_index(budgets, struct budget, i).platform;
+        if (platform && !manifest_check_platform(settings->manifest, platform, error))
+            return false;
+    }
     return !settings->platform ||
            manifest_check_platform(settings->manifest, settings->platform, error);
 }

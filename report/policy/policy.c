@@ -92,15 +92,16 @@ static const char *flaw_of(const struct budget *budget)
         return "what this selects is never in that \"space\"";
     if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME && !selector_group(selector, &pattern))
         return "this limit takes only one of \"type\", \"tag\" and \"pool\"";
-    if (selector->key && budget->metric != METRIC_RELOADS && !budget_is_priced(budget))
-        return "a \"key\" works only with limits on peak bytes, final bytes and reloads";
+    if (selector->key && budget->metric == METRIC_GROWTH_PER_CYCLE)
+        return "a \"key\" works only with peaks, final figures and reloads";
+    if (selector->tag && budget_is_priced(budget))
+        return "a \"tag\" does not work with a \"key\" or a \"platform\" here";
     return NULL;
 }
 
 bool budget_is_priced(const struct budget *budget)
 {
-    return (budget->platform || budget->selector.key) &&
-           (budget->metric == METRIC_PEAK_BYTES || budget->metric == METRIC_FINAL_BYTES);
+    return (budget->platform || budget->selector.key) && budget->metric <= METRIC_FINAL_COUNT;
 }
 
 /* Gives the limit, or INT64_MAX if `limit` is absent. */

@@ -31,7 +31,7 @@ struct budget {
     const char *platform; /* whose sizes to use, or NULL */
 };
 
-/* It is about the bytes of assets, which are added up key by key. */
+/* It limits a peak or final figure of assets, which are added up key by key. */
 bool budget_is_priced(const struct budget *budget);
 
 struct suppression {
