@@ -22,7 +22,7 @@ static struct viz_words in_words(const struct budget *budget, int64_t value)
                                                                      : viz_count(value));
 }
 
-static char *describe(const struct budget *budget, struct measure measure, const char *record)
+static char *describe(const struct budget *budget, struct reading measure, const char *record)
 {
     if (measure.state == MEASURE_IMPOSSIBLE)
         return g_strdup(measure.why);
@@ -45,7 +45,7 @@ static char *describe(const struct budget *budget, struct measure measure, const
 }
 
 /* A record that the budget does not concern must not hide one that cannot be measured. */
-static bool is_closer(struct measure a, struct measure b)
+static bool is_closer(struct reading a, struct reading b)
 {
     if (a.state == MEASURE_KNOWN && b.state == MEASURE_KNOWN)
         return a.least > b.least;
@@ -55,10 +55,10 @@ static bool is_closer(struct measure a, struct measure b)
 static void check_budget(const GPtrArray *contexts, const struct budget *budget,
                          struct viz_node *checks)
 {
-    struct measure worst = {.state = MEASURE_NO_MATCH};
+    struct reading worst = {.state = MEASURE_NO_MATCH};
     const struct context *where = contexts->pdata[0];
     for (unsigned i = 0; i < contexts->len; i++) {
-        struct measure measure = measure_budget(contexts->pdata[i], budget);
+        struct reading measure = measure_budget(contexts->pdata[i], budget);
         if (is_closer(measure, worst)) {
             worst = measure;
             where = contexts->pdata[i];

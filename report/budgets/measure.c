@@ -14,7 +14,7 @@ static int64_t scale_objects(const struct context *context, int64_t sampled)
     return share > 0 && share < 1 ? llround((double)sampled / share) : sampled;
 }
 
-void measure_offer(struct measure *measure, const struct context *context, uint32_t process,
+void measure_offer(struct reading *measure, const struct context *context, uint32_t process,
                    const char *space, int64_t least, int64_t most)
 {
     if (context_process(context, process)->damaged)
@@ -50,7 +50,7 @@ static bool is_nested_in_match(const char *pattern, const char *tag)
     return false;
 }
 
-bool measure_groups(struct context *context, const struct budget *budget, struct measure *measure)
+bool measure_groups(struct context *context, const struct budget *budget, struct reading *measure)
 {
     const char *pattern;
     const char *kind = selector_group(&budget->selector, &pattern);
@@ -77,9 +77,9 @@ bool measure_groups(struct context *context, const struct budget *budget, struct
     return true;
 }
 
-static struct measure measure_per_frame(struct context *context, const struct budget *budget)
+static struct reading measure_per_frame(struct context *context, const struct budget *budget)
 {
-    struct measure measure = {.state = MEASURE_NO_MATCH};
+    struct reading measure = {.state = MEASURE_NO_MATCH};
     bool has_frames = false;
     struct query *row = record_query(context->record, SQL_heap_per_frame, "");
     for (; query_next(row); has_frames = true)
@@ -87,7 +87,7 @@ static struct measure measure_per_frame(struct context *context, const struct bu
             measure_offer(&measure, context, (uint32_t)query_int(row, 0), "heap", query_int(row, 1),
                           query_int(row, 1));
     if (!has_frames)
-        return (struct measure){.why = "the run has no frames outside start-up and loading; "
+        return (struct reading){.why = "the run has no frames outside start-up and loading; "
                                        "call track_frame"};
     /* Pools and objects exist to take such load off the heap, so a budget must ask for them. */
     if (budget->space || !selector_is_empty(&budget->selector))
@@ -95,9 +95,9 @@ static struct measure measure_per_frame(struct context *context, const struct bu
     return measure;
 }
 
-static struct measure measure_reloads(struct context *context, const struct budget *budget)
+static struct reading measure_reloads(struct context *context, const struct budget *budget)
 {
-    struct measure measure = {.state = MEASURE_NO_MATCH};
+    struct reading measure = {.state = MEASURE_NO_MATCH};
     bool needs_stack = selector_needs_stack(&budget->selector);
     uint32_t process = 0;
     int64_t sum = 0;
@@ -117,23 +117,23 @@ static struct measure measure_reloads(struct context *context, const struct budg
     return measure;
 }
 
-static struct measure measure_assets(struct context *context, const struct budget *budget)
+static struct reading measure_assets(struct context *context, const struct budget *budget)
 {
     if (budget->platform && !context->settings->manifest)
-        return (struct measure){.why = "a platform's sizes come from --manifest FILE"};
+        return (struct reading){.why = "a platform's sizes come from --manifest FILE"};
     struct price price = price_run(context, budget->platform, &budget->selector);
     const int64_t figures[METRIC_LIMIT] = {[METRIC_PEAK_BYTES] = price.peak_bytes,
                                            [METRIC_FINAL_BYTES] = price.final_bytes,
                                            [METRIC_PEAK_COUNT] = price.peak_count,
                                            [METRIC_FINAL_COUNT] = price.final_count};
     int64_t value = scale_objects(context, figures[budget->metric]);
-    return (struct measure){.state = price.assets ? MEASURE_KNOWN : MEASURE_NO_MATCH,
+    return (struct reading){.state = price.assets ? MEASURE_KNOWN : MEASURE_NO_MATCH,
                             .least = value,
                             .most = value,
                             .space = price.is_estimate ? "assets; may be too low" : "assets"};
 }
 
-struct measure measure_budget(struct context *context, const struct budget *budget)
+struct reading measure_budget(struct context *context, const struct budget *budget)
 {
     if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME)
         return measure_per_frame(context, budget);

@@ -158,11 +158,11 @@ static int64_t growth_of(const GArray *totals)
     return (int64_t)ceil(g_array_index(slopes, double, (slopes->len - 1) / 2));
 }
 
-static struct measure measure_growth(struct selection *selection)
+static struct reading measure_growth(struct selection *selection)
 {
     struct context *context = selection->context;
     double needed = MAX(context_threshold(context, THRESHOLD_BUDGET_MIN_CYCLES), 3);
-    struct measure measure = {.state = MEASURE_NO_MATCH};
+    struct reading measure = {.state = MEASURE_NO_MATCH};
     unsigned most_marks = 0;
     replay(selection);
     for (unsigned i = 0; i < selection->parts->len; i++) {
@@ -181,12 +181,12 @@ static struct measure measure_growth(struct selection *selection)
         return measure;
     g_autofree char *why = g_strdup_printf("the run has %s of one name, and %.0f are needed",
                                            VIZ_COUNTED(most_marks, "cycle marks"), needed);
-    return (struct measure){.why = context_text(context, why)};
+    return (struct reading){.why = context_text(context, why)};
 }
 
-static struct measure bound_peak(const struct selection *selection)
+static struct reading bound_peak(const struct selection *selection)
 {
-    struct measure measure = {.state = MEASURE_NO_MATCH};
+    struct reading measure = {.state = MEASURE_NO_MATCH};
     for (unsigned i = 0; i < selection->parts->len; i++) {
         const struct part *part = selection->parts->pdata[i];
         int64_t least = part->least_peak, most = MAX(part->most_peak, least);
@@ -199,9 +199,9 @@ static struct measure bound_peak(const struct selection *selection)
 }
 
 /* What the groups say narrows what the sites say. Groups leave out the heap as a whole. */
-static struct measure narrow_peak(const struct selection *selection, struct measure sites)
+static struct reading narrow_peak(const struct selection *selection, struct reading sites)
 {
-    struct measure groups = {.state = MEASURE_NO_MATCH};
+    struct reading groups = {.state = MEASURE_NO_MATCH};
     if (!measure_groups(selection->context, selection->budget, &groups) ||
         groups.state != MEASURE_KNOWN)
         return sites;
@@ -214,18 +214,18 @@ static struct measure narrow_peak(const struct selection *selection, struct meas
     return sites;
 }
 
-static struct measure measure_peak(struct selection *selection)
+static struct reading measure_peak(struct selection *selection)
 {
-    struct measure measure = narrow_peak(selection, bound_peak(selection));
+    struct reading measure = narrow_peak(selection, bound_peak(selection));
     if (measure.least == measure.most)
         return measure;
     replay(selection);
     return narrow_peak(selection, bound_peak(selection));
 }
 
-static struct measure measure_final(const struct selection *selection)
+static struct reading measure_final(const struct selection *selection)
 {
-    struct measure measure = {.state = MEASURE_NO_MATCH};
+    struct reading measure = {.state = MEASURE_NO_MATCH};
     for (unsigned i = 0; i < selection->parts->len; i++) {
         const struct part *part = selection->parts->pdata[i];
         measure_offer(&measure, selection->context, part->process, part->space, part->final,
@@ -234,7 +234,7 @@ static struct measure measure_final(const struct selection *selection)
     return measure;
 }
 
-struct measure measure_sites(struct context *context, const struct budget *budget)
+struct reading measure_sites(struct context *context, const struct budget *budget)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(part_free);
     g_autoptr(GHashTable) by_process = g_hash_table_new(NULL, NULL);
