@@ -57,7 +57,7 @@ static void add_rows(struct context *context, const struct stairs *stairs, struc
         struct pace pace = pace_within(context, stairs, &budget);
         if (pace.bytes <= 0 || (wanted.space && !g_str_equal(wanted.space, budget.space)))
             continue;
-        struct measure peak = measure_budget(context, &budget);
+        struct reading peak = measure_budget(context, &budget);
         if (peak.state != MEASURE_KNOWN)
             continue;
         double room = (double)budget.limit - (double)peak.least;
