@@ -18,6 +18,8 @@ demo:
 	@$(MAKE) $(in_parallel) all $(BUILD)/examples/refcount
 	$(TRACK) run -o $(BUILD)/demo.db -- $(BUILD)/examples/refcount
 	$(TRACK) report $(BUILD)/demo.db
+	$(TRACK) lineage $(BUILD)/demo.db -o $(BUILD)/demo.svg
+	@echo "The picture of who holds what is in $(BUILD)/demo.svg"
 
 ## make examples   build the examples into build/examples
 examples: $(BUILD)/examples/refcount $(BUILD)/examples/engine

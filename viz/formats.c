@@ -8,5 +8,9 @@ const struct viz_format viz_formats[] = {
     {"sarif", ".sarif", VIZ_NEEDS_VERDICT, write_sarif},
     {"github", NULL, VIZ_NEEDS_VERDICT, write_github},
     {"markdown", ".md", VIZ_NEEDS_VERDICT, write_markdown},
+    {"dot", ".dot", VIZ_NEEDS_GRAPH, write_dot},
+    {"svg", ".svg", VIZ_NEEDS_GRAPH, write_svg},
+    {"png", ".png", VIZ_NEEDS_GRAPH, write_png},
+    {"pdf", ".pdf", VIZ_NEEDS_GRAPH, write_pdf},
     {0},
 };

@@ -13,5 +13,9 @@ viz_writer write_junit;
 viz_writer write_sarif;
 viz_writer write_github;
 viz_writer write_markdown;
+viz_writer write_dot;
+viz_writer write_svg;
+viz_writer write_png;
+viz_writer write_pdf;
 
 #endif

@@ -63,6 +63,15 @@ bool calls_find(const struct object *object, enum call_action action, uint64_t h
     return false;
 }
 
+bool calls_ends_with_take(const struct object *object, stack_id *stack)
+{
+    const struct call *call = object->calls ? call_of_age(object->calls, 1) : NULL;
+    if (!call || call->action != CALL_TAKE || call->holder != short_name(0))
+        return false;
+    *stack = call->stack;
+    return true;
+}
+
 const char *calls_pack(const struct objects *objects, const struct object *object, GString *list)
 {
     uint64_t now = objects->process->frame;

@@ -11,6 +11,9 @@ void calls_add(struct objects *objects, struct object *object, enum call_action 
 bool calls_find(const struct object *object, enum call_action action, uint64_t holder,
                 stack_id *stack);
 
+/* Whether the latest call was a take without a holder, and its stack. */
+bool calls_ends_with_take(const struct object *object, stack_id *stack);
+
 /* The column object.history. */
 const char *calls_pack(const struct objects *objects, const struct object *object, GString *list);
 

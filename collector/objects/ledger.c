@@ -62,12 +62,14 @@ void ledger_enter(struct objects *objects, const struct reference *model)
     struct reference *newest = pair ? pair->value : *list;
     if (can_fold(newest, model)) {
         newest->count++;
+        newest->serial = objects->serial;
         object_unuse(objects, model->parent);
         return;
     }
     struct reference *reference = slab_take(&objects->reference_slab);
     *reference = *model;
     reference->count = 1;
+    reference->serial = objects->serial;
     *list = with_first(*list, reference, OF_OBJECT);
     if (pair)
         pair->value = with_first(pair->value, reference, OF_PAIR);

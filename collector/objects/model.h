@@ -68,6 +68,7 @@ struct reference {
     struct object_site *site;
     uint64_t pair; /* the key under which a release finds it, or 0 */
     struct links of_object, of_holder, of_pair;
+    uint64_t serial; /* of its latest take */
     uint32_t count, born_epoch;
     stack_id copied_from;
     uint8_t pairing;
@@ -83,7 +84,7 @@ struct objects {
     struct run *run;
     struct objects *forked_from; /* while that process lasts */
     GList *forks;
-    uint32_t serial; /* counts events, and wraps */
+    uint64_t serial; /* counts events; objects and holders keep its low bits */
 
     struct slab object_slab, reference_slab, holder_slab;
     struct map live;      /* name to object */

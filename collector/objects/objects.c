@@ -138,6 +138,8 @@ void objects_store(struct objects *objects, const struct snapshot *snapshot)
         places_search(objects, is_end);
         objects->next_search_us = rest_until(now, SEARCH_REST);
     }
+    if (is_end)
+        places_find_objects(objects);
     object_sites_store(objects->sites, snapshot);
     object_frames_store(objects->frames, snapshot);
     object_past_store(objects, snapshot);

@@ -17,6 +17,9 @@ struct object *place_ended_container(const struct objects *objects, const struct
 /* Locates the holders that are new or, at the process's end, all of them. */
 void places_search(struct objects *objects, bool is_end);
 
+/* Finds the block of one live object of each site, so that its loss is not reported twice. */
+void places_find_objects(struct objects *objects);
+
 /* Stores the place if it is not stored yet. NULL gives 0. */
 uint32_t place_keep(const struct objects *objects, struct holder_place *place);
 

@@ -32,9 +32,9 @@ static void enter(struct objects *objects, struct reference *model, stack_id sta
 {
     struct object *object = model->object;
     bool is_anonymous = model->pairing == PAIRED_BY_NOTHING;
-    model->site =
-        object_site_find(objects->sites, is_anonymous ? COUNTS_ANONYMOUS : COUNTS_REFERENCES,
-                         object->site->type, is_anonymous ? 0 : stack, scope);
+    model->site = object_site_find(
+        objects->sites, is_anonymous ? COUNTS_ANONYMOUS : COUNTS_REFERENCES, object->site->type,
+        is_anonymous && !scope->kept && !scope->parent ? 0 : stack, scope);
     model->born_epoch = objects->process->epoch;
     if (scope->parent != object->name)
         model->parent = object_named(objects, scope->parent);
@@ -158,7 +158,8 @@ static struct reference *guess_named(struct object *object, stack_id release)
     struct reference *best = NULL, *take = *reference_list(object, PAIRED_BY_HOLDER);
     int best_score = -1;
     for (int i = 0; i < MOST_CANDIDATES && take; i++, take = take->of_object.next) {
-        int score = 4 * (take->pairing == PAIRED_BY_HOLDER) +
+        int score = 8 * (take->pairing == PAIRED_BY_HOLDER) +
+                    4 * (take->holder && !take->holder->is_object) +
                     2 * (take->holder && take->holder->died) + (take->site->end_stack == release);
         if (score > best_score) {
             best = take;
@@ -284,7 +285,8 @@ static void convert(struct objects *objects, struct reference *reference, const 
     struct object *object = reference->object;
     stack_id taken = reference->site->stack;
     if (reference->pairing == PAIRED_BY_NOTHING &&
-        !(calls_find(object, CALL_TAKE, 0, &taken) && tally_strike(object, taken))) {
+        !((calls_ends_with_take(object, &taken) || tally_only_take(object, &taken)) &&
+          tally_strike(object, taken))) {
         taken = event->stack;
         tally_release(object, taken);
     }

@@ -111,10 +111,11 @@ static const char *pack_references(const struct objects *objects, const struct o
 void object_row_write(struct objects *objects, struct object *object)
 {
     struct object_rows *rows = objects->rows;
+    const struct reference *newest = object->held[1];
     const char *held = pack_references(objects, object);
     const char *tally = tally_pack(objects, object, g_string_truncate(rows->tally, 0));
     const char *history = calls_pack(objects, object, g_string_truncate(rows->history, 0));
-    store_write(objects->run->record, SQL_put_object, "iuiusiiuuiuiiiniiuiusss", object->id,
+    store_write(objects->run->record, SQL_put_object, "iuiusiiuuiuiiiniiuiusssni", object->id,
                 object->site->id, object->name, (uint32_t)object->origin, asset_key(object->asset),
                 object->bytes, object->gpu_bytes, (uint32_t)object->state, (uint32_t)object->kept,
                 object->parent_id, object->born_epoch, object->born_frame,
@@ -122,7 +123,8 @@ void object_row_write(struct objects *objects, struct object *object)
                 object->ended ? (int64_t)object->ended_frame : -1,
                 kept_stack(objects, object->ended ? object->ended_stack : 0), object->references,
                 object->most_references, object->rises, object->last_rise_frame,
-                (uint32_t)object->guessed, held, tally, history);
+                (uint32_t)object->guessed, held, tally, history, newest ? newest->site->id : 0,
+                newest ? newest->serial : 0);
     object->stored = true;
 }
 

@@ -113,6 +113,12 @@ void object_site_remove(struct object_sites *sites, struct object_site *site, ui
                        (struct amount){-amount.count, -amount.bytes, -amount.gpu_bytes});
 }
 
+void object_site_lies_in(struct object_sites *sites, struct object_site *site, stack_id allocated)
+{
+    site->block_stack = allocated;
+    mark_changed(sites, site);
+}
+
 void object_site_ended_at(struct object_site *site, stack_id stack)
 {
     if (site->end_lead == 0)
@@ -128,11 +134,11 @@ static void store_site(struct object_sites *sites, struct object_site *site, uin
     static const char *const counts[] = {"objects", "references", "anonymous"};
     struct run *run = sites->process->run;
     const struct amount *live = &site->live;
-    store_write(run->record, SQL_put_object_site, "uussnsuiiiiiinii", site->id, sites->process->id,
+    store_write(run->record, SQL_put_object_site, "uussnsuiiiiiiniin", site->id, sites->process->id,
                 counts[site->counts], site->type, stacks_keep(run->stacks, site->stack), site->tag,
                 (uint32_t)site->kept, live->count, live->bytes, live->gpu_bytes, site->total,
                 site->peak_count, site->peak_bytes, stacks_keep(run->stacks, site->end_stack),
-                site->late, site->guessed);
+                site->late, site->guessed, stacks_keep(run->stacks, site->block_stack));
     if (memcmp(live, &site->stored, sizeof *live) != 0)
         store_write(run->record, SQL_add_object_site_change, "uuiii", snapshot, site->id,
                     live->count, live->bytes, live->gpu_bytes);

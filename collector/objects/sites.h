@@ -22,6 +22,8 @@ struct object_site {
     uint64_t total, peak_count, peak_bytes, late, guessed;
     stack_id end_stack; /* leads the vote by end_lead */
     uint32_t end_lead;
+    stack_id block_stack;
+    bool has_example;        /* one of its live objects is being looked for among the blocks */
     stack_id sure_end_stack; /* the latest release that could have meant no other take */
 };
 
@@ -39,6 +41,9 @@ void object_site_remove(struct object_sites *sites, struct object_site *site, ui
                         struct amount amount);
 void object_site_change(struct object_sites *sites, struct object_site *site, uint32_t born_epoch,
                         struct amount change);
+
+/* One of its objects lies in a block from this stack. */
+void object_site_lies_in(struct object_sites *sites, struct object_site *site, stack_id allocated);
 
 /* Counts a vote for the usual destruction or release. */
 void object_site_ended_at(struct object_site *site, stack_id stack);

@@ -115,6 +115,18 @@ void tally_release(struct object *object, stack_id stack)
     count_call(object, (uint64_t)stack << 1 | 1);
 }
 
+bool tally_only_take(const struct object *object, stack_id *stack)
+{
+    unsigned takes = 0;
+    for (uint32_t i = 0; object->tally && i < object->tally->length; i++) {
+        if (!(object->tally->cells[i].column & 1)) {
+            *stack = (stack_id)(object->tally->cells[i].column >> 1);
+            takes++;
+        }
+    }
+    return takes == 1;
+}
+
 bool tally_strike(struct object *object, stack_id stack)
 {
     struct tally *tally = object->tally;

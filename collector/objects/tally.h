@@ -12,6 +12,9 @@ void balances_store(struct objects *objects);
 void tally_take(struct object *object, stack_id stack);
 void tally_release(struct object *object, stack_id stack);
 
+/* Whether all its takes are from one stack, and which. */
+bool tally_only_take(const struct object *object, stack_id *stack);
+
 /* Strikes one take that has found a holder after all; false if there is none. */
 bool tally_strike(struct object *object, stack_id stack);
 

@@ -4,6 +4,7 @@
 #include "core/context.sql.h"
 #include "manifest/manifest.h"
 #include "policy/policy.h"
+#include "references/holdings.h"
 
 #include <stdlib.h>
 
@@ -89,6 +90,8 @@ struct context *context_open(const char *path, const struct settings *settings, 
 
 void context_close(struct context *context)
 {
+    holdings_free(context->holdings);
+    holdings_free(context->holdings_at_mark);
     stack_cache_free(context->stacks);
     record_close(context->record);
     g_string_chunk_free(context->strings);

@@ -41,7 +41,8 @@ struct context {
     const struct settings *settings;
     struct stack_cache *stacks;
     GStringChunk *strings;
-    GArray *processes; /* struct process_info, by id */
+    struct holdings *holdings, *holdings_at_mark; /* see references/holdings.h */
+    GArray *processes;                            /* struct process_info, by id */
 
     const char *command;
     int64_t duration_ns, events;

@@ -1,4 +1,4 @@
-/* Tells the user's frames from the system's, and a cause from the helpers that it went through. */
+/* Tells the user's frames from the system's. */
 #include "core/site.h"
 
 #include "core/glob.h"
@@ -72,90 +72,22 @@ const struct viz_frame *site_of(const struct viz_stack *stack)
     return best;
 }
 
-/* The stacks form a tree that grows from the innermost candidate line to its callers. */
-struct call_path {
-    const struct call_path *callee;
-    const struct viz_frame *frame;
-    unsigned callers, harmful_callers;
-    bool harmful, harmless;
-};
-
-struct site_chooser {
-    GHashTable *paths;
-    unsigned max_helpers;
-};
-
-static guint path_hash(const void *key)
+size_t site_lines(const struct viz_stack *stack, bool counts_references,
+                  const struct viz_frame **lines, size_t most)
 {
-    const struct call_path *path = key;
-    return g_direct_hash(path->callee) * 31 + g_direct_hash(path->frame);
-}
-
-static gboolean path_equal(const void *left, const void *right)
-{
-    const struct call_path *a = left, *b = right;
-    return a->callee == b->callee && a->frame == b->frame;
-}
-
-struct site_chooser *site_chooser_new(const struct context *context)
-{
-    struct site_chooser *chooser = g_new(struct site_chooser, 1);
-    chooser->paths = g_hash_table_new_full(path_hash, path_equal, g_free, NULL);
-    chooser->max_helpers =
-        (unsigned)MIN(context_threshold(context, THRESHOLD_SITE_MAX_HELPERS), G_MAXINT);
-    return chooser;
-}
-
-void site_chooser_free(struct site_chooser *chooser)
-{
-    g_hash_table_unref(chooser->paths);
-    g_free(chooser);
-}
-
-/* The frames that are as good a site as the best, innermost first. */
-static GPtrArray *candidates(const struct site_chooser *chooser, const struct viz_stack *stack)
-{
-    GPtrArray *frames = g_ptr_array_new();
-    const struct viz_frame *best = site_of(stack);
-    for (size_t i = 0; i < stack->count && frames->len <= chooser->max_helpers; i++)
-        if (frame_owner(stack->frames[i]) == frame_owner(best))
-            g_ptr_array_add(frames, (void *)stack->frames[i]);
-    return frames;
-}
-
-void site_chooser_add(struct site_chooser *chooser, const struct viz_stack *stack, bool harmful)
-{
-    g_autoptr(GPtrArray) frames = candidates(chooser, stack);
-    struct call_path *callee = NULL;
-    for (unsigned i = 0; i < frames->len; i++) {
-        struct call_path key = {.callee = callee, .frame = frames->pdata[i]};
-        struct call_path *path = g_hash_table_lookup(chooser->paths, &key);
-        if (callee) {
-            callee->callers += !path;
-            callee->harmful_callers += harmful && !(path && path->harmful);
-        }
-        if (!path)
-            g_hash_table_add(chooser->paths, path = g_memdup2(&key, sizeof key));
-        path->harmful |= harmful;
-        path->harmless |= !harmful;
-        callee = path;
+    const struct viz_frame *best = site_of(stack), *skipped = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < stack->count && count < most; i++) {
+        const struct viz_frame *frame = stack->frames[i];
+        if (frame_owner(frame) != frame_owner(best))
+            continue;
+        enum name_role role = counts_references && !count ? frame_role(frame) : NAME_PLAIN;
+        if (role == NAME_SMART_POINTER || (role == NAME_COUNTS && !skipped))
+            skipped = frame;
+        else
+            lines[count++] = frame;
     }
-}
-
-const struct viz_frame *site_chooser_pick(const struct site_chooser *chooser,
-                                          const struct viz_stack *harmful)
-{
-    g_autoptr(GPtrArray) frames = candidates(chooser, harmful);
-    const struct call_path *callee = NULL;
-    const struct viz_frame *first_unshared = NULL;
-    for (unsigned i = 0; i < frames->len; i++) {
-        struct call_path key = {.callee = callee, .frame = frames->pdata[i]};
-        callee = g_hash_table_lookup(chooser->paths, &key);
-        if (!callee || !callee->harmless)
-            return key.frame;
-        if (!first_unshared && callee->callers == callee->harmful_callers)
-            first_unshared = key.frame;
-    }
-    /* No caller explains the harm alone: stop at the first line that has no innocent caller. */
-    return first_unshared ? first_unshared : site_of(harmful);
+    if (count == 0 && skipped && most)
+        lines[count++] = skipped;
+    return count;
 }

@@ -11,6 +11,8 @@ enum { STRING_BLOCK = 65536 };
 struct owned_frame {
     struct viz_frame frame;
     enum frame_owner owner;
+    enum name_role role;
+    bool has_role;
 };
 
 struct stored_stack {
@@ -70,6 +72,15 @@ enum frame_owner frame_owner(const struct viz_frame *frame)
     return ((const struct owned_frame *)frame)->owner;
 }
 
+enum name_role frame_role(const struct viz_frame *frame)
+{
+    struct owned_frame *owned = (struct owned_frame *)frame;
+    if (!owned->has_role)
+        owned->role = name_role(frame->function);
+    owned->has_role = true;
+    return owned->role;
+}
+
 static const char *intern_text(struct stack_cache *stacks, const char *text)
 {
     return text && *text ? g_string_chunk_insert_const(stacks->strings, text) : NULL;
@@ -85,7 +96,8 @@ static struct viz_frame *intern_frame(struct stack_cache *stacks, struct query *
     struct owned_frame *owned = g_hash_table_lookup(stacks->frames, &frame);
     if (!owned) {
         owned = g_new(struct owned_frame, 1);
-        *owned = (struct owned_frame){frame, site_classify(&frame, stacks->wrappers)};
+        *owned =
+            (struct owned_frame){.frame = frame, .owner = site_classify(&frame, stacks->wrappers)};
         owned->frame.foreign = owned->owner > OWNER_WRAPPER;
         g_hash_table_add(stacks->frames, owned);
     }

@@ -10,6 +10,8 @@
       "How far a finding's count may exceed the baseline's")                                      \
     X(BASELINE_BYTES_TOLERANCE, "baseline.bytes_tolerance", UNIT_SHARE, 0.1,                      \
       "How far a finding's bytes may exceed the baseline's")                                      \
+    X(BLAME_CERTAINTY, "blame.certainty", UNIT_SHARE, 0.95,                                       \
+      "How likely an inferred line must be not to be called ambiguous")                           \
     X(BUDGET_MIN_CYCLES, "budget.min_cycles", UNIT_COUNT, 5,                                      \
       "The cycle marks of one name that growth_per_cycle needs; at least 3")                      \
     X(BURST_FACTOR, "burst.factor", UNIT_NUMBER, 10, "How many times the usual frame a burst is") \
@@ -85,7 +87,9 @@
     X(STAIRS_MAX_UNMARKED, "stairs.max_unmarked", UNIT_COUNT, 5,                                  \
       "The most warnings from windows that the report lists; track stairs lists all")             \
     X(SITE_MAX_HELPERS, "site.max_helpers", UNIT_COUNT, 6,                                        \
-      "The most layers of shared helpers that the choice of a site skips")
+      "The most layers of shared helpers that the choice of a site skips")                        \
+    X(UNRELEASED_MIN_PILE, "unreleased.min_pile", UNIT_COUNT, 8,                                  \
+      "The fewest references from one line on one object that count as piling up")
 
 enum threshold {
 #define X(id, name, unit, fallback, meaning) THRESHOLD_##id,

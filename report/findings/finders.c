@@ -2,6 +2,8 @@
 #include "findings/finders.h"
 
 static void (*const finders[])(struct context *context, struct findings *findings) = {
+    find_reference_mistakes,
+    find_reference_leaks,
     find_bad_frees,
     find_stairs, /* after the other leaks, since it looks among their findings for its causes */
     find_waste,

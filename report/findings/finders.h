@@ -4,6 +4,8 @@
 
 #include "findings/finding.h"
 
+void find_reference_mistakes(struct context *context, struct findings *findings);
+void find_reference_leaks(struct context *context, struct findings *findings);
 void find_bad_frees(struct context *context, struct findings *findings);
 void find_stairs(struct context *context, struct findings *findings);
 void find_waste(struct context *context, struct findings *findings);

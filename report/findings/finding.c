@@ -8,6 +8,7 @@ static void finding_free(void *data)
     struct finding *finding = data;
     g_ptr_array_unref(finding->suspects);
     g_ptr_array_unref(finding->explains);
+    g_ptr_array_unref(finding->explained_stacks);
     g_ptr_array_unref(finding->merged);
     g_ptr_array_unref(finding->folded);
     viz_free(finding->details);
@@ -53,6 +54,7 @@ struct finding *findings_add(struct findings *findings, enum kind kind, uint32_t
         .site = stack ? site_of(stack) : NULL,
         .suspects = g_ptr_array_new(),
         .explains = g_ptr_array_new(),
+        .explained_stacks = g_ptr_array_new(),
         .details = viz_section(NULL, NULL, NULL),
         .merged = g_ptr_array_new_with_free_func(finding_free),
         .folded = g_ptr_array_new_with_free_func(finding_free),

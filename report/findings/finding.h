@@ -37,6 +37,7 @@ struct finding {
 
     /* Other sites that this cause accounts for. Findings of later kinds there are folded in. */
     GPtrArray *explains;
+    GPtrArray *explained_stacks; /* the same by stack, for `lost` and the kinds after it */
 
     /* Set after the finders have run. */
     const struct context *context;

@@ -65,6 +65,7 @@ static void add_into(struct finding *worst, struct finding *other)
     }
     worst->release_site = worst->release_site ?: other->release_site;
     g_ptr_array_extend(worst->explains, other->explains, NULL, NULL);
+    g_ptr_array_extend(worst->explained_stacks, other->explained_stacks, NULL, NULL);
     g_ptr_array_add(worst->merged, other);
 }
 
@@ -121,11 +122,15 @@ static void fold_later_kinds(GPtrArray *all)
 {
     g_autoptr(GPtrArray) taken = take_all(all);
     g_autoptr(GHashTable) causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_stack = g_hash_table_new(NULL, NULL);
     g_ptr_array_sort(taken, first_kind_first);
     for (unsigned i = 0; i < taken->len; i++) {
         struct finding *finding = taken->pdata[i];
         g_autofree char *key = fold_key(finding, finding->site);
         struct finding *first = g_hash_table_lookup(causes, key);
+        if ((!first || first->kind == finding->kind) && finding->kind >= KIND_LOST &&
+            finding->kind <= KIND_STAIR_STEP)
+            first = g_hash_table_lookup(by_stack, finding->stack);
         if (first && first->kind != finding->kind) {
             first->severity = MIN(first->severity, finding->severity);
             g_ptr_array_add(first->folded, finding);
@@ -135,6 +140,9 @@ static void fold_later_kinds(GPtrArray *all)
         claim(causes, finding, finding->site);
         for (unsigned k = 0; k < finding->explains->len; k++)
             claim(causes, finding, finding->explains->pdata[k]);
+        for (unsigned k = 0; k < finding->explained_stacks->len; k++)
+            if (!g_hash_table_contains(by_stack, finding->explained_stacks->pdata[k]))
+                g_hash_table_insert(by_stack, finding->explained_stacks->pdata[k], finding);
     }
 }
 

@@ -5,8 +5,8 @@
 CREATE TABLE object_site (
     id INTEGER PRIMARY KEY,
     process INTEGER NOT NULL REFERENCES process,
-    -- 'anonymous' references have no holder, so no release names its take. They have no stack
-    -- here, and the newest is counted as the one that came back.
+    -- 'anonymous' references have no holder, so no release names its take. They have a stack
+    -- only inside a parent or keep scope, and the newest is counted as the one that came back.
     counts TEXT NOT NULL CHECK (counts IN ('objects', 'references', 'anonymous')),
     type TEXT,                           -- NULL if the object was never created
     stack INTEGER REFERENCES stack,
@@ -20,7 +20,8 @@ CREATE TABLE object_site (
     peak_bytes INTEGER NOT NULL,         -- GPU bytes included
     end_stack INTEGER REFERENCES stack,  -- the usual destruction or release
     late INTEGER NOT NULL,               -- references released or moved after their holder's end
-    guessed INTEGER NOT NULL             -- references released by a holder that took nothing
+    guessed INTEGER NOT NULL,            -- references released by a holder that took nothing
+    block_stack INTEGER REFERENCES stack -- allocated the memory of an object that is left at the end
 );
 
 -- A row only where the site changed since the process's previous snapshot.
@@ -83,7 +84,9 @@ CREATE TABLE object (
     tally TEXT,
     -- The latest calls, oldest first: a JSON array of [action, stack, frame], where the action
     -- is 0 for a take, 1 for a release and 2 for a move.
-    history TEXT
+    history TEXT,
+    newest_site INTEGER REFERENCES object_site,  -- of the newest reference that has a holder
+    newest_take INTEGER NOT NULL         -- rises with the time of that take, within a process
 );
 
 -- Released references that were outstanding at a mark, in the form of object.held.

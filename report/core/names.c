@@ -1,0 +1,70 @@
+/* Splits names into words, and knows the usual words of reference counting. */
+#include "core/names.h"
+
+#include <string.h>
+#include <viz.h>
+
+static const char *const counting_verbs[] = {
+    "retain", "ref",   "addref",      "incref",      "reference", "release", "unref",
+    "decref", "deref", "unreference", "dereference", "refcount",  NULL};
+static const char *const likely_verbs[] = {"acquire", "grab", "drop", "put", NULL};
+static const char *const pointer_nouns[] = {"ptr",    "pointer",  "ref", "refptr", "reference",
+                                            "handle", "rc",       "arc", "sp",     "shared",
+                                            "strong", "retained", NULL};
+
+enum { MOST_WORDS_OF_A_HELPER = 3 };
+
+static char **split_words(const char *name)
+{
+    GPtrArray *words = g_ptr_array_new();
+    for (const char *at = name; *at;) {
+        const char *start = at;
+        while (g_ascii_isalnum(*at) &&
+               !(at > start && g_ascii_isupper(*at) && g_ascii_islower(at[-1])))
+            at++;
+        if (at > start)
+            g_ptr_array_add(words, g_ascii_strdown(start, at - start));
+        else
+            at++;
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}
+
+char **name_words(const char *function)
+{
+    g_autofree char *name = viz_short_name(function ?: "");
+    return split_words(name);
+}
+
+static bool ends_with_any(char **words, const char *const *choices)
+{
+    unsigned count = g_strv_length(words);
+    return count && g_strv_contains(choices, words[count - 1]);
+}
+
+/* texture_retain and retain_texture, but not release_all_levels. */
+static bool has_verb(char **words, const char *const *verbs)
+{
+    unsigned count = g_strv_length(words);
+    return (count <= MOST_WORDS_OF_A_HELPER && ends_with_any(words, verbs)) ||
+           (count == 2 && g_strv_contains(verbs, words[0]));
+}
+
+enum name_role name_role(const char *function)
+{
+    g_autofree char *name = viz_short_name(function ?: "");
+    if (g_str_has_prefix(name, "intrusive_ptr_"))
+        return NAME_SMART_POINTER;
+    char *member = g_strrstr(name, "::");
+    if (member) {
+        *member = '\0';
+        g_auto(GStrv) scope = split_words(name);
+        if (ends_with_any(scope, pointer_nouns))
+            return NAME_SMART_POINTER;
+    }
+    g_auto(GStrv) words = split_words(member ? member + strlen("::") : name);
+    return has_verb(words, counting_verbs) ? NAME_COUNTS
+           : has_verb(words, likely_verbs) ? NAME_MAY_COUNT
+                                           : NAME_PLAIN;
+}

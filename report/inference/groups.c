@@ -1,0 +1,282 @@
+/* Proposes sets of columns in three ways, and weighs those that balance. */
+#include "inference/groups.h"
+
+#include "inference/reduction.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_GROUPS = 2000,
+    MOST_TRIALS = 20000, /* in each stage */
+    MOST_PAIRED_NODES = 200,
+};
+
+static const double BEYOND_DOUBT = 25, SAME_CALL = 3.5, KINSHIP = 4, ANY_GROUP = 1;
+
+struct finder {
+    struct search *search;
+    GHashTable *tried;
+    unsigned trials;
+    int64_t *sums;
+};
+
+/* One node or two, for meeting in the middle. */
+struct half {
+    uint64_t print;
+    const struct node *first, *second;
+};
+
+void groups_sum(const struct table *table, const struct column_set *columns, int64_t *sums)
+{
+    memset(sums, 0, table->rows->len * sizeof *sums);
+    for (unsigned i = 0; i < table->columns->len; i++) {
+        const int64_t *counts = set_has(columns, i) ? table_leaf(table, i)->counts : NULL;
+        for (unsigned row = 0; counts && row < table->rows->len; row++)
+            sums[row] += counts[row];
+    }
+}
+
+double groups_kinship(const struct kinship *kinship, const struct column_set *columns)
+{
+    return KINSHIP * kinship_within(kinship, columns);
+}
+
+/* A release cannot come before its take, so going back from the end, the count stays at 0 or more.
+ */
+static bool fits_history(const struct table *table, const struct column_set *columns,
+                         const int64_t *kept)
+{
+    for (unsigned row = 0; row < table->rows->len; row++) {
+        const GArray *history = ((const struct tally *)table->rows->pdata[row])->history;
+        int64_t held = kept[row];
+        for (unsigned i = history ? history->len : 0; i-- > 0;) {
+            struct call_count call = g_array_index(history, struct call_count, i);
+            int column = table_column_of(table, call);
+            if (column >= 0 && set_has(columns, column) && (held -= call.count) < 0)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* How unlikely it is that releases match these takes by chance, in the rows where they do. */
+static double surprise(const struct finder *finder, const struct column_set *columns)
+{
+    const struct table *table = finder->search->table;
+    struct column_set takes = {0};
+    for (unsigned i = 0; i < table->columns->len; i++)
+        if (set_has(columns, i) && !table_column(table, i)->is_release)
+            set_add(&takes, i);
+    groups_sum(table, &takes, finder->sums);
+    double rows = 0, sum = 0, squares = 0;
+    for (unsigned row = 0; row < table->rows->len; row++) {
+        if (finder->search->allowance && table->surplus[row])
+            continue;
+        double count = (double)finder->sums[row];
+        rows++;
+        sum += count;
+        squares += count * count;
+    }
+    if (rows == 0)
+        return 0;
+    double mean = sum / rows, variance = MAX(squares / rows - mean * mean, 0);
+    return (rows - 1) / 2 * log1p(2 * G_PI * G_E * variance) + 1.5 * log(MAX(mean, 1));
+}
+
+static bool is_possible(const struct finder *finder, const struct column_set *columns)
+{
+    const struct search *search = finder->search;
+    groups_sum(search->table, columns, finder->sums);
+    bool leaks = false;
+    for (unsigned row = 0; row < search->table->rows->len; row++) {
+        int64_t sum = finder->sums[row];
+        if (sum < 0 || sum > (search->allowance ? search->allowance[row] : 0))
+            return false;
+        leaks |= sum > 0;
+    }
+    return leaks == (search->allowance != NULL) &&
+           fits_history(search->table, columns, finder->sums);
+}
+
+/* `prior` is what speaks for or against the set before its counts are seen. */
+static void propose(struct finder *finder, const struct column_set *columns, double prior)
+{
+    struct search *search = finder->search;
+    if (finder->trials++ >= MOST_TRIALS || search->groups->len >= MOST_GROUPS ||
+        !g_hash_table_add(finder->tried, g_bytes_new(columns, sizeof *columns)) ||
+        !is_possible(finder, columns))
+        return;
+    struct group group = {*columns, .kinship = groups_kinship(search->kinship, columns)};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns->words); i++)
+        group.size += __builtin_popcountll(columns->words[i]);
+    group.weight = ANY_GROUP + prior + surprise(finder, columns) + group.kinship;
+    if (group.weight > 0)
+        g_array_append_val(search->groups, group);
+}
+
+static uint64_t print_of(const struct search *search, const struct node *node)
+{
+    return search->allowance ? node->healthy_print : node->print;
+}
+
+/* Everything that happens under one call, such as a function that borrows a reference. */
+static void propose_calls(struct finder *finder)
+{
+    const struct table *table = finder->search->table;
+    g_autoptr(GHashTable) by_line = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < table->columns->len; i++) {
+        const struct viz_frame *const *lines = table_column(table, i)->lines;
+        for (unsigned depth = 0; depth < MOST_DEPTH && lines[depth]; depth++) {
+            struct column_set *set = g_hash_table_lookup(by_line, lines[depth]);
+            if (!set) {
+                g_ptr_array_add(sets, set = g_new0(struct column_set, 1));
+                g_hash_table_insert(by_line, (void *)lines[depth], set);
+            }
+            set_add(set, i);
+        }
+    }
+    for (unsigned i = 0; i < sets->len; i++)
+        propose(finder, sets->pdata[i], SAME_CALL);
+}
+
+static int by_print(const void *left, const void *right)
+{
+    const struct half *a = left, *b = right;
+    return ORDER(a->print, b->print) ?: ORDER(a->second != NULL, b->second != NULL);
+}
+
+static GArray *list_halves(const struct search *search, bool with_pairs)
+{
+    GArray *halves = g_array_new(FALSE, FALSE, sizeof(struct half));
+    for (unsigned i = 0; i < search->table->nodes->len; i++) {
+        const struct node *node = table_node(search->table, i);
+        if (!set_meets_node(&search->closed, node))
+            g_array_append_val(halves, ((struct half){print_of(search, node), node, NULL}));
+    }
+    unsigned singles = halves->len;
+    for (unsigned i = 0; with_pairs && singles <= MOST_PAIRED_NODES && i < singles; i++) {
+        for (unsigned k = i + 1; k < singles; k++) {
+            struct half a = g_array_index(halves, struct half, i);
+            struct half b = g_array_index(halves, struct half, k);
+            if (a.first->is_release == b.first->is_release && a.first->end <= b.first->first)
+                g_array_append_val(halves, ((struct half){a.print + b.print, a.first, b.first}));
+        }
+    }
+    for (unsigned i = 0; i < halves->len; i++) {
+        struct half *half = &g_array_index(halves, struct half, i);
+        half->print = half->first->is_release ? -half->print : half->print;
+    }
+    g_array_sort(halves, by_print);
+    return halves;
+}
+
+static void propose_halves(struct finder *finder, const struct half *takes,
+                           const struct half *releases)
+{
+    const struct node *nodes[] = {takes->first, takes->second, releases->first, releases->second};
+    struct column_set columns = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++)
+        for (unsigned k = nodes[i] ? nodes[i]->first : 0; nodes[i] && k < nodes[i]->end; k++)
+            set_add(&columns, k);
+    /* Each further member is one more chance of a coincidence. */
+    int further = (takes->second != NULL) + (releases->second != NULL);
+    propose(finder, &columns, -further * log(finder->search->table->nodes->len));
+}
+
+/* One or two takes against one or two releases, which needs few rows. */
+static void propose_matches(struct finder *finder, bool with_pairs)
+{
+    static const struct half nothing;
+    g_autoptr(GArray) list = list_halves(finder->search, with_pairs);
+    const struct half *halves = (const struct half *)(void *)list->data;
+    for (unsigned first = 0, end = 0; first < list->len; first = end) {
+        while (end < list->len && halves[end].print == halves[first].print)
+            end++;
+        finder->trials = 0;
+        for (unsigned i = first; i < end && finder->trials < MOST_TRIALS; i++) {
+            if (halves[i].first->is_release)
+                continue;
+            if (!halves[i].print && !halves[i].second)
+                propose_halves(finder, &halves[i], &nothing);
+            for (unsigned k = first; k < end; k++)
+                if (halves[k].first->is_release)
+                    propose_halves(finder, &halves[i], &halves[k]);
+        }
+    }
+}
+
+/* Groups of any size, which needs about as many rows as columns. */
+static void propose_reduced(struct finder *finder)
+{
+    const struct search *search = finder->search;
+    g_autoptr(GArray) sets = reduce_rows(search->table, &search->closed, search->allowance != NULL);
+    for (unsigned i = 0; i < sets->len; i++) {
+        const struct reduced_set *set = &g_array_index(sets, struct reduced_set, i);
+        finder->trials = 0;
+        propose(finder, &set->columns,
+                -(MAX(set->parts, 2) - 2.0) * log(search->table->nodes->len));
+    }
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const struct group *a = left, *b = right;
+    return ORDER(b->weight / b->size, a->weight / a->size);
+}
+
+/* Closing what is sure leaves fewer columns for the costlier stages. Twins keep a group open. */
+static void close_sure_groups(struct search *search)
+{
+    GArray *groups = search->groups;
+    g_array_sort(groups, best_first);
+    for (unsigned i = 0; i < groups->len && !search->allowance; i++) {
+        const struct group *group = &g_array_index(groups, struct group, i);
+        bool is_sure =
+            group->weight >= BEYOND_DOUBT && !sets_meet(&group->columns, &search->closed);
+        for (unsigned k = 0; is_sure && k < groups->len; k++) {
+            const struct group *rival = &g_array_index(groups, struct group, k);
+            is_sure = k == i || rival->size != group->size ||
+                      rival->weight < group->weight - BEYOND_DOUBT / 2 ||
+                      !sets_meet(&rival->columns, &group->columns);
+        }
+        if (is_sure)
+            set_join(&search->closed, &group->columns);
+    }
+    unsigned kept = 0;
+    for (unsigned i = 0; i < groups->len; i++)
+        if (!sets_meet(&g_array_index(groups, struct group, i).columns, &search->closed))
+            g_array_index(groups, struct group, kept++) = g_array_index(groups, struct group, i);
+    g_array_set_size(groups, kept);
+}
+
+void groups_search(struct search *search)
+{
+    g_autoptr(GHashTable) tried =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autofree int64_t *sums = g_new(int64_t, search->table->rows->len);
+    struct finder finder = {search, tried, 0, sums};
+    if (!search->allowance)
+        propose_calls(&finder);
+    propose_matches(&finder, false);
+    close_sure_groups(search);
+    propose_matches(&finder, true);
+    close_sure_groups(search);
+    propose_reduced(&finder);
+    close_sure_groups(search);
+}
+
+struct group groups_pack(const GArray *groups, struct column_set taken)
+{
+    struct group packing = {.columns = taken};
+    for (unsigned i = 0; i < groups->len; i++) {
+        const struct group *group = &g_array_index(groups, struct group, i);
+        if (sets_meet(&group->columns, &packing.columns))
+            continue;
+        set_join(&packing.columns, &group->columns);
+        packing.weight += group->weight;
+        packing.kinship += group->kinship;
+    }
+    return packing;
+}

@@ -1,0 +1,178 @@
+/* player_equip and player_unequip share a rare word, a file and nearly a line. */
+#include "inference/kinship.h"
+
+#include "core/site.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { NAMED_LINES = 3, MOST_COMPARED = 8, NEAR_LINES = 12 };
+
+static const double WORDS_SHARE = 0.75; /* the rest is nearness in the source */
+
+static const char *const making_verbs[] = {"new",  "create", "load", "make", "alloc",
+                                           "open", "get",    "find", NULL};
+
+struct word {
+    GQuark word;
+    double weight;
+};
+
+struct kinship {
+    const struct table *table;
+    GPtrArray *words; /* for each column, an array of struct word */
+    struct column_set makers;
+};
+
+static void add_word(GArray *words, const char *text, double weight)
+{
+    struct word word = {g_quark_from_string(text), weight};
+    for (unsigned i = 0; i < words->len; i++)
+        if (g_array_index(words, struct word, i).word == word.word)
+            return;
+    g_array_append_val(words, word);
+}
+
+/* Gives whether the function is named like a maker. */
+static bool add_function(GArray *words, const struct viz_frame *frame, double weight)
+{
+    bool is_maker = false;
+    g_auto(GStrv) parts = name_words(frame->function);
+    for (char **part = parts; *part; part++) {
+        add_word(words, *part + (g_str_has_prefix(*part, "un") ? strlen("un") : 0), weight);
+        is_maker |= g_strv_contains(making_verbs, *part);
+    }
+    if (frame->function)
+        add_word(words, frame->function, weight);
+    if (frame->file)
+        add_word(words, frame->file, weight);
+    return is_maker;
+}
+
+/* The library function that the user's line called, if any. */
+static const struct viz_frame *library_entry(const struct viz_stack *stack)
+{
+    const struct viz_frame *own = site_of(stack);
+    for (size_t i = 1; i < stack->count && stack->frames[i - 1] != own; i++)
+        if (stack->frames[i] == own && frame_role(stack->frames[i - 1]) == NAME_PLAIN)
+            return stack->frames[i - 1];
+    return NULL;
+}
+
+static GArray *words_of(struct kinship *kinship, unsigned index)
+{
+    const struct column *column = table_column(kinship->table, index);
+    GArray *words = g_array_new(FALSE, FALSE, sizeof(struct word));
+    const struct viz_frame *entry =
+        library_entry(context_stack(kinship->table->context, column->stack));
+    bool is_maker = entry && add_function(words, entry, 1);
+    for (unsigned i = 0; i < NAMED_LINES && column->lines[i]; i++)
+        is_maker |= add_function(words, column->lines[i], 1.0 / (i + 1)) && i == 0;
+    if (is_maker)
+        set_add(&kinship->makers, index);
+    return words;
+}
+
+/* A word that every column has says nothing. Leaves each column's weights as a unit vector. */
+static void weigh_by_rarity(GPtrArray *columns)
+{
+    g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < columns->len; i++) {
+        const GArray *words = columns->pdata[i];
+        for (unsigned k = 0; k < words->len; k++) {
+            void *key = GUINT_TO_POINTER(g_array_index(words, struct word, k).word);
+            unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, key));
+            g_hash_table_insert(uses, key, GUINT_TO_POINTER(count + 1));
+        }
+    }
+    for (unsigned i = 0; i < columns->len; i++) {
+        GArray *words = columns->pdata[i];
+        double squares = 0;
+        for (unsigned k = 0; k < words->len; k++) {
+            struct word *word = &g_array_index(words, struct word, k);
+            unsigned count =
+                GPOINTER_TO_UINT(g_hash_table_lookup(uses, GUINT_TO_POINTER(word->word)));
+            word->weight *= log((columns->len + 1.0) / MAX(count, 2));
+            squares += word->weight * word->weight;
+        }
+        for (unsigned k = 0; k < words->len; k++)
+            g_array_index(words, struct word, k).weight /= sqrt(squares);
+    }
+}
+
+struct kinship *kinship_new(const struct table *table)
+{
+    struct kinship *kinship = g_new0(struct kinship, 1);
+    kinship->table = table;
+    kinship->words = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (unsigned i = 0; i < table->columns->len; i++)
+        g_ptr_array_add(kinship->words, words_of(kinship, i));
+    weigh_by_rarity(kinship->words);
+    return kinship;
+}
+
+void kinship_free(struct kinship *kinship)
+{
+    g_ptr_array_unref(kinship->words);
+    g_free(kinship);
+}
+
+bool kinship_is_maker(const struct kinship *kinship, unsigned column)
+{
+    return set_has(&kinship->makers, column);
+}
+
+static double shared_words(const GArray *first, const GArray *second)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < first->len; i++) {
+        struct word a = g_array_index(first, struct word, i);
+        for (unsigned k = 0; k < second->len; k++) {
+            struct word b = g_array_index(second, struct word, k);
+            sum += a.word == b.word ? a.weight * b.weight : 0;
+        }
+    }
+    return sum;
+}
+
+/* A release is mostly written a little below its take. */
+static double nearness(const struct viz_frame *take, const struct viz_frame *release)
+{
+    if (!take || !release || !take->file || take->file != release->file)
+        return 0;
+    double distance = (double)release->line - take->line;
+    return 1 / (1 + (distance < 0 ? -3 * distance : distance) / NEAR_LINES);
+}
+
+static double tie(const struct kinship *kinship, unsigned take, unsigned release)
+{
+    const struct column *taker = table_column(kinship->table, take);
+    const struct viz_frame *releaser = table_column(kinship->table, release)->lines[0];
+    double near = nearness(taker->lines[0], releaser);
+    if (kinship_is_maker(kinship, take) && taker->lines[1] && releaser &&
+        taker->lines[1]->function == releaser->function)
+        near = 1;
+    return WORDS_SHARE * shared_words(kinship->words->pdata[take], kinship->words->pdata[release]) +
+           (1 - WORDS_SHARE) * near;
+}
+
+double kinship_within(const struct kinship *kinship, const struct column_set *columns)
+{
+    unsigned sides[2][MOST_COMPARED], counts[2] = {0};
+    for (unsigned i = 0; i < kinship->table->columns->len; i++) {
+        bool side = table_column(kinship->table, i)->is_release;
+        if (set_has(columns, i) && counts[side] < MOST_COMPARED)
+            sides[side][counts[side]++] = i;
+    }
+    double closest[2][MOST_COMPARED] = {{0}}, sum = 0;
+    for (unsigned take = 0; take < counts[0]; take++) {
+        for (unsigned release = 0; release < counts[1]; release++) {
+            double strength = tie(kinship, sides[0][take], sides[1][release]);
+            closest[0][take] = MAX(closest[0][take], strength);
+            closest[1][release] = MAX(closest[1][release], strength);
+        }
+    }
+    for (unsigned i = 0; i < MOST_COMPARED; i++)
+        sum += closest[0][i] + closest[1][i];
+    return sum / MAX(counts[0] + counts[1], 1);
+}

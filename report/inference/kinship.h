@@ -1,0 +1,16 @@
+/* How much a take and a release look like a pair by their names and places. It only breaks ties. */
+#ifndef REPORT_INFERENCE_KINSHIP_H
+#define REPORT_INFERENCE_KINSHIP_H
+
+#include "inference/table.h"
+
+struct kinship *kinship_new(const struct table *table);
+void kinship_free(struct kinship *kinship);
+
+/* From 0 to 1: the mean, over the columns of a set, of their closest tie to the other side. */
+double kinship_within(const struct kinship *kinship, const struct column_set *columns);
+
+/* Whether its name says that it hands a new reference to its caller, as texture_load does. */
+bool kinship_is_maker(const struct kinship *kinship, unsigned column);
+
+#endif

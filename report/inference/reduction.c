@@ -1,0 +1,117 @@
+/* Works modulo a prime, which is exact, and at each depth of callers, since few rows may do for few
+ * columns. */
+#include "inference/reduction.h"
+
+#include <string.h>
+
+enum { MOST_PARTS = 160 };
+
+static const uint64_t PRIME = 2147483647;
+
+struct matrix {
+    unsigned parts;
+    struct column_set members[MOST_PARTS];
+    unsigned part_of[MOST_COLUMNS];
+    bool has_pivot[MOST_PARTS];
+    uint64_t reduced[MOST_PARTS][MOST_PARTS]; /* by pivot */
+};
+
+static uint64_t inverse(uint64_t value)
+{
+    uint64_t result = 1;
+    for (uint64_t power = PRIME - 2; power; power >>= 1, value = value * value % PRIME)
+        result = power & 1 ? result * value % PRIME : result;
+    return result;
+}
+
+/* Makes row[pivot] zero with a multiple of `other`, whose pivot is 1. */
+static void eliminate(uint64_t *row, const uint64_t *other, unsigned pivot, unsigned parts)
+{
+    uint64_t factor = row[pivot];
+    for (unsigned i = 0; factor && i < parts; i++)
+        row[i] = (row[i] + (PRIME - factor) * other[i]) % PRIME;
+}
+
+static void add_row(struct matrix *matrix, uint64_t *row)
+{
+    unsigned parts = matrix->parts, pivot = 0;
+    for (unsigned i = 0; i < parts; i++)
+        if (matrix->has_pivot[i])
+            eliminate(row, matrix->reduced[i], i, parts);
+    while (pivot < parts && !row[pivot])
+        pivot++;
+    if (pivot == parts)
+        return;
+    uint64_t factor = inverse(row[pivot]);
+    for (unsigned i = 0; i < parts; i++)
+        matrix->reduced[pivot][i] = row[i] * factor % PRIME;
+    for (unsigned i = 0; i < parts; i++)
+        if (matrix->has_pivot[i])
+            eliminate(matrix->reduced[i], matrix->reduced[pivot], pivot, parts);
+    matrix->has_pivot[pivot] = true;
+}
+
+/* Joins the open columns that agree up to `depth`. False if they are still too many. */
+static bool cut(struct matrix *matrix, const struct table *table, const struct column_set *closed,
+                unsigned depth)
+{
+    memset(matrix, 0, sizeof *matrix);
+    const struct column *last = NULL;
+    for (unsigned i = 0; i < table->columns->len; i++) {
+        const struct column *column = table_column(table, i);
+        if (set_has(closed, i))
+            continue;
+        matrix->parts += !last || last->is_release != column->is_release ||
+                         memcmp(last->lines, column->lines, depth * sizeof *last->lines) != 0;
+        if (matrix->parts > MOST_PARTS)
+            return false;
+        matrix->part_of[i] = matrix->parts - 1;
+        set_add(&matrix->members[matrix->parts - 1], i);
+        last = column;
+    }
+    return true;
+}
+
+/* A part without a pivot depends on others. They are a group if each is needed exactly once. */
+static void add_sets(const struct matrix *matrix, GArray *sets)
+{
+    for (unsigned part = 0; part < matrix->parts; part++) {
+        struct reduced_set set = {matrix->members[part], 1};
+        bool is_group = !matrix->has_pivot[part];
+        for (unsigned i = 0; is_group && i < matrix->parts; i++) {
+            if (!matrix->reduced[i][part])
+                continue;
+            is_group = matrix->reduced[i][part] == PRIME - 1;
+            set_join(&set.columns, &matrix->members[i]);
+            set.parts++;
+        }
+        if (is_group)
+            g_array_append_val(sets, set);
+    }
+}
+
+GArray *reduce_rows(const struct table *table, const struct column_set *closed,
+                    bool only_healthy_rows)
+{
+    GArray *sets = g_array_new(FALSE, FALSE, sizeof(struct reduced_set));
+    g_autofree struct matrix *matrix = g_new(struct matrix, 1);
+    unsigned last_parts = 0;
+    for (unsigned depth = 1; depth <= MOST_DEPTH && cut(matrix, table, closed, depth); depth++) {
+        if (matrix->parts == last_parts)
+            continue;
+        last_parts = matrix->parts;
+        for (unsigned row = 0; row < table->rows->len; row++) {
+            if (only_healthy_rows && table->surplus[row])
+                continue;
+            uint64_t values[MOST_PARTS] = {0};
+            for (unsigned i = 0; i < table->columns->len; i++) {
+                int64_t count = set_has(closed, i) ? 0 : table_leaf(table, i)->counts[row];
+                uint64_t *value = &values[matrix->part_of[i]];
+                *value = (*value + PRIME + (uint64_t)(count % (int64_t)PRIME)) % PRIME;
+            }
+            add_row(matrix, values);
+        }
+        add_sets(matrix, sets);
+    }
+    return sets;
+}

@@ -1,0 +1,195 @@
+/* Matches keys, types and findings against the objects of one moment. */
+#include "lineage/choice.h"
+
+#include "core/glob.h"
+#include "lineage/choice.sql.h"
+#include "references/causes.h"
+
+#include <string.h>
+
+/* Gives how many marks have the name; `number` counts from 1, and 0 means the last. */
+static guint64 find_mark(struct context *context, const char *name, guint64 number,
+                         struct moment *moment)
+{
+    guint64 count = 0;
+    for (struct query *row = record_query(context->record, SQL_marks, "s", name); query_next(row);)
+        if (++count == number || !number)
+            *moment = (struct moment){(uint32_t)query_int(row, 0), query_int(row, 1)};
+    return count;
+}
+
+bool choose_moment(struct context *context, const char *mark, struct moment *moment, GError **error)
+{
+    *moment = (struct moment){0};
+    if (!mark || find_mark(context, mark, 0, moment) || g_str_equal(mark, "end"))
+        return true;
+    const char *sign = strrchr(mark, '#');
+    g_autofree char *name = sign ? g_strndup(mark, sign - mark) : NULL;
+    guint64 number = 0, count = 0;
+    if (sign && g_ascii_string_to_unsigned(sign + 1, 10, 1, G_MAXUINT64, &number, NULL))
+        count = find_mark(context, name, number, moment);
+    if (count)
+        return number <= count ||
+               fail(error, "the run has only %s named \"%s\"", VIZ_COUNTED(count, "marks"), name);
+    struct query *row = record_query(context->record, SQL_mark_names, "");
+    const char *names = query_next(row) ? query_text(row, 0) : NULL;
+    return fail(error, "the run has no mark named \"%s\"; it has %s", mark, names ?: "no marks");
+}
+
+static void choose_id(const struct holdings *holdings, int64_t id, bool *is_chosen)
+{
+    uint32_t index = holdings_find_object(holdings, id);
+    if (index != NO_INDEX)
+        is_chosen[index] = true;
+}
+
+static bool choose_key(const struct holdings *holdings, const char *key, bool *is_chosen)
+{
+    bool any = false;
+    for (struct query *row = record_query(holdings->context->record, SQL_with_key, "s", key);
+         query_next(row); any = true)
+        choose_id(holdings, query_int(row, 0), is_chosen);
+    return any;
+}
+
+/* False if the run never had such a key. */
+static bool choose_pattern(const struct holdings *holdings, const char *pattern, bool *is_chosen)
+{
+    struct record *record = holdings->context->record;
+    if (choose_key(holdings, pattern, is_chosen))
+        return true;
+    bool any = false;
+    for (struct query *row = record_query(record, SQL_keys, ""); query_next(row);) {
+        if (glob_matches_path(pattern, query_text(row, 1))) {
+            choose_id(holdings, query_int(row, 0), is_chosen);
+            any = true;
+        }
+    }
+    for (struct query *row = record_query(record, SQL_asset_keys, ""); !any && query_next(row);)
+        any = glob_matches_path(pattern, query_text(row, 0));
+    return any;
+}
+
+static void collect_parts(const struct finding *finding, GHashTable *parts)
+{
+    g_hash_table_add(parts, (void *)finding);
+    for (unsigned i = 0; i < finding->merged->len; i++)
+        collect_parts(finding->merged->pdata[i], parts);
+    for (unsigned i = 0; i < finding->folded->len; i++)
+        collect_parts(finding->folded->pdata[i], parts);
+}
+
+/* Findings other than leaks name their objects by a key, or by the stack that made or took them. */
+static void choose_named_by(const struct holdings *holdings, const GPtrArray *wanted,
+                            bool *is_chosen)
+{
+    enum { MOST_KEYS = 16 };
+    g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0, keys = 0; i < wanted->len; i++) {
+        const struct finding *finding = wanted->pdata[i];
+        if (finding->kind >= KIND_DEAD_OWNER && finding->kind <= KIND_LOST)
+            continue;
+        if (finding->key && keys++ < MOST_KEYS)
+            choose_key(holdings, finding->key, is_chosen);
+        else if (finding->stack->count)
+            g_hash_table_add(stacks, (void *)finding->stack);
+    }
+    g_autofree bool *is_named = g_new0(bool, holdings->sources->len);
+    for (uint32_t i = 0; g_hash_table_size(stacks) && i < holdings->sources->len; i++)
+        is_named[i] = g_hash_table_contains(
+            stacks, context_stack(holdings->context, source_at(holdings, i)->stack));
+    for (uint32_t i = 0; i < holdings->objects->len; i++)
+        is_chosen[i] |= is_named[object_at(holdings, i)->source];
+    for (uint32_t i = 0; i < holdings->holds->len; i++)
+        is_chosen[hold_at(holdings, i)->object] |= is_named[hold_at(holdings, i)->source];
+}
+
+static void choose_findings(const struct holdings *holdings, const GPtrArray *wanted,
+                            bool *is_chosen)
+{
+    g_autoptr(GHashTable) parts = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < wanted->len; i++)
+        collect_parts(wanted->pdata[i], parts);
+    struct holdings *at_end = holdings_at_end(holdings->context);
+    const GPtrArray *causes = causes_of(at_end)->all;
+    for (unsigned i = 0; i < causes->len; i++) {
+        const struct cause *cause = causes->pdata[i];
+        if (!g_hash_table_contains(parts, cause->finding))
+            continue;
+        for (unsigned k = 0; k < cause->objects->len; k++)
+            choose_id(holdings, object_at(at_end, g_array_index(cause->objects, uint32_t, k))->id,
+                      is_chosen);
+    }
+    choose_named_by(holdings, wanted, is_chosen);
+}
+
+static bool choose_by_finding(const struct holdings *holdings, const struct findings *findings,
+                              const char *name, bool *is_chosen, GError **error)
+{
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    guint64 number = 0;
+    if (name)
+        g_ascii_string_to_unsigned(name, 10, 1, G_MAXUINT, &number, NULL);
+    for (unsigned i = 0; i < findings->all->len; i++) {
+        struct finding *finding = findings->all->pdata[i];
+        if (name ? number == i + 1 || glob_matches(name, finding->signature) ||
+                       g_str_equal(name, kind_table[finding->kind].name)
+                 : finding->severity != VIZ_SEVERITY_NOTE)
+            g_ptr_array_add(wanted, finding);
+    }
+    choose_findings(holdings, wanted, is_chosen);
+    return !name || wanted->len ||
+           fail(error, "no finding has the number, kind or signature \"%s\"; the report has %s",
+                name, VIZ_COUNTED(findings->all->len, "findings"));
+}
+
+static bool *match_types(const struct holdings *holdings, const char *pattern, GError **error)
+{
+    g_autofree bool *matches = g_new(bool, holdings->sources->len + 1);
+    bool any = !pattern;
+    for (uint32_t i = 0; i < holdings->sources->len; i++)
+        any |= matches[i] = !pattern || glob_matches(pattern, source_at(holdings, i)->type);
+    if (!any)
+        set_error(error, "the run has no object of the type \"%s\"", pattern);
+    return any ? g_steal_pointer(&matches) : NULL;
+}
+
+/* `findings` is NULL unless the choice is by them. */
+static GArray *choose(const struct holdings *holdings, const struct findings *findings,
+                      const struct choice *choice, GError **error)
+{
+    uint32_t count = holdings->objects->len;
+    g_autofree bool *has_key = g_new0(bool, count);
+    g_autofree bool *has_finding = g_new0(bool, count);
+    g_autofree bool *has_type = match_types(holdings, choice->type, error);
+    if (!has_type ||
+        (findings && !choose_by_finding(holdings, findings, choice->finding, has_finding, error)))
+        return NULL;
+    if (choice->key && !choose_pattern(holdings, choice->key, has_key)) {
+        set_error(error,
+                  "the run has no object with the key \"%s\"; try a pattern such as '*%s*', "
+                  "or --type",
+                  choice->key, choice->key);
+        return NULL;
+    }
+    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < count; i++) {
+        const struct tracked *object = object_at(holdings, i);
+        if (has_type[object->source] && (!choice->key || has_key[i]) &&
+            (!findings || has_finding[i]) && object->origin != ORIGIN_NAMED &&
+            (object->is_alive || object->references))
+            g_array_append_val(chosen, i);
+    }
+    return chosen;
+}
+
+GArray *choose_objects(struct context *context, struct moment moment, const struct choice *choice,
+                       GError **error)
+{
+    /* First, since finders may look at other marks. */
+    bool by_finding = choice->finding || (!choice->key && !choice->type);
+    struct findings *findings = by_finding ? findings_of(context) : NULL;
+    GArray *chosen = choose(holdings_at(context, moment), findings, choice, error);
+    g_clear_pointer(&findings, findings_free);
+    return chosen;
+}

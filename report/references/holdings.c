@@ -1,0 +1,297 @@
+/* Loads the object tables into flat arrays, in one pass over each. */
+#include "references/holdings.h"
+
+#include "core/site.h"
+#include "references/anonymous.h"
+#include "references/causes.h"
+#include "references/holdings.sql.h"
+#include "references/numbers.h"
+#include "references/owners.h"
+
+#include <stdlib.h>
+
+/* The fields of an entry of object.held. */
+enum { SITE, COUNT, BORN, HOW, HOLDER, PLACE, MORE_HOLDERS, DIED, PARENT, COPIED, ENDED, FIELDS };
+
+static const double LATE_IN_THE_RUN = 0.75;
+
+struct loader {
+    struct holdings *holdings;
+    int64_t epoch;
+    GHashTable *last_frames;
+    GArray *holder_ids, *parent_ids; /* int64_t, for each hold and each object */
+    struct anonymous *anonymous;
+};
+
+/* Ids mostly rise evenly, so a guess by proportion comes close. */
+static uint32_t find_by_id(const GArray *items, int64_t id, int64_t (*id_at)(const GArray *, guint))
+{
+    int64_t low = 0, high = (int64_t)items->len - 1;
+    for (unsigned step = 0; low <= high; step++) {
+        int64_t first = id_at(items, low), last = id_at(items, high);
+        if (id < first || id > last)
+            break;
+        double part = step % 2 || first == last
+                          ? 0.5
+                          : ((double)id - (double)first) / ((double)last - (double)first);
+        int64_t middle = low + (int64_t)(part * (double)(high - low) + 0.5);
+        int64_t found = id_at(items, middle);
+        if (found == id)
+            return (uint32_t)middle;
+        if (found < id)
+            low = middle + 1;
+        else
+            high = middle - 1;
+    }
+    return NO_INDEX;
+}
+
+static int64_t source_id(const GArray *sources, guint index)
+{
+    const struct source *source = &g_array_index(sources, struct source, index);
+    return source->kind == SOURCE_INFERRED ? UINT32_MAX : source->id;
+}
+
+static int64_t object_id(const GArray *objects, guint index)
+{
+    return g_array_index(objects, struct tracked, index).id;
+}
+
+uint32_t holdings_find_source(const struct holdings *holdings, int64_t id)
+{
+    return find_by_id(holdings->sources, id, source_id);
+}
+
+uint32_t holdings_find_object(const struct holdings *holdings, int64_t id)
+{
+    return find_by_id(holdings->objects, id, object_id);
+}
+
+static void load_sources(struct holdings *holdings)
+{
+    struct context *context = holdings->context;
+    for (struct query *row = record_query(context->record, SQL_sources, ""); query_next(row);) {
+        struct source source = {.id = (uint32_t)query_int(row, 0),
+                                .process = (uint32_t)query_int(row, 1),
+                                .kind = (enum source_kind)query_int(row, 2),
+                                .type = context_text(context, query_text(row, 3)),
+                                .tag = context_text(context, query_text(row, 4)),
+                                .stack = (uint32_t)query_int(row, 5),
+                                .end_stack = (uint32_t)query_int(row, 6),
+                                .block_stack = (uint32_t)query_int(row, 7),
+                                .kept = query_int(row, 8),
+                                .total = query_int(row, 9),
+                                .late = query_int(row, 10),
+                                .guessed = query_int(row, 11),
+                                .live = query_int(row, 12)};
+        g_array_append_val(holdings->sources, source);
+    }
+    for (struct query *row = record_query(context->record, SQL_places, ""); query_next(row);) {
+        struct place place = {context_text(context, query_text(row, 1) ?: "block"),
+                              context_text(context, query_text(row, 2)),
+                              (uint32_t)query_int(row, 3), (uint32_t)query_int(row, 4)};
+        g_hash_table_insert(holdings->places, GUINT_TO_POINTER(query_int(row, 0)),
+                            g_memdup2(&place, sizeof place));
+    }
+}
+
+static void load_holds(struct loader *loader, const char *held, struct tracked *object)
+{
+    struct holdings *holdings = loader->holdings;
+    object->first_hold = holdings->holds->len;
+    for (int64_t field[FIELDS]; numbers_next(&held, field, FIELDS);) {
+        struct hold hold = {.object = holdings->objects->len,
+                            .source = holdings_find_source(holdings, field[SITE]),
+                            .place = (uint32_t)field[PLACE],
+                            .count = (uint32_t)CLAMP(field[COUNT], 1, UINT32_MAX),
+                            .holders = (uint32_t)field[MORE_HOLDERS] + 1,
+                            .copied_from = (uint32_t)field[COPIED],
+                            .with = (uint8_t)field[HOW],
+                            .is_dead = field[DIED] > 0 && field[DIED] - 1 <= loader->epoch};
+        if (hold.source == NO_INDEX || field[BORN] > loader->epoch ||
+            (field[ENDED] && field[ENDED] <= loader->epoch))
+            continue;
+        hold.is_presumed = !field[HOLDER] && !hold.place && !hold.is_dead && field[PARENT];
+        g_array_append_val(holdings->holds, hold);
+        g_array_append_val(loader->holder_ids, field[hold.is_presumed ? PARENT : HOLDER]);
+        object->references += hold.count;
+    }
+    if (!object->references && object->is_alive && object->origin == ORIGIN_CREATED) {
+        int64_t parent = g_array_index(loader->parent_ids, int64_t, holdings->objects->len);
+        struct hold owned = {holdings->objects->len, object->source, .is_presumed = true};
+        g_array_append_vals(holdings->holds, &owned, parent != 0);
+        g_array_append_vals(loader->holder_ids, &parent, parent != 0);
+    }
+    object->end_hold = holdings->holds->len;
+}
+
+static void load_object(struct loader *loader, struct query *row)
+{
+    struct holdings *holdings = loader->holdings;
+    struct tracked object = {.id = query_int(row, 0),
+                             .source = holdings_find_source(holdings, query_int(row, 1)),
+                             .origin = (uint8_t)query_int(row, 2),
+                             .bytes = query_int(row, 3),
+                             .state = (uint8_t)query_int(row, 4),
+                             .kept = query_int(row, 5),
+                             .is_alive = query_is_null(row, 7) || query_int(row, 7) > loader->epoch,
+                             .ended_stack = (uint32_t)query_int(row, 8),
+                             .most_references = query_int(row, 9),
+                             .rises = (uint32_t)query_int(row, 10),
+                             .guessed = query_int(row, 12),
+                             .newest_source = holdings_find_source(holdings, query_int(row, 13)),
+                             .newest_take = query_int(row, 14)};
+    if (object.source == NO_INDEX)
+        return;
+    object.bytes = CLAMP(object.bytes, 0, INT64_MAX >> 16);
+    void *process = GUINT_TO_POINTER(source_at(holdings, object.source)->process);
+    size_t last_frame = GPOINTER_TO_SIZE(g_hash_table_lookup(loader->last_frames, process));
+    object.is_rising = (double)query_int(row, 11) >= LATE_IN_THE_RUN * (double)last_frame;
+    int64_t parent = query_int(row, 6);
+    g_array_append_val(loader->parent_ids, parent);
+    load_holds(loader, query_text(row, 15), &object);
+    g_array_append_val(holdings->objects, object);
+    if (loader->anonymous)
+        anonymous_add(loader->anonymous, holdings->objects->len - 1, query_text(row, 16));
+}
+
+static void resolve_ids(const struct loader *loader)
+{
+    const struct holdings *holdings = loader->holdings;
+    for (uint32_t i = 0; i < holdings->objects->len; i++) {
+        struct tracked *object = object_at(holdings, i);
+        object->parent =
+            holdings_find_object(holdings, g_array_index(loader->parent_ids, int64_t, i));
+        if (object->parent != NO_INDEX && object->is_alive)
+            g_array_append_val(holdings->children, i);
+    }
+    for (uint32_t i = 0; i < holdings->holds->len; i++) {
+        struct hold *hold = hold_at(holdings, i);
+        hold->holder =
+            holdings_find_object(holdings, g_array_index(loader->holder_ids, int64_t, i));
+        const struct tracked *holder =
+            hold->holder == NO_INDEX ? NULL : object_at(holdings, hold->holder);
+        /* A variable may outlive the object that it lay in, as while a destructor runs. */
+        if (!holder || holder->origin == ORIGIN_NAMED || (!holder->is_alive && !hold->is_dead)) {
+            hold->holder = NO_INDEX;
+            hold->is_presumed = false;
+        }
+    }
+}
+
+static void index_by_holder(struct holdings *holdings)
+{
+    uint32_t *first = holdings->first_held = g_new0(uint32_t, holdings->objects->len + 2);
+    for (uint32_t i = 0; i < holdings->holds->len; i++)
+        if (has_live_holder(hold_at(holdings, i)))
+            first[hold_at(holdings, i)->holder + 2]++;
+    for (uint32_t i = 2; i < holdings->objects->len + 2; i++)
+        first[i] += first[i - 1];
+    holdings->held = g_new(uint32_t, holdings->holds->len);
+    for (uint32_t i = 0; i < holdings->holds->len; i++)
+        if (has_live_holder(hold_at(holdings, i)))
+            holdings->held[first[hold_at(holdings, i)->holder + 1]++] = i;
+}
+
+static void clear_source(void *source)
+{
+    g_clear_pointer(&((struct source *)source)->suspects, g_ptr_array_unref);
+}
+
+static struct holdings *load(struct context *context, struct moment moment)
+{
+    struct holdings *holdings = g_new(struct holdings, 1);
+    *holdings = (struct holdings){context,
+                                  moment,
+                                  g_array_new(FALSE, FALSE, sizeof(struct source)),
+                                  g_array_new(FALSE, FALSE, sizeof(struct tracked)),
+                                  g_array_new(FALSE, FALSE, sizeof(struct hold)),
+                                  g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                  .places = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_array_set_clear_func(holdings->sources, clear_source);
+    load_sources(holdings);
+
+    g_autoptr(GHashTable) last_frames = g_hash_table_new(NULL, NULL);
+    struct query *row = record_query(context->record, SQL_last_frames, "");
+    while (holdings->sources->len && query_next(row))
+        g_hash_table_insert(last_frames, GUINT_TO_POINTER(query_int(row, 0)),
+                            GSIZE_TO_POINTER(query_int(row, 1)));
+    g_autoptr(GArray) holder_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GArray) parent_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    struct loader loader = {holdings,    moment.process ? moment.epoch : INT64_MAX,
+                            last_frames, holder_ids,
+                            parent_ids,  moment.process ? NULL : anonymous_new(holdings)};
+    row = moment.process ? record_query(context->record, SQL_objects_at_mark, "ui", moment.process,
+                                        moment.epoch)
+                         : record_query(context->record, SQL_objects, "");
+    while (query_next(row))
+        load_object(&loader, row);
+    resolve_ids(&loader);
+    if (loader.anonymous) {
+        anonymous_finish(loader.anonymous);
+        owners_presume(holdings);
+    }
+    index_by_holder(holdings);
+    return holdings;
+}
+
+struct holdings *holdings_at_end(struct context *context)
+{
+    if (!context->holdings)
+        context->holdings = load(context, (struct moment){0});
+    return context->holdings;
+}
+
+struct holdings *holdings_at(struct context *context, struct moment moment)
+{
+    const struct holdings *known = context->holdings_at_mark;
+    if (!moment.process)
+        return holdings_at_end(context);
+    if (!known || known->moment.process != moment.process || known->moment.epoch != moment.epoch) {
+        holdings_free(context->holdings_at_mark);
+        context->holdings_at_mark = load(context, moment);
+    }
+    return context->holdings_at_mark;
+}
+
+void holdings_free(struct holdings *holdings)
+{
+    if (!holdings)
+        return;
+    causes_free(holdings->causes);
+    g_array_unref(holdings->sources);
+    g_array_unref(holdings->objects);
+    g_array_unref(holdings->holds);
+    g_array_unref(holdings->children);
+    g_hash_table_unref(holdings->places);
+    g_free(holdings->first_held);
+    g_free(holdings->held);
+    g_free(holdings);
+}
+
+const struct place *holdings_place(const struct holdings *holdings, uint32_t id)
+{
+    return id ? g_hash_table_lookup(holdings->places, GUINT_TO_POINTER(id)) : NULL;
+}
+
+const char *holdings_key(const struct holdings *holdings, uint32_t object)
+{
+    struct context *context = holdings->context;
+    struct query *row =
+        record_query(context->record, SQL_key, "i", object_at(holdings, object)->id);
+    return query_next(row) ? context_text(context, query_text(row, 0)) : NULL;
+}
+
+const struct viz_frame *first_line(struct context *context, uint32_t stack)
+{
+    const struct viz_frame *line = NULL;
+    site_lines(context_stack(context, stack), true, &line, 1);
+    return line;
+}
+
+const struct viz_frame *source_line(const struct holdings *holdings, struct source *source)
+{
+    if (!source->line && source->stack)
+        source->line = first_line(holdings->context, source->stack);
+    return source->line;
+}

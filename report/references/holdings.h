@@ -1,0 +1,123 @@
+/* Who holds what, at the end of a run or at one mark. Things refer to each other by index. */
+#ifndef REPORT_HOLDINGS_H
+#define REPORT_HOLDINGS_H
+
+#include "findings/finding.h"
+
+#define NO_INDEX UINT32_MAX
+
+/* The numbers of these three enums are the record's. */
+enum origin { ORIGIN_CREATED, ORIGIN_REFERENCED, ORIGIN_NAMED, ORIGIN_INHERITED };
+enum held_with { HELD_WITH_NOTHING, HELD_WITH_HOLDER, HELD_WITH_HANDLE };
+enum load_state { STATE_QUEUED = 1, STATE_PROCESSING = 3, STATE_READY = 4, STATE_IDLE = 6 };
+
+enum source_kind { SOURCE_OBJECTS, SOURCE_REFERENCES, SOURCE_ANONYMOUS, SOURCE_INFERRED };
+
+/* Where objects were made or references taken: a row of object_site, or an inferred line. */
+struct source {
+    uint32_t id, process;
+    enum source_kind kind;
+    const char *type, *tag;
+    uint32_t stack, end_stack, block_stack;
+    bool kept;
+    int64_t total, live, late, guessed;
+
+    const struct viz_frame *line; /* read it with source_line */
+    enum confidence confidence;
+    GPtrArray *suspects; /* NULL unless inferred */
+};
+
+struct tracked {
+    int64_t id, bytes, references, most_references;
+    int64_t newest_take; /* orders the latest takes of different objects */
+    uint32_t source, newest_source, parent, ended_stack, rises;
+    uint32_t first_hold, end_hold; /* the references on it */
+    uint8_t origin, state;
+    bool is_alive, kept, guessed;
+    bool is_rising; /* its count was still reaching new heights near the end */
+};
+
+/* Like references on one object. One with a count of 0 says that a parent owns the object. */
+struct hold {
+    uint32_t object, source;
+    uint32_t holder; /* an object, alive or not, or NO_INDEX */
+    uint32_t place;  /* an id in holder_place, or 0 */
+    uint32_t count, holders;
+    uint32_t copied_from;
+    uint8_t with;
+    bool is_dead;
+    bool is_presumed; /* the program did not name the holder */
+};
+
+struct place {
+    const char *kind, *name;
+    uint32_t allocated_stack, freed_stack;
+};
+
+struct moment {
+    uint32_t process; /* 0 for the end of every process */
+    int64_t epoch;
+};
+
+struct holdings {
+    struct context *context;
+    struct moment moment;
+    GArray *sources, *objects, *holds;
+    GArray *children; /* the live objects that have a parent */
+    GHashTable *places;
+
+    /* What each object holds: the holds held[first_held[i]] up to held[first_held[i + 1]]. */
+    uint32_t *first_held, *held;
+
+    struct causes *causes; /* see causes.h */
+    size_t drawing_work;   /* references looked at for pictures so far */
+};
+
+/* These belong to the context. One of a mark lasts until another mark is asked for. */
+struct holdings *holdings_at_end(struct context *context);
+struct holdings *holdings_at(struct context *context, struct moment moment);
+void holdings_free(struct holdings *holdings);
+
+/* NULL for the id 0. */
+const struct place *holdings_place(const struct holdings *holdings, uint32_t id);
+const char *holdings_key(const struct holdings *holdings, uint32_t object);
+
+/* NO_INDEX if the record has no such row. */
+uint32_t holdings_find_source(const struct holdings *holdings, int64_t id);
+uint32_t holdings_find_object(const struct holdings *holdings, int64_t id);
+
+/* The line that a finding chose for it, or else its innermost one above retain() and the like. */
+const struct viz_frame *source_line(const struct holdings *holdings, struct source *source);
+const struct viz_frame *first_line(struct context *context, uint32_t stack);
+
+static inline struct source *source_at(const struct holdings *holdings, uint32_t index)
+{
+    return &g_array_index(holdings->sources, struct source, index);
+}
+
+static inline struct tracked *object_at(const struct holdings *holdings, uint32_t index)
+{
+    return &g_array_index(holdings->objects, struct tracked, index);
+}
+
+static inline struct hold *hold_at(const struct holdings *holdings, uint32_t index)
+{
+    return &g_array_index(holdings->holds, struct hold, index);
+}
+
+static inline struct source *object_source(const struct holdings *holdings, uint32_t object)
+{
+    return source_at(holdings, object_at(holdings, object)->source);
+}
+
+static inline bool has_live_holder(const struct hold *hold)
+{
+    return hold->holder != NO_INDEX && !hold->is_dead;
+}
+
+static inline bool is_loading(const struct tracked *object)
+{
+    return object->state >= STATE_QUEUED && object->state <= STATE_PROCESSING;
+}
+
+#endif

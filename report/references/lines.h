@@ -1,0 +1,13 @@
+/* Chooses the lines that findings name, above the helpers that innocent callers use too. */
+#ifndef REPORT_LINES_H
+#define REPORT_LINES_H
+
+#include "references/causes.h"
+
+/* Sets the line of each root's source. Gives, for each source, how much of it the roots are. */
+int64_t *lines_choose(const struct holdings *holdings, const GArray *roots);
+
+/* Sets the totals and the usual release of each cause's line. */
+void lines_describe(const struct holdings *holdings, const GPtrArray *causes);
+
+#endif

@@ -1,0 +1,227 @@
+/* over-release, stale-use and annotation: calls that were wrong when they were made. */
+#include "core/site.h"
+#include "findings/finders.h"
+#include "references/anonymous.h"
+#include "references/mistakes.sql.h"
+
+enum { KIND, PROCESS, TYPE, KEY, STACK, ENDED_STACK, ORIGIN_STACK, COUNT };
+
+struct mistake {
+    const char *name; /* in the record */
+    enum kind kind;
+    const char *what;           /* follows the object's name */
+    const char *ended, *origin; /* labels for the other two stacks */
+    const char *advice;
+};
+
+#define TWO_OWNERS "Decide which of the two places owns the reference, and clear the other's copy."
+#define KEEP_IT "Hold a reference for as long as it is in use, or use a weak handle."
+
+static const struct mistake mistakes[] = {
+    {"released-again", KIND_OVER_RELEASE, "was released more often than taken", "released before",
+     "taken",
+     "Check for two places that release one reference. A count that starts at 1 needs a "
+     "track_ref after track_create."},
+    {"released-by-stranger", KIND_OVER_RELEASE, "was released by a holder that had no reference",
+     "released before", "taken", TWO_OWNERS},
+    {"handle-released-again", KIND_OVER_RELEASE, "was released through a handle already released",
+     "first released", "taken",
+     "A handle is one reference. Give the second place its own with track_copy."},
+    {"destroyed-twice", KIND_OVER_RELEASE, "was destroyed again", "first destroyed", "created",
+     "Decide which of the two places owns the object, and clear the other's pointer."},
+    {"taken-after-destroy", KIND_STALE_USE, "was taken after its destruction", "destroyed", NULL,
+     "Check for a cache or list that keeps a pointer without a reference."},
+    {"used-after-destroy", KIND_STALE_USE, "was used after its destruction", "destroyed", "created",
+     KEEP_IT},
+    {"handle-used-after-release", KIND_STALE_USE, "was used through a handle already released",
+     "released", "taken", KEEP_IT},
+    {"used-before-ready", KIND_STALE_USE, "was used before it was ready", NULL, "requested",
+     "Poll its state, wait for it or ask for a callback before using it."},
+    {"used-after-failure", KIND_STALE_USE, "was used although its load had failed", NULL,
+     "requested", "Check its state, and fall back to a placeholder."},
+    {"null-object", KIND_ANNOTATION, "was NULL, so the call was ignored", NULL, NULL,
+     "Annotate only objects that exist; track_id names one that has no address."},
+    {"unknown-object", KIND_ANNOTATION, "is not alive, so the call was ignored", NULL, NULL,
+     "Call track_create first, with the same address."},
+    {"released-unknown", KIND_ANNOTATION, "was released, but is not known to have been taken", NULL,
+     NULL, "Pass the same address to track_create, track_ref and track_unref."},
+    {"created-twice", KIND_ANNOTATION, "was created again while alive, which ended its first life",
+     NULL, "first created", "Call track_destroy before its memory is used again."},
+    {"moved-nothing", KIND_ANNOTATION, "had no reference to move", NULL, NULL,
+     "Call track_ref before track_move."},
+    {"own-ancestor", KIND_ANNOTATION, "would have been its own ancestor, so it kept its parent",
+     NULL, NULL, "The object comes first in track_parent, then its parent."},
+    {"unknown-state", KIND_ANNOTATION, "was given a state that does not exist", NULL, NULL,
+     "Pass one of the track_state constants."},
+    {"pool-allocated-twice", KIND_ANNOTATION, "gave out a block that was still allocated", NULL,
+     "first allocated", "Call track_pool_free or track_pool_reset before a block is used again."},
+    {"unmatched-pop", KIND_ANNOTATION, "was called with no scope open on its thread", NULL, NULL,
+     "Open and close each scope on one thread, on every path."},
+    {"unclosed-scope", KIND_ANNOTATION, "opened a scope that was never closed", NULL, NULL,
+     "Open and close each scope on one thread, on every path."},
+    {"long-text", KIND_ANNOTATION, "was given a text that was too long, and was cut", NULL, NULL,
+     "Texts that differ only at their end now look the same; pass a shorter one."},
+    {"invalid-text", KIND_ANNOTATION, "was given a text that is not UTF-8", NULL, NULL,
+     "Convert it to UTF-8, and check that it is terminated."},
+};
+
+static const struct mistake *mistake_named(const char *name)
+{
+    static const struct mistake unknown = {.kind = KIND_ANNOTATION,
+                                           .what = "was annotated wrongly"};
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++)
+        if (g_strcmp0(mistakes[i].name, name) == 0)
+            return &mistakes[i];
+    return &unknown;
+}
+
+static char *describe(const struct finding *finding, const char *what)
+{
+    GString *text = g_string_new(finding->type ? VIZ_WORDS(viz_text(finding->type)) : "an object");
+    if (finding->key)
+        g_string_append_printf(text, " \"%s\"", VIZ_WORDS(viz_text(finding->key)));
+    g_string_append_printf(text, " %s", what);
+    if (finding->count > 1)
+        g_string_append_printf(text, " (%s here)", VIZ_COUNTED(finding->count, "calls"));
+    return g_string_free(text, FALSE);
+}
+
+static bool is_unbalanced(struct query *row)
+{
+    return g_strcmp0(query_text(row, KIND), "released-unbalanced") == 0;
+}
+
+/* The earlier release, at the same remove from the annotation as the site. */
+static const struct viz_frame *earlier_line(const struct finding *finding,
+                                            const struct viz_stack *ended)
+{
+    const struct viz_stack *stack = finding->stack;
+    size_t shared = 0;
+    while (shared < MIN(stack->count, ended->count) && stack->frames[shared] != finding->site &&
+           stack->frames[shared] == ended->frames[shared])
+        shared++;
+    const struct viz_frame *line = NULL;
+    site_lines(&(struct viz_stack){ended->count - shared, ended->frames + shared}, !shared, &line,
+               1);
+    return line;
+}
+
+static void add_mistake(struct context *context, struct findings *findings, struct query *row,
+                        const struct site_chooser *chooser)
+{
+    const struct mistake *mistake = mistake_named(query_text(row, KIND));
+    const struct viz_stack *stack = context_stack(context, query_int(row, STACK));
+    const struct viz_stack *ended = context_stack(context, query_int(row, ENDED_STACK));
+    struct finding *finding =
+        findings_add(findings, mistake->kind, (uint32_t)query_int(row, PROCESS), stack);
+    if (mistake->kind != KIND_ANNOTATION)
+        finding->site = site_chooser_pick(chooser, stack);
+    finding->release_site = ended->count ? earlier_line(finding, ended) : NULL;
+    finding->type = context_text(context, query_text(row, TYPE));
+    finding->key = context_text(context, query_text(row, KEY));
+    finding->count = query_int(row, COUNT);
+    finding->message = describe(finding, mistake->what);
+    finding->advice = g_strdup(mistake->advice);
+    if (g_strcmp0(mistake->name, "released-by-stranger") == 0 && !ended->count)
+        finding->confidence = CONFIDENCE_INFERRED;
+    viz_field(finding->details, "mistake", NULL, viz_text(query_text(row, KIND)));
+    finding_add_stack(finding, "ended_stack", mistake->ended, ended);
+    finding_add_stack(finding, "origin_stack", mistake->origin,
+                      context_stack(context, query_int(row, ORIGIN_STACK)));
+}
+
+static void add_harmless(struct context *context, struct site_chooser *chooser, const char *sql)
+{
+    for (struct query *row = record_query(context->record, sql, ""); query_next(row);)
+        site_chooser_add(chooser, context_stack(context, query_int(row, 0)), false);
+}
+
+static void find_plain_mistakes(struct context *context, struct findings *findings)
+{
+    struct site_chooser *chooser = site_chooser_for_references(context);
+    bool any = false;
+    for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);) {
+        any = true;
+        if (is_unbalanced(row) || mistake_named(query_text(row, KIND))->kind == KIND_ANNOTATION)
+            continue;
+        site_chooser_add(chooser, context_stack(context, query_int(row, STACK)), true);
+        site_chooser_add(chooser, context_stack(context, query_int(row, ENDED_STACK)), false);
+    }
+    if (any) {
+        add_harmless(context, chooser, SQL_usual_ends);
+        add_harmless(context, chooser, SQL_usual_takes);
+        for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);)
+            if (!is_unbalanced(row))
+                add_mistake(context, findings, row, chooser);
+    }
+    site_chooser_free(chooser);
+}
+
+static int64_t calls_blamed_on(const GPtrArray *tallies, unsigned blame)
+{
+    int64_t calls = 0;
+    for (unsigned i = 0; i < tallies->len; i++) {
+        const struct tally *tally = tallies->pdata[i];
+        for (unsigned k = 0; k < tally->shares->len; k++) {
+            struct share share = g_array_index(tally->shares, struct share, k);
+            calls += share.blame == blame ? share.count * tally->objects : 0;
+        }
+    }
+    return calls;
+}
+
+/* `row` sums up the calls of one type that found no reference left. */
+static struct finding *add_unbalanced(struct context *context, struct findings *findings,
+                                      struct query *row, const struct blame *blame, int64_t calls)
+{
+    struct finding *finding = findings_add(findings, KIND_OVER_RELEASE, (uint32_t)query_int(row, 1),
+                                           context_stack(context, blame->stack));
+    finding->site = blame->line;
+    finding->confidence = blame->confidence;
+    finding->type = context_text(context, query_text(row, 0));
+    finding->key = context_text(context, query_text(row, 2));
+    finding->count = calls;
+    finding->message = describe(finding, "was released more often than taken");
+    finding->advice = g_strdup("Check for a borrowed reference that is released, or one that is "
+                               "released twice. Passing a holder would make this exact.");
+    finding_add_stack(finding, "origin_stack", "usually taken",
+                      context_stack(context, blame->release_stack));
+    if (query_int(row, 3) != blame->stack)
+        finding_add_stack(finding, "noticed_stack", "no reference was left for",
+                          context_stack(context, query_int(row, 3)));
+    return finding;
+}
+
+/* Without holders, the release that finds the count at 0 is often an innocent one. */
+static void infer_extra_releases(struct context *context, struct findings *findings,
+                                 struct query *row)
+{
+    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
+    anonymous_load_balances(context, query_text(row, 0), true, tallies);
+    g_autoptr(GArray) blames = infer_blame(context, tallies);
+    bool any = false;
+    for (unsigned i = 0; i < blames->len; i++) {
+        const struct blame *blame = &g_array_index(blames, struct blame, i);
+        int64_t calls = calls_blamed_on(tallies, i);
+        if (calls == 0)
+            continue;
+        struct finding *finding = add_unbalanced(context, findings, row, blame, calls);
+        if (blame->confidence == CONFIDENCE_AMBIGUOUS)
+            g_ptr_array_extend(finding->suspects, blame->suspects, NULL, NULL);
+        any = true;
+    }
+    uint32_t noticed = (uint32_t)query_int(row, 3);
+    if (!any)
+        add_unbalanced(context, findings, row,
+                       &(struct blame){noticed, .line = first_line(context, noticed),
+                                       .confidence = CONFIDENCE_AMBIGUOUS},
+                       query_int(row, 4));
+}
+
+void find_reference_mistakes(struct context *context, struct findings *findings)
+{
+    find_plain_mistakes(context, findings);
+    for (struct query *row = record_query(context->record, SQL_unbalanced_types, "");
+         query_next(row);)
+        infer_extra_releases(context, findings, row);
+}

@@ -1,0 +1,160 @@
+/*
+ * A line's references belong to objects of a type if the function that makes those objects takes
+ * them, or the one that destroys them releases them, and as large a share of both is left.
+ */
+#include "references/owners.h"
+
+#include "core/site.h"
+
+#include <math.h>
+
+enum { MOST_COMPARISONS = 1000000 };
+
+static const double LIKE_SHARES = 2; /* as a ratio */
+
+/* The objects of one type in one process, or the references that one line took there. */
+struct stock {
+    uint32_t process;
+    const char *type;
+    const struct viz_frame *line;
+    const struct source *example;
+    uint32_t end_stack;
+    int64_t total, left;
+    GArray *objects;
+    struct stock *owner;
+    uint64_t given;
+};
+
+static guint hash_stock(const void *key)
+{
+    const struct stock *stock = key;
+    return (g_direct_hash(stock->type) * 31 + g_direct_hash(stock->line)) * 31 + stock->process;
+}
+
+static gboolean is_same_stock(const void *left, const void *right)
+{
+    const struct stock *a = left, *b = right;
+    return a->process == b->process && a->type == b->type && a->line == b->line;
+}
+
+static void free_stock(void *stock)
+{
+    g_array_unref(((struct stock *)stock)->objects);
+    g_free(stock);
+}
+
+static bool lacks_owner(const struct holdings *holdings, const struct hold *hold)
+{
+    if (hold->holder != NO_INDEX || hold->is_dead || !hold->count)
+        return false;
+    const struct place *place = holdings_place(holdings, hold->place);
+    return !place || !g_str_equal(place->kind, "global");
+}
+
+/* The stock of each source that may matter, or NULL. */
+static struct stock **take_stock(const struct holdings *holdings, GPtrArray *stocks)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(hash_stock, is_same_stock);
+    struct stock **of_source = g_new0(struct stock *, holdings->sources->len);
+    for (uint32_t i = 0; i < holdings->sources->len; i++) {
+        struct source *source = source_at(holdings, i);
+        struct stock key = {source->process, source->type,
+                            .line = source->kind == SOURCE_OBJECTS ? NULL
+                                                                   : source_line(holdings, source)};
+        if (source->kind == SOURCE_ANONYMOUS || (source->kind != SOURCE_OBJECTS && !key.line))
+            continue;
+        struct stock *stock = g_hash_table_lookup(known, &key);
+        if (!stock) {
+            stock = g_memdup2(&key, sizeof key);
+            stock->objects = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+            g_hash_table_add(known, stock);
+            g_ptr_array_add(stocks, stock);
+        }
+        stock->total += source->total;
+        stock->end_stack = stock->end_stack ?: source->end_stack;
+        of_source[i] = stock;
+    }
+    return of_source;
+}
+
+/* Whether `inner` ran inside the function that made the call `outer`, unless all else does too. */
+static bool ran_within(struct context *context, uint32_t inner, uint32_t outer)
+{
+    const struct viz_frame *lines[2];
+    if (!inner || site_lines(context_stack(context, outer), false, lines, 2) < 2 ||
+        !lines[0]->function)
+        return false;
+    const struct viz_stack *stack = context_stack(context, inner);
+    for (size_t i = 0; i < stack->count; i++)
+        if (stack->frames[i]->function == lines[0]->function)
+            return i > 0 || frame_role(lines[0]) == NAME_PLAIN;
+    return false;
+}
+
+/* How far apart their shares are, or infinity if nothing ties them. */
+static double distance(struct context *context, const struct stock *references,
+                       const struct stock *owners)
+{
+    if (owners->line || !owners->left || owners->process != references->process ||
+        owners->type == references->type)
+        return INFINITY;
+    double ratio = ((double)references->left * (double)owners->total) /
+                   ((double)references->total * (double)owners->left);
+    bool is_tied = ran_within(context, references->example->stack, owners->example->stack) ||
+                   ran_within(context, references->end_stack, owners->end_stack);
+    return is_tied ? fabs(log(ratio)) : INFINITY;
+}
+
+static void choose_owners(struct context *context, const GPtrArray *stocks)
+{
+    size_t comparisons = 0;
+    for (unsigned i = 0; i < stocks->len && comparisons < MOST_COMPARISONS; i++) {
+        struct stock *references = stocks->pdata[i];
+        double least = log(LIKE_SHARES);
+        for (unsigned k = 0; references->line && references->left && k < stocks->len; k++) {
+            double apart = distance(context, references, stocks->pdata[k]);
+            references->owner = apart < least ? stocks->pdata[k] : references->owner;
+            least = MIN(least, apart);
+            comparisons++;
+        }
+    }
+}
+
+void owners_presume(struct holdings *holdings)
+{
+    uint32_t first = 0;
+    while (first < holdings->holds->len && !lacks_owner(holdings, hold_at(holdings, first)))
+        first++;
+    if (first == holdings->holds->len)
+        return;
+    g_autoptr(GPtrArray) stocks = g_ptr_array_new_with_free_func(free_stock);
+    g_autofree struct stock **of_source = take_stock(holdings, stocks);
+    for (uint32_t i = 0; i < holdings->objects->len; i++) {
+        const struct tracked *object = object_at(holdings, i);
+        struct stock *stock = of_source[object->source];
+        if (stock && object->is_alive && object->origin == ORIGIN_CREATED) {
+            g_array_append_val(stock->objects, i);
+            stock->left++;
+            stock->example = source_at(holdings, object->source);
+        }
+    }
+    for (uint32_t i = first; i < holdings->holds->len; i++) {
+        const struct hold *hold = hold_at(holdings, i);
+        if (of_source[hold->source] && lacks_owner(holdings, hold)) {
+            of_source[hold->source]->left += hold->count;
+            of_source[hold->source]->example = source_at(holdings, hold->source);
+        }
+    }
+    choose_owners(holdings->context, stocks);
+    /* Which object owns which reference is unknown, so they are dealt out in order of age. */
+    for (uint32_t i = first; i < holdings->holds->len; i++) {
+        struct hold *hold = hold_at(holdings, i);
+        struct stock *stock = of_source[hold->source];
+        if (!stock || !stock->owner || !lacks_owner(holdings, hold))
+            continue;
+        const GArray *owners = stock->owner->objects;
+        hold->holder = g_array_index(owners, uint32_t, stock->given * owners->len / stock->left);
+        hold->is_presumed = true;
+        stock->given += hold->count;
+    }
+}

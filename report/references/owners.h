@@ -1,0 +1,9 @@
+/* Presumes an owner for references whose holder the program did not name as an object. */
+#ifndef REPORT_OWNERS_H
+#define REPORT_OWNERS_H
+
+#include "references/holdings.h"
+
+void owners_presume(struct holdings *holdings);
+
+#endif

@@ -1,0 +1,2 @@
+-- name: stale_takes
+SELECT stack FROM misuse WHERE kind = 'taken-after-destroy';

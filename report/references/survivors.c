@@ -1,0 +1,106 @@
+/* Sums the references that concern one source by their holders. */
+#include "references/survivors.h"
+
+#include "references/wording.h"
+
+enum { MOST_SHOWN = 3 };
+
+struct holder_share {
+    const struct hold *hold;
+    int64_t count;
+};
+
+static const void *holder_identity(const struct holdings *holdings, const struct hold *hold)
+{
+    if (hold->holder != NO_INDEX)
+        return object_source(holdings, hold->holder)->type;
+    return holdings_place(holdings, hold->place);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    return ORDER(((const struct holder_share *)b)->count, ((const struct holder_share *)a)->count);
+}
+
+static GArray *sum_by_holder(const struct holdings *holdings, uint32_t source)
+{
+    GArray *shares = g_array_new(FALSE, FALSE, sizeof(struct holder_share));
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < holdings->holds->len; i++) {
+        const struct hold *hold = hold_at(holdings, i);
+        const struct tracked *object = object_at(holdings, hold->object);
+        const void *identity =
+            hold->source == source || (object->source == source && object->is_alive)
+                ? holder_identity(holdings, hold)
+                : NULL;
+        if (!identity)
+            continue;
+        if (!g_hash_table_contains(known, identity)) {
+            g_hash_table_insert(known, (void *)identity, GUINT_TO_POINTER(shares->len));
+            g_array_append_val(shares, ((struct holder_share){hold, 0}));
+        }
+        unsigned index = GPOINTER_TO_UINT(g_hash_table_lookup(known, identity));
+        g_array_index(shares, struct holder_share, index).count += hold->count;
+    }
+    g_array_sort(shares, largest_first);
+    return shares;
+}
+
+void survivors_show_holders(struct context *context, int64_t site, int64_t epoch,
+                            struct viz_node *details)
+{
+    const struct holdings *holdings = holdings_at_end(context);
+    uint32_t source = holdings_find_source(holdings, site);
+    if (source == NO_INDEX)
+        return;
+    if (epoch != AT_THE_END)
+        holdings =
+            holdings_at(context, (struct moment){source_at(holdings, source)->process, epoch});
+    g_autoptr(GArray) shares = sum_by_holder(holdings, source);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < MIN(shares->len, MOST_SHOWN); i++) {
+        struct holder_share share = g_array_index(shares, struct holder_share, i);
+        g_autofree char *holder = words_for_holder(holdings, share.hold);
+        g_string_append_printf(text, "%s%s%s (", i ? "; " : "", share.hold->is_dead ? "dead " : "",
+                               holder);
+        if (share.count)
+            g_string_append_printf(text, "%s taken at %s)", VIZ_COUNTED(share.count, "references"),
+                                   VIZ_WORDS(viz_frame(source_line(
+                                       holdings, source_at(holdings, share.hold->source)))));
+        else
+            g_string_append(text, "their parent)");
+    }
+    if (text->len)
+        viz_field(details, "held_by", "held by", viz_text(text->str));
+}
+
+static struct source *most_blamed(const struct holdings *holdings, const struct source *anonymous)
+{
+    g_autofree int64_t *counts = g_new0(int64_t, holdings->sources->len);
+    uint32_t best = NO_INDEX;
+    for (uint32_t i = 0; i < holdings->holds->len; i++) {
+        const struct hold *hold = hold_at(holdings, i);
+        const struct source *source = source_at(holdings, hold->source);
+        if (source->kind != SOURCE_INFERRED || source->process != anonymous->process ||
+            source->type != anonymous->type)
+            continue;
+        counts[hold->source] += hold->count;
+        best = best == NO_INDEX || counts[hold->source] > counts[best] ? hold->source : best;
+    }
+    return best == NO_INDEX ? NULL : source_at(holdings, best);
+}
+
+struct survivors_blame survivors_blame(struct context *context, int64_t site)
+{
+    struct holdings *holdings = holdings_at_end(context);
+    causes_of(holdings);
+    uint32_t index = holdings_find_source(holdings, site);
+    struct source *source = index == NO_INDEX ? NULL : source_at(holdings, index);
+    if (source && source->kind == SOURCE_ANONYMOUS)
+        source = most_blamed(holdings, source);
+    if (!source)
+        return (struct survivors_blame){.confidence = CONFIDENCE_AMBIGUOUS};
+    return (struct survivors_blame){context_stack(context, source->stack),
+                                    source_line(holdings, source), source->confidence,
+                                    source->suspects};
+}
