@@ -24,6 +24,9 @@ struct collector_options {
     uint64_t heap_sample_bytes; /* record one heap block in about this many bytes */
     uint64_t history_rows; /* of counts by stack and snapshot, past which old ones are thinned */
     bool no_teardown;      /* the program leaves its objects alive at exit on purpose */
+    /* The caller needs no descriptor but stderr, so a pipe closes when the program closes it. */
+    bool gives_up_files;
+    void (*say)(const char *format, ...); /* tells the user why the run is not over */
 };
 
 struct collector_outcome {

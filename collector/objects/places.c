@@ -1,10 +1,10 @@
 /* A pointer is never read, so an object's extent is judged from its block and its stated size. */
 #include "objects/places.h"
 
+#include "blocks/blocks.h"
 #include "objects/holders.h"
 #include "objects/places.sql.h"
 #include "objects/sites.h"
-#include "state/blocks.h"
 #include "store/store.h"
 
 enum {

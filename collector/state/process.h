@@ -20,21 +20,61 @@ struct snapshot {
     uint32_t id;
     enum snapshot_kind kind; /* all but a tick close the process's current epoch */
     int64_t time_ns;
+    const char *name;
+    stack_id stack;
+    bool writes_totals; /* rows that are replaced need writing only before a commit */
+};
+
+/* What outlasts a process. */
+struct identity {
+    uint32_t id;    /* in the record */
+    uint32_t token; /* in the arena */
+    pid_t pid;
+    const char *executable, *command; /* texts of the run */
+    struct process *process;          /* NULL once it is finished */
+    bool has_ended;
 };
 
 struct process {
     struct run *run;
     uint32_t id;
+    struct identity *identity;
     bool forked; /* it inherited blocks, objects and references that it has no events for */
     enum ending ending;
+    int status; /* the exit status or the signal; -1 if there is none */
     uint32_t epoch;
     uint64_t frame;
     uint32_t loading; /* the depth of track_loading_begin */
+    int64_t time_ns;  /* never goes back */
+    bool frame_had_loading;
+    bool has_objects; /* else no block can contain a holder */
+    bool damaged;     /* events were lost */
+    bool misses_heap; /* some of its heap calls go past the recorder */
+    bool freed_twice;
+    bool awaits_tick, awaits_totals;
     struct blocks *blocks;
     struct objects *objects;
     struct misuses *misuses;
     struct modules *modules;
 };
+
+/* `parent` may be NULL. */
+struct process *process_new(struct run *run, struct identity *identity,
+                            const struct identity *parent, bool forked, int64_t time_ns);
+
+/* Takes the last snapshot and frees it. */
+void process_finish(struct process *process);
+
+/* Takes the events that need nothing more from their thread. */
+void process_apply(struct process *process, const struct event *event);
+
+/* Fills in the snapshot's id. Its time is moved up to the process's own. */
+void process_snapshot(struct process *process, struct snapshot snapshot);
+
+void process_lose_events(struct process *process);
+
+/* Notes a wait status, which may come after the process is finished. */
+void process_reaped(struct run *run, const struct identity *identity, int wait_status);
 
 /* The global variable that contains `address`, as a text of the run, or NULL. */
 const char *process_variable(struct process *process, uint64_t address, uint64_t *inside);

@@ -1,6 +1,7 @@
 /* The run's own row, its texts and its remarks. */
 #include "state/run.h"
 
+#include "base/text.h"
 #include "state/run.sql.h"
 #include "store/store.h"
 
@@ -20,8 +21,8 @@ struct run *run_new(struct record *record, const struct collector_options *optio
     run->remarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     g_autofree char *raw_directory = g_get_current_dir();
-    g_autofree char *directory = g_utf8_make_valid(raw_directory, -1);
-    g_autofree char *valid_command = g_utf8_make_valid(command, -1);
+    g_autofree char *directory = text_escape_invalid(raw_directory);
+    g_autofree char *valid_command = text_escape_invalid(command);
     store_write(record, SQL_insert_run, "sssudiu", TRACK_VERSION_TEXT, valid_command, directory,
                 (uint32_t)options->caller_only, run->options.object_sample,
                 (int64_t)options->heap_sample_bytes, (uint32_t)options->no_teardown);
@@ -42,10 +43,10 @@ const char *run_text(struct run *run, const char *text)
     return text ? g_string_chunk_insert_const(run->texts, text) : NULL;
 }
 
-bool run_commit(struct run *run, int64_t time_ns, bool finished)
+bool run_commit(struct run *run, bool finished)
 {
     symbols_store(run->symbols, finished);
-    store_write(run->record, SQL_update_run, "uiiu", (uint32_t)run->pid, time_ns,
+    store_write(run->record, SQL_update_run, "uiiu", (uint32_t)run->pid, run->clock.now_ns,
                 (int64_t)run->events, (uint32_t)finished);
     return store_commit(run->record);
 }
@@ -60,7 +61,7 @@ static void remark(struct run *run, uint32_t process, bool is_gap, const char *f
         raw = g_strdup(is_gap ? "there are more gaps than are listed"
                               : "there are more notes than are listed");
     }
-    char *message = g_utf8_make_valid(raw, -1);
+    char *message = text_escape_invalid(raw);
     if (g_hash_table_add(run->remarks, message))
         store_write(run->record, SQL_insert_remark, "nus", process, (uint32_t)is_gap, message);
 }

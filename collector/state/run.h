@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_RUN_H
 #define COLLECTOR_RUN_H
 
+#include "base/clock.h"
 #include "state/stacks.h"
 
 #include <collector.h>
@@ -17,9 +18,10 @@ struct run {
     uint64_t events;
     int64_t next_thinning; /* after this many writes */
     bool is_thinned;
+    struct clock clock;
     /* The last id given out in each table. */
     struct {
-        uint32_t process, snapshot, site, misuse;
+        uint32_t process, snapshot, site, pool, misuse;
         uint32_t object_site, holder_place, balance, asset, residency;
         int64_t object;
     } last;
@@ -30,7 +32,7 @@ struct run *run_new(struct record *record, const struct collector_options *optio
 void run_free(struct run *run);
 
 /* Makes what was stored visible to readers. False if the record can no longer be written. */
-bool run_commit(struct run *run, int64_t time_ns, bool finished);
+bool run_commit(struct run *run, bool finished);
 
 /* A copy that lasts as long as the run; equal texts give equal pointers. NULL gives NULL. */
 const char *run_text(struct run *run, const char *text);

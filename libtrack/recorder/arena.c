@@ -35,7 +35,7 @@ bool arena_attach(const char *address)
     if (file < 0)
         return false;
     /* The lock lasts as long as the mapping, in forked children too. The collector stays for it. */
-    if (syscall(SYS_flock, file, LOCK_SH | LOCK_NB) == 0)
+    if (TEMP_FAILURE_RETRY(syscall(SYS_flock, file, LOCK_SH)) == 0)
         arena.shared = system_map(NULL, WIRE_ARENA_HEADER_BYTES, MAP_SHARED, file, 0);
     system_close(file);
     if (!arena.shared)

@@ -31,6 +31,7 @@ bool recording_configure(const struct invocation *invocation, struct collector_o
         return false;
     if (object_sample < LEAST_OBJECT_SAMPLE)
         return fail(error, "--sample-objects: the least share is 0.1%%");
+    options->say = say;
     options->ring_bytes = (uint64_t)ring_bytes;
     options->heap_sample_bytes = (uint64_t)heap_sample;
     options->history_rows = (uint64_t)history_rows;

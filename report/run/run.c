@@ -30,8 +30,8 @@ static void summarize(struct invocation *invocation, const char *path)
 
 static bool run(struct invocation *invocation, GError **error)
 {
-    struct collector_options options = {.output =
-                                            invocation_option(invocation, "output") ?: "track.db"};
+    struct collector_options options = {
+        .output = invocation_option(invocation, "output") ?: "track.db", .gives_up_files = true};
     if (!recording_configure(invocation, &options, error))
         return false;
     g_autoptr(GError) failure = NULL;

@@ -1,0 +1,115 @@
+/* Reallocation, and frees and allocations that do not match. */
+#include "blocks/heap.h"
+
+#include "state/misuses.h"
+
+#include <signal.h>
+
+void heap_init(struct heap *heap, struct sites *sites)
+{
+    *heap = (struct heap){.table = block_table_empty(),
+                          .sites = sites,
+                          .sample_bytes = sites->process->run->options.heap_sample_bytes};
+}
+
+void heap_drop_stale(struct heap *heap, struct block *block)
+{
+    heap->unseen_frees++;
+    sites_free(heap->sites, SPACE_HEAP, block->cohort,
+               heap_amount(heap, block_bytes(&heap->table, block)), 0);
+    block_set_freed(&heap->table, block, 0, 0);
+}
+
+void heap_free_unknown(struct heap *heap, const struct block *block, stack_id stack)
+{
+    struct process *process = heap->sites->process;
+    if (heap->sample_bytes || (!block && process->forked))
+        return;
+    /* Where allocations go unseen, one may have come between the two frees. */
+    if (block && !heap->unseen_allocations && !process->misses_heap) {
+        misuses_add(process->misuses, &(struct misuse){.kind = "double-free",
+                                                       .stack = stack,
+                                                       .ended_stack = block->freed.end,
+                                                       .origin_stack = block->freed.origin});
+        process->freed_twice = true;
+        return;
+    }
+    heap->unseen_allocations++;
+    heap->last_unknown_free = stack;
+}
+
+struct moving_block heap_begin_realloc(struct heap *heap, uint64_t address, stack_id stack)
+{
+    struct moving_block old = {.stack = stack};
+    struct block *block = map_find(&heap->table.blocks, address);
+    if (!block || block->state != BLOCK_LIVE) {
+        heap_free_unknown(heap, block, stack);
+        return old;
+    }
+    old.cohort = block->cohort;
+    old.memory = (struct holder_memory){address, block_bytes(&heap->table, block),
+                                        heap->sites->cohorts[old.cohort].site->key.stack, 0};
+    block_set_freed(&heap->table, block, old.memory.allocated, stack);
+    struct process *process = heap->sites->process;
+    if (process->has_objects)
+        old.holders = objects_memory_lifted(process->objects, &old.memory);
+    return old;
+}
+
+static void place_holders(struct heap *heap, const struct moving_block *old, uint64_t address,
+                          uint64_t bytes)
+{
+    if (old->holders)
+        objects_memory_placed(heap->sites->process->objects, old->holders, address, bytes,
+                              old->stack);
+}
+
+void heap_cancel_realloc(struct heap *heap, const struct moving_block *old)
+{
+    if (!old->memory.start)
+        return;
+    struct block *block = block_table_claim(&heap->table, old->memory.start);
+    if (block->state == BLOCK_LIVE)
+        heap_drop_stale(heap, block);
+    block_set_live(&heap->table, block, old->memory.bytes, old->cohort);
+    place_holders(heap, old, old->memory.start, old->memory.bytes);
+}
+
+void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_t address,
+                      uint64_t bytes, struct site *site)
+{
+    if (old->memory.start)
+        sites_free(heap->sites, SPACE_HEAP, old->cohort, heap_amount(heap, old->memory.bytes),
+                   old->stack);
+    heap_allocate(heap, address, bytes, site);
+    place_holders(heap, old, address, bytes);
+}
+
+static bool may_have_died_in_free(const struct process *process)
+{
+    int signal = process->status;
+    return process->ending == ENDING_UNKNOWN ||
+           (process->ending == ENDING_SIGNAL &&
+            (signal == SIGABRT || signal == SIGSEGV || signal == SIGBUS));
+}
+
+void heap_judge_unknowns(struct heap *heap)
+{
+    struct process *process = heap->sites->process;
+    if (process->misses_heap || process->damaged)
+        return;
+    if (heap->unseen_allocations == 1 && may_have_died_in_free(process))
+        misuses_add(process->misuses,
+                    &(struct misuse){.kind = "invalid-free", .stack = heap->last_unknown_free});
+    else if (heap->unseen_allocations)
+        run_gap(process->run, process->id,
+                "blocks were freed whose allocation was not seen: some code calls the allocator "
+                "directly, or frees what it never allocated");
+    /* After a double free, an allocator really does give out one block twice. */
+    if (heap->unseen_frees && !process->freed_twice) {
+        process->misses_heap = true;
+        run_gap(process->run, process->id,
+                "blocks were allocated again without a free being seen: some code calls the "
+                "allocator directly");
+    }
+}

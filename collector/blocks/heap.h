@@ -1,0 +1,82 @@
+/* The heap blocks of one process. Allocating and freeing are the collector's hot path. */
+#ifndef COLLECTOR_HEAP_H
+#define COLLECTOR_HEAP_H
+
+#include "blocks/table.h"
+#include "objects/objects.h"
+
+#include <wire/event.h>
+
+struct heap {
+    struct block_table table;
+    struct sites *sites;
+    uint64_t sample_bytes;
+    /* Signs of calls that went past the recorder. */
+    uint64_t unseen_allocations, unseen_frees;
+    stack_id last_unknown_free;
+};
+
+/* A block between the two halves of its realloc, when another thread may get its address. */
+struct moving_block {
+    struct holder_memory memory; /* starts at 0 if the block is unknown */
+    cohort_id cohort;
+    stack_id stack;
+    struct moving_holders *holders;
+    uint64_t began_with; /* the header of its first event */
+};
+
+void heap_init(struct heap *heap, struct sites *sites);
+
+struct moving_block heap_begin_realloc(struct heap *heap, uint64_t address, stack_id stack);
+void heap_cancel_realloc(struct heap *heap, const struct moving_block *old);
+
+/* `address` and `site` are 0 if the realloc only freed. */
+void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_t address,
+                      uint64_t bytes, struct site *site);
+
+/* At the process's end: says what went past the recorder, or which free it died of. */
+void heap_judge_unknowns(struct heap *heap);
+
+void heap_drop_stale(struct heap *heap, struct block *block);
+void heap_free_unknown(struct heap *heap, const struct block *block, stack_id stack);
+
+/* What a block stands for, which is more than itself if the heap is sampled. */
+static inline struct block_count heap_amount(const struct heap *heap, uint64_t bytes)
+{
+    uint64_t weight =
+        G_UNLIKELY(heap->sample_bytes) ? wire_sample_weight(bytes, heap->sample_bytes) : 1;
+    return (struct block_count){(int64_t)weight, (int64_t)(weight * bytes)};
+}
+
+static inline void heap_allocate(struct heap *heap, uint64_t address, uint64_t bytes,
+                                 struct site *site)
+{
+    if (G_UNLIKELY(!address))
+        return;
+    struct block *block = block_table_claim(&heap->table, address);
+    if (G_UNLIKELY(block->state == BLOCK_LIVE))
+        heap_drop_stale(heap, block);
+    cohort_id cohort = sites_allocate(heap->sites, SPACE_HEAP, site, heap_amount(heap, bytes));
+    block_set_live(&heap->table, block, bytes, cohort);
+}
+
+static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack,
+                             bool is_short_lived)
+{
+    struct block *block = map_find(&heap->table.blocks, address);
+    if (G_UNLIKELY(!block || block->state != BLOCK_LIVE)) {
+        heap_free_unknown(heap, block, stack);
+        return;
+    }
+    uint64_t bytes = block_bytes(&heap->table, block);
+    struct block_count amount = heap_amount(heap, bytes);
+    struct site *site = sites_free(heap->sites, SPACE_HEAP, block->cohort, amount, stack);
+    site->short_lived += is_short_lived ? amount.count : 0;
+    block_set_freed(&heap->table, block, site->key.stack, stack);
+    struct process *process = heap->sites->process;
+    if (process->has_objects)
+        objects_memory_freed(process->objects,
+                             &(struct holder_memory){address, bytes, site->key.stack, 0}, stack);
+}
+
+#endif

@@ -1,0 +1,195 @@
+/* Finds sites, and writes those that changed. */
+#include "blocks/sites.h"
+
+#include "base/map.h"
+#include "blocks/sites.sql.h"
+#include "store/store.h"
+
+enum { NO_COHORT = 0 };
+
+static guint hash_key(const void *pointer)
+{
+    const struct site_key *key = pointer;
+    uint64_t texts = (uintptr_t)key->pool * 3 + (uintptr_t)key->tag;
+    return (guint)(hash_word(key->stack ^ texts << 16) >> 32);
+}
+
+static gboolean is_same_key(const void *left, const void *right)
+{
+    const struct site_key *a = left, *b = right;
+    return a->stack == b->stack && a->space == b->space && a->pool == b->pool && a->tag == b->tag &&
+           a->kept == b->kept;
+}
+
+void sites_init(struct sites *sites, struct process *process)
+{
+    *sites = (struct sites){.period = 1,
+                            .process = process,
+                            .by_key = g_hash_table_new(hash_key, is_same_key),
+                            .cohort_array = g_array_new(FALSE, TRUE, sizeof(struct cohort)),
+                            .unused_cohorts = g_array_new(FALSE, FALSE, sizeof(cohort_id)),
+                            .changed_cohorts = g_array_new(FALSE, FALSE, sizeof(cohort_id)),
+                            .all = g_ptr_array_new_with_free_func(g_free),
+                            .in_frame = g_ptr_array_new(),
+                            .for_snapshot = g_ptr_array_new(),
+                            .for_row = g_ptr_array_new()};
+    g_array_set_size(sites->cohort_array, NO_COHORT + 1);
+}
+
+void sites_clear(struct sites *sites)
+{
+    g_hash_table_destroy(sites->by_key);
+    g_array_unref(sites->cohort_array);
+    g_array_unref(sites->unused_cohorts);
+    g_array_unref(sites->changed_cohorts);
+    g_ptr_array_unref(sites->all);
+    g_ptr_array_unref(sites->in_frame);
+    g_ptr_array_unref(sites->for_snapshot);
+    g_ptr_array_unref(sites->for_row);
+}
+
+struct site *sites_get(struct sites *sites, struct site_key key)
+{
+    struct site *site = g_hash_table_lookup(sites->by_key, &key);
+    if (site)
+        return site;
+    struct run *run = sites->process->run;
+    site = g_new(struct site, 1);
+    *site = (struct site){.key = key, .id = ++run->last.site};
+    g_hash_table_insert(sites->by_key, &site->key, site);
+    g_ptr_array_add(sites->all, site);
+    /* Now, so that its symbols are found while the program still runs. */
+    stacks_keep(run->stacks, key.stack);
+    return site;
+}
+
+static cohort_id new_cohort(struct sites *sites, struct site *site)
+{
+    GArray *unused = sites->unused_cohorts;
+    cohort_id id = sites->cohort_array->len;
+    if (unused->len) {
+        id = g_array_index(unused, cohort_id, unused->len - 1);
+        g_array_set_size(unused, unused->len - 1);
+    } else {
+        sites->cohorts = (void *)g_array_set_size(sites->cohort_array, id + 1)->data;
+    }
+    sites->cohorts[id] = (struct cohort){.site = site, .born_epoch = sites->process->epoch};
+    return id;
+}
+
+void sites_touch_cohort(struct sites *sites, cohort_id cohort)
+{
+    sites->cohorts[cohort].awaits_snapshot = true;
+    g_array_append_val(sites->changed_cohorts, cohort);
+}
+
+static void enlist(GPtrArray *list, struct site *site, bool *is_listed)
+{
+    if (!*is_listed)
+        g_ptr_array_add(list, site);
+    *is_listed = true;
+}
+
+void sites_touch(struct sites *sites, struct site *site)
+{
+    site->touched = sites->period;
+    if (site->cohort == NO_COHORT) {
+        site->cohort = new_cohort(sites, site);
+        sites_touch_cohort(sites, site->cohort);
+    }
+    if (site->frame != sites->process->frame + 1) {
+        site->frame = sites->process->frame + 1;
+        site->total_before_frame = site->total;
+        g_ptr_array_add(sites->in_frame, site);
+    }
+    enlist(sites->for_snapshot, site, &site->awaits_snapshot);
+    enlist(sites->for_row, site, &site->awaits_row);
+}
+
+void sites_begin_frame(struct sites *sites)
+{
+    sites->period++;
+    g_ptr_array_set_size(sites->in_frame, 0);
+    for (int space = 0; space < SPACES; space++)
+        sites->usage[space].frame_peak_bytes = sites->usage[space].live.bytes;
+}
+
+/* True if they differed. */
+static bool catch_up(struct block_count *stored, struct block_count live)
+{
+    bool differs = stored->count != live.count || stored->bytes != live.bytes;
+    *stored = live;
+    return differs;
+}
+
+static void store_site_changes(struct sites *sites, uint32_t snapshot)
+{
+    for (guint i = 0; i < sites->for_snapshot->len; i++) {
+        struct site *site = sites->for_snapshot->pdata[i];
+        site->awaits_snapshot = false;
+        if (catch_up(&site->stored_live, site->live))
+            store_write(sites->process->run->record, SQL_add_site_change, "uuii", snapshot,
+                        site->id, site->live.count, site->live.bytes);
+    }
+    g_ptr_array_set_size(sites->for_snapshot, 0);
+}
+
+static void close_epoch(struct sites *sites, uint32_t snapshot)
+{
+    for (guint i = 0; i < sites->changed_cohorts->len; i++) {
+        cohort_id id = g_array_index(sites->changed_cohorts, cohort_id, i);
+        struct cohort *cohort = &sites->cohorts[id];
+        cohort->awaits_snapshot = false;
+        cohort->site->cohort = NO_COHORT;
+        if (catch_up(&cohort->stored_live, cohort->live))
+            store_write(sites->process->run->record, SQL_add_cohort_change, "uuuii", snapshot,
+                        cohort->site->id, cohort->born_epoch, cohort->live.count,
+                        cohort->live.bytes);
+        if (cohort->live.count == 0)
+            g_array_append_val(sites->unused_cohorts, id);
+    }
+    g_array_set_size(sites->changed_cohorts, 0);
+}
+
+static int64_t share_of_peak(const struct sites *sites, const struct site *site)
+{
+    return site->key.space == SPACE_HEAP ? site_bytes_at_peak(sites, site) : 0;
+}
+
+static void store_row(struct sites *sites, struct site *site)
+{
+    static const char *const spaces[SPACES] = {"heap", "mapping", "pool"};
+    struct run *run = sites->process->run;
+    const struct site_key *key = &site->key;
+    site->awaits_row = false;
+    site->stored_bytes_at_peak = share_of_peak(sites, site);
+    store_write(run->record, SQL_put_site, "uunsssuiiiiiiin", site->id, sites->process->id,
+                key->stack, spaces[key->space], key->pool, key->tag, (uint32_t)key->kept,
+                site->live.count, site->live.bytes, site->total.count, site->total.bytes,
+                site->peak_bytes, site->stored_bytes_at_peak, site->short_lived,
+                stacks_keep(run->stacks, site->free_stack));
+}
+
+static void store_rows(struct sites *sites)
+{
+    /* A new peak also changes sites that nothing touched. */
+    GPtrArray *candidates =
+        sites->stored_peak_number == sites->peak_number ? sites->for_row : sites->all;
+    for (guint i = 0; i < candidates->len; i++) {
+        struct site *site = candidates->pdata[i];
+        if (site->awaits_row || site->stored_bytes_at_peak != share_of_peak(sites, site))
+            store_row(sites, site);
+    }
+    g_ptr_array_set_size(sites->for_row, 0);
+    sites->stored_peak_number = sites->peak_number;
+}
+
+void sites_store(struct sites *sites, const struct snapshot *snapshot)
+{
+    sites->period++;
+    store_site_changes(sites, snapshot->id);
+    if (snapshot->kind != SNAPSHOT_TICK)
+        close_epoch(sites, snapshot->id);
+    if (snapshot->writes_totals)
+        store_rows(sites);
+}

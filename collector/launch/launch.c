@@ -1,0 +1,159 @@
+/* Starts a collector, and for `track run` the program beside it. */
+#include "launch/daemon.h"
+#include "launch/files.h"
+#include "launch/relay.h"
+#include "session/channel.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <wire/environment.h>
+#include <wire/recorder.h>
+
+static G_GNUC_NORETURN void become_program(const struct daemon *daemon, char **command,
+                                           enum wire_program program, int failure_channel)
+{
+    /* An outer run's collector would otherwise keep the program. */
+    char **inherited = g_environ_unsetenv(g_get_environ(), WIRE_COLLECTOR_VARIABLE);
+    struct wire_launch launch = {daemon->recorder, daemon->address, program};
+    size_t room = wire_environment_room(inherited, &launch);
+    execvpe(command[0], command,
+            wire_environment_build(inherited, &launch, g_new(char *, room), room));
+    channel_send(failure_channel, MESSAGE_DONE, errno, 0, NULL);
+    _exit(COLLECTOR_EXIT_FAILED);
+}
+
+/* Gives 0, or the status to exit with. */
+static int start_program(const struct daemon *daemon, struct relay *relay, char **command,
+                         GError **error)
+{
+    char buffer[PATH_MAX];
+    const char *path = wire_program_find(command[0], buffer, sizeof buffer);
+    enum wire_program program = wire_program_inspect(path);
+    int ends[2];
+    relay->program = files_connect(ends) ? fork() : -1;
+    if (relay->program < 0) {
+        g_set_error(error, COLLECTOR_ERROR, 0, "cannot start %s: %s", path, g_strerror(errno));
+        return COLLECTOR_EXIT_FAILED;
+    }
+    if (relay->program == 0) {
+        relay_restore_signals(relay);
+        become_program(daemon, command, program, ends[1]);
+    }
+    close(ends[1]);
+    struct message failure;
+    channel_receive(ends[0], &failure, true);
+    close(ends[0]);
+    if (failure.kind == MESSAGE_CLOSED) {
+        channel_send(daemon->channel, MESSAGE_STARTED, relay->program, (int)program, path);
+        return 0;
+    }
+    waitpid(relay->program, NULL, 0);
+    bool is_missing = failure.number == ENOENT;
+    g_set_error(error, COLLECTOR_ERROR, 0, "cannot run %s: %s", command[0],
+                is_missing && !strchr(command[0], '/') ? "command not found"
+                                                       : g_strerror(failure.number));
+    return is_missing ? COLLECTOR_EXIT_NOT_FOUND : COLLECTOR_EXIT_NOT_EXECUTABLE;
+}
+
+/* Waits for both the program and the collector. Leaves the collector's last message in `last`. */
+static void supervise(const struct collector_options *options, const struct daemon *daemon,
+                      struct relay *relay, struct message *last)
+{
+    int channel = daemon->channel;
+    while (channel >= 0 || !relay->has_ended) {
+        struct pollfd news[] = {{relay->signals, POLLIN, 0}, {channel, POLLIN, 0}};
+        poll(news, G_N_ELEMENTS(news), -1);
+        bool had_ended = relay->has_ended;
+        relay_work(relay);
+        if (relay->has_ended && !had_ended)
+            channel_send(channel, MESSAGE_ENDED, relay->wait_status, 0, NULL);
+        if (relay->is_interrupted)
+            channel_send(channel, MESSAGE_FINISH, 0, 0, NULL);
+        relay->is_interrupted = false;
+        if (!news[1].revents)
+            continue;
+        if (channel_receive(channel, last, true) != MESSAGE_WAITING)
+            channel = -1;
+        else if (options->say)
+            options->say("waiting for %d more %s %s; Ctrl-C finishes the record now", last->number,
+                         last->number == 1 ? "process:" : "processes, such as", last->text);
+    }
+}
+
+static struct collector_outcome conclude(const struct collector_options *options, int wait_status,
+                                         const struct message *last, GError **error)
+{
+    if (last->kind != MESSAGE_DONE) {
+        store_salvage(options->output);
+        g_set_error(error, COLLECTOR_ERROR, 0,
+                    "the collector died, and the program ran on; %s ends at its last snapshot",
+                    options->output);
+        return (struct collector_outcome){COLLECTOR_EXIT_FAILED, true};
+    }
+    if (*last->text) {
+        g_set_error(error, COLLECTOR_ERROR, 0, "%s; the program ran on unrecorded", last->text);
+        return (struct collector_outcome){COLLECTOR_EXIT_FAILED, last->number};
+    }
+    int status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    return (struct collector_outcome){status, true};
+}
+
+struct collector_outcome collector_run(const struct collector_options *options, char **command,
+                                       GError **error)
+{
+    struct collector_outcome failed = {.status = COLLECTOR_EXIT_FAILED};
+    g_autofree char *command_line = g_strjoinv(" ", command);
+    struct daemon daemon;
+    struct relay relay;
+    if (!daemon_start(&daemon, options, command_line, error))
+        return failed;
+    if (!relay_begin(&relay)) {
+        g_set_error(error, COLLECTOR_ERROR, 0, "cannot watch for signals: %s", g_strerror(errno));
+        daemon_release(&daemon, true);
+        return failed;
+    }
+    struct message last = {0};
+    failed.status = start_program(&daemon, &relay, command, error);
+    if (!failed.status) {
+        const int needed[] = {daemon.channel, relay.signals, relay.witness.channel};
+        if (options->gives_up_files)
+            files_give_up(needed, G_N_ELEMENTS(needed), true);
+        supervise(options, &daemon, &relay, &last);
+    }
+    daemon_release(&daemon, true);
+    relay_end(&relay);
+    return failed.status ? failed : conclude(options, relay.wait_status, &last, error);
+}
+
+static char *command_of(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
+    char *command = NULL;
+    size_t bytes = 0;
+    if (!g_file_get_contents(path, &command, &bytes, NULL))
+        return g_strdup_printf("process %d", pid);
+    for (size_t i = 0; i + 1 < bytes; i++)
+        if (!command[i])
+            command[i] = ' ';
+    return command;
+}
+
+bool collector_detach(const struct collector_options *options, pid_t pid, char **recorder,
+                      char **address, GError **error)
+{
+    struct collector_options silent = *options;
+    silent.say = NULL;
+    g_autofree char *command = command_of(pid);
+    struct daemon daemon;
+    if (!daemon_start(&daemon, &silent, command, error))
+        return false;
+    channel_send(daemon.channel, MESSAGE_STARTED, pid, WIRE_PROGRAM_ORDINARY, command);
+    *recorder = g_steal_pointer(&daemon.recorder);
+    *address = g_steal_pointer(&daemon.address);
+    daemon_release(&daemon, false);
+    return true;
+}

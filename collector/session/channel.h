@@ -1,0 +1,33 @@
+/* Messages between a collector and the process that started it, over a packet socket. */
+#ifndef COLLECTOR_CHANNEL_H
+#define COLLECTOR_CHANNEL_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+enum message_kind {
+    MESSAGE_NONE,   /* yet */
+    MESSAGE_CLOSED, /* the other side is gone */
+    /* From the collector. */
+    MESSAGE_RECORDER, /* text: the path to preload */
+    MESSAGE_READY,    /* text: the value of TRACK_COLLECTOR */
+    MESSAGE_WAITING,  /* number: processes that have outlived the program; text: one of them */
+    MESSAGE_DONE, /* number: whether the output holds this run; text: what failed, if anything */
+    /* To the collector. */
+    MESSAGE_STARTED, /* number: the pid; detail: its wire_program; text: its path */
+    MESSAGE_ENDED,   /* number: its wait status */
+    MESSAGE_FINISH,  /* wait no longer */
+};
+
+struct message {
+    enum message_kind kind;
+    int number, detail;
+    char text[2 * PATH_MAX];
+};
+
+/* `text` may be NULL. A closed channel is no error here. */
+void channel_send(int channel, enum message_kind kind, int number, int detail, const char *text);
+
+enum message_kind channel_receive(int channel, struct message *message, bool waits);
+
+#endif

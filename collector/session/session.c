@@ -1,0 +1,242 @@
+/* The main loop, and the question of when a run is over. */
+#include "session/session.h"
+
+#include "base/text.h"
+#include "session/pace.h"
+#include "session/watch.h"
+#include "state/arrivals.h"
+#include "store/store.h"
+#include "transport/transport.h"
+
+#include <poll.h>
+
+#define SILENT_WAIT_NS ((int64_t)2000000000)
+
+struct session {
+    struct record *record;
+    struct arena *arena;
+    struct run *run;
+    struct processes *processes;
+    struct transport *transport;
+    struct watch watch;
+    struct pace pace;
+    GArray *ended_pids;
+    int channel;              /* -1 without a supervisor */
+    int wait_status;          /* the program's, from its news until it is noted; else -1 */
+    int64_t program_ended_ns; /* -1 until then */
+    bool is_told_to_finish, has_said_waiting;
+};
+
+struct session *session_new(const struct collector_options *options, const char *command,
+                            GError **error)
+{
+    struct session *session = g_new0(struct session, 1);
+    session->record = store_create(options->output, error);
+    session->arena = session->record ? arena_new(options, error) : NULL;
+    if (!session->arena) {
+        session_free(session);
+        return NULL;
+    }
+    session->run = run_new(session->record, options, command);
+    clock_set(&session->run->clock,
+              wire_stamp(session->arena->shared, session->arena->settings.uses_tsc),
+              wire_monotonic_ns());
+    return session;
+}
+
+void session_free(struct session *session)
+{
+    g_clear_pointer(&session->arena, arena_free);
+    g_clear_pointer(&session->run, run_free);
+    g_clear_pointer(&session->record, record_close);
+    g_free(session);
+}
+
+const char *session_address(const struct session *session)
+{
+    return session->arena->address;
+}
+
+static void listen_to_supervisor(struct session *session)
+{
+    struct message message;
+    while (session->channel >= 0 && channel_receive(session->channel, &message, false)) {
+        if (message.kind == MESSAGE_ENDED) {
+            session->wait_status = message.number;
+            g_array_append_val(session->ended_pids, session->run->pid);
+        } else if (message.kind == MESSAGE_FINISH) {
+            session->is_told_to_finish = true;
+        } else {
+            session->channel = -1;
+            watch_add(&session->watch, session->run->pid);
+        }
+    }
+}
+
+static void finish_ended_processes(struct session *session)
+{
+    for (struct process *process; (process = processes_take_ended(session->processes));) {
+        transport_release(session->transport, process->identity->token);
+        process_finish(process);
+    }
+}
+
+static void note_endings(struct session *session)
+{
+    struct processes *processes = session->processes;
+    pid_t program = session->run->pid;
+    bool awaits_status =
+        session->channel >= 0 && session->wait_status < 0 && session->program_ended_ns < 0;
+    if (session->wait_status >= 0)
+        processes_reaped(processes, program, session->wait_status);
+    session->wait_status = -1;
+    for (guint i = 0; i < session->ended_pids->len; i++) {
+        pid_t pid = g_array_index(session->ended_pids, pid_t, i);
+        if (pid == program && awaits_status)
+            continue;
+        processes_pid_ended(processes, pid);
+        if (pid == program && session->program_ended_ns < 0)
+            session->program_ended_ns = session->run->clock.now_ns;
+    }
+    g_array_set_size(session->ended_pids, 0);
+    finish_ended_processes(session);
+}
+
+/* An end is learned before the round and acted on after it, so no event is left behind. */
+static double take_round(struct session *session)
+{
+    watch_take_ended(&session->watch, session->ended_pids);
+    listen_to_supervisor(session);
+    double fullness = transport_round(session->transport);
+    note_endings(session);
+    GArray *pids = session->processes->pids_to_watch;
+    for (guint i = 0; i < pids->len; i++)
+        watch_add(&session->watch, g_array_index(pids, pid_t, i));
+    g_array_set_size(pids, 0);
+    return fullness;
+}
+
+/* False once the record cannot be written. */
+static bool tick_if_due(struct session *session)
+{
+    int64_t now = session->run->clock.now_ns;
+    if (now < session->pace.next_tick_ns)
+        return true;
+    uint64_t started = wire_monotonic_ns();
+    bool commits = now >= session->pace.next_commit_ns;
+    processes_tick(session->processes, commits);
+    bool is_sound = commits ? run_commit(session->run, false) : record_check(session->record, NULL);
+    pace_ticked(&session->pace, now, (int64_t)(wire_monotonic_ns() - started), commits);
+    return is_sound;
+}
+
+/* Nobody is attached in the middle of an exec, but its announcement is in a ring by then. */
+static bool has_run_ended(struct session *session)
+{
+    const struct arrivals *arrivals = session->processes->arrivals;
+    bool may_have_ended = session->program_ended_ns >= 0 || session->channel < 0;
+    if (!may_have_ended || arrivals_are_due(arrivals) || !arena_lock_if_unused(session->arena))
+        return false;
+    take_round(session);
+    if (arrivals_are_due(arrivals)) {
+        arena_unlock(session->arena);
+        return false;
+    }
+    processes_all_ended(session->processes);
+    return true;
+}
+
+static void say_if_waiting(struct session *session)
+{
+    const GPtrArray *live = session->processes->live;
+    if (session->has_said_waiting || session->program_ended_ns < 0 || live->len == 0 ||
+        session->run->clock.now_ns < session->program_ended_ns + SILENT_WAIT_NS)
+        return;
+    const struct process *oldest = live->pdata[0];
+    channel_send(session->channel, MESSAGE_WAITING, (int)live->len, 0, oldest->identity->command);
+    session->has_said_waiting = true;
+}
+
+static void nap(const struct session *session, int64_t ns)
+{
+    struct pollfd news[] = {{session->watch.file, POLLIN, 0}, {session->channel, POLLIN, 0}};
+    if (ns)
+        ppoll(news, G_N_ELEMENTS(news), &(struct timespec){.tv_nsec = ns}, NULL);
+}
+
+static void abandon_damaged_arena(struct session *session)
+{
+    const GPtrArray *live = session->processes->live;
+    for (guint i = 0; i < live->len; i++)
+        process_lose_events(live->pdata[i]);
+    run_gap(session->run, 0, "recording stopped early: libtrack's shared memory was damaged");
+}
+
+static void collect(struct session *session)
+{
+    for (;;) {
+        double fullness = take_round(session);
+        if (!arena_is_intact(session->arena)) {
+            abandon_damaged_arena(session);
+            return;
+        }
+        if (has_run_ended(session))
+            return;
+        if (session->is_told_to_finish) {
+            run_gap(session->run, 0, "track was interrupted while processes were still running");
+            return;
+        }
+        if (!tick_if_due(session))
+            return;
+        say_if_waiting(session);
+        nap(session, pace_nap(&session->pace, fullness));
+    }
+}
+
+static void report_misses(struct session *session)
+{
+    static const char *const misses[WIRE_MISS_KINDS] = {
+        [WIRE_MISS_NO_RING] = "some threads were not recorded: there was no room for their event "
+                              "buffers; try a smaller --ring-size",
+        [WIRE_MISS_PID_NAMESPACE] = "processes in another pid namespace were not recorded",
+    };
+    for (int kind = 0; kind < WIRE_MISS_KINDS && arena_is_intact(session->arena); kind++)
+        if (session->arena->shared->missed[kind])
+            run_gap(session->run, 0, "%s", misses[kind]);
+}
+
+bool session_record(struct session *session, const struct message *started, int channel,
+                    bool *has_record, GError **error)
+{
+    struct run *run = session->run;
+    run->pid = started->number;
+    run_commit(run, false);
+    *has_record = store_publish(session->record, error);
+    if (!*has_record)
+        return false;
+    session->channel = channel;
+    session->wait_status = -1;
+    session->program_ended_ns = -1;
+    session->ended_pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    session->processes = processes_new(run);
+    session->transport = transport_new(session->arena, session->processes);
+    watch_init(&session->watch);
+    g_autofree char *path = text_escape_invalid(started->text);
+    arrivals_expect(session->processes->arrivals,
+                    (struct arrival){.pid = run->pid,
+                                     .program = (enum wire_program)started->detail,
+                                     .path = run_text(run, path)});
+    pace_ticked(&session->pace, 0, 0, true);
+
+    collect(session);
+
+    report_misses(session);
+    arena_resign(session->arena);
+    arena_unlock(session->arena);
+    watch_clear(&session->watch);
+    transport_free(session->transport);
+    processes_free(session->processes);
+    g_array_unref(session->ended_pids);
+    run_commit(run, true);
+    return store_finish(session->record, error);
+}

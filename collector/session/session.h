@@ -1,0 +1,26 @@
+/* The collector's whole life: from a draft record and empty rings to a finished file. */
+#ifndef COLLECTOR_SESSION_H
+#define COLLECTOR_SESSION_H
+
+#include "session/channel.h"
+
+#include <collector.h>
+
+struct session;
+
+struct session *session_new(const struct collector_options *options, const char *command,
+                            GError **error);
+
+/* Leaves an older record as it was, unless session_record has been called. */
+void session_free(struct session *session);
+
+const char *session_address(const struct session *session);
+
+/*
+ * Records the program that `started` names, until every process of the run has ended. Without a
+ * supervisor on the channel, its exit status is known only if it exits by itself.
+ */
+bool session_record(struct session *session, const struct message *started, int channel,
+                    bool *has_record, GError **error);
+
+#endif

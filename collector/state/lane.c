@@ -1,0 +1,239 @@
+/* Heap events take a short path from here; all others become a struct event first. */
+#include "state/lane.h"
+
+#include "base/text.h"
+#include "blocks/mappings.h"
+#include "state/modules.h"
+#include "state/scopes.h"
+#include "transport/decode.h"
+
+enum {
+    MOST_MOVING = 8,         /* signal handlers can nest reallocations */
+    CACHED_BLOCKS = 1 << 15, /* a smaller table stays in the cache by itself */
+};
+
+struct known_stack {
+    struct site *site; /* of its latest heap block */
+    stack_id stack;
+};
+
+struct lane {
+    struct process *process;    /* NULL until it has introduced itself */
+    struct known_stack *stacks; /* by the ring's own ids */
+    uint32_t stack_count;
+    uint64_t last_allocated;
+    struct scopes scopes;
+    struct processes *processes;
+    uint32_t token, tid;
+    size_t moving_count;
+    struct moving_block moving[MOST_MOVING];
+};
+
+struct lane *lane_new(struct processes *processes, uint32_t token)
+{
+    struct lane *lane = g_new0(struct lane, 1);
+    lane->processes = processes;
+    lane->token = token;
+    lane->stacks = g_new0(struct known_stack, lane->stack_count = 1);
+    return lane;
+}
+
+void lane_free(struct lane *lane)
+{
+    scopes_clear(&lane->scopes);
+    g_free(lane->stacks);
+    g_free(lane);
+}
+
+void lane_lose_events(struct lane *lane)
+{
+    struct process *process = processes_find(lane->processes, lane->token);
+    if (process)
+        process_lose_events(process);
+    else
+        run_gap(lane->processes->run, 0,
+                "the events of a process were lost: libtrack's shared memory was written over");
+}
+
+static struct known_stack *stack_of(const struct lane *lane, uint64_t header)
+{
+    uint32_t id = wire_stack_of(header);
+    return &lane->stacks[id < lane->stack_count ? id : 0];
+}
+
+static void define_stack(struct lane *lane, const uint64_t *event)
+{
+    uint32_t id = wire_stack_of(*event), known = lane->stack_count;
+    if (id >= known) {
+        lane->stack_count = MIN(2 * id, WIRE_STACK_LIMIT);
+        lane->stacks = g_renew(struct known_stack, lane->stacks, lane->stack_count);
+        memset(lane->stacks + known, 0, (lane->stack_count - known) * sizeof *lane->stacks);
+    }
+    if (id)
+        lane->stacks[id] = (struct known_stack){
+            .stack = modules_stack(lane->process->modules, event + WIRE_HEADER_WORDS,
+                                   wire_words_of(*event) - WIRE_HEADER_WORDS)};
+}
+
+static struct site *site_for(const struct lane *lane, enum space space, stack_id stack)
+{
+    const struct scope *scope = &lane->scopes.current;
+    return sites_get(&lane->process->blocks->sites,
+                     (struct site_key){stack, space, NULL, scope->tag, scope->kept});
+}
+
+static inline struct site *heap_site(const struct lane *lane, struct known_stack *known)
+{
+    const struct scope *scope = &lane->scopes.current;
+    const struct site *site = known->site;
+    if (G_UNLIKELY(!site || site->key.tag != scope->tag || site->key.kept != scope->kept))
+        known->site = site_for(lane, SPACE_HEAP, known->stack);
+    return known->site;
+}
+
+static void begin_move(struct lane *lane, const uint64_t *event)
+{
+    struct blocks *blocks = lane->process->blocks;
+    const uint64_t *argument = event + WIRE_HEADER_WORDS;
+    stack_id stack = stack_of(lane, *event)->stack;
+    /* The oldest was left by a longjmp. Its block stays alive. */
+    if (lane->moving_count == MOST_MOVING)
+        memmove(lane->moving, lane->moving + 1, --lane->moving_count * sizeof *lane->moving);
+    struct moving_block *moving = &lane->moving[lane->moving_count++];
+    *moving = wire_kind_of(*event) == WIRE_REALLOC_BEGIN
+                  ? heap_begin_realloc(&blocks->heap, argument[0], stack)
+                  : mappings_begin_remap(blocks->mappings, argument[0], argument[1], stack);
+    moving->began_with = *event;
+}
+
+static void end_move(struct lane *lane, const uint64_t *event)
+{
+    struct blocks *blocks = lane->process->blocks;
+    uint64_t start = event[WIRE_HEADER_WORDS], bytes = event[WIRE_HEADER_WORDS + 1];
+    enum wire_kind begin =
+        wire_kind_of(*event) == WIRE_REALLOC_END ? WIRE_REALLOC_BEGIN : WIRE_REMAP_BEGIN;
+    if (!lane->moving_count ||
+        wire_kind_of(lane->moving[lane->moving_count - 1].began_with) != begin)
+        return;
+    const struct moving_block *old = &lane->moving[--lane->moving_count];
+    if (begin == WIRE_REMAP_BEGIN) {
+        bool has_site = start && old->memory.start;
+        mappings_end_remap(blocks->mappings, old, start, bytes,
+                           has_site ? site_for(lane, SPACE_MAPPING, old->stack) : NULL);
+    } else if (!start && bytes) {
+        heap_cancel_realloc(&blocks->heap, old);
+    } else {
+        /* A signal handler may have given the id to another stack. */
+        struct known_stack *known = stack_of(lane, old->began_with), own = {.stack = old->stack};
+        known = known->stack == old->stack ? known : &own;
+        heap_end_realloc(&blocks->heap, old, start, bytes, start ? heap_site(lane, known) : NULL);
+        lane->last_allocated = start;
+    }
+}
+
+static void route(struct lane *lane, const struct event *event)
+{
+    struct process *process = lane->process;
+    switch (event->kind) {
+    case WIRE_THREAD:
+        lane->tid = (uint32_t)event->argument[0];
+        lane->moving_count = lane->last_allocated = 0;
+        scopes_clear(&lane->scopes);
+        break;
+    case WIRE_PROCESS:
+    case WIRE_FORK ... WIRE_EXIT:
+        processes_apply(lane->processes, lane->token, event);
+        break;
+    case WIRE_PARENT_PUSH ... WIRE_KEEP_END:
+        scopes_apply(&lane->scopes, process, event);
+        break;
+    case WIRE_MAP:
+        mappings_map(process->blocks->mappings, event->argument[0], event->argument[1],
+                     site_for(lane, SPACE_MAPPING, event->stack));
+        break;
+    default:
+        process_apply(process, event);
+    }
+}
+
+static void apply_general(struct lane *lane, const uint64_t *words)
+{
+    struct event event = {.kind = wire_kind_of(*words),
+                          .stack = stack_of(lane, *words)->stack,
+                          .argument = words + WIRE_HEADER_WORDS,
+                          .time_ns = clock_time(&lane->processes->run->clock, words[1]),
+                          .tid = lane->tid,
+                          .scope = &lane->scopes.current};
+    if (!wire_texts_of(*words)) {
+        route(lane, &event);
+        return;
+    }
+    decode_texts(words, event.text);
+    char *mended[2] = {NULL, NULL};
+    /* A module's path has to open the file. */
+    for (int i = event.kind == WIRE_MODULE; i < 2; i++)
+        if (event.text[i] && !g_utf8_validate(event.text[i], -1, NULL))
+            event.text[i] = mended[i] = text_escape_invalid(event.text[i]);
+    route(lane, &event);
+    g_free(mended[0]);
+    g_free(mended[1]);
+}
+
+static void apply_uncommon(struct lane *lane, const uint64_t *event)
+{
+    enum wire_kind kind = wire_kind_of(*event);
+    if (kind == WIRE_FRAMES)
+        define_stack(lane, event);
+    else if (kind == WIRE_REALLOC_BEGIN || kind == WIRE_REMAP_BEGIN)
+        begin_move(lane, event);
+    else if (kind == WIRE_REALLOC_END || kind == WIRE_REMAP_END)
+        end_move(lane, event);
+    else
+        apply_general(lane, event);
+}
+
+static bool find_process(struct lane *lane, const uint64_t *event)
+{
+    if (wire_kind_of(*event) == WIRE_PROCESS)
+        apply_general(lane, event);
+    lane->process = processes_find(lane->processes, lane->token);
+    if (!lane->process)
+        lane_lose_events(lane);
+    return lane->process;
+}
+
+const uint64_t *lane_apply(struct lane *lane, const uint64_t *events, const uint64_t *end,
+                           uint64_t until)
+{
+    if (G_UNLIKELY(!lane->process) && !find_process(lane, events))
+        return end;
+    struct heap *heap = &lane->process->blocks->heap;
+    do {
+        uint64_t header = *events;
+        const uint64_t *argument = events + WIRE_HEADER_WORDS;
+        if (wire_kind_of(header) == WIRE_ALLOC) {
+            heap_allocate(heap, argument[0], argument[1], heap_site(lane, stack_of(lane, header)));
+            lane->last_allocated = argument[0];
+            events = argument + 2;
+        } else if (wire_kind_of(header) == WIRE_FREE) {
+            heap_free(heap, argument[0], stack_of(lane, header)->stack,
+                      argument[0] == lane->last_allocated);
+            events = argument + 1;
+        } else {
+            apply_uncommon(lane, events);
+            events += wire_words_of(header);
+        }
+    } while (events != end && events[1] <= until);
+    lane->process->awaits_tick = true;
+    return events;
+}
+
+void lane_prefetch(const struct lane *lane, const uint64_t *events, const uint64_t *end)
+{
+    const struct map *blocks = lane->process ? &lane->process->blocks->heap.table.blocks : NULL;
+    if (!blocks || blocks->capacity <= CACHED_BLOCKS)
+        return;
+    for (; events != end; events += wire_words_of(*events))
+        if (wire_kind_of(*events) >= WIRE_ALLOC && wire_kind_of(*events) <= WIRE_REALLOC_END)
+            map_prefetch(blocks, events[WIRE_HEADER_WORDS]);
+}

@@ -1,0 +1,19 @@
+/* What is loaded where in one process, which turns its addresses into ones that last. */
+#ifndef COLLECTOR_MODULES_H
+#define COLLECTOR_MODULES_H
+
+#include "state/event.h"
+#include "state/run.h"
+
+struct modules *modules_new(struct run *run);
+void modules_free(struct modules *modules);
+
+/* Takes MODULE and MODULE_GONE. */
+void modules_apply(struct modules *modules, const struct event *event);
+
+/* At most WIRE_MAX_FRAMES return addresses, innermost first. */
+stack_id modules_stack(struct modules *modules, const uint64_t *pcs, size_t depth);
+
+const char *modules_variable(struct modules *modules, uint64_t address, uint64_t *inside);
+
+#endif

@@ -1,0 +1,200 @@
+/* A process's life in the record: its row, its frames and its snapshots. */
+#include "state/process.h"
+
+#include "blocks/frames.h"
+#include "blocks/mappings.h"
+#include "blocks/pools.h"
+#include "state/misuses.h"
+#include "state/modules.h"
+#include "state/process.sql.h"
+#include "store/store.h"
+
+#include <sys/wait.h>
+
+static const char *const ending_names[] = {"running", "exit", "_exit", "exec", "signal", "unknown"};
+
+struct process *process_new(struct run *run, struct identity *identity,
+                            const struct identity *parent, bool forked, int64_t time_ns)
+{
+    struct process *process = identity->process = g_new(struct process, 1);
+    *process = (struct process){.run = run,
+                                .id = identity->id = ++run->last.process,
+                                .identity = identity,
+                                .forked = forked,
+                                .status = -1,
+                                .time_ns = time_ns};
+    const struct process *forked_from = forked && parent ? parent->process : NULL;
+    process->misses_heap = forked_from && forked_from->misses_heap;
+    process->misuses = misuses_new(run, process->id);
+    process->modules = modules_new(run);
+    process->blocks = blocks_new(process);
+    process->objects = objects_new(process, forked_from ? forked_from->objects : NULL);
+    store_write(run->record, SQL_add_process, "unuussi", process->id, parent ? parent->id : 0,
+                (uint32_t)identity->pid, (uint32_t)forked, identity->executable, identity->command,
+                time_ns);
+    return process;
+}
+
+void process_finish(struct process *process)
+{
+    if (process->ending == ENDING_RUNNING && process->identity->has_ended)
+        process->ending = ENDING_UNKNOWN;
+    process_snapshot(process, (struct snapshot){.kind = SNAPSHOT_END,
+                                                .time_ns = process->run->clock.now_ns,
+                                                .writes_totals = true});
+    store_write(process->run->record, SQL_end_process, "isiu", process->time_ns,
+                ending_names[process->ending], (int64_t)process->status, process->id);
+    process->identity->process = NULL;
+    objects_free(process->objects);
+    blocks_free(process->blocks);
+    modules_free(process->modules);
+    misuses_free(process->misuses);
+    g_free(process);
+}
+
+static void store_totals(struct process *process)
+{
+    const struct sites *sites = &process->blocks->sites;
+    misuses_store(process->misuses);
+    store_write(process->run->record, SQL_update_process, "uiiuu", (uint32_t)process->damaged,
+                sites->usage[SPACE_HEAP].peak_bytes, (int64_t)sites->peak_frame, sites->peak_epoch,
+                process->id);
+}
+
+void process_snapshot(struct process *process, struct snapshot snapshot)
+{
+    static const char *const kinds[] = {"tick", "mark", "cycle", "end"};
+    struct run *run = process->run;
+    const struct space_usage *usage = process->blocks->sites.usage;
+    snapshot.id = ++run->last.snapshot;
+    snapshot.time_ns = process->time_ns = MAX(process->time_ns, snapshot.time_ns);
+    store_write(run->record, SQL_add_snapshot, "uussnuiiiiii", snapshot.id, process->id,
+                kinds[snapshot.kind], snapshot.name, stacks_keep(run->stacks, snapshot.stack),
+                process->epoch, (int64_t)process->frame, snapshot.time_ns,
+                usage[SPACE_HEAP].live.count, usage[SPACE_HEAP].live.bytes,
+                usage[SPACE_MAPPING].live.bytes, usage[SPACE_POOL].live.bytes);
+    blocks_store(process->blocks, &snapshot);
+    if (process->has_objects)
+        objects_store(process->objects, &snapshot);
+    if (snapshot.writes_totals)
+        store_totals(process);
+    process->epoch += snapshot.kind != SNAPSHOT_TICK;
+    process->awaits_tick = false;
+    process->awaits_totals = !snapshot.writes_totals;
+}
+
+void process_lose_events(struct process *process)
+{
+    if (!process->damaged)
+        run_gap(process->run, process->id,
+                "events were lost: the program wrote over libtrack's shared memory");
+    process->damaged = process->awaits_totals = true;
+}
+
+void process_reaped(struct run *run, const struct identity *identity, int wait_status)
+{
+    bool was_killed = WIFSIGNALED(wait_status);
+    enum ending ending = was_killed ? ENDING_SIGNAL : ENDING_IMMEDIATE_EXIT;
+    int status = was_killed ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    struct process *process = identity->process;
+    if (!process) {
+        store_write(run->record, SQL_explain_ending, "suu", ending_names[ending], (uint32_t)status,
+                    identity->id);
+    } else if (process->ending != ENDING_EXEC) {
+        process->status = status;
+        if (was_killed || process->ending != ENDING_EXIT)
+            process->ending = ending;
+    }
+}
+
+const char *process_variable(struct process *process, uint64_t address, uint64_t *inside)
+{
+    return modules_variable(process->modules, address, inside);
+}
+
+static void note_gap(struct process *process, const struct event *event)
+{
+    static const char *const reasons[] = {
+        [WIRE_GAP_OWN_MALLOC] = "the heap was not seen: the executable has a malloc of its own",
+        [WIRE_GAP_SANITIZER] = "the heap was not seen: the program is built with a sanitizer",
+        [WIRE_GAP_LOADED_LATE] =
+            "the heap was not seen: libtrack was loaded after the program started; use track run",
+        [WIRE_GAP_HOOK_REFUSED] = "some heap calls were not seen: they could not be hooked",
+        [WIRE_GAP_BULK_FREE] = "some frees were not seen: the allocator dropped a whole heap",
+    };
+    uint64_t gap = event->argument[0];
+    const char *reason = gap < G_N_ELEMENTS(reasons) ? reasons[gap] : NULL;
+    const char *detail = event->text[0];
+    process->misses_heap = true;
+    run_gap(process->run, process->id, "%s%s%s%s", reason ?: "something was not seen",
+            detail ? " (" : "", detail ?: "", detail ? ")" : "");
+}
+
+static void end_frame(struct process *process)
+{
+    block_frames_end(process->blocks->frames, process->time_ns, process->frame_had_loading);
+    process->frame++;
+    process->frame_had_loading = process->loading > 0;
+}
+
+static void end_loading(struct process *process, stack_id stack)
+{
+    if (process->loading)
+        process->loading--;
+    else if (!process->forked)
+        misuses_add(process->misuses, &(struct misuse){.kind = "unbalanced-scope",
+                                                       .type = "track_loading_end",
+                                                       .stack = stack});
+}
+
+static void take_mark(struct process *process, const struct event *event)
+{
+    process_snapshot(process,
+                     (struct snapshot){
+                         .kind = event->kind == WIRE_CYCLE ? SNAPSHOT_CYCLE : SNAPSHOT_MARK,
+                         .name = event->text[0] ?: "",
+                         .stack = event->stack,
+                     });
+}
+
+void process_apply(struct process *process, const struct event *event)
+{
+    process->time_ns = MAX(process->time_ns, event->time_ns);
+    switch (event->kind) {
+    case WIRE_GAP:
+        note_gap(process, event);
+        break;
+    case WIRE_MODULE:
+    case WIRE_MODULE_GONE:
+        modules_apply(process->modules, event);
+        break;
+    case WIRE_UNMAP:
+        mappings_unmap(process->blocks->mappings, event->argument[0], event->argument[1],
+                       event->stack);
+        break;
+    case WIRE_POOL_ALLOC:
+    case WIRE_POOL_FREE:
+    case WIRE_POOL_RESET:
+        pools_apply(process->blocks->pools, event);
+        break;
+    case WIRE_FRAME:
+        end_frame(process);
+        break;
+    case WIRE_CYCLE:
+    case WIRE_MARK:
+        take_mark(process, event);
+        break;
+    case WIRE_LOADING_BEGIN:
+        process->loading++;
+        process->frame_had_loading = true;
+        break;
+    case WIRE_LOADING_END:
+        end_loading(process, event->stack);
+        break;
+    default:
+        if (event->kind == WIRE_DESTROY)
+            pools_apply(process->blocks->pools, event);
+        process->has_objects = true;
+        objects_apply(process->objects, event);
+    }
+}

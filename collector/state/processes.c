@@ -1,0 +1,168 @@
+/* Keeps program images apart, although an exec keeps the pid and pids are used again. */
+#include "state/processes.h"
+
+#include "state/arrivals.h"
+
+#define KEY(number) GUINT_TO_POINTER((guint)(number))
+
+struct processes *processes_new(struct run *run)
+{
+    struct processes *processes = g_new(struct processes, 1);
+    *processes = (struct processes){.run = run,
+                                    .arrivals = arrivals_new(run),
+                                    .live = g_ptr_array_new(),
+                                    .pids_to_watch = g_array_new(FALSE, FALSE, sizeof(pid_t)),
+                                    .by_token = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                    .by_pid = g_hash_table_new(NULL, NULL)};
+    return processes;
+}
+
+void processes_free(struct processes *processes)
+{
+    for (guint i = 0; i < processes->live->len; i++)
+        process_finish(processes->live->pdata[i]);
+    arrivals_free(processes->arrivals);
+    g_ptr_array_unref(processes->live);
+    g_array_unref(processes->pids_to_watch);
+    g_hash_table_destroy(processes->by_pid);
+    g_hash_table_destroy(processes->by_token);
+    g_free(processes);
+}
+
+struct process *processes_find(const struct processes *processes, uint32_t token)
+{
+    const struct identity *identity = g_hash_table_lookup(processes->by_token, KEY(token));
+    return identity ? identity->process : NULL;
+}
+
+static void end(struct processes *processes, struct identity *identity)
+{
+    if (!identity || identity->has_ended)
+        return;
+    identity->has_ended = true;
+    processes->ended_count++;
+}
+
+/* Gives the image that an exec replaced, if it was one. */
+static struct identity *replace_holder_of_pid(struct processes *processes, pid_t pid, bool forked)
+{
+    struct identity *previous = g_hash_table_lookup(processes->by_pid, KEY(pid));
+    if (!previous || previous->has_ended)
+        return NULL;
+    end(processes, previous);
+    enum ending *ending = &previous->process->ending;
+    if (*ending == ENDING_RUNNING && !forked)
+        *ending = ENDING_EXEC;
+    return *ending == ENDING_EXEC && !forked ? previous : NULL;
+}
+
+static void introduce(struct processes *processes, uint32_t token, const struct event *event)
+{
+    struct run *run = processes->run;
+    pid_t pid = (pid_t)event->argument[0];
+    bool forked = event->argument[2] != 0;
+    const struct identity *parent = replace_holder_of_pid(processes, pid, forked);
+    if (!parent)
+        parent = forked ? g_hash_table_lookup(processes->by_token, KEY(event->argument[2]))
+                        : g_hash_table_lookup(processes->by_pid, KEY(event->argument[1]));
+
+    struct identity *identity = g_new(struct identity, 1);
+    *identity = (struct identity){
+        .token = token,
+        .pid = pid,
+        .executable = forked && parent ? parent->executable : run_text(run, event->text[0] ?: ""),
+        .command = forked && parent ? parent->command : run_text(run, event->text[1] ?: ""),
+    };
+    g_hash_table_insert(processes->by_token, KEY(token), identity);
+    g_hash_table_insert(processes->by_pid, KEY(pid), identity);
+    g_ptr_array_add(processes->live, process_new(run, identity, parent, forked, event->time_ns));
+    g_array_append_val(processes->pids_to_watch, pid);
+    if (!forked)
+        arrivals_came(processes->arrivals, pid, identity->executable);
+}
+
+static void expect(struct processes *processes, struct process *process, const struct event *event)
+{
+    struct arrival arrival = {.pid = (pid_t)event->argument[0],
+                              .program = (enum wire_program)event->argument[1],
+                              .path = run_text(processes->run, event->text[0] ?: "a program"),
+                              .started_by = process->id,
+                              .may_have_come = event->kind == WIRE_SPAWNED};
+    arrivals_expect(processes->arrivals, arrival);
+    if (arrival.pid > 0)
+        g_array_append_val(processes->pids_to_watch, arrival.pid);
+}
+
+void processes_apply(struct processes *processes, uint32_t token, const struct event *event)
+{
+    if (event->kind == WIRE_PROCESS && !g_hash_table_contains(processes->by_token, KEY(token)))
+        introduce(processes, token, event);
+    struct process *process = processes_find(processes, token);
+    if (!process || event->kind == WIRE_PROCESS)
+        return;
+    pid_t pid = (pid_t)event->argument[0];
+    /* A vfork child speaks through its parent's ring. */
+    bool is_own = pid == process->identity->pid;
+    if (event->kind == WIRE_EXEC || event->kind == WIRE_SPAWNED) {
+        expect(processes, process, event);
+        process->ending = is_own ? ENDING_EXEC : process->ending;
+    } else if (event->kind == WIRE_EXEC_FAILED) {
+        arrivals_cancel(processes->arrivals, pid);
+        process->ending = is_own ? ENDING_RUNNING : process->ending;
+    } else if (event->kind == WIRE_REAPED) {
+        processes_reaped(processes, pid, (int)event->argument[1]);
+    } else if (event->kind == WIRE_EXIT && is_own) {
+        process->ending = event->argument[2] ? ENDING_EXIT : ENDING_IMMEDIATE_EXIT;
+        process->status = (int)(event->argument[1] & 0xff);
+    }
+}
+
+void processes_reaped(struct processes *processes, pid_t pid, int wait_status)
+{
+    const struct identity *identity = g_hash_table_lookup(processes->by_pid, KEY(pid));
+    if (identity)
+        process_reaped(processes->run, identity, wait_status);
+}
+
+void processes_pid_ended(struct processes *processes, pid_t pid)
+{
+    end(processes, g_hash_table_lookup(processes->by_pid, KEY(pid)));
+    arrivals_pid_ended(processes->arrivals, pid);
+}
+
+void processes_all_ended(struct processes *processes)
+{
+    for (guint i = 0; i < processes->live->len; i++)
+        end(processes, ((struct process *)processes->live->pdata[i])->identity);
+}
+
+struct process *processes_take_ended(struct processes *processes)
+{
+    for (guint i = processes->live->len; processes->ended_count && i-- > 0;) {
+        const struct process *process = processes->live->pdata[i];
+        if (process->identity->has_ended) {
+            processes->ended_count--;
+            return g_ptr_array_steal_index(processes->live, i);
+        }
+    }
+    return NULL;
+}
+
+void processes_tick(struct processes *processes, bool writes_totals)
+{
+    struct snapshot tick = {.kind = SNAPSHOT_TICK,
+                            .time_ns = processes->run->clock.now_ns,
+                            .writes_totals = writes_totals};
+    for (guint i = 0; i < processes->live->len; i++) {
+        struct process *process = processes->live->pdata[i];
+        if (process->awaits_tick || (writes_totals && process->awaits_totals))
+            process_snapshot(process, tick);
+    }
+}
+
+void processes_mark(struct processes *processes, enum snapshot_kind kind, const char *name)
+{
+    struct snapshot mark = {.kind = kind, .time_ns = processes->run->clock.now_ns, .name = name};
+    for (guint i = 0; i < processes->live->len; i++)
+        process_snapshot(processes->live->pdata[i], mark);
+}
