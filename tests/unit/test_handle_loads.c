@@ -209,9 +209,9 @@ START_TEST(a_prefetch_tells_its_whole_life)
     track_get(again);
     track_get(again);
     track_pin(table, "a");
-    expect_events("HANDLE_TAKE STATE=4 USE KEEP");
+    expect_events("HANDLE_TAKE STATE=4 USE KEEP_BEGIN HANDLE_TAKE KEEP_END");
     track_table_free(table);
-    expect_events("DESTROY");
+    expect_events("HANDLE_RELEASE DESTROY");
     track_get(again);
     track_release(again);
     expect_events("USE HANDLE_RELEASE");
