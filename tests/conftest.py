@@ -22,9 +22,8 @@ def play(work, scripted_game):
     """Records that program on a script such as "textures 3 exit 1", into `output`."""
 
     def record(script, output="run.db", status=0, **options):
-        work.track(
-            "run", "-q", "-o", output, "--", scripted_game, *script.split(), status=status, **options
-        )
+        command = [scripted_game, *script.split()]
+        work.track("run", "-q", "-o", output, "--", *command, status=status, **options)
         return work.path / output
 
     return record

@@ -74,7 +74,8 @@ def test_an_update_loses_nothing(work, play):
     work.gate(*UPDATE, status=3)
     assert path.read_text() == before
 
-    for text in ['{"budgets": []}', "notes", before.replace("[", "[" + before.split("\n")[3] + ",")]:
+    repeated = before.replace("[", "[" + before.split("\n")[3] + ",")
+    for text in ['{"budgets": []}', "notes", repeated]:
         path.write_text(text)
         assert "valid baseline" in work.track("gate", "run.db", *UPDATE, status=2).stderr
         assert path.read_text() == text

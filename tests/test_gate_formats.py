@@ -46,7 +46,7 @@ def test_text_and_json(judge):
     )
     finding = json.loads(judge("--format", "json"))["findings"][0]
     assert finding["site"]["file"] == FILE
-    assert finding["key"] == HOSTILE.replace("\udcff", "\ufffd")
+    assert finding["key"] == HOSTILE.replace("\udcff", r"\xff")
 
 
 def test_junit(work, judge):

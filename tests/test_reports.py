@@ -63,7 +63,8 @@ def test_sites_are_sorted_as_asked(work, play):
     text = work.track("sites", "run.db", "--limit", "1").stdout
     assert "68.4 KiB" in text and "holds a block" in text and "--limit 0 lists all" in text
     tags = work.json("sites", "--by", "tag")["tags"]
-    assert {row["tag"]: row["total_count"] for row in tags if row["tag"]} == {"ui": 1, "ui/icons": 2}
+    counts = {row["tag"]: row["total_count"] for row in tags if row["tag"]}
+    assert counts == {"ui": 1, "ui/icons": 2}
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,7 @@ def test_bad_usage_names_the_mistake(work):
 
 
 def spoil(work, record):
-    """Makes files that are not good records, and gives the cause that each should be refused for."""
+    """Makes files that are not good records, and gives the cause to refuse each for."""
     whole = record.read_bytes()
     (work.path / "empty").touch()
     (work.path / "folder").mkdir()

@@ -7,6 +7,8 @@
 
 enum { NO_COHORT = 0 };
 
+static const char *const spaces[SPACES] = {"heap", "mapping", "pool"};
+
 static guint hash_key(const void *pointer)
 {
     const struct site_key *key = pointer;
@@ -56,6 +58,7 @@ struct site *sites_get(struct sites *sites, struct site_key key)
     struct run *run = sites->process->run;
     site = g_new(struct site, 1);
     *site = (struct site){.key = key, .id = ++run->last.site};
+    site->groups = groups_of(sites->process->groups, spaces[key.space], NULL, key.tag, key.pool);
     g_hash_table_insert(sites->by_key, &site->key, site);
     g_ptr_array_add(sites->all, site);
     /* Now, so that its symbols are found while the program still runs. */
@@ -158,7 +161,6 @@ static int64_t share_of_peak(const struct sites *sites, const struct site *site)
 
 static void store_row(struct sites *sites, struct site *site)
 {
-    static const char *const spaces[SPACES] = {"heap", "mapping", "pool"};
     struct run *run = sites->process->run;
     const struct site_key *key = &site->key;
     site->awaits_row = false;

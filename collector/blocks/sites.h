@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_SITES_H
 #define COLLECTOR_SITES_H
 
-#include "state/process.h"
+#include "state/groups.h"
 
 enum space { SPACE_HEAP, SPACE_MAPPING, SPACE_POOL, SPACES };
 
@@ -26,7 +26,8 @@ struct site {
     struct block_count live, total;
     int64_t peak_bytes, short_lived;
     uint64_t seen_peak;
-    int64_t bytes_at_peak; /* at heap peak number `seen_peak`; see site_bytes_at_peak */
+    int64_t bytes_at_peak;    /* at heap peak number `seen_peak`; see site_bytes_at_peak */
+    struct group_set *groups; /* NULL for the untagged heap */
 
     struct site_key key;
     uint32_t id;
@@ -129,6 +130,8 @@ static inline cohort_id sites_allocate(struct sites *sites, enum space space, st
     block_count_add(&sites->usage[space].live, amount);
     block_count_add(&sites->usage[space].total, amount);
     sites_note_peak(sites, space);
+    if (G_UNLIKELY(site->groups))
+        group_set_change(site->groups, amount.count, amount.bytes);
     return site->cohort;
 }
 
@@ -144,6 +147,8 @@ static inline struct site *sites_free(struct sites *sites, enum space space, coh
     block_count_add(&sites->cohorts[id].live, amount);
     block_count_add(&sites->usage[space].live, amount);
     site->free_stack = stack;
+    if (G_UNLIKELY(site->groups))
+        group_set_change(site->groups, amount.count, amount.bytes);
     return site;
 }
 

@@ -3,6 +3,7 @@
 #include "objects/sites.h"
 
 #include "objects/sites.sql.h"
+#include "state/groups.h"
 #include "store/store.h"
 
 struct cohort {
@@ -61,6 +62,8 @@ struct object_site *object_site_find(struct object_sites *sites, enum site_count
                                    .tag = scope->tag,
                                    .stack = stack,
                                    .kept = scope->kept};
+        if (counts == COUNTS_OBJECTS)
+            site.groups = groups_of(sites->process->groups, "objects", type, scope->tag, NULL);
         entry->value = g_memdup2(&site, sizeof site);
         mark_changed(sites, entry->value);
     }
@@ -84,6 +87,9 @@ void object_site_change(struct object_sites *sites, struct object_site *site, ui
 {
     mark_changed(sites, site);
     add_amount(&site->live, change);
+    if (site->groups)
+        group_set_change(site->groups, (int64_t)change.count,
+                         (int64_t)(change.bytes + change.gpu_bytes));
     site->peak_count = MAX(site->peak_count, site->live.count);
     site->peak_bytes = MAX(site->peak_bytes, site->live.bytes + site->live.gpu_bytes);
     if (born_epoch == sites->process->epoch) {

@@ -17,6 +17,7 @@ struct object_site {
     const char *type, *tag;
     stack_id stack;
     bool kept, changed, is_in_epoch;
+    struct group_set *groups; /* NULL for references */
     struct amount live, stored;
     struct amount young; /* what is left of the current epoch */
     uint64_t total, peak_count, peak_bytes, late, guessed;

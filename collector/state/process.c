@@ -27,6 +27,7 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->misses_heap = forked_from && forked_from->misses_heap;
     process->misuses = misuses_new(run, process->id);
     process->modules = modules_new(run);
+    process->groups = groups_new(process);
     process->blocks = blocks_new(process);
     process->objects = objects_new(process, forked_from ? forked_from->objects : NULL);
     store_write(run->record, SQL_add_process, "unuussi", process->id, parent ? parent->id : 0,
@@ -47,6 +48,7 @@ void process_finish(struct process *process)
     process->identity->process = NULL;
     objects_free(process->objects);
     blocks_free(process->blocks);
+    groups_free(process->groups);
     modules_free(process->modules);
     misuses_free(process->misuses);
     g_free(process);
@@ -56,6 +58,7 @@ static void store_totals(struct process *process)
 {
     const struct sites *sites = &process->blocks->sites;
     misuses_store(process->misuses);
+    groups_store(process->groups);
     store_write(process->run->record, SQL_update_process, "uiiuu", (uint32_t)process->damaged,
                 sites->usage[SPACE_HEAP].peak_bytes, (int64_t)sites->peak_frame, sites->peak_epoch,
                 process->id);
@@ -133,6 +136,7 @@ static void note_gap(struct process *process, const struct event *event)
 static void end_frame(struct process *process)
 {
     block_frames_end(process->blocks->frames, process->time_ns, process->frame_had_loading);
+    groups_end_frame(process->groups, process->frame > 0 && !process->frame_had_loading);
     process->frame++;
     process->frame_had_loading = process->loading > 0;
 }

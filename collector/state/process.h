@@ -54,6 +54,7 @@ struct process {
     bool awaits_tick, awaits_totals;
     struct blocks *blocks;
     struct objects *objects;
+    struct groups *groups;
     struct misuses *misuses;
     struct modules *modules;
 };

@@ -10,7 +10,7 @@ enum { MOST = 4096, KIB = 1024 };
 
 static void *volatile kept[MOST];
 static int kept_count;
-static char arena[MOST];
+static char arena[MOST], holders[MOST];
 
 static const void *make(const char *type, const char *key, size_t bytes)
 {
@@ -24,21 +24,21 @@ static void leak_textures(int count)
 {
     const void *texture = make("Texture", getenv("KEY") ?: "hero.png", (size_t)4 * KIB);
     for (int i = 0; i < count; i++)
-        track_ref(texture, &arena[i]); /* leaks a texture */
+        track_ref(texture, &holders[i]); /* leaks a texture */
 }
 
 /* Bit 0 and bit 1 choose the lines that leak. */
 static void leak_fonts(int lines)
 {
     if (lines & 1)
-        track_ref(make("Font", "small", 100), &arena[0]);
+        track_ref(make("Font", "small", 100), &holders[0]);
     if (lines & 2)
-        track_ref(make("Font", "large", 900), &arena[1]);
+        track_ref(make("Font", "large", 900), &holders[1]);
 }
 
 static void leak_sound(int bytes)
 {
-    track_ref(make(getenv("TYPE") ?: "Sound", getenv("KEY"), (size_t)bytes), arena); /* a sound */
+    track_ref(make(getenv("TYPE") ?: "Sound", getenv("KEY"), (size_t)bytes), holders); /* a sound */
 }
 
 static void free_twice(int unused)
