@@ -3,6 +3,7 @@
 #include "cli/help.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 
 #include <stdlib.h>
 
@@ -37,6 +38,7 @@ static int run_command(const struct command *command, int argc, char **argv, GEr
         .contexts = g_ptr_array_new_with_free_func((GDestroyNotify)context_close),
     };
     bool done = options_parse(&invocation, argc, argv, error) && perform(&invocation, error);
+    progress_end();
     g_ptr_array_unref(invocation.contexts);
     settings_free(invocation.settings);
     g_hash_table_unref(invocation.options);

@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target
 need = @$(PACKAGES) install build $(1)
 
-.PHONY: help demo examples test test-programs bench fuzz lint lint-files format
+.PHONY: help demo examples test test-ui test-programs bench fuzz lint lint-files format
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
@@ -45,6 +45,12 @@ test:
 	$(call need,demo test)
 	@$(MAKE) $(in_parallel) all examples $(CHOSEN_UNIT_TESTS:%=run/%)
 	$(if $(CHOSEN_PYTESTS),@BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) $(CHOSEN_PYTESTS))
+
+## make test-ui    drive the HTML page in Chromium and the live panel in tmux
+test-ui:
+	$(call need,demo ui)
+	@$(MAKE) $(in_parallel) all
+	@BUILD=$(BUILD) $(PYTHON) -m pytest -q tests/ui
 
 test-programs: $(UNIT_TESTS)
 
@@ -85,6 +91,7 @@ C_SOURCES = $(filter %.c %.cpp,$(CHOSEN_FILES))
 C_FILES = $(filter %.c %.cpp %.h %.hpp,$(CHOSEN_FILES))
 PYTHON_FILES = $(filter %.py,$(CHOSEN_FILES))
 TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
+SCRIPT_FILES = $(filter %.js,$(CHOSEN_FILES))
 SHELL_FILES = $(filter %.sh %.bash .ci/run,$(CHOSEN_FILES))
 
 lint:
@@ -94,6 +101,7 @@ lint:
 
 ifneq ($(filter lint-files,$(MAKECMDGOALS)),)
 lint-files: $(if $(C_FILES),lint/format) $(if $(PYTHON_FILES),lint/flake8) \
+	$(if $(SCRIPT_FILES),lint/eslint lint/tsc) \
 	$(if $(TYPED_FILES),lint/mypy) $(if $(SHELL_FILES),lint/shell) $(C_SOURCES:%=tidy/%)
 endif
 
@@ -105,6 +113,13 @@ lint/flake8:
 
 lint/mypy:
 	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy $(TYPED_FILES)
+
+# Debian's ESLint finds its modules by itself only under Debian's own Node.
+lint/eslint:
+	@NODE_PATH=/usr/share/nodejs eslint --format unix $(SCRIPT_FILES)
+
+lint/tsc:
+	@tsc --project viz/html/script
 
 lint/shell:
 	@shellcheck $(SHELL_FILES)

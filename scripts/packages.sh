@@ -24,6 +24,8 @@ build libiberty-dev             has_header libiberty/demangle.h
 build libisal-dev               has_module libisal
 build libzydis-dev              has_header Zydis/Disassembler.h
 deb   dpkg-dev                  has_program dpkg-shlibdeps
+build libncurses-dev            has_module ncursesw
+demo  librsvg2-bin              has_program rsvg-convert
 demo  graphviz                  has_program dot
 test  g++                       has_program c++
 test  check                     has_module check
@@ -48,6 +50,12 @@ test  groff-base                has_program groff
 test  python3-yaml              has_python yaml
 fuzz  clang                     has_program clang
 fuzz  $(clang_runtime)          can_link clang -fsanitize=address
+ui    python3                   has_program $PYTHON
+ui    python3-pytest            has_python pytest
+ui    chromium-headless-shell   has_browser
+ui    tmux                      has_program tmux
+lint  eslint                    has_program eslint
+lint  node-typescript           has_program tsc
 lint  g++                       has_program c++
 lint  check                     has_module check
 lint  libunwind-dev             has_module libunwind
@@ -56,6 +64,7 @@ lint  clang-tidy                has_program clang-tidy
 lint  python3-flake8            has_python flake8
 lint  python3-mypy              has_python mypy
 lint  shellcheck                has_program shellcheck
+bench chromium-headless-shell   has_browser
 bench g++                       has_program c++
 bench heaptrack                 has_program heaptrack
 bench libunwind-dev             has_module libunwind
@@ -75,6 +84,13 @@ EOF
 has_program() { command -v "$1"; }
 has_module() { $PKG_CONFIG --exists "$1"; }
 has_python() { $PYTHON -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$1'))"; }
+
+has_browser() {
+    for browser in chromium-headless-shell chromium chromium-browser google-chrome; do
+        if has_program $browser; then return; fi
+    done
+    return 1
+}
 
 has_header() {
     # shellcheck disable=SC2086 # these variables hold several words
@@ -159,7 +175,7 @@ check | install)
     [ -z "$missing" ] || fail_with_missing "$missing"
     ;;
 *)
-    echo "Usage: $0 check|install|list GROUP...   (groups: build deb demo test fuzz lint bench)" >&2
+    echo "Usage: $0 check|install|list GROUP...   (groups: build deb demo test ui fuzz lint bench)" >&2
     exit 2
     ;;
 esac

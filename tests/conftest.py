@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import LINK_SHARED, Workspace
+from harness import LINK_SHARED, LiveRun, Workspace
 
 
 @pytest.fixture
@@ -27,3 +27,16 @@ def play(work, scripted_game):
         return work.path / output
 
     return record
+
+
+@pytest.fixture(scope="session")
+def town(tmp_path_factory):
+    """tests/programs/views/town.c, which leaks in each round and has keys that look like markup."""
+    return Workspace(tmp_path_factory.mktemp("town")).build("views/town.c", *LINK_SHARED)
+
+
+@pytest.fixture
+def live_town(work, town):
+    """That program while it is being recorded into work.record."""
+    with LiveRun(work, town) as run:
+        yield run

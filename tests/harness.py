@@ -95,3 +95,24 @@ class Workspace:
             arguments += ("--policy", "policy.json")
         result = self.track("gate", self.record, "--format", "json", *arguments, status=status)
         return json.loads(result.stdout)
+
+
+class LiveRun(subprocess.Popen):
+    """Records a program that answers each line of its input with one of its own."""
+
+    def __init__(self, work, *command):
+        super().__init__(
+            [TRACK, "run", "-q", "-o", work.record, "--", *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def order(self, *lines):
+        for line in lines:
+            print(line, file=self.stdin, flush=True)
+            assert self.stdout.readline()
+
+    def finish(self):
+        self.stdin.close()
+        assert self.wait(TIMEOUT) == 0

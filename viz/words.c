@@ -209,3 +209,30 @@ char *viz_printable(const char *text)
     words_append_printable(out, text);
     return g_string_free(out, FALSE);
 }
+
+static size_t character_width(const char *at)
+{
+    gunichar c = g_utf8_get_char(at);
+    return c < 0x80 ? 1 : g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
+}
+
+size_t viz_width(const char *text)
+{
+    g_autofree char *shown = viz_printable(text);
+    size_t width = 0;
+    for (const char *at = shown; *at; at = g_utf8_next_char(at))
+        width += character_width(at);
+    return width;
+}
+
+char *viz_fit(const char *text, size_t columns)
+{
+    if (viz_width(text) <= columns)
+        return viz_printable(text);
+    g_autofree char *shown = viz_printable(text);
+    int dots = (int)MIN(columns, strlen("..."));
+    const char *end = shown;
+    for (size_t width = dots; (width += character_width(end)) <= columns;)
+        end = g_utf8_next_char(end);
+    return g_strdup_printf("%.*s%.*s", (int)(end - shown), shown, dots, "...");
+}

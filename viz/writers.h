@@ -9,6 +9,7 @@ typedef bool viz_writer(const struct viz_node *document, const struct viz_output
 
 viz_writer write_text;
 viz_writer write_json;
+viz_writer write_html;
 viz_writer write_junit;
 viz_writer write_sarif;
 viz_writer write_github;

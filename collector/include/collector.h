@@ -46,4 +46,7 @@ struct collector_outcome collector_run(const struct collector_options *options, 
 bool collector_detach(const struct collector_options *options, pid_t pid, char **recorder,
                       char **address, GError **error);
 
+/* Sets a mark in the run that is writing `path`, and returns once it is in the record. */
+bool collector_mark(const char *path, const char *name, bool is_cycle, GError **error);
+
 #endif

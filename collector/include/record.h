@@ -18,6 +18,9 @@ struct query;
 struct record *record_open(const char *path, GError **error);
 void record_close(struct record *record);
 
+/* Gives a run that is just starting up to two seconds to put its record at `path`. */
+void record_await(const char *path);
+
 enum record_progress {
     RECORD_FINISHED,
     RECORD_RUNNING,

@@ -17,6 +17,7 @@ enum message_kind {
     MESSAGE_STARTED, /* number: the pid; detail: its wire_program; text: its path */
     MESSAGE_ENDED,   /* number: its wait status */
     MESSAGE_FINISH,  /* wait no longer */
+    MESSAGE_MARK, /* text: the name; number: whether it is a cycle. DONE says whether it was set. */
 };
 
 struct message {

@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "base/text.h"
+#include "session/marks.h"
 #include "session/pace.h"
 #include "session/watch.h"
 #include "state/arrivals.h"
@@ -18,6 +19,7 @@ struct session {
     struct run *run;
     struct processes *processes;
     struct transport *transport;
+    struct marks *marks;
     struct watch watch;
     struct pace pace;
     GArray *ended_pids;
@@ -175,6 +177,7 @@ static void abandon_damaged_arena(struct session *session)
 static void collect(struct session *session)
 {
     for (;;) {
+        marks_listen(session->marks);
         double fullness = take_round(session);
         if (!arena_is_intact(session->arena)) {
             abandon_damaged_arena(session);
@@ -186,6 +189,7 @@ static void collect(struct session *session)
             run_gap(session->run, 0, "track was interrupted while processes were still running");
             return;
         }
+        marks_set(session->marks);
         if (!tick_if_due(session))
             return;
         say_if_waiting(session);
@@ -220,6 +224,7 @@ bool session_record(struct session *session, const struct message *started, int 
     session->ended_pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
     session->processes = processes_new(run);
     session->transport = transport_new(session->arena, session->processes);
+    session->marks = marks_open(session->processes, run->options.output);
     watch_init(&session->watch);
     g_autofree char *path = text_escape_invalid(started->text);
     arrivals_expect(session->processes->arrivals,
@@ -229,6 +234,7 @@ bool session_record(struct session *session, const struct message *started, int 
     pace_ticked(&session->pace, 0, 0, true);
 
     collect(session);
+    marks_close(session->marks);
 
     report_misses(session);
     arena_resign(session->arena);

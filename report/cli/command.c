@@ -1,6 +1,7 @@
 /* What a command can ask of its invocation. */
 #include "cli/command.h"
 
+#include "cli/progress.h"
 #include "input/spelling.h"
 
 const char *invocation_operand(const struct invocation *invocation, unsigned index)
@@ -42,6 +43,7 @@ bool invocation_choice(const struct invocation *invocation, const char *name,
 
 struct context *invocation_open(struct invocation *invocation, const char *path, GError **error)
 {
+    progress_say("analysing %s", path);
     struct context *context = context_open(path, invocation->settings, error);
     if (context)
         g_ptr_array_add(invocation->contexts, context);
@@ -65,5 +67,6 @@ void say(const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *printable = viz_printable(text);
+    progress_end();
     fprintf(stderr, "track: %s\n", printable);
 }

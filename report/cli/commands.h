@@ -13,6 +13,8 @@
     X(churn)        \
     X(frames)       \
     X(diff)         \
+    X(watch)        \
+    X(mark)         \
     X(export)       \
     X(gate)         \
     X(manual)       \

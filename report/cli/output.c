@@ -1,6 +1,7 @@
 /* Chooses the format, and writes files safely. */
 #include "cli/output.h"
 
+#include "cli/progress.h"
 #include "input/spelling.h"
 #include "policy/policy.h"
 
@@ -78,6 +79,11 @@ static bool is_descriptor(const char *path)
 bool output_open(struct output *output, const char *path, GError **error)
 {
     *output = (struct output){.file = stdout};
+    /* Anything but a plain file may lead to the terminal, if only through a pager. */
+    if (!path || g_str_equal(path, "-") || g_str_has_prefix(path, "/dev/"))
+        progress_end();
+    else
+        progress_say("writing %s", path);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     if (output_is_standard(path))
@@ -213,6 +219,16 @@ static bool wants_colour(FILE *file)
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
+static char *title_of(const struct invocation *invocation)
+{
+    GString *title = g_string_new(invocation->command->name);
+    for (unsigned i = 0; i < invocation->contexts->len; i++) {
+        const struct context *context = invocation->contexts->pdata[i];
+        g_string_append_printf(title, "%s%s", i ? ", " : ": ", context->command);
+    }
+    return g_string_free(title, FALSE);
+}
+
 bool output_document(const struct invocation *invocation, const struct viz_node *document,
                      GError **error)
 {
@@ -220,7 +236,9 @@ bool output_document(const struct invocation *invocation, const struct viz_node 
     if (!output_open(&output, invocation_option(invocation, "output"), error))
         return false;
     g_autofree char *folder = g_get_current_dir();
+    g_autofree char *title = title_of(invocation);
     struct viz_output destination = {.file = output.file,
+                                     .title = title,
                                      .colour = wants_colour(output.file),
                                      .root = invocation->source_root ?: folder,
                                      .relative_json = invocation->source_root != NULL};

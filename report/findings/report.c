@@ -4,6 +4,7 @@
 #include "manifest/price.h"
 #include "policy/policy.h"
 #include "run/overview.h"
+#include "views/views.h"
 
 enum { MANIFEST_ROWS = 10 };
 
@@ -13,15 +14,15 @@ static void show_tally(const struct findings *findings, bool complete, struct vi
     g_autofree char *tally = findings_tally(findings);
     const struct finding *worst = findings->all->len ? findings->all->pdata[0] : NULL;
     enum viz_severity severity = worst ? worst->severity : VIZ_SEVERITY_NOTE;
-    if (!complete)
-        viz_paragraph(end, VIZ_CAUTION,
-                      "In the part that was recorded: %s. The record is incomplete.", tally);
-    else
-        viz_paragraph(end,
-                      severity == VIZ_SEVERITY_ERROR     ? VIZ_GUILTY
-                      : severity == VIZ_SEVERITY_WARNING ? VIZ_CAUTION
-                                                         : VIZ_GOOD,
-                      "%c%s.", g_ascii_toupper(*tally), tally + 1);
+    enum viz_emphasis emphasis = severity == VIZ_SEVERITY_ERROR     ? VIZ_GUILTY
+                                 : severity == VIZ_SEVERITY_WARNING ? VIZ_CAUTION
+                                                                    : VIZ_GOOD;
+    struct viz_node *verdict =
+        complete
+            ? viz_paragraph(end, emphasis, "%c%s.", g_ascii_toupper(*tally), tally + 1)
+            : viz_paragraph(end, VIZ_CAUTION,
+                            "In the part that was recorded: %s. The record is incomplete.", tally);
+    verdict->role = VIZ_VERDICT;
 }
 
 static struct viz_node *report(struct invocation *invocation, GError **error)
@@ -39,6 +40,7 @@ static struct viz_node *report(struct invocation *invocation, GError **error)
     price_show(context, NULL, MANIFEST_ROWS, document);
     policy_show_suppressions(context->settings->policy, findings, document);
     show_tally(findings, complete, document);
+    views_show(context, findings, invocation->format, document);
     findings_free(findings);
     return document;
 }
@@ -48,8 +50,10 @@ const struct command command_report = {
     .operands = "RUN.db",
     .summary = "Show the findings, worst first",
     .example = "track report run.db\n"
+               "track report run.db -o report.html\n"
                "track report run.db --wrapper 'retain_*' --format json -o report.json",
     .min_operands = 1,
     .max_operands = 1,
+    .offers = VIZ_NEEDS_CHART,
     .read = report,
 };

@@ -332,4 +332,8 @@ extern const struct viz_format viz_formats[];
 /* `text` with control characters and bytes that are not UTF-8 spelled out, for a terminal. */
 char *viz_printable(const char *text);
 
+/* The columns that viz_printable(text) takes, and that text cut to fit, ending in "..." if so. */
+size_t viz_width(const char *text);
+char *viz_fit(const char *text, size_t columns);
+
 #endif

@@ -31,17 +31,6 @@ enum ink page_ink(enum viz_emphasis emphasis)
     return inks[emphasis];
 }
 
-size_t page_width(const char *text)
-{
-    g_autofree char *shown = viz_printable(text);
-    size_t width = 0;
-    for (const char *at = shown; *at; at = g_utf8_next_char(at)) {
-        gunichar c = g_utf8_get_char(at);
-        width += c < 0x80 ? 1 : g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
-    }
-    return width;
-}
-
 void page_put(struct page *page, enum ink ink, const char *format, ...)
 {
     static const char *const codes[] = {"", "1", "2", "1;31", "1;33", "1;32", "36"};
@@ -114,14 +103,14 @@ void page_stack(struct page *page, const struct viz_stack *stack, const struct v
     for (unsigned i = 0; i < frames->len; i++) {
         const struct viz_frame *frame = frames->pdata[i];
         g_ptr_array_add(names, viz_short_name(frame->function ? frame->function : "?"));
-        size_t width = page_width(names->pdata[i]);
+        size_t width = viz_width(names->pdata[i]);
         widest = width <= WIDEST_NAME ? MAX(widest, width) : widest;
     }
     for (unsigned i = 0; i < frames->len; i++) {
         const struct viz_frame *frame = frames->pdata[i];
         enum ink ink = frame == site ? INK_BOLD : frame->foreign ? INK_DIM : INK_PLAIN;
         g_autofree char *location = words_location(frame, page->output->root);
-        size_t width = page_width(names->pdata[i]);
+        size_t width = viz_width(names->pdata[i]);
         page_put(page, ink, "%s", (char *)names->pdata[i]);
         page_pad(page, 2 + widest - MIN(widest, width));
         page_put(page, ink, "%s", location);

@@ -18,7 +18,6 @@ void page_open(struct page *page, const struct viz_output *output);
 void page_close(struct page *page);
 
 enum ink page_ink(enum viz_emphasis emphasis);
-size_t page_width(const char *text); /* in columns, as it will be shown */
 
 void page_put(struct page *page, enum ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void page_pad(struct page *page, size_t columns);

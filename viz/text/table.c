@@ -21,9 +21,9 @@ static void measure(const struct page *page, const struct viz_table *table, stru
         if (!label || cell.type == VIZ_NULL)
             continue;
         if (layout->type == VIZ_NULL)
-            *layout = (struct layout){cell.type, page_width(label)};
+            *layout = (struct layout){cell.type, viz_width(label)};
         g_autofree char *text = words_value(cell, page->output->root);
-        size_t width = page_width(text);
+        size_t width = viz_width(text);
         layout->width = MAX(layout->width, MIN(width, WIDEST_COLUMN));
     }
 }
@@ -32,7 +32,7 @@ static void put_cell(struct page *page, const struct layout *layout, enum ink in
 {
     if (layout->type == VIZ_NULL || layout->type == VIZ_STACK)
         return;
-    size_t width = page_width(text);
+    size_t width = viz_width(text);
     size_t room = layout->width - MIN(layout->width, width);
     bool is_left =
         layout->type == VIZ_TEXT || layout->type == VIZ_FRAME || layout->type == VIZ_FLAG;

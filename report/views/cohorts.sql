@@ -1,0 +1,9 @@
+-- name: block_cohorts
+SELECT c.site, c.born_epoch, s.epoch, c.live_count, c.live_bytes
+FROM snapshot s CROSS JOIN cohort_change c ON c.snapshot = s.id
+WHERE s.process = ? ORDER BY 1, 2, 3;
+
+-- name: object_cohorts
+SELECT -c.site, c.born_epoch, s.epoch, c.live_count, c.live_bytes + c.live_gpu_bytes
+FROM snapshot s CROSS JOIN object_cohort_change c ON c.snapshot = s.id
+WHERE s.process = ? ORDER BY 1, 2, 3;

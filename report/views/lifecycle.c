@@ -1,0 +1,179 @@
+/* The lifecycle chart: a lane for each key, and the spans of time that it spent in each phase. */
+#include "core/site.h"
+#include "views/lifecycle.sql.h"
+#include "views/parts.h"
+#include "views/phase.h"
+
+#include <string.h>
+
+enum { MOST_LANES = 2000, MOST_STAYS = 12000, MOST_SPANS = 40000, MARK_SLICES = 600 };
+
+enum { ASSET, LOADED_NS, UNLOADED_NS, CHANGES, STATE, STATE_NS, REUSES, RELEASED_NS };
+
+struct lane {
+    unsigned number;
+    int64_t end_ns;   /* of its process */
+    int64_t until_ns; /* where its stays so far end; 0 before the first */
+    bool is_cut;      /* the record lacks its later stays */
+};
+
+struct lifecycle {
+    struct viz_node *node, *lanes, *spans;
+    GHashTable *by_asset;
+    int64_t keys, cut_lanes, plain_stays;
+};
+
+/* Where one stay has got to. */
+struct pen {
+    struct viz_node *spans;
+    unsigned lane;
+    int64_t time_ns;
+    enum phase phase;
+    bool starts_reload, was_idle;
+};
+
+static void draw_to(struct pen *pen, int64_t time_ns, enum phase next)
+{
+    if (time_ns > pen->time_ns) {
+        VIZ_ROW(pen->spans, viz_id(pen->lane), viz_duration(pen->time_ns), viz_duration(time_ns),
+                viz_id(pen->phase), viz_flag(pen->starts_reload));
+        pen->time_ns = time_ns;
+        pen->starts_reload = false;
+    }
+    pen->phase = next;
+    pen->was_idle |= next == PHASE_IDLE;
+}
+
+/* `changes` is a JSON array of [state, ns, frame], each without its trailing zeros. */
+static void draw_changes(struct pen *pen, const char *changes)
+{
+    bool is_first = true;
+    for (char *at = (char *)changes + (*changes != 0); (at = strchr(at, '[')); is_first = false) {
+        int64_t state = g_ascii_strtoll(at + 1, &at, 10);
+        int64_t time_ns = *at == ',' ? g_ascii_strtoll(at + 1, &at, 10) : 0;
+        enum phase phase = phase_of(state, pen->was_idle);
+        /* It was taken for ready only until it said that it was loading. */
+        if (is_first && phase == PHASE_LOADING)
+            pen->phase = phase;
+        if (phase != pen->phase)
+            draw_to(pen, time_ns, phase);
+    }
+}
+
+static void draw_stay(struct lifecycle *chart, struct lane *lane, struct query *row)
+{
+    struct pen pen = {chart->spans, lane->number, query_int(row, LOADED_NS), PHASE_LOADED,
+                      .starts_reload =
+                          lane->until_ns && lane->until_ns <= query_int(row, LOADED_NS)};
+    if (pen.starts_reload)
+        draw_to(&(struct pen){chart->spans, lane->number, lane->until_ns, .phase = PHASE_RELEASED},
+                pen.time_ns, PHASE_RELEASED);
+
+    int64_t end_ns = query_is_null(row, UNLOADED_NS) ? lane->end_ns : query_int(row, UNLOADED_NS);
+    if (chart->spans->table.cells->len / chart->spans->table.columns->len < MOST_SPANS)
+        draw_changes(&pen, query_text(row, CHANGES) ?: "");
+    else
+        chart->plain_stays++;
+    enum phase last = phase_of(query_int(row, STATE), query_int(row, REUSES) > 0);
+    if (last != pen.phase)
+        draw_to(&pen, query_int(row, STATE_NS), last);
+    if (!pen.was_idle && last == PHASE_LOADED && !query_is_null(row, RELEASED_NS))
+        draw_to(&pen, MIN(query_int(row, RELEASED_NS), end_ns), PHASE_IDLE);
+    draw_to(&pen, MAX(end_ns, pen.time_ns + 1), PHASE_RELEASED);
+    lane->until_ns = MAX(lane->until_ns, end_ns);
+}
+
+/* Gives the chosen assets as a JSON array. */
+static char *choose_lanes(struct context *context, struct lifecycle *chart)
+{
+    enum { ID, PROCESS, KEY, TYPE, BYTES, LOADS, RELOADS, RELOAD_STACK, STAYS, END_NS };
+    GString *ids = g_string_new("[0");
+    int64_t stays = 0;
+    struct query *row = record_query(context->record, SQL_assets, "i", context->duration_ns);
+    for (; query_next(row); chart->keys++) {
+        stays += query_int(row, STAYS);
+        if (chart->keys >= MOST_LANES || stays > MOST_STAYS)
+            continue;
+        struct lane lane = {(unsigned)chart->keys, query_int(row, END_NS),
+                            .is_cut = query_int(row, STAYS) < query_int(row, LOADS)};
+        chart->cut_lanes += lane.is_cut;
+        g_hash_table_insert(chart->by_asset, GSIZE_TO_POINTER(query_int(row, ID)),
+                            g_memdup2(&lane, sizeof lane));
+        g_string_append_printf(ids, ",%" G_GINT64_FORMAT, query_int(row, ID));
+        g_autoptr(GString) type = g_string_new(query_text(row, TYPE));
+        if (context->processes->len > 1)
+            g_string_append_printf(
+                type, " (pid %" G_GINT64_FORMAT ")",
+                context_process(context, (uint32_t)query_int(row, PROCESS))->pid);
+        VIZ_ROW(chart->lanes, viz_text(query_text(row, KEY) ?: ""), viz_text(type->str),
+                viz_bytes(query_int(row, BYTES)), viz_count(query_int(row, LOADS)),
+                viz_count(query_int(row, RELOADS)),
+                viz_frame(site_of(context_stack(context, query_int(row, RELOAD_STACK)))));
+    }
+    return g_string_free(g_string_append_c(ids, ']'), FALSE);
+}
+
+static void draw_tail(G_GNUC_UNUSED void *asset, void *value, void *spans)
+{
+    const struct lane *lane = value;
+    if (!lane->is_cut && lane->until_ns)
+        draw_to(&(struct pen){spans, lane->number, lane->until_ns, .phase = PHASE_RELEASED},
+                lane->end_ns, PHASE_RELEASED);
+}
+
+static void show_marks(struct context *context, struct viz_node *node)
+{
+    static const struct viz_column columns[] = {{"time", NULL}, {"name", NULL}, {0}};
+    struct viz_node *table = viz_table(node, "marks", NULL, columns);
+    struct query *row = record_query(context->record, SQL_marks, "i",
+                                     MAX(context->duration_ns, 0) / MARK_SLICES + 1);
+    while (query_next(row))
+        VIZ_ROW(table, viz_duration(query_int(row, 0)), viz_text(query_text(row, 1)));
+}
+
+static void show_limits(const struct lifecycle *chart)
+{
+    unsigned lanes = g_hash_table_size(chart->by_asset);
+    if (lanes < chart->keys)
+        viz_paragraph(chart->node, VIZ_MUTED,
+                      "%s of %s are shown: those with the most reloads, then the largest.",
+                      VIZ_WORDS(viz_count(lanes)), VIZ_COUNTED(chart->keys, "keys"));
+    if (chart->cut_lanes)
+        viz_paragraph(chart->node, VIZ_MUTED,
+                      "The record has only the first loads of %s, whose lanes end early.",
+                      VIZ_COUNTED(chart->cut_lanes, "keys"));
+    if (chart->plain_stays)
+        viz_paragraph(chart->node, VIZ_MUTED, "The states within the last %s were merged.",
+                      VIZ_COUNTED(chart->plain_stays, "loads"));
+}
+
+void lifecycle_show(struct context *context, struct viz_node *parent)
+{
+    static const struct viz_column lane_columns[] = {{"key", NULL},
+                                                     {"type", NULL},
+                                                     {"bytes", NULL},
+                                                     {"loads", NULL},
+                                                     {"reloads", NULL},
+                                                     {"site", NULL},
+                                                     {0}};
+    static const struct viz_column span_columns[] = {
+        {"lane", NULL},  {"from", NULL},          {"to", NULL},
+        {"state", NULL}, {"starts_reload", NULL}, {0}};
+    struct viz_node *node = viz_section(parent, NULL, NULL);
+    node->role = VIZ_LIFECYCLE;
+    g_autoptr(GHashTable) by_asset = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct lifecycle chart = {.node = node, .by_asset = by_asset};
+    chart.lanes = viz_table(node, "lanes", NULL, lane_columns);
+    chart.spans = viz_table(node, "spans", NULL, span_columns);
+    g_autofree char *ids = choose_lanes(context, &chart);
+    if (chart.keys == 0)
+        return;
+    for (struct query *row = record_query(context->record, SQL_stays, "s", ids); query_next(row);) {
+        struct lane *lane = g_hash_table_lookup(by_asset, GSIZE_TO_POINTER(query_int(row, ASSET)));
+        if (lane)
+            draw_stay(&chart, lane, row);
+    }
+    g_hash_table_foreach(by_asset, draw_tail, chart.spans);
+    show_marks(context, node);
+    show_limits(&chart);
+}

@@ -1,0 +1,14 @@
+/* What views.c puts together. */
+#ifndef REPORT_VIEW_PARTS_H
+#define REPORT_VIEW_PARTS_H
+
+#include "views/leaks.h"
+
+void timeline_show(struct context *context, const struct leaks *leaks, bool is_page,
+                   struct viz_node *parent);
+void flames_show(struct context *context, const struct leaks *leaks, struct viz_node *parent);
+void lifecycle_show(struct context *context, struct viz_node *parent);
+void site_table_show(struct context *context, const struct leaks *leaks, struct viz_node *parent);
+void object_tables_show(struct context *context, struct viz_node *parent);
+
+#endif

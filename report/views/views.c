@@ -1,0 +1,49 @@
+/* Puts the views of a report's page together. */
+#include "views/views.h"
+
+#include "cli/progress.h"
+#include "views/parts.h"
+#include "views/views.sql.h"
+
+static void show_figures(struct context *context, struct viz_node *document)
+{
+    struct viz_node *figures = viz_section(document, NULL, NULL);
+    figures->role = VIZ_FIGURES;
+    struct query *row = record_query(context->record, SQL_figures, "");
+    while (query_next(row)) {
+        viz_field(figures, NULL, "peak heap", viz_bytes(query_int(row, 0)));
+        viz_field(figures, NULL, "allocations", viz_count(query_int(row, 1)));
+        if (query_int(row, 2))
+            viz_field(figures, NULL, "objects made", viz_count(query_int(row, 2)));
+        if (query_int(row, 3))
+            viz_field(figures, NULL, "frames", viz_count(query_int(row, 3)));
+    }
+    viz_field(figures, NULL, "run time", viz_duration(context->duration_ns));
+}
+
+static struct viz_node *add_view(struct viz_node *document, const char *key, const char *label)
+{
+    struct viz_node *view = viz_section(document, key, label);
+    view->role = VIZ_VIEW;
+    return view;
+}
+
+void views_show(struct context *context, const struct findings *findings,
+                const struct viz_format *format, struct viz_node *document)
+{
+    bool is_page = g_str_equal(format->name, "html");
+    if (!is_page && !(format->needs & VIZ_NEEDS_CHART))
+        return;
+    struct leaks *leaks = leaks_of(findings);
+    progress_say("drawing the timeline");
+    timeline_show(context, leaks, is_page, add_view(document, "timeline", "Timeline"));
+    if (is_page) {
+        show_figures(context, document);
+        progress_say("drawing the other views");
+        flames_show(context, leaks, add_view(document, "flames", "Flame graph"));
+        lifecycle_show(context, add_view(document, "lifecycle", "Lifecycle"));
+        site_table_show(context, leaks, add_view(document, "sites", "Sites"));
+        object_tables_show(context, add_view(document, "objects", "Objects"));
+    }
+    leaks_free(leaks);
+}

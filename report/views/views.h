@@ -1,0 +1,11 @@
+/* The pictures and tables that a report's page has besides its findings. */
+#ifndef REPORT_VIEWS_H
+#define REPORT_VIEWS_H
+
+#include "findings/finding.h"
+
+/* Adds what `format` can show: every view to a page, the main charts to an image, or nothing. */
+void views_show(struct context *context, const struct findings *findings,
+                const struct viz_format *format, struct viz_node *document);
+
+#endif

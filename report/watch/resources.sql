@@ -1,0 +1,20 @@
+-- name: resources
+-- With one max(), SQLite takes the other columns from the row that has it. A stay past the limits
+-- on history has no row, and counts as ready.
+SELECT a.id, a.key, a.type, a.bytes + a.gpu_bytes, a.live_copies, a.reloads,
+       coalesce(r.state, 4), r.reuses, r.released_frame IS NOT NULL
+FROM asset a
+LEFT JOIN (SELECT asset, state, reuses, released_frame, max(id) FROM residency
+           WHERE unloaded_ns IS NULL GROUP BY asset) r ON r.asset = a.id;
+
+-- name: holders
+SELECT sum(h.count), h.stack, h.holder_is_dead, holder_site.type, holder.key,
+       h.place, h.place_name, h.place_stack
+FROM asset a
+CROSS JOIN object o ON o.key = a.key AND o.ended_epoch IS NULL
+CROSS JOIN object_site s ON s.id = o.site AND s.process = a.process AND s.type IS a.type
+CROSS JOIN held_references h ON h.object = o.id
+LEFT JOIN object holder ON holder.id = h.holder
+LEFT JOIN object_site holder_site ON holder_site.id = holder.site
+WHERE a.id = ?
+GROUP BY 2, 3, 4, 5, 6, 7, 8 ORDER BY 1 DESC, 2;

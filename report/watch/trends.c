@@ -1,0 +1,239 @@
+/* Follows the sites of a run from snapshot to snapshot, reading each of them only once. */
+#include "core/site.h"
+#include "watch/parts.h"
+#include "watch/trends.sql.h"
+
+#define SECOND_NS ((int64_t)1000000000)
+
+enum { SAMPLES_A_SECOND = 20 };
+
+/* A row of site or object_site, and what it counts in. */
+struct site {
+    struct item *item, *total; /* `item` is NULL until its stack has names; `total` may be */
+    struct amount live;
+};
+
+struct growth {
+    int64_t time_ns;
+    struct item *item;
+    struct amount amount;
+};
+
+struct trends {
+    int64_t snapshot;      /* the latest that was read */
+    GHashTable *processes; /* to a table of struct site; object sites have negative ids */
+    bool awaits_names;
+    GQueue window; /* struct growth, oldest first */
+    char *cycle;   /* the process and name of the cycle marks that count: the first seen */
+};
+
+struct trends *trends_new(void)
+{
+    struct trends *trends = g_new0(struct trends, 1);
+    trends->processes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    return trends;
+}
+
+void trends_free(struct trends *trends)
+{
+    g_hash_table_unref(trends->processes);
+    g_queue_clear_full(&trends->window, g_free);
+    g_free(trends->cycle);
+    g_free(trends);
+}
+
+static void add(struct amount *sum, struct amount amount, int sign)
+{
+    sum->count += sign * amount.count;
+    sum->bytes += sign * amount.bytes;
+}
+
+static struct item *item_named(GHashTable *items, const char *name)
+{
+    struct item *item = g_hash_table_lookup(items, name);
+    if (!item) {
+        item = g_new0(struct item, 1);
+        item->name = g_strdup(name);
+        g_hash_table_insert(items, item->name, item);
+    }
+    return item;
+}
+
+static void name_site(struct sight *sight, struct context *context, struct query *row,
+                      struct site *site)
+{
+    const char *space = query_text(row, 0) ?: "", *name = query_text(row, 2);
+    bool is_heap = g_str_equal(space, "heap"), is_object = g_str_equal(space, "objects");
+    g_autoptr(GString) label = g_string_new(NULL);
+    if (query_int(row, 3) && sight->progress == RECORD_RUNNING) {
+        sight->trends->awaits_names = true;
+    } else if (is_heap || g_str_equal(space, "mapping") || g_str_equal(space, "pool")) {
+        const struct viz_frame *frame = site_of(context_stack(context, query_int(row, 1)));
+        g_string_append(label, VIZ_WORDS(viz_frame(frame)));
+        if (!is_heap)
+            g_string_append_printf(label, " [%s%s%s]", space, name ? " " : "", name ?: "");
+        site->item = item_named(sight->items[SUBJECT_SITES], label->str);
+    } else {
+        g_string_printf(label, "%s%s", name ?: "(never created)", is_object ? "" : " [references]");
+        site->item = item_named(sight->items[SUBJECT_TYPES], label->str);
+    }
+    site->total = is_heap ? &sight->heap : is_object ? &sight->objects : NULL;
+}
+
+static struct site *find_site(struct sight *sight, struct context *context, GHashTable *sites,
+                              int64_t id)
+{
+    struct site *site = g_hash_table_lookup(sites, GSIZE_TO_POINTER(id));
+    if (site)
+        return site;
+    for (struct query *row = record_query(context->record, SQL_site, "i", id); query_next(row);) {
+        site = g_new0(struct site, 1);
+        name_site(sight, context, row, site);
+        g_hash_table_insert(sites, GSIZE_TO_POINTER(id), site);
+    }
+    return site;
+}
+
+static void catch_up_with_cycles(struct item *item, unsigned cycles)
+{
+    if (item->cycle == cycles)
+        return;
+    bool is_whole_cycle = item->cycle + 1 == cycles && item->cycle > 0;
+    item->last_cycle = is_whole_cycle ? item->this_cycle : (struct amount){0};
+    item->this_cycle = (struct amount){0};
+    item->cycle = cycles;
+}
+
+static void grow(struct sight *sight, struct item *item, struct amount amount, int64_t time_ns)
+{
+    catch_up_with_cycles(item, sight->cycles);
+    add(&item->live, amount, 1);
+    add(&item->this_cycle, amount, 1);
+    if (time_ns <= sight->time_ns - GROWTH_SECONDS * SECOND_NS)
+        return;
+    add(&item->recent, amount, 1);
+    struct growth growth = {time_ns, item, amount};
+    g_queue_push_tail(&sight->trends->window, g_memdup2(&growth, sizeof growth));
+}
+
+static void set_site(struct sight *sight, struct site *site, struct amount live, int64_t time_ns)
+{
+    struct amount change = live;
+    add(&change, site->live, -1);
+    site->live = live;
+    if (site->item)
+        grow(sight, site->item, change, time_ns);
+    if (site->total)
+        grow(sight, site->total, change, time_ns);
+}
+
+static GHashTable *sites_of(struct trends *trends, void *process)
+{
+    if (!g_hash_table_contains(trends->processes, process))
+        g_hash_table_insert(trends->processes, process,
+                            g_hash_table_new_full(NULL, NULL, NULL, g_free));
+    return g_hash_table_lookup(trends->processes, process);
+}
+
+/* What a process left behind is gone with it, and must not look like growth in the others. */
+static void forget_process(struct sight *sight, void *process, int64_t time_ns)
+{
+    GHashTableIter sites;
+    g_hash_table_iter_init(&sites, sites_of(sight->trends, process));
+    for (void *site; g_hash_table_iter_next(&sites, NULL, &site);)
+        set_site(sight, site, (struct amount){0}, time_ns);
+    g_hash_table_remove(sight->trends->processes, process);
+}
+
+static void add_sample(struct sight *sight, int64_t time_ns)
+{
+    GArray *history = sight->history;
+    const int64_t slice = SECOND_NS / SAMPLES_A_SECOND;
+    if (history->len > 1 &&
+        g_array_index(history, struct sample, history->len - 2).time_ns + slice > time_ns)
+        g_array_set_size(history, history->len - 1);
+    struct sample sample = {time_ns, sight->heap.live.bytes, sight->objects.live.bytes};
+    g_array_append_val(history, sample);
+}
+
+static void read_snapshot(struct sight *sight, struct context *context, struct query *snapshot)
+{
+    enum { ID, PROCESS, TIME_NS, FRAME, CYCLE, IS_OUTLIVED };
+    struct trends *trends = sight->trends;
+    void *process = GSIZE_TO_POINTER(query_int(snapshot, PROCESS));
+    int64_t time_ns = query_int(snapshot, TIME_NS);
+    trends->snapshot = query_int(snapshot, ID);
+    if (query_int(snapshot, IS_OUTLIVED)) {
+        forget_process(sight, process, time_ns);
+    } else {
+        GHashTable *sites = sites_of(trends, process);
+        struct query *row = record_query(context->record, SQL_changes, "i", trends->snapshot);
+        while (query_next(row)) {
+            struct site *site = find_site(sight, context, sites, query_int(row, 0));
+            if (site)
+                set_site(sight, site, (struct amount){query_int(row, 1), query_int(row, 2)},
+                         time_ns);
+        }
+    }
+    const char *cycle = query_text(snapshot, CYCLE);
+    trends->cycle = trends->cycle ?: g_strdup(cycle);
+    sight->cycles += cycle && g_str_equal(cycle, trends->cycle);
+    sight->frame = MAX(sight->frame, query_int(snapshot, FRAME));
+    add_sample(sight, time_ns);
+}
+
+static void name_late_sites(struct sight *sight, struct context *context, GHashTable *table)
+{
+    GHashTableIter sites;
+    g_hash_table_iter_init(&sites, table);
+    for (void *id, *value; g_hash_table_iter_next(&sites, &id, &value);) {
+        struct site *site = value;
+        if (site->item)
+            continue;
+        struct query *row = record_query(context->record, SQL_site, "i", (int64_t)(gssize)id);
+        while (query_next(row))
+            name_site(sight, context, row, site);
+        if (site->item)
+            grow(sight, site->item, site->live, sight->time_ns);
+    }
+}
+
+static void forget_old(struct sight *sight)
+{
+    GQueue *window = &sight->trends->window;
+    for (struct growth *oldest; (oldest = g_queue_peek_head(window)) &&
+                                oldest->time_ns <= sight->time_ns - GROWTH_SECONDS * SECOND_NS;) {
+        add(&oldest->item->recent, oldest->amount, -1);
+        g_free(g_queue_pop_head(window));
+    }
+    /* The last of the old samples still says where the history starts. */
+    unsigned old = 0;
+    while (old + 1 < sight->history->len &&
+           g_array_index(sight->history, struct sample, old + 1).time_ns <
+               sight->time_ns - HISTORY_SECONDS * SECOND_NS)
+        old++;
+    g_array_remove_range(sight->history, 0, old);
+}
+
+void trends_update(struct sight *sight, struct context *context)
+{
+    if (sight->trends->awaits_names) {
+        sight->trends->awaits_names = false;
+        GHashTableIter processes;
+        g_hash_table_iter_init(&processes, sight->trends->processes);
+        for (void *sites; g_hash_table_iter_next(&processes, NULL, &sites);)
+            name_late_sites(sight, context, sites);
+    }
+    struct query *row = record_query(context->record, SQL_snapshots, "i", sight->trends->snapshot);
+    while (query_next(row))
+        read_snapshot(sight, context, row);
+    forget_old(sight);
+    for (unsigned subject = SUBJECT_SITES; subject <= SUBJECT_TYPES; subject++) {
+        GHashTableIter items;
+        g_hash_table_iter_init(&items, sight->items[subject]);
+        for (void *item; g_hash_table_iter_next(&items, NULL, &item);)
+            catch_up_with_cycles(item, sight->cycles);
+    }
+    catch_up_with_cycles(&sight->heap, sight->cycles);
+    catch_up_with_cycles(&sight->objects, sight->cycles);
+}

@@ -1,0 +1,216 @@
+"""Drives the report's page in headless Chromium with a real pointer and keyboard."""
+
+import json
+import struct
+from xml.etree import ElementTree
+
+import pytest
+
+from bench.browser import Browser
+from harness import Workspace
+
+SCRIPT_KEY = "</script><img src=x onerror=alert(1)>"
+ROUNDS = 12
+
+
+class Visitor(Browser):
+    def each(self, selector, what="textContent"):
+        """A property of each visible element that matches."""
+        return self.evaluate(f"""[...document.querySelectorAll({json.dumps(selector)})]
+            .filter(e => e.checkVisibility()).map(e => e.{what})""")
+
+    def place(self, selector, text="", across=0.5):
+        return self.evaluate(f"""{{
+            const e = [...document.querySelectorAll({json.dumps(selector)})]
+                .find(e => e.checkVisibility() && e.textContent.includes({json.dumps(text)}));
+            e.scrollIntoView({{block: 'center'}});
+            const box = e.getBoundingClientRect();
+            ({{x: box.x + box.width * {across}, y: box.y + box.height / 2}});
+        }}""")
+
+    def mouse(self, action, place):
+        self.call("Input.dispatchMouseEvent", type=action, button="left", clickCount=1, **place)
+
+    def drag(self, start, end):
+        self.mouse("mousePressed", start)
+        self.mouse("mouseReleased", end)
+        self.settle()
+
+    def click(self, selector, text=""):
+        place = self.place(selector, text)
+        self.drag(place, place)
+
+    def press(self, *keys):
+        for key in keys:
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+            self.settle()
+
+    def search(self, text):
+        self.press("/")
+        self.evaluate("document.activeElement.select()")
+        self.call("Input.insertText", text=text)
+
+    def rows(self, selector):
+        return self.each(f"{selector} tbody tr", "innerText.split('\\t')")
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory, town):
+    work = Workspace(tmp_path_factory.mktemp("played"))
+    work.run(town, ROUNDS)
+    work.track("report", work.record, "-o", "report.html")
+    return work
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    visitor = Visitor(tmp_path_factory.mktemp("profile"))
+    yield visitor
+    visitor.close()
+
+
+@pytest.fixture
+def page(browser, played):
+    """The report, freshly opened. No test may make it complain, run users' text or fetch."""
+    browser.open(played.path / "report.html")
+    yield browser
+    assert browser.evaluate("document.querySelectorAll('img, main b').length") == 0
+    for trouble in ["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded",
+                    "Page.javascriptDialogOpening"]:
+        assert browser.told(trouble) == []
+    addresses = [each["request"]["url"] for each in browser.told("Network.requestWillBeSent")]
+    assert {a for a in addresses if not a.startswith("data:") and played.path.name not in a} == set()
+
+
+def test_it_opens_on_the_verdict_and_the_worst_finding(page, played):
+    findings = played.report()["findings"]
+    assert "error" in page.each(".verdict")[0]
+    assert page.each(".finding > summary .kind") == [finding["kind"] for finding in findings]
+    assert "track_ref(&banner, &shop)" in page.each(".finding mark")[0]
+    assert SCRIPT_KEY in page.each(".finding")[0]
+    assert page.each(".finding .graph svg") and page.each(".finding .chart svg")
+
+
+def test_links_and_keys_lead_to_findings(page, played):
+    second = page.each(".finding", "id")[1]
+    page.press("j", "j")
+    assert page.each(":target", "id") == [second]
+    page.press("3")
+    assert page.each(".view", "id") == ["flames"]
+    page.open(played.path / "report.html", f"#{second}")
+    assert page.evaluate("document.activeElement.parentElement.id") == second
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(page):
+    def is_dark():
+        return page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 20, 24)"
+
+    page.prefer("dark")
+    assert is_dark()
+    page.press("t")
+    assert not is_dark()
+    page.prefer("light")
+    page.click("header button")
+    assert is_dark()
+
+
+def test_the_timeline_shows_steps_and_what_was_born_between_two_marks(page):
+    page.click("header a", "Timeline")
+    assert any("remember_round" in text and "leak" in text for text in page.each(".legend"))
+    steps = page.each("svg > .step", "getBoundingClientRect().x + 5")
+    assert len(steps) == ROUNDS - 1
+    for x in (steps[2], steps[7]):
+        place = {**page.place(".timeline > svg"), "x": x}
+        page.drag(place, place)
+    (blocks,) = [row for row in page.rows(".survivors") if row[0] == "heap blocks"]
+    assert "remember_round" in blocks[1] and blocks[2:4] == ["20 KiB", "5"]
+    page.click(".switcher button", "Objects by type")
+    assert any(text.startswith("mesh") or text.startswith("texture") for text in page.each(".legend"))
+
+
+def test_the_timeline_zooms_by_pointer_and_keys(page):
+    page.press("2")
+    steps = page.each("svg > .step", "getBoundingClientRect().x + 5")
+    middle = page.place(".timeline > svg")
+    page.drag({**middle, "x": steps[1] - 2}, {**middle, "x": steps[-3] + 2})
+    assert 0 < len(page.each("svg > .step")) < len(steps)
+    page.press("Escape")
+    assert len(page.each("svg > .step")) == len(steps)
+    page.press("+")
+    assert page.each(".timeline button:disabled") == []
+    page.mouse("mouseMoved", middle)
+    assert "remember_round" in page.each(".tip")[0]
+
+
+def test_the_flame_graph_zooms_and_searches(page):
+    page.click("header a", "Flame graph")
+    assert page.each(".switcher button")[:4] == [
+        "Leaked bytes", "Bytes at the peak", "Live bytes", "Allocations"]
+    page.click(".switcher button", "Allocations")
+    page.search("DRAW_fr")
+    assert f"Matched: {6 * ROUNDS} " in page.each("[role=status]")[0]
+    assert len(page.each("rect.match")) == 1
+    page.click(".flames text", "remember_round")
+    assert f"Zoomed to remember_round: {ROUNDS} " in page.each("[role=status]")[0]
+    assert not any("draw_frame" in text for text in page.each(".flames text"))
+    page.press("ArrowUp")
+    assert "Zoomed to play_round" in page.each("[role=status]")[0]
+    page.click("button", "Reset zoom")
+    assert "Zoomed" not in page.each("[role=status]")[0]
+
+
+def test_the_lifecycle_has_a_lane_for_each_key_with_its_states_and_reloads(page):
+    page.click("header a", "Lifecycle")
+    assert len(page.each(".lane")) == 3
+    page.search("house")
+    assert page.each(".lane text") == ["house.mesh", "19.5 KiB", f"{ROUNDS - 1} reloads"]
+    assert sorted(page.each(".lane [data-phase]", "dataset.phase")) == list("01234")
+    assert 0 < page.each(".reloads", "getAttribute('d')")[0].count("M") <= ROUNDS - 1
+    page.search("onerror")
+    page.mouse("mouseMoved", page.place(".lane"))
+    assert SCRIPT_KEY in page.each(".tip")[0]
+
+
+def test_tables_sort_search_and_open_stacks(page, played):
+    page.click("header a", "Sites")
+    page.click("th button", "allocations")
+    assert "draw_frame" in page.rows("#sites")[0][0]
+    page.click("th button", "allocations")
+    assert "remember_round" in page.rows("#sites")[0][0]
+    page.click("td button")
+    assert any("play_round" in frame for frame in page.each(".opened li"))
+    page.click("header a", "Objects")
+    assert SCRIPT_KEY in page.each("#objects td")
+
+    played.track("run", "-o", "python.db", "--", "/usr/bin/python3", "-c", "import json")
+    played.track("sites", "python.db", "--limit", "120", "-o", "sites.html")
+    page.open(played.path / "sites.html")
+    assert page.each("[role=status]") == ["50 of 120 rows"]
+    page.click("button", "Show more")
+    assert page.each("[role=status]") == ["120 rows"]
+    page.search("Py_BytesMain")
+    assert page.each("[role=status]")[0].endswith("matching rows") and page.each("td button")
+    page.search("no such thing")
+    assert page.each("td button") == []
+
+
+def test_a_view_is_saved_as_svg_and_png(page, tmp_path):
+    page.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path),
+              eventsEnabled=True)
+    page.press("4")
+    for count, kind in enumerate(["SVG", "PNG"], 1):
+        page.click("button", f"Save {kind}")
+        while [e["state"] for e in page.told("Browser.downloadProgress")].count("completed") < count:
+            page.receive()
+    image = ElementTree.parse(tmp_path / "lifecycle.svg").getroot()
+    assert "house.mesh" in "".join(image.itertext())
+    (width,) = struct.unpack_from(">I", (tmp_path / "lifecycle.png").read_bytes(), 16)
+    assert width == 2 * int(image.get("width"))
+
+
+def test_a_narrow_window_needs_no_sideways_scrolling(page):
+    page.resize(420, 800)
+    for view in "123456":
+        page.press(view)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 420
+    page.resize(1280, 800)

@@ -1,0 +1,85 @@
+"""Drives the panel of track watch in tmux."""
+
+import re
+import shlex
+import time
+
+import pytest
+
+from harness import TRACK
+
+PATIENCE_SECONDS = 20
+
+
+class Terminal:
+    def __init__(self, work):
+        self.work = work
+
+    def tmux(self, *arguments):
+        return self.work.execute("tmux", "-u", "-S", "tmux", "-f", "/dev/null", *arguments).stdout
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def screen(self, *options):
+        return self.tmux("capture-pane", "-p", *options)
+
+    def shows(self, pattern, *options):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not re.search(pattern, screen := self.screen(*options)):
+            assert time.monotonic() < deadline, f"{pattern} is not on the screen:\n{screen}"
+            time.sleep(0.05)
+        return screen
+
+
+@pytest.fixture
+def panel(work, live_town):
+    terminal = Terminal(work)
+    watch = shlex.join(["env", "-u", "NO_COLOR", "LC_ALL=C.UTF-8", str(TRACK), "watch", "run.db"])
+    terminal.tmux("new-session", "-d", "-x", "100", "-y", "24",
+                  "sh", "-c", f"{watch}; echo status $?; read line")
+    try:
+        terminal.shows("running")
+        yield terminal
+    finally:
+        terminal.tmux("kill-server")
+
+
+def test_a_resource_shows_each_state_in_its_colour_and_its_holders(panel, live_town):
+    panel.press("3")
+    for order, state, colour in [("l", "loaded", 32), ("i", "idle", 31), ("r", "reused", 33),
+                                 ("u", "released", 2)]:
+        live_town.order(order)
+        panel.shows(rf"\[(0;)?{colour}m(\x1b\[\d+m)* {state} .*theme\.ogg", "-e")
+    live_town.order("g", "g")
+    panel.press("/", "onerror", "Enter", "Enter")
+    screen = panel.shows(r"2 references held by entity .*\\x1b\[31m.*\n +taken at remember_round")
+    assert "</script><img src=x onerror=alert(1)>" in screen and "theme.ogg" not in screen
+    panel.press("Escape")
+    panel.shows("Enter holders")
+
+
+def test_it_sorts_pauses_and_survives_a_resize_and_the_end(panel, live_town, work):
+    live_town.order("g", "g", "g")
+    panel.shows(r"12 KiB +3 +\+12 KiB +\+3 +remember_round \(town\.c:\d+\)")
+    panel.press("Tab", "s", "s")
+    panel.shows(r"by size\n.*\n.* texture\n")
+    panel.press("s", "s")
+    panel.shows(r"by name\n.*\n.* entity\n")
+
+    panel.press("1", "p")
+    panel.shows("paused")
+    live_town.order("g")
+    work.track("mark", work.record, "grown")
+    time.sleep(0.5)
+    assert re.search(r"12 KiB +3 .*remember_round", panel.screen())
+    panel.press("p")
+    panel.shows(r"16 KiB +4 .*remember_round")
+
+    panel.tmux("resize-window", "-x", "12", "-y", "3")
+    panel.shows(r"\.\.\.")
+    panel.tmux("resize-window", "-x", "120", "-y", "30")
+    live_town.finish()
+    assert "q quit" in panel.shows("finished").splitlines()[29]
+    panel.press("q")
+    panel.shows("status 0")

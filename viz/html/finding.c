@@ -1,0 +1,111 @@
+/* Findings as HTML. */
+#include "html/html.h"
+#include "words.h"
+
+enum {
+    OPEN_FINDINGS = 10,
+    FULL_FINDINGS = 200,
+    LISTED_FINDINGS = 1000,
+    FULL_BYTES = 2500000, /* of the page so far; later findings lose their evidence */
+};
+
+static void put_id(struct html *html, const struct viz_finding *finding)
+{
+    markup(html->out, "finding-");
+    for (const char *at = finding->signature; at && *at; at++)
+        g_string_append_c(html->out, g_ascii_isalnum(*at) ? *at : '-');
+}
+
+static void put_badge(struct html *html, const struct viz_finding *finding)
+{
+    const char *severity = viz_severity_name(finding->severity);
+    markup(html->out, "<span class='badge %s'>%s</span> <span class='kind' title='%s'>%s</span> ",
+           severity, severity, finding->meaning, finding->kind);
+}
+
+static void put_summary(struct html *html, const struct viz_finding *finding)
+{
+    g_autofree char *amount = words_amount(finding);
+    markup(html->out, "<summary><span class='facts'>");
+    put_badge(html, finding);
+    const char *outcome = viz_outcome_name(finding->outcome);
+    if (outcome)
+        markup(html->out, "<span class='badge %s'>%s</span> ", outcome, outcome);
+    markup(html->out, "<span class='muted'>%s</span> <a class='link' href='#", amount);
+    put_id(html, finding);
+    markup(html->out, "'>link</a></span><strong>%s</strong></summary>\n", finding->message);
+}
+
+static void put_text(struct html *html, const char *style, const char *label, const char *text)
+{
+    if (text)
+        markup(html->out,
+               "<div class='field %s'><span class='label'>%s</span><div>%s</div></div>\n", style,
+               label, text);
+}
+
+static void put_evidence(struct html *html, const struct viz_node *node)
+{
+    const struct viz_finding *finding = &node->finding;
+    bool has_suspects = finding->suspects.count > 1;
+    if (finding->site && !has_suspects)
+        html_site(html, "site", finding->site, 3);
+    for (size_t i = 0; has_suspects && i < finding->suspects.count; i++) {
+        g_autofree char *label = g_strdup_printf("suspect %zu", i + 1);
+        html_site(html, label, finding->suspects.frames[i], i ? 1 : 3);
+    }
+    put_text(html, "advice", "advice", finding->advice);
+    if (finding->stack.count)
+        html_stack(html, "stack", &finding->stack, finding->site);
+    if (finding->release_site)
+        html_site(html, "release site", finding->release_site, 2);
+    unsigned heading = html->heading;
+    html->heading = 0;
+    html_children(html, node);
+    html->heading = heading;
+}
+
+void html_finding(struct html *html, const struct viz_node *node)
+{
+    const struct viz_finding *finding = &node->finding;
+    if (++html->findings > LISTED_FINDINGS)
+        return;
+    bool is_full = html->findings <= FULL_FINDINGS && html->out->len < FULL_BYTES;
+    markup(html->out, "<details class='finding %s' id='", viz_severity_name(finding->severity));
+    put_id(html, finding);
+    markup(html->out, "'%s>",
+           html->findings <= OPEN_FINDINGS && node->emphasis != VIZ_MUTED ? " open" : "");
+    put_summary(html, finding);
+    put_text(html, "", viz_outcome_name(finding->outcome), finding->reason);
+    if (is_full) {
+        put_evidence(html, node);
+    } else {
+        if (finding->site)
+            html_site(html, "site", finding->site, 0);
+        html_note(html, "The evidence was left out to keep the page small; text and JSON have it.");
+    }
+    put_text(html, "muted", "signature", finding->signature);
+    markup(html->out, "</details>\n");
+}
+
+void html_finding_index(struct html *html, const GPtrArray *findings)
+{
+    markup(html->out, "<nav class='index' aria-label='Findings'>");
+    for (unsigned i = 0; i < MIN(findings->len, LISTED_FINDINGS); i++) {
+        const struct viz_finding *finding = &((struct viz_node *)findings->pdata[i])->finding;
+        markup(html->out, "<a href='#");
+        put_id(html, finding);
+        markup(html->out, "'>");
+        put_badge(html, finding);
+        markup(html->out, "<span class='where'>%s</span></a>\n",
+               VIZ_WORDS(viz_frame(finding->site)));
+    }
+    markup(html->out, "</nav>\n");
+}
+
+void html_findings_left_out(struct html *html)
+{
+    if (html->findings > LISTED_FINDINGS)
+        html_note(html, "%s did not fit this page; text and JSON have them all.",
+                  VIZ_COUNTED(html->findings - LISTED_FINDINGS, "lesser findings"));
+}

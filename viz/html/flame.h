@@ -1,0 +1,25 @@
+/* Merges stacks into the boxes of a flame graph. */
+#ifndef VIZ_FLAME_H
+#define VIZ_FLAME_H
+
+#include <viz.h>
+
+/* One function, reached by one chain of callers. */
+struct flame_box {
+    unsigned parent;
+    const struct viz_frame *frame; /* any one line of it; NULL for the root */
+    int64_t value;
+};
+
+struct flame {
+    GArray *boxes; /* struct flame_box: the root, then each after its parent */
+    enum viz_type type;
+    size_t stacks;
+    unsigned merged;   /* boxes that were too small to keep, and count only in their callers */
+    int64_t threshold; /* none of those was larger */
+};
+
+/* Each row of `table` is a stack and a value. The caller frees the boxes. */
+struct flame flame_merge(const struct viz_table *table);
+
+#endif

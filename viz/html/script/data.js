@@ -1,0 +1,116 @@
+// The data that html/data.c wrote, and its values in words. The files of this folder are joined
+// into one script, this one first.
+'use strict';
+
+/** @typedef {'bytes' | 'count' | 'time'} Unit */
+
+/** @typedef {{name: string, colour: string, guilty: boolean, y: number[]}} Layer */
+/** @typedef {{key: string, label: string, unit: Unit, x: number[], layers: Layer[]}} Chart */
+
+/**
+ * @typedef {object} TimelineData
+ * @property {Chart[]} choices
+ * @property {{time: number[], name: string[], is_cycle: number[], is_step: number[]}} marks
+ * @property {{time: number[], frame: number[], bytes: number[]}} frames
+ * @property {{what: string[], site: (number | null)[]}} origins
+ * @property {Record<'origin' | 'born' | 'at' | 'count' | 'bytes', number[]>} cohorts
+ */
+
+/**
+ * @typedef {object} Flame
+ * @property {string} label
+ * @property {Unit} unit
+ * @property {number} stacks
+ * @property {number} merged How many branches count only in their callers.
+ * @property {number} threshold The largest of those.
+ * @property {number[]} boxes Three numbers each: the parent, the frame and the value.
+ */
+
+/**
+ * @typedef {object} LifecycleData
+ * @property {{key: string[], type: (string | null)[], bytes: number[], loads: number[],
+ *     reloads: number[], site: (number | null)[]}} lanes
+ * @property {Record<'lane' | 'from' | 'to' | 'state' | 'starts_reload', number[]>} spans
+ * @property {{time: number[], name: string[]}} marks
+ */
+
+/** @typedef {[name: string, where: string, foreign: number]} Frame */
+
+/** @type {{widgets: unknown[], stacks: number[][], frames: Frame[]}} */
+const DATA = JSON.parse(findOne(document, '#data').textContent || '');
+
+/**
+ * @param {ParentNode} parent
+ * @param {string} selector Of an element that must be there.
+ */
+function findOne(parent, selector) {
+    return /** @type {HTMLElement} */ (parent.querySelector(selector));
+}
+
+/**
+ * @param {ParentNode} parent
+ * @param {string} selector
+ */
+function findAll(parent, selector) {
+    return /** @type {HTMLElement[]} */ (Array.from(parent.querySelectorAll(selector)));
+}
+
+/**
+ * @param {number} value
+ * @param {number} step How many of one unit make the next.
+ * @param {string[]} units
+ */
+function scaled(value, step, units) {
+    let index = 0;
+    for (; index + 1 < units.length && Math.abs(value) >= step - 0.5; index++) {
+        value /= step;
+    }
+    return `${Number(value.toFixed(Math.abs(value) < 100 ? 1 : 0))} ${units[index]}`;
+}
+
+/**
+ * @param {number} value
+ * @param {Unit} unit Time is in nanoseconds.
+ */
+function words(value, unit) {
+    if (unit === 'bytes') {
+        return scaled(value, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB']);
+    }
+    if (unit === 'time') {
+        return value >= 120e9 ? scaled(value / 60e9, 60, ['min', 'h'])
+                              : scaled(value, 1000, ['ns', 'µs', 'ms', 's']);
+    }
+    return value.toLocaleString('en-US');
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+function counted(count, noun) {
+    const plural = noun.endsWith('ch') ? 'es' : 's';
+    return `${words(count, 'count')} ${noun}${count === 1 ? '' : plural}`;
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+function percent(part, whole) {
+    return `${Number((100 * part / (whole || 1)).toPrecision(3))}%`;
+}
+
+/**
+ * The index of the value nearest to `target`.
+ * @param {number[]} values
+ * @param {number} target
+ */
+function nearest(values, target) {
+    let best = 0;
+    values.forEach((value, index) => {
+        if (Math.abs(value - target) <= Math.abs(values[best] - target)) {
+            best = index;
+        }
+    });
+    return best;
+}

@@ -1,0 +1,88 @@
+/* Tables as HTML. Rows after the first few wait in a template, which costs a browser no layout. */
+#include "html/data.h"
+#include "html/html.h"
+#include "words.h"
+
+#include <inttypes.h>
+
+enum { FIRST_ROWS = 50, MOST_ROWS = 5000, TABLE_BYTES = 1500000, ALL_TABLE_BYTES = 3000000 };
+
+/* VIZ_NULL for each column that people do not see. */
+static enum viz_type *column_types(const struct viz_table *table)
+{
+    unsigned columns = table->columns->len;
+    enum viz_type *types = g_new0(enum viz_type, columns);
+    for (unsigned i = 0; i < table->cells->len; i++)
+        if (!types[i % columns] &&
+            g_array_index(table->columns, struct viz_column, i % columns).label)
+            types[i % columns] = g_array_index(table->cells, struct viz_value, i).type;
+    return types;
+}
+
+static bool is_numeric(enum viz_type type)
+{
+    return type >= VIZ_ID && type <= VIZ_SHARE;
+}
+
+static void put_cell(struct html *html, struct viz_value cell)
+{
+    if (cell.type == VIZ_FRAME) {
+        markup(html->out, "<td>");
+        html_frame(html, cell.frame);
+    } else if (cell.type == VIZ_STACK) {
+        markup(html->out, "<td data-stack='%u'>", data_add_stack(html->data, cell.stack));
+    } else {
+        g_autofree char *text = words_value(cell, html->root);
+        bool is_real = cell.type == VIZ_NUMBER || cell.type == VIZ_SHARE;
+        if (is_real)
+            markup(html->out, "<td data-n='%.1f'>%s", cell.number * 1e6, text);
+        else if (is_numeric(cell.type))
+            markup(html->out, "<td data-n='%" PRId64 "'>%s", cell.integer, text);
+        else
+            markup(html->out, "<td>%s", text);
+    }
+    markup(html->out, "</td>");
+}
+
+static void put_head(struct html *html, const struct viz_table *table, const enum viz_type *types)
+{
+    markup(html->out, "<thead><tr>");
+    for (unsigned i = 0; i < table->columns->len; i++)
+        if (types[i])
+            markup(html->out, "<th scope='col' class='%s'>%s</th>",
+                   is_numeric(types[i])    ? "number"
+                   : types[i] == VIZ_STACK ? "stacks"
+                                           : "",
+                   g_array_index(table->columns, struct viz_column, i).label);
+    markup(html->out, "</tr></thead>\n");
+}
+
+static size_t page_bytes(const struct html *html)
+{
+    return html->out->len + data_stack_bytes(html->data);
+}
+
+void html_table(struct html *html, const struct viz_table *table)
+{
+    unsigned columns = table->columns->len, rows = table->cells->len / columns, row = 0;
+    g_autofree enum viz_type *types = column_types(table);
+    size_t start = page_bytes(html);
+    size_t room = MIN(TABLE_BYTES, ALL_TABLE_BYTES - MIN(html->table_bytes, ALL_TABLE_BYTES));
+    markup(html->out, "<div class='table'><table>");
+    put_head(html, table, types);
+    markup(html->out, "<tbody>");
+    for (; row < MIN(rows, MOST_ROWS) && (row < FIRST_ROWS || page_bytes(html) - start < room);
+         row++) {
+        markup(html->out, row == FIRST_ROWS ? "<template><tr>" : "<tr>");
+        for (unsigned i = 0; i < columns; i++)
+            if (types[i])
+                put_cell(html, g_array_index(table->cells, struct viz_value, row * columns + i));
+        markup(html->out, "</tr>\n");
+    }
+    markup(html->out,
+           row > FIRST_ROWS ? "</template></tbody></table></div>\n" : "</tbody></table></div>\n");
+    html->table_bytes += page_bytes(html) - start;
+    if (row < rows)
+        html_note(html, "The first %s of %s fit this page; text and JSON have them all.",
+                  VIZ_WORDS(viz_count(row)), VIZ_COUNTED(rows, "rows"));
+}
