@@ -106,18 +106,27 @@ static bool covers(const struct entry *entry, const struct finding *finding)
  * numbered anew when one of them is fixed, so the numbers are not trusted. A tail call moves a site
  * to its caller in one build and not in another.
  */
-enum pairing { SAME_AMOUNT, NO_WORSE, SITE_MOVED, WORSE };
+enum pairing { SAME_AMOUNT, NO_WORSE, MOVED_TO_CALLER, MOVED_TO_CALLEE, WORSE };
+
+/* Only its amount tells a cause that moved from a new one next to a fixed one. */
+static bool is_nearly_equal(const struct entry *entry, const struct finding *finding)
+{
+    const double least_share = 0.9;
+    return (double)finding->count >= least_share * (double)entry->count &&
+           (double)finding->bytes >= least_share * (double)entry->bytes;
+}
 
 static bool pairs(const struct entry *entry, const struct finding *finding, const char *family,
                   enum pairing pairing)
 {
-    g_autofree char *own_family = signature_family(entry->signature);
-    bool is_family = g_str_equal(own_family, family);
     if (entry->is_used || (pairing != WORSE && !covers(entry, finding)))
         return false;
+    g_autofree char *own_family = signature_family(entry->signature);
+    if (g_str_equal(own_family, family) == (pairing == MOVED_TO_CALLER))
+        return false;
     if (pairing == SAME_AMOUNT)
-        return is_family && entry->count == finding->count && entry->bytes == finding->bytes;
-    return is_family || pairing == SITE_MOVED;
+        return entry->count == finding->count && entry->bytes == finding->bytes;
+    return pairing == NO_WORSE || pairing == WORSE || is_nearly_equal(entry, finding);
 }
 
 static struct entry *smallest_pair(const struct baseline *baseline, const struct finding *finding,
@@ -136,12 +145,9 @@ static struct entry *smallest_pair(const struct baseline *baseline, const struct
 
 static void pair(struct baseline *baseline, struct finding *finding, enum pairing pairing)
 {
-    g_autofree char *family = signature_family(finding->signature);
+    g_autofree char *family = pairing == MOVED_TO_CALLEE ? signature_at_caller(finding)
+                                                         : signature_family(finding->signature);
     struct entry *entry = smallest_pair(baseline, finding, family, pairing);
-    if (!entry && pairing == SITE_MOVED) {
-        g_autofree char *caller = signature_at_caller(finding);
-        entry = smallest_pair(baseline, finding, caller, NO_WORSE);
-    }
     if (!entry && pairing == WORSE)
         finding->reason = g_strdup("not in the baseline");
     if (!entry)

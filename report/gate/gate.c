@@ -66,7 +66,7 @@ static bool prepare(struct gate *gate, GError **error)
     return read_baseline(gate, error) && subjects_open(invocation, &gate->command_status, error);
 }
 
-static void check_run(struct gate *gate, struct context *context, const char *name)
+static void check_command(struct gate *gate, struct context *context, const char *name)
 {
     if (invocation_option(gate->invocation, "ignore-status"))
         return;
@@ -86,7 +86,7 @@ static void search_records(struct gate *gate)
         struct context *context = contexts->pdata[i];
         const char *name = contexts->len > 1 ? context->path : NULL;
         findings_search(gate->findings, context);
-        check_run(gate, context, name);
+        check_command(gate, context, name);
         has_gaps |= check_gaps(context, name, gate->checks);
         check_requirements(gate->findings, name, gate->checks);
         is_sampled |= context->object_sample < 1 || context->heap_sample_bytes;
@@ -192,6 +192,8 @@ static enum viz_outcome decide(struct gate *gate)
         struct finding *finding = gate->findings->all->pdata[i];
         if (finding->outcome != VIZ_KNOWN)
             finding->outcome = finding->severity <= gate->policy->fail_on ? VIZ_FAILED : VIZ_PASSED;
+        if (finding->outcome == VIZ_PASSED)
+            g_clear_pointer(&finding->reason, g_free);
         if (finding->outcome == VIZ_FAILED)
             verdict = VIZ_FAILED;
     }

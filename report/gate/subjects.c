@@ -52,7 +52,8 @@ static bool record(struct invocation *invocation, const char *path, int *status,
         dup2(output, STDOUT_FILENO);
         close(output);
     }
-    *status = outcome.status;
+    /* The collector's own failure shows as a gap, and is not the command's. */
+    *status = failure && outcome.status == COLLECTOR_EXIT_FAILED ? 0 : outcome.status;
     if (!outcome.has_record)
         return fail(error, "%s", failure ? failure->message : "nothing was recorded");
     if (failure)
