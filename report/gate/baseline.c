@@ -21,15 +21,22 @@ struct baseline {
     const char *comment;
     GPtrArray *entries;
     GHashTable *by_signature;
-    GHashTable *families; /* to a GPtrArray of entries: those of their own, and of their callers */
+    /* From a signature without its number to a GPtrArray of entries. */
+    GHashTable *families, *by_caller;
 };
 
-static void join_family(struct baseline *baseline, const char *signature, struct entry *entry)
+static GHashTable *families_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void join_family(GHashTable *families, const char *signature, struct entry *entry)
 {
     g_autofree char *name = signature_family(signature);
-    GPtrArray *family = g_hash_table_lookup(baseline->families, name);
+    GPtrArray *family = g_hash_table_lookup(families, name);
     if (!family)
-        g_hash_table_insert(baseline->families, g_steal_pointer(&name), family = g_ptr_array_new());
+        g_hash_table_insert(families, g_steal_pointer(&name), family = g_ptr_array_new());
     g_ptr_array_add(family, entry);
 }
 
@@ -47,9 +54,9 @@ static void read_entry(struct baseline *baseline, struct item object)
     entry->comment = item_text(item_get(object, "comment"));
     if (!g_hash_table_insert(baseline->by_signature, (void *)entry->signature, entry))
         item_fail(object, "the signature \"%s\" is repeated", entry->signature);
-    join_family(baseline, entry->signature, entry);
+    join_family(baseline->families, entry->signature, entry);
     if (entry->caller)
-        join_family(baseline, entry->caller, entry);
+        join_family(baseline->by_caller, entry->caller, entry);
 }
 
 struct baseline *baseline_load(struct json_file *file, GError **error)
@@ -59,8 +66,8 @@ struct baseline *baseline_load(struct json_file *file, GError **error)
         .file = file,
         .entries = g_ptr_array_new_with_free_func(g_free),
         .by_signature = g_hash_table_new(g_str_hash, g_str_equal),
-        .families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                          (GDestroyNotify)g_ptr_array_unref),
+        .families = families_new(),
+        .by_caller = families_new(),
     };
     if (!file)
         return baseline;
@@ -82,6 +89,7 @@ void baseline_free(struct baseline *baseline)
     if (!baseline)
         return;
     g_hash_table_unref(baseline->families);
+    g_hash_table_unref(baseline->by_caller);
     g_hash_table_unref(baseline->by_signature);
     g_ptr_array_unref(baseline->entries);
     json_file_free(baseline->file);
@@ -116,13 +124,9 @@ static bool is_nearly_equal(const struct entry *entry, const struct finding *fin
            (double)finding->bytes >= least_share * (double)entry->bytes;
 }
 
-static bool pairs(const struct entry *entry, const struct finding *finding, const char *family,
-                  enum pairing pairing)
+static bool pairs(const struct entry *entry, const struct finding *finding, enum pairing pairing)
 {
     if (entry->is_used || (pairing != WORSE && !covers(entry, finding)))
-        return false;
-    g_autofree char *own_family = signature_family(entry->signature);
-    if (g_str_equal(own_family, family) == (pairing == MOVED_TO_CALLER))
         return false;
     if (pairing == SAME_AMOUNT)
         return entry->count == finding->count && entry->bytes == finding->bytes;
@@ -132,11 +136,12 @@ static bool pairs(const struct entry *entry, const struct finding *finding, cons
 static struct entry *smallest_pair(const struct baseline *baseline, const struct finding *finding,
                                    const char *family, enum pairing pairing)
 {
-    const GPtrArray *entries = family ? g_hash_table_lookup(baseline->families, family) : NULL;
+    GHashTable *families = pairing == MOVED_TO_CALLER ? baseline->by_caller : baseline->families;
+    const GPtrArray *entries = family ? g_hash_table_lookup(families, family) : NULL;
     struct entry *best = NULL;
     for (unsigned i = 0; entries && i < entries->len; i++) {
         struct entry *entry = entries->pdata[i];
-        if (pairs(entry, finding, family, pairing) &&
+        if (pairs(entry, finding, pairing) &&
             (!best || (ORDER(entry->count, best->count) ?: ORDER(entry->bytes, best->bytes)) < 0))
             best = entry;
     }
