@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 
+#include <probe_set.h>
 #include <stdlib.h>
 
 static bool perform(struct invocation *invocation, GError **error)
@@ -44,6 +45,7 @@ static int run_command(const struct command *command, int argc, char **argv, GEr
     g_hash_table_unref(invocation.options);
     g_ptr_array_unref(invocation.operands);
     g_free(invocation.source_root);
+    probe_set_free(invocation.probes);
     return done ? invocation.status : command->failure_status ?: EXIT_BAD_INPUT;
 }
 

@@ -38,6 +38,15 @@ test  cmake                     has_program cmake
 test  dwz                       has_program dwz
 test  gdb                       has_program gdb
 test  git                       has_program git
+test  gstreamer1.0-tools        has_program gst-launch-1.0
+test  libcairo2-dev             has_module cairo
+test  libegl-dev                has_module egl
+test  libegl-mesa0              has_file libEGL_mesa.so.0
+test  libgl1-mesa-dri           has_file dri/swrast_dri.so
+test  libgles-dev               has_module glesv2
+test  libgstreamer1.0-dev       has_module gstreamer-1.0
+test  libvulkan-dev             has_module vulkan
+test  mesa-vulkan-drivers       has_file libvulkan_lvp.so
 test  libgoogle-perftools-dev   has_module libtcmalloc
 test  libjemalloc-dev           has_module jemalloc
 test  libmimalloc-dev           can_link $CC -lmimalloc
@@ -59,6 +68,11 @@ lint  node-typescript           has_program tsc
 lint  g++                       has_program c++
 lint  check                     has_module check
 lint  libunwind-dev             has_module libunwind
+lint  libcairo2-dev             has_module cairo
+lint  libegl-dev                has_module egl
+lint  libgles-dev               has_module glesv2
+lint  libgstreamer1.0-dev       has_module gstreamer-1.0
+lint  libvulkan-dev             has_module vulkan
 lint  clang-format              has_program clang-format
 lint  clang-tidy                has_program clang-tidy
 lint  python3-flake8            has_python flake8
@@ -66,6 +80,7 @@ lint  python3-mypy              has_python mypy
 lint  shellcheck                has_program shellcheck
 bench chromium-headless-shell   has_browser
 bench g++                       has_program c++
+bench gstreamer1.0-tools        has_program gst-launch-1.0
 bench heaptrack                 has_program heaptrack
 bench libunwind-dev             has_module libunwind
 bench lua5.4                    has_program lua5.4
@@ -83,6 +98,7 @@ EOF
 
 has_program() { command -v "$1"; }
 has_module() { $PKG_CONFIG --exists "$1"; }
+has_file() { [ -e "$($CC -print-file-name="$1")" ]; }
 has_python() { $PYTHON -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$1'))"; }
 
 has_browser() {

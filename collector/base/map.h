@@ -37,6 +37,14 @@ static inline uint64_t hash_word(uint64_t word)
     return (word ^ word >> 32) * 0xd6e8feb86659fd93U;
 }
 
+/* A nonzero map key for two words. Two pairs share one about as often as two 64-bit guesses. */
+static inline uint64_t key_of_two(uint64_t first, uint64_t second)
+{
+    uint64_t mixed = hash_word(first);
+    uint64_t key = hash_word(mixed ^ mixed >> 29) + second;
+    return key ? key : 1;
+}
+
 static inline bool map_is_full(const struct map *map)
 {
     return map->count * 4 >= map->capacity * 3;

@@ -7,17 +7,19 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <probe_set.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <wire/environment.h>
 #include <wire/recorder.h>
 
-static G_GNUC_NORETURN void become_program(const struct daemon *daemon, char **command,
+static G_GNUC_NORETURN void become_program(const struct daemon *daemon, const struct probe_set *probes, char **command,
                                            enum wire_program program, int failure_channel)
 {
     /* An outer run's collector would otherwise keep the program. */
     char **inherited = g_environ_unsetenv(g_get_environ(), WIRE_COLLECTOR_VARIABLE);
+    inherited = probe_set_environment(probes, inherited);
     struct wire_launch launch = {daemon->recorder, daemon->address, program};
     size_t room = wire_environment_room(inherited, &launch);
     execvpe(command[0], command,
@@ -27,7 +29,7 @@ static G_GNUC_NORETURN void become_program(const struct daemon *daemon, char **c
 }
 
 /* Gives 0, or the status to exit with. */
-static int start_program(const struct daemon *daemon, struct relay *relay, char **command,
+static int start_program(const struct daemon *daemon, const struct probe_set *probes, struct relay *relay, char **command,
                          GError **error)
 {
     char buffer[PATH_MAX];
@@ -41,7 +43,7 @@ static int start_program(const struct daemon *daemon, struct relay *relay, char 
     }
     if (relay->program == 0) {
         relay_restore_signals(relay);
-        become_program(daemon, command, program, ends[1]);
+        become_program(daemon, probes, command, program, ends[1]);
     }
     close(ends[1]);
     struct message failure;
@@ -117,7 +119,7 @@ struct collector_outcome collector_run(const struct collector_options *options, 
         return failed;
     }
     struct message last = {0};
-    failed.status = start_program(&daemon, &relay, command, error);
+    failed.status = start_program(&daemon, options->probes, &relay, command, error);
     if (!failed.status) {
         const int needed[] = {daemon.channel, relay.signals, relay.witness.channel};
         if (options->gives_up_files)

@@ -132,14 +132,6 @@ static inline void named_remove(struct map *map, uint64_t key)
     map_remove(map, map_find(map, key));
 }
 
-/* A nonzero map key for two words. Two pairs share one about as often as two 64-bit guesses. */
-static inline uint64_t key_of_two(uint64_t first, uint64_t second)
-{
-    uint64_t mixed = hash_word(first);
-    uint64_t key = hash_word(mixed ^ mixed >> 29) + second;
-    return key ? key : 1;
-}
-
 /* Its row must be written again. */
 static inline void object_changed(struct objects *objects, struct object *object)
 {

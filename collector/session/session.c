@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "base/text.h"
+#include "probes/probes.h"
 #include "session/marks.h"
 #include "session/pace.h"
 #include "session/watch.h"
@@ -29,6 +30,16 @@ struct session {
     bool is_told_to_finish, has_said_waiting;
 };
 
+static bool start_probes(struct session *session, GError **error)
+{
+    struct probes *probes = session->run->probes = probes_new(session->run, error);
+    struct arena *arena = session->arena;
+    if (probes)
+        arena->shared->settings.probe_board = arena->settings.probe_board =
+            (uint64_t)probes_board_file(probes);
+    return probes;
+}
+
 struct session *session_new(const struct collector_options *options, const char *command,
                             GError **error)
 {
@@ -40,6 +51,10 @@ struct session *session_new(const struct collector_options *options, const char 
         return NULL;
     }
     session->run = run_new(session->record, options, command);
+    if (options->probes && !start_probes(session, error)) {
+        session_free(session);
+        return NULL;
+    }
     clock_set(&session->run->clock,
               wire_stamp(session->arena->shared, session->arena->settings.uses_tsc),
               wire_monotonic_ns());
@@ -49,6 +64,8 @@ struct session *session_new(const struct collector_options *options, const char 
 void session_free(struct session *session)
 {
     g_clear_pointer(&session->arena, arena_free);
+    if (session->run)
+        probes_free(session->run->probes);
     g_clear_pointer(&session->run, run_free);
     g_clear_pointer(&session->record, record_close);
     g_free(session);
@@ -243,6 +260,8 @@ bool session_record(struct session *session, const struct message *started, int 
     transport_free(session->transport);
     processes_free(session->processes);
     g_array_unref(session->ended_pids);
+    if (run->probes)
+        probes_finish(run->probes);
     run_commit(run, true);
     return store_finish(session->record, error);
 }

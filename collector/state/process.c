@@ -4,6 +4,7 @@
 #include "blocks/frames.h"
 #include "blocks/mappings.h"
 #include "blocks/pools.h"
+#include "probes/probes.h"
 #include "state/misuses.h"
 #include "state/modules.h"
 #include "state/process.sql.h"
@@ -30,6 +31,7 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->groups = groups_new(process);
     process->blocks = blocks_new(process);
     process->objects = objects_new(process, forked_from ? forked_from->objects : NULL);
+    process->probed = run->probes ? probed_new(run->probes, process) : NULL;
     store_write(run->record, SQL_add_process, "unuussi", process->id, parent ? parent->id : 0,
                 (uint32_t)identity->pid, (uint32_t)forked, identity->executable, identity->command,
                 time_ns);
@@ -40,12 +42,15 @@ void process_finish(struct process *process)
 {
     if (process->ending == ENDING_RUNNING && process->identity->has_ended)
         process->ending = ENDING_UNKNOWN;
+    if (process->probed)
+        probed_judge(process->probed, NULL);
     process_snapshot(process, (struct snapshot){.kind = SNAPSHOT_END,
                                                 .time_ns = process->run->clock.now_ns,
                                                 .writes_totals = true});
     store_write(process->run->record, SQL_end_process, "isiu", process->time_ns,
                 ending_names[process->ending], (int64_t)process->status, process->id);
     process->identity->process = NULL;
+    probed_free(process->probed);
     objects_free(process->objects);
     blocks_free(process->blocks);
     groups_free(process->groups);
@@ -180,6 +185,13 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_POOL_FREE:
     case WIRE_POOL_RESET:
         pools_apply(process->blocks->pools, event);
+        break;
+    case WIRE_PROBE:
+    case WIRE_PROBE_ASK:
+    case WIRE_PROBE_REFUSED:
+    case WIRE_PROBE_DESCRIPTOR:
+        if (process->probed)
+            probed_apply(process->probed, event);
         break;
     case WIRE_FRAME:
         end_frame(process);

@@ -55,6 +55,7 @@ struct process {
     struct blocks *blocks;
     struct objects *objects;
     struct groups *groups;
+    struct probed *probed; /* NULL without probes */
     struct misuses *misuses;
     struct modules *modules;
 };

@@ -12,6 +12,7 @@ struct run {
     struct record *record;
     struct symbols *symbols;
     struct stacks *stacks;
+    struct probes *probes; /* or NULL */
     GStringChunk *texts;
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */

@@ -12,6 +12,7 @@
 struct module {
     struct resolver_module *source; /* NULL for generated code */
     struct map addresses;
+    char *path;
 };
 
 struct known_offset {
@@ -39,7 +40,7 @@ struct symbols {
 
 static module_id add_module(struct symbols *symbols, struct resolver_module *source)
 {
-    struct module module = {source, MAP_OF(struct known_offset)};
+    struct module module = {source, MAP_OF(struct known_offset), NULL};
     g_array_append_val(symbols->modules, module);
     return symbols->modules->len - 1;
 }
@@ -76,8 +77,10 @@ void symbols_free(struct symbols *symbols)
     if (!symbols)
         return;
     resolver_free(symbols->resolver);
-    for (module_id id = 0; id < symbols->modules->len; id++)
+    for (module_id id = 0; id < symbols->modules->len; id++) {
         map_clear(&module_at(symbols, id)->addresses);
+        g_free(module_at(symbols, id)->path);
+    }
     g_array_unref(symbols->modules);
     g_hash_table_unref(symbols->module_ids);
     g_ptr_array_unref(symbols->addresses);
@@ -95,6 +98,7 @@ module_id symbols_module(struct symbols *symbols, const char *path, const char *
         return id;
 
     id = add_module(symbols, resolver_add(symbols->resolver, path, build_id));
+    module_at(symbols, id)->path = g_strdup(path);
     g_hash_table_insert(symbols->module_ids, g_steal_pointer(&key), GUINT_TO_POINTER(id));
     g_autofree char *valid_path = g_utf8_make_valid(path, -1);
     g_autofree char *valid_id = build_id ? g_utf8_make_valid(build_id, -1) : NULL;
@@ -126,6 +130,13 @@ address_id symbols_address(struct symbols *symbols, module_id module, uint64_t o
         address->question.frame_count = 1;
     }
     return known->address;
+}
+
+const char *symbols_locate(const struct symbols *symbols, address_id id, uint64_t *offset)
+{
+    const struct address *address = symbols->addresses->pdata[id - 1];
+    *offset = address->question.offset;
+    return module_at(symbols, address->module)->path;
 }
 
 void symbols_request(struct symbols *symbols, address_id id)

@@ -22,6 +22,9 @@ module_id symbols_module(struct symbols *symbols, const char *path, const char *
 /* `offset` is the ELF address of a byte inside the instruction. Never waits for a lookup. */
 address_id symbols_address(struct symbols *symbols, module_id module, uint64_t offset);
 
+/* The path of its module, or NULL for generated code, and its offset there. */
+const char *symbols_locate(const struct symbols *symbols, address_id id, uint64_t *offset);
+
 /* The record refers to this address, so it gets its rows. Asking again is cheap. */
 void symbols_request(struct symbols *symbols, address_id address);
 

@@ -18,7 +18,7 @@ enum {
     WIRE_MAX_PLANS = 16384,
     WIRE_MAX_PATCHES = 16384,
     WIRE_MAX_HELPERS = 64,
-    WIRE_MAX_COUNTERS = 64,
+    WIRE_MAX_COUNTERS = 255,
     WIRE_MAX_OPERANDS = 16, /* how deep an expression's stack may get */
     WIRE_PROBE_ARGUMENTS = 16,
     WIRE_RULES_PER_HOOK = 8,

@@ -22,7 +22,7 @@ struct stored_stack {
 
 struct stack_cache {
     struct record *record;
-    const GPtrArray *wrappers;
+    GPtrArray *wrappers; /* the user's, and those of the record's probes */
     GStringChunk *strings;
     GHashTable *frames;     /* a set of owned_frame */
     GHashTable *by_address; /* id to stored_stack: the functions inlined there */
@@ -49,17 +49,22 @@ struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrap
     struct stack_cache *stacks = g_new(struct stack_cache, 1);
     *stacks = (struct stack_cache){
         .record = record,
-        .wrappers = wrappers,
+        .wrappers = g_ptr_array_new(),
         .strings = g_string_chunk_new(STRING_BLOCK),
         .frames = g_hash_table_new_full(frame_hash, frame_equal, g_free, NULL),
         .by_address = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
+    g_ptr_array_extend(stacks->wrappers, (GPtrArray *)wrappers, NULL, NULL);
+    for (struct query *query = record_query(record, SQL_probe_wrappers, ""); query_next(query);)
+        g_ptr_array_add(stacks->wrappers,
+                        g_string_chunk_insert(stacks->strings, query_text(query, 0) ?: ""));
     return stacks;
 }
 
 void stack_cache_free(struct stack_cache *stacks)
 {
+    g_ptr_array_unref(stacks->wrappers);
     g_hash_table_unref(stacks->by_id);
     g_hash_table_unref(stacks->by_address);
     g_hash_table_unref(stacks->frames);

@@ -8,3 +8,6 @@ JOIN symbol ON symbol.address = address.id
 LEFT JOIN module ON module.id = address.module
 WHERE address.id = ?
 ORDER BY symbol.depth;
+
+-- name: probe_wrappers
+SELECT pattern FROM probe_pattern WHERE role = 'wrapper';

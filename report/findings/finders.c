@@ -7,6 +7,7 @@ static void (*const finders[])(struct context *context, struct findings *finding
     find_bad_frees,
     find_stairs, /* after the other leaks, since it looks among their findings for its causes */
     find_waste,
+    find_probed_internals, /* after the finder of lost blocks */
 };
 
 void findings_search(struct findings *findings, struct context *context)

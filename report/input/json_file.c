@@ -140,6 +140,11 @@ bool item_is_text(struct item item)
     return json_is_string(item.json);
 }
 
+bool item_is_number(struct item item)
+{
+    return json_is_number(item.json);
+}
+
 bool item_is_list(struct item item)
 {
     return json_is_array(item.json);

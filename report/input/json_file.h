@@ -31,6 +31,7 @@ static inline bool item_exists(struct item item)
 /* For an item that may take several shapes. */
 bool item_is_null(struct item item);
 bool item_is_text(struct item item);
+bool item_is_number(struct item item);
 bool item_is_list(struct item item);
 bool item_is_object(struct item item);
 

@@ -1,9 +1,27 @@
 /* Turns options into the collector's. */
 #include "run/recording.h"
 
+#include "probes/options.h"
+
 #define LEAST_OBJECT_SAMPLE 0.001
 
 const struct command_option recording_options[] = {
+    {.name = "probe",
+     .argument = "NAME|FILE",
+     .help = "Follow a library's references and handles; see track probes",
+     .repeats = true},
+    {.name = "refs",
+     .argument = "RETAIN:RELEASE",
+     .help = "Follow the references that these two functions take and give back",
+     .repeats = true},
+    {.name = "frame-on",
+     .argument = "FUNCTION",
+     .help = "End a frame at each call of this function",
+     .repeats = true},
+    {.name = "cycle-on",
+     .argument = "FUNCTION",
+     .help = "Mark a cycle at each call of this function",
+     .repeats = true},
     {.name = "caller-only", .help = "Record one frame instead of the full stack"},
     {.name = "sample-objects",
      .argument = "SHARE",
@@ -20,7 +38,7 @@ const struct command_option recording_options[] = {
     {0},
 };
 
-bool recording_configure(const struct invocation *invocation, struct collector_options *options,
+bool recording_configure(struct invocation *invocation, struct collector_options *options,
                          GError **error)
 {
     double ring_bytes = 0, heap_sample = 0, object_sample = 1, history_rows = 0;
@@ -32,6 +50,9 @@ bool recording_configure(const struct invocation *invocation, struct collector_o
     if (object_sample < LEAST_OBJECT_SAMPLE)
         return fail(error, "--sample-objects: the least share is 0.1%%");
     options->say = say;
+    if (!probe_options_read(invocation, error))
+        return false;
+    options->probes = invocation->probes;
     options->ring_bytes = (uint64_t)ring_bytes;
     options->heap_sample_bytes = (uint64_t)heap_sample;
     options->history_rows = (uint64_t)history_rows;

@@ -9,7 +9,7 @@
 extern const struct command_option recording_options[];
 
 /* Fills in everything but the output. */
-bool recording_configure(const struct invocation *invocation, struct collector_options *options,
+bool recording_configure(struct invocation *invocation, struct collector_options *options,
                          GError **error);
 
 #endif

@@ -1,0 +1,117 @@
+/* What the probes of a run ask for. docs/probe-files.md describes the files that they come from. */
+#ifndef COLLECTOR_PROBE_SET_H
+#define COLLECTOR_PROBE_SET_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The arrays hold texts of the set. */
+struct probe {
+    const char *name, *summary;
+    const char *source; /* a built-in's name, or a path */
+    bool is_option; /* from the command line, where each function is meant to be there and called */
+    GPtrArray *libraries, *wrappers, *internal_functions, *internal_libraries, *weak_libraries;
+    GPtrArray *environment; /* names and values in turn */
+    GHashTable *tables;
+};
+
+enum probe_model { MODEL_COUNTED, MODEL_HANDLE, MODEL_DESCRIPTOR, MODEL_SCOPE };
+
+enum probe_action {
+    PROBE_CREATE,
+    PROBE_TAKE,
+    PROBE_RELEASE,
+    PROBE_DESTROY,
+    PROBE_RECEIVE,
+    PROBE_PARENT,
+    PROBE_RESIZE,
+    PROBE_BIND,
+    PROBE_SELECT,
+    PROBE_ENTER,
+    /* These concern no type. */
+    PROBE_FRAME,
+    PROBE_CYCLE,
+    PROBE_LOOKUP,
+    PROBE_LOADER,
+};
+
+struct probe_type {
+    const struct probe *probe;
+    const char *name;
+    unsigned number;
+    enum probe_model model;
+    const struct probe_type *scope;
+    bool is_shared, is_gpu, is_exact;
+    bool learns_count; /* by watching its take function */
+    unsigned actions;  /* a bit for each that it has a rule for */
+};
+
+/* A compiled expression; 0 is none. */
+typedef uint16_t probe_expression;
+
+struct probe_rule {
+    const struct probe *probe;
+    const struct probe_type *type;
+    enum probe_action action;
+    GPtrArray *functions; /* shell patterns */
+    bool is_after;        /* the function must return first */
+    bool is_by_slot;      /* `object` gives the slot that the object is bound to */
+    probe_expression when, repeat, object, count, bytes, text;
+    probe_expression other; /* the holder, parent, part, slot, owner or scope to share with */
+};
+
+struct probe_set {
+    GPtrArray *probes, *types, *rules;
+    GPtrArray *helpers; /* names of the functions that expressions call */
+    GArray *steps;
+    GStringChunk *texts;
+};
+
+struct probe_set *probe_set_new(void);
+void probe_set_free(struct probe_set *set);
+
+const char *probe_set_text(struct probe_set *set, const char *text);
+struct probe *probe_set_add_probe(struct probe_set *set, const char *name);
+struct probe_type *probe_set_add_type(struct probe_set *set, const struct probe *probe,
+                                      const char *name, enum probe_model model);
+struct probe_rule *probe_set_add_rule(struct probe_set *set, const struct probe *probe,
+                                      struct probe_type *type, enum probe_action action);
+
+/* Whether so many rules and names fit in a run. */
+bool probe_set_check(const struct probe_set *set, GError **error);
+
+/* Adds the variables that the probes ask for, as g_environ_setenv does. `set` may be NULL. */
+char **probe_set_environment(const struct probe_set *set, char **environment);
+
+/* Expressions */
+
+enum probe_input {
+    INPUT_ARGUMENTS = 1,
+    INPUT_RESULT = 2,
+    INPUT_OBJECT = 4,
+    INPUT_INDEX = 8,
+};
+
+struct probe_table_entry {
+    uint32_t key;
+    int64_t value;
+};
+
+void probe_add_table(struct probe_set *set, struct probe *probe, const char *name,
+                     const GArray *entries, int64_t fallback);
+
+/* `inputs` says what the expression may use, and is left saying what it does. */
+probe_expression probe_compile(struct probe_set *set, const struct probe *probe, const char *text,
+                               unsigned *inputs, GError **error);
+
+/* Once a release has returned, the object may be gone. */
+static inline bool probe_rule_may_count(const struct probe_rule *rule)
+{
+    return rule->action <= PROBE_TAKE || (rule->action <= PROBE_DESTROY && !rule->is_after);
+}
+
+/* Has the recorder find out where a counted type keeps its count. Call it after adding the rules. */
+void probe_set_learn_count(struct probe_set *set, struct probe_type *type);
+
+#endif

@@ -1,0 +1,24 @@
+/* What each hooked call means. */
+#ifndef COLLECTOR_PROBE_CALLS_H
+#define COLLECTOR_PROBE_CALLS_H
+
+#include "probes/model.h"
+
+/* A WIRE_PROBE, taken apart. */
+struct probed_call {
+    const struct event *event;
+    const struct probe_rule *rule;
+    const struct probe_type *type;
+    uint64_t name, value, other;
+    struct probed_object *object; /* NULL if it is not known; it may have ended */
+    bool has_count;
+    uint32_t count; /* the library's own */
+};
+
+void call_apply(struct probed *probed, const struct event *event);
+
+/* Begins the call's object, in place of any that had its name. */
+struct probed_object *call_begin_object(struct probed *probed, const struct probed_call *call,
+                                        stack_id stack);
+
+#endif

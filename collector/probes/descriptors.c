@@ -1,0 +1,53 @@
+/* An inherited descriptor has an entry that is not live, until it is closed. */
+#include "probes/descriptors.h"
+
+#include "probes/lives.h"
+
+#include <unistd.h>
+
+static const struct probe_type *descriptor_type(const struct probe_set *set)
+{
+    for (unsigned i = 0; i < set->types->len; i++) {
+        const struct probe_type *type = set->types->pdata[i];
+        if (type->model == MODEL_DESCRIPTOR)
+            return type;
+    }
+    return NULL;
+}
+
+/* Such as close_range. The kernel's word settles it, so nothing stays unknown. */
+static void end_closed_unseen(struct probed *probed, const struct probe_type *type,
+                              const struct event *event)
+{
+    g_autoptr(GArray) closed = g_array_new(false, false, sizeof(uint64_t));
+    MAP_EACH (struct probed_object, object, &probed->objects)
+        if (object->type == type->number && object->is_live && !object->is_listed)
+            g_array_append_val(closed, object->name);
+    for (unsigned i = 0; i < closed->len; i++)
+        lives_end(probed, map_find(&probed->objects, g_array_index(closed, uint64_t, i)), event, 0);
+}
+
+void descriptors_apply(struct probed *probed, const struct event *event)
+{
+    const struct probe_type *type = descriptor_type(probed->probes->set);
+    uint64_t descriptor = event->argument[0], listing = event->argument[1];
+    if (type && listing == WIRE_LISTING_DONE)
+        end_closed_unseen(probed, type, event);
+    if (!type || descriptor <= STDERR_FILENO)
+        return;
+    uint64_t name = lives_name(probed, type, 0, descriptor);
+    struct probed_object *object = listing == WIRE_LISTING_AT_START
+                                       ? map_insert(&probed->objects, name)
+                                       : map_find(&probed->objects, name);
+    struct run *run = probed->probes->run;
+    if (listing == WIRE_LISTING_AT_START) {
+        object->type = (uint8_t)type->number;
+    } else if (object && object->is_live) {
+        object->is_listed = true;
+        LIVES_SEND(probed, event, WIRE_UPDATE, 0, event->text[0], name, 0);
+    } else if (!object && !probed->process->forked && run->options.object_sample >= 1) {
+        run_gap(run, probed->process->id,
+                "%s: a descriptor for %s was still open at exit, and no hooked function had made it",
+                type->probe->name, event->text[0] ?: "something");
+    }
+}

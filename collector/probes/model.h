@@ -1,0 +1,88 @@
+/* The state that the files of this folder share. */
+#ifndef COLLECTOR_PROBES_MODEL_H
+#define COLLECTOR_PROBES_MODEL_H
+
+#include "base/map.h"
+#include "probes/probes.h"
+
+#include <probe_set.h>
+#include <wire/probe.h>
+
+struct rule_state {
+    bool was_found, was_called;
+};
+
+struct type_state {
+    const char *name;     /* a text of the run */
+    bool is_unsound;      /* one of its releases is not hooked, so everything would seem to leak */
+    bool has_counts;      /* the library's own count was read */
+    bool has_early_release; /* of an object that nothing was known about */
+    bool is_pooled;       /* an object that is no heap block has ended */
+};
+
+/* What is known about a module's code, for telling the user's calls from a library's. */
+struct probed_module {
+    bool is_system, is_runtime, is_internal, is_weak;
+    GArray *internal; /* ranges of functions whose objects are the library's own */
+};
+
+struct probes {
+    struct run *run;
+    const struct probe_set *set;
+    struct wire_board *board;
+    int board_file;
+    uint32_t patch_count;
+    struct rule_state *rules;
+    struct type_state *types;
+    bool *found_helpers;
+    GHashTable *modules; /* by path */
+    GArray *origins;     /* struct origin, by stack */
+};
+
+/* An object that a probe has seen. A counted one stays after its end, to catch misuse. */
+struct probed_object {
+    uint64_t name;
+    uint64_t value; /* what the library calls it */
+    uint64_t parent;
+    GArray *parts; /* the sizes of a texture's levels, and the like */
+    stack_id born;
+    uint32_t references;
+    uint32_t first_references; /* those that it had when it was first seen, if not at its birth */
+    int32_t user_surplus;      /* takes less releases by the user's own code */
+    uint32_t tid;              /* of the one thread that has touched it, or 0 */
+    uint8_t type;
+    bool is_live : 1;
+    bool is_dying : 1;     /* the library may still be counting the last reference */
+    bool is_doubted : 1;   /* counts differed while threads raced, which may mean nothing */
+    bool is_uncounted : 1; /* its first count is not known */
+    bool is_in_block : 1, is_block : 1;
+    bool was_touched : 1; /* by the user's own code */
+    bool has_holders : 1;
+    bool is_listed : 1; /* by the kernel, as an open descriptor */
+};
+
+struct probed {
+    struct probes *probes;
+    struct process *process;
+    struct map objects;
+    struct probe_scopes *scopes;
+    bool was_judged;
+};
+
+static inline const struct probe_rule *rule_at(const struct probes *probes, size_t number)
+{
+    return probes->set->rules->pdata[number];
+}
+
+static inline const struct probe_type *type_of(const struct probed *probed,
+                                               const struct probed_object *object)
+{
+    return probed->probes->set->types->pdata[object->type];
+}
+
+static inline bool type_has(const struct probe_type *type, enum probe_action action)
+{
+    return type->actions >> action & 1;
+}
+
+#endif

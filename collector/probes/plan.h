@@ -1,0 +1,18 @@
+/* Decides how to hook one module. */
+#ifndef COLLECTOR_PLAN_H
+#define COLLECTOR_PLAN_H
+
+#include "probes/model.h"
+
+struct module_request {
+    const char *path;
+    uint64_t inode;
+    uint64_t dynamic; /* the ELF address of its dynamic section */
+};
+
+/* Appends struct wire_patch, and records a gap for each function that cannot be hooked. */
+void plan_module(struct probes *probes, struct module_request request, GArray *patches);
+
+void plan_refuse(struct probes *probes, size_t rule, const char *function, const char *why);
+
+#endif

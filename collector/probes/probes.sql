@@ -1,0 +1,2 @@
+-- name: insert_pattern
+INSERT OR IGNORE INTO probe_pattern (role, pattern) VALUES (?, ?)

@@ -1,0 +1,17 @@
+/* Moves the first instructions of an x86-64 function out of the way of a jump. */
+#ifndef COLLECTOR_PROLOGUE_H
+#define COLLECTOR_PROLOGUE_H
+
+#include <stddef.h>
+#include <wire/probe.h>
+
+struct function_code {
+    const uint8_t *bytes;
+    size_t size; /* 0 if the symbol does not say */
+    size_t room; /* up to the next symbol or the section's end; at least `size` */
+};
+
+/* Fills in the patch's code. Gives why that cannot be done safely, or NULL. */
+const char *prologue_move(struct function_code function, struct wire_patch *patch);
+
+#endif

@@ -1,0 +1,49 @@
+/* The probed objects that are alive at a process's exit. */
+#ifndef COLLECTOR_PROBE_SURVIVORS_H
+#define COLLECTOR_PROBE_SURVIVORS_H
+
+#include "probes/model.h"
+#include "probes/origins.h"
+#include "symbols/ranges.h"
+
+struct survivor {
+    struct probed_object *object;
+    struct origin origin;
+    struct range block; /* the heap block that it lies in; empty if there is none */
+    bool is_kept;
+
+    GPtrArray *targets;      /* the survivors that it points to, once for each pointer */
+    uint32_t pointers;       /* to it, from other survivors */
+    struct survivor *holder; /* NULL for one that is a leak of its own */
+    bool is_reached;
+};
+
+struct survivors {
+    struct probed *probed;
+    const struct probed_memory *memory; /* may be NULL */
+    GArray *all;                        /* struct survivor */
+    GHashTable *by_value;               /* the counted ones */
+    GArray *blocks;                     /* ranges of the live heap, if it is needed and readable */
+};
+
+static inline struct survivor *survivor_at(const struct survivors *survivors, unsigned index)
+{
+    return &g_array_index(survivors->all, struct survivor, index);
+}
+
+static inline struct survivor *survivor_named(const struct survivors *survivors, uint64_t value)
+{
+    return g_hash_table_lookup(survivors->by_value, (void *)value);
+}
+
+/* Calls `visit` with each word of a block. */
+void survivors_read(const struct survivors *survivors, struct range block,
+                    void (*visit)(uint64_t word, void *context), void *context);
+
+/* Whether a variable of a library keeps the block that starts there. */
+bool survivors_is_library_memory(const struct survivors *survivors, uint64_t block);
+
+/* Sets the holder of each survivor whose references other survivors account for. */
+void survivors_find_holders(struct survivors *survivors);
+
+#endif

@@ -1,0 +1,2 @@
+-- name: internals
+SELECT pattern, role = 'internal library' FROM probe_pattern WHERE role <> 'wrapper';
