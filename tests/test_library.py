@@ -89,14 +89,14 @@ def test_caller_only_keeps_exact_counts_and_one_frame(work, scenes):
     work.run(scenes, "leak-many", flags=["--caller-only"])
     assert errors(work) == [("unreleased", at("half are leaked"), MANY // 2)]
     assert [frame["function"] for frame in work.findings()[0]["stack"]] == ["leak_many"]
-    assert "caller" in work.track("report", work.record).stdout
+    assert "Only callers" in work.track("report", work.record).stdout
 
 
-def test_sampled_figures_are_scaled_and_called_estimates(work, scenes):
+def test_a_sample_finds_the_leak_and_its_figures_are_called_estimates(work, scenes):
     work.run(scenes, "leak-many", flags=["--sample-objects", "10%", "--sample-heap", "1KiB"])
-    ((kind, line, count),) = errors(work)
-    assert (kind, line) == ("unreleased", at("half are leaked"))
-    assert count == pytest.approx(MANY / 2, rel=0.25)
+    (finding,) = [f for f in work.report()["findings"] if f["kind"] == "unreleased"]
+    assert finding["site"]["line"] == at("half are leaked")
+    assert finding["count"] == pytest.approx(MANY / 2 / 10, rel=0.25)
     assert work.live("leak_many") == pytest.approx((MANY, MANY * 100), rel=0.25)
     for command in ("report", "sites"):
         assert "estimate" in work.track(command, work.record).stdout

@@ -1,10 +1,8 @@
 """However the library is linked and the program started, a process has one recorder."""
 
-import time
-
 import pytest
 
-from harness import LINK_SHARED, LINK_STATIC, TIMEOUT, line_of
+from harness import LINK_SHARED, LINK_STATIC, line_of
 
 SCENES = "library/scenes.c"
 LEAK = [(line_of(SCENES, "leaked copy"), 3)]
@@ -13,14 +11,6 @@ OUTPUT = {"TRACK_OUTPUT": "run.db"}
 
 def leaks(work):
     return [(finding["site"]["line"], finding["count"]) for finding in work.findings()]
-
-
-def wait_for_collector(work):
-    """With TRACK_OUTPUT, it finishes the record after the program has ended."""
-    deadline = time.monotonic() + TIMEOUT
-    while work.sql("SELECT finished FROM run") != [(1,)] or list(work.path.glob("run.db-*")):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def assert_all_seen(work):
@@ -38,9 +28,8 @@ def test_a_program_records_under_track_run_or_track_output_and_not_otherwise(wor
     assert work.execute(program, "look-around").stdout == "unrecorded\n"
     assert list(work.path.iterdir()) == [program]
 
-    result = work.execute(program, "look-around", env=OUTPUT)
-    assert result.stdout == "recorded\n"
-    wait_for_collector(work)
+    work.execute(program, "leak-many", env=OUTPUT)  # its collector is still busy at the next start
+    assert work.execute(program, "look-around", env=OUTPUT).stdout == "recorded\n"
     assert_all_seen(work)
 
     assert work.run(program, "look-around").stdout == "recorded\n"
@@ -53,7 +42,6 @@ def test_track_output_records_under_gdb_and_breakpoints_hold(work):
     commands = [word for line in script for word in ("-ex", line)]
     said = work.execute("gdb", "-nx", "-batch", *commands, "--args", program, "look-around").stdout
     assert "Breakpoint 1, " in said and "exited normally" in said
-    wait_for_collector(work)
     assert leaks(work) == LEAK
     assert work.live("use_hooks") == (3, 700)
 
@@ -72,7 +60,6 @@ def test_two_plugins_share_a_recorder(work, link):
         assert [s["live_bytes"] for s in work.sites("plugin_take")].count(700) == 2
 
     work.execute(host, *plugins, env=OUTPUT)
-    wait_for_collector(work)
     assert_both_seen(complete=False)
     work.run(host, *plugins)
     assert_both_seen(complete=True)

@@ -10,6 +10,8 @@ enum { DROP_LOG_TRIES = 100, DROP_LOG_PAUSE_US = 20000 };
 
 struct record *store_create(const char *path, GError **error)
 {
+    if (path)
+        store_await_ended_run(path);
     struct claim *claim = path ? claim_take(path, error) : NULL;
     if (path && !claim)
         return NULL;

@@ -19,6 +19,9 @@ bool store_commit(struct record *record);
 /* Commits and leaves one plain file. */
 bool store_finish(struct record *record, GError **error);
 
+/* If the run at `path` has ended and only its collector is still at work, waits for that. */
+void store_await_ended_run(const char *path);
+
 /* Makes one plain file of what a dead collector left. */
 void store_salvage(const char *path);
 

@@ -178,6 +178,9 @@ static void show_sampling(const struct context *context, struct viz_node *sectio
         viz_paragraph(section, VIZ_CAUTION,
                       "Object figures are estimates: %s of the objects were recorded.",
                       VIZ_WORDS(viz_share(context->object_sample)));
+    if (context->caller_only)
+        viz_paragraph(section, VIZ_CAUTION,
+                      "Only callers were recorded: counts are exact, but a site may be a wrapper.");
 }
 
 static void list_texts(struct viz_node *list, enum viz_emphasis emphasis, const GPtrArray *texts)
