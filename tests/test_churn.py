@@ -24,6 +24,8 @@ def only_finding(work, program, kind, marker, severity="warning"):
 @pytest.mark.parametrize("program, scenario, kind, marker, count", [
     ("assets", "icon-for-long", "reload-churn", "icon reload", 1999),
     ("assets", "thrash", "reload-churn", "thrash", 1080),
+    ("assets", "stampede", "acquire-storm", "spawn", 2000),
+    ("assets", "redraw", "acquire-storm", "redraw", 100),
     ("assets", "copies", "duplicate-load", "copies", 3),
     ("assets", "teardown", "load-health", "teardown", 1),
     ("frames", "heap", "burst", "heap burst", 486),
@@ -40,7 +42,7 @@ def test_one_cause_gives_one_finding(work, programs, program, scenario, kind, ma
 
 @pytest.mark.parametrize("program, scenario", [
     *[("assets", name) for name in
-      ["visits", "unmarked-visits", "no-frames", "crowds", "instances", "hot-reload"]],
+      ["visits", "unmarked-visits", "no-frames", "crowds", "instances", "arenas", "hot-reload"]],
     *[("frames", name) for name in ["loading", "beside-a-cycle", "stream", "every-other-frame"]],
 ])
 def test_innocent_programs_give_no_finding(work, programs, program, scenario):

@@ -68,7 +68,7 @@ def test_other_spellings_give_the_same_result(recorded, content):
     (TEXT.replace('"path"', '"format": "astc", "path"'), "pc", '"format" is repeated'),
     (TEXT.replace("Boss.PNG", "boss.png"), "pc", 'resource_id "boss.png" is repeated'),
     (TEXT.replace(": 500", ": -500"), "pc", "[2].platform_implementations.pc.size_bytes"),
-    ('[\n {"resource_id": }]', "pc", "assets.json:2:18:"),
+    ('[\n {"resource_id": }]', "pc", "bad.json:2:18:"),
     (TEXT, "handhled", 'did you mean "handheld"?'),
 ], ids=["misspelled", "optional", "repeated-key", "repeated-id", "negative", "syntax", "platform"])
 def test_a_mistake_is_named(recorded, text, platform, message):

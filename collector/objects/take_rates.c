@@ -20,7 +20,7 @@ struct frame_run {
 struct busy_rate {
     struct high_mark most, brief, latest;
     struct frame_run run, heaviest_run;
-    uint64_t frames;
+    uint64_t frames, releases_after_latest;
 };
 
 struct take_rate {
@@ -82,12 +82,15 @@ static void settle(struct take_rate *rate)
     busy->latest = now;
     busy->frames++;
     raise_mark(&busy->most, now);
-    if (2 * (rate->asset->releases - rate->releases_before) >= now.takes)
-        raise_mark(&busy->brief, now);
 
     if (before.frame + 1 != now.frame || now.takes > 2 * before.takes ||
         before.takes > 2 * now.takes)
         busy->run = (struct frame_run){0};
+    /* A frame may begin by giving back what the one before it took. */
+    uint64_t releases = busy->run.frames ? busy->releases_after_latest : rate->releases_before;
+    busy->releases_after_latest = rate->asset->releases;
+    if (2 * (rate->asset->releases - releases) >= now.takes)
+        raise_mark(&busy->brief, now);
     raise_mark(&busy->run.most, now);
     busy->run.takes += now.takes;
     if (++busy->run.frames > 1 && busy->run.takes > busy->heaviest_run.takes)

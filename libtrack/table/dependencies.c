@@ -74,6 +74,7 @@ static track_status depend(struct resource *resource, struct resource *needed, t
         return TRACK_CIRCULAR;
     }
     if (needed->anchor->state == TRACK_STATE_FAILED) {
+        TELL(DEPEND, .argument = {NAME(resource->anchor), NAME(needed->anchor)});
         trk_load_fail(resource, "its dependency failed", needed);
         return TRACK_LOAD_FAILED;
     }

@@ -37,13 +37,22 @@ bool stack_has(const struct viz_stack *stack, const struct viz_frame *frame)
     return false;
 }
 
-struct culprits *culprits_new(struct context *context)
+static struct culprits *culprits_with(struct context *context, struct site_chooser *chooser)
 {
     struct culprits *culprits = g_new(struct culprits, 1);
-    *culprits =
-        (struct culprits){context, site_chooser_new(context),
-                          g_hash_table_new(stack_hash, stack_equal), g_hash_table_new(NULL, NULL)};
+    *culprits = (struct culprits){context, chooser, g_hash_table_new(stack_hash, stack_equal),
+                                  g_hash_table_new(NULL, NULL)};
     return culprits;
+}
+
+struct culprits *culprits_new(struct context *context)
+{
+    return culprits_with(context, site_chooser_new(context));
+}
+
+struct culprits *culprits_for_references(struct context *context)
+{
+    return culprits_with(context, site_chooser_for_references(context));
 }
 
 void culprits_free(struct culprits *culprits)

@@ -12,6 +12,7 @@ gboolean stack_equal(const void *left, const void *right);
 bool stack_has(const struct viz_stack *stack, const struct viz_frame *frame);
 
 struct culprits *culprits_new(struct context *context);
+struct culprits *culprits_for_references(struct context *context); /* skips retain() and the like */
 void culprits_free(struct culprits *culprits);
 
 /* Accuse first: excusing a stack that was accused does nothing. */

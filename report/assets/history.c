@@ -20,7 +20,21 @@ bool numbers_next(const char **text, int64_t *number)
 
 static void load_assets(struct history *history)
 {
-    enum { ID, TYPE, KEY, BYTES, LOADS, RELOADS, FAILURES, LIVE, COPIES, REFERENCES, STACK, GAPS };
+    enum {
+        ID,
+        TYPE,
+        KEY,
+        BYTES,
+        LOADS,
+        RELOADS,
+        FAILURES,
+        LIVE,
+        COPIES,
+        REFERENCES,
+        STACK,
+        GAPS,
+        IS_POOL
+    };
     struct context *context = history->context;
     struct query *row = record_query(context->record, SQL_assets, "u", history->process);
     while (query_next(row)) {
@@ -36,6 +50,7 @@ static void load_assets(struct history *history)
             .most_copies = query_int(row, COPIES),
             .most_references = query_int(row, REFERENCES),
             .copy_stack = query_int(row, STACK),
+            .is_pool = query_int(row, IS_POOL),
             .gaps = context_text(context, query_text(row, GAPS)),
         };
         g_array_append_val(history->assets, asset);
@@ -106,14 +121,19 @@ static struct stay read_stay(const struct history *history, struct query *row)
     return stay;
 }
 
-static void load_stays(struct history *history)
+struct query *history_query(const struct history *history, const char *sql)
 {
     const GArray *assets = history->assets;
-    if (!assets->len)
+    int64_t first = assets->len ? g_array_index(assets, struct asset, 0).id : 1;
+    int64_t last = assets->len ? g_array_index(assets, struct asset, assets->len - 1).id : 0;
+    return record_query(history->context->record, sql, "ii", first, last);
+}
+
+static void load_stays(struct history *history)
+{
+    if (!history->assets->len)
         return;
-    struct query *row = record_query(history->context->record, SQL_stays, "ii",
-                                     g_array_index(assets, struct asset, 0).id,
-                                     g_array_index(assets, struct asset, assets->len - 1).id);
+    struct query *row = history_query(history, SQL_stays);
     while (query_next(row)) {
         struct asset *asset = history_asset(history, query_int(row, 0));
         if (!asset)
@@ -132,7 +152,7 @@ static void load_stays(struct history *history)
         stay->is_ahead = stay->prefetched || (parent && parent->is_ahead);
         g_hash_table_insert(history->by_object, &stay->object, stay);
     }
-    EACH (struct asset, asset, assets)
+    EACH (struct asset, asset, history->assets)
         history->is_partial |= asset->stays < asset->loads;
 }
 
@@ -211,6 +231,8 @@ GPtrArray *histories_load(struct context *context)
 bool asset_has_instances(const struct history *history, const struct asset *asset)
 {
     const struct context *context = history->context;
+    if (asset->is_pool)
+        return true;
     return asset->most_copies > 1 &&
            (double)asset->bytes < context_threshold(context, THRESHOLD_INSTANCE_MAX_BYTES) &&
            (!key_is_path(asset->key) ||

@@ -28,6 +28,7 @@ struct asset {
     const char *gaps; /* as asset.reload_gaps */
     struct stay *first, *last;
     int64_t stays;
+    bool is_pool;
 };
 
 struct instant {
@@ -83,11 +84,14 @@ struct history {
 /* A history for each process that has objects, frames or pools, or else for the largest. */
 GPtrArray *histories_load(struct context *context);
 
+/* Binds the first and last id of its assets. Other processes may have some in between. */
+struct query *history_query(const struct history *history, const char *sql);
+
 struct asset *history_asset(const struct history *history, int64_t id);   /* or NULL */
 struct stay *history_stay(const struct history *history, int64_t object); /* or NULL */
 int64_t history_peak_bytes(const struct history *history);
 
-/* Whether the key names a kind of small thing, such as "goblin", rather than something loaded. */
+/* Whether the key names a pool or a kind of small thing, such as "goblin", and not a file. */
 bool asset_has_instances(const struct history *history, const struct asset *asset);
 
 static inline const struct moment *history_moment(const struct history *history, unsigned index)

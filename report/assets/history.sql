@@ -10,8 +10,9 @@ ORDER BY id;
 
 -- name: assets
 SELECT id, type, key, bytes + gpu_bytes, loads, reloads, failures, live_copies, most_copies,
-       most_references, copy_stack, reload_gaps
-FROM asset WHERE process = ? ORDER BY id;
+       most_references, copy_stack, reload_gaps,
+       key IN (SELECT name FROM pool WHERE process = ?1)
+FROM asset WHERE process = ?1 ORDER BY id;
 
 -- name: stays
 SELECT asset, object, parent, bytes + gpu_bytes, load_stack, release_stack, unload_stack,

@@ -180,7 +180,7 @@ void find_reload_churn(const struct history *history, struct findings *findings)
     if (!g_array_set_size(all, count)->len)
         return;
     struct culprits *loaders = culprits_new(history->context);
-    struct culprits *releasers = culprits_new(history->context);
+    struct culprits *releasers = culprits_for_references(history->context);
     EACH (const struct reloading, member, all)
         accuse(history, member->asset, loaders, releasers);
     culprits_excuse_loads(loaders, history);

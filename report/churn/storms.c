@@ -6,13 +6,26 @@ struct rate {
     const struct asset *asset;
     const struct viz_stack *stack;
     const struct viz_frame *site;
-    int64_t most, frame; /* 0 unless the takes were given back at once, or kept coming */
+    int64_t most,
+        frame; /* 0 unless the takes were given back at once, kept coming, or were legion */
     int64_t busy_frames, takes;
 };
 
 static struct rate read_rate(const struct history *history, struct query *row)
 {
-    enum { ASSET, STACK, BRIEF, BRIEF_FRAME, RUN, RUN_FRAME, RUN_FRAMES, BUSY_FRAMES, TAKES };
+    enum {
+        ASSET,
+        STACK,
+        BRIEF,
+        BRIEF_FRAME,
+        RUN,
+        RUN_FRAME,
+        RUN_FRAMES,
+        BUSY_FRAMES,
+        TAKES,
+        MOST,
+        MOST_FRAME
+    };
     struct rate rate = {history_asset(history, query_int(row, ASSET)),
                         context_stack(history->context, query_int(row, STACK)),
                         .busy_frames = query_int(row, BUSY_FRAMES), .takes = query_int(row, TAKES)};
@@ -26,6 +39,13 @@ static struct rate read_rate(const struct history *history, struct query *row)
     if (query_double(row, RUN_FRAMES) >= long_run && query_int(row, RUN) > rate.most) {
         rate.most = query_int(row, RUN);
         rate.frame = query_int(row, RUN_FRAME);
+    }
+    if (!rate.most &&
+        query_double(row, MOST) >=
+            context_threshold(history->context, THRESHOLD_STORM_MIN_KEPT_TAKES) &&
+        frame_phase(history->frames, query_int(row, MOST_FRAME)) == PHASE_PLAY) {
+        rate.most = query_int(row, MOST);
+        rate.frame = query_int(row, MOST_FRAME);
     }
     return rate;
 }
@@ -59,11 +79,8 @@ static void add_rate(GArray *rates, const struct rate *rate)
 
 static GArray *load_rates(const struct history *history)
 {
-    const GArray *assets = history->assets;
     GArray *rates = g_array_new(FALSE, FALSE, sizeof(struct rate));
-    struct query *row = record_query(history->context->record, SQL_rates, "ii",
-                                     g_array_index(assets, struct asset, 0).id,
-                                     g_array_index(assets, struct asset, assets->len - 1).id);
+    struct query *row = history_query(history, SQL_rates);
     while (query_next(row)) {
         struct rate rate = read_rate(history, row);
         if (rate.asset)
@@ -114,7 +131,7 @@ static void add_storms(const struct history *history, struct findings *findings,
                        const GArray *rates)
 {
     double least = MAX(context_threshold(history->context, THRESHOLD_STORM_MIN_TAKES), 1);
-    struct culprits *culprits = culprits_new(history->context);
+    struct culprits *culprits = culprits_for_references(history->context);
     EACH (const struct rate, rate, rates)
         if ((double)rate->most >= least)
             culprits_accuse(culprits, rate->stack);
@@ -145,7 +162,7 @@ static void add_storms(const struct history *history, struct findings *findings,
 static void add_crowded(const struct history *history, struct findings *findings,
                         const GArray *rates, const struct rate *busiest)
 {
-    struct culprits *culprits = culprits_new(history->context);
+    struct culprits *culprits = culprits_for_references(history->context);
     culprits_accuse(culprits, busiest->stack);
     EACH (const struct rate, rate, rates)
         culprits_excuse(culprits, rate->stack);
@@ -180,9 +197,19 @@ static void add_all_crowded(const struct history *history, struct findings *find
     }
 }
 
+/* Saves loading the stacks of every take. */
+static bool is_quiet(const struct history *history)
+{
+    EACH (const struct asset, asset, history->assets)
+        if ((double)asset->most_references >
+            context_threshold(history->context, THRESHOLD_STORM_MAX_REFERENCES))
+            return false;
+    return !query_next(history_query(history, SQL_any_busy));
+}
+
 void find_storms(const struct history *history, struct findings *findings)
 {
-    if (!history->assets->len)
+    if (is_quiet(history))
         return;
     g_autoptr(GArray) rates = load_rates(history);
     add_storms(history, findings, rates);

@@ -33,7 +33,7 @@
       "The first frames, which are expected to be heavy")                                         \
     X(FRAMES_USUAL_SHARE, "frames.usual_share", UNIT_SHARE, 0.75,                                 \
       "The share of the frames of play that a usual one is no lighter than")                      \
-    X(HEALTH_IDLE_FRAMES, "health.idle_frames", UNIT_COUNT, 300,                                  \
+    X(HEALTH_IDLE_FRAMES, "health.idle_frames", UNIT_COUNT, 200,                                  \
       "How long before the end a resource must have gone idle")                                   \
     X(HEALTH_STUCK_FRAMES, "health.stuck_frames", UNIT_COUNT, 60,                                 \
       "How long before the end a load that never ended must have begun")                          \
@@ -61,6 +61,8 @@
       "More references than this on one object are outlandish")                                   \
     X(STORM_MIN_FRAMES, "storm.min_frames", UNIT_COUNT, 10,                                       \
       "The frames in a row that make a storm of takes that are kept")                             \
+    X(STORM_MIN_KEPT_TAKES, "storm.min_kept_takes", UNIT_COUNT, 1000,                             \
+      "The takes in a single frame that make a storm even if they are kept")                      \
     X(STORM_MIN_TAKES, "storm.min_takes", UNIT_COUNT, 64,                                         \
       "The takes of one asset by one line in one frame that make a storm")                        \
     X(STAIRS_MIN_STEPS, "stairs.min_steps", UNIT_COUNT, 3, "The fewest steps of a stair-step")    \

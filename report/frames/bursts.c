@@ -89,7 +89,11 @@ static void add_bursts(const struct frame_table *table, enum measure measure, GA
     for (unsigned i = frames->len; i-- > 0;) {
         struct heavy_frame *frame = &g_array_index(frames, struct heavy_frame, i);
         bool is_teardown = measure == MEASURE_DESTROYED && frame->number == table->count - 1;
-        if (is_teardown || !drop_explained(frame, bursts, measure, least))
+        /* Assets are large by nature, and have findings of their own. */
+        const struct frame_row *objects = frame_row_at(table->objects, frame->number);
+        bool is_load = measure_weight(measure) == BY_BYTES && objects && objects->frames == 1 &&
+                       objects->sums[MEASURE_LOADS];
+        if (is_teardown || is_load || !drop_explained(frame, bursts, measure, least))
             g_array_remove_index(frames, i);
     }
     heavy_frames_blame(table, measure, frames);

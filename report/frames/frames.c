@@ -4,9 +4,9 @@
 #include "frames/sources.h"
 #include "manifest/price.h"
 
-enum { WORST_OF_A_MEASURE = 3 };
+enum { ROWS_FOR_ONE_OF_EACH = 3 };
 
-static const char *const chart_keys[MEASURE_LIMIT] = {
+static const char *const measure_keys[MEASURE_LIMIT] = {
     "allocations", "allocated_bytes", "pool_allocations", "pool_bytes",
     "created",     "loads",           "destroyed",        "unloads"};
 
@@ -51,12 +51,35 @@ static void show_rates(const struct frame_table *table, struct viz_node *section
         bool is_bytes = measure_weight(measure) == BY_BYTES;
         /* A column has one type, so people get counts and sizes as words. */
 #define BOTH(value) viz_count(value), viz_text(VIZ_WORDS(measure_value(measure, value)))
-        VIZ_ROW(rates, viz_text(chart_keys[measure]), viz_text(measure_name(measure)),
+        VIZ_ROW(rates, viz_text(measure_keys[measure]), viz_text(measure_name(measure)),
                 viz_number(mean),
                 viz_text(VIZ_WORDS(is_bytes ? viz_bytes((int64_t)mean) : viz_number(mean))),
                 BOTH(median), BOTH(p99), BOTH(most), BOTH(total));
 #undef BOTH
-        frame_table_chart(table, measure, chart_keys[measure], charts);
+        frame_table_chart(table, measure, measure_keys[measure], charts);
+    }
+}
+
+/* Of several frames that are just alike, the first stands for all. */
+static void add_worst(const struct frame_table *table, enum measure measure, GArray *frames,
+                      struct viz_node *rows)
+{
+    heavy_frames_load(table, measure, frames);
+    heavy_frames_blame(table, measure, frames);
+    const struct heavy_frame *before = NULL;
+    EACH (const struct heavy_frame, frame, frames) {
+        const struct share *main = &frame->main;
+        if (before && before->total == frame->total && before->main.site == main->site)
+            continue;
+        before = frame;
+        double share = (double)share_weight(main, measure_weight(measure)) / (double)frame->total;
+        VIZ_ROW(rows, viz_id(frame->number),
+                viz_text(phase_name(frame_phase(table, frame->number))),
+                viz_text(measure_keys[measure]), viz_count(frame->total),
+                viz_text(VIZ_WORDS(measure_value(measure, frame->total))),
+                viz_text(measure_name(measure)), viz_count(main->count), viz_bytes(main->bytes),
+                main->stack ? viz_share(share) : viz_null(), viz_frame(main->site),
+                main->stack ? viz_stack(main->stack) : viz_null());
     }
 }
 
@@ -72,30 +95,15 @@ static void show_worst(const struct waste_page *page, const struct frame_table *
         {"count", NULL},         {"bytes", NULL},    {"share", "share"},
         {"site", "main source"}, {"stack", NULL},    {0}};
     struct viz_node *rows = viz_table(section, "worst_frames", "Worst frames", columns);
-    unsigned limit = MAX(page->limit / WORST_OF_A_MEASURE, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(measures) * 2; i++) {
-        enum measure measure = measures[i / 2];
-        bool of_play = i % 2 == 0;
-        double least = (double)frame_table_quantile(table, measure, 0.5) + 1;
-        g_autoptr(GArray) frames =
-            heavy_frames_find(table, measure, least, of_play, of_play ? limit : 1);
-        if (!of_play && frames->len &&
-            frame_phase(table, g_array_index(frames, struct heavy_frame, 0).number) == PHASE_PLAY)
-            continue;
-        heavy_frames_load(table, measure, frames);
-        heavy_frames_blame(table, measure, frames);
-        EACH (const struct heavy_frame, frame, frames) {
-            const struct share *main = &frame->main;
-            double share =
-                (double)share_weight(main, measure_weight(measure)) / (double)frame->total;
-            VIZ_ROW(rows, viz_id(frame->number),
-                    viz_text(phase_name(frame_phase(table, frame->number))),
-                    viz_text(chart_keys[measure]), viz_count(frame->total),
-                    viz_text(VIZ_WORDS(measure_value(measure, frame->total))),
-                    viz_text(measure_name(measure)), viz_count(main->count), viz_bytes(main->bytes),
-                    main->stack ? viz_share(share) : viz_null(), viz_frame(main->site),
-                    main->stack ? viz_stack(main->stack) : viz_null());
-        }
+    unsigned limit = MAX(page->limit / ROWS_FOR_ONE_OF_EACH, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
+        enum measure measure = measures[i];
+        double above_median = (double)frame_table_quantile(table, measure, 0.5) + 1;
+        double above_play = (double)frame_table_quantile(table, measure, 1) + 1;
+        g_autoptr(GArray) of_play = heavy_frames_find(table, measure, above_median, true, limit);
+        g_autoptr(GArray) of_all = heavy_frames_find(table, measure, above_play, false, 1);
+        add_worst(table, measure, of_play, rows);
+        add_worst(table, measure, of_all, rows);
     }
 }
 

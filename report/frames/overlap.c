@@ -55,8 +55,8 @@ static unsigned end_of_fall(const struct history *history)
 static void add_stay(const struct history *history, struct scene *scene, GArray *shares,
                      const struct stay *stay, int64_t stack)
 {
-    struct share share = {context_stack(history->context, stack), stay->asset->type, .count = 1,
-                          .bytes = stay->bytes};
+    struct share share = {context_stack(history->context, stack), stay->asset->type,
+                          stay->asset->key, .count = 1, .bytes = stay->bytes};
     g_array_append_val(shares, share);
     scene->count++;
     scene->bytes += stay->bytes;
@@ -94,7 +94,11 @@ static bool is_switch(const struct history *history, const struct overlap *overl
 {
     int64_t smaller = MIN(overlap->old.bytes, overlap->new.bytes);
     int64_t fall = history_peak_bytes(history) - history_moment(history, overlap->end - 1)->bytes;
-    return (double)smaller >= MAX(least_scene(history), 1) && 4 * fall >= 3 * overlap->old.bytes;
+    bool is_hot_reload = overlap->old.count == 1 && overlap->new.count == 1 &&
+                         g_array_index(overlap->loads, struct share, 0).key ==
+                             g_array_index(overlap->unloads, struct share, 0).key;
+    return !is_hot_reload && (double)smaller >= MAX(least_scene(history), 1) &&
+           4 * fall >= 3 * overlap->old.bytes;
 }
 
 static struct share main_share(const struct history *history, GArray *shares, bool of_loads)

@@ -9,9 +9,13 @@
 void peak_show_heap(const struct waste_page *page, uint32_t process, struct viz_node *section)
 {
     enum { BYTES, STACK, TAG, SITES };
-    static const struct viz_column columns[] = {{"bytes", "size"}, {"share", "share"},
-                                                {"tag", "tag"},    {"site", "allocated at"},
-                                                {"stack", NULL},   {0}};
+    static const struct viz_column columns[] = {{"bytes", "size"},
+                                                {"share", "share"},
+                                                {"tag", "tag"},
+                                                {"site", "allocated at"},
+                                                {"caller", "called from"},
+                                                {"stack", NULL},
+                                                {0}};
     struct record *record = page->context->record;
     struct query *row = record_query(record, SQL_heap, "u", process);
     if (!query_next(row) || query_int(row, 0) <= 0)
@@ -23,9 +27,11 @@ void peak_show_heap(const struct waste_page *page, uint32_t process, struct viz_
     struct viz_node *table = viz_table(heap, "sites", NULL, columns);
     for (row = record_query(record, SQL_heap_sites, "uu", process, page->limit); query_next(row);) {
         const struct viz_stack *stack = context_stack(page->context, query_int(row, STACK));
+        const struct viz_frame *lines[2] = {0};
+        site_lines(stack, false, lines, G_N_ELEMENTS(lines));
         VIZ_ROW(table, viz_bytes(query_int(row, BYTES)),
                 viz_share(query_double(row, BYTES) / (double)peak), viz_text(query_text(row, TAG)),
-                viz_frame(site_of(stack)), viz_stack(stack));
+                viz_frame(lines[0]), viz_frame(lines[1]), viz_stack(stack));
         sites = query_int(row, SITES);
     }
     waste_page_omitted(page, heap, (unsigned)sites);

@@ -54,6 +54,8 @@ static GHashTable *show_unlisted(const struct manifest *manifest, const GPtrArra
         EACH (const struct asset, asset, history->assets) {
             const struct descriptor *like = manifest_find_like(manifest, asset->key);
             g_hash_table_add(used, (void *)like);
+            if (!like && asset_has_instances(history, asset))
+                continue;
             if (!manifest_find(manifest, asset->key) && g_hash_table_add(seen, (void *)asset->key))
                 LISTING_ROW(listing, viz_text(asset->key), viz_text(asset->type),
                             viz_bytes(asset->bytes), viz_text(like ? like->id : NULL));

@@ -188,7 +188,7 @@ CREATE TABLE take_rate (
     stack INTEGER NOT NULL,              -- 0 if unknown
     most INTEGER NOT NULL,               -- in one frame
     most_frame INTEGER NOT NULL,
-    brief_most INTEGER NOT NULL,         -- in a frame that went on to release half as many
+    brief_most INTEGER NOT NULL,         -- in a frame that also released half as many
     brief_frame INTEGER NOT NULL,
     run_most INTEGER NOT NULL,           -- in the heaviest run of frames with like counts
     run_frame INTEGER NOT NULL,

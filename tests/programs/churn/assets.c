@@ -101,7 +101,41 @@ static void crowds(void)
 
 static void horde(void)
 {
+    track_loading_begin();
     spawn(12000);
+    track_loading_end();
+}
+
+static void stampede(void)
+{
+    spawn(2001);
+}
+
+static void redraw(void)
+{
+    struct asset *sheet = get("sheet.png", KIB);
+    for (int frame = 0; frame <= 4; frame++) {
+        for (int i = 0; i < 100 && frame > 0; i++)
+            put(sheet);
+        for (int i = 0; i < 100 && frame < 4; i++)
+            get("sheet.png", KIB); /* redraw */
+        play(1);
+    }
+    put(sheet);
+}
+
+static void arenas(void)
+{
+    static char memory[2][16];
+    for (int request = 0; request < 40; request++) {
+        for (int i = 0; i < 2; i++) {
+            track_create(memory[i], "Arena", "request", 64 * KIB);
+            track_pool_alloc(memory[i], memory[i] + 1, 8);
+        }
+        track_destroy(memory[0]);
+        track_destroy(memory[1]);
+        play(1);
+    }
 }
 
 static void instances(void)
@@ -186,6 +220,9 @@ int main(int argc, char **argv)
         {"copies", copies},
         {"hot-reload", hot_reload},
         {"teardown", teardown},
+        {"stampede", stampede},
+        {"redraw", redraw},
+        {"arenas", arenas},
         {0},
     };
     return run_scenario(scenarios, argv[argc - 1]);
