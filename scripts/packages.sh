@@ -38,6 +38,7 @@ test  cmake                     has_program cmake
 test  dwz                       has_program dwz
 test  gdb                       has_program gdb
 test  git                       has_program git
+test  golang-go                 has_program go
 test  gstreamer1.0-tools        has_program gst-launch-1.0
 test  libcairo2-dev             has_module cairo
 test  libegl-dev                has_module egl
@@ -80,12 +81,14 @@ lint  python3-mypy              has_python mypy
 lint  shellcheck                has_program shellcheck
 bench chromium-headless-shell   has_browser
 bench g++                       has_program c++
+bench git                       has_program git
 bench gstreamer1.0-tools        has_program gst-launch-1.0
 bench heaptrack                 has_program heaptrack
 bench libunwind-dev             has_module libunwind
 bench lua5.4                    has_program lua5.4
 bench python3                   has_program $PYTHON
 bench sqlite3                   has_program sqlite3
+bench valgrind                  has_program valgrind
 bench zstd                      has_program zstd
 EOF
     if uses_apt; then

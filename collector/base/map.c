@@ -8,11 +8,11 @@
 enum { SMALLEST_CAPACITY = 16, HUGE_PAGE = 2 << 20 };
 
 /* Entries are hit at random, so a large table misses the TLB unless it has huge pages. */
-static void ask_for_huge_pages(char *start, size_t bytes)
+void ask_for_huge_pages(void *start, size_t bytes)
 {
     size_t skipped = -(uintptr_t)start % HUGE_PAGE;
     if (bytes >= skipped + HUGE_PAGE)
-        madvise(start + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+        madvise((char *)start + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
 static void rebuild(struct map *map, size_t capacity)
@@ -29,6 +29,11 @@ static void rebuild(struct map *map, size_t capacity)
 void map_grow(struct map *map)
 {
     rebuild(map, map->capacity * 2);
+}
+
+void map_reserve(struct map *map, size_t count)
+{
+    rebuild(map, MAX(count, map->count) * 2);
 }
 
 void map_filter(struct map *map, bool (*keep)(const void *entry, void *context), void *context)

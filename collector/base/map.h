@@ -28,6 +28,12 @@ void map_remove(struct map *map, void *entry);
 void *map_next(const struct map *map, const void *entry);
 void map_grow(struct map *map);
 
+/* Copying one map into a smaller one piles its entries up; this makes room for them all first. */
+void map_reserve(struct map *map, size_t count);
+
+/* For any large array that is hit at random. */
+void ask_for_huge_pages(void *start, size_t bytes);
+
 /* Drops the entries that `keep` rejects and fits the map to the rest. */
 void map_filter(struct map *map, bool (*keep)(const void *entry, void *context), void *context);
 

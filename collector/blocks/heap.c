@@ -20,9 +20,11 @@ void heap_drop_stale(struct heap *heap, struct block *block)
     block_set_freed(&heap->table, block, 0, 0);
 }
 
-void heap_free_unknown(struct heap *heap, const struct block *block, stack_id stack)
+void heap_free_unknown(struct heap *heap, uint64_t address, const struct block *block,
+                       stack_id stack)
 {
     struct process *process = heap->sites->process;
+    scan_notes_unknown_block_freed(process->scan_notes, address);
     if (heap->sample_bytes || (!block && process->forked))
         return;
     /* Where allocations go unseen, one may have come between the two frees. */
@@ -41,9 +43,10 @@ void heap_free_unknown(struct heap *heap, const struct block *block, stack_id st
 struct moving_block heap_begin_realloc(struct heap *heap, uint64_t address, stack_id stack)
 {
     struct moving_block old = {.stack = stack};
+    heap->open_reallocs++;
     struct block *block = map_find(&heap->table.blocks, address);
     if (!block || block->state != BLOCK_LIVE) {
-        heap_free_unknown(heap, block, stack);
+        heap_free_unknown(heap, address, block, stack);
         return old;
     }
     old.cohort = block->cohort;
@@ -66,6 +69,7 @@ static void place_holders(struct heap *heap, const struct moving_block *old, uin
 
 void heap_cancel_realloc(struct heap *heap, const struct moving_block *old)
 {
+    heap->open_reallocs--;
     if (!old->memory.start)
         return;
     struct block *block = block_table_claim(&heap->table, old->memory.start);
@@ -81,6 +85,8 @@ void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_
     if (old->memory.start)
         sites_free(heap->sites, SPACE_HEAP, old->cohort, heap_amount(heap, old->memory.bytes),
                    old->stack);
+    heap->open_reallocs--;
+    scan_notes_block_freed(heap->sites->process->scan_notes, old->memory.start, old->memory.bytes);
     heap_allocate(heap, address, bytes, site);
     place_holders(heap, old, address, bytes);
 }

@@ -4,6 +4,7 @@
 
 #include "blocks/table.h"
 #include "objects/objects.h"
+#include "scan/notes.h"
 
 #include <wire/event.h>
 
@@ -11,6 +12,7 @@ struct heap {
     struct block_table table;
     struct sites *sites;
     uint64_t sample_bytes;
+    uint64_t open_reallocs; /* begun and not yet ended */
     /* Signs of calls that went past the recorder. */
     uint64_t unseen_allocations, unseen_frees;
     stack_id last_unknown_free;
@@ -38,7 +40,8 @@ void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_
 void heap_judge_unknowns(struct heap *heap);
 
 void heap_drop_stale(struct heap *heap, struct block *block);
-void heap_free_unknown(struct heap *heap, const struct block *block, stack_id stack);
+void heap_free_unknown(struct heap *heap, uint64_t address, const struct block *block,
+                       stack_id stack);
 
 /* What a block stands for, which is more than itself if the heap is sampled. */
 static inline struct block_count heap_amount(const struct heap *heap, uint64_t bytes)
@@ -65,7 +68,7 @@ static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack
 {
     struct block *block = map_find(&heap->table.blocks, address);
     if (G_UNLIKELY(!block || block->state != BLOCK_LIVE)) {
-        heap_free_unknown(heap, block, stack);
+        heap_free_unknown(heap, address, block, stack);
         return;
     }
     uint64_t bytes = block_bytes(&heap->table, block);
@@ -74,6 +77,7 @@ static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack
     site->short_lived += is_short_lived ? amount.count : 0;
     block_set_freed(&heap->table, block, site->key.stack, stack);
     struct process *process = heap->sites->process;
+    scan_notes_block_freed(process->scan_notes, address, bytes);
     if (process->has_objects)
         objects_memory_freed(process->objects,
                              &(struct holder_memory){address, bytes, site->key.stack, 0}, stack);

@@ -15,6 +15,8 @@ enum {
     COLLECTOR_EXIT_NOT_FOUND = 127,
 };
 
+enum collector_scan { COLLECTOR_SCAN_EXIT, COLLECTOR_SCAN_MARKS, COLLECTOR_SCAN_OFF };
+
 /* Zero means the default. */
 struct collector_options {
     const char *output;
@@ -22,8 +24,9 @@ struct collector_options {
     bool caller_only;     /* one frame instead of a full stack */
     double object_sample; /* the share of objects to record, 0.001 to 1 */
     uint64_t heap_sample_bytes; /* record one heap block in about this many bytes */
-    uint64_t history_rows; /* of counts by stack and snapshot, past which old ones are thinned */
-    bool no_teardown;      /* the program leaves its objects alive at exit on purpose */
+    uint64_t history_rows;    /* of counts by stack and snapshot, past which old ones are thinned */
+    enum collector_scan scan; /* when to look for lost blocks */
+    bool no_teardown;         /* the program leaves its objects alive at exit on purpose */
     /* The caller needs no descriptor but stderr, so a pipe closes when the program closes it. */
     bool gives_up_files;
     void (*say)(const char *format, ...); /* tells the user why the run is not over */

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "probes/probes.h"
+#include "scan/requests.h"
 #include "session/marks.h"
 #include "session/pace.h"
 #include "session/watch.h"
@@ -11,6 +12,7 @@
 #include "transport/transport.h"
 
 #include <poll.h>
+#include <signal.h>
 
 #define SILENT_WAIT_NS ((int64_t)2000000000)
 
@@ -24,6 +26,7 @@ struct session {
     struct watch watch;
     struct pace pace;
     GArray *ended_pids;
+    sigset_t mask_for_naps;
     int channel;              /* -1 without a supervisor */
     int wait_status;          /* the program's, from its news until it is noted; else -1 */
     int64_t program_ended_ns; /* -1 until then */
@@ -40,10 +43,24 @@ static bool start_probes(struct session *session, GError **error)
     return probes;
 }
 
+static void wake(G_GNUC_UNUSED int number) {}
+
+/* A process that waits for its scan cuts a nap short. The signal can interrupt nothing else. */
+static void listen_for_wake_signal(struct session *session)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, WIRE_WAKE_SIGNAL);
+    pthread_sigmask(SIG_BLOCK, &only, &session->mask_for_naps);
+    sigdelset(&session->mask_for_naps, WIRE_WAKE_SIGNAL);
+    signal(WIRE_WAKE_SIGNAL, wake);
+}
+
 struct session *session_new(const struct collector_options *options, const char *command,
                             GError **error)
 {
     struct session *session = g_new0(struct session, 1);
+    listen_for_wake_signal(session);
     session->record = store_create(options->output, error);
     session->arena = session->record ? arena_new(options, error) : NULL;
     if (!session->arena) {
@@ -121,12 +138,19 @@ static void note_endings(struct session *session)
     finish_ended_processes(session);
 }
 
+static void catch_up(void *transport)
+{
+    transport_round(transport);
+}
+
 /* An end is learned before the round and acted on after it, so no event is left behind. */
 static double take_round(struct session *session)
 {
     watch_take_ended(&session->watch, session->ended_pids);
     listen_to_supervisor(session);
     double fullness = transport_round(session->transport);
+    scan_requests_serve(session->run->scan_requests, &session->arena->shared->scans, catch_up,
+                        session->transport);
     note_endings(session);
     GArray *pids = session->processes->pids_to_watch;
     for (guint i = 0; i < pids->len; i++)
@@ -180,7 +204,7 @@ static void nap(const struct session *session, int64_t ns)
 {
     struct pollfd news[] = {{session->watch.file, POLLIN, 0}, {session->channel, POLLIN, 0}};
     if (ns)
-        ppoll(news, G_N_ELEMENTS(news), &(struct timespec){.tv_nsec = ns}, NULL);
+        ppoll(news, G_N_ELEMENTS(news), &(struct timespec){.tv_nsec = ns}, &session->mask_for_naps);
 }
 
 static void abandon_damaged_arena(struct session *session)

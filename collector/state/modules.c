@@ -117,3 +117,15 @@ const char *modules_variable(struct modules *modules, uint64_t address, uint64_t
         symbols_variable(modules->run->symbols, load->module, address - load->bias, inside);
     return run_text(modules->run, name);
 }
+
+module_id modules_id_of(const struct modules *modules, uint64_t address)
+{
+    const struct load *load = load_containing(modules, address);
+    return load ? load->module : 0;
+}
+
+uint64_t modules_end_of(const struct modules *modules, uint64_t address)
+{
+    const struct load *load = load_containing(modules, address);
+    return load ? load->end : 0;
+}

@@ -16,4 +16,8 @@ stack_id modules_stack(struct modules *modules, const uint64_t *pcs, size_t dept
 
 const char *modules_variable(struct modules *modules, uint64_t address, uint64_t *inside);
 
+/* Of the module around an address; 0 if no stack has passed through one there. */
+module_id modules_id_of(const struct modules *modules, uint64_t address);
+uint64_t modules_end_of(const struct modules *modules, uint64_t address);
+
 #endif

@@ -5,6 +5,8 @@
 #include "blocks/mappings.h"
 #include "blocks/pools.h"
 #include "probes/probes.h"
+#include "scan/notes.h"
+#include "scan/requests.h"
 #include "state/misuses.h"
 #include "state/modules.h"
 #include "state/process.sql.h"
@@ -29,6 +31,7 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->misuses = misuses_new(run, process->id);
     process->modules = modules_new(run);
     process->groups = groups_new(process);
+    process->scan_notes = scan_notes_new(!forked);
     process->blocks = blocks_new(process);
     process->objects = objects_new(process, forked_from ? forked_from->objects : NULL);
     process->probed = run->probes ? probed_new(run->probes, process) : NULL;
@@ -54,6 +57,8 @@ void process_finish(struct process *process)
     objects_free(process->objects);
     blocks_free(process->blocks);
     groups_free(process->groups);
+    scan_requests_cancel(process);
+    scan_notes_free(process->scan_notes);
     modules_free(process->modules);
     misuses_free(process->misuses);
     g_free(process);
@@ -84,6 +89,8 @@ void process_snapshot(struct process *process, struct snapshot snapshot)
     blocks_store(process->blocks, &snapshot);
     if (process->has_objects)
         objects_store(process->objects, &snapshot);
+    if (snapshot.name)
+        process->scan_notes->last_mark = run_text(run, snapshot.name);
     if (snapshot.writes_totals)
         store_totals(process);
     process->epoch += snapshot.kind != SNAPSHOT_TICK;
@@ -177,6 +184,14 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_MODULE_GONE:
         modules_apply(process->modules, event);
         break;
+    case WIRE_LAYOUT:
+    case WIRE_MEMORY_USER:
+    case WIRE_IGNORE:
+        scan_notes_apply(process->scan_notes, event);
+        break;
+    case WIRE_SCAN:
+        scan_requests_add(process, event);
+        break;
     case WIRE_UNMAP:
         mappings_unmap(process->blocks->mappings, event->argument[0], event->argument[1],
                        event->stack);
@@ -210,6 +225,8 @@ void process_apply(struct process *process, const struct event *event)
     default:
         if (event->kind == WIRE_DESTROY)
             pools_apply(process->blocks->pools, event);
+        if (event->kind == WIRE_KEEP)
+            scan_notes_apply(process->scan_notes, event);
         process->has_objects = true;
         objects_apply(process->objects, event);
     }

@@ -58,6 +58,7 @@ struct process {
     struct probed *probed; /* NULL without probes */
     struct misuses *misuses;
     struct modules *modules;
+    struct scan_notes *scan_notes;
 };
 
 /* `parent` may be NULL. */

@@ -1,6 +1,8 @@
 /* Keeps program images apart, although an exec keeps the pid and pids are used again. */
 #include "state/processes.h"
 
+#include "scan/notes.h"
+#include "scan/requests.h"
 #include "state/arrivals.h"
 
 #define KEY(number) GUINT_TO_POINTER((guint)(number))
@@ -76,6 +78,8 @@ static void introduce(struct processes *processes, uint32_t token, const struct 
     g_hash_table_insert(processes->by_token, KEY(token), identity);
     g_hash_table_insert(processes->by_pid, KEY(pid), identity);
     g_ptr_array_add(processes->live, process_new(run, identity, parent, forked, event->time_ns));
+    if (forked && parent && parent->process)
+        scan_notes_inherit(identity->process, parent->process, event->argument[3]);
     g_array_append_val(processes->pids_to_watch, pid);
     if (!forked)
         arrivals_came(processes->arrivals, pid, identity->executable);
@@ -109,6 +113,8 @@ void processes_apply(struct processes *processes, uint32_t token, const struct e
     } else if (event->kind == WIRE_EXEC_FAILED) {
         arrivals_cancel(processes->arrivals, pid);
         process->ending = is_own ? ENDING_RUNNING : process->ending;
+    } else if (event->kind == WIRE_FORK) {
+        scan_notes_fork(process, event->argument[0]);
     } else if (event->kind == WIRE_REAPED) {
         processes_reaped(processes, pid, (int)event->argument[1]);
     } else if (event->kind == WIRE_EXIT && is_own) {
@@ -163,6 +169,9 @@ void processes_tick(struct processes *processes, bool writes_totals)
 void processes_mark(struct processes *processes, enum snapshot_kind kind, const char *name)
 {
     struct snapshot mark = {.kind = kind, .time_ns = processes->run->clock.now_ns, .name = name};
-    for (guint i = 0; i < processes->live->len; i++)
+    for (guint i = 0; i < processes->live->len; i++) {
         process_snapshot(processes->live->pdata[i], mark);
+        if (processes->run->options.scan == COLLECTOR_SCAN_MARKS)
+            scan_requests_add(processes->live->pdata[i], NULL);
+    }
 }

@@ -13,6 +13,7 @@ struct run {
     struct symbols *symbols;
     struct stacks *stacks;
     struct probes *probes; /* or NULL */
+    struct scan_requests *scan_requests;
     GStringChunk *texts;
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */

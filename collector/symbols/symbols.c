@@ -139,6 +139,11 @@ const char *symbols_locate(const struct symbols *symbols, address_id id, uint64_
     return module_at(symbols, address->module)->path;
 }
 
+module_id symbols_module_of(const struct symbols *symbols, address_id address)
+{
+    return address ? ((const struct address *)symbols->addresses->pdata[address - 1])->module : 0;
+}
+
 void symbols_request(struct symbols *symbols, address_id id)
 {
     struct address *address = id ? symbols->addresses->pdata[id - 1] : NULL;

@@ -24,6 +24,7 @@ address_id symbols_address(struct symbols *symbols, module_id module, uint64_t o
 
 /* The path of its module, or NULL for generated code, and its offset there. */
 const char *symbols_locate(const struct symbols *symbols, address_id id, uint64_t *offset);
+module_id symbols_module_of(const struct symbols *symbols, address_id address);
 
 /* The record refers to this address, so it gets its rows. Asking again is cheap. */
 void symbols_request(struct symbols *symbols, address_id address);

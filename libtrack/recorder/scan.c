@@ -4,6 +4,7 @@
 #include "recorder/hooks/next.h"
 #include "recorder/send.h"
 #include "recorder/stacks/caller.h"
+#include "wire/environment.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -12,6 +13,11 @@
 
 /* The pass under way may have missed the request, and the next may not have ended. */
 enum { PASSES_TO_ANSWER = 3, PATIENCE_NS = 20000000, NAPS_UNTIL_STOPPED = 200 };
+
+/* Clearing all of a large block would commit pages that the program may never touch. */
+enum { MOST_CLEARED_BYTES = 4096 };
+
+size_t scan_cleared_bytes;
 
 static struct wire_layout layout;
 
@@ -52,7 +58,16 @@ static void allow_collector(void)
     syscall(SYS_prctl, PR_SET_PTRACER, (unsigned long)arena.collector_id, 0UL, 0UL, 0UL);
 }
 
-void scan_introduce(struct lane *lane)
+/* Whoever has new blocks filled with a pattern wants to find it there. */
+static bool fills_new_blocks(char **environment)
+{
+    const char *tunables = wire_environment_get(environment, "GLIBC_TUNABLES");
+    const char *jemalloc = wire_environment_get(environment, "MALLOC_CONF");
+    return wire_environment_get(environment, "MALLOC_PERTURB_") ||
+           (tunables && strstr(tunables, "perturb")) || (jemalloc && strstr(jemalloc, "junk"));
+}
+
+void scan_introduce(struct lane *lane, char **environment)
 {
     if (!is_scanned())
         return;
@@ -66,6 +81,7 @@ void scan_introduce(struct lane *lane)
                                       .lane_link = offsetof(struct lane, next),
                                       .lane_bytes = sizeof(struct lane)};
         describe_threads(next.c_library);
+        scan_cleared_bytes = fills_new_blocks(environment) ? 0 : MOST_CLEARED_BYTES;
     }
     /* A mark from outside finds no thread here to ask. */
     if (arena.settings.scans & WIRE_SCAN_AT_MARKS)
@@ -98,6 +114,8 @@ static bool ask(const struct wire_caller *caller, unsigned flags)
     _Atomic uint32_t *slot = wire_answer_slot(scans, ticket);
     struct wire_call call = {.argument = {(uintptr_t)caller, flags, ticket, (uint64_t)gettid()}};
     send_call(WIRE_SCAN, &call, __builtin_frame_address(0));
+    if (arena_has_collector())
+        syscall(SYS_tgkill, arena.collector_id, arena.collector_id, WIRE_WAKE_SIGNAL);
     uint32_t first_pass = scans->passes, answer;
     while (((answer = *slot) & ~WIRE_ANSWER_DENIED) != ticket) {
         if (!arena_has_collector() || scans->passes - first_pass >= PASSES_TO_ANSWER)

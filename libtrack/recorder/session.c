@@ -54,6 +54,13 @@ static void read_command(char *command, size_t size)
     command[length > 0 ? length : 0] = '\0';
 }
 
+/* An allocation can come before the C library has set `environ`. */
+static char **environment(void)
+{
+    char **arguments = (char **)__libc_stack_end + 1;
+    return environ ?: arguments + *(long *)__libc_stack_end + 1;
+}
+
 /* Names this image to the collector. A forked child runs what its parent ran. */
 static bool introduce(uint32_t forked_from)
 {
@@ -78,16 +85,9 @@ static bool introduce(uint32_t forked_from)
     lane_name_thread(lane);
     if (next.blindness)
         lane_send(lane, WIRE_GAP, 0, &(struct wire_call){.argument = {next.blindness}});
-    scan_introduce(lane);
+    scan_introduce(lane, environment());
     own_fork = 0;
     return true;
-}
-
-/* An allocation can come before the C library has set `environ`. */
-static char **environment(void)
-{
-    char **arguments = (char **)__libc_stack_end + 1;
-    return environ ?: arguments + *(long *)__libc_stack_end + 1;
 }
 
 static bool join(void)

@@ -2,9 +2,11 @@
 #ifndef WIRE_SCAN_H
 #define WIRE_SCAN_H
 
+#include <signal.h>
 #include <stdint.h>
 
 #define WIRE_LAYOUT_MAGIC 0x3174756f79616c74U
+#define WIRE_WAKE_SIGNAL SIGURG /* ends the collector's nap; any other process ignores it */
 
 enum wire_scan_setting { WIRE_SCAN_AT_EXIT = 1, WIRE_SCAN_AT_MARKS = 2 };
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 enum format { FORMAT_PPROF, FORMAT_FOLDED, FORMAT_CHROME };
+static const char *const format_names[] = {"pprof", "folded", "chrome", NULL};
 
 struct request {
     unsigned format, space, value;
@@ -16,7 +17,6 @@ struct request {
 
 static bool choose_format(const struct invocation *invocation, unsigned *format, GError **error)
 {
-    static const char *const names[] = {"pprof", "folded", "chrome", NULL};
     static const struct {
         const char *ending;
         enum format format;
@@ -26,7 +26,7 @@ static bool choose_format(const struct invocation *invocation, unsigned *format,
                    {".json", FORMAT_CHROME}};
     const char *name = invocation_option(invocation, "format");
     if (name)
-        return spelling_find(name, names, "format", format, error);
+        return spelling_find(name, format_names, "format", format, error);
     g_autofree char *path = g_ascii_strdown(invocation_option(invocation, "output") ?: "", -1);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         *format = endings[i].format;
@@ -113,14 +113,19 @@ const struct command command_export = {
                "track export run.db --format chrome -o trace.json",
     .options =
         (const struct command_option[]){
-            {.name = "format", .argument = "NAME", .help = "pprof, folded or chrome"},
+            {.name = "format",
+             .argument = "NAME",
+             .help = "pprof, folded or chrome",
+             .choices = format_names},
             {.name = "output", .argument = "FILE", .help = "Write to FILE", .letter = 'o'},
             {.name = "value",
              .argument = "FIGURE",
-             .help = "live (the default), blocks, peak, lost, allocated or allocations"},
+             .help = "live (the default), blocks, peak, lost, allocated or allocations",
+             .choices = profile_values},
             {.name = "space",
              .argument = "SPACE",
-             .help = "heap (the default), mapping, pool or objects"},
+             .help = "heap (the default), mapping, pool or objects",
+             .choices = profile_spaces},
             {0},
         },
     .min_operands = 1,

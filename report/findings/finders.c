@@ -5,6 +5,7 @@ static void (*const finders[])(struct context *context, struct findings *finding
     find_reference_mistakes,
     find_reference_leaks,
     find_bad_frees,
+    find_lost,
     find_stairs, /* after the other leaks, since it looks among their findings for its causes */
     find_waste,
     find_probed_internals, /* after the finder of lost blocks */

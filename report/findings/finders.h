@@ -7,6 +7,7 @@
 void find_reference_mistakes(struct context *context, struct findings *findings);
 void find_reference_leaks(struct context *context, struct findings *findings);
 void find_bad_frees(struct context *context, struct findings *findings);
+void find_lost(struct context *context, struct findings *findings);
 void find_stairs(struct context *context, struct findings *findings);
 void find_waste(struct context *context, struct findings *findings);
 

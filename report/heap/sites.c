@@ -1,6 +1,7 @@
 /* track sites: heap, mapped and pool memory by call stack or by tag. */
 #include "cli/commands.h"
 #include "core/site.h"
+#include "heap/holders.h"
 #include "heap/sites.sql.h"
 #include "run/overview.h"
 
@@ -51,7 +52,7 @@ static struct totals show_totals(struct context *context, struct viz_node *docum
 static void show_sites(struct context *context, struct query *row, struct totals totals,
                        struct viz_node *document)
 {
-    enum { PEAK_BYTES = FIGURES, SPACE, POOL, TAG, KEPT, PROCESS, STACK };
+    enum { PEAK_BYTES = FIGURES, SPACE, POOL, TAG, KEPT, PROCESS, STACK, ID };
     const struct viz_column columns[] = {
         FIGURE_COLUMNS,
         {"peak_bytes", "peak"},
@@ -62,6 +63,7 @@ static void show_sites(struct context *context, struct query *row, struct totals
         {"tag", "tag"},
         {"kept", NULL},
         {"site", "site"},
+        {"held_by", "held by"},
         {"stack", "stack"},
         {0},
     };
@@ -73,7 +75,9 @@ static void show_sites(struct context *context, struct query *row, struct totals
         VIZ_ROW(table, FIGURE_CELLS(row), viz_bytes(query_int(row, PEAK_BYTES)), viz_id(process),
                 viz_id(context_process(context, process)->pid), viz_text(query_text(row, SPACE)),
                 viz_text(query_text(row, POOL)), viz_text(query_text(row, TAG)),
-                viz_flag(query_int(row, KEPT)), viz_frame(site_of(stack)), viz_stack(stack));
+                viz_flag(query_int(row, KEPT)), viz_frame(site_of(stack)),
+                viz_text(heap_holder_words(context, query_int(row, ID), HELD_AT_END)),
+                viz_stack(stack));
     }
     viz_field(document, "omitted", NULL, viz_count(totals.sites - shown));
     if (shown < totals.sites)

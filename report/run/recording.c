@@ -5,6 +5,8 @@
 
 #define LEAST_OBJECT_SAMPLE 0.001
 
+static const char *const scan_moments[] = {"exit", "marks", "off", NULL};
+
 const struct command_option recording_options[] = {
     {.name = "probe",
      .argument = "NAME|FILE",
@@ -29,6 +31,10 @@ const struct command_option recording_options[] = {
     {.name = "sample-heap",
      .argument = "BYTES",
      .help = "Record one heap block in about this many bytes"},
+    {.name = "scan",
+     .argument = "WHEN",
+     .help = "Look for lost blocks at exit (the default), also at marks, or off",
+     .choices = scan_moments},
     {.name = "ring-size",
      .argument = "BYTES",
      .help = "Each thread's event buffer, from 16 KiB to 256 MiB"},
@@ -47,6 +53,10 @@ bool recording_configure(struct invocation *invocation, struct collector_options
         !invocation_quantity(invocation, "sample-heap", UNIT_BYTES, &heap_sample, error) ||
         !invocation_quantity(invocation, "sample-objects", UNIT_SHARE, &object_sample, error))
         return false;
+    if (!invocation_choice(invocation, "scan", scan_moments, &options->scan, error))
+        return false;
+    if (options->scan == COLLECTOR_SCAN_MARKS && heap_sample)
+        return fail(error, "--scan marks needs every block, so it excludes --sample-heap");
     if (object_sample < LEAST_OBJECT_SAMPLE)
         return fail(error, "--sample-objects: the least share is 0.1%%");
     options->say = say;

@@ -6,7 +6,7 @@
 EXPORTED void *malloc(size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, next.malloc(size), size);
+    return hook_end_alloc(frame, scan_cleared(next.malloc(size), size), size);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
@@ -25,7 +25,8 @@ EXPORTED void free(void *block)
 EXPORTED void *realloc(void *old, size_t size)
 {
     hook frame = hook_begin_realloc(HOOK_FRAME, old);
-    return hook_end_realloc(frame, old, next.realloc(old, size), size);
+    void *block = next.realloc(old, size);
+    return hook_end_realloc(frame, old, old ? block : scan_cleared(block, size), size);
 }
 
 EXPORTED void *reallocarray(void *old, size_t count, size_t size)
@@ -44,20 +45,20 @@ EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
     int error = next.posix_memalign(result, alignment, size);
-    hook_end_alloc(frame, error ? NULL : *result, size);
+    hook_end_alloc(frame, scan_cleared(error ? NULL : *result, size), size);
     return error;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, next.aligned_alloc(alignment, size), size);
+    return hook_end_alloc(frame, scan_cleared(next.aligned_alloc(alignment, size), size), size);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, next.memalign(alignment, size), size);
+    return hook_end_alloc(frame, scan_cleared(next.memalign(alignment, size), size), size);
 }
 
 EXPORTED void *valloc(size_t size)

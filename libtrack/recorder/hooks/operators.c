@@ -13,13 +13,14 @@
 /* X(mangled name, whether the runtime's version calls no other form) */
 #define PLAIN_NEW_FORMS(X) \
     X(_Znwm, true) X(_Znam, false) X(_ZnwmRKSt9nothrow_t, false) X(_ZnamRKSt9nothrow_t, false)
-#define ALIGNED_NEW_FORMS(X)                                                    \
-    X(_ZnwmSt11align_val_t, true)                                               \
-    X(_ZnamSt11align_val_t, false) X(_ZnwmSt11align_val_tRKSt9nothrow_t, false) \
-        X(_ZnamSt11align_val_tRKSt9nothrow_t, false)
+#define ALIGNED_NEW_FORMS(X)       \
+    X(_ZnwmSt11align_val_t, true)  \
+    X(_ZnamSt11align_val_t, false) \
+    X(_ZnwmSt11align_val_tRKSt9nothrow_t, false) X(_ZnamSt11align_val_tRKSt9nothrow_t, false)
 #define DELETE_FORMS(X)                                                                        \
     X(_ZdlPv, true)                                                                            \
-    X(_ZdaPv, false) X(_ZdlPvm, false) X(_ZdaPvm, false) X(_ZdlPvRKSt9nothrow_t, false)        \
+    X(_ZdaPv, false)                                                                           \
+    X(_ZdlPvm, false) X(_ZdaPvm, false) X(_ZdlPvRKSt9nothrow_t, false)                         \
         X(_ZdaPvRKSt9nothrow_t, false) X(_ZdlPvSt11align_val_t, true)                          \
             X(_ZdaPvSt11align_val_t, false) X(_ZdlPvmSt11align_val_t, false)                   \
                 X(_ZdaPvmSt11align_val_t, false) X(_ZdlPvSt11align_val_tRKSt9nothrow_t, false) \
@@ -107,7 +108,8 @@ ALWAYS_INLINE void *operator_new(const struct form *form, bool is_aligned, size_
     if (UNLIKELY(form->is_passed_on))
         return form->next(size, second, third);
     hook frame = hook_begin(own_frame);
-    void *block = hook_end_alloc(frame, allocate(size, is_aligned ? second : 0), size);
+    void *block =
+        hook_end_alloc(frame, scan_cleared(allocate(size, is_aligned ? second : 0), size), size);
     if (LIKELY(block))
         return block;
     /* The real one calls the new handler, tries again and throws. */

@@ -1,0 +1,94 @@
+/*
+ * Finds the pointers in every block. Following them through the process instead would cost a
+ * system call for each block of a scattered list; one sweep costs one for each window.
+ */
+#include "scan/graph.h"
+
+enum { WORD = sizeof(uint64_t), GAP_WORTH_READING = 8192 };
+
+struct sweep {
+    struct graph *graph;
+    uint32_t node;
+    bool is_full;
+};
+
+static bool make_room(struct graph *graph, size_t more)
+{
+    size_t needed = graph->edge_count + more;
+    if (needed <= graph->edge_room)
+        return true;
+    uint32_t *edges = needed < UINT32_MAX ? g_try_renew(uint32_t, graph->edges, needed * 2) : NULL;
+    if (edges) {
+        graph->edges = edges;
+        graph->edge_room = MIN(needed * 2, UINT32_MAX);
+    }
+    return edges != NULL;
+}
+
+static void add_edges(G_GNUC_UNUSED uint64_t address, const uint64_t *words, size_t count,
+                      void *context)
+{
+    struct sweep *sweep = context;
+    struct graph *graph = sweep->graph;
+    if (sweep->is_full || (sweep->is_full = !make_room(graph, count)))
+        return;
+    uint32_t previous = sweep->node;
+    for (size_t i = 0; i < count; i++) {
+        if (!graph_may_contain(graph, words[i]))
+            continue;
+        uint32_t target = graph_find(graph, words[i]);
+        if (target != NO_NODE && target != previous && target != sweep->node)
+            graph->edges[graph->edge_count++] = previous = target;
+    }
+}
+
+static struct wire_span words_of(const struct node *node)
+{
+    uint64_t start = (node->start + WORD - 1) / WORD * WORD;
+    return (struct wire_span){start, MAX(start, (node->start + node->bytes) / WORD * WORD)};
+}
+
+/* The blocks from `first` on that one read can cover; none if the first alone is too large. */
+static uint32_t end_of_window(const struct graph *graph, uint32_t first)
+{
+    uint64_t start = words_of(&graph->nodes[first]).start, end = start;
+    uint32_t node = first;
+    for (; node < graph->count; node++) {
+        struct wire_span span = words_of(&graph->nodes[node]);
+        if (span.start > end + GAP_WORTH_READING || span.end > start + MEMORY_WINDOW_BYTES)
+            break;
+        end = span.end;
+    }
+    return node;
+}
+
+static void link_window(struct sweep *sweep, struct memory *memory, uint32_t end)
+{
+    struct graph *graph = sweep->graph;
+    struct wire_span window = {words_of(&graph->nodes[sweep->node]).start,
+                               words_of(&graph->nodes[end - 1]).end};
+    const uint64_t *words = memory_window(memory, window);
+    for (; sweep->node < end; sweep->node++) {
+        struct wire_span span = words_of(&graph->nodes[sweep->node]);
+        graph->nodes[sweep->node].first_edge = (uint32_t)graph->edge_count;
+        add_edges(span.start, words + (span.start - window.start) / WORD,
+                  (span.end - span.start) / WORD, sweep);
+    }
+}
+
+bool graph_link(struct graph *graph, struct memory *memory)
+{
+    struct sweep sweep = {.graph = graph};
+    while (sweep.node < graph->count && !sweep.is_full) {
+        uint32_t end = end_of_window(graph, sweep.node);
+        if (end > sweep.node) {
+            link_window(&sweep, memory, end);
+            continue;
+        }
+        graph->nodes[sweep.node].first_edge = (uint32_t)graph->edge_count;
+        memory_each_window(memory, words_of(&graph->nodes[sweep.node]), true, add_edges, &sweep);
+        sweep.node++;
+    }
+    graph->nodes[graph->count].first_edge = (uint32_t)graph->edge_count;
+    return !sweep.is_full;
+}

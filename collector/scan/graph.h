@@ -1,0 +1,61 @@
+/* The live heap blocks of a process in order of address, and the pointers between them. */
+#ifndef COLLECTOR_SCAN_GRAPH_H
+#define COLLECTOR_SCAN_GRAPH_H
+
+#include "scan/memory.h"
+
+#define NO_NODE UINT32_MAX
+
+enum { NODE_BYTES_BITS = 40, NODE_SITE_BITS = 24 };
+
+struct node {
+    uint64_t start;
+    uint64_t bytes : NODE_BYTES_BITS;
+    uint64_t site : NODE_SITE_BITS; /* an index into the scan's sites */
+    uint32_t first_edge;            /* its edges end where those of the next node begin */
+    uint32_t root;                  /* that reaches it, or 0 */
+};
+
+struct graph {
+    struct node *nodes; /* one more than `count` */
+    uint32_t count;
+    uint32_t *edges;
+    size_t edge_count, edge_room;
+
+    struct wire_span extent;
+    GArray *clusters;
+    uint32_t *buckets;
+};
+
+/* Makes room for nodes. The caller appends them, in any order, and then calls graph_index. */
+void graph_init(struct graph *graph, size_t most_nodes);
+void graph_index(struct graph *graph);
+void graph_clear(struct graph *graph);
+
+/* The block that a word points into, or NO_NODE. */
+uint32_t graph_find(const struct graph *graph, uint64_t word);
+
+/* The first block that ends after `address`, or the count. */
+uint32_t graph_first_after(const struct graph *graph, uint64_t address);
+
+/* Reads every block once, in order of address. False if there are too many pointers. */
+bool graph_link(struct graph *graph, struct memory *memory);
+
+/* No address uses the top 16 bits, so programs keep tags and counters there. */
+static inline uint64_t without_tag(uint64_t word)
+{
+    return word & ((UINT64_C(1) << 48) - 1);
+}
+
+/* An empty block is reached by its address. */
+static inline uint64_t node_end(const struct node *node)
+{
+    return node->start + (node->bytes ?: 1);
+}
+
+static inline bool graph_may_contain(const struct graph *graph, uint64_t word)
+{
+    return without_tag(word) - graph->extent.start < graph->extent.end - graph->extent.start;
+}
+
+#endif

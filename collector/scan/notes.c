@@ -1,0 +1,113 @@
+/* Follows the allocator's memory, what is leaked on purpose, and what a fork passes on. */
+#include "scan/notes.h"
+
+#include "blocks/blocks.h"
+#include "scan/graph.h"
+
+/* Copying more at every fork would slow down a large program that only starts commands. */
+enum { MOST_INHERITED_BLOCKS = 100000 };
+
+/* A fork that failed leaves its notes behind. */
+enum { MOST_UNBORN = 32 };
+
+struct scan_notes *scan_notes_new(bool knows_inherited)
+{
+    struct scan_notes *notes = g_new(struct scan_notes, 1);
+    *notes = (struct scan_notes){.allocator_spans = spans_new(),
+                                 .program_spans = spans_new(),
+                                 .found = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                                 .inherited = MAP_OF(struct inherited_block),
+                                 .knows_inherited = knows_inherited};
+    address_set_init(&notes->ignored);
+    return notes;
+}
+
+void scan_notes_free(struct scan_notes *notes)
+{
+    g_queue_clear_full(&notes->unborn, (GDestroyNotify)scan_notes_free);
+    g_array_unref(notes->allocator_spans);
+    g_array_unref(notes->program_spans);
+    g_array_unref(notes->found);
+    address_set_clear(&notes->ignored);
+    map_clear(&notes->inherited);
+    g_free(notes);
+}
+
+static void add_inherited(struct scan_notes *notes, uint64_t start, uint64_t bytes)
+{
+    ((struct inherited_block *)map_insert(&notes->inherited, start))->bytes = bytes;
+}
+
+void scan_notes_fork(struct process *parent, uint64_t fork)
+{
+    struct scan_notes *older = parent->scan_notes;
+    const struct heap *heap = &parent->blocks->heap;
+    if (!older->layout || !older->knows_inherited || heap->open_reallocs || parent->damaged ||
+        heap->table.blocks.count + older->inherited.count > MOST_INHERITED_BLOCKS)
+        return;
+    struct scan_notes *notes = scan_notes_new(true);
+    notes->fork = fork;
+    g_array_append_vals(notes->allocator_spans, older->allocator_spans->data,
+                        older->allocator_spans->len);
+    g_array_append_vals(notes->program_spans, older->program_spans->data,
+                        older->program_spans->len);
+    map_reserve(&notes->inherited, heap->table.live + older->inherited.count);
+    MAP_EACH (struct inherited_block, block, &older->inherited)
+        add_inherited(notes, block->start, block->bytes);
+    MAP_EACH (struct block, block, &heap->table.blocks)
+        if (block->state == BLOCK_LIVE)
+            add_inherited(notes, block->address, block_bytes(&heap->table, block));
+    g_queue_push_tail(&older->unborn, notes);
+    if (older->unborn.length > MOST_UNBORN)
+        scan_notes_free(g_queue_pop_head(&older->unborn));
+}
+
+void scan_notes_inherit(struct process *child, struct process *parent, uint64_t fork)
+{
+    GQueue *unborn = &parent->scan_notes->unborn;
+    for (GList *link = unborn->head; link; link = link->next) {
+        if (((struct scan_notes *)link->data)->fork == fork) {
+            scan_notes_free(child->scan_notes);
+            child->scan_notes = link->data;
+            g_queue_delete_link(unborn, link);
+            return;
+        }
+    }
+}
+
+static void note_user(struct scan_notes *notes, struct wire_span span, uint64_t user)
+{
+    spans_remove(notes->allocator_spans, span);
+    spans_remove(notes->program_spans, span);
+    if (user == WIRE_USED_BY_ALLOCATOR)
+        spans_add(notes->allocator_spans, span);
+    else if (user == WIRE_USED_BY_PROGRAM)
+        spans_add(notes->program_spans, span);
+}
+
+void scan_notes_apply(struct scan_notes *notes, const struct event *event)
+{
+    const uint64_t *argument = event->argument;
+    if (event->kind == WIRE_LAYOUT)
+        notes->layout = argument[0];
+    else if (event->kind == WIRE_MEMORY_USER)
+        note_user(notes, (struct wire_span){argument[0], argument[0] + argument[1]}, argument[2]);
+    else if (notes->layout && argument[0] && argument[0] == without_tag(argument[0]))
+        address_set_add(&notes->ignored, argument[0]);
+}
+
+void scan_notes_forget_ignored(struct scan_notes *notes, uint64_t start, uint64_t bytes)
+{
+    address_set_find(&notes->ignored, start, bytes ?: 1, notes->found);
+    for (unsigned i = 0; i < notes->found->len; i++)
+        address_set_remove(&notes->ignored, g_array_index(notes->found, uint64_t, i));
+}
+
+void scan_notes_unknown_block_freed(struct scan_notes *notes, uint64_t start)
+{
+    struct inherited_block *block = start ? map_find(&notes->inherited, start) : NULL;
+    if (!block)
+        return;
+    scan_notes_block_freed(notes, start, block->bytes);
+    map_remove(&notes->inherited, block);
+}

@@ -1,0 +1,45 @@
+/* What a scan needs to know about a process, besides its blocks. */
+#ifndef COLLECTOR_SCAN_NOTES_H
+#define COLLECTOR_SCAN_NOTES_H
+
+#include "objects/address_set.h"
+#include "scan/spans.h"
+#include "state/process.h"
+
+struct inherited_block {
+    uint64_t start, bytes;
+};
+
+struct scan_notes {
+    uint64_t layout; /* the address of the recorder's wire_layout; 0 if it is not scanned */
+    GArray *allocator_spans, *program_spans;
+    struct address_set ignored;
+    GArray *found;
+    struct map inherited;
+    bool knows_inherited;  /* otherwise any of the allocator's memory may be a block */
+    const char *last_mark; /* its name, as a text of the run */
+    int64_t last_mark_scan;
+    GQueue unborn; /* the notes of children that have not introduced themselves */
+    uint64_t fork; /* its number in the parent */
+};
+
+struct scan_notes *scan_notes_new(bool knows_inherited);
+void scan_notes_free(struct scan_notes *notes);
+
+/* The parent may free blocks before the child is heard of, so they are copied at the fork. */
+void scan_notes_fork(struct process *parent, uint64_t fork);
+void scan_notes_inherit(struct process *child, struct process *parent, uint64_t fork);
+
+/* Takes LAYOUT, MEMORY_USER, IGNORE and KEEP. */
+void scan_notes_apply(struct scan_notes *notes, const struct event *event);
+
+void scan_notes_forget_ignored(struct scan_notes *notes, uint64_t start, uint64_t bytes);
+void scan_notes_unknown_block_freed(struct scan_notes *notes, uint64_t start);
+
+static inline void scan_notes_block_freed(struct scan_notes *notes, uint64_t start, uint64_t bytes)
+{
+    if (G_UNLIKELY(!address_set_is_empty(&notes->ignored)))
+        scan_notes_forget_ignored(notes, start, bytes);
+}
+
+#endif

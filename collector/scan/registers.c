@@ -1,0 +1,69 @@
+/* What the scan must know about each architecture. */
+#include "scan/registers.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+static bool add_set(struct thread *thread, long set, void *buffer, size_t bytes)
+{
+    struct iovec place = {buffer, bytes};
+    if (ptrace(PTRACE_GETREGSET, thread->tid, set, &place) != 0)
+        return false;
+    g_array_append_vals(thread->registers, buffer, (unsigned)(place.iov_len / sizeof(uint64_t)));
+    return true;
+}
+
+#ifdef __x86_64__
+
+enum { RED_ZONE_BYTES = 128, RESTART_UNLESS_HANDLED = 514, VECTOR_WORDS = 512 };
+
+/* The calls that signal(7) says fail with EINTR after a mere stop, and are safe to repeat. */
+static bool fails_after_stop(long call)
+{
+    static const long calls[] = {
+        SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_rt_sigtimedwait, SYS_semop,
+        SYS_semtimedop, SYS_accept,      SYS_accept4,      SYS_recvfrom,        SYS_recvmsg,
+        SYS_recvmmsg,   SYS_sendto,      SYS_sendmsg,      SYS_sendmmsg,        SYS_read,
+        SYS_readv,      SYS_write,       SYS_writev,       SYS_io_getevents,    SYS_io_uring_enter};
+    for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
+        if (call == calls[i])
+            return true;
+    return false;
+}
+
+bool registers_read(struct thread *thread)
+{
+    struct user_regs_struct general;
+    if (!add_set(thread, NT_PRSTATUS, &general, sizeof general))
+        return false;
+    thread->stack = general.rsp - RED_ZONE_BYTES;
+    long call = (long)general.orig_rax;
+    /* In a system call the vector registers are dead, and often hold what the creator left. */
+    uint64_t vectors[VECTOR_WORDS];
+    if (call < 0 && !add_set(thread, NT_X86_XSTATE, vectors, sizeof vectors))
+        add_set(thread, NT_PRFPREG, vectors, sizeof vectors);
+    if ((long)general.rax == -EINTR && fails_after_stop(call)) {
+        general.rax = (uint64_t)-RESTART_UNLESS_HANDLED;
+        ptrace(PTRACE_SETREGS, thread->tid, NULL, &general);
+    }
+    return true;
+}
+
+#else
+
+bool registers_read(struct thread *thread)
+{
+    struct user_regs_struct general;
+    struct user_fpsimd_struct vectors;
+    if (!add_set(thread, NT_PRSTATUS, &general, sizeof general))
+        return false;
+    thread->stack = general.sp;
+    add_set(thread, NT_PRFPREG, &vectors, sizeof vectors);
+    return true;
+}
+
+#endif

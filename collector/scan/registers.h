@@ -1,0 +1,13 @@
+/* The registers of a traced thread. */
+#ifndef COLLECTOR_SCAN_REGISTERS_H
+#define COLLECTOR_SCAN_REGISTERS_H
+
+#include "scan/threads.h"
+
+/*
+ * Sets the thread's registers and stack; false if it has not stopped yet. Where possible, it also
+ * arranges that a system call which the stop interrupted is made again.
+ */
+bool registers_read(struct thread *thread);
+
+#endif

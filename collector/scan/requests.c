@@ -1,0 +1,175 @@
+/* Brings a process to a standstill in which all its blocks are known, scans it, and answers. */
+#include "scan/requests.h"
+
+#include "blocks/blocks.h"
+#include "scan/scan.h"
+#include "scan/scan.sql.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <wire/arena.h>
+
+enum { MOST_STOPS = 12, FIRST_PAUSE_US = 200 }; /* the pause doubles, to under a second in all */
+
+struct request {
+    struct process *process; /* NULL once it has ended */
+    pid_t waiting;           /* or 0 */
+    uint64_t caller, flags;
+    uint32_t ticket;
+    const char *mark;
+};
+
+struct scan_requests {
+    GQueue queue; /* a request stays while it is served */
+    int64_t last_scan;
+    struct wire_scans *shared;
+    void (*catch_up)(void *context);
+    void *context;
+};
+
+struct scan_requests *scan_requests_new(void)
+{
+    return g_new0(struct scan_requests, 1);
+}
+
+void scan_requests_free(struct scan_requests *requests)
+{
+    g_queue_clear_full(&requests->queue, g_free);
+    g_free(requests);
+}
+
+void scan_requests_add(struct process *process, const struct event *event)
+{
+    if (!process->scan_notes->layout)
+        return;
+    struct request *request = g_new0(struct request, 1);
+    if (event)
+        *request = (struct request){.waiting = (pid_t)event->argument[3],
+                                    .caller = event->argument[0],
+                                    .flags = event->argument[1],
+                                    .ticket = (uint32_t)event->argument[2]};
+    request->process = process;
+    request->mark = request->flags & WIRE_SCAN_IS_EXIT ? NULL : process->scan_notes->last_mark;
+    g_queue_push_tail(&process->run->scan_requests->queue, request);
+}
+
+void scan_requests_cancel(struct process *process)
+{
+    for (GList *link = process->run->scan_requests->queue.head; link; link = link->next)
+        if (((struct request *)link->data)->process == process)
+            ((struct request *)link->data)->process = NULL;
+}
+
+/* Gives why reached blocks may look lost, or NULL. */
+static const char *stop(struct scan_requests *requests, const struct request *request,
+                        struct threads *threads)
+{
+    pid_t pid = request->process->identity->pid;
+    requests->shared->awaited_pid = (uint32_t)pid;
+    for (unsigned stops = 1, pause = FIRST_PAUSE_US;; stops++, pause *= 2) {
+        threads_stop(threads, pid, request->waiting);
+        requests->catch_up(requests->context);
+        if (!request->process->blocks->heap.open_reallocs || threads->refusal ||
+            !threads->all->len || stops == MOST_STOPS)
+            break;
+        threads_resume(threads);
+        g_usleep(pause);
+    }
+    requests->shared->awaited_pid = 0;
+    if (request->process->misses_heap)
+        return "some of its heap calls were not seen";
+    if (threads->refusal)
+        return threads->refusal == EPERM
+                   ? "its other threads could not be stopped, as under a debugger"
+                   : "its other threads did not stop";
+    return request->process->blocks->heap.open_reallocs ? "a thread was in the middle of realloc"
+                                                        : NULL;
+}
+
+static void add_caller(struct scan *scan, pid_t tid, const struct wire_caller *caller)
+{
+    struct thread thread = {.tid = tid,
+                            .stack = caller->stack,
+                            .registers = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+    g_array_append_vals(thread.registers, caller->registers, WIRE_SAVED_REGISTERS);
+    g_array_append_val(scan->threads.all, thread);
+    scan->caller_is_fiber = caller->is_fiber;
+}
+
+static void store(const struct scan *scan, const struct request *request, const char *doubt,
+                  const char *failure, uint64_t began_ns)
+{
+    struct process *process = request->process;
+    bool at_exit = request->flags & WIRE_SCAN_IS_EXIT;
+    store_write(process->run->record, SQL_scan, "iuusssi", scan->id, process->id, (uint32_t)at_exit,
+                request->mark, doubt, failure, (int64_t)(wire_monotonic_ns() - began_ns));
+    if (failure) {
+        run_gap(process->run, process->id, "the scan for lost blocks failed: %s", failure);
+    } else if (!at_exit) {
+        if (process->scan_notes->last_mark_scan)
+            store_write(process->run->record, SQL_forget_holders, "i",
+                        process->scan_notes->last_mark_scan);
+        process->scan_notes->last_mark_scan = scan->id;
+    }
+}
+
+/* False if the process should allow access and ask again. */
+static bool serve(struct scan_requests *requests, const struct request *request, struct scan *scan)
+{
+    uint64_t began_ns = wire_monotonic_ns();
+    struct wire_caller caller;
+    const char *doubt = NULL, *failure = NULL;
+    errno = 0;
+    if (!memory_read(&scan->memory, scan->process->scan_notes->layout, &scan->layout,
+                     sizeof scan->layout) ||
+        scan->layout.magic != WIRE_LAYOUT_MAGIC ||
+        (request->waiting &&
+         !memory_read(&scan->memory, request->caller, &caller, sizeof caller))) {
+        /* Its ending will tell; and one that nobody holds may be in the middle of an exec. */
+        if (errno == ESRCH || (!request->waiting && errno != EPERM))
+            return true;
+        if (request->flags & WIRE_SCAN_CAN_ALLOW)
+            return false;
+        failure = "its memory may not be read; it is not dumpable, changed its user, or the system "
+                  "forbids ptrace";
+    } else {
+        doubt = stop(requests, request, &scan->threads);
+        if (request->waiting)
+            add_caller(scan, request->waiting, &caller);
+        failure = scan_run(scan);
+        threads_resume(&scan->threads);
+    }
+    store(scan, request, doubt, failure, began_ns);
+    return true;
+}
+
+static void answer(struct wire_scans *shared, uint32_t ticket, bool is_done)
+{
+    _Atomic uint32_t *slot = wire_answer_slot(shared, ticket);
+    *slot = ticket | (is_done ? 0 : WIRE_ANSWER_DENIED);
+    syscall(SYS_futex, slot, FUTEX_WAKE, INT32_MAX);
+}
+
+void scan_requests_serve(struct scan_requests *requests, struct wire_scans *shared,
+                         void (*catch_up)(void *context), void *context)
+{
+    requests->shared = shared;
+    requests->catch_up = catch_up;
+    requests->context = context;
+    for (struct request *request; (request = g_queue_peek_head(&requests->queue));) {
+        bool is_done = true;
+        if (request->process) {
+            struct scan scan = {.process = request->process, .id = ++requests->last_scan};
+            memory_open(&scan.memory, request->waiting ?: request->process->identity->pid);
+            is_done = serve(requests, request, &scan);
+            memory_close(&scan.memory);
+        }
+        if (request->waiting)
+            answer(shared, request->ticket, is_done);
+        g_free(g_queue_pop_head(&requests->queue));
+    }
+    shared->passes++;
+}

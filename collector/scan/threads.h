@@ -1,0 +1,27 @@
+/* Holds the threads of another process still. */
+#ifndef COLLECTOR_SCAN_THREADS_H
+#define COLLECTOR_SCAN_THREADS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct thread {
+    pid_t tid;
+    bool is_stopped;
+    uint64_t stack;    /* nothing below it is in use; 0 if unknown */
+    GArray *registers; /* uint64_t */
+};
+
+struct threads {
+    GArray *all; /* struct thread */
+    int refusal; /* the errno for which one of them still runs, or 0 */
+    struct tracer *tracer;
+};
+
+/* Stops every thread but `waiting`, which may be 0 and is not listed. */
+void threads_stop(struct threads *threads, pid_t pid, pid_t waiting);
+void threads_resume(struct threads *threads);
+
+#endif

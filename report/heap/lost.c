@@ -1,0 +1,127 @@
+/* lost: heap blocks that the scan could not reach, under the roots from which they hang. */
+#include "core/site.h"
+#include "findings/finders.h"
+#include "heap/lost.sql.h"
+
+enum { ROOT_SITE, PROCESS, DOUBT, ROOT_STACK, TAG, STACK, ROOTS, COUNT, BYTES };
+enum { MOST_ROWS = 8 };
+
+/* The blocks that one site's lost roots lead to. */
+struct part {
+    const struct viz_stack *stack;
+    int64_t roots, count, bytes;
+};
+
+static char *describe(const struct finding *finding)
+{
+    return g_strdup_printf("%s allocated here can no longer be reached: %s lost",
+                           VIZ_COUNTED(finding->count, "blocks"),
+                           VIZ_WORDS(viz_bytes(finding->bytes)));
+}
+
+static void show_parts(struct finding *finding, const GArray *parts,
+                       const struct site_chooser *chooser)
+{
+    static const struct viz_column columns[] = {
+        {"bytes", "bytes"}, {"count", "blocks"}, {"roots", "roots"}, {"site", "allocated by"}, {0}};
+    int64_t blocks = 0;
+    for (unsigned i = 0; i < parts->len; i++)
+        blocks += g_array_index(parts, struct part, i).count;
+    if (blocks == finding->count)
+        return;
+    struct viz_node *table = viz_table(finding->details, "lost_blocks",
+                                       "The roots, and what only they point to", columns);
+    for (unsigned i = 0; i < parts->len; i++) {
+        const struct part *part = &g_array_index(parts, struct part, i);
+        const struct viz_frame *site = site_chooser_pick(chooser, part->stack);
+        if (i < MOST_ROWS)
+            VIZ_ROW(table, viz_bytes(part->bytes), viz_count(part->count), viz_count(part->roots),
+                    viz_frame(site));
+        if (site && !part->roots)
+            g_ptr_array_add(finding->explains, (void *)site);
+    }
+    if (parts->len > MOST_ROWS)
+        viz_paragraph(finding->details, VIZ_MUTED, "And blocks of %s.",
+                      VIZ_COUNTED(parts->len - MOST_ROWS, "more stacks"));
+}
+
+static struct finding *begin_finding(struct context *context, struct findings *findings,
+                                     struct query *row, const struct site_chooser *chooser)
+{
+    const struct viz_stack *stack = context_stack(context, query_int(row, ROOT_STACK));
+    struct finding *finding =
+        findings_add(findings, KIND_LOST, (uint32_t)query_int(row, PROCESS), stack);
+    finding->site = site_chooser_pick(chooser, stack);
+    finding->tag = context_text(context, query_text(row, TAG));
+    finding->describe = describe;
+    finding->advice = g_strdup("Find the path on which the last pointer is overwritten, goes out "
+                               "of scope, or is freed with the block that holds it.");
+    if (!query_is_null(row, DOUBT)) {
+        finding->severity = VIZ_SEVERITY_WARNING;
+        finding->confidence = CONFIDENCE_INFERRED;
+        viz_field(finding->details, "doubt", "uncertain because", viz_text(query_text(row, DOUBT)));
+    }
+    struct query *mark = record_query(context->record, SQL_first_mark, "ui", finding->process,
+                                      query_int(row, ROOT_SITE));
+    if (query_next(mark))
+        viz_field(finding->details, "first_lost_at", "first seen lost at the mark",
+                  viz_text(query_text(mark, 0)));
+    return finding;
+}
+
+static void add_findings(struct context *context, struct findings *findings, struct query *row)
+{
+    struct site_chooser *chooser = site_chooser_new(context);
+    for (struct query *site = record_query(context->record, SQL_sites, ""); query_next(site);)
+        site_chooser_add(chooser, context_stack(context, query_int(site, 0)), query_int(site, 1));
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
+    for (bool has_row = true; has_row; g_array_set_size(parts, 0)) {
+        struct finding *finding = begin_finding(context, findings, row, chooser);
+        int64_t root_site = query_int(row, ROOT_SITE);
+        do {
+            struct part part = {context_stack(context, query_int(row, STACK)),
+                                query_int(row, ROOTS), query_int(row, COUNT),
+                                query_int(row, BYTES)};
+            finding->count += part.roots;
+            finding->bytes += part.bytes;
+            g_array_append_val(parts, part);
+        } while ((has_row = query_next(row)) && query_int(row, ROOT_SITE) == root_site);
+        show_parts(finding, parts, chooser);
+    }
+    site_chooser_free(chooser);
+}
+
+static void say_coverage(struct context *context, struct findings *findings)
+{
+    enum { SCANNED, FAILURE, ANY_DOUBT, EXITED, RUNNING, SKIPPED };
+    struct query *row = record_query(context->record, SQL_coverage, "");
+    if (!query_next(row))
+        return;
+    const char *why = query_text(row, FAILURE) ?: query_text(row, ANY_DOUBT);
+    if (context->heap_sample_bytes) {
+        why = "the heap was sampled";
+        findings_note(findings, "Lost blocks were not looked for, since %s.", why);
+    } else if (!why && !query_int(row, SCANNED) && query_int(row, EXITED)) {
+        why = "the scan was off, or the heap was not seen";
+        findings_note(findings, "Lost blocks were not looked for: %s.", why);
+    } else if (!why && !query_int(row, SCANNED)) {
+        why = query_int(row, RUNNING) ? "no process has exited yet" : "no process called exit";
+    }
+    if (why)
+        findings_unchecked(findings, KIND_LOST, "%s", why);
+    else
+        findings_checked(findings, KIND_LOST);
+    if (query_int(row, SKIPPED) && !context->heap_sample_bytes)
+        findings_note(findings,
+                      "The scan for lost blocks runs at exit. It missed %s that ended by _exit, "
+                      "exec or a signal.",
+                      VIZ_COUNTED(query_int(row, SKIPPED), "programs"));
+}
+
+void find_lost(struct context *context, struct findings *findings)
+{
+    say_coverage(context, findings);
+    struct query *row = record_query(context->record, SQL_losses, "");
+    if (query_next(row))
+        add_findings(context, findings, row);
+}

@@ -1,0 +1,29 @@
+-- name: losses
+SELECT loss.root_site, scan.process, scan.doubt,
+       root.stack, root.tag, site.stack, loss.roots, loss.count, loss.bytes
+FROM last_scans scan
+JOIN scan_loss loss ON loss.scan = scan.id
+JOIN site root ON root.id = loss.root_site
+JOIN site ON site.id = loss.site
+ORDER BY loss.root_site, loss.roots > 0 DESC, loss.bytes DESC, loss.site;
+
+-- name: sites
+SELECT stack, coalesce(lost.count, 0) > 0
+FROM site LEFT JOIN lost_by_site lost ON lost.site = site.id
+WHERE space = 'heap' AND process IN (SELECT process FROM last_scans);
+
+-- name: first_mark
+SELECT mark FROM scan
+WHERE process = ?1 AND NOT at_exit AND doubt IS NULL
+  AND EXISTS (SELECT 1 FROM scan_loss WHERE scan = scan.id AND root_site = ?2)
+ORDER BY id LIMIT 1;
+
+-- name: coverage
+SELECT (SELECT count(*) FROM last_scans),
+       (SELECT failure FROM scan WHERE failure IS NOT NULL),
+       (SELECT doubt FROM last_scans WHERE doubt IS NOT NULL),
+       (SELECT count(*) FROM process WHERE ending = 'exit'),
+       (SELECT count(*) FROM process WHERE ending = 'running'),
+       (SELECT count(*) FROM process
+        WHERE ending IN ('_exit', 'exec', 'signal', 'unknown')
+          AND id IN (SELECT process FROM site WHERE space = 'heap' AND live_count > 0));

@@ -1,0 +1,211 @@
+"""The reachability scan: lost blocks, who holds the others, and when it cannot be trusted."""
+
+import csv
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, LINK_SHARED, LINK_STATIC, PROGRAMS, TRACK, Workspace, line_of
+
+# `make bench ONLY=reachability` holds the same programs against valgrind itself.
+with open(PROGRAMS / "scan" / "expected.tsv") as table:
+    EXPECTED = list(csv.DictReader(table, delimiter="\t"))
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """Compiles a program of tests/programs/scan, once for each set of flags."""
+    folder, programs = Workspace(tmp_path_factory.mktemp("scan")), {}
+
+    def build(source, *flags):
+        key = (source, *flags)
+        if key not in programs:
+            programs[key] = folder.build(f"scan/{source}", *flags, output=f"p{len(programs)}")
+        return programs[key]
+
+    return build
+
+
+@pytest.fixture
+def settings(built):
+    return built("settings.c", *LINK_SHARED)
+
+
+def lost(work, severity="error"):
+    return [f for f in work.findings(severity=severity) if f["kind"] == "lost"]
+
+
+def totals(findings):
+    return sum(f["count"] for f in findings), sum(f["bytes"] for f in findings)
+
+
+def holder(work, source, marker):
+    line = line_of(f"scan/{source}", marker)
+    (site,) = [s for s in work.sites() if s["site"] and s["site"]["line"] == line]
+    return site["held_by"]
+
+
+def requires_scan(work):
+    return work.track("gate", work.record, "--require", "lost", status=None)
+
+
+@pytest.mark.parametrize("case", EXPECTED, ids=lambda case: case["scenario"])
+def test_agrees_with_valgrind(work, built, case):
+    work.run(built(case["program"], "-O0"), case["scenario"])
+    assert totals(lost(work)) == (int(case["roots"]), int(case["bytes"]))
+
+
+@pytest.mark.parametrize("library", ["jemalloc", "mimalloc", "tcmalloc_minimal"])
+def test_another_allocators_memory_is_no_root(work, built, library):
+    program = built("shapes.c", "-O0")
+    for scenario, expected in [("freed_parent", 64), ("joined_threads", 1503), ("c_library", 0)]:
+        work.run(program, scenario, env={"LD_PRELOAD": f"lib{library}.so"})
+        assert totals(lost(work))[1] == expected, scenario
+
+
+@pytest.mark.parametrize(
+    "scenario, marker", [("cycle", "first of the cycle"), ("into_cycle", "/* handle */")]
+)
+def test_one_finding_at_the_root(work, built, scenario, marker):
+    work.run(built("shapes.c", "-O0"), scenario)
+    (finding,) = lost(work)
+    assert finding["site"]["line"] == line_of("scan/shapes.c", marker)
+    assert sum(part["bytes"] for part in finding["lost_blocks"]) == finding["bytes"]
+
+
+def test_sites_say_who_holds_them(work, built, settings):
+    work.run(settings, "fill_registry")
+    assert holder(work, "settings.c", "the registry") == "the global registry"
+    through = f"settings.c:{line_of('scan/settings.c', 'the registry')})"
+    assert holder(work, "settings.c", "an entry").endswith(through)
+    assert "the global registry" in work.track("sites", work.record).stdout
+    assert requires_scan(work).returncode == 0
+
+    work.run(built("shapes.c", "-O0"), "mapped")
+    assert holder(work, "shapes.c", "in a mapping").startswith("a mapping made by mapped")
+    work.run(built("shapes.c", "-O0"), "exits_inside")
+    assert holder(work, "shapes.c", "on the stack") == "the main thread"
+
+
+@pytest.mark.parametrize(
+    "scenario, expected",
+    [
+        ("main_ends_first", (1, 21)),
+        ("unjoined", (0, 0)),
+        ("exit_on_fiber", (0, 0)),
+        ("exit_on_signal_stack", (0, 0)),
+        ("odd_roots", (1, 7)),
+        ("on_purpose", (1, 600)),
+        ("pool", (0, 0)),
+    ],
+)
+def test_roots_of_every_kind(work, settings, scenario, expected):
+    work.run(settings, scenario, status=signal.SIGUSR1 if "signal" in scenario else 0)
+    assert totals(lost(work)) == expected
+    assert work.report()["run"]["complete"]
+
+
+def test_lsan_calls_through_the_static_library(work, built):
+    work.run(built("settings.c", *LINK_STATIC), "on_purpose")
+    assert totals(lost(work)) == (1, 600)
+
+
+def test_busy_threads_are_stopped_unharmed_and_outside_realloc(work, settings):
+    work.run(settings, "busy_threads", flags=["--scan", "marks"])
+    scans = work.sql(
+        "SELECT doubt, (SELECT sum(bytes) FROM scan_loss WHERE scan = scan.id) FROM scan"
+    )
+    assert scans == [(None, 13)] * 6
+    assert holder(work, "settings.c", "held by the poller").startswith("the thread poller")
+
+
+def test_a_forked_child_answers_only_for_its_own_blocks(work, settings):
+    work.run(settings, "forked")
+    by_process = work.sql(
+        "SELECT process, sum(bytes) FROM lost_by_site JOIN site ON site.id = site GROUP BY process"
+    )
+    assert by_process == [(1, 100), (2, 20)]
+
+
+def test_scans_at_marks_judge_a_program_that_never_exits(work, settings):
+    work.run(settings, "marks")
+    assert not lost(work) and work.report()["run"]["complete"]
+    assert "_exit" in work.track("report", work.record).stdout
+
+    work.run(settings, "marks", flags=["--scan", "marks"])
+    (finding,) = lost(work)
+    assert (finding["bytes"], finding["first_lost_at"]) == (13, "menu")
+
+
+@pytest.mark.parametrize(
+    "flags, reason", [(["--scan", "off"], "scan was off"), (["--sample-heap", "64"], "sampled")]
+)
+def test_without_a_scan_nothing_is_claimed(work, built, flags, reason):
+    work.run(built("shapes.c", "-O0"), "list", flags=flags)
+    assert not lost(work) and work.report()["run"]["complete"]
+    verdict = requires_scan(work)
+    assert verdict.returncode == 3 and reason in verdict.stdout
+
+
+def test_under_a_debugger_other_threads_make_it_a_warning(work, settings):
+    debugger = ["gdb", "-batch", "-nx", "-readnever", "-ex", "run", "--args"]
+    work.run(*debugger, settings, "one_more_thread")
+    (finding,) = lost(work, "warning")
+    assert finding["bytes"] == 14 and "debugger" in finding["doubt"]
+
+
+def test_as_an_ordinary_user(built):
+    user = {"user": "nobody", "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        work = Workspace(Path(folder))
+        work.path.chmod(0o777)
+        shutil.copytree(BUILD / "bin", work.path / "bin")
+        shutil.copytree(BUILD / "lib" / "track", work.path / "lib" / "track")
+        program = shutil.copy(built("settings.c", *LINK_STATIC), work.path)
+
+        def report(scenario):
+            work.execute("bin/track", "run", "-o", "run.db", "--", program, scenario, **user)
+            return json.loads(
+                work.execute("bin/track", "report", "run.db", "--format", "json", **user).stdout
+            )
+
+        assert totals(report("busy_threads")["findings"]) == (1, 13)
+        forbidden = report("not_dumpable")
+        assert not forbidden["findings"] and "may not be read" in forbidden["run"]["gaps"][0]
+
+
+def test_exit_does_not_wait_for_a_collector_that_died(work, settings):
+    command = [TRACK, "run", "-o", work.record, "--", settings, "await_input"]
+    pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
+    with subprocess.Popen(command, text=True, **pipes) as run:
+        assert run.stdout.readline() == "ready\n"
+        children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
+        (collector,) = [c for c in children if "collector" in Path(f"/proc/{c}/comm").read_text()]
+        os.kill(int(collector), signal.SIGSTOP)
+        run.stdin.write("\n")
+        run.stdin.flush()
+        with pytest.raises(subprocess.TimeoutExpired):
+            run.wait(0.1)
+        os.kill(int(collector), signal.SIGKILL)
+        assert "the collector died" in run.communicate(timeout=30)[1]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["lua5.4", "-e", "t = {} for i = 1, 1000 do t[i] = {i} end os.exit(true, false)"],
+        ["sqlite3", ":memory:", "CREATE TABLE t (x); INSERT INTO t VALUES (1); SELECT * FROM t"],
+        ["git", "init", "-q", "repository"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_clean_programs_lose_nothing(work, command):
+    work.run(*command)
+    assert work.sql("SELECT count(*) FROM last_scans") != [(0,)]
+    assert not lost(work)
