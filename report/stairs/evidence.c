@@ -34,7 +34,7 @@ static void add_series(struct viz_node *chart, const struct stair *stair, bool i
         amount_add(&survivors, staircase->survivors[i], 1);
         struct amount amount = of_survivors ? survivors : staircase->live[i];
         if ((last - i) % spacing == 0)
-            viz_chart_point(chart, timeline_moment(stair->timeline, i)->number,
+            viz_chart_point(chart, timeline_waypoint(stair->timeline, i)->number,
                             in_bytes ? amount_size(amount) : amount.count);
     }
 }
@@ -61,7 +61,7 @@ static void show_figures(const struct stair *stair, struct viz_node *details)
     const struct staircase *staircase = stair->staircase;
     struct viz_node *growth = viz_section(details, "growth", NULL);
     int64_t gpu_pace = llround(stair_pace(stair, staircase->gained.gpu_bytes));
-    int64_t frame = timeline_moment(timeline, staircase->verdict.began - 1)->frame;
+    int64_t frame = timeline_waypoint(timeline, staircase->verdict.began - 1)->frame;
     viz_field(growth, "space", NULL, viz_text(matter_table[stair_source(stair)->matter].name));
     viz_field(growth, "marked", NULL, viz_flag(timeline->has_marks));
     viz_field(growth, "cycle_name", NULL, viz_text(timeline->name));

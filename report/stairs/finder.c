@@ -131,6 +131,8 @@ static struct finding *add_finding(struct context *context, const struct stair *
     finding->bytes = bytes_with_followers(stair);
     finding->message = message_of(stair);
     finding->advice = advice_of(context, stair);
+    if (source->matter == MATTER_REFERENCES && !source->stack)
+        stair_name_suspects(context, stair, finding);
     return finding;
 }
 
@@ -160,8 +162,10 @@ void stairs_report(struct context *context, const struct stairs *stairs, double 
             continue;
         }
         struct finding *finding = add_finding(context, stair, findings);
-        if (earlier && !finding->site)
+        if (earlier && !stair->site) {
             finding->site = earlier->site;
+            g_ptr_array_set_size(finding->suspects, 0);
+        }
         if (earlier && finding->site)
             g_ptr_array_add(earlier->explains, (void *)finding->site);
         stair_show(context, stair, !earlier && i < MOST_WITH_HOLDERS, finding->details);

@@ -40,8 +40,8 @@ static struct pace pace_within(struct context *context, const struct stairs *sta
 static struct viz_value time_for(const struct context *context, const struct timeline *timeline,
                                  double cycles)
 {
-    const struct moment *first = timeline_moment(timeline, 1);
-    const struct moment *last = timeline_moment(timeline, timeline->moments->len);
+    const struct waypoint *first = timeline_waypoint(timeline, 1);
+    const struct waypoint *last = timeline_waypoint(timeline, timeline->waypoints->len);
     double each = timeline->has_marks ? (double)(last->time_ns - first->time_ns) /
                                             (double)(last->number - first->number)
                                       : (double)context->duration_ns / (double)timeline->length;

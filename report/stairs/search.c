@@ -47,7 +47,7 @@ static struct step_rules read_rules(const struct context *context)
 
 static struct member *judge_alone(const struct search *search, const struct source *source)
 {
-    unsigned cycles = search->timeline->moments->len;
+    unsigned cycles = search->timeline->waypoints->len;
     struct staircase *staircase = staircase_find(source->changes, cycles, &search->rules);
     struct member member = {
         .source = source,
@@ -127,7 +127,7 @@ static struct stair *judge_together(const struct search *search, const GPtrArray
         g_ptr_array_add(sources, (void *)member->source);
     }
     struct staircase *staircase =
-        staircase_find(changes, search->timeline->moments->len, &search->rules);
+        staircase_find(changes, search->timeline->waypoints->len, &search->rules);
     if (!staircase || staircase->verdict.strength < ((struct member *)group->pdata[0])->alone) {
         staircase_free(staircase);
         return NULL;

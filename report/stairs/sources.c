@@ -58,7 +58,7 @@ static struct amount amount_of(struct query *row)
 static void read_cohorts(struct context *context, const struct timeline *timeline,
                          GHashTable *by_id)
 {
-    int64_t last = timeline_moment(timeline, timeline->moments->len)->snapshot;
+    int64_t last = timeline_waypoint(timeline, timeline->waypoints->len)->snapshot;
     struct query *closing =
         record_query(context->record, SQL_closings, "ui", timeline->process, last);
     while (query_next(closing)) {
@@ -94,7 +94,7 @@ static void turn_states_into_changes(GArray *states, const struct timeline *time
 static void read_windows(struct context *context, const struct timeline *timeline,
                          GHashTable *by_id)
 {
-    int64_t windows = timeline->moments->len;
+    int64_t windows = timeline->waypoints->len;
     struct query *row = record_query(context->record, SQL_window_cohorts, "u", timeline->process);
     while (query_next(row)) {
         struct source *source = source_of(by_id, row);

@@ -22,7 +22,7 @@ bool stairs_can_judge(const struct context *context, const struct timeline *time
 {
     double needed = timeline->has_marks ? context_threshold(context, THRESHOLD_STAIRS_MIN_STEPS) + 1
                                         : context_threshold(context, THRESHOLD_STAIRS_MIN_WINDOWS);
-    return timeline->moments->len >= MAX(needed, 2);
+    return timeline->waypoints->len >= MAX(needed, 2);
 }
 
 static bool is_sampled(const struct context *context, enum matter matter)
@@ -105,7 +105,7 @@ char *stairs_limitation(const struct context *context, const struct stairs *stai
         return g_strdup_printf("the run has no cycle marks; call track_cycle each time it is back "
                                "in the same state, %.0f times or more",
                                equal);
-    if (longest->moments->len < equal) {
+    if (longest->waypoints->len < equal) {
         g_autofree char *cycles = timeline_describe(longest);
         return g_strdup_printf("the run has only %s; %.0f of one name are needed to be sure of "
                                "equal steps, and %.0f for uneven ones",

@@ -58,7 +58,7 @@ static inline int64_t stair_bytes_pace(const struct stair *stair)
 /* The number of the cycle or window of its first step. */
 static inline int64_t stair_began(const struct stair *stair)
 {
-    return timeline_moment(stair->timeline, stair->staircase->verdict.began - 1)->number + 1;
+    return timeline_waypoint(stair->timeline, stair->staircase->verdict.began - 1)->number + 1;
 }
 
 /* Between the files of this folder */
@@ -75,7 +75,10 @@ void stair_free(void *stair);
 void stair_show(struct context *context, const struct stair *stair, bool with_holders,
                 struct viz_node *details);
 
-/* "3 Texture objects", "0.33 blocks". */
+/* For references without a holder: gives the finding a stack, a site and maybe suspects. */
+void stair_name_suspects(struct context *context, const struct stair *stair, struct finding *finding);
+
+/* "3 objects of type Texture", "0.33 blocks". */
 char *stair_amount_words(const struct stair *stair, double count);
 
 #endif

@@ -9,13 +9,13 @@ enum { MOST_NAMES = 8 };
 static void timeline_free(void *data)
 {
     struct timeline *timeline = data;
-    g_array_unref(timeline->moments);
+    g_array_unref(timeline->waypoints);
     g_free(timeline);
 }
 
 static struct timeline *add_timeline(GPtrArray *timelines, struct timeline model)
 {
-    model.moments = g_array_new(FALSE, FALSE, sizeof(struct moment));
+    model.waypoints = g_array_new(FALSE, FALSE, sizeof(struct waypoint));
     model.stride = 1;
     struct timeline *timeline = g_memdup2(&model, sizeof model);
     g_ptr_array_add(timelines, timeline);
@@ -32,25 +32,25 @@ static void load_marks(struct context *context, GPtrArray *timelines)
                                  .name = context_text(context, query_text(row, NAME))};
         if (!timeline || timeline->process != model.process || timeline->name != model.name)
             timeline = add_timeline(timelines, model);
-        struct moment moment = {query_int(row, ID), query_int(row, EPOCH), query_int(row, TIME),
+        struct waypoint waypoint = {query_int(row, ID), query_int(row, EPOCH), query_int(row, TIME),
                                 ++timeline->length, query_int(row, FRAME)};
         timeline->mark_stack = query_int(row, STACK);
         if (!query_int(row, THINNED))
-            g_array_append_val(timeline->moments, moment);
+            g_array_append_val(timeline->waypoints, waypoint);
     }
 }
 
 /* Thinning leaves every 2nd, 4th or 8th old mark and all recent ones. Steps need an even pace. */
 static void even_out(struct timeline *timeline)
 {
-    for (unsigned i = 2; i <= timeline->moments->len; i++)
-        timeline->stride = MAX(timeline->stride, timeline_moment(timeline, i)->number -
-                                                     timeline_moment(timeline, i - 1)->number);
+    for (unsigned i = 2; i <= timeline->waypoints->len; i++)
+        timeline->stride = MAX(timeline->stride, timeline_waypoint(timeline, i)->number -
+                                                     timeline_waypoint(timeline, i - 1)->number);
     unsigned kept = 0;
-    for (unsigned i = 1; i <= timeline->moments->len; i++)
-        if (timeline_moment(timeline, i)->number % timeline->stride == 0)
-            g_array_index(timeline->moments, struct moment, kept++) = *timeline_moment(timeline, i);
-    g_array_set_size(timeline->moments, kept);
+    for (unsigned i = 1; i <= timeline->waypoints->len; i++)
+        if (timeline_waypoint(timeline, i)->number % timeline->stride == 0)
+            g_array_index(timeline->waypoints, struct waypoint, kept++) = *timeline_waypoint(timeline, i);
+    g_array_set_size(timeline->waypoints, kept);
 }
 
 static void load_windows(struct context *context, GPtrArray *timelines)
@@ -62,8 +62,8 @@ static void load_windows(struct context *context, GPtrArray *timelines)
                                  .left_out = query_int(row, LEFT_OUT)};
         if (!timeline || timeline->process != model.process)
             timeline = add_timeline(timelines, model);
-        struct moment moment = {.number = ++timeline->length, .frame = query_int(row, FRAME)};
-        g_array_append_val(timeline->moments, moment);
+        struct waypoint waypoint = {.number = ++timeline->length, .frame = query_int(row, FRAME)};
+        g_array_append_val(timeline->waypoints, waypoint);
     }
 }
 
@@ -98,10 +98,10 @@ GPtrArray *timelines_load(struct context *context)
 
 unsigned timeline_index(const struct timeline *timeline, int64_t epoch)
 {
-    unsigned low = 1, high = timeline->moments->len;
+    unsigned low = 1, high = timeline->waypoints->len;
     while (low < high) {
         unsigned middle = (low + high) / 2;
-        if (timeline_moment(timeline, middle)->epoch < epoch)
+        if (timeline_waypoint(timeline, middle)->epoch < epoch)
             low = middle + 1;
         else
             high = middle;

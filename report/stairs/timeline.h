@@ -4,7 +4,7 @@
 
 #include "core/context.h"
 
-struct moment {
+struct waypoint {
     int64_t snapshot, epoch, time_ns; /* of a mark */
     int64_t number;                   /* which cycle or window it ends, from 1 */
     int64_t frame;
@@ -16,18 +16,18 @@ struct timeline {
     const char *name;   /* of the marks; may be NULL */
     int64_t mark_stack; /* of the last */
     int64_t length;     /* in cycles or windows */
-    int64_t stride;     /* cycles from one moment to the next: more than 1 in a thinned record */
+    int64_t stride;     /* cycles from one waypoint to the next: more than 1 in a thinned record */
     int64_t left_out;   /* sites whose windows were not stored */
-    GArray *moments;
+    GArray *waypoints;
 };
 
 /* Those of each process, longest first. Marks too few to be judged are among them. */
 GPtrArray *timelines_load(struct context *context);
 
 /* `index` counts from 1. */
-static inline const struct moment *timeline_moment(const struct timeline *timeline, unsigned index)
+static inline const struct waypoint *timeline_waypoint(const struct timeline *timeline, unsigned index)
 {
-    return &g_array_index(timeline->moments, struct moment, index - 1);
+    return &g_array_index(timeline->waypoints, struct waypoint, index - 1);
 }
 
 /* The index of the first mark that closes this epoch or a later one. */

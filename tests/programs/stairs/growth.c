@@ -138,7 +138,7 @@ STEP void texture(int cycle)
     (void)cycle;
     void *object = objects[object_count++] = malloc(64);
     track_create(object, "Texture", NULL, 64); /* texture */
-    track_gpu_bytes(object, TEXTURE_BYTES);
+    track_note_gpu_bytes(object, TEXTURE_BYTES);
     track_ref(object, &registry);
     track_ref(&material, object);
 }
