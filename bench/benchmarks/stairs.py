@@ -14,7 +14,7 @@ from ..table import Table, Target, at_least, at_most
 
 FAMILIES = 19
 COPIES = 10  # of each family in one run
-RUNS = 200
+SEEDS = range(1, 201)
 
 Tally = Counter[str]  # stacks, errors, flagged (errors and warnings) and baseline
 
@@ -62,7 +62,7 @@ def grew_in_every_cycle(record: Path, cycles: int) -> set[int]:
 def score(bench: Bench, player: Path, corpus: Corpus) -> dict[tuple[str, str], Tally]:
     tallies: dict[tuple[str, str], Tally] = defaultdict(Counter)
     record = bench.scratch / "run.db"
-    for seed in range(1, RUNS + 1):
+    for seed in SEEDS:
         arguments = [str(seed), str(corpus.cycles), "marks" if corpus.marked else "no-marks"]
         plans = bench.run([bench.track, "run", "-o", record, "--", player, *arguments]).output
         severities = {

@@ -15,7 +15,7 @@ void heap_init(struct heap *heap, struct sites *sites)
 void heap_drop_stale(struct heap *heap, struct block *block)
 {
     heap->unseen_frees++;
-    sites_free(heap->sites, SPACE_HEAP, block->cohort,
+    sites_free(heap->sites, SPACE_HEAP, block_birth(block),
                heap_amount(heap, block_bytes(&heap->table, block)), 0);
     block_set_freed(&heap->table, block, 0, 0);
 }
@@ -49,9 +49,9 @@ struct moving_block heap_begin_realloc(struct heap *heap, uint64_t address, stac
         heap_free_unknown(heap, address, block, stack);
         return old;
     }
-    old.cohort = block->cohort;
+    old.birth = block_birth(block);
     old.memory = (struct holder_memory){address, block_bytes(&heap->table, block),
-                                        heap->sites->cohorts[old.cohort].site->key.stack, 0};
+                                        heap->sites->cohorts[block->cohort].site->key.stack, 0};
     block_set_freed(&heap->table, block, old.memory.allocated, stack);
     struct process *process = heap->sites->process;
     if (process->has_objects)
@@ -75,7 +75,7 @@ void heap_cancel_realloc(struct heap *heap, const struct moving_block *old)
     struct block *block = block_table_claim(&heap->table, old->memory.start);
     if (block->state == BLOCK_LIVE)
         heap_drop_stale(heap, block);
-    block_set_live(&heap->table, block, old->memory.bytes, old->cohort);
+    block_set_live(&heap->table, block, old->memory.bytes, old->birth);
     place_holders(heap, old, old->memory.start, old->memory.bytes);
 }
 
@@ -83,7 +83,7 @@ void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_
                       uint64_t bytes, struct site *site)
 {
     if (old->memory.start)
-        sites_free(heap->sites, SPACE_HEAP, old->cohort, heap_amount(heap, old->memory.bytes),
+        sites_free(heap->sites, SPACE_HEAP, old->birth, heap_amount(heap, old->memory.bytes),
                    old->stack);
     heap->open_reallocs--;
     scan_notes_block_freed(heap->sites->process->scan_notes, old->memory.start, old->memory.bytes);

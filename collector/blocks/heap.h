@@ -21,7 +21,7 @@ struct heap {
 /* A block between the two halves of its realloc, when another thread may get its address. */
 struct moving_block {
     struct holder_memory memory; /* starts at 0 if the block is unknown */
-    cohort_id cohort;
+    struct birth birth;
     stack_id stack;
     struct moving_holders *holders;
     uint64_t began_with; /* the header of its first event */
@@ -59,8 +59,8 @@ static inline void heap_allocate(struct heap *heap, uint64_t address, uint64_t b
     struct block *block = block_table_claim(&heap->table, address);
     if (G_UNLIKELY(block->state == BLOCK_LIVE))
         heap_drop_stale(heap, block);
-    cohort_id cohort = sites_allocate(heap->sites, SPACE_HEAP, site, heap_amount(heap, bytes));
-    block_set_live(&heap->table, block, bytes, cohort);
+    struct birth birth = sites_allocate(heap->sites, SPACE_HEAP, site, heap_amount(heap, bytes));
+    block_set_live(&heap->table, block, bytes, birth);
 }
 
 static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack,
@@ -73,7 +73,7 @@ static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack
     }
     uint64_t bytes = block_bytes(&heap->table, block);
     struct block_count amount = heap_amount(heap, bytes);
-    struct site *site = sites_free(heap->sites, SPACE_HEAP, block->cohort, amount, stack);
+    struct site *site = sites_free(heap->sites, SPACE_HEAP, block_birth(block), amount, stack);
     site->short_lived += is_short_lived ? amount.count : 0;
     block_set_freed(&heap->table, block, site->key.stack, stack);
     struct process *process = heap->sites->process;

@@ -5,7 +5,7 @@
 
 struct mapping {
     uint64_t start, bytes;
-    cohort_id cohort;
+    struct birth birth;
 };
 
 struct mappings {
@@ -60,7 +60,8 @@ static struct mapping *last_overlapping(const struct mappings *mappings, uint64_
 static struct holder_memory memory_of(const struct mappings *mappings, struct mapping mapping)
 {
     return (struct holder_memory){mapping.start, mapping.bytes,
-                                  mappings->sites->cohorts[mapping.cohort].site->key.stack, 0};
+                                  mappings->sites->cohorts[mapping.birth.cohort].site->key.stack,
+                                  0};
 }
 
 /* Takes the part within start and end out of the tree. It still counts, as a block of its own. */
@@ -71,14 +72,13 @@ static struct mapping cut(struct mappings *mappings, struct mapping *from, uint6
     uint64_t whole_end = whole.start + whole.bytes;
     g_tree_remove(mappings->by_start, from);
     if (whole.start < start)
-        insert(mappings, (struct mapping){whole.start, start - whole.start, whole.cohort});
+        insert(mappings, (struct mapping){whole.start, start - whole.start, whole.birth});
     if (end < whole_end)
-        insert(mappings, (struct mapping){end, whole_end - end, whole.cohort});
+        insert(mappings, (struct mapping){end, whole_end - end, whole.birth});
     int64_t new_parts = (whole.start < start) + (end < whole_end);
-    sites_free(mappings->sites, SPACE_MAPPING, whole.cohort, (struct block_count){-new_parts, 0},
-               0);
+    sites_free(mappings->sites, SPACE_MAPPING, whole.birth, (struct block_count){-new_parts, 0}, 0);
     start = MAX(start, whole.start);
-    return (struct mapping){start, MIN(end, whole_end) - start, whole.cohort};
+    return (struct mapping){start, MIN(end, whole_end) - start, whole.birth};
 }
 
 void mappings_unmap(struct mappings *mappings, uint64_t start, uint64_t bytes, stack_id stack)
@@ -89,7 +89,7 @@ void mappings_unmap(struct mappings *mappings, uint64_t start, uint64_t bytes, s
     for (struct mapping *mapping; (mapping = last_overlapping(mappings, start, end));) {
         struct mapping part = cut(mappings, mapping, start, end);
         struct holder_memory memory = memory_of(mappings, part);
-        sites_free(mappings->sites, SPACE_MAPPING, part.cohort,
+        sites_free(mappings->sites, SPACE_MAPPING, part.birth,
                    (struct block_count){1, (int64_t)part.bytes}, stack);
         objects_memory_freed(mappings->sites->process->objects, &memory, stack);
     }
@@ -100,9 +100,9 @@ void mappings_map(struct mappings *mappings, uint64_t start, uint64_t bytes, str
     if (!is_range(start, bytes))
         return;
     mappings_unmap(mappings, start, bytes, site->key.stack);
-    cohort_id cohort = sites_allocate(mappings->sites, SPACE_MAPPING, site,
-                                      (struct block_count){1, (int64_t)bytes});
-    insert(mappings, (struct mapping){start, bytes, cohort});
+    struct birth birth = sites_allocate(mappings->sites, SPACE_MAPPING, site,
+                                        (struct block_count){1, (int64_t)bytes});
+    insert(mappings, (struct mapping){start, bytes, birth});
 }
 
 struct moving_block mappings_begin_remap(struct mappings *mappings, uint64_t start, uint64_t bytes,
@@ -116,7 +116,7 @@ struct moving_block mappings_begin_remap(struct mappings *mappings, uint64_t sta
     struct mapping part = cut(mappings, first, start, page_end(start, bytes));
     /* The kernel joins neighbours into one, and those may move together. */
     mappings_unmap(mappings, start, bytes, stack);
-    old.cohort = part.cohort;
+    old.birth = part.birth;
     old.memory = memory_of(mappings, part);
     old.holders = objects_memory_lifted(mappings->sites->process->objects, &old.memory);
     return old;
@@ -130,14 +130,14 @@ void mappings_end_remap(struct mappings *mappings, const struct moving_block *ol
         return;
     }
     if (is_range(start, bytes)) {
-        sites_free(mappings->sites, SPACE_MAPPING, old->cohort,
+        sites_free(mappings->sites, SPACE_MAPPING, old->birth,
                    (struct block_count){1, (int64_t)old->memory.bytes}, old->stack);
         mappings_map(mappings, start, bytes, site);
     } else {
         start = old->memory.start;
         bytes = old->memory.bytes;
         mappings_unmap(mappings, start, bytes, old->stack);
-        insert(mappings, (struct mapping){start, bytes, old->cohort});
+        insert(mappings, (struct mapping){start, bytes, old->birth});
     }
     if (old->holders)
         objects_memory_placed(mappings->sites->process->objects, old->holders, start, bytes,

@@ -95,7 +95,7 @@ static void free_block(struct pools *pools, struct pool *pool, struct block *blo
 {
     struct holder_memory memory = memory_of(pools, pool, block);
     struct block_count amount = {1, (int64_t)memory.bytes};
-    sites_free(pools->sites, SPACE_POOL, block->cohort, amount, stack);
+    sites_free(pools->sites, SPACE_POOL, block_birth(block), amount, stack);
     block_set_freed(&pool->table, block, memory.allocated, stack);
     block_count_add(&pool->family->live, block_count_negated(amount));
     pool->live_bytes = (int64_t)((uint64_t)pool->live_bytes - memory.bytes);

@@ -27,6 +27,7 @@ void sites_init(struct sites *sites, struct process *process)
 {
     *sites = (struct sites){.period = 1,
                             .process = process,
+                            .windows = process->windows,
                             .by_key = g_hash_table_new(hash_key, is_same_key),
                             .cohort_array = g_array_new(FALSE, TRUE, sizeof(struct cohort)),
                             .unused_cohorts = g_array_new(FALSE, FALSE, sizeof(cohort_id)),
@@ -59,6 +60,7 @@ struct site *sites_get(struct sites *sites, struct site_key key)
     site = g_new(struct site, 1);
     *site = (struct site){.key = key, .id = ++run->last.site};
     site->groups = groups_of(sites->process->groups, spaces[key.space], NULL, key.tag, key.pool);
+    site->trail.site = site->id;
     g_hash_table_insert(sites->by_key, &site->key, site);
     g_ptr_array_add(sites->all, site);
     /* Now, so that its symbols are found while the program still runs. */

@@ -3,6 +3,7 @@
 #define COLLECTOR_SITES_H
 
 #include "state/groups.h"
+#include "state/windows.h"
 
 enum space { SPACE_HEAP, SPACE_MAPPING, SPACE_POOL, SPACES };
 
@@ -19,6 +20,12 @@ struct site_key {
 
 typedef uint32_t cohort_id;
 
+/* What a live block remembers of its allocation. */
+struct birth {
+    cohort_id cohort;
+    uint16_t window;
+};
+
 struct site {
     uint64_t touched; /* equals sites.period while `cohort` is current and both are listed */
     cohort_id cohort;
@@ -28,6 +35,7 @@ struct site {
     uint64_t seen_peak;
     int64_t bytes_at_peak;    /* at heap peak number `seen_peak`; see site_bytes_at_peak */
     struct group_set *groups; /* NULL for the untagged heap */
+    struct trail trail;
 
     struct site_key key;
     uint32_t id;
@@ -53,6 +61,7 @@ struct space_usage {
 struct sites {
     uint64_t period; /* rises with each frame and snapshot */
     uint64_t peak_number;
+    struct windows *windows;
     struct cohort *cohorts; /* the data of cohort_array */
     struct space_usage usage[SPACES];
     uint64_t peak_frame;
@@ -119,8 +128,8 @@ static inline void sites_note_peak(struct sites *sites, enum space space)
     }
 }
 
-static inline cohort_id sites_allocate(struct sites *sites, enum space space, struct site *site,
-                                       struct block_count amount)
+static inline struct birth sites_allocate(struct sites *sites, enum space space, struct site *site,
+                                          struct block_count amount)
 {
     site_will_change(sites, site);
     block_count_add(&site->live, amount);
@@ -132,13 +141,16 @@ static inline cohort_id sites_allocate(struct sites *sites, enum space space, st
     sites_note_peak(sites, space);
     if (G_UNLIKELY(site->groups))
         group_set_change(site->groups, amount.count, amount.bytes);
-    return site->cohort;
+    return (struct birth){site->cohort,
+                          windows_birth(sites->windows, &site->trail, amount.count, amount.bytes)};
 }
 
-static inline struct site *sites_free(struct sites *sites, enum space space, cohort_id id,
+static inline struct site *sites_free(struct sites *sites, enum space space, struct birth birth,
                                       struct block_count amount, stack_id stack)
 {
+    cohort_id id = birth.cohort;
     struct site *site = sites->cohorts[id].site;
+    windows_end(sites->windows, &site->trail, birth.window, amount.count, amount.bytes);
     site_will_change(sites, site);
     if (G_UNLIKELY(!sites->cohorts[id].awaits_snapshot))
         sites_touch_cohort(sites, id);

@@ -14,7 +14,7 @@ struct block {
     uint64_t address;
     union {
         struct {
-            uint64_t state : 2, window : 11, cohort : 27, short_bytes : 24;
+            uint64_t state : 2, window : WINDOW_BITS, cohort : 27, short_bytes : 24;
         };
         struct {
             uint64_t state : 2, origin : 30, end : 32; /* the stacks that allocated and freed it */
@@ -53,14 +53,20 @@ static inline uint64_t block_bytes(const struct block_table *table, const struct
                : block->short_bytes;
 }
 
+static inline struct birth block_birth(const struct block *block)
+{
+    return (struct birth){block->cohort, block->window};
+}
+
 static inline void block_set_live(struct block_table *table, struct block *block, uint64_t bytes,
-                                  cohort_id cohort)
+                                  struct birth birth)
 {
     if (G_UNLIKELY(bytes >= BLOCK_IS_HUGE))
         block_table_set_huge(table, block->address, bytes);
     *block = (struct block){.address = block->address,
                             .state = BLOCK_LIVE,
-                            .cohort = cohort,
+                            .window = birth.window,
+                            .cohort = birth.cohort,
                             .short_bytes = MIN(bytes, BLOCK_IS_HUGE)};
     table->live++;
 }

@@ -64,6 +64,7 @@ struct object_site *object_site_find(struct object_sites *sites, enum site_count
                                    .kept = scope->kept};
         if (counts == COUNTS_OBJECTS)
             site.groups = groups_of(sites->process->groups, "objects", type, scope->tag, NULL);
+        site.trail = (struct trail){.site = site.id, .is_object_site = true};
         entry->value = g_memdup2(&site, sizeof site);
         mark_changed(sites, entry->value);
     }
@@ -90,6 +91,9 @@ void object_site_change(struct object_sites *sites, struct object_site *site, ui
     if (site->groups)
         group_set_change(site->groups, (int64_t)change.count,
                          (int64_t)(change.bytes + change.gpu_bytes));
+    windows_change(
+        sites->process->windows, &site->trail,
+        (struct portion){(int64_t)change.count, (int64_t)change.bytes, (int64_t)change.gpu_bytes});
     site->peak_count = MAX(site->peak_count, site->live.count);
     site->peak_bytes = MAX(site->peak_bytes, site->live.bytes + site->live.gpu_bytes);
     if (born_epoch == sites->process->epoch) {

@@ -3,6 +3,7 @@
 #define COLLECTOR_OBJECT_SITES_H
 
 #include "objects/model.h"
+#include "state/windows.h"
 
 enum site_counts { COUNTS_OBJECTS, COUNTS_REFERENCES, COUNTS_ANONYMOUS };
 
@@ -20,6 +21,7 @@ struct object_site {
     struct group_set *groups; /* NULL for references */
     struct amount live, stored;
     struct amount young; /* what is left of the current epoch */
+    struct trail trail;
     uint64_t total, peak_count, peak_bytes, late, guessed;
     stack_id end_stack; /* leads the vote by end_lead */
     uint32_t end_lead;

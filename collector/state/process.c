@@ -10,6 +10,7 @@
 #include "state/misuses.h"
 #include "state/modules.h"
 #include "state/process.sql.h"
+#include "state/thinning.h"
 #include "store/store.h"
 
 #include <sys/wait.h>
@@ -32,6 +33,7 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->modules = modules_new(run);
     process->groups = groups_new(process);
     process->scan_notes = scan_notes_new(!forked);
+    process->windows = windows_new(process);
     process->blocks = blocks_new(process);
     process->objects = objects_new(process, forked_from ? forked_from->objects : NULL);
     process->probed = run->probes ? probed_new(run->probes, process) : NULL;
@@ -59,6 +61,7 @@ void process_finish(struct process *process)
     groups_free(process->groups);
     scan_requests_cancel(process);
     scan_notes_free(process->scan_notes);
+    windows_free(process->windows);
     modules_free(process->modules);
     misuses_free(process->misuses);
     g_free(process);
@@ -91,6 +94,8 @@ void process_snapshot(struct process *process, struct snapshot snapshot)
         objects_store(process->objects, &snapshot);
     if (snapshot.name)
         process->scan_notes->last_mark = run_text(run, snapshot.name);
+    windows_store(process->windows, &snapshot);
+    thinning_check(run);
     if (snapshot.writes_totals)
         store_totals(process);
     process->epoch += snapshot.kind != SNAPSHOT_TICK;
@@ -150,6 +155,7 @@ static void end_frame(struct process *process)
     block_frames_end(process->blocks->frames, process->time_ns, process->frame_had_loading);
     groups_end_frame(process->groups, process->frame > 0 && !process->frame_had_loading);
     process->frame++;
+    windows_frame(process->windows);
     process->frame_had_loading = process->loading > 0;
 }
 

@@ -56,6 +56,7 @@ struct process {
     struct objects *objects;
     struct groups *groups;
     struct probed *probed; /* NULL without probes */
+    struct windows *windows;
     struct misuses *misuses;
     struct modules *modules;
     struct scan_notes *scan_notes;

@@ -4,11 +4,14 @@
 #include "state/window_rows.sql.h"
 #include "store/store.h"
 
-enum { FEWEST_WINDOWS = 4, MOST_ROWS = 50000, BYTES_FOR_BEING_THERE = 64 };
+enum { FEWEST_WINDOWS = 4, BYTES_FOR_BEING_THERE = 64 };
+
+/* A build starts thousands of processes, and few of them run for long enough to matter. */
+enum { MOST_ROWS = 50000, EARLY_PROCESSES = 8, MOST_LATER_ROWS = 1000 };
 
 struct candidate {
     uint64_t key;
-    int64_t weight;
+    double weight;
     unsigned rows;
     bool is_chosen;
 };
@@ -40,12 +43,12 @@ static void weigh(struct map *candidates, const struct map *cells, unsigned coun
         candidate->rows++;
         if (cell_born(cell) >= count / 2 && cell_ended(cell) >= count)
             candidate->weight +=
-                cell->amount.bytes + cell->amount.gpu_bytes + BYTES_FOR_BEING_THERE;
+                (double)cell->amount.bytes + (double)cell->amount.gpu_bytes + BYTES_FOR_BEING_THERE;
     }
 }
 
 /* Gives how many had to be left out. */
-static unsigned choose(struct map *candidates)
+static unsigned choose(struct map *candidates, unsigned most_rows)
 {
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     MAP_EACH (struct candidate, candidate, candidates)
@@ -53,7 +56,7 @@ static unsigned choose(struct map *candidates)
             g_ptr_array_add(ranked, candidate);
     g_ptr_array_sort(ranked, heaviest_first);
     unsigned chosen = 0;
-    for (unsigned rows = 0; chosen < ranked->len && rows < MOST_ROWS; chosen++) {
+    for (unsigned rows = 0; chosen < ranked->len && rows < most_rows; chosen++) {
         struct candidate *candidate = ranked->pdata[chosen];
         candidate->is_chosen = true;
         rows += candidate->rows;
@@ -97,7 +100,8 @@ void window_rows_store(struct process *process, const struct map *cells,
     count = before_teardown(ends, count);
     struct map candidates = MAP_OF(struct candidate);
     weigh(&candidates, cells, count);
-    unsigned left_out = choose(&candidates);
+    bool matters = process->id <= EARLY_PROCESSES || process->frame > 0;
+    unsigned left_out = choose(&candidates, matters ? MOST_ROWS : MOST_LATER_ROWS);
     g_autoptr(GString) frames = g_string_new(NULL);
     for (unsigned i = 0; i < count; i++)
         g_string_append_printf(frames, "%c%" G_GUINT64_FORMAT, i ? ',' : '[', ends[i].frame);

@@ -65,17 +65,10 @@ static bool is_empty(const struct portion *portion)
     return !portion->count && !portion->bytes && !portion->gpu_bytes;
 }
 
-static void add_portion(struct portion *sum, struct portion more)
-{
-    sum->count += more.count;
-    sum->bytes += more.bytes;
-    sum->gpu_bytes += more.gpu_bytes;
-}
-
 static void add_to_cell(struct map *cells, uint64_t key, struct portion amount)
 {
     if (!is_empty(&amount))
-        add_portion(&((struct window_cell *)map_insert(cells, key))->amount, amount);
+        portion_add(&((struct window_cell *)map_insert(cells, key))->amount, amount, 1);
 }
 
 /* Makes one window of every `factor` closed ones. The open one must be empty. */
@@ -149,9 +142,9 @@ void windows_frame(struct windows *windows)
     history->width = 1;
 }
 
-void windows_cycle(struct windows *windows, const char *name)
+/* `name` is a text of the run. */
+static void count_cycle(struct window_history *history, const char *name)
 {
-    struct window_history *history = windows->history;
     if (history->is_stopped)
         return;
     struct cycle_count *count = map_insert(&history->cycles, (uintptr_t)name + 1);
@@ -174,9 +167,8 @@ static struct portion take_portion(struct portion *stock, struct portion *wanted
 {
     struct portion taken = {MIN(stock->count, wanted->count), MIN(stock->bytes, wanted->bytes),
                             MIN(stock->gpu_bytes, wanted->gpu_bytes)};
-    struct portion less = {-taken.count, -taken.bytes, -taken.gpu_bytes};
-    add_portion(stock, less);
-    add_portion(wanted, less);
+    portion_add(stock, taken, -1);
+    portion_add(wanted, taken, -1);
     return taken;
 }
 
@@ -208,11 +200,11 @@ void windows_change(struct windows *windows, struct trail *trail, struct portion
     if (windows->history->is_stopped)
         return;
     struct portion more = {MAX(change.count, 0), MAX(change.bytes, 0), MAX(change.gpu_bytes, 0)};
-    struct portion less = {more.count - change.count, more.bytes - change.bytes,
-                           more.gpu_bytes - change.gpu_bytes};
+    struct portion less = more;
+    portion_add(&less, change, -1);
     if (!is_empty(&more)) {
         windows_prepare_birth(windows, trail);
-        add_portion(&trail->young, more);
+        portion_add(&trail->young, more, 1);
     }
     windows->is_falling |= less.count > 0;
     take_portion(&trail->young, &less);
@@ -224,6 +216,8 @@ void windows_change(struct windows *windows, struct trail *trail, struct portion
 void windows_store(struct windows *windows, const struct snapshot *snapshot)
 {
     struct window_history *history = windows->history;
+    if (snapshot->kind == SNAPSHOT_CYCLE)
+        count_cycle(history, run_text(history->process->run, snapshot->name));
     if (snapshot->kind != SNAPSHOT_END && snapshot->time_ns < history->next_store_ns)
         return;
     history->next_store_ns = snapshot->time_ns + snapshot->time_ns / 2;

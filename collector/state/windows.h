@@ -16,6 +16,15 @@ struct portion {
     int64_t count, bytes, gpu_bytes;
 };
 
+/* Sizes come from the program, so sums may wrap. */
+static inline void portion_add(struct portion *sum, struct portion more, int sign)
+{
+    sum->count += more.count * sign;
+    sum->bytes = (int64_t)((uint64_t)sum->bytes + (uint64_t)more.bytes * (uint64_t)sign);
+    sum->gpu_bytes =
+        (int64_t)((uint64_t)sum->gpu_bytes + (uint64_t)more.gpu_bytes * (uint64_t)sign);
+}
+
 /* Part of a site, which must not move. Zero it, and set the first two members. */
 struct trail {
     uint32_t site;
@@ -35,8 +44,7 @@ struct windows *windows_new(struct process *process);
 void windows_free(struct windows *windows);
 void windows_frame(struct windows *windows);
 
-/* After a few cycles of one name, a text of the run, the windows are no longer kept. */
-void windows_cycle(struct windows *windows, const char *name);
+/* After a few cycles of one name, the windows are no longer kept. */
 void windows_store(struct windows *windows, const struct snapshot *snapshot);
 
 /* For sites that do not know when each thing was born: what ends is taken to be the newest. */
@@ -53,8 +61,7 @@ static inline uint16_t windows_birth(struct windows *windows, struct trail *trai
 {
     if (windows->is_falling || !trail->is_listed)
         windows_prepare_birth(windows, trail);
-    trail->young.count += count;
-    trail->young.bytes += bytes;
+    portion_add(&trail->young, (struct portion){count, bytes, 0}, 1);
     return windows->now;
 }
 
@@ -66,8 +73,7 @@ static inline void windows_end(struct windows *windows, struct trail *trail, uin
         windows_end_older(windows, trail, born, (struct portion){count, bytes, 0});
         return;
     }
-    trail->young.count -= count;
-    trail->young.bytes -= bytes;
+    portion_add(&trail->young, (struct portion){count, bytes, 0}, -1);
 }
 
 #endif

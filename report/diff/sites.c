@@ -15,6 +15,7 @@ struct matcher {
     GHashTable *frame_names; /* signatures of frames */
     GHashTable *by_path;
     GPtrArray *paths;
+    GHashTable *twins[SIDES]; /* each holding's path and figures */
     GHashTable *by_function;
     GPtrArray *functions;
 };
@@ -48,6 +49,27 @@ static struct pair *path_of(struct matcher *matcher, const struct holding *holdi
                     holding->name);
 }
 
+static GBytes *twin_key(const struct pair *path, const struct holding *holding)
+{
+    struct {
+        const struct pair *path;
+        struct figures figures;
+    } key = {path, holding->figures};
+    return g_bytes_new(&key, sizeof key);
+}
+
+static GHashTable *twins_new(void)
+{
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+}
+
+static bool has_changed(const struct matcher *matcher, unsigned side, const struct pair *path,
+                        const struct holding *holding)
+{
+    g_autoptr(GBytes) key = twin_key(path, holding);
+    return pair_has_changed(path) && !g_hash_table_contains(matcher->twins[!side], key);
+}
+
 static GPtrArray *sum_paths(struct matcher *matcher, unsigned side)
 {
     const GArray *holdings = matcher->sides[side]->holdings;
@@ -56,6 +78,7 @@ static GPtrArray *sum_paths(struct matcher *matcher, unsigned side)
         const struct holding *holding = &g_array_index(holdings, struct holding, i);
         struct pair *path = path_of(matcher, holding);
         figures_add(&path->figures[side], &holding->figures, 1);
+        g_hash_table_add(matcher->twins[side], twin_key(path, holding));
         g_ptr_array_add(paths, path);
     }
     return paths;
@@ -80,9 +103,11 @@ static void sum_lines(struct matcher *matcher, unsigned side, const GPtrArray *p
 {
     const GArray *holdings = matcher->sides[side]->holdings;
     struct site_chooser *chooser = site_chooser_new(matcher->sides[side]->context);
-    for (unsigned i = 0; i < holdings->len; i++)
-        site_chooser_add(chooser, g_array_index(holdings, struct holding, i).stack,
-                         pair_has_changed(paths->pdata[i]));
+    for (unsigned i = 0; i < holdings->len; i++) {
+        const struct holding *holding = &g_array_index(holdings, struct holding, i);
+        site_chooser_add(chooser, holding->stack,
+                         has_changed(matcher, side, paths->pdata[i], holding));
+    }
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (unsigned i = 0; i < holdings->len; i++) {
@@ -202,7 +227,10 @@ GPtrArray *pairs_by_site(struct side *const *sides)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(g_free);
-    struct matcher matcher = {sides, frame_names, by_path, paths, by_function, functions};
+    g_autoptr(GHashTable) twins_before = twins_new();
+    g_autoptr(GHashTable) twins_after = twins_new();
+    struct matcher matcher = {sides,       frame_names, by_path, paths, {twins_before, twins_after},
+                              by_function, functions};
     g_autoptr(GPtrArray) paths_before = sum_paths(&matcher, BEFORE);
     g_autoptr(GPtrArray) paths_after = sum_paths(&matcher, AFTER);
     sum_lines(&matcher, BEFORE, paths_before);

@@ -2,6 +2,7 @@
 #include "stairs/stairs.h"
 
 #include "heap/holders.h"
+#include "references/survivors.h"
 
 enum { MOST_POINTS = 200, MOST_FOLLOWERS = 10 };
 
@@ -110,8 +111,13 @@ static void show_holders(struct context *context, const struct stair *stair,
                          struct viz_node *details)
 {
     const struct source *source = stair_source(stair);
+    const struct timeline *timeline = stair->timeline;
+    const struct waypoint *last = timeline_waypoint(timeline, timeline->waypoints->len);
     if (matter_is_block(source->matter))
         heap_holder_show(context, source->id, HELD_AT_MOST, details);
+    else
+        survivors_show_holders(context, source->id, timeline->has_marks ? last->epoch : AT_THE_END,
+                               details);
 }
 
 void stair_show(struct context *context, const struct stair *stair, bool with_holders,

@@ -16,7 +16,7 @@ struct member {
     const struct viz_stack *stack;
     enum strength alone;
     bool has_step, is_claimed;
-    int64_t kept;
+    struct amount live;       /* at the last mark */
     struct member *successor; /* where its blocks are reallocated */
 };
 
@@ -54,10 +54,8 @@ static struct member *judge_alone(const struct search *search, const struct sour
         .alone = staircase ? staircase->verdict.strength : STRENGTH_NONE,
         .has_step = staircase || staircase_has_step(source->changes, cycles),
     };
-    struct amount live = {0};
     for (unsigned i = 0; i < source->changes->len; i++)
-        amount_add(&live, g_array_index(source->changes, struct change, i).amount, 1);
-    member.kept = amount_size(live) ?: live.count;
+        amount_add(&member.live, g_array_index(source->changes, struct change, i).amount, 1);
     staircase_free(staircase);
     return g_memdup2(&member, sizeof member);
 }
@@ -66,7 +64,7 @@ static int likeliest_first(const void *left, const void *right)
 {
     const struct member *a = *(struct member *const *)left, *b = *(struct member *const *)right;
     return ORDER(b->alone, a->alone) ?: ORDER(b->has_step, a->has_step)
-           ?: ORDER(b->kept, a->kept) ?: ORDER(b->source->total_count, a->source->total_count);
+           ?: ORDER(amount_size(b->live), amount_size(a->live)) ?: ORDER(b->live.count, a->live.count) ?: ORDER(b->source->total_count, a->source->total_count);
 }
 
 /* Leaves the members empty if nothing of this matter is kept after the first cycle. */
@@ -89,11 +87,33 @@ static void enlist(struct search *search, const GPtrArray *sources, enum matter 
         if (!member->alone && ++*(member->has_step ? &suspects : &bystanders) > MOST_BYSTANDERS)
             continue;
         member->stack = context_stack(search->context, member->source->stack);
-        site_chooser_add(search->chooser, member->stack, member->has_step);
         members->pdata[i] = members->pdata[kept];
         members->pdata[kept++] = member;
     }
     g_ptr_array_set_size(members, (int)kept);
+}
+
+static char *likeness_of(const struct member *member)
+{
+    return g_strdup_printf("%p %.0f", (void *)site_of(member->stack),
+                           (double)amount_size(member->live) / (double)MAX(member->live.count, 1));
+}
+
+/* A first cycle that keeps just what later ones do is part of the leak, not an innocent caller. */
+static void tell_chooser(struct search *search)
+{
+    g_autoptr(GHashTable) harmful = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < search->members->len; i++) {
+        struct member *member = search->members->pdata[i];
+        if (member->has_step) {
+            g_hash_table_add(harmful, likeness_of(member));
+        } else if (member->live.count == 1 && member->source->total_count == 1 &&
+                   member->live.bytes > 0) {
+            g_autofree char *likeness = likeness_of(member);
+            member->has_step = g_hash_table_contains(harmful, likeness);
+        }
+        site_chooser_add(search->chooser, member->stack, member->has_step);
+    }
 }
 
 /* Stacks that the policy treats differently must not end up in one finding. */
@@ -241,9 +261,15 @@ void stairs_search(struct context *context, const struct timeline *timeline,
 {
     for (enum matter matter = 0; matter < MATTERS; matter++) {
         g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(g_free);
-        struct search search = {context, timeline, read_rules(context),
-                                members, found,    site_chooser_new(context)};
+        struct search search = {context,
+                                timeline,
+                                read_rules(context),
+                                members,
+                                found,
+                                matter == MATTER_REFERENCES ? site_chooser_for_references(context)
+                                                            : site_chooser_new(context)};
         enlist(&search, sources, matter);
+        tell_chooser(&search);
         judge_groups(&search, by_cause);
         if (matter == MATTER_HEAP || matter == MATTER_MAPPING) {
             link_successors(&search);

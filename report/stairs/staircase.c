@@ -5,6 +5,8 @@
  */
 #include "stairs/staircase.h"
 
+#include <math.h>
+
 enum { MOST_OUTLIERS = 2, OUTLIER_CALM = 3, SURVIVORS_PER_OUTLIER = 4 };
 
 /* The run must be this many times as long as the longest rise that was undone. */
@@ -155,9 +157,9 @@ static void judge(struct staircase *staircase, const GArray *changes,
         judge_levels(staircase, &view, true, rules);
 }
 
-static int64_t at_same_pace(int64_t young, int64_t gained, double share)
+static int64_t part_of(int64_t whole, int64_t part, int64_t parts)
 {
-    return MIN(young, (int64_t)((double)gained * share + 0.5));
+    return parts > 0 ? llround((double)whole * (double)part / (double)parts) : 0;
 }
 
 static void measure(struct staircase *staircase)
@@ -174,10 +176,12 @@ static void measure(struct staircase *staircase)
         amount_add(cycle <= judged ? &staircase->kept : &young, staircase->survivors[cycle], 1);
         amount_add(gained, staircase->survivors[cycle], cycle >= began && cycle <= judged);
     }
-    double share = (double)(staircase->cycles - judged) / (judged - began + 1);
-    staircase->kept.count += at_same_pace(young.count, gained->count, share);
-    staircase->kept.bytes += at_same_pace(young.bytes, gained->bytes, share);
-    staircase->kept.gpu_bytes += at_same_pace(young.gpu_bytes, gained->gpu_bytes, share);
+    /* Of what is too young to judge, count as much as the same pace would keep. */
+    int64_t count =
+        MIN(young.count, part_of(gained->count, staircase->cycles - judged, judged - began + 1));
+    struct amount likely = {count, MIN(young.bytes, part_of(gained->bytes, count, gained->count)),
+                            MIN(young.gpu_bytes, part_of(gained->gpu_bytes, count, gained->count))};
+    amount_add(&staircase->kept, likely, 1);
 }
 
 struct staircase *staircase_find(const GArray *changes, unsigned cycles,
