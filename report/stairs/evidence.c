@@ -68,14 +68,13 @@ static void show_figures(const struct stair *stair, struct viz_node *details)
     viz_field(growth, "cycle_name", NULL, viz_text(timeline->name));
     viz_field(growth, "cycles", NULL, viz_count(timeline->length));
     viz_field(growth, "first_cycle", NULL, viz_count(stair_began(stair)));
-    viz_field(growth, "first_frame", timeline->has_marks ? NULL : "began after frame",
-              frame ? viz_count(frame) : viz_null());
+    viz_field(growth, "first_frame", NULL, frame ? viz_count(frame) : viz_null());
     viz_field(growth, "steps", NULL, viz_count(staircase->steps));
     viz_field(growth, "shape", NULL, viz_text(shapes[staircase->verdict.shape]));
     viz_field(growth, "count_per_cycle", NULL,
               viz_number(stair_pace(stair, staircase->gained.count)));
     viz_field(growth, "bytes_per_cycle", NULL, viz_bytes(stair_bytes_pace(stair)));
-    viz_field(growth, "gpu_bytes_per_cycle", gpu_pace ? "of each step, on the GPU" : NULL,
+    viz_field(growth, "gpu_bytes_per_cycle", gpu_pace ? "each step on the GPU" : NULL,
               viz_bytes(gpu_pace));
     viz_field(growth, "stacks", stair->sources->len > 1 ? "stacks through this line" : NULL,
               viz_count(stair->sources->len));

@@ -7,31 +7,63 @@
 /* Looking for holders reads whole tables. */
 enum { MOST_WITH_HOLDERS = 20 };
 
-static char *growth_words(const struct stair *stair)
+/* The same few things get larger. */
+static bool is_swelling(const struct staircase *staircase)
 {
-    const struct staircase *staircase = stair->staircase;
-    struct amount gained = staircase->gained, kept = staircase->kept;
-    const char *period = stair->timeline->has_marks ? "cycle" : "window";
-    const char *average = staircase->verdict.shape == STEPS_EQUAL ? "" : "about ";
-    struct viz_words bytes = viz_words(viz_bytes(stair_bytes_pace(stair)));
-    if (staircase->is_turnover && gained.count * 2 < staircase->steps) {
-        g_autofree char *what = stair_amount_words(stair, (double)kept.count);
-        return g_strdup_printf("%s %s by %s%s each %s", what, kept.count == 1 ? "grows" : "grow",
-                               average, bytes.text, period);
-    }
-    g_autofree char *what = stair_amount_words(stair, stair_pace(stair, gained.count));
-    if (amount_size(gained) <= 0)
-        return g_strdup_printf("%s%s more kept after each %s", average, what, period);
-    return g_strdup_printf("%s%s (%s) more kept after each %s", average, what, bytes.text, period);
+    return staircase->is_turnover && staircase->gained.count * 2 < staircase->steps;
 }
 
-static char *message_of(const struct stair *stair)
+static char *message_by_marks(const struct stair *stair)
 {
+    const struct staircase *staircase = stair->staircase;
     const struct timeline *timeline = stair->timeline;
-    g_autofree char *growth = growth_words(stair);
-    g_autofree char *length = timeline_describe(timeline);
-    return g_strdup_printf("%s, since %s %" G_GINT64_FORMAT " of %s", growth,
-                           timeline->has_marks ? "cycle" : "window", stair_began(stair), length);
+    const char *about = staircase->verdict.shape == STEPS_EQUAL ? "" : "about ";
+    struct viz_words bytes = viz_words(viz_bytes(stair_bytes_pace(stair)));
+    GString *text = g_string_new(NULL);
+    if (is_swelling(staircase)) {
+        g_autofree char *what = stair_amount_words(stair, (double)staircase->kept.count);
+        g_string_printf(text, "%s %s by %s%s in each", what,
+                        staircase->kept.count == 1 ? "grows" : "grow", about, bytes.text);
+    } else {
+        g_autofree char *what =
+            stair_amount_words(stair, stair_pace(stair, staircase->gained.count));
+        g_string_printf(text, amount_size(staircase->gained) > 0 ? "%s%s (%s)" : "%s%s%.0s", about,
+                        what, bytes.text);
+        g_string_append(text, " more kept after each");
+    }
+    if (timeline->name && *timeline->name)
+        g_string_append_printf(text, " \"%s\"", timeline->name);
+    g_string_append_printf(text, " cycle, since cycle %s of %s",
+                           VIZ_WORDS(viz_count(stair_began(stair))),
+                           VIZ_WORDS(viz_count(timeline->length)));
+    return g_string_free(text, FALSE);
+}
+
+/* Windows mean nothing to the program, so this speaks of frames or of the run. */
+static char *message_by_windows(const struct stair *stair)
+{
+    const struct staircase *staircase = stair->staircase;
+    unsigned before = staircase->verdict.began - 1;
+    int64_t frame = timeline_waypoint(stair->timeline, before)->frame;
+    int64_t last_frame = timeline_waypoint(stair->timeline, staircase->cycles)->frame;
+    g_autofree char *what = stair_amount_words(stair, (double)staircase->kept.count);
+    GString *text = g_string_new(what);
+    struct viz_words bytes = viz_words(viz_bytes(amount_size(staircase->kept)));
+    if (is_swelling(staircase))
+        g_string_append_printf(text, " kept growing, to %s,", bytes.text);
+    else if (amount_size(staircase->kept) > 0)
+        g_string_append_printf(text, " (%s) piled up", bytes.text);
+    else
+        g_string_append(text, " piled up");
+    if (last_frame)
+        g_string_append_printf(text, " from frame %s to frame %s", VIZ_WORDS(viz_count(frame)),
+                               VIZ_WORDS(viz_count(last_frame)));
+    else if (before == 1)
+        g_string_append(text, " all through the run");
+    else
+        g_string_append_printf(text, " over the last %u%% of the run",
+                               100 - 100 * before / staircase->cycles);
+    return g_string_free(text, FALSE);
 }
 
 static const char *doubt_of(const struct context *context, const struct stair *stair)
@@ -122,14 +154,16 @@ static struct finding *add_finding(struct context *context, const struct stair *
         finding->confidence = CONFIDENCE_INFERRED;
     }
     finding->site = stair->site;
-    finding->release_site = site_of(context_stack(context, source->end_stack));
+    if (source->stack)
+        finding->release_site = site_of(context_stack(context, source->end_stack));
     finding->type = source->type;
     finding->pool = source->pool;
     finding->tag = source->tag;
     finding->unit = matter_table[source->matter].unit;
     finding->count = stair->staircase->kept.count;
     finding->bytes = bytes_with_followers(stair);
-    finding->message = message_of(stair);
+    finding->message =
+        stair->timeline->has_marks ? message_by_marks(stair) : message_by_windows(stair);
     finding->advice = advice_of(context, stair);
     if (source->matter == MATTER_REFERENCES && !source->stack)
         stair_name_suspects(context, stair, finding);

@@ -45,6 +45,9 @@ static bool may_be_nearby_part(const struct stair *leader, const struct stair *o
     enum matter own = stair_source(leader)->matter, theirs = stair_source(other)->matter;
     if (other->staircase->is_turnover && !leader->staircase->is_turnover)
         return matter_is_block(theirs);
+    /* Without marks the record forgets who held a reference that came back. */
+    if (own == MATTER_OBJECTS && theirs == MATTER_REFERENCES)
+        return !other->timeline->has_marks;
     return matter_is_block(theirs) && (own == MATTER_OBJECTS || own == MATTER_POOL) && own < theirs;
 }
 
