@@ -162,7 +162,9 @@ void scan_requests_serve(struct scan_requests *requests, struct wire_scans *shar
     for (struct request *request; (request = g_queue_peek_head(&requests->queue));) {
         bool is_done = true;
         if (request->process) {
-            struct scan scan = {.process = request->process, .id = ++requests->last_scan};
+            struct scan scan = {.process = request->process,
+                                .id = ++requests->last_scan,
+                                .is_at_exit = request->flags & WIRE_SCAN_IS_EXIT};
             memory_open(&scan.memory, request->waiting ?: request->process->identity->pid);
             is_done = serve(requests, request, &scan);
             memory_close(&scan.memory);

@@ -29,7 +29,9 @@ static uint32_t root_at(struct source *source, uint64_t address)
     const char *variable =
         source->root.kind == ROOT_MODULE ? process_variable(scan->process, address, &inside) : NULL;
     if (variable)
-        return scan_root_number(scan, (struct root){.kind = ROOT_GLOBAL, .name = variable});
+        return scan_root_number(
+            scan,
+            (struct root){.kind = ROOT_GLOBAL, .name = variable, .module = source->root.module});
     return source->number = source->number ?: scan_root_number(scan, source->root);
 }
 
@@ -90,7 +92,9 @@ static void take_globals(struct scan *scan)
         struct wire_span span = area->span;
         if (area->writable)
             span.end = MAX(span.end, modules_end_of(scan->process->modules, span.start));
-        take_span(scan, span, (struct root){.kind = ROOT_MODULE, .name = file_name(scan, area)});
+        take_span(scan, span,
+                  (struct root){
+                      .kind = ROOT_MODULE, .name = file_name(scan, area), .module = area->name});
     }
 }
 

@@ -87,6 +87,7 @@ static const char *run_steps(struct scan *scan)
     scan_take_roots(scan);
     if (!is_still_there(scan))
         return gone;
+    scan_judge_probed(scan);
     scan_store_holders(scan);
     scan_store_losses(scan);
     return NULL;

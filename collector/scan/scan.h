@@ -21,6 +21,7 @@ struct root {
     enum root_kind kind;
     const char *name; /* a text of the run, or NULL */
     stack_id stack;
+    const char *module; /* the path of a global's module, while the scan lasts; or NULL */
 };
 
 /* The blocks of one site that one root reaches. */
@@ -44,7 +45,7 @@ struct scan {
     struct memory memory;
     struct wire_layout layout;
     struct threads threads; /* the one that waits included */
-    bool caller_is_fiber;
+    bool caller_is_fiber, is_at_exit;
 
     struct graph graph;
     GPtrArray *sites; /* struct site, oldest first, after NULL for inherited blocks */
@@ -71,6 +72,7 @@ void scan_exclude_dead_memory(struct scan *scan);
 void scan_exclude_dead_stacks(struct scan *scan);
 void scan_take_roots(struct scan *scan);
 void scan_take_exempt_blocks(struct scan *scan); /* the last of the roots */
+void scan_judge_probed(struct scan *scan);
 void scan_store_holders(struct scan *scan);
 void scan_store_losses(struct scan *scan);
 
