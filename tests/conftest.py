@@ -1,8 +1,12 @@
 """Fixtures shared by the end-to-end tests."""
 
+import functools
+import tempfile
+from pathlib import Path
+
 import pytest
 
-from harness import LINK_SHARED, LiveRun, Workspace
+from harness import LINK_SHARED, LINK_STATIC, LiveRun, Workspace
 
 
 @pytest.fixture
@@ -40,3 +44,22 @@ def live_town(work, town):
     """That program while it is being recorded into work.record."""
     with LiveRun(work, town) as run:
         yield run
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """Compiles a test program once. Without flags, it is linked with libtrack.a."""
+
+    @functools.cache
+    def build(source, *flags):
+        return Workspace(tmp_path_factory.mktemp("built")).build(source, *(flags or LINK_STATIC))
+
+    return build
+
+
+@pytest.fixture
+def public_folder():
+    """A folder that any user can write in."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)
+        yield Path(folder)

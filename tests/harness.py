@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -27,6 +28,13 @@ def line_of(source, marker):
 def functions(stack):
     """The function names of a JSON stack, without C++ parameter lists."""
     return [(frame["function"] or "?").split("(")[0] for frame in stack]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Workspace:
@@ -64,6 +72,18 @@ class Workspace:
     def run(self, *command, flags=(), **options):
         """Records a command into self.record."""
         return self.track("run", "-o", self.record, *flags, "--", *command, **options)
+
+    def start(self, *command, flags=(), prompt=None):
+        """Records in the background, as a job of its own, and waits for a line of output."""
+        words = [TRACK, "run", "-o", self.record, *flags, "--", *command]
+        pipes = {stream: subprocess.PIPE for stream in ("stdin", "stdout", "stderr")}
+        run = subprocess.Popen(
+            [str(word) for word in words], cwd=self.path, text=True, start_new_session=True, **pipes
+        )
+        if prompt:
+            assert run.stdout.readline() == f"{prompt}\n"
+            wait_until(lambda: self.track("sites", self.record, status=None).returncode == 0)
+        return run
 
     def json(self, command, *arguments):
         return json.loads(self.track(command, self.record, "--format", "json", *arguments).stdout)

@@ -1,0 +1,44 @@
+/* A plugin, and a host that finds it through its own RUNPATH. */
+#include "scenario.h"
+
+#include <dlfcn.h>
+
+#ifdef PLUGIN
+
+void *plugin_exchange(void *block);
+
+void *plugin_exchange(void *block)
+{
+    (void)arguments;
+    leak();
+    free(block);
+    return malloc(64);
+}
+
+#else
+
+static void use_plugin(int flags)
+{
+    void *plugin = dlopen("libplugin.so", flags);
+    CHECK(plugin);
+    void *(*exchange)(void *) = (void *(*)(void *))dlsym(plugin, "plugin_exchange");
+    for (int i = 0; i < 3; i++) {
+        churn(1);
+        free(exchange(malloc(200)));
+    }
+    dlclose(plugin);
+}
+
+static void runpath(void)
+{
+    use_plugin(RTLD_LAZY);
+}
+
+static void deep_binding(void)
+{
+    use_plugin(RTLD_LAZY | RTLD_DEEPBIND);
+}
+
+MAIN(SCENARIO(runpath), SCENARIO(deep_binding))
+
+#endif
