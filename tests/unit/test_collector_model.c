@@ -209,7 +209,8 @@ START_TEST(record_equals_the_model)
     struct arena *arena = arena_new(&options, NULL);
     struct run *run = run_new(record, &options, "model");
     struct processes *processes = processes_new(run);
-    struct world world = {g_rand_new_with_seed((guint32)_i), transport_new(arena, processes)};
+    struct world world = {.random = g_rand_new_with_seed((guint32)_i),
+                          .transport = transport_new(arena, processes)};
     start_threads(&world, arena);
 
     uint32_t steps_per_round = 1U << _i;
