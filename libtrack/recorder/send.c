@@ -45,7 +45,7 @@ bool lane_make_room(struct lane *lane, size_t words)
     return wait_for_room(lane, words);
 }
 
-static void seal_and_publish(struct lane *lane, uint64_t *event, uint64_t header)
+ALWAYS_INLINE void seal_and_publish(struct lane *lane, uint64_t *event, uint64_t header)
 {
     size_t words = wire_words_of(header);
     event[0] = wire_seal(header, event + 1, words - 1, lane->head);
@@ -105,6 +105,23 @@ void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, si
     seal_and_publish(lane, event, wire_header(WIRE_FRAMES, 0, words, stack));
 }
 
+/* The hot path of references. The clock is read first, so that it overlaps the stack's lookup. */
+ALWAYS_INLINE void lane_send_numbers(struct lane *lane, enum wire_kind kind, size_t arguments,
+                                     const struct wire_call *call, const void *frame)
+{
+    lane_stamp(lane);
+    uint32_t stack = capture_stack(lane, frame); /* a new one has a later stamp, which then holds */
+    size_t words = WIRE_HEADER_WORDS + arguments;
+    uint64_t *event = lane_reserve(lane, words);
+    if (UNLIKELY(!event))
+        return;
+    event[1] = lane->last_stamp;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < arguments; i++)
+        event[WIRE_HEADER_WORDS + i] = call->argument[i];
+    seal_and_publish(lane, event, wire_header(kind, 0, words, stack));
+}
+
 void send_call(enum wire_kind kind, const struct wire_call *call, const void *frame)
 {
     struct wire_shape shape = wire_shapes[kind % WIRE_KIND_LIMIT];
@@ -113,7 +130,10 @@ void send_call(enum wire_kind kind, const struct wire_call *call, const void *fr
     struct lane *lane = lane_enter(frame);
     if (!lane)
         return;
-    lane_send(lane, kind, shape.traits & WIRE_STACK ? capture_stack(lane, frame) : 0, call);
+    if ((shape.traits & (WIRE_STACK | WIRE_TEXT)) == WIRE_STACK)
+        lane_send_numbers(lane, kind, shape.arguments, call, frame);
+    else
+        lane_send(lane, kind, shape.traits & WIRE_STACK ? capture_stack(lane, frame) : 0, call);
     lane_leave(lane);
 }
 
