@@ -2,7 +2,8 @@
  * Goes from a hook's frame straight to a stack id. An entry lists the stack words that a walk
  * read, with their values. If they all still match, the walk would give the same stack, and
  * checking them takes independent loads where the walk took a chain of dependent ones. The first
- * word that differs keys the next entry, which lists only the words after it.
+ * word that differs keys the next entry, which lists only the words after it. A slot links to the
+ * first such entry, which spares most lookups the hash table.
  */
 #ifndef RECORDER_MEMO_H
 #define RECORDER_MEMO_H
@@ -17,8 +18,14 @@ enum {
 };
 
 struct memo_key {
-    uint64_t context; /* the hook's frame, or an odd number naming an entry and one of its slots */
+    uint64_t context; /* the hook's frame, or 1 plus the address of the slot that differed */
     uint64_t value;   /* the return address, or what that slot held instead */
+};
+
+struct memo_slot {
+    uint64_t value;
+    int32_t offset;
+    uint32_t usual_next; /* the first entry that went on from a mismatch here, or 0 */
 };
 
 struct memo_entry {
@@ -26,7 +33,7 @@ struct memo_entry {
     uint32_t next; /* in the same bucket */
     uint16_t stack;
     uint16_t slot_count;
-    uint64_t values[]; /* followed by as many int32_t offsets */
+    struct memo_slot slots[];
 };
 
 struct memo {
@@ -62,17 +69,20 @@ ALWAYS_INLINE uint32_t memo_find(struct memo *memo, const uint64_t *frame, struc
             continue;
         }
         size_t count = entry->slot_count, slot = 0;
-        const int32_t *offsets = (const void *)(entry->values + count);
+        const struct memo_slot *slots = entry->slots;
         /* In order, and no further than the first mismatch: later slots may not exist. */
 #pragma GCC unroll 4
         for (; slot < count; slot++)
-            if (frame[offsets[slot]] != entry->values[slot])
+            if (frame[slots[slot].offset] != slots[slot].value)
                 break;
         if (slot == count)
             return entry->stack;
-        *key = (struct memo_key){(uint64_t)place << 12 | slot << 1 | 1, frame[offsets[slot]]};
+        *key = (struct memo_key){(uintptr_t)&slots[slot] + 1, frame[slots[slot].offset]};
         *matched += slot + 1;
-        place = *memo_bucket(memo, *key);
+        place = slots[slot].usual_next;
+        const struct memo_entry *usual = (const void *)&memo->words[place];
+        if (place && usual->key.value != key->value)
+            place = *memo_bucket(memo, *key);
     }
     return 0;
 }
