@@ -33,6 +33,7 @@ def only_finding(work, program, kind, marker, severity="warning"):
     ("frames", "huge", "burst", "huge", 1),
     ("frames", "clones", "burst", "clones", 486),
     ("frames", "clones-among-sparks", "burst", "clones", 486),
+    ("frames", "clones-after-a-cycle", "burst", "clones", 486),
     ("frames", "mass-unload", "burst", "mass unload", 300),
 ])
 def test_one_cause_gives_one_finding(work, programs, program, scenario, kind, marker, count):

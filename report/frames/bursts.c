@@ -47,6 +47,20 @@ static void add_clone_frames(const struct frame_table *table, GArray *frames)
     }
 }
 
+/* A change of scene is heavy by nature, so it is held against the other changes. */
+static void add_heavy_changes(const struct frame_table *table, enum measure measure, double least,
+                              GArray *frames)
+{
+    int64_t usual = frame_table_change_quantile(
+        table, measure, context_threshold(table->context, THRESHOLD_FRAMES_USUAL_SHARE));
+    if (usual < 0)
+        return;
+    g_autoptr(GArray) changes =
+        heavy_frames_find(table, measure, MAX(least, least_burst(table, measure, usual)),
+                          PHASE_BIT(PHASE_SCENE_CHANGE), MOST_FRAMES);
+    g_array_append_vals(frames, changes->data, changes->len);
+}
+
 /* The blocks of new objects, and the end of what came in a burst, are that same burst. */
 static bool is_explained(const GArray *bursts, enum measure measure, int64_t number,
                          const struct share *share)
@@ -82,7 +96,9 @@ static void add_bursts(const struct frame_table *table, enum measure measure, GA
 {
     int64_t usual = frame_table_usual(table, measure);
     double least = least_burst(table, measure, usual);
-    g_autoptr(GArray) frames = heavy_frames_find(table, measure, least, true, MOST_FRAMES);
+    g_autoptr(GArray) frames =
+        heavy_frames_find(table, measure, least, PHASE_BIT(PHASE_PLAY), MOST_FRAMES);
+    add_heavy_changes(table, measure, least, frames);
     if (measure == MEASURE_CREATED)
         add_clone_frames(table, frames);
     heavy_frames_load(table, measure, frames);

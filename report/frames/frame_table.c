@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MEASURES_OF_A_TABLE = 4, SHORTEST_SCENE = 4 };
+enum { MEASURES_OF_A_TABLE = 4, SHORTEST_SCENE = 4, FEWEST_CHANGES = 4 };
 
 static GArray *load_rows(struct query *row, enum measure first)
 {
@@ -130,6 +130,18 @@ static int largest_first(const void *a, const void *b)
 }
 
 /* Counts from the top, since frames in which nothing happened may have no row. */
+static int64_t quantile_of(GArray *busy, int64_t frames, double share)
+{
+    g_array_sort(busy, largest_first);
+    int64_t above = (int64_t)((double)frames * (1 - share));
+    for (unsigned i = 0; i < busy->len; i++) {
+        above -= g_array_index(busy, struct like_frames, i).frames;
+        if (above < 0)
+            return g_array_index(busy, struct like_frames, i).value;
+    }
+    return 0;
+}
+
 int64_t frame_table_quantile(const struct frame_table *table, enum measure measure, double share)
 {
     const GArray *rows = frame_table_rows(table, measure);
@@ -140,12 +152,22 @@ int64_t frame_table_quantile(const struct frame_table *table, enum measure measu
         if (like.value && frame_phase(table, row->number) == PHASE_PLAY)
             g_array_append_val(busy, like);
     }
-    g_array_sort(busy, largest_first);
-    int64_t above = (int64_t)((double)frame_table_play_frames(table) * (1 - share));
-    for (unsigned i = 0; i < busy->len; i++) {
-        above -= g_array_index(busy, struct like_frames, i).frames;
-        if (above < 0)
-            return g_array_index(busy, struct like_frames, i).value;
+    return quantile_of(busy, frame_table_play_frames(table), share);
+}
+
+int64_t frame_table_change_quantile(const struct frame_table *table, enum measure measure,
+                                    double share)
+{
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct like_frames));
+    for (unsigned i = 0; i < table->cycles->len; i++) {
+        struct like_frames heaviest = {.frames = 1};
+        for (int offset = -1; offset <= 1; offset++) {
+            const struct frame_row *row =
+                frame_row_at(frame_table_rows(table, measure),
+                             g_array_index(table->cycles, int64_t, i) + offset);
+            heaviest.value = MAX(heaviest.value, row ? row->sums[measure] / row->frames : 0);
+        }
+        g_array_append_val(changes, heaviest);
     }
-    return 0;
+    return changes->len < FEWEST_CHANGES ? -1 : quantile_of(changes, changes->len, share);
 }

@@ -52,6 +52,11 @@ const char *phase_name(enum phase phase);
 
 /* What `share` of the frames of play do not exceed. */
 int64_t frame_table_quantile(const struct frame_table *table, enum measure measure, double share);
+
+/* The same for the heaviest frame of each scene change; -1 if there are too few to say. */
+int64_t frame_table_change_quantile(const struct frame_table *table, enum measure measure,
+                                    double share);
+
 int64_t frame_table_play_frames(const struct frame_table *table);
 
 #endif

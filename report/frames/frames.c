@@ -100,8 +100,10 @@ static void show_worst(const struct waste_page *page, const struct frame_table *
         enum measure measure = measures[i];
         double above_median = (double)frame_table_quantile(table, measure, 0.5) + 1;
         double above_play = (double)frame_table_quantile(table, measure, 1) + 1;
-        g_autoptr(GArray) of_play = heavy_frames_find(table, measure, above_median, true, limit);
-        g_autoptr(GArray) of_all = heavy_frames_find(table, measure, above_play, false, 1);
+        g_autoptr(GArray) of_play =
+            heavy_frames_find(table, measure, above_median, PHASE_BIT(PHASE_PLAY), limit);
+        g_autoptr(GArray) of_all =
+            heavy_frames_find(table, measure, above_play, ~PHASE_BIT(PHASE_END), 1);
         add_worst(table, measure, of_play, rows);
         add_worst(table, measure, of_all, rows);
     }

@@ -46,14 +46,14 @@ static int heaviest_first(const void *a, const void *b)
 }
 
 GArray *heavy_frames_find(const struct frame_table *table, enum measure measure, double least,
-                          bool only_play, unsigned limit)
+                          unsigned phases, unsigned limit)
 {
     GArray *frames = g_array_new(FALSE, FALSE, sizeof(struct heavy_frame));
     g_array_set_clear_func(frames, clear_frame);
     EACH (const struct frame_row, row, frame_table_rows(table, measure)) {
         struct heavy_frame frame = {.number = row->number, .total = row->sums[measure]};
-        if (row->frames == 1 && (double)frame.total >= least && row->number < table->count &&
-            (!only_play || frame_phase(table, row->number) == PHASE_PLAY))
+        if (row->frames == 1 && (double)frame.total >= least &&
+            phases & PHASE_BIT(frame_phase(table, row->number)))
             g_array_append_val(frames, frame);
     }
     g_array_sort(frames, heaviest_first);

@@ -11,9 +11,11 @@ struct heavy_frame {
     struct share main; /* its stack is NULL if the record kept no source */
 };
 
-/* The heaviest frames that reach `least`, without their sources yet. */
+#define PHASE_BIT(phase) (1U << (phase))
+
+/* The heaviest frames of these phases that reach `least`, without their sources yet. */
 GArray *heavy_frames_find(const struct frame_table *table, enum measure measure, double least,
-                          bool only_play, unsigned limit);
+                          unsigned phases, unsigned limit);
 
 /* Fills in `shares`, and then `main` from what the caller has left of those. */
 void heavy_frames_load(const struct frame_table *table, enum measure measure, GArray *frames);

@@ -16,7 +16,7 @@ bool html_shows(const struct viz_node *node)
     case VIZ_FIELD:
         return node->label && node->value.type != VIZ_NULL;
     case VIZ_TABLE:
-        return node->table.cells->len > 0;
+        return viz_table_is_seen(&node->table);
     case VIZ_CHART:
         return !chart_is_empty(&node->chart);
     case VIZ_GRAPH:

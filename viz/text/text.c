@@ -138,7 +138,7 @@ static bool is_visible(const struct viz_node *node)
     case VIZ_FIELD:
         return node->label && node->value.type != VIZ_NULL;
     case VIZ_TABLE:
-        return node->table.cells->len > 0;
+        return viz_table_is_seen(&node->table);
     case VIZ_CHART:
         return node->chart.series->len > 0;
     default:

@@ -85,6 +85,17 @@ static void clones(void)
     work(30);
 }
 
+static void clones_after_a_cycle(void)
+{
+    for (int cycle = 0; cycle < 8; cycle++) {
+        if (cycle == 5)
+            make_clones();
+        work(20);
+        track_cycle("menu");
+    }
+    drop_clones();
+}
+
 static void sparkle(int frames)
 {
     for (int frame = 0; frame < frames; frame++) {
@@ -202,6 +213,7 @@ int main(int argc, char **argv)
         {"beside-a-cycle", beside_a_cycle},
         {"stream", stream},
         {"every-other-frame", every_other_frame},
+        {"clones-after-a-cycle", clones_after_a_cycle},
         {0},
     };
     return run_scenario(scenarios, argv[argc - 1]);
