@@ -59,6 +59,7 @@ static void change(struct probed *probed, const struct probed_call *call)
     const struct event *event = call->event;
     struct probed_object *object = call->object;
     if (call->rule->action == PROBE_RESIZE) {
+        object->has_size = true;
         uint64_t bytes = resize_part(object, (struct part){call->other, event->argument[2]});
         LIVES_SEND(probed, event, call->type->is_gpu ? WIRE_GPU_BYTES : WIRE_UPDATE, event->stack,
                    NULL, object->name, bytes);

@@ -44,10 +44,13 @@ void descriptors_apply(struct probed *probed, const struct event *event)
         object->type = (uint8_t)type->number;
     } else if (object && object->is_live) {
         object->is_listed = true;
-        LIVES_SEND(probed, event, WIRE_UPDATE, 0, event->text[0], name, 0);
+        g_autofree char *key =
+            g_strdup_printf("%u: %s", (unsigned)descriptor, event->text[0] ?: "");
+        LIVES_SEND(probed, event, WIRE_UPDATE, 0, key, name, 0);
     } else if (!object && !probed->process->forked && run->options.object_sample >= 1) {
-        run_gap(run, probed->process->id,
-                "%s: a descriptor for %s was still open at exit, and no hooked function had made it",
-                type->probe->name, event->text[0] ?: "something");
+        run_gap(
+            run, probed->process->id,
+            "%s: a descriptor for %s was still open at exit, and no hooked function had made it",
+            type->probe->name, event->text[0] ?: "something");
     }
 }

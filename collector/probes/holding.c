@@ -1,6 +1,7 @@
 /*
  * A library does not say who holds a reference, but its memory shows who points to an object. Some
- * pointers are weak, as from a child to its parent, so counts and parents decide where a leak starts.
+ * pointers are weak, as from a child to its parent, so counts and parents decide where a leak
+ * starts.
  */
 #include "probes/survivors.h"
 
@@ -10,7 +11,6 @@ struct search {
     struct survivors *survivors;
     struct survivor *from;
     GHashTable *visited; /* blocks, by their start */
-    GPtrArray *pending;
 };
 
 void survivors_read(const struct survivors *survivors, struct range block,
@@ -40,6 +40,19 @@ static void add_pointer(struct survivor *from, struct survivor *to)
     to->pointers++;
 }
 
+/* What is reached by another way, or was made by a library for itself, is no part of the object. */
+static bool may_belong(const struct search *search, const struct range *block)
+{
+    const struct survivors *survivors = search->survivors;
+    const struct probed_memory *memory = survivors->memory;
+    const char *module = memory->root_module(memory->context, block->low);
+    if (!module)
+        return true;
+    return module == search->from->root_module &&
+           (search->from->is_kept ||
+            !origin_of(survivors->probed->probes, (stack_id)block->value).is_internal);
+}
+
 static void follow(uint64_t word, void *context)
 {
     struct search *search = context;
@@ -48,26 +61,24 @@ static void follow(uint64_t word, void *context)
     const struct range *block = target ? NULL : ranges_find(survivors->blocks, word);
     if (target)
         add_pointer(search->from, target);
-    if (block && g_hash_table_add(search->visited, (void *)block->low) &&
-        (search->from->is_kept || !survivors_is_library_memory(survivors, block->low)))
-        g_ptr_array_add(search->pending, (void *)block);
+    if (block && may_belong(search, block) && g_hash_table_add(search->visited, (void *)block->low))
+        g_ptr_array_add(search->from->blocks, (void *)block);
 }
 
 /* What lies between objects, such as a list, is taken to belong to the first that reaches it. */
 static void find_pointers(struct survivors *survivors)
 {
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
     for (unsigned i = 0; i < survivors->all->len; i++)
         g_hash_table_add(visited, (void *)survivor_at(survivors, i)->block.low);
     for (unsigned i = 0; i < survivors->all->len; i++) {
-        struct search search = {survivors, survivor_at(survivors, i), visited, pending};
-        if (search.from->block.low)
-            g_ptr_array_add(pending, &search.from->block);
-        while (pending->len) {
-            const struct range *block = g_ptr_array_steal_index(pending, pending->len - 1);
-            survivors_read(survivors, *block, follow, &search);
-        }
+        struct search search = {survivors, survivor_at(survivors, i), visited};
+        if (!search.from->block.low)
+            continue;
+        GPtrArray *blocks = search.from->blocks = g_ptr_array_new();
+        g_ptr_array_add(blocks, &search.from->block);
+        for (unsigned k = 0; k < blocks->len; k++)
+            survivors_read(survivors, *(const struct range *)blocks->pdata[k], follow, &search);
     }
 }
 
@@ -81,6 +92,7 @@ static void reach_from(struct survivor *root)
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
     g_ptr_array_add(reached, root);
     root->is_reached = true;
+    root->leak = root;
     for (unsigned i = 0; i < reached->len; i++) {
         struct survivor *holder = reached->pdata[i];
         for (unsigned k = 0; holder->targets && k < holder->targets->len; k++) {
@@ -89,6 +101,7 @@ static void reach_from(struct survivor *root)
                 continue;
             target->is_reached = true;
             target->holder = holder;
+            target->leak = root;
             g_ptr_array_add(reached, target);
         }
     }
@@ -122,7 +135,8 @@ void survivors_find_holders(struct survivors *survivors)
         struct survivor *parent = parent_of(survivors, survivor);
         if (parent && !survivor->pointers)
             add_pointer(parent, survivor);
-        survivor->is_reached = survivor->is_kept || survivor->object->references > survivor->pointers;
+        survivor->is_reached =
+            survivor->is_kept || survivor->object->references > survivor->pointers;
         g_ptr_array_add(survivor->is_reached ? sure : others, survivor);
     }
     g_ptr_array_sort_with_data(sure, likeliest_root_first, survivors);

@@ -46,6 +46,7 @@ void lives_begin(struct probed *probed, struct probed_object *object, const stru
                                      .type = object->type,
                                      .born = stack,
                                      .tid = cause->tid,
+                                     .has_size = bytes != 0,
                                      .is_live = true};
     LIVES_SEND(probed, cause, WIRE_CREATE, stack, cause->text[0] ?: type->name, object->name,
                type->is_gpu ? 0 : bytes);

@@ -13,11 +13,11 @@ struct rule_state {
 };
 
 struct type_state {
-    const char *name;     /* a text of the run */
-    bool is_unsound;      /* one of its releases is not hooked, so everything would seem to leak */
-    bool has_counts;      /* the library's own count was read */
+    const char *name; /* a text of the run */
+    bool is_unsound;  /* one of its releases is not hooked, so everything would seem to leak */
+    bool has_counts;  /* the library's own count was read */
     bool has_early_release; /* of an object that nothing was known about */
-    bool is_pooled;       /* an object that is no heap block has ended */
+    bool is_pooled;         /* an object that is no heap block has ended */
 };
 
 /* What is known about a module's code, for telling the user's calls from a library's. */
@@ -57,7 +57,7 @@ struct probed_object {
     bool is_uncounted : 1; /* its first count is not known */
     bool is_in_block : 1, is_block : 1;
     bool was_touched : 1; /* by the user's own code */
-    bool has_holders : 1;
+    bool has_holders : 1, has_size : 1;
     bool is_listed : 1; /* by the kernel, as an open descriptor */
 };
 

@@ -4,6 +4,8 @@
 #include "blocks/blocks.h"
 #include "probes/counted.h"
 #include "probes/lives.h"
+#include "probes/survivors.sql.h"
+#include "store/store.h"
 
 /* Besides those in the heap: one in the library's variable, and one that we may not see. */
 enum { REFERENCES_OUTSIDE_HEAP = 2 };
@@ -24,7 +26,7 @@ static void drop_the_doubted(struct probed *probed)
 static void add_block(const struct holder_memory *memory, void *blocks)
 {
     if (!memory->pool)
-        ranges_add(blocks, memory->start, memory->start + memory->bytes, 0);
+        ranges_add(blocks, memory->start, memory->start + memory->bytes, memory->allocated);
 }
 
 static void gather(struct survivors *survivors)
@@ -50,14 +52,18 @@ static void gather(struct survivors *survivors)
         const struct range *block =
             survivors->blocks ? ranges_find(survivors->blocks, survivor->object->value) : NULL;
         /* In the program's own pool, the rest of the block is other objects. */
-        if (block && survivor->object->is_in_block)
-            survivor->block = *block;
+        if (!block || !survivor->object->is_in_block)
+            continue;
+        survivor->block = *block;
+        survivor->root_module =
+            survivors->memory->root_module(survivors->memory->context, block->low);
     }
 }
 
-bool survivors_is_library_memory(const struct survivors *survivors, uint64_t block)
+static bool is_reached_by_library(const struct survivors *survivors,
+                                  const struct survivor *survivor)
 {
-    const char *module = survivors->memory->root_module(survivors->memory->context, block);
+    const char *module = survivor->root_module;
     const struct probed_module *root =
         module ? origins_module(survivors->probed->probes, module) : NULL;
     return root && (root->is_system || root->is_internal) && !root->is_runtime && !root->is_weak;
@@ -90,8 +96,8 @@ static bool seems_kept(const struct survivors *survivors, const struct survivor 
         return true;
     if (!survivors->memory)
         return survivor->origin.depth && alike == 1 && !object->was_touched;
-    return (alike == 1 || !object->was_touched || was_given_back(survivor)) && survivor->block.low &&
-           survivors_is_library_memory(survivors, survivor->block.low);
+    return (alike == 1 || !object->was_touched || was_given_back(survivor)) &&
+           is_reached_by_library(survivors, survivor);
 }
 
 static void count_pointer(uint64_t word, void *survivors)
@@ -141,27 +147,67 @@ static void find_kept(struct survivors *survivors)
     find_piles(survivors);
 }
 
+static void store_once(const struct probed *probed, GHashTable *stored, const struct survivor *of,
+                       stack_id stack)
+{
+    const char *type, *key;
+    struct run *run = probed->probes->run;
+    if (objects_describe(probed->process->objects, of->object->name, &type, &key) &&
+        g_hash_table_add(stored, (void *)key_of_two((uintptr_t)type, stack)))
+        store_write(run->record, SQL_insert_survivor, "usu", probed->process->id, type,
+                    stacks_keep(run->stacks, stack));
+}
+
+/* A leaked object is as large as the heap that it keeps, unless the probe gives its size. */
+static void account_for_heap(struct probed *probed, GHashTable *stored,
+                             const struct survivor *survivor)
+{
+    uint64_t bytes = 0;
+    for (unsigned i = 0; survivor->blocks && i < survivor->blocks->len; i++) {
+        const struct range *block = survivor->blocks->pdata[i];
+        bytes += block->high - block->low;
+        store_once(probed, stored, survivor->leak, (stack_id)block->value);
+    }
+    if (bytes && !survivor->object->has_size)
+        LIVES_SEND(probed, NULL, WIRE_UPDATE, 0, NULL, survivor->object->name, bytes);
+}
+
 static void announce(struct survivors *survivors)
 {
     struct probed *probed = survivors->probed;
+    g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
     unsigned kept = 0;
     for (unsigned i = 0; i < survivors->all->len; i++) {
         struct survivor *survivor = survivor_at(survivors, i);
         const struct probed_object *object = survivor->object;
-        survivor->is_kept |=
-            !survivor->holder && !type_of(probed, object)->is_exact && was_given_back(survivor);
         kept += survivor->is_kept;
         if (survivor->is_kept)
             LIVES_SEND(probed, NULL, WIRE_KEEP, 0, NULL, object->name);
-        for (uint32_t k = 0; survivor->holder && !object->has_holders && k < object->references; k++)
+        if (survivor->block.low)
+            store_once(probed, stored, survivor, 0);
+        if (!survivor->leak->is_kept)
+            account_for_heap(probed, stored, survivor);
+        for (uint32_t k = 0; survivor->holder && !object->has_holders && k < object->references;
+             k++)
             LIVES_SEND(probed, NULL, WIRE_MOVE, object->born, NULL, object->name, 0,
                        survivor->holder->object->name);
         g_clear_pointer(&survivor->targets, g_ptr_array_unref);
+        g_clear_pointer(&survivor->blocks, g_ptr_array_unref);
     }
     if (kept)
         run_note(probed->probes->run, probed->process->id,
                  "%u probed %s taken to be kept by a library for itself", kept,
                  kept == 1 ? "object is" : "objects are");
+}
+
+/* Where a library changes counts unseen, only what the program failed to release is sure. */
+static void excuse_unsure(struct survivors *survivors)
+{
+    for (unsigned i = 0; i < survivors->all->len; i++) {
+        struct survivor *survivor = survivor_at(survivors, i);
+        survivor->is_kept |= !survivor->holder && was_given_back(survivor) &&
+                             !type_of(survivors->probed, survivor->object)->is_exact;
+    }
 }
 
 void probed_judge(struct probed *probed, const struct probed_memory *memory)
@@ -176,6 +222,7 @@ void probed_judge(struct probed *probed, const struct probed_memory *memory)
     gather(&survivors);
     find_kept(&survivors);
     survivors_find_holders(&survivors);
+    excuse_unsure(&survivors);
     announce(&survivors);
     g_array_unref(survivors.all);
     g_hash_table_unref(survivors.by_value);

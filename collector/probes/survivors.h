@@ -9,12 +9,15 @@
 struct survivor {
     struct probed_object *object;
     struct origin origin;
-    struct range block; /* the heap block that it lies in; empty if there is none */
+    struct range block;      /* the heap block that it lies in; empty if there is none */
+    const char *root_module; /* whose variable reaches it, or NULL */
     bool is_kept;
 
     GPtrArray *targets;      /* the survivors that it points to, once for each pointer */
     uint32_t pointers;       /* to it, from other survivors */
     struct survivor *holder; /* NULL for one that is a leak of its own */
+    struct survivor *leak;   /* the first of its chain of holders, or itself */
+    GPtrArray *blocks;       /* its own, and those that only it leads to */
     bool is_reached;
 };
 
@@ -23,7 +26,7 @@ struct survivors {
     const struct probed_memory *memory; /* may be NULL */
     GArray *all;                        /* struct survivor */
     GHashTable *by_value;               /* the counted ones */
-    GArray *blocks;                     /* ranges of the live heap, if it is needed and readable */
+    GArray *blocks; /* ranges of the live heap, to stacks; if it is needed and readable */
 };
 
 static inline struct survivor *survivor_at(const struct survivors *survivors, unsigned index)
@@ -39,9 +42,6 @@ static inline struct survivor *survivor_named(const struct survivors *survivors,
 /* Calls `visit` with each word of a block. */
 void survivors_read(const struct survivors *survivors, struct range block,
                     void (*visit)(uint64_t word, void *context), void *context);
-
-/* Whether a variable of a library keeps the block that starts there. */
-bool survivors_is_library_memory(const struct survivors *survivors, uint64_t block);
 
 /* Sets the holder of each survivor whose references other survivors account for. */
 void survivors_find_holders(struct survivors *survivors);

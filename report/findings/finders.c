@@ -8,7 +8,7 @@ static void (*const finders[])(struct context *context, struct findings *finding
     find_lost,
     find_stairs, /* after the other leaks, since it looks among their findings for its causes */
     find_waste,
-    find_probed_internals, /* after the finder of lost blocks */
+    complete_probed_findings, /* last, since it changes what the others found */
 };
 
 void findings_search(struct findings *findings, struct context *context)

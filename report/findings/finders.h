@@ -11,7 +11,7 @@ void find_lost(struct context *context, struct findings *findings);
 void find_stairs(struct context *context, struct findings *findings);
 void find_waste(struct context *context, struct findings *findings);
 
-/* Adds none, but turns into notes the lost blocks that probes call a library's own. */
-void find_probed_internals(struct context *context, struct findings *findings);
+/* Adds none, but tells the others what the probes know. */
+void complete_probed_findings(struct context *context, struct findings *findings);
 
 #endif

@@ -5,6 +5,7 @@
 #include "references/owners.h"
 
 #include "core/site.h"
+#include "probes/record.h"
 
 #include <math.h>
 
@@ -110,6 +111,9 @@ static void choose_owners(struct context *context, const GPtrArray *stocks)
     size_t comparisons = 0;
     for (unsigned i = 0; i < stocks->len && comparisons < MOST_COMPARISONS; i++) {
         struct stock *references = stocks->pdata[i];
+        if (references->line &&
+            probes_found_holders(context, references->process, references->type))
+            continue;
         double least = log(LIKE_SHARES);
         for (unsigned k = 0; references->line && references->left && k < stocks->len; k++) {
             double apart = distance(context, references, stocks->pdata[k]);

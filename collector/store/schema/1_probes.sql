@@ -5,3 +5,13 @@ CREATE TABLE probe_pattern (
     pattern TEXT NOT NULL,
     PRIMARY KEY (role, pattern)
 ) WITHOUT ROWID;
+
+-- The types of the probed objects that were alive at a process's exit.
+CREATE TABLE probed_survivor (
+    process INTEGER NOT NULL REFERENCES process,
+    type TEXT NOT NULL,
+    -- The allocation of a heap block that a leak of this type keeps. The row with 0 says that
+    -- memory was searched for the holders, so that none has to be presumed.
+    stack INTEGER NOT NULL,
+    PRIMARY KEY (process, type, stack)
+) WITHOUT ROWID;

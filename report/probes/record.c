@@ -1,0 +1,80 @@
+/* Adds to the findings what the probes know. */
+#include "probes/record.h"
+
+#include "core/glob.h"
+#include "core/stacks.h"
+#include "findings/finders.h"
+#include "probes/record.sql.h"
+
+enum { MOST_SUSPECTS = 3 };
+
+static bool is_internal(const struct viz_stack *stack, const char *pattern, bool is_library)
+{
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct viz_frame *frame = stack->frames[i];
+        /* A library may call the program back, and what that allocates is the program's. */
+        if (is_library && frame_owner(frame) == OWNER_USER)
+            return false;
+        if (is_library ? frame->module && glob_matches_path(pattern, frame->module)
+                       : glob_matches_function(pattern, frame->function))
+            return true;
+    }
+    return false;
+}
+
+/* What a probed library allocates for itself and never frees is not the program's leak. */
+static void excuse_internals(struct context *context, struct findings *findings)
+{
+    struct query *query = record_query(context->record, SQL_internals, "");
+    while (query_next(query)) {
+        const char *pattern = query_text(query, 0);
+        for (unsigned i = 0; i < findings->all->len; i++) {
+            struct finding *finding = findings->all->pdata[i];
+            if (finding->context != context || finding->kind != KIND_LOST ||
+                !is_internal(finding->stack, pattern, query_int(query, 1)))
+                continue;
+            finding->severity = VIZ_SEVERITY_NOTE;
+            g_free(finding->advice);
+            finding->advice = g_strdup_printf(
+                "A probe names %s as a library's own business, which the program cannot free.",
+                pattern);
+        }
+    }
+}
+
+bool probes_found_holders(struct context *context, uint32_t process, const char *type)
+{
+    bool has_rows = false;
+    for (struct query *row = record_query(context->record, SQL_kept_stacks, "us", process, type);
+         query_next(row);)
+        has_rows = true;
+    return has_rows;
+}
+
+static void complete_leak(struct context *context, struct finding *finding)
+{
+    g_autoptr(GArray) stacks = g_array_new(false, false, sizeof(int64_t));
+    for (struct query *row =
+             record_query(context->record, SQL_kept_stacks, "us", finding->process, finding->type);
+         query_next(row);)
+        g_array_append_vals(stacks, &(int64_t){query_int(row, 0)}, 1);
+    for (unsigned i = 1; i < stacks->len; i++)
+        g_ptr_array_add(finding->explained_stacks,
+                        (void *)context_stack(context, g_array_index(stacks, int64_t, i)));
+    if (!stacks->len || finding->confidence != CONFIDENCE_AMBIGUOUS)
+        return;
+    g_ptr_array_set_size(finding->suspects, (int)MIN(finding->suspects->len, MOST_SUSPECTS));
+    g_free(finding->advice);
+    finding->advice = g_strdup("The counts fit more than one line. Check that each suspect's "
+                               "reference is released, or handed to something that releases it.");
+}
+
+void complete_probed_findings(struct context *context, struct findings *findings)
+{
+    excuse_internals(context, findings);
+    for (unsigned i = 0; i < findings->all->len; i++) {
+        struct finding *finding = findings->all->pdata[i];
+        if (finding->context == context && finding->kind == KIND_UNRELEASED && finding->type)
+            complete_leak(context, finding);
+    }
+}

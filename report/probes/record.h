@@ -1,0 +1,10 @@
+/* What the probes of a run found out, for the analyses of references. */
+#ifndef REPORT_PROBES_RECORD_H
+#define REPORT_PROBES_RECORD_H
+
+#include "core/context.h"
+
+/* Whether a probe searched the process's memory for the holders of this type's objects. */
+bool probes_found_holders(struct context *context, uint32_t process, const char *type);
+
+#endif
