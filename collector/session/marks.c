@@ -15,7 +15,12 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { LISTEN_INTERVAL_NS = 2000000, PATIENCE_NS = 2000000000, LONGEST_NAME = 1000 };
+enum {
+    LISTEN_INTERVAL_NS = 2000000,
+    RETRY_PAUSE_NS = 10000000,
+    PATIENCE_NS = 2000000000,
+    LONGEST_NAME = 1000
+};
 
 struct marks {
     struct processes *processes;
@@ -122,13 +127,25 @@ void marks_set(struct marks *marks)
     hang_up(marks);
 }
 
+/* The collector listens only from a moment after its record has appeared. */
+static bool reach(int peer, const char *path)
+{
+    struct sockaddr_un address;
+    socklen_t length = peer < 0 ? 0 : address_of(path, &address);
+    for (int tries = 1; length && connect(peer, (struct sockaddr *)&address, length) != 0;
+         tries++) {
+        if (errno != ECONNREFUSED || tries == PATIENCE_NS / RETRY_PAUSE_NS)
+            return false;
+        g_usleep(RETRY_PAUSE_NS / 1000);
+    }
+    return length > 0;
+}
+
 /* Gives why the mark was not set, or NULL. The text may lie in `answer`. */
 static const char *ask(int peer, const char *path, const char *name, bool is_cycle,
                        struct message *answer)
 {
-    struct sockaddr_un address;
-    socklen_t length = peer < 0 ? 0 : address_of(path, &address);
-    if (!length || connect(peer, (struct sockaddr *)&address, length) != 0)
+    if (!reach(peer, path))
         return errno != ECONNREFUSED
                    ? g_strerror(errno)
                    : "the run is ending, or is in another container or on another machine";

@@ -91,3 +91,22 @@ size_t site_lines(const struct viz_stack *stack, bool counts_references,
         lines[count++] = skipped;
     return count;
 }
+
+static bool says_nothing(const struct viz_frame *frame)
+{
+    static const char *const endings[] = {"alloc", "Alloc", "llocate", "strdup", "memdup"};
+    for (size_t i = 0; frame->function && i < G_N_ELEMENTS(endings); i++)
+        if (g_str_has_suffix(frame->function, endings[i]))
+            return true;
+    return !frame->function;
+}
+
+const struct viz_frame *site_of_memory(const struct viz_stack *stack)
+{
+    const struct viz_frame *lines[4];
+    size_t count = site_lines(stack, false, lines, G_N_ELEMENTS(lines));
+    for (size_t i = 0; i < count; i++)
+        if (!says_nothing(lines[i]))
+            return lines[i];
+    return count ? lines[0] : NULL;
+}

@@ -10,6 +10,9 @@ enum frame_owner site_classify(const struct viz_frame *frame, const GPtrArray *w
 /* The innermost frame of the user's, or the best that there is; NULL for an empty stack. */
 const struct viz_frame *site_of(const struct viz_stack *stack);
 
+/* For a list of all memory: site_of, but above functions with no name or one like xmalloc. */
+const struct viz_frame *site_of_memory(const struct viz_stack *stack);
+
 /*
  * The frames that are as good a site as the best, innermost first. With `counts_references`, they
  * start above a function that is named like retain() or release(), and above smart pointers.

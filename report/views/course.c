@@ -70,6 +70,7 @@ static void load_moments(struct context *context, struct course *course)
                                 .epoch = query_int(row, 2),
                                 .heap_bytes = query_int(row, 3),
                                 .is_cycle = query_int(row, 4),
+                                .number = query_int(row, 6),
                                 .name = context_text(context, query_text(row, 5))};
         load_changes(context, course, &moment);
         if (moment.is_cycle) {

@@ -1,7 +1,11 @@
 -- name: moments
-SELECT id, time_ns, epoch, heap_bytes, kind = 'cycle',
-       CASE kind WHEN 'tick' THEN NULL ELSE coalesce(name, kind) END
-FROM snapshot WHERE process = ? AND id NOT IN thinned_snapshot ORDER BY id;
+SELECT * FROM (
+    SELECT id, time_ns, epoch, heap_bytes, kind = 'cycle',
+           CASE kind WHEN 'tick' THEN NULL ELSE coalesce(name, kind) END,
+           iif(count(*) OVER (PARTITION BY kind, name) > 1,
+               row_number() OVER (PARTITION BY kind, name ORDER BY id), 0)
+    FROM snapshot WHERE process = ?)
+WHERE id NOT IN thinned_snapshot ORDER BY id;
 
 -- name: sources
 SELECT id, CASE space WHEN 'heap' THEN 0 WHEN 'mapping' THEN 1 ELSE 2 END, pool, tag, stack

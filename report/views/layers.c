@@ -41,8 +41,9 @@ static GPtrArray *group_sources(const struct course *course, const struct groupi
         if (source->space != grouping->space)
             continue;
         const void *keys[] = {source->site, source->tag, source->name};
-        void *key = (void *)keys[grouping->by], *number = GUINT_TO_POINTER(groups->len);
+        void *key = (void *)keys[grouping->by], *number;
         if (!g_hash_table_lookup_extended(numbers, key, NULL, &number)) {
+            number = GUINT_TO_POINTER(groups->len);
             g_hash_table_insert(numbers, key, number);
             g_ptr_array_add(groups, g_memdup2(&(struct group){.key = key}, sizeof(struct group)));
         }

@@ -73,5 +73,5 @@ struct leak leaks_in_type(const struct leaks *leaks, const char *type)
 
 const struct viz_frame *leaks_site(const struct leaks *leaks, const struct viz_stack *stack)
 {
-    return leaks_at(leaks, stack).site ?: site_of(stack);
+    return leaks_at(leaks, stack).site ?: site_of_memory(stack);
 }

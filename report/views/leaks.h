@@ -22,7 +22,7 @@ void leaks_free(struct leaks *leaks);
 struct leak leaks_at(const struct leaks *leaks, const struct viz_stack *stack);
 struct leak leaks_in_type(const struct leaks *leaks, const char *type);
 
-/* The line that a finding blames for this stack, or else its innermost line of the user's. */
+/* The line that a finding blames for this stack, or else site_of_memory. */
 const struct viz_frame *leaks_site(const struct leaks *leaks, const struct viz_stack *stack);
 
 #endif

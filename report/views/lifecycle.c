@@ -20,6 +20,7 @@ struct lane {
 struct lifecycle {
     struct viz_node *node, *lanes, *spans;
     GHashTable *by_asset;
+    uint32_t process; /* of every lane, or 0 */
     int64_t keys, cut_lanes, plain_stays;
 };
 
@@ -96,15 +97,16 @@ static char *choose_lanes(struct context *context, struct lifecycle *chart)
             continue;
         struct lane lane = {(unsigned)chart->keys, query_int(row, END_NS),
                             .is_cut = query_int(row, STAYS) < query_int(row, LOADS)};
+        uint32_t process = (uint32_t)query_int(row, PROCESS);
+        chart->process = chart->keys == 0 || chart->process == process ? process : 0;
         chart->cut_lanes += lane.is_cut;
         g_hash_table_insert(chart->by_asset, GSIZE_TO_POINTER(query_int(row, ID)),
                             g_memdup2(&lane, sizeof lane));
         g_string_append_printf(ids, ",%" G_GINT64_FORMAT, query_int(row, ID));
         g_autoptr(GString) type = g_string_new(query_text(row, TYPE));
         if (context->processes->len > 1)
-            g_string_append_printf(
-                type, " (pid %" G_GINT64_FORMAT ")",
-                context_process(context, (uint32_t)query_int(row, PROCESS))->pid);
+            g_string_append_printf(type, " (pid %" G_GINT64_FORMAT ")",
+                                   context_process(context, process)->pid);
         VIZ_ROW(chart->lanes, viz_text(query_text(row, KEY) ?: ""), viz_text(type->str),
                 viz_bytes(query_int(row, BYTES)), viz_count(query_int(row, LOADS)),
                 viz_count(query_int(row, RELOADS)),
@@ -175,5 +177,6 @@ void lifecycle_show(struct context *context, struct viz_node *parent)
     }
     g_hash_table_foreach(by_asset, draw_tail, chart.spans);
     show_marks(context, node);
+    timeline_show_frames(context, chart.process, node);
     show_limits(&chart);
 }

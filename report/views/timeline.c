@@ -3,20 +3,21 @@
 #include "views/parts.h"
 #include "views/timeline.sql.h"
 
-enum { MOST_PROCESSES = 4, FRAME_SLICES = 1200 };
+enum { MOST_PROCESSES = 4, FRAME_SLICES = 2500 };
 
 static void show_marks(const struct course *course, struct viz_node *timeline)
 {
-    static const struct viz_column columns[] = {
-        {"time", NULL}, {"name", NULL}, {"is_cycle", NULL}, {"is_step", NULL}, {0}};
+    static const struct viz_column columns[] = {{"time", NULL},    {"name", NULL},
+                                                {"number", NULL},  {"is_cycle", NULL},
+                                                {"is_step", NULL}, {0}};
     struct viz_node *table = viz_table(timeline, "marks", NULL, columns);
-    VIZ_ROW(table, viz_duration(course->started_ns), viz_text("start"), viz_flag(false),
+    VIZ_ROW(table, viz_duration(course->started_ns), viz_text("start"), viz_id(0), viz_flag(false),
             viz_flag(false));
     for (unsigned i = 0; i < course->moments->len; i++) {
         const struct moment *moment = course_moment(course, i);
         if (moment->name)
             VIZ_ROW(table, viz_duration(moment->time_ns), viz_text(moment->name),
-                    viz_flag(moment->is_cycle), viz_flag(moment->is_step));
+                    viz_id(moment->number), viz_flag(moment->is_cycle), viz_flag(moment->is_step));
     }
     if (course->marks_shown < course->marks || course->marks_thinned)
         viz_paragraph(timeline, VIZ_MUTED, "%s of %s are shown, evenly spread.",
@@ -28,21 +29,20 @@ static void show_marks(const struct course *course, struct viz_node *timeline)
                       VIZ_COUNTED(course->moments_shown, "points"));
 }
 
-static void show_frames(struct context *context, uint32_t process, struct viz_node *timeline)
+void timeline_show_frames(struct context *context, uint32_t process, struct viz_node *view)
 {
     static const struct viz_column columns[] = {
         {"time", NULL}, {"frame", NULL}, {"bytes", NULL}, {0}};
-    struct viz_node *table = viz_table(timeline, "frames", NULL, columns);
+    struct viz_node *table = viz_table(view, "frames", NULL, columns);
     int64_t frames = 0, points = 0;
-    struct query *row = record_query(context->record, SQL_frames, "ui", process,
-                                     MAX(context->duration_ns, 0) / FRAME_SLICES + 1);
+    struct query *row = record_query(context->record, SQL_frames, "uu", process, FRAME_SLICES);
     for (; query_next(row); points++) {
         VIZ_ROW(table, viz_duration(query_int(row, 0)), viz_id(query_int(row, 1)),
                 viz_bytes(query_int(row, 2)));
         frames += query_int(row, 3);
     }
-    if (points < frames)
-        viz_paragraph(timeline, VIZ_MUTED, "%s were merged into %s, keeping the peaks.",
+    if (points < frames && view->role == VIZ_TIMELINE)
+        viz_paragraph(view, VIZ_MUTED, "%s were merged into %s, keeping the peaks.",
                       VIZ_COUNTED(frames, "frames"), VIZ_COUNTED(points, "points"));
 }
 
@@ -59,7 +59,7 @@ static bool show_process(struct context *context, const struct leaks *leaks,
     bool has_charts = timeline->children->len > 0;
     if (has_charts && is_page) {
         show_marks(course, timeline);
-        show_frames(context, process->id, timeline);
+        timeline_show_frames(context, process->id, timeline);
         course_show_cohorts(context, course, timeline);
     }
     if (has_charts)

@@ -68,7 +68,7 @@ static void name_site(struct sight *sight, struct context *context, struct query
     if (query_int(row, 3) && sight->progress == RECORD_RUNNING) {
         sight->trends->awaits_names = true;
     } else if (is_heap || g_str_equal(space, "mapping") || g_str_equal(space, "pool")) {
-        const struct viz_frame *frame = site_of(context_stack(context, query_int(row, 1)));
+        const struct viz_frame *frame = site_of_memory(context_stack(context, query_int(row, 1)));
         g_string_append(label, VIZ_WORDS(viz_frame(frame)));
         if (!is_heap)
             g_string_append_printf(label, " [%s%s%s]", space, name ? " " : "", name ?: "");

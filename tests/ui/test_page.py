@@ -98,7 +98,7 @@ def test_links_and_keys_lead_to_findings(page, played):
     page.press("3")
     assert page.each(".view", "id") == ["flames"]
     page.open(played.path / "report.html", f"#{second}")
-    assert page.evaluate("document.activeElement.parentElement.id") == second
+    assert 0 < page.each(":target", "getBoundingClientRect().top")[0] < 100
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(page):
@@ -116,6 +116,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(page):
 
 def test_the_timeline_shows_steps_and_what_was_born_between_two_marks(page):
     page.click("header a", "Timeline")
+    page.click(".switcher button", "Heap by site")
     assert any("remember_round" in text and "leak" in text for text in page.each(".legend"))
     steps = page.each("svg > .step", "getBoundingClientRect().x + 5")
     assert len(steps) == ROUNDS - 1
@@ -125,11 +126,15 @@ def test_the_timeline_shows_steps_and_what_was_born_between_two_marks(page):
     (blocks,) = [row for row in page.rows(".survivors") if row[0] == "heap blocks"]
     assert "remember_round" in blocks[1] and blocks[2:4] == ["20 KiB", "5"]
     page.click(".switcher button", "Objects by type")
-    assert any(text.startswith("mesh") or text.startswith("texture") for text in page.each(".legend"))
+    assert page.each(".legend")[0] == "texture, has a leak"
+    layers = len(page.each(".layer"))
+    page.click(".legend", "texture")
+    assert len(page.each(".layer")) == layers - 1
 
 
 def test_the_timeline_zooms_by_pointer_and_keys(page):
     page.press("2")
+    page.click(".switcher button", "Heap by site")
     steps = page.each("svg > .step", "getBoundingClientRect().x + 5")
     middle = page.place(".timeline > svg")
     page.drag({**middle, "x": steps[1] - 2}, {**middle, "x": steps[-3] + 2})
@@ -154,7 +159,7 @@ def test_the_flame_graph_zooms_and_searches(page):
     assert f"Zoomed to remember_round: {ROUNDS} " in page.each("[role=status]")[0]
     assert not any("draw_frame" in text for text in page.each(".flames text"))
     page.press("ArrowUp")
-    assert "Zoomed to play_round" in page.each("[role=status]")[0]
+    assert "Zoomed to main" in page.each("[role=status]")[0]
     page.click("button", "Reset zoom")
     assert "Zoomed" not in page.each("[role=status]")[0]
 
@@ -178,7 +183,7 @@ def test_tables_sort_search_and_open_stacks(page, played):
     page.click("th button", "allocations")
     assert "remember_round" in page.rows("#sites")[0][0]
     page.click("td button")
-    assert any("play_round" in frame for frame in page.each(".opened li"))
+    assert any("main" in frame for frame in page.each(".opened li"))
     page.click("header a", "Objects")
     assert SCRIPT_KEY in page.each("#objects td")
 

@@ -50,7 +50,7 @@ def test_a_resource_shows_each_state_in_its_colour_and_its_holders(panel, live_t
     for order, state, colour in [("l", "loaded", 32), ("i", "idle", 31), ("r", "reused", 33),
                                  ("u", "released", 2)]:
         live_town.order(order)
-        panel.shows(rf"\[(0;)?{colour}m(\x1b\[\d+m)* {state} .*theme\.ogg", "-e")
+        panel.shows(rf"[\[;]{colour}m(\x1b\[\d+m)* {state}\b.*theme\.ogg", "-e")
     live_town.order("g", "g")
     panel.press("/", "onerror", "Enter", "Enter")
     screen = panel.shows(r"2 references held by entity .*\\x1b\[31m.*\n +taken at remember_round")
@@ -80,6 +80,6 @@ def test_it_sorts_pauses_and_survives_a_resize_and_the_end(panel, live_town, wor
     panel.shows(r"\.\.\.")
     panel.tmux("resize-window", "-x", "120", "-y", "30")
     live_town.finish()
-    assert "q quit" in panel.shows("finished").splitlines()[29]
+    panel.shows(r"^ finished (.*\n){29}.*q quit")
     panel.press("q")
     panel.shows("status 0")

@@ -115,7 +115,7 @@ int plot_draw_legend(const struct plot *plot)
     int x = PLOT_RIGHT, y = PLOT_BOTTOM + 2 * LINE_HEIGHT + 4;
     for (unsigned i = 0; i < all->len; i++) {
         const char *name = g_array_index(all, struct viz_series, i).name;
-        if (all->len == 1 && (!name || g_strcmp0(name, plot->chart->y.label) == 0))
+        if (all->len == 1 && plot->chart->style != VIZ_STACKED)
             break;
         g_autofree char *label = viz_fit(name ?: "", LONGEST_LABEL);
         if (x + SWATCH + label_width(label) > PLOT_RIGHT) {

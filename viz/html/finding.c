@@ -49,10 +49,10 @@ static void put_evidence(struct html *html, const struct viz_node *node)
     const struct viz_finding *finding = &node->finding;
     bool has_suspects = finding->suspects.count > 1;
     if (finding->site && !has_suspects)
-        html_site(html, "site", finding->site, 3);
+        html_site(html, "site", finding->site, SITE_LINES);
     for (size_t i = 0; has_suspects && i < finding->suspects.count; i++) {
         g_autofree char *label = g_strdup_printf("suspect %zu", i + 1);
-        html_site(html, label, finding->suspects.frames[i], i ? 1 : 3);
+        html_site(html, label, finding->suspects.frames[i], i ? 1 : SITE_LINES);
     }
     put_text(html, "advice", "advice", finding->advice);
     if (finding->stack.count)

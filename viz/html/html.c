@@ -3,6 +3,7 @@
 
 #include "html/data.h"
 #include "html/page.css.h"
+#include "html/script/axis.js.h"
 #include "html/script/controls.js.h"
 #include "html/script/data.js.h"
 #include "html/script/drawing.js.h"
@@ -18,9 +19,9 @@
 
 static char *whole_script(void)
 {
-    return g_strconcat(FILE_data_js, FILE_controls_js, FILE_drawing_js, FILE_tables_js,
-                       FILE_survivors_js, FILE_timeline_js, FILE_flames_js, FILE_lifecycle_js,
-                       FILE_page_js, NULL);
+    return g_strconcat(FILE_data_js, FILE_controls_js, FILE_drawing_js, FILE_axis_js,
+                       FILE_tables_js, FILE_survivors_js, FILE_timeline_js, FILE_flames_js,
+                       FILE_lifecycle_js, FILE_page_js, NULL);
 }
 
 static char *fingerprint(const char *script)

@@ -4,6 +4,8 @@
 
 #include "markup.h"
 
+enum { SITE_LINES = 3 }; /* of source on each side of a finding's own site; others have fewer */
+
 struct html {
     GString *out;
     const char *root;

@@ -200,8 +200,8 @@ enum viz_role {
     VIZ_CHOICE,  /* a section whose labelled sections are shown one at a time */
     /*
      * Stacked charts over time with the same x values, to choose from, and:
-     *   marks    time, name, is_cycle, is_step
-     *   frames   time, frame, bytes (the heap's highest point since the row before)
+     *   marks    time, name, number, is_cycle, is_step
+     *   frames   time, frame (how many had ended by then), bytes (the heap's peak around then)
      *   origins  what, site
      *   cohorts  origin, born, at, count, bytes: at mark `at`, the change in what is left of the
      *            things from `origin` that were born just before mark `born`. All are row numbers.
@@ -212,6 +212,7 @@ enum viz_role {
      *   lanes  key, type, bytes, loads, reloads, site
      *   spans  lane, from, to, state, starts_reload
      *   marks  time, name
+     *   frames as above
      */
     VIZ_LIFECYCLE,
 };

@@ -38,18 +38,18 @@ function button(label, act) {
 }
 
 /**
- * Buttons of which one is pressed, at first the first.
+ * Buttons of which one is pressed, at first the one numbered `first`.
  * @param {string[]} labels
  * @param {(index: number) => void} choose
  */
-function switcher(labels, choose) {
+function switcher(labels, choose, first = 0) {
     const buttons = labels.map((label, index) => button(label, () => {
         press(index);
         choose(index);
     }));
     const press = (/** @type {number} */ chosen) => buttons.forEach(
         (each, index) => each.setAttribute('aria-pressed', String(index === chosen)));
-    press(0);
+    press(first);
     return make('div', {class: 'switcher', role: 'group'}, ...buttons);
 }
 

@@ -7,11 +7,13 @@
 /** @typedef {{name: string, colour: string, guilty: boolean, y: number[]}} Layer */
 /** @typedef {{key: string, label: string, unit: Unit, x: number[], layers: Layer[]}} Chart */
 
+/** @typedef {{time: number[], frame: number[], bytes: number[]}} Frames */
+
 /**
  * @typedef {object} TimelineData
  * @property {Chart[]} choices
- * @property {{time: number[], name: string[], is_cycle: number[], is_step: number[]}} marks
- * @property {{time: number[], frame: number[], bytes: number[]}} frames
+ * @property {{name: string[]} & Record<'time' | 'number' | 'is_cycle' | 'is_step', number[]>} marks
+ * @property {Frames} frames
  * @property {{what: string[], site: (number | null)[]}} origins
  * @property {Record<'origin' | 'born' | 'at' | 'count' | 'bytes', number[]>} cohorts
  */
@@ -32,6 +34,7 @@
  *     reloads: number[], site: (number | null)[]}} lanes
  * @property {Record<'lane' | 'from' | 'to' | 'state' | 'starts_reload', number[]>} spans
  * @property {{time: number[], name: string[]}} marks
+ * @property {Frames} frames
  */
 
 /** @typedef {[name: string, where: string, foreign: number]} Frame */
@@ -65,7 +68,9 @@ function scaled(value, step, units) {
     for (; index + 1 < units.length && Math.abs(value) >= step - 0.5; index++) {
         value /= step;
     }
-    return `${Number(value.toFixed(Math.abs(value) < 100 ? 1 : 0))} ${units[index]}`;
+    const isQuarters = value % 0.25 === 0; // as on an axis, where 1.3 for 1.25 would look uneven
+    const decimals = Math.abs(value) >= 100 ? 0 : isQuarters ? 2 : 1;
+    return `${Number(value.toFixed(decimals))} ${units[index]}`;
 }
 
 /**

@@ -1,4 +1,4 @@
-// What the views share for drawing in SVG: axes, zooming in time, and saving a picture.
+// What the views share for drawing in SVG: shapes, legends and saving a picture.
 
 const LETTER_WIDTH = 6.7;
 const RED = '#e5484d';
@@ -66,154 +66,26 @@ function tickStep(least, unit) {
     return power * ([1, 2, 5].find(factor => factor * power >= least) || 10);
 }
 
-/** The part of a run that a picture shows. Dragging, or + and -, zooms; the arrows move. */
-class TimeAxis {
-    /**
-     * @param {SVGSVGElement} svg
-     * @param {number} end
-     * @param {() => void} redraw
-     * @param {(time: number) => void} click
-     */
-    constructor(svg, end, redraw, click = () => {}) {
-        this.svg = svg;
-        this.end = Math.max(end, 1);
-        this.from = 0;
-        this.to = this.end;
-        this.left = 0;
-        this.right = 1;
-        this.redraw = redraw;
-        this.reset = button('Reset zoom', () => this.show(0, this.end));
-        this.reset.disabled = true;
-        svg.addEventListener('mousedown', event => this.drag(event, click));
-        svg.addEventListener('keydown', event => this.press(event));
-    }
-
-    /** @param {number} time */
-    x(time) {
-        return this.left + (time - this.from) / (this.to - this.from) * (this.right - this.left);
-    }
-
-    /** @param {number} time */
-    clampedX(time) {
-        return Math.min(Math.max(this.x(time), this.left), this.right);
-    }
-
-    /** @param {MouseEvent} event */
-    timeAt(event) {
-        const x = event.clientX - this.svg.getBoundingClientRect().left;
-        const share = Math.min(Math.max((x - this.left) / (this.right - this.left), 0), 1);
-        return this.from + share * (this.to - this.from);
-    }
-
-    /**
-     * @param {number} from
-     * @param {number} to
-     */
-    show(from, to) {
-        const length = Math.min(Math.max(to - from, 1000), this.end);
-        this.from = Math.min(Math.max(from, 0), this.end - length);
-        this.to = this.from + length;
-        this.reset.disabled = length === this.end;
-        this.redraw();
-    }
-
-    /**
-     * @param {MouseEvent} start
-     * @param {(time: number) => void} click
-     */
-    drag(start, click) {
-        if (start.button !== 0) {
-            return;
-        }
-        const range = (/** @type {MouseEvent} */ event) =>
-            [this.timeAt(start), this.timeAt(event)].sort((a, b) => a - b);
-        const band = shape('rect', {height: '100%', opacity: 0.15});
-        const move = (/** @type {MouseEvent} */ event) => {
-            const [left, right] = range(event).map(time => this.x(time));
-            this.svg.append(filled(band, {x: left, width: right - left}, []));
-        };
-        addEventListener('mousemove', move);
-        addEventListener('mouseup', event => {
-            removeEventListener('mousemove', move);
-            band.remove();
-            const [from, to] = range(event);
-            if (this.x(to) - this.x(from) > 5) {
-                this.show(from, to);
-            } else {
-                click(from);
-            }
-        }, {once: true});
-    }
-
-    /** @param {KeyboardEvent} event */
-    press(event) {
-        /** @type {Record<string, number[]>} How far each end moves, in quarters of the view. */
-        const moves = {'+': [1, -1], '=': [1, -1], '-': [-2, 2], ArrowLeft: [-1, -1],
-                       ArrowRight: [1, 1], Escape: [-this.end, this.end]};
-        const move = moves[event.key];
-        if (move && !event.ctrlKey && !event.altKey && !event.metaKey) {
-            const quarter = (this.to - this.from) / 4;
-            this.show(this.from + move[0] * quarter, this.to + move[1] * quarter);
-            event.preventDefault();
-        }
-    }
-
-    /** @param {number} y Of the labels. */
-    drawTicks(y) {
-        const step = tickStep((this.to - this.from) * 110 / (this.right - this.left), 'time');
-        /** @type {[number, string][]} */
-        const units = [[3600e9, 'h'], [60e9, 'min'], [1e9, 's'], [1e6, 'ms'], [1e3, 'µs']];
-        const [size, name] = units.find(([each]) =>
-            each <= 1e9 ? each <= this.to : step % each === 0) || [1, 'ns'];
-        for (let time = Math.ceil(this.from / step) * step; time <= this.to; time += step) {
-            const label = time ? `${Number((time / size).toPrecision(12))} ${name}` : '0';
-            this.svg.append(
-                shape('text', {x: this.x(time), y, 'text-anchor': 'middle', opacity: 0.7}, label));
-        }
-    }
-
-    /**
-     * Lines and names that would run into the one before are left out.
-     * @param {{time: number[], name: string[]}} marks
-     * @param {number} top
-     * @param {number} bottom
-     */
-    drawMarks(marks, top, bottom) {
-        let lastLine = -Infinity;
-        let namesEnd = -Infinity;
-        marks.time.forEach((time, index) => {
-            const x = this.x(time);
-            if (time <= this.from || time > this.to || x - lastLine < 8) {
-                return;
-            }
-            lastLine = x;
-            this.svg.append(
-                rule(`M${x} ${top}V${bottom}`, {'stroke-dasharray': '2 3', opacity: 0.3}));
-            const name = fitted(marks.name[index], 140);
-            const width = name.length * LETTER_WIDTH;
-            const start = Math.min(x - width / 2, this.right - width);
-            if (start > namesEnd) {
-                namesEnd = start + width + 10;
-                this.svg.append(shape('text', {x: start + width / 2, y: top - 6, opacity: 0.7,
-                                               'text-anchor': 'middle'}, name));
-            }
-        });
-    }
-}
+/** @typedef {[sample: SVGElement, name: string, click?: () => void]} LegendEntry */
 
 /**
  * Draws entries in rows from `top` down, and gives where they end.
  * @param {SVGSVGElement} svg
- * @param {[sample: SVGElement, name: string][]} entries Each sample fills 14 by 12 pixels.
+ * @param {LegendEntry[]} entries Each sample fills 14 by 12 pixels.
  * @param {{left: number, right: number}} edges
  * @param {number} top
  */
 function drawLegend(svg, entries, edges, top) {
     let x = edges.left;
-    for (const [sample, name] of entries) {
+    for (const [sample, name, click] of entries) {
         const label = shape('text', {x: 19, y: 10}, fitted(name, 420));
         const entry = shape('g', {class: 'legend'}, sample, label);
         svg.append(entry);
+        if (click) {
+            entry.setAttribute('cursor', 'pointer');
+            entry.addEventListener('mousedown', event => event.stopPropagation());
+            entry.addEventListener('click', click);
+        }
         const width = label.getComputedTextLength() + 38;
         if (x > edges.left && x + width > edges.right) {
             x = edges.left;

@@ -78,7 +78,7 @@ class Flames {
             this.draw();
         });
         holder.append(controls(choices, search, this.reset, saveButtons(this.svg, 'flame-graph')),
-                      this.status, this.svg, this.note);
+                      this.status, this.note, this.svg);
         this.svg.addEventListener('click', event => this.zoom(this.boxAt(event)));
         this.svg.addEventListener('keydown', event => this.press(event));
         addTip(this.svg, event => this.describe(this.boxAt(event)));

@@ -50,7 +50,7 @@ class Lifecycle {
         this.wanted = '';
         this.svg = picture('The state of each resource over time');
         const end = data.spans.to.reduce((most, time) => Math.max(most, time), 0);
-        this.axis = new TimeAxis(this.svg, end, () => this.draw());
+        this.axis = new RunAxis(this.svg, {end, frames: data.frames}, () => this.draw());
         this.order = menu(
             'Order', ['Most reloads first', 'By first load', 'Largest first', 'By key'],
             () => this.draw());
@@ -63,7 +63,7 @@ class Lifecycle {
             this.wanted = wanted;
             this.draw();
         });
-        holder.append(controls(search, this.order, this.axis.reset, this.status,
+        holder.append(controls(search, this.order, ...this.axis.controls, this.status,
                               saveButtons(this.svg, 'lifecycle')),
                       this.svg, this.more, make('p', {class: 'muted'}, 'Drag to zoom.'));
         addTip(this.svg, event => this.describe(event));
@@ -96,15 +96,15 @@ class Lifecycle {
         let signs = '';
         let lastSign = -Infinity;
         for (const row of this.spans[lane]) {
-            if (spans.to[row] < axis.from || spans.from[row] > axis.to) {
+            if (!axis.shows(spans.from[row], spans.to[row])) {
                 continue;
             }
             const x = axis.clampedX(spans.from[row]);
-            const width = Math.max(axis.clampedX(spans.to[row]) - x, 1).toFixed(1);
+            const width = Math.max(axis.clampedX(spans.to[row]) - x, 0.8).toFixed(1);
             const height = PHASES[spans.state[row]].height;
             paths[spans.state[row]] +=
                 `M${x.toFixed(1)} ${top + 13 - height / 2}h${width}v${height}h-${width}z`;
-            if (spans.starts_reload[row] && spans.from[row] >= axis.from && x - lastSign >= 4) {
+            if (spans.starts_reload[row] && axis.shows(spans.from[row]) && x - lastSign >= 4) {
                 signs += reloadSign(x, top + 1);
                 lastSign = x;
             }
@@ -125,7 +125,7 @@ class Lifecycle {
     }
 
     legend() {
-        /** @type {[SVGElement, string][]} */
+        /** @type {LegendEntry[]} */
         const entries = PHASES.map(({name, height}, phase) =>
             [shape('rect', {y: 6 - height / 2, width: 14, height, fill: phaseFill(phase)}), name]);
         entries.push([shape('path', {d: reloadSign(7, 3)}), 'reload']);
@@ -142,7 +142,7 @@ class Lifecycle {
         const bottom = LANES.top + this.shown.length * LANES.height + 4;
         clearPicture(this.svg, width, bottom + 24);
         this.svg.append(phaseTextures());
-        drawLegend(this.svg, this.legend(), {left: 4, right: width}, 6);
+        drawLegend(this.svg, this.legend(), {left: 12, right: width}, 10);
         this.axis.drawTicks(LANES.top - 26);
         this.axis.drawMarks(this.data.marks, LANES.top, bottom);
         this.shown.forEach((lane, place) => this.drawLane(lane, LANES.top + place * LANES.height));
@@ -160,7 +160,9 @@ class Lifecycle {
             return [];
         }
         const {lanes, spans} = this.data;
-        const time = this.axis.timeAt(event);
+        const place = this.axis.placeAt(event);
+        const isHere = (/** @type {number} */ row) =>
+            this.axis.place(spans.from[row]) <= place && place <= this.axis.place(spans.to[row]);
         const state = (/** @type {number} */ row) => [
             swatch(PHASES[spans.state[row]].colour),
             `${PHASES[spans.state[row]].name} at ${words(spans.from[row], 'time')}, ` +
@@ -168,8 +170,7 @@ class Lifecycle {
         ];
         return [
             [make('strong', {}, lanes.key[lane]), make('b', {}, lanes.type[lane] || '')],
-            ...this.spans[lane].filter(row => spans.from[row] <= time && time <= spans.to[row])
-                .slice(0, 4).map(state),
+            ...this.spans[lane].filter(isHere).slice(0, 4).map(state),
             [`${counted(lanes.loads[lane], 'load')}, ${counted(lanes.reloads[lane], 'reload')}`],
             frameNodes(lanes.site[lane]),
         ];

@@ -94,7 +94,7 @@ function pressShortcut(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) {
         return;
     }
-    if (target.matches('input, select')) {
+    if (target.matches('input[type=search], select')) {
         if (event.key === 'Escape') {
             target.blur();
         }

@@ -1,5 +1,13 @@
 // What was born between two marks of the timeline, and how much of it is still alive.
 
+/**
+ * @param {TimelineData['marks']} marks
+ * @param {number} mark
+ */
+function markName({name, number}, mark) {
+    return fitted(name[mark], 280) + (number[mark] ? ` #${number[mark]}` : '');
+}
+
 class Survivors {
     /**
      * @param {TimelineData} data
@@ -8,8 +16,8 @@ class Survivors {
     constructor(data, changed) {
         this.data = data;
         this.changed = changed;
-        const {time, name} = data.marks;
-        const labels = name.map((each, index) => `${each} (${words(time[index], 'time')})`);
+        const labels = data.marks.time.map(
+            (time, mark) => `${markName(data.marks, mark)}, at ${words(time, 'time')}`);
         this.first = menu('First mark', labels, () => this.update());
         this.second = menu('Second mark', labels, () => this.update());
         /** @type {number | null} A mark that was clicked, until the other one is. */
@@ -79,10 +87,9 @@ class Survivors {
         }
         const number = (/** @type {number} */ value, /** @type {Unit} */ unit) =>
             make('td', {'data-n': value}, words(value, unit));
-        const {name, time} = this.data.marks;
-        const heads = moments.flatMap(moment => [
-            `alive at ${fitted(name[moment], 140)} (${words(time[moment], 'time')})`, 'count',
-        ]).map(label => make('th', {class: 'number'}, label));
+        const heads = moments
+            .flatMap(moment => [`alive at ${markName(this.data.marks, moment)}`, 'count'])
+            .map(label => make('th', {class: 'number'}, label));
         const rows = sums.map(sum => make('tr', {},
             make('td', {}, this.data.origins.what[sum.number]),
             make('td', {}, ...frameNodes(this.data.origins.site[sum.number])),

@@ -42,7 +42,8 @@ class Table {
             this.show();
         });
         if (this.rows.length > SEARCHABLE_ROWS) {
-            holder.before(controls(searchBox('Search rows and their stacks', wanted => {
+            const label = holder.querySelector('.stacks') ? 'Search rows and stacks' : 'Search';
+            holder.before(controls(searchBox(label, wanted => {
                 this.wanted = wanted;
                 this.limit = FIRST_ROWS;
                 this.show();

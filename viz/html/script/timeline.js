@@ -1,6 +1,31 @@
 // Memory over time, stacked, with the marks and the cycles that were steps.
 
-const TIMELINE = {top: 26, bottom: 326, left: 64};
+const TIMELINE = {top: 26, bottom: 326, left: 72};
+
+/**
+ * How much of a chart's last height before teardown is leaks; bytes count for more.
+ * @param {Chart} chart
+ */
+function guiltyShare({layers, unit}) {
+    const height = (/** @type {Layer[]} */ some) =>
+        some.reduce((sum, layer) => sum + layer.y[layer.y.length - 2], 0);
+    const share = height(layers.filter(layer => layer.guilty)) / (height(layers) || 1);
+    return unit === 'bytes' ? share : share / 100;
+}
+
+/**
+ * The chart with only its points at `times`, each held until the next, so that steps look like it.
+ * @param {Chart} chart
+ * @param {number[]} times
+ * @returns {Chart}
+ */
+function heldBetween(chart, times) {
+    const kept = [...chart.x.keys()].filter(index => times.includes(chart.x[index]));
+    const twice = kept.flatMap(index => [index, index]);
+    const values = (/** @type {Layer} */ layer) => twice.slice(0, -1).map(index => layer.y[index]);
+    return {...chart, x: twice.slice(1).map(index => chart.x[index]),
+            layers: chart.layers.map(layer => ({...layer, y: values(layer)}))};
+}
 
 class Timeline {
     /**
@@ -10,21 +35,35 @@ class Timeline {
     constructor(holder, data) {
         this.holder = holder;
         this.data = data;
-        this.chart = data.choices[0];
+        const shares = data.choices.map(guiltyShare);
+        const first = shares.indexOf(Math.max(...shares));
+        this.chosen = data.choices[first];
+        this.chart = this.chosen;
+        /** @type {Set<string>} The names of layers that were clicked away. */
+        this.hidden = new Set();
+        this.marksOnly = make('input', {type: 'checkbox'});
+        this.marksOnly.checked = data.marks.is_step.includes(1);
+        this.marksOnly.addEventListener('change', () => this.draw());
         this.svg = picture('Memory over time');
         this.cursor = rule('', {opacity: 0.6});
         this.highest = 1;
         this.survivors = new Survivors(data, () => this.draw());
-        this.axis = new TimeAxis(this.svg, Math.max(...this.chart.x), () => this.draw(),
-                                 time => this.survivors.pick(nearest(data.marks.time, time)));
+        this.axis = new RunAxis(
+            this.svg, {end: Math.max(...this.chart.x), frames: data.frames}, () => this.draw(),
+            place => this.survivors.pick(this.axis.nearest(data.marks.time, place)));
         const choices = switcher(data.choices.map(chart => chart.label), index => {
-            this.chart = data.choices[index];
+            this.chosen = data.choices[index];
+            this.hidden.clear();
             this.draw();
-        });
-        const help = make('p', {class: 'muted'}, 'Drag to zoom. Click two marks to compare them.');
-        holder.append(controls(choices, this.axis.reset, saveButtons(this.svg, 'timeline')),
+        }, first);
+        const option = data.marks.time.length > 2
+            ? make('label', {}, this.marksOnly, ' Only at marks') : '';
+        const help = make('p', {class: 'muted'}, 'Drag to zoom. Click two marks to compare them, ' +
+                          'or a name in the legend to hide its layer.');
+        holder.append(controls(choices),
+                      controls(...this.axis.controls, option, saveButtons(this.svg, 'timeline')),
                       this.svg, help, this.survivors.element);
-        addTip(this.svg, event => this.describe(this.axis.timeAt(event)));
+        addTip(this.svg, event => this.describe(this.axis.placeAt(event)));
         this.svg.addEventListener('mouseleave', () => this.cursor.remove());
     }
 
@@ -36,7 +75,8 @@ class Timeline {
     /** The heap frame by frame is finer than the snapshots, and shows what came and went. */
     frames() {
         const none = {time: [], frame: [], bytes: []};
-        return this.chart.key.startsWith('heap') ? this.data.frames : none;
+        return this.chart.key.startsWith('heap') && !this.marksOnly.checked && !this.hidden.size
+            ? this.data.frames : none;
     }
 
     /**
@@ -55,7 +95,7 @@ class Timeline {
      */
     highestInView(times, values) {
         return Math.max(1, ...values.filter((_, index) =>
-            !(times[index + 1] < this.axis.from || times[index - 1] > this.axis.to)));
+            this.axis.shows(times[index - 1] || 0, times[index + 1] || times[index])));
     }
 
     /** @param {number[]} totals */
@@ -84,25 +124,27 @@ class Timeline {
         this.chart.layers.forEach((layer, index) => plot.prepend(shape('polygon', {
             class: 'layer', fill: layer.colour,
             points: `${this.points(times, tops[index])} ${foot}`,
-            stroke: '#fff', 'stroke-opacity': 0.35, 'stroke-width': 0.5,
         })));
         const frames = this.frames();
-        plot.append(shape('polyline', {points: this.points(frames.time, frames.bytes), fill: 'none',
-                                       stroke: 'currentColor', opacity: 0.7}));
+        if (frames.time.length) {
+            const ends = this.points([frames.time[frames.time.length - 1], frames.time[0]], [0, 0]);
+            plot.prepend(shape('polygon', {
+                points: `${this.points(frames.time, frames.bytes)} ${ends}`, opacity: 0.13,
+            }));
+        }
         this.svg.append(plot);
     }
 
     drawSteps() {
         const {time, is_step: isStep} = this.data.marks;
-        const inView =
-            time.filter((at, i) => isStep[i] && at >= this.axis.from && at <= this.axis.to);
+        const inView = time.filter((at, index) => isStep[index] && this.axis.shows(at));
         this.svg.append(...inView.map(at => stepSign(this.axis.x(at), TIMELINE.top + 2)));
     }
 
     drawSelection() {
-        const [left, right] =
-            this.survivors.range().map(mark => this.axis.clampedX(this.data.marks.time[mark]));
-        if (right - left < this.axis.right - this.axis.left) {
+        const marks = this.survivors.range();
+        const [left, right] = marks.map(mark => this.axis.clampedX(this.data.marks.time[mark]));
+        if (marks[1] - marks[0] < this.data.marks.time.length - 1) {
             const {top, bottom} = TIMELINE;
             this.svg.append(shape('rect', {
                 class: 'selection', x: left, y: top, width: Math.max(right - left, 1),
@@ -113,13 +155,21 @@ class Timeline {
     }
 
     legend() {
-        /** @type {[SVGElement, string][]} */
-        const entries = this.chart.layers.map(layer => [
-            shape('rect', {width: 14, height: 12, rx: 2, fill: layer.colour}),
-            layer.guilty ? `${layer.name}, has a leak` : layer.name,
+        /** @type {LegendEntry[]} */
+        const entries = this.chosen.layers.map(({name, colour, guilty}) => [
+            shape('rect', {width: 14, height: 12, rx: 2, stroke: colour,
+                           fill: this.hidden.has(name) ? 'none' : colour}),
+            guilty ? `${name}, has a leak` : name,
+            () => {
+                if (!this.hidden.delete(name)) {
+                    this.hidden.add(name);
+                }
+                this.draw();
+            },
         ]);
         if (this.frames().time.length) {
-            entries.push([rule('M0 6h14', {}), 'the heap’s peak in each frame']);
+            entries.push([shape('rect', {width: 14, height: 12, rx: 2, opacity: 0.13}),
+                          'the heap’s peak in each frame']);
         }
         if (this.data.marks.is_step.includes(1)) {
             entries.push([stepSign(7, 2), 'a step: more is kept than a cycle earlier']);
@@ -129,6 +179,11 @@ class Timeline {
 
     draw() {
         const width = this.holder.clientWidth;
+        const layers = this.chosen.layers.filter(layer => !this.hidden.has(layer.name));
+        this.chart = {...this.chosen, layers};
+        if (this.marksOnly.checked) {
+            this.chart = heldBetween(this.chart, this.data.marks.time);
+        }
         this.axis.left = TIMELINE.left;
         this.axis.right = width - 24;
         clearPicture(this.svg, width, TIMELINE.bottom);
@@ -147,15 +202,16 @@ class Timeline {
         this.svg.setAttribute('height', String(height));
     }
 
-    /** @param {number} pointer A time. */
+    /** @param {number} pointer A place on the axis. */
     describe(pointer) {
         const {x, layers, unit} = this.chart;
-        const index = nearest(x, pointer);
+        const index = this.axis.nearest(x, pointer);
         const line = `M${this.axis.clampedX(x[index])} ${TIMELINE.top}V${TIMELINE.bottom}`;
         this.svg.append(filled(this.cursor, {d: line}, []));
         const {marks, frames} = this.data;
         const frame = frames.frame[nearest(frames.time, x[index])];
-        const when = [marks.name[marks.time.indexOf(x[index])], words(x[index], 'time'),
+        const mark = marks.time.indexOf(x[index]);
+        const when = [mark < 0 ? '' : markName(marks, mark), words(x[index], 'time'),
                       frame === undefined ? '' : `near frame ${words(frame, 'count')}`];
         const figure = (/** @type {number} */ value) => make('b', {}, words(value, unit));
         return [
