@@ -56,7 +56,7 @@ def test_gives_the_pace_and_the_beginning(work, growth):
     figures = finding["growth"]
     assert (figures["first_cycle"], figures["count_per_cycle"]) == (16, 1)
     assert (figures["bytes_per_cycle"], figures["cycle_name"]) == (100, "menu")
-    assert "1 block (100 B) more kept after each cycle, since cycle 16" in finding["message"]
+    assert '1 block (100 B) more kept after each "menu" cycle, since cycle 16' in finding["message"]
 
 
 def test_an_object_brings_its_parts_and_its_holder(work, growth):
@@ -66,6 +66,13 @@ def test_an_object_brings_its_parts_and_its_holder(work, growth):
     parts = sorted(part["unit"] for part in finding["grows_with_it"])
     assert parts == ["blocks", "references", "references"]
     assert "registry" in work.track("stairs", work.record).stdout
+
+
+def test_the_scan_names_the_holder_and_what_is_pinned(work, growth):
+    work.run(growth, "nested", 10, "marks", "untidy")
+    (finding,) = [f for f in work.findings() if f["kind"] == "stair-step"]
+    assert finding["site"]["line"] == line_of(SOURCE, "/* entry */")
+    assert (finding["held_by"]["name"], finding["bytes"]) == ("blocks", 160 + 2055)
 
 
 def test_a_doubling_vector_is_a_warning(work, growth):

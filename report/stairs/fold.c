@@ -73,19 +73,24 @@ static bool is_made_with(struct context *context, const struct stair *leader,
     return false;
 }
 
-static bool has_source(const struct stair *stair, int64_t id)
+/* `keeper` is a row of object_site if the stair is of objects, and else a stack. */
+static bool is_keeper(const struct stair *stair, int64_t keeper)
 {
-    for (unsigned i = 0; i < stair->sources->len; i++)
-        if (((const struct source *)stair->sources->pdata[i])->id == id)
+    for (unsigned i = 0; keeper && i < stair->sources->len; i++) {
+        const struct source *source = stair->sources->pdata[i];
+        if (keeper == (matter_is_block(source->matter) ? source->stack : source->id))
             return true;
+    }
     return false;
 }
 
-/* The site of the objects that hold most of what the stair keeps, one each, or 0. */
+/* What holds most of the stair: the site of some objects, or the stack of some blocks, or 0. */
 static int64_t keeper_of(struct context *context, const struct stair *stair)
 {
     const struct source *source = stair_source(stair);
-    const char *sql = source->matter == MATTER_OBJECTS ? SQL_object_keeper : SQL_reference_keeper;
+    const char *sql = matter_is_block(source->matter)    ? SQL_block_keeper
+                      : source->matter == MATTER_OBJECTS ? SQL_object_keeper
+                                                         : SQL_reference_keeper;
     struct query *row = record_query(context->record, sql, "i", source->id);
     return query_next(row) ? query_int(row, 0) : 0;
 }
@@ -96,7 +101,10 @@ static bool explains(struct context *context, const struct stair *leader, const 
     const struct source *own = stair_source(leader), *theirs = stair_source(other);
     if (leader == other || leader->timeline->process != other->timeline->process)
         return false;
-    if (own->matter == MATTER_OBJECTS && keeper && has_source(leader, keeper))
+    bool can_keep = matter_is_block(theirs->matter)
+                        ? own->matter == MATTER_HEAP && !leader->staircase->is_turnover
+                        : own->matter == MATTER_OBJECTS;
+    if (can_keep && is_keeper(leader, keeper))
         return true;
     /* References count by themselves only on objects that are alive anyway. */
     if (own->matter == MATTER_OBJECTS && theirs->matter == MATTER_REFERENCES &&
@@ -140,8 +148,8 @@ void stairs_fold(struct context *context, GPtrArray *stairs)
             struct stair *stair = stairs->pdata[i];
             if (stair_source(stair)->matter != (enum matter)matter)
                 continue;
-            int64_t keeper =
-                may_be_held && queries++ < MOST_KEEPER_QUERIES ? keeper_of(context, stair) : 0;
+            bool asks = matter == MATTER_HEAP || (may_be_held && queries++ < MOST_KEEPER_QUERIES);
+            int64_t keeper = asks ? keeper_of(context, stair) : 0;
             struct stair *leader = find_leader(context, stairs, stair, keeper);
             if (leader)
                 follow(leader, g_ptr_array_steal_index(stairs, i));

@@ -15,6 +15,7 @@ struct member {
     const struct source *source;
     const struct viz_stack *stack;
     enum strength alone;
+    unsigned began;
     bool has_step, is_claimed;
     struct amount live;       /* at the last mark */
     struct member *successor; /* where its blocks are reallocated */
@@ -52,6 +53,7 @@ static struct member *judge_alone(const struct search *search, const struct sour
     struct member member = {
         .source = source,
         .alone = staircase ? staircase->verdict.strength : STRENGTH_NONE,
+        .began = staircase ? staircase->verdict.began : 0,
         .has_step = staircase || staircase_has_step(source->changes, cycles),
     };
     for (unsigned i = 0; i < source->changes->len; i++)
@@ -133,6 +135,12 @@ static char *group_key(const struct search *search, const struct member *member,
     return g_string_free(key, FALSE);
 }
 
+static bool is_as_clear(struct verdict verdict, const struct member *best)
+{
+    return verdict.strength > best->alone ||
+           (verdict.strength == best->alone && verdict.began <= best->began);
+}
+
 /* Tries the members of at least this strength together. */
 static struct stair *judge_together(const struct search *search, const GPtrArray *group,
                                     enum strength least, unsigned most)
@@ -148,7 +156,7 @@ static struct stair *judge_together(const struct search *search, const GPtrArray
     }
     struct staircase *staircase =
         staircase_find(changes, search->timeline->waypoints->len, &search->rules);
-    if (!staircase || staircase->verdict.strength < ((struct member *)group->pdata[0])->alone) {
+    if (!staircase || !is_as_clear(staircase->verdict, group->pdata[0])) {
         staircase_free(staircase);
         return NULL;
     }
@@ -160,7 +168,7 @@ static struct stair *judge_together(const struct search *search, const GPtrArray
     return g_memdup2(&stair, sizeof stair);
 }
 
-/* The likeliest member is first. The others must not talk it out of its own verdict. */
+/* The likeliest member is first. The others must not blur its verdict, as its container would. */
 static void judge_group(struct search *search, const GPtrArray *group)
 {
     const struct member *best = group->pdata[0];

@@ -201,7 +201,7 @@ struct verdict steps_judge_doubling(const struct steps *steps, const struct step
     struct verdict none = {STRENGTH_NONE, STEPS_DOUBLING, 0};
     struct stretch whole = stretch_from(steps, 2, 0);
     double size = (double)steps->sizes[1], factor = 0, slowest = INFINITY, fastest = 0;
-    unsigned rises = 0;
+    unsigned rises = 0, origin = size > 0 ? 0 : whole.first - 1;
     for (unsigned cycle = 2; cycle <= steps->judged; cycle++) {
         if (steps->sizes[cycle] <= 0)
             continue;
@@ -210,8 +210,8 @@ struct verdict steps_judge_doubling(const struct steps *steps, const struct step
             if (factor < LEAST_FACTOR)
                 return none;
             /* It was just full, so the size and the time give the pace of filling. */
-            slowest = MIN(slowest, size / (cycle - 1));
-            fastest = MAX(fastest, size / cycle);
+            slowest = MIN(slowest, size / (cycle - origin - 1));
+            fastest = MAX(fastest, size / (cycle - origin + (origin > 0)));
             rises++;
         }
         size += (double)steps->sizes[cycle];

@@ -120,6 +120,20 @@ STEP void doubling_vector(int cycle)
     scratch = NULL;
 }
 
+STEP void *describe(int cycle)
+{
+    return calloc(1, 200 + cycle);
+}
+
+STEP void nested(int cycle)
+{
+    void *text = describe(cycle);
+    void **entry = blocks[block_count++] = malloc(16); /* entry */
+    if (!entry)
+        abort();
+    *entry = text;
+}
+
 STEP void mapping(int cycle)
 {
     (void)cycle;
@@ -217,6 +231,7 @@ static const struct {
     {"thin", thin},
     {"hopping_vector", hopping_vector},
     {"doubling_vector", doubling_vector},
+    {"nested", nested},
     {"mapping", mapping},
     {"pool_blocks", pool_blocks},
     {"texture", texture},
