@@ -25,6 +25,6 @@ GROUP BY site HAVING count(*) >= 2 ORDER BY count(*) DESC LIMIT 1;
 
 -- name: block_keeper
 SELECT step.value
-FROM (SELECT path FROM scan_holder WHERE site = ?1 ORDER BY bytes DESC LIMIT 1), json_each(path) step
+FROM json_each((SELECT path FROM scan_holder WHERE site = ?1 ORDER BY bytes DESC LIMIT 1)) step
 WHERE step.value <> (SELECT stack FROM site WHERE id = ?1)
 ORDER BY step.key DESC LIMIT 1;
