@@ -10,7 +10,7 @@ enum { WORDS_AT_ONCE = 4096, LARGEST_BLOCK_READ = 1 << 20 };
 struct search {
     struct survivors *survivors;
     struct survivor *from;
-    GHashTable *visited; /* blocks, by their start */
+    GHashTable *owners; /* from a block's start to the survivor that lies in it, or led to it */
 };
 
 void survivors_read(const struct survivors *survivors, struct range block,
@@ -56,23 +56,30 @@ static bool may_belong(const struct search *search, const struct range *block)
 static void follow(uint64_t word, void *context)
 {
     struct search *search = context;
-    const struct survivors *survivors = search->survivors;
-    struct survivor *target = survivor_named(survivors, word);
-    const struct range *block = target ? NULL : ranges_find(survivors->blocks, word);
-    if (target)
+    struct survivor *target = survivor_named(search->survivors, word);
+    const struct range *block = target ? NULL : ranges_find(search->survivors->blocks, word);
+    struct survivor *owner = block ? g_hash_table_lookup(search->owners, (void *)block->low) : NULL;
+    /* A library may link its private objects through a field in their middle. */
+    if (owner && owner->block.low == block->low && !owner->object->was_touched && !owner->pointers)
+        target = owner;
+    if (target) {
         add_pointer(search->from, target);
-    if (block && may_belong(search, block) && g_hash_table_add(search->visited, (void *)block->low))
+    } else if (block && !owner && may_belong(search, block)) {
+        g_hash_table_insert(search->owners, (void *)block->low, search->from);
         g_ptr_array_add(search->from->blocks, (void *)block);
+    }
 }
 
 /* What lies between objects, such as a list, is taken to belong to the first that reaches it. */
 static void find_pointers(struct survivors *survivors)
 {
-    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < survivors->all->len; i++)
-        g_hash_table_add(visited, (void *)survivor_at(survivors, i)->block.low);
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < survivors->all->len; i++) {
-        struct search search = {survivors, survivor_at(survivors, i), visited};
+        struct survivor *survivor = survivor_at(survivors, i);
+        g_hash_table_insert(owners, (void *)survivor->block.low, survivor);
+    }
+    for (unsigned i = 0; i < survivors->all->len; i++) {
+        struct search search = {survivors, survivor_at(survivors, i), owners};
         if (!search.from->block.low)
             continue;
         GPtrArray *blocks = search.from->blocks = g_ptr_array_new();
@@ -87,23 +94,48 @@ static struct survivor *parent_of(const struct survivors *survivors, const struc
     return survivor_named(survivors, child->object->parent);
 }
 
+static bool is_sure_root(const struct survivor *survivor)
+{
+    return survivor->is_kept || survivor->object->references > survivor->pointers;
+}
+
+static bool may_be_held(const struct survivor *target, const struct survivor *holder,
+                        const struct survivor *root)
+{
+    /* One made like the root is a leak like it, which a stale pointer has led to. */
+    if (holder != root && target->object->born == root->object->born && !target->object->parent)
+        return false;
+    /* An earlier root that could not reach this one was only a guess. */
+    return !target->is_reached || (target != root && !target->holder && !is_sure_root(target));
+}
+
 static void reach_from(struct survivor *root)
 {
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
     g_ptr_array_add(reached, root);
     root->is_reached = true;
-    root->leak = root;
     for (unsigned i = 0; i < reached->len; i++) {
         struct survivor *holder = reached->pdata[i];
         for (unsigned k = 0; holder->targets && k < holder->targets->len; k++) {
             struct survivor *target = holder->targets->pdata[k];
-            if (target->is_reached)
+            if (!may_be_held(target, holder, root))
                 continue;
+            if (!target->is_reached)
+                g_ptr_array_add(reached, target);
             target->is_reached = true;
             target->holder = holder;
-            target->leak = root;
-            g_ptr_array_add(reached, target);
         }
+    }
+}
+
+static void name_leaks(struct survivors *survivors)
+{
+    for (unsigned i = 0; i < survivors->all->len; i++) {
+        struct survivor *first = survivor_at(survivors, i), *root = first;
+        while (root->holder && !root->leak)
+            root = root->holder;
+        for (struct survivor *at = first; at && !at->leak; at = at->holder)
+            at->leak = root->leak ?: root;
     }
 }
 
@@ -114,6 +146,7 @@ static int likeliest_root_first(const void *left, const void *right, void *survi
     const struct survivor *b = *(struct survivor *const *)right;
     const int64_t differences[] = {
         (parent_of(survivors, a) != NULL) - (parent_of(survivors, b) != NULL),
+        (b->object->user_surplus > 0) - (a->object->user_surplus > 0),
         b->origin.has_user - a->origin.has_user,
         a->origin.depth - b->origin.depth,
         (int64_t)a->object->born - b->object->born,
@@ -135,8 +168,7 @@ void survivors_find_holders(struct survivors *survivors)
         struct survivor *parent = parent_of(survivors, survivor);
         if (parent && !survivor->pointers)
             add_pointer(parent, survivor);
-        survivor->is_reached =
-            survivor->is_kept || survivor->object->references > survivor->pointers;
+        survivor->is_reached = is_sure_root(survivor);
         g_ptr_array_add(survivor->is_reached ? sure : others, survivor);
     }
     g_ptr_array_sort_with_data(sure, likeliest_root_first, survivors);
@@ -146,4 +178,5 @@ void survivors_find_holders(struct survivors *survivors)
     for (unsigned i = 0; i < others->len; i++)
         if (!((struct survivor *)others->pdata[i])->is_reached)
             reach_from(others->pdata[i]);
+    name_leaks(survivors);
 }

@@ -69,6 +69,9 @@ struct probed {
     bool was_judged;
 };
 
+/* See the table probe_pattern. */
+void probes_store_pattern(struct run *run, const char *role, const char *pattern);
+
 static inline const struct probe_rule *rule_at(const struct probes *probes, size_t number)
 {
     return probes->set->rules->pdata[number];

@@ -31,8 +31,10 @@ void plan_refuse(struct probes *probes, size_t number, const char *function, con
 {
     const struct probe_rule *rule = rule_at(probes, number);
     if (rule->action == PROBE_LOADER) {
-        run_gap(probes->run, 0, "probes cannot follow libraries that are loaded later: %s "
-                "cannot be hooked, since %s", function, why);
+        run_gap(probes->run, 0,
+                "probes cannot follow libraries that are loaded later: %s "
+                "cannot be hooked, since %s",
+                function, why);
         return;
     }
     bool spoils = rule->type && rule->type->model != MODEL_DESCRIPTOR &&
@@ -108,6 +110,8 @@ static void plan_function(struct planner *planner, size_t number, const struct f
     const struct probe_rule *rule = rule_at(planner->probes, number);
     enum function_form form = function_form(function);
     planner->probes->rules[number].was_found = true;
+    if (rule->action == PROBE_TAKE && planner->module->is_system)
+        probes_store_pattern(planner->probes->run, "library", planner->path);
     const char *refusal = NULL;
     if (form == FORM_PART)
         refusal = "the compiler has inlined its beginning; declare it __attribute__((noipa))";
@@ -138,9 +142,9 @@ static GArray *find(struct planner *planner, const struct probe *probe, const ch
 static void plan_rule(struct planner *planner, size_t number)
 {
     const struct probe_rule *rule = rule_at(planner->probes, number);
-    if (rule->probe ? rule->probe->libraries->len &&
-                          !module_is_among(planner->path, rule->probe->libraries)
-                    : !planner->can_patch)
+    if (rule->probe
+            ? rule->probe->libraries->len && !module_is_among(planner->path, rule->probe->libraries)
+            : !planner->can_patch)
         return;
     for (unsigned i = 0; i < rule->functions->len; i++) {
         const GArray *found = find(planner, rule->probe, rule->functions->pdata[i]);

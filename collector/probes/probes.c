@@ -8,10 +8,15 @@
 #include "probes/scopes.h"
 #include "store/store.h"
 
+void probes_store_pattern(struct run *run, const char *role, const char *pattern)
+{
+    store_write(run->record, SQL_insert_pattern, "ss", role, pattern);
+}
+
 static void store_patterns(struct run *run, const char *role, const GPtrArray *patterns)
 {
     for (unsigned i = 0; i < patterns->len; i++)
-        store_write(run->record, SQL_insert_pattern, "ss", role, (char *)patterns->pdata[i]);
+        probes_store_pattern(run, role, patterns->pdata[i]);
 }
 
 struct probes *probes_new(struct run *run, GError **error)
@@ -112,7 +117,8 @@ void probes_finish(struct probes *probes)
 struct probed *probed_new(struct probes *probes, struct process *process)
 {
     struct probed *probed = g_new(struct probed, 1);
-    *probed = (struct probed){probes, process, MAP_OF(struct probed_object), probe_scopes_new(), false};
+    *probed =
+        (struct probed){probes, process, MAP_OF(struct probed_object), probe_scopes_new(), false};
     return probed;
 }
 

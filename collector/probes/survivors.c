@@ -86,8 +86,6 @@ static bool seems_kept(const struct survivors *survivors, const struct survivor 
     if (!is_counted(probed, object))
         return survivor->origin.is_internal || !survivor->origin.has_user ||
                (survivor->origin.depth && alike == 1);
-    if (object->user_surplus > 0)
-        return false;
     /* A static object's first reference is not meant to come back. */
     if (!object->is_in_block && object->references <= object->first_references &&
         !probed->probes->types[object->type].is_pooled)
@@ -124,9 +122,10 @@ static void find_piles(struct survivors *survivors)
     for (unsigned i = 0; i < survivors->all->len; i++) {
         struct survivor *survivor = survivor_at(survivors, i);
         const struct probed_object *object = survivor->object;
-        if (object->references >
-            survivor->pointers + MAX(object->first_references, REFERENCES_OUTSIDE_HEAP))
-            survivor->is_kept = false;
+        uint32_t explained =
+            survivor->pointers + MAX(object->first_references, REFERENCES_OUTSIDE_HEAP);
+        survivor->has_pile |= survivor->is_kept && object->references > explained;
+        survivor->is_kept &= !survivor->has_pile;
         survivor->pointers = 0;
     }
 }
@@ -142,7 +141,9 @@ static void find_kept(struct survivors *survivors)
     for (unsigned i = 0; i < survivors->all->len; i++) {
         struct survivor *survivor = survivor_at(survivors, i);
         void *count = g_hash_table_lookup(alike, GUINT_TO_POINTER(survivor->object->born));
-        survivor->is_kept = seems_kept(survivors, survivor, GPOINTER_TO_UINT(count));
+        bool is_kept = seems_kept(survivors, survivor, GPOINTER_TO_UINT(count));
+        survivor->is_kept = is_kept && survivor->object->user_surplus <= 0;
+        survivor->has_pile = is_kept && !survivor->is_kept && survivor->origin.depth;
     }
     find_piles(survivors);
 }
@@ -172,6 +173,17 @@ static void account_for_heap(struct probed *probed, GHashTable *stored,
         LIVES_SEND(probed, NULL, WIRE_UPDATE, 0, NULL, survivor->object->name, bytes);
 }
 
+/* Leaves without a holder only the references that nothing accounts for. */
+static void name_holders(struct probed *probed, const struct survivor *survivor)
+{
+    const struct probed_object *object = survivor->object;
+    if (survivor->has_pile && object->references > 1)
+        LIVES_SEND(probed, NULL, WIRE_UNREF, object->born, NULL, object->name);
+    for (uint32_t i = 0; survivor->holder && !object->has_holders && i < object->references; i++)
+        LIVES_SEND(probed, NULL, WIRE_MOVE, object->born, NULL, object->name, 0,
+                   survivor->holder->object->name);
+}
+
 static void announce(struct survivors *survivors)
 {
     struct probed *probed = survivors->probed;
@@ -187,10 +199,7 @@ static void announce(struct survivors *survivors)
             store_once(probed, stored, survivor, 0);
         if (!survivor->leak->is_kept)
             account_for_heap(probed, stored, survivor);
-        for (uint32_t k = 0; survivor->holder && !object->has_holders && k < object->references;
-             k++)
-            LIVES_SEND(probed, NULL, WIRE_MOVE, object->born, NULL, object->name, 0,
-                       survivor->holder->object->name);
+        name_holders(probed, survivor);
         g_clear_pointer(&survivor->targets, g_ptr_array_unref);
         g_clear_pointer(&survivor->blocks, g_ptr_array_unref);
     }

@@ -12,6 +12,7 @@ struct survivor {
     struct range block;      /* the heap block that it lies in; empty if there is none */
     const char *root_module; /* whose variable reaches it, or NULL */
     bool is_kept;
+    bool has_pile; /* the library keeps it, but not with all these references */
 
     GPtrArray *targets;      /* the survivors that it points to, once for each pointer */
     uint32_t pointers;       /* to it, from other survivors */

@@ -3,6 +3,7 @@
 
 #include "core/site.h"
 #include "inference/leaks.h"
+#include "inference/netting.h"
 
 enum { SAMPLED_ROWS = 256, MOST_ROUNDS = 3 };
 
@@ -123,6 +124,7 @@ GArray *infer_blame(struct context *context, const GPtrArray *tallies)
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     g_autoptr(GPtrArray) healthy = g_ptr_array_new();
     g_autoptr(GPtrArray) unexplained = g_ptr_array_new();
+    net_library_calls(context, tallies);
     for (unsigned i = 0; i < tallies->len; i++)
         g_ptr_array_add(tally_surplus(tallies->pdata[i]) > 0 ? unexplained : healthy,
                         tallies->pdata[i]);

@@ -13,6 +13,12 @@ static const double WORDS_SHARE = 0.75; /* the rest is nearness in the source */
 static const char *const making_verbs[] = {"new",  "create", "load", "make", "alloc",
                                            "open", "get",    "find", NULL};
 
+static const char *const storing_verbs[] = {
+    "set",    "add",    "append",  "prepend", "insert",    "push",   "post",
+    "link",   "attach", "connect", "bind",    "paint",     "mask",   "fill",
+    "stroke", "show",   "save",    "emit",    "iteration", "run",    "init",
+    "start",  "change", "splice",  "async",   "send",      "select", NULL};
+
 struct word {
     GQuark word;
     double weight;
@@ -21,7 +27,7 @@ struct word {
 struct kinship {
     const struct table *table;
     GPtrArray *words; /* for each column, an array of struct word */
-    struct column_set makers;
+    struct column_set makers, storers;
 };
 
 static void add_word(GArray *words, const char *text, double weight)
@@ -59,6 +65,17 @@ static const struct viz_frame *library_entry(const struct viz_stack *stack)
     return NULL;
 }
 
+static bool is_named_like_storer(const struct viz_frame *entry)
+{
+    bool stores = false, makes = false;
+    g_auto(GStrv) parts = name_words(entry->function);
+    for (char **part = parts; *part; part++) {
+        stores |= g_strv_contains(storing_verbs, *part);
+        makes |= g_strv_contains(making_verbs, *part);
+    }
+    return stores && !makes && frame_owner(entry) >= OWNER_LIBRARY;
+}
+
 static GArray *words_of(struct kinship *kinship, unsigned index)
 {
     const struct column *column = table_column(kinship->table, index);
@@ -68,6 +85,8 @@ static GArray *words_of(struct kinship *kinship, unsigned index)
     bool is_maker = entry && add_function(words, entry, 1);
     for (unsigned i = 0; i < NAMED_LINES && column->lines[i]; i++)
         is_maker |= add_function(words, column->lines[i], 1.0 / (i + 1)) && i == 0;
+    if (entry && is_named_like_storer(entry))
+        set_add(&kinship->storers, index);
     if (is_maker)
         set_add(&kinship->makers, index);
     return words;
@@ -120,6 +139,11 @@ void kinship_free(struct kinship *kinship)
 bool kinship_is_maker(const struct kinship *kinship, unsigned column)
 {
     return set_has(&kinship->makers, column);
+}
+
+bool kinship_is_storer(const struct kinship *kinship, unsigned column)
+{
+    return set_has(&kinship->storers, column);
 }
 
 static double shared_words(const GArray *first, const GArray *second)

@@ -13,4 +13,7 @@ double kinship_within(const struct kinship *kinship, const struct column_set *co
 /* Whether its name says that it hands a new reference to its caller, as texture_load does. */
 bool kinship_is_maker(const struct kinship *kinship, unsigned column);
 
+/* Whether it calls a library function that keeps what it takes, as g_list_store_append does. */
+bool kinship_is_storer(const struct kinship *kinship, unsigned column);
+
 #endif

@@ -100,7 +100,9 @@ static GArray *score_suspects(const struct solver *solver, const int64_t *surplu
         struct group packing = groups_pack(solver->balanced.groups, taken);
         double score = packing.weight + fit(table, node, surplus) - EACH_FORK * node->forks;
         const struct viz_frame *line = table_column(table, node->first)->lines[0];
-        score -= !line || line->foreign ? NOT_THE_USERS : 0;
+        score -= !line || line->foreign || kinship_is_storer(solver->kinship, node->first)
+                     ? NOT_THE_USERS
+                     : 0;
         struct column_set leaking = all_but(table, &packing.columns);
         set_join(&leaking, &own);
         double names = groups_kinship(solver->kinship, &leaking) -

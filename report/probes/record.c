@@ -22,22 +22,29 @@ static bool is_internal(const struct viz_stack *stack, const char *pattern, bool
     return false;
 }
 
+/* Weak signs of growth inside a probed library are its caches, or follow from a leak of its
+ * objects. */
+static bool may_excuse(const struct finding *finding, bool is_only_probed)
+{
+    if (finding->kind == KIND_STAIR_STEP)
+        return finding->severity == VIZ_SEVERITY_WARNING;
+    return finding->kind == KIND_LOST && !is_only_probed;
+}
+
 /* What a probed library allocates for itself and never frees is not the program's leak. */
 static void excuse_internals(struct context *context, struct findings *findings)
 {
-    struct query *query = record_query(context->record, SQL_internals, "");
-    while (query_next(query)) {
-        const char *pattern = query_text(query, 0);
+    for (struct query *row = record_query(context->record, SQL_internals, ""); query_next(row);) {
+        const char *pattern = query_text(row, 0);
         for (unsigned i = 0; i < findings->all->len; i++) {
             struct finding *finding = findings->all->pdata[i];
-            if (finding->context != context || finding->kind != KIND_LOST ||
-                !is_internal(finding->stack, pattern, query_int(query, 1)))
+            if (finding->context != context || !may_excuse(finding, query_int(row, 2)) ||
+                !is_internal(finding->stack, pattern, query_int(row, 1)))
                 continue;
             finding->severity = VIZ_SEVERITY_NOTE;
             g_free(finding->advice);
-            finding->advice = g_strdup_printf(
-                "A probe names %s as a library's own business, which the program cannot free.",
-                pattern);
+            finding->advice =
+                g_strdup_printf("A probe takes this for memory that %s keeps for itself.", pattern);
         }
     }
 }
