@@ -99,7 +99,8 @@ static inline void *map_insert(struct map *map, uint64_t key)
     return entry;
 }
 
-static inline void map_prefetch(const struct map *map, uint64_t key)
+/* As a function of its own, GCC would find that it has no effect and drop each call. */
+static inline __attribute__((always_inline)) void map_prefetch(const struct map *map, uint64_t key)
 {
     if (map->entries)
         __builtin_prefetch(map_at(map, map_home(map, key)), 1);

@@ -12,6 +12,13 @@ void heap_init(struct heap *heap, struct sites *sites)
                           .sample_bytes = sites->process->run->options.heap_sample_bytes};
 }
 
+void heap_free_holders(struct heap *heap, uint64_t address, uint64_t bytes, stack_id allocated,
+                       stack_id freed)
+{
+    objects_memory_freed(heap->sites->process->objects,
+                         &(struct holder_memory){address, bytes, allocated, 0}, freed);
+}
+
 void heap_drop_stale(struct heap *heap, struct block *block)
 {
     heap->unseen_frees++;

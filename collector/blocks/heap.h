@@ -39,6 +39,8 @@ void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_
 /* At the process's end: says what went past the recorder, or which free it died of. */
 void heap_judge_unknowns(struct heap *heap);
 
+void heap_free_holders(struct heap *heap, uint64_t address, uint64_t bytes, stack_id allocated,
+                       stack_id freed);
 void heap_drop_stale(struct heap *heap, struct block *block);
 void heap_free_unknown(struct heap *heap, uint64_t address, const struct block *block,
                        stack_id stack);
@@ -79,8 +81,7 @@ static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack
     struct process *process = heap->sites->process;
     scan_notes_block_freed(process->scan_notes, address, bytes);
     if (process->has_objects)
-        objects_memory_freed(process->objects,
-                             &(struct holder_memory){address, bytes, site->key.stack, 0}, stack);
+        heap_free_holders(heap, address, bytes, site->key.stack, stack);
 }
 
 #endif

@@ -9,7 +9,8 @@
 
 enum {
     MOST_MOVING = 8,         /* signal handlers can nest reallocations */
-    CACHED_BLOCKS = 1 << 15, /* a smaller table stays in the cache by itself */
+    EVENTS_AHEAD = 16,       /* enough to hide a cache miss */
+    CACHED_BLOCKS = 1 << 13, /* a smaller table stays in the cache by itself */
 };
 
 struct known_stack {
@@ -22,6 +23,7 @@ struct lane {
     struct known_stack *stacks; /* by the ring's own ids */
     uint32_t stack_count;
     uint64_t last_allocated;
+    const uint64_t *ahead; /* the first event of the batch whose block is not prefetched */
     struct scopes scopes;
     struct processes *processes;
     uint32_t token, tid;
@@ -202,13 +204,25 @@ static bool find_process(struct lane *lane, const uint64_t *event)
     return lane->process;
 }
 
+/* Nearly every event names a block first, and a useless prefetch costs less than a branch. */
+static inline const uint64_t *look_ahead(const struct map *blocks, const uint64_t *event,
+                                         const uint64_t *end)
+{
+    if (end - event <= WIRE_HEADER_WORDS)
+        return event;
+    map_prefetch(blocks, event[WIRE_HEADER_WORDS]);
+    return event + wire_words_of(*event);
+}
+
 const uint64_t *lane_apply(struct lane *lane, const uint64_t *events, const uint64_t *end,
                            uint64_t until)
 {
     if (G_UNLIKELY(!lane->process) && !find_process(lane, events))
         return end;
     struct heap *heap = &lane->process->blocks->heap;
+    const uint64_t *ahead = lane->ahead;
     do {
+        ahead = look_ahead(&heap->table.blocks, ahead, end);
         uint64_t header = *events;
         const uint64_t *argument = events + WIRE_HEADER_WORDS;
         if (wire_kind_of(header) == WIRE_ALLOC) {
@@ -224,16 +238,15 @@ const uint64_t *lane_apply(struct lane *lane, const uint64_t *events, const uint
             events += wire_words_of(header);
         }
     } while (events != end && events[1] <= until);
+    lane->ahead = ahead;
     lane->process->awaits_tick = true;
     return events;
 }
 
-void lane_prefetch(const struct lane *lane, const uint64_t *events, const uint64_t *end)
+void lane_prefetch(struct lane *lane, const uint64_t *events, const uint64_t *end)
 {
     const struct map *blocks = lane->process ? &lane->process->blocks->heap.table.blocks : NULL;
-    if (!blocks || blocks->capacity <= CACHED_BLOCKS)
-        return;
-    for (; events != end; events += wire_words_of(*events))
-        if (wire_kind_of(*events) >= WIRE_ALLOC && wire_kind_of(*events) <= WIRE_REALLOC_END)
-            map_prefetch(blocks, events[WIRE_HEADER_WORDS]);
+    lane->ahead = blocks && blocks->capacity > CACHED_BLOCKS ? events : end;
+    for (int i = 0; i < EVENTS_AHEAD; i++)
+        lane->ahead = look_ahead(blocks, lane->ahead, end);
 }

@@ -10,8 +10,8 @@ struct lane;
 struct lane *lane_new(struct processes *processes, uint32_t token);
 void lane_free(struct lane *lane);
 
-/* Starts loading what these events will need. */
-void lane_prefetch(const struct lane *lane, const uint64_t *events, const uint64_t *end);
+/* Must announce each batch before lane_apply. Starts loading what its events will need. */
+void lane_prefetch(struct lane *lane, const uint64_t *events, const uint64_t *end);
 
 /* Applies the first event, and those after it up to the stamp `until`. Gives the next. */
 const uint64_t *lane_apply(struct lane *lane, const uint64_t *events, const uint64_t *end,

@@ -45,7 +45,8 @@ static bool has_its_shape(const uint64_t *event)
     return shape.traits & WIRE_TEXT && split_texts(event, text);
 }
 
-static bool is_sealed(const uint64_t *event, size_t words, uint64_t position)
+static inline __attribute__((always_inline)) bool is_sealed(const uint64_t *event, size_t words,
+                                                            uint64_t position)
 {
     return wire_seal(*event, event + 1, words - 1, position) == *event;
 }
