@@ -108,7 +108,8 @@ static void check_count(struct probed *probed, struct probed_call *call)
     if (has_sane_count(call) && object->is_uncounted) {
         lives_set_references(probed, object, call->event, object->born, count_before(call));
         object->is_uncounted = false;
-    } else if (has_sane_count(call) && (!call->type->is_exact || is_private(probed, object)) && (object->tid || is_last)) {
+    } else if (has_sane_count(call) && (!call->type->is_exact || is_private(probed, object)) &&
+               (object->tid || is_last)) {
         lives_set_references(probed, object, call->event, 0, count_before(call));
     } else if (object->tid) {
         counted_give_up(probed, object, call->event);
@@ -212,7 +213,8 @@ static void take_or_release(struct probed *probed, struct probed_call *call)
 }
 
 /* The object's history starts again at this call, with the references that it has. */
-static struct probed_object *begin_here(struct probed *probed, const struct probed_call *call, uint32_t references)
+static struct probed_object *begin_here(struct probed *probed, const struct probed_call *call,
+                                        uint32_t references)
 {
     struct probed_object was = call->object && call->object->is_live
                                    ? *call->object
@@ -242,6 +244,13 @@ static void create(struct probed *probed, struct probed_call *call)
     count_for_user(probed, call, 1);
 }
 
+static void receive(struct probed *probed, struct probed_call *call)
+{
+    if (!origin_is_nested(probed->probes, call->object->born, call->event->stack))
+        call->object = begin_here(probed, call, call->object->references);
+    count_for_user(probed, call, 1);
+}
+
 static void destroy(struct probed *probed, const struct probed_call *call)
 {
     if (call->object->references && call->has_count && !agrees(call)) {
@@ -262,8 +271,8 @@ void counted_apply(struct probed *probed, struct probed_call *call)
         create(probed, call);
         break;
     case PROBE_RECEIVE:
-        if (object && !origin_is_nested(probed->probes, object->born, call->event->stack))
-            begin_here(probed, call, object->references);
+        if (object)
+            receive(probed, call);
         break;
     case PROBE_DESTROY:
         if (object)

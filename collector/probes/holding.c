@@ -99,11 +99,11 @@ static bool is_sure_root(const struct survivor *survivor)
     return survivor->is_kept || survivor->object->references > survivor->pointers;
 }
 
-static bool may_be_held(const struct survivor *target, const struct survivor *holder,
-                        const struct survivor *root)
+static bool may_be_held(const struct survivor *target, const struct survivor *root)
 {
-    /* One made like the root is a leak like it, which a stale pointer has led to. */
-    if (holder != root && target->object->born == root->object->born && !target->object->parent)
+    /* One that the program made and kept just like the root was reached by a stale pointer. */
+    if (target->object->born == root->object->born && target->object->user_surplus > 0 &&
+        root->object->user_surplus > 0)
         return false;
     /* An earlier root that could not reach this one was only a guess. */
     return !target->is_reached || (target != root && !target->holder && !is_sure_root(target));
@@ -118,7 +118,7 @@ static void reach_from(struct survivor *root)
         struct survivor *holder = reached->pdata[i];
         for (unsigned k = 0; holder->targets && k < holder->targets->len; k++) {
             struct survivor *target = holder->targets->pdata[k];
-            if (!may_be_held(target, holder, root))
+            if (!may_be_held(target, root))
                 continue;
             if (!target->is_reached)
                 g_ptr_array_add(reached, target);
