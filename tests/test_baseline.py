@@ -102,6 +102,7 @@ def test_signatures_survive_moved_lines_another_folder_and_optimization(work, co
         lines.append([finding["site"]["line"] for finding in findings])
         assert [finding["signature"] for finding in findings] == [
             "lost:causes.cpp:game::Level::load",
+            "unreleased:causes.cpp:(initializer):Font",
             "unreleased:causes.cpp:game::Sprite::Sprite:Texture",
             "unreleased:causes.cpp:game::bind_cloned:Texture",
             "unreleased:causes.cpp:game::bind_once:Texture",

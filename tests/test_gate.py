@@ -5,7 +5,7 @@ import signal
 import sqlite3
 from contextlib import closing
 
-from harness import line_of
+from harness import ROOT, line_of
 
 TEXTURE = "unreleased:game.c:leak_textures:Texture"
 SOUND = "unreleased:game.c:leak_sound:Sound"
@@ -152,3 +152,11 @@ def test_a_known_cache_may_grow_up_to_its_bound(work, play):
     assert len(work.gate(status=0, policy={"caches": [cache]})["suppressed"]) == 1
     result = work.gate(status=1, policy={"caches": [{**cache, "max_count": 20}]})
     assert [check["value"] for check in result["checks"] if check["outcome"] == "fail"] == [30]
+
+
+def test_the_examples_in_the_docs_are_valid(work, play):
+    play("frames 3 idle 8")
+    for page, option, status in [("gate.md", "--baseline", 0), ("policy.md", "--policy", 3)]:
+        example = (ROOT / "docs" / page).read_text().split("```json")[1].split("```")[0]
+        (work.path / "example.json").write_text(example)
+        work.gate(option, "example.json", status=status)

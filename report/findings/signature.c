@@ -3,10 +3,14 @@
 
 #include <string.h>
 
-/* A lambda has a different name under each compiler and optimization level, or none. */
+/* Lambdas and the code that initializes globals are named differently by each compiler. */
 static char *stable_name(const char *function)
 {
     g_autofree char *name = viz_short_name(function);
+    if (g_str_has_prefix(name, "__static_initialization_and_destruction") ||
+        g_str_has_prefix(name, "__cxx_global_var_init") ||
+        g_str_has_prefix(name, "_GLOBAL__sub_I_"))
+        return g_strdup("(initializer)");
     bool is_lambda = strstr(name, "{lambda") || strstr(name, "'lambda") || strstr(name, "$_") ||
                      g_str_has_suffix(name, "operator()");
     return is_lambda ? g_strdup("operator()") : g_steal_pointer(&name);

@@ -54,6 +54,8 @@ struct Level {
 };
 } // namespace game
 
+const bool preloaded = (track_create(&preloaded, "Font", nullptr, 8), true);
+
 int main(int argc, char **)
 {
     using namespace game;
