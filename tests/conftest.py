@@ -63,3 +63,9 @@ def public_folder():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o777)
         yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def reference_scenarios(built):
+    """tests/programs/references/scenarios.c, which runs the scenario that its argument names."""
+    return built("references/scenarios.c")

@@ -52,7 +52,8 @@ static bool can_fold(const struct reference *into, const struct reference *model
 {
     return into && into->object == model->object && into->holder == model->holder &&
            into->site == model->site && into->born_epoch == model->born_epoch &&
-           into->parent == model->parent && into->count < UINT32_MAX;
+           into->held_epoch == model->held_epoch && into->parent == model->parent &&
+           into->count < UINT32_MAX;
 }
 
 void ledger_enter(struct objects *objects, const struct reference *model)

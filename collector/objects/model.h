@@ -70,6 +70,7 @@ struct reference {
     struct links of_object, of_holder, of_pair;
     uint64_t serial; /* of its latest take */
     uint32_t count, born_epoch;
+    uint32_t held_epoch; /* since when its present holder has had it */
     stack_id copied_from;
     uint8_t pairing;
 };

@@ -109,7 +109,7 @@ void object_past_add_reference(struct objects *objects, const struct reference *
                                held_of(objects, reference)};
     note.held.field[HELD_COUNT] = 1;
     note.held.field[HELD_ENDED_EPOCH] = objects->process->epoch;
-    add_note(objects, reference->born_epoch, note);
+    add_note(objects, reference->held_epoch, note);
 }
 
 void object_past_store(struct objects *objects, const struct snapshot *snapshot)

@@ -35,7 +35,7 @@ static void enter(struct objects *objects, struct reference *model, stack_id sta
     model->site = object_site_find(
         objects->sites, is_anonymous ? COUNTS_ANONYMOUS : COUNTS_REFERENCES, object->site->type,
         is_anonymous && !scope->kept && !scope->parent ? 0 : stack, scope);
-    model->born_epoch = objects->process->epoch;
+    model->born_epoch = model->held_epoch = objects->process->epoch;
     if (scope->parent != object->name)
         model->parent = object_named(objects, scope->parent);
     if (is_anonymous) {
@@ -84,7 +84,7 @@ static void leave(struct objects *objects, struct reference *reference)
     reference->site->late += reference->holder && reference->holder->died;
     object_site_remove(objects->sites, reference->site, reference->born_epoch,
                        (struct amount){.count = 1});
-    if (reference->born_epoch != objects->process->epoch)
+    if (reference->held_epoch != objects->process->epoch)
         object_past_add_reference(objects, reference);
     ledger_strike(objects, reference);
 }
@@ -273,6 +273,9 @@ void reference_hand_over(struct objects *objects, struct reference *reference, u
     if (model.pairing == PAIRED_BY_HOLDER)
         model.pair = pair_key(model.object->name, PAIRED_BY_HOLDER, to);
     reference->site->late += reference->holder && reference->holder->died;
+    model.held_epoch = objects->process->epoch;
+    if (reference->held_epoch != model.held_epoch)
+        object_past_add_reference(objects, reference);
     object_use(model.parent);
     ledger_enter(objects, &model);
     ledger_strike(objects, reference);

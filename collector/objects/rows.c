@@ -39,7 +39,7 @@ struct held held_of(const struct objects *objects, const struct reference *refer
 {
     struct held held = {{[HELD_SITE] = reference->site->id,
                          [HELD_COUNT] = reference->count,
-                         [HELD_BORN_EPOCH] = reference->born_epoch,
+                         [HELD_BORN_EPOCH] = reference->held_epoch,
                          [HELD_PAIRING] = reference->pairing,
                          [HELD_PARENT] = reference->parent ? reference->parent->id : 0,
                          [HELD_COPIED_FROM] = kept_stack(objects, reference->copied_from)}};

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "blocks/mappings.h"
+#include "state/misuses.h"
 #include "state/modules.h"
 #include "state/scopes.h"
 #include "transport/decode.h"
@@ -158,6 +159,18 @@ static void route(struct lane *lane, const struct event *event)
     }
 }
 
+static void note_odd_text(struct lane *lane, const struct event *event, const char *text,
+                          bool was_mended)
+{
+    enum { LONGEST_SUFFIX = sizeof "...0123456789abcdef" };
+    size_t length = strlen(text), uncut = WIRE_MAX_TEXT_BYTES - LONGEST_SUFFIX;
+    bool was_cut = length > uncut && strstr(text + uncut, "...");
+    if (was_cut || was_mended)
+        misuses_add(lane->process->misuses,
+                    &(struct misuse){was_cut ? "long-text" : "invalid-text",
+                                     .type = "an annotation", .stack = event->stack});
+}
+
 static void apply_general(struct lane *lane, const uint64_t *words)
 {
     struct event event = {.kind = wire_kind_of(*words),
@@ -173,9 +186,12 @@ static void apply_general(struct lane *lane, const uint64_t *words)
     decode_texts(words, event.text);
     char *mended[2] = {NULL, NULL};
     /* A module's path has to open the file. */
-    for (int i = event.kind == WIRE_MODULE; i < 2; i++)
+    for (int i = event.kind == WIRE_MODULE; i < 2; i++) {
         if (event.text[i] && !g_utf8_validate(event.text[i], -1, NULL))
             event.text[i] = mended[i] = text_escape_invalid(event.text[i]);
+        if (event.text[i] && event.stack)
+            note_odd_text(lane, &event, event.text[i], mended[i]);
+    }
     route(lane, &event);
     g_free(mended[0]);
     g_free(mended[1]);

@@ -7,6 +7,7 @@
 static const char *const counting_verbs[] = {
     "retain", "ref",   "addref",      "incref",      "reference", "release", "unref",
     "decref", "deref", "unreference", "dereference", "refcount",  NULL};
+static const char *const prepositions[] = {"after", "before", "without", "and", "then", NULL};
 static const char *const likely_verbs[] = {"acquire", "grab", "drop", "put", NULL};
 static const char *const pointer_nouns[] = {"ptr",    "pointer",  "ref", "refptr", "reference",
                                             "handle", "rc",       "arc", "sp",     "shared",
@@ -43,12 +44,27 @@ static bool ends_with_any(char **words, const char *const *choices)
     return count && g_strv_contains(choices, words[count - 1]);
 }
 
-/* texture_retain and retain_texture, but not release_all_levels. */
+/* texture_retain and retain_texture, but not release_all_levels or draw_after_release. */
 static bool has_verb(char **words, const char *const *verbs)
 {
     unsigned count = g_strv_length(words);
+    if (count == MOST_WORDS_OF_A_HELPER && g_strv_contains(prepositions, words[1]))
+        return false;
     return (count <= MOST_WORDS_OF_A_HELPER && ends_with_any(words, verbs)) ||
            (count == 2 && g_strv_contains(verbs, words[0]));
+}
+
+/* A template's constructor, destructor or assignment, or a copy constructor or assignment. */
+static bool manages_a_copy(const char *function, const char *scope, const char *member)
+{
+    const char *last = g_strrstr(scope, "::");
+    const char *class_name = last ? last + strlen("::") : scope;
+    if (g_str_equal(member, "operator="))
+        return true;
+    g_autofree char *of_template = g_strconcat(">::", member, NULL);
+    g_autofree char *copied = g_strconcat(class_name, " const&)", NULL);
+    return g_str_equal(member + (*member == '~'), class_name) &&
+           (strstr(function, of_template) || g_str_has_suffix(function, copied));
 }
 
 enum name_role name_role(const char *function)
@@ -60,7 +76,8 @@ enum name_role name_role(const char *function)
     if (member) {
         *member = '\0';
         g_auto(GStrv) scope = split_words(name);
-        if (ends_with_any(scope, pointer_nouns))
+        if (ends_with_any(scope, pointer_nouns) ||
+            manages_a_copy(function, name, member + strlen("::")))
             return NAME_SMART_POINTER;
     }
     g_auto(GStrv) words = split_words(member ? member + strlen("::") : name);

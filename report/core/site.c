@@ -82,6 +82,11 @@ size_t site_lines(const struct viz_stack *stack, bool counts_references,
         if (frame_owner(frame) != frame_owner(best))
             continue;
         enum name_role role = counts_references && !count ? frame_role(frame) : NAME_PLAIN;
+        /* Whatever a smart pointer calls to do its counting is a helper too. */
+        if (counts_references && !count && !skipped && i + 1 < stack->count &&
+            frame_owner(stack->frames[i + 1]) == frame_owner(best) &&
+            frame_role(stack->frames[i + 1]) == NAME_SMART_POINTER)
+            role = NAME_SMART_POINTER;
         if (role == NAME_SMART_POINTER || (role == NAME_COUNTS && !skipped))
             skipped = frame;
         else

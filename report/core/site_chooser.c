@@ -167,9 +167,18 @@ static const struct function_use *use_of(const struct site_chooser *chooser,
     return g_hash_table_lookup(chooser->functions, path->frame->function);
 }
 
+static bool is_chain_of_wrappers(const struct site_chooser *chooser, const struct call_path *path,
+                                 const struct call_path *fork)
+{
+    for (const struct call_path *link = fork; link != path; link = link->callee)
+        if (use_of(chooser, link)->lines > MOST_LINES_OF_A_WRAPPER)
+            return false;
+    return true;
+}
+
 /*
- * Too few harmful calls to be sure. A helper is then known by its shape: from `path` out to `fork`
- * it is a chain of small functions, and it is called from several functions, one of them harmful.
+ * Too few harmful calls to be sure. A helper is then known by its shape: every call passes through
+ * it, or it is called from several functions, one of them harmful.
  */
 static bool looks_shared(const struct site_chooser *chooser, const struct call_path *path,
                          const struct call_path *fork)
@@ -177,13 +186,22 @@ static bool looks_shared(const struct site_chooser *chooser, const struct call_p
     struct callers callers = count_callers(fork);
     if (callers.harmful != 1)
         return callers.innocent > callers.harmful;
-    for (const struct call_path *link = fork; link != path; link = link->callee)
-        if (use_of(chooser, link)->lines > MOST_LINES_OF_A_WRAPPER)
-            return false;
+    if (!path->callee && path == fork && path->calls >= chooser->calls)
+        return callers.innocent > 0;
     for (const struct call_path *caller = fork->first_caller; caller; caller = caller->next_caller)
         if (caller->frame->function != callers.last_harmful->frame->function)
             return true;
     return false;
+}
+
+/* From `path` out to `fork` there is one caller after another; `fork` has several. */
+static bool is_helper(const struct site_chooser *chooser, const struct call_path *path,
+                      const struct call_path *fork)
+{
+    bool is_chain = is_chain_of_wrappers(chooser, path, fork);
+    if (chooser->counts_references && !is_chain)
+        return false;
+    return surely_serves_innocents(fork) || (is_chain && looks_shared(chooser, path, fork));
 }
 
 static bool is_named_wrapper(const struct site_chooser *chooser, const struct call_path *path)
@@ -208,8 +226,7 @@ const struct viz_frame *site_chooser_pick(const struct site_chooser *chooser,
         size_t fork = at;
         while (fork + 1 < known && has_one_caller(paths[fork]))
             fork++;
-        if (fork + 1 < known &&
-            (surely_serves_innocents(paths[fork]) || looks_shared(chooser, paths[at], paths[fork])))
+        if (fork + 1 < known && is_helper(chooser, paths[at], paths[fork]))
             at = fork + 1;
         else if (is_named_wrapper(chooser, paths[at]))
             at++;

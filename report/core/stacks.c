@@ -77,12 +77,18 @@ enum frame_owner frame_owner(const struct viz_frame *frame)
     return ((const struct owned_frame *)frame)->owner;
 }
 
-enum name_role frame_role(const struct viz_frame *frame)
+void frame_set_role(const struct viz_frame *frame, enum name_role role)
 {
     struct owned_frame *owned = (struct owned_frame *)frame;
-    if (!owned->has_role)
-        owned->role = name_role(frame->function);
+    owned->role = role;
     owned->has_role = true;
+}
+
+enum name_role frame_role(const struct viz_frame *frame)
+{
+    const struct owned_frame *owned = (const struct owned_frame *)frame;
+    if (!owned->has_role)
+        frame_set_role(frame, name_role(frame->function));
     return owned->role;
 }
 

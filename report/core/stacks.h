@@ -26,5 +26,6 @@ const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id);
 /* Only for frames that came from stack_cache_get. */
 enum frame_owner frame_owner(const struct viz_frame *frame);
 enum name_role frame_role(const struct viz_frame *frame);
+void frame_set_role(const struct viz_frame *frame, enum name_role role);
 
 #endif

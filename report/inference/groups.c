@@ -12,7 +12,7 @@ enum {
     MOST_PAIRED_NODES = 200,
 };
 
-static const double BEYOND_DOUBT = 25, SAME_CALL = 3.5, KINSHIP = 4, ANY_GROUP = 1;
+static const double BEYOND_DOUBT = 25, SAME_CALL = 3.5, KINSHIP = 4, ANY_GROUP = 1, SIZE = 1.5;
 
 struct finder {
     struct search *search;
@@ -60,28 +60,35 @@ static bool fits_history(const struct table *table, const struct column_set *col
     return true;
 }
 
+/* The entropy of some numbers, as if they were normally distributed. */
+static double spread_of(double count, double sum, double squares)
+{
+    double variance = MAX(squares / count - sum * sum / count / count, 0);
+    return (count - 1) / 2 * log1p(2 * G_PI * G_E * variance);
+}
+
 /* How unlikely it is that releases match these takes by chance, in the rows where they do. */
 static double surprise(const struct finder *finder, const struct column_set *columns)
 {
     const struct table *table = finder->search->table;
-    struct column_set takes = {0};
-    for (unsigned i = 0; i < table->columns->len; i++)
-        if (set_has(columns, i) && !table_column(table, i)->is_release)
-            set_add(&takes, i);
+    struct column_set takes = table_takes_among(table, columns);
     groups_sum(table, &takes, finder->sums);
-    double rows = 0, sum = 0, squares = 0;
+    double rows = 0, used = 0, sum = 0, squares = 0;
     for (unsigned row = 0; row < table->rows->len; row++) {
         if (finder->search->allowance && table->surplus[row])
             continue;
         double count = (double)finder->sums[row];
         rows++;
+        used += count > 0;
         sum += count;
         squares += count * count;
     }
-    if (rows == 0)
+    if (used == 0)
         return 0;
-    double mean = sum / rows, variance = MAX(squares / rows - mean * mean, 0);
-    return (rows - 1) / 2 * log1p(2 * G_PI * G_E * variance) + 1.5 * log(MAX(mean, 1));
+    /* For a line that few objects went through, it is mostly which ones did. */
+    double which = lgamma(rows + 1) - lgamma(used + 1) - lgamma(rows - used + 1);
+    return MIN(spread_of(rows, sum, squares), which + spread_of(used, sum, squares)) +
+           SIZE * log(sum / used);
 }
 
 static bool is_possible(const struct finder *finder, const struct column_set *columns)
@@ -177,12 +184,16 @@ static void propose_halves(struct finder *finder, const struct half *takes,
 {
     const struct node *nodes[] = {takes->first, takes->second, releases->first, releases->second};
     struct column_set columns = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++)
+    double oddness = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++) {
         for (unsigned k = nodes[i] ? nodes[i]->first : 0; nodes[i] && k < nodes[i]->end; k++)
             set_add(&columns, k);
+        oddness = MAX(oddness, nodes[i] ? nodes[i]->oddness : 0);
+    }
     /* Each further member is one more chance of a coincidence. */
     int further = (takes->second != NULL) + (releases->second != NULL);
-    propose(finder, &columns, -further * log(finder->search->table->nodes->len));
+    propose(finder, &columns,
+            -MIN(oddness / 2, ANY_GROUP * 0.9) - further * log(finder->search->table->nodes->len));
 }
 
 /* One or two takes against one or two releases, which needs few rows. */

@@ -136,9 +136,9 @@ void kinship_free(struct kinship *kinship)
     g_free(kinship);
 }
 
-bool kinship_is_maker(const struct kinship *kinship, unsigned column)
+bool kinship_has_maker(const struct kinship *kinship, const struct column_set *columns)
 {
-    return set_has(&kinship->makers, column);
+    return sets_meet(&kinship->makers, columns);
 }
 
 bool kinship_is_storer(const struct kinship *kinship, unsigned column)
@@ -173,7 +173,7 @@ static double tie(const struct kinship *kinship, unsigned take, unsigned release
     const struct column *taker = table_column(kinship->table, take);
     const struct viz_frame *releaser = table_column(kinship->table, release)->lines[0];
     double near = nearness(taker->lines[0], releaser);
-    if (kinship_is_maker(kinship, take) && taker->lines[1] && releaser &&
+    if (set_has(&kinship->makers, take) && taker->lines[1] && releaser &&
         taker->lines[1]->function == releaser->function)
         near = 1;
     return WORDS_SHARE * shared_words(kinship->words->pdata[take], kinship->words->pdata[release]) +

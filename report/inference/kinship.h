@@ -10,8 +10,8 @@ void kinship_free(struct kinship *kinship);
 /* From 0 to 1: the mean, over the columns of a set, of their closest tie to the other side. */
 double kinship_within(const struct kinship *kinship, const struct column_set *columns);
 
-/* Whether its name says that it hands a new reference to its caller, as texture_load does. */
-bool kinship_is_maker(const struct kinship *kinship, unsigned column);
+/* Whether one is named as if it handed a new reference to its caller, like texture_load. */
+bool kinship_has_maker(const struct kinship *kinship, const struct column_set *columns);
 
 /* Whether it calls a library function that keeps what it takes, as g_list_store_append does. */
 bool kinship_is_storer(const struct kinship *kinship, unsigned column);

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+static const double IN_ONE_FUNCTION = 1.5, IN_SEVERAL = 0.2;
+
 static void *stack_key(struct call_count call)
 {
     return GSIZE_TO_POINTER((size_t)call.stack << 1 | (call.count < 0));
@@ -24,6 +26,40 @@ int64_t table_sum(const struct table *table, const struct tally *tally,
         sum += set_has(columns, table_column_of(table, call)) ? call.count : 0;
     }
     return sum;
+}
+
+double table_total(const struct table *table, const int64_t *by_row)
+{
+    double total = 0;
+    for (unsigned row = 0; row < table->rows->len; row++)
+        total += table_objects(table, row) * (double)by_row[row];
+    return total;
+}
+
+int64_t table_calls(const struct table *table, const struct column_set *columns)
+{
+    int64_t calls = 0;
+    for (unsigned i = 0; i < table->columns->len; i++)
+        calls += set_has(columns, i) ? table_column(table, i)->calls : 0;
+    return calls;
+}
+
+struct column_set table_all_but(const struct table *table, const struct column_set *columns)
+{
+    struct column_set rest = {0};
+    for (unsigned i = 0; i < table->columns->len; i++)
+        if (!set_has(columns, i))
+            set_add(&rest, i);
+    return rest;
+}
+
+struct column_set table_takes_among(const struct table *table, const struct column_set *columns)
+{
+    struct column_set takes = {0};
+    for (unsigned i = 0; i < table->columns->len; i++)
+        if (set_has(columns, i) && !table_column(table, i)->is_release)
+            set_add(&takes, i);
+    return takes;
 }
 
 /* By source position and not by address, so that ties fall the same way in every run. */
@@ -117,9 +153,17 @@ static void fold_stacks(struct table *table, const GArray *stacks)
     }
 }
 
+/* Callers in one function mostly treat what they get alike. */
+static double oddness_of_fork(const struct table *table, const struct node *node)
+{
+    const struct viz_frame *first = table_column(table, node->first)->lines[node->depth];
+    const struct viz_frame *last = table_column(table, node->end - 1)->lines[node->depth];
+    return first && last && first->function == last->function ? IN_ONE_FUNCTION : IN_SEVERAL;
+}
+
 /* Adds a node for each run of columns in [first, end) that agree beyond `depth`. */
 static void add_nodes(struct table *table, unsigned first, unsigned end, unsigned depth,
-                      unsigned forks)
+                      double oddness)
 {
     for (unsigned next = first + 1; first < end; first = next++) {
         struct column *column = table_column(table, first);
@@ -129,13 +173,13 @@ static void add_nodes(struct table *table, unsigned first, unsigned end, unsigne
         struct node node = {first,
                             next,
                             shared_depth(column, table_column(table, next - 1)),
-                            forks,
+                            oddness,
                             column->is_release,
                             .counts = g_new0(int64_t, table->rows->len)};
         column->node = table->nodes->len;
         g_array_append_val(table->nodes, node);
         if (next - first > 1)
-            add_nodes(table, first, next, node.depth, forks + 1);
+            add_nodes(table, first, next, node.depth, oddness + oddness_of_fork(table, &node));
     }
 }
 

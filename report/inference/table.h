@@ -23,7 +23,7 @@ struct column {
 struct node {
     unsigned first, end;
     unsigned depth;
-    unsigned forks; /* larger nodes that it is a part of */
+    double oddness; /* against its doing something that the other callers of its line do not */
     bool is_release;
     int64_t *counts; /* by row; negative for releases */
     uint64_t print;  /* a linear hash of the counts: those of a set that balances sum to 0 */
@@ -50,6 +50,18 @@ int table_column_of(const struct table *table, struct call_count call);
 int64_t table_sum(const struct table *table, const struct tally *tally,
                   const struct column_set *columns);
 
+/* The sum over all objects of a number for each row. */
+double table_total(const struct table *table, const int64_t *by_row);
+int64_t table_calls(const struct table *table, const struct column_set *columns);
+
+struct column_set table_all_but(const struct table *table, const struct column_set *columns);
+struct column_set table_takes_among(const struct table *table, const struct column_set *columns);
+
+static inline double table_objects(const struct table *table, unsigned row)
+{
+    return (double)((const struct tally *)table->rows->pdata[row])->objects;
+}
+
 static inline struct column *table_column(const struct table *table, unsigned index)
 {
     return &g_array_index(table->columns, struct column, index);
@@ -73,14 +85,6 @@ static inline bool set_has(const struct column_set *set, unsigned column)
 static inline void set_add(struct column_set *set, unsigned column)
 {
     set->words[column / 64] |= UINT64_C(1) << column % 64;
-}
-
-static inline struct column_set set_of_node(const struct node *node)
-{
-    struct column_set set = {0};
-    for (unsigned column = node->first; column < node->end; column++)
-        set_add(&set, column);
-    return set;
 }
 
 static inline void set_join(struct column_set *set, const struct column_set *other)

@@ -4,6 +4,7 @@
 #include "core/site.h"
 #include "references/anonymous.h"
 #include "references/causes.h"
+#include "references/helpers.h"
 #include "references/holdings.sql.h"
 #include "references/numbers.h"
 #include "references/owners.h"
@@ -210,6 +211,7 @@ static struct holdings *load(struct context *context, struct moment moment)
                                   .places = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_array_set_clear_func(holdings->sources, clear_source);
     load_sources(holdings);
+    helpers_review(context);
 
     g_autoptr(GHashTable) last_frames = g_hash_table_new(NULL, NULL);
     struct query *row = record_query(context->record, SQL_last_frames, "");

@@ -55,12 +55,10 @@ static const struct mistake mistakes[] = {
      "Pass one of the track_state constants."},
     {"pool-allocated-twice", KIND_ANNOTATION, "gave out a block that was still allocated", NULL,
      "first allocated", "Call track_pool_free or track_pool_reset before a block is used again."},
-    {"unmatched-pop", KIND_ANNOTATION, "was called with no scope open on its thread", NULL, NULL,
-     "Open and close each scope on one thread, on every path."},
-    {"unclosed-scope", KIND_ANNOTATION, "opened a scope that was never closed", NULL, NULL,
+    {"unbalanced-scope", KIND_ANNOTATION, "was called with no scope open on its thread", NULL, NULL,
      "Open and close each scope on one thread, on every path."},
     {"long-text", KIND_ANNOTATION, "was given a text that was too long, and was cut", NULL, NULL,
-     "Texts that differ only at their end now look the same; pass a shorter one."},
+     "It now ends with a hash of the whole. Check that it is terminated."},
     {"invalid-text", KIND_ANNOTATION, "was given a text that is not UTF-8", NULL, NULL,
      "Convert it to UTF-8, and check that it is terminated."},
 };
@@ -220,6 +218,7 @@ static void infer_extra_releases(struct context *context, struct findings *findi
 
 void find_reference_mistakes(struct context *context, struct findings *findings)
 {
+    holdings_at_end(context); /* which reviews the names of helpers */
     find_plain_mistakes(context, findings);
     for (struct query *row = record_query(context->record, SQL_unbalanced_types, "");
          query_next(row);)

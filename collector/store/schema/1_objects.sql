@@ -71,6 +71,7 @@ CREATE TABLE object (
     -- The outstanding references, like ones folded: a JSON array of
     -- [site, count, born_epoch, how, holder, place, holders, died, parent, copied_from, ended_epoch]
     -- with trailing zeros left out.
+    --   born_epoch   the epoch in which it was taken, or last moved
     --   how          0 without a holder, 1 with one, 2 a handle
     --   holder       the object that holds it, or that the holding variable lies in
     --   place        where the holding variable lies
@@ -89,7 +90,7 @@ CREATE TABLE object (
     newest_take INTEGER NOT NULL         -- rises with the time of that take, within a process
 );
 
--- Released references that were outstanding at a mark, in the form of object.held.
+-- References that were released or moved since a mark, as they were, in the form of object.held.
 CREATE TABLE past_reference (
     object INTEGER NOT NULL REFERENCES object,
     held TEXT NOT NULL

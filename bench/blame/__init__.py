@@ -1,0 +1,1 @@
+"""The generated programs on which inferred blame is scored."""

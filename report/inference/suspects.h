@@ -1,0 +1,26 @@
+/* Ranks the lines that could have left a surplus. */
+#ifndef REPORT_INFERENCE_SUSPECTS_H
+#define REPORT_INFERENCE_SUSPECTS_H
+
+#include "inference/groups.h"
+
+struct suspect {
+    struct column_set takes;
+    struct group packing;      /* the groups that can be formed without it */
+    double score, plain_score; /* with and without what names and places say */
+    const struct viz_frame *line;
+    double odds, plain_odds; /* as shares of all */
+};
+
+/*
+ * The lines that each explain all of the surplus, likeliest first; there may be none. `balanced`
+ * has found its groups, and `others` are the columns of other leaks.
+ */
+GArray *suspects_for_all(const struct search *balanced, const int64_t *surplus,
+                         struct column_set others);
+
+/* The lines outside `others` that explain some of it, best first. */
+GArray *suspects_for_some(const struct search *balanced, const int64_t *surplus,
+                          const struct column_set *others);
+
+#endif

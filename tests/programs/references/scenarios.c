@@ -1,0 +1,290 @@
+/* Mistakes with references, and things that only look like them. The argument chooses one. */
+#include <track.h>
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TEXTURE_BYTES = 1000, MATERIAL_BYTES = 10, MANY = 40 };
+
+struct thing {
+    int count;
+    struct thing *held[3];
+};
+
+static bool with_holders = true;
+static const char *detail = "";
+static struct thing *singleton;
+static volatile int sink;
+
+static void *allocate(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static struct thing *make(const char *type, const char *key, size_t bytes)
+{
+    struct thing *thing = allocate(sizeof *thing);
+    track_create(thing, type, key, bytes);
+    return thing;
+}
+
+static struct thing *thing_retain(struct thing *thing, const void *holder)
+{
+    thing->count++;
+    track_ref(thing, with_holders ? holder : NULL);
+    return thing;
+}
+
+static void thing_release(struct thing *thing, const void *holder)
+{
+    track_unref(thing, with_holders ? holder : NULL);
+    if (--thing->count)
+        return;
+    track_destroy(thing);
+    for (int i = 0; i < 3 && thing->held[i]; i++)
+        thing_release(thing->held[i], thing); /* after its holder's end */
+    free(thing);
+}
+
+static struct thing *texture(const char *key)
+{
+    struct thing *made = make("Texture", key, TEXTURE_BYTES);
+    sink++;
+    return made;
+}
+
+static struct thing *material(void)
+{
+    struct thing *made = allocate(sizeof *made);
+    track_create(made, "Material", "stone", MATERIAL_BYTES);
+    for (int i = 0; i < 3; i++)
+        made->held[i] = thing_retain(texture("layer"), made); /* layer */
+    return made;
+}
+
+static void pins(void)
+{
+    for (int i = 0; i < 4; i++) {
+        struct thing *used = thing_retain(material(), &used);
+        if (i == 2)
+            singleton = thing_retain(used, &singleton); /* kept by a global */
+        thing_release(used, &used);
+    }
+}
+
+static void forgotten_owner(void)
+{
+    struct thing *owner = make("Level", NULL, 1); /* forgotten owner */
+    owner->held[0] = thing_retain(material(), owner);
+    struct thing *ended = make("Level", NULL, 1);
+    track_destroy(ended);
+    free(ended);
+}
+
+static void freed_fields(void)
+{
+    static struct thing pool[2];
+    struct thing *shared = thing_retain(texture("shared"), &shared);
+    struct thing *block = allocate(sizeof *block);
+    block->held[1] = thing_retain(shared, &block->held[1]); /* heap field */
+    free(block);                                            /* heap field freed */
+    track_pool_alloc(pool, &pool[1], sizeof pool[1]);
+    pool[1].held[0] = thing_retain(shared, &pool[1].held[0]); /* pool field */
+    track_pool_reset(pool);
+    thing_release(shared, &shared);
+}
+
+static void cycle(void)
+{
+    struct thing *first = thing_retain(make("Node", "first", 1), &first);
+    struct thing *second = thing_retain(make("Node", "second", 1), &second);
+    second->held[0] = thing_retain(first, second);
+    first->held[0] = thing_retain(second, first); /* closes the cycle */
+    second->held[1] = thing_retain(texture("beneath"), second);
+    track_mark("linked");
+    thing_release(second, &second);
+    thing_release(first, &first);
+}
+
+static int by_address(const void *a, const void *b)
+{
+    return memcmp(b, a, sizeof(void *));
+}
+
+/* Holders that realloc, memcpy and qsort move, and one that hands its reference over. */
+static void moved_holders(void)
+{
+    struct thing **list = NULL;
+    for (int i = 0; i < MANY; i++) {
+        list = realloc(list,
+                       (i + 1) * 64 * sizeof *list); /* NOLINT(bugprone-suspicious-realloc-usage) */
+        list[i] = thing_retain(i % 4 ? list[i - 1] : material(), &list[i]);
+    }
+    struct thing **copy = memcpy(allocate(MANY * sizeof *copy), list, MANY * sizeof *copy);
+    free(list);
+    if (*detail)
+        singleton = thing_retain(copy[0], &singleton); /* among moved holders */
+    qsort(copy, MANY, sizeof *copy, by_address);
+    struct thing *last = copy[0];
+    track_move(last, &copy[0], &last);
+    for (int i = 1; i < MANY; i++)
+        thing_release(copy[i], &copy[i]);
+    free(copy);
+    thing_release(last, &last);
+}
+
+static void kept(void)
+{
+    struct thing *cache = make("Cache", NULL, 1);
+    track_keep(cache);
+    cache->held[0] = thing_retain(material(), cache);
+    track_keep_begin();
+    cache->held[1] = thing_retain(texture("default"), NULL);
+    track_keep_end();
+    singleton = cache;
+}
+
+static void piles(void)
+{
+    singleton = thing_retain(texture("font"), &singleton);
+    struct thing *icon = singleton->held[0] = thing_retain(texture("icon"), singleton);
+    for (int frame = 0; frame < MANY; frame++) {
+        thing_retain(icon, NULL); /* piles up */
+        track_frame();
+    }
+}
+
+static void cut_short(void)
+{
+    singleton = thing_retain(material(), &singleton);
+    if (strcmp(detail, "exec") == 0)
+        execlp("true", "true", (char *)NULL);
+    if (strcmp(detail, "signal") == 0)
+        raise(SIGKILL);
+    _exit(0);
+}
+
+static void forks(void)
+{
+    singleton = thing_retain(material(), &singleton);
+    struct thing *released = thing_retain(texture("released by both"), NULL);
+    pid_t child = fork();
+    thing_release(released, NULL);
+    if (child == 0) {
+        if (*detail)
+            thing_retain(singleton, &child); /* in the child */
+        exit(0);
+    }
+    waitpid(child, NULL, 0);
+    thing_release(singleton, &singleton);
+}
+
+static void stale(void)
+{
+    static int object, holder;
+    track_create(&object, "Sound", "boom", 1);
+    track_note_state(&object, TRACK_STATE_READING);
+    track_note_use(&object); /* too early */
+    track_note_state(&object, TRACK_STATE_READY);
+    track_ref(&object, &holder);
+    track_unref(&object, &holder); /* first release */
+    for (int i = 0; i < 2; i++)
+        track_unref(&object, &holder); /* extra release */
+    track_destroy(&object);
+    track_note_use(&object); /* too late */
+}
+
+static void unref(const void *object)
+{
+    track_unref(object, NULL);
+    sink++;
+}
+
+/* The release that finds no reference left is the owner's, which is innocent. */
+static void borrowed(void)
+{
+    for (unsigned i = 0; i < MANY; i++) {
+        const void *object = track_id("Mesh", i);
+        track_create(object, "Mesh", NULL, 1);
+        track_ref(object, NULL);
+        for (unsigned use = 0; use < i % 5; use++) {
+            track_ref(object, NULL);
+            unref(object);
+        }
+        if (i % 7 == 3)
+            unref(object); /* only borrowed */
+        unref(object);
+        track_destroy(object);
+    }
+}
+
+static void misannotated(void)
+{
+    static int object, other;
+    static char huge[100000];
+    track_ref(NULL, NULL);
+    track_update(&other, "unknown", 1);
+    track_create(&object, "Twice", "caf\xe9", 1);
+    track_create(&object, "Twice", NULL, 1);
+    track_update(&object, memset(huge, 'x', sizeof huge - 1), 1);
+    track_destroy(&object);
+    track_parent_pop();
+}
+
+static void crowd(void)
+{
+    struct thing *shared = thing_retain(texture(detail), &shared);
+    for (unsigned i = 0; i < 20000; i++) {
+        const void *entity = track_id("Entity", i);
+        track_create(entity, detail, NULL, 1);
+        thing_retain(shared, entity);
+        track_destroy(entity);
+    }
+    thing_release(shared, &shared);
+}
+
+static void family(void)
+{
+    struct thing *scene = thing_retain(make("Scene", "forest", 1), &scene);
+    track_parent_push(scene);
+    struct thing *tree = thing_retain(texture("trees/oak.png"), &tree); /* oak */
+    track_parent_pop();
+    track_cycle("menu");
+    singleton = thing_retain(tree, &singleton);
+    track_cycle("menu");
+    thing_release(singleton, &singleton);
+    thing_release(tree, &tree);
+    thing_release(scene, &scene);
+}
+
+int main(int argc, char **argv)
+{
+#define SCENARIO(name) \
+    {                  \
+#name, name    \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {SCENARIO(pins),  SCENARIO(forgotten_owner), SCENARIO(freed_fields),
+                     SCENARIO(cycle), SCENARIO(moved_holders),   SCENARIO(kept),
+                     SCENARIO(piles), SCENARIO(cut_short),       SCENARIO(forks),
+                     SCENARIO(stale), SCENARIO(borrowed),        SCENARIO(misannotated),
+                     SCENARIO(crowd), SCENARIO(family)};
+    detail = argc > 2 ? argv[2] : "";
+    with_holders = strcmp(detail, "anonymous") != 0;
+    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
+        if (strcmp(argv[1], scenarios[i].name) == 0) {
+            scenarios[i].run();
+            return 0;
+        }
+    }
+    return 2;
+}

@@ -1,0 +1,133 @@
+"""The findings on references and objects: their kinds, lines, counts and what is no finding."""
+
+import pytest
+
+from harness import LINK_SHARED, Workspace, line_of
+
+SOURCE = "references/scenarios.c"
+
+
+@pytest.fixture
+def judge(work, reference_scenarios):
+    """Records a scenario, and gives its errors."""
+
+    def errors(*arguments, flags=(), status=0):
+        work.run(reference_scenarios, *arguments, flags=flags, status=status)
+        return work.findings()
+
+    return errors
+
+
+def brief(finding):
+    return finding["kind"], finding["site"]["line"], finding["count"], finding["unit"]
+
+
+def line(marker):
+    return line_of(SOURCE, f"/* {marker} */")
+
+
+@pytest.mark.parametrize("optimization", ["-O0", "-O2"])
+def test_the_example_names_the_binding_line(work, optimization):
+    source = "../../examples/refcount.c"
+    program = work.build(source, optimization, *LINK_SHARED)
+    work.run(program)
+    (finding,) = work.report()["findings"]
+    assert brief(finding) == ("dead-owner", line_of(source, "names this line"), 119, "references")
+    assert (finding["confidence"], finding["bytes"]) == ("exact", 4 << 20)
+    assert finding["release_site"]["function"] == "entity_destroy"
+    assert finding["usual_release"]["function"] == "entity_unbind"
+    work.run(program, "fixed")
+    assert work.report()["findings"] == []
+
+
+@pytest.mark.parametrize("holders, confidence", [("", "exact"), ("anonymous", "inferred")])
+def test_what_a_leak_pins_is_folded_into_it(judge, holders, confidence):
+    (finding,) = judge("pins", holders)
+    assert brief(finding) == ("unreleased", line("kept by a global"), 1, "references")
+    assert (finding["bytes"], finding["confidence"]) == (3010, confidence)
+    assert "global or singleton" in finding["advice"]
+
+
+def test_an_owner_that_was_never_destroyed(judge):
+    (finding,) = judge("forgotten_owner")
+    assert brief(finding) == ("unreleased", line("forgotten owner"), 1, "objects")
+    assert finding["bytes"] == 3011
+    assert "owner that was never destroyed" in finding["advice"]
+
+
+def test_fields_of_freed_heap_and_pool_blocks_are_dead_owners(judge):
+    heap, pool = sorted(judge("freed_fields"), key=brief)
+    assert brief(heap) == ("dead-owner", line("heap field"), 1, "references")
+    assert heap["release_site"]["line"] == line("heap field freed")
+    assert brief(pool) == ("dead-owner", line("pool field"), 1, "references")
+
+
+def test_a_cycle_is_blamed_on_its_latest_take(judge):
+    (finding,) = judge("cycle")
+    assert brief(finding) == ("ref-cycle", line("closes the cycle"), 2, "objects")
+    assert finding["bytes"] == 1002
+
+
+def test_holders_may_move(judge):
+    assert judge("moved_holders") == []
+    (finding,) = judge("moved_holders", "leak")
+    assert brief(finding) == ("unreleased", line("among moved holders"), 1, "references")
+
+
+def test_what_is_kept_on_purpose_is_no_error(judge):
+    assert judge("kept") == []
+
+
+def test_without_teardown_only_what_piles_up_is_unreleased(judge, work):
+    assert len(judge("piles")) == 2
+    assert "--no-teardown" in work.track("report", work.record).stdout
+    (finding,) = work.findings("--no-teardown")
+    assert brief(finding) == ("unreleased", line("piles up"), 40, "references")
+
+
+@pytest.mark.parametrize("ending, status", [("_exit", 0), ("exec", 0), ("signal", 137)])
+def test_what_is_alive_at_a_sudden_end_is_not_unreleased(judge, work, ending, status):
+    judge("cut_short", ending, status=status)
+    assert work.report()["findings"] == []
+
+
+def test_a_child_answers_only_for_its_own_takes(judge):
+    assert judge("forks") == []
+    (finding,) = judge("forks", "leak")
+    assert brief(finding) == ("unreleased", line("in the child"), 1, "references")
+
+
+def test_wrong_calls(judge):
+    extra, *stale = sorted(judge("stale"), key=brief)
+    assert brief(extra) == ("over-release", line("extra release"), 2, "calls")
+    assert extra["release_site"]["line"] == line("first release")
+    assert [brief(finding) for finding in stale] == [
+        ("stale-use", line("too early"), 1, "calls"),
+        ("stale-use", line("too late"), 1, "calls"),
+    ]
+
+
+def test_an_extra_release_without_a_holder_is_inferred(judge):
+    (finding,) = judge("borrowed")
+    assert brief(finding) == ("over-release", line("only borrowed"), 6, "calls")
+    assert finding["confidence"] == "inferred"
+
+
+def test_misused_annotations_are_notes(judge, work):
+    assert judge("misannotated") == []
+    mistakes = {finding["mistake"] for finding in work.findings(severity="note")}
+    assert mistakes == {
+        "null-object", "unknown-object", "created-twice", "unbalanced-scope", "long-text",
+        "invalid-text",
+    }
+
+
+@pytest.mark.parametrize("compiler, optimization", [("g++", "-O2"), ("clang++", "-O0")])
+def test_the_site_is_above_pointers_containers_and_helpers(tmp_path, compiler, optimization):
+    work, source = Workspace(tmp_path), "references/pointers.cpp"
+    program = work.build(source, optimization, *LINK_SHARED, compiler=compiler)
+    for arguments, confidence in (((), "exact"), (("anonymous",), "inferred")):
+        work.run(program, *arguments)
+        (finding,) = [f for f in work.findings() if f["kind"] != "lost" or not arguments]
+        assert brief(finding) == ("unreleased", line_of(source, "guilty"), 2, "references")
+        assert finding["confidence"] == confidence
