@@ -50,6 +50,13 @@ def test_each_command_writes_one_page_that_reads_without_its_script(played, comm
     assert all(address.startswith(("#", "data:")) for address in page.addresses)
 
 
+def test_a_report_has_every_view_and_other_formats_have_none(played):
+    page = Page(played.track("report", played.record, "--format", "html").stdout)
+    views = ["findings", "timeline", "flames", "lifecycle", "sites", "objects"]
+    assert [address[1:] for address in page.addresses if address[1:] in views] == views
+    assert set(played.report()) & set(views) == {"findings"}
+
+
 def test_without_graphviz_the_page_says_so_and_has_the_holders(played):
     result = played.track("report", played.record, "--format", "html", env={"PATH": "/nowhere"})
     page = Page(result.stdout)

@@ -4,8 +4,21 @@
 #include "html/html.h"
 #include "words.h"
 
+/* The tables of an interactive view are for its script, and have no labels. */
+static bool has_data(const struct viz_node *widget)
+{
+    for (unsigned i = 0; i < widget->children->len; i++) {
+        const struct viz_node *child = widget->children->pdata[i];
+        if (child->kind == VIZ_TABLE && child->table.cells->len)
+            return true;
+    }
+    return false;
+}
+
 bool html_shows(const struct viz_node *node)
 {
+    if (node->role == VIZ_FLAMES || node->role == VIZ_LIFECYCLE)
+        return has_data(node);
     switch (node->kind) {
     case VIZ_SECTION:
     case VIZ_LIST:
