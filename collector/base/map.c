@@ -15,42 +15,61 @@ void ask_for_huge_pages(void *start, size_t bytes)
         madvise((char *)start + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
-static void rebuild(struct map *map, size_t capacity)
+static size_t mapped_bytes(const struct map *map)
 {
-    struct map old = *map;
-    map->capacity = MAX(capacity, SMALLEST_CAPACITY);
-    map->entries = g_malloc0_n(map->capacity, map->entry_size);
-    ask_for_huge_pages(map->entries, map->capacity * map->entry_size);
-    MAP_EACH (uint64_t, entry, &old)
-        memcpy(map_probe(map, *entry), entry, map->entry_size);
-    g_free(old.entries);
+    size_t bytes = map->capacity * map->entry_size;
+    return bytes < HUGE_PAGE / 2 ? 0 : (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
 }
 
-void map_grow(struct map *map)
+/* calloc would touch the memory before it could be given huge pages. */
+static char *map_huge(size_t bytes)
 {
-    rebuild(map, map->capacity * 2);
-}
-
-void map_reserve(struct map *map, size_t count)
-{
-    rebuild(map, MAX(count, map->count) * 2);
-}
-
-void map_filter(struct map *map, bool (*keep)(const void *entry, void *context), void *context)
-{
-    MAP_EACH (uint64_t, entry, map) {
-        if (!keep(entry, context)) {
-            *entry = 0;
-            map->count--;
-        }
-    }
-    rebuild(map, map->count * 5 / 2);
+    char *start =
+        mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        g_error("out of memory for a table of %zu bytes", bytes);
+    size_t skipped = -(uintptr_t)start % HUGE_PAGE;
+    if (skipped)
+        munmap(start, skipped);
+    munmap(start + skipped + bytes, HUGE_PAGE - skipped);
+    ask_for_huge_pages(start + skipped, bytes);
+    return start + skipped;
 }
 
 void map_clear(struct map *map)
 {
-    g_free(map->entries);
+    if (mapped_bytes(map))
+        munmap(map->entries, mapped_bytes(map));
+    else
+        g_free(map->entries);
     *map = (struct map){.entry_size = map->entry_size};
+}
+
+void map_rebuild(struct map *map, size_t capacity, bool (*keep)(const void *entry))
+{
+    struct map old = *map;
+    map->capacity = MAX(capacity, SMALLEST_CAPACITY);
+    map->count = 0;
+    map->entries = mapped_bytes(map) ? map_huge(mapped_bytes(map))
+                                     : g_malloc0_n(map->capacity, map->entry_size);
+    for (size_t index = 0; index < old.capacity; index++) {
+        const uint64_t *entry = map_at(&old, index);
+        if (*entry && (!keep || keep(entry))) {
+            memcpy(map_probe(map, *entry), entry, map->entry_size);
+            map->count++;
+        }
+    }
+    map_clear(&old);
+}
+
+void map_grow(struct map *map)
+{
+    map_rebuild(map, map->capacity * 2, NULL);
+}
+
+void map_reserve(struct map *map, size_t count)
+{
+    map_rebuild(map, MAX(count, map->count) * 2, NULL);
 }
 
 static size_t index_of(const struct map *map, const void *entry)

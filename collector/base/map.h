@@ -34,8 +34,8 @@ void map_reserve(struct map *map, size_t count);
 /* For any large array that is hit at random. */
 void ask_for_huge_pages(void *start, size_t bytes);
 
-/* Drops the entries that `keep` rejects and fits the map to the rest. */
-void map_filter(struct map *map, bool (*keep)(const void *entry, void *context), void *context);
+/* Drops the entries that `keep` rejects, unless it is NULL. The rest must fit `capacity`. */
+void map_rebuild(struct map *map, size_t capacity, bool (*keep)(const void *entry));
 
 static inline uint64_t hash_word(uint64_t word)
 {

@@ -19,33 +19,18 @@ void block_table_clear(struct block_table *table)
     table->live = 0;
 }
 
-static bool is_recent(const void *entry, G_GNUC_UNUSED void *context)
+static bool is_live(const void *block)
 {
-    const struct block *block = entry;
-    return block->state == BLOCK_LIVE || block->state == BLOCK_FREED;
+    return ((const struct block *)block)->state == BLOCK_LIVE;
 }
 
 void block_table_make_room(struct block_table *table)
 {
     size_t freed = table->blocks.count - table->live;
-    if (freed < MAX(table->live / 2, ALWAYS_REMEMBERED)) {
+    if (freed < MAX(table->live / 2, ALWAYS_REMEMBERED))
         map_grow(&table->blocks);
-        return;
-    }
-    /* Each freed block gets a second chance, but only so many: the table must not keep growing. */
-    size_t chances = MAX(table->live / 4, ALWAYS_REMEMBERED);
-    MAP_EACH (struct block, block, &table->blocks) {
-        if (block->state != BLOCK_FREED)
-            continue;
-        if (chances)
-            chances--;
-        else
-            block->state = BLOCK_LONG_FREED;
-    }
-    map_filter(&table->blocks, is_recent, NULL);
-    MAP_EACH (struct block, block, &table->blocks)
-        if (block->state == BLOCK_FREED)
-            block->state = BLOCK_LONG_FREED;
+    else
+        map_rebuild(&table->blocks, (table->live + ALWAYS_REMEMBERED) * 5 / 2, is_live);
 }
 
 void block_table_set_huge(struct block_table *table, uint64_t address, uint64_t bytes)

@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "blocks/sites.h"
 
-enum block_state { BLOCK_NEW, BLOCK_LIVE, BLOCK_FREED, BLOCK_LONG_FREED };
+enum block_state { BLOCK_NEW, BLOCK_LIVE, BLOCK_FREED };
 
 struct block {
     uint64_t address;
