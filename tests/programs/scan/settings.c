@@ -179,6 +179,7 @@ APART void odd_roots(void)
     registry = aligned_alloc(4096, 4096);
     registry[1] = malloc(6);
     mprotect(registry, 4096, PROT_NONE);
+    putenv(strdup("PATH=/nowhere"));
     lose(7);
 }
 

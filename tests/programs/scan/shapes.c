@@ -171,7 +171,6 @@ APART void c_library(void)
 {
     setlocale(LC_ALL, "C.UTF-8");
     setenv("SCENARIO", "a value", 1);
-    putenv(strdup("PATH=/nowhere"));
     fgetc(fopen("/proc/self/stat", "r"));
     dlopen("libm.so.6", RTLD_NOW);
     dlopen("libnone.so", RTLD_NOW);
