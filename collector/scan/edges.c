@@ -4,12 +4,15 @@
  */
 #include "scan/graph.h"
 
-enum { WORD = sizeof(uint64_t), GAP_WORTH_READING = 8192 };
+#include "base/map.h"
+
+enum { WORD = sizeof(uint64_t), GAP_WORTH_READING = 8192, CACHED_NODES = 1 << 16 };
 
 struct sweep {
     struct graph *graph;
     uint32_t node;
     bool is_full;
+    const uint64_t *prefetched, *window_end;
 };
 
 static bool make_room(struct graph *graph, size_t more)
@@ -25,10 +28,14 @@ static bool make_room(struct graph *graph, size_t more)
     return edges != NULL;
 }
 
-static void add_edges(G_GNUC_UNUSED uint64_t address, const uint64_t *words, size_t count,
-                      void *context)
+static void begin_window(struct sweep *sweep, const uint64_t *words, size_t count)
 {
-    struct sweep *sweep = context;
+    sweep->window_end = words + count;
+    sweep->prefetched = sweep->graph->count > CACHED_NODES ? words : sweep->window_end;
+}
+
+static void add_edges(struct sweep *sweep, const uint64_t *words, size_t count)
+{
     struct graph *graph = sweep->graph;
     if (sweep->is_full || (sweep->is_full = !make_room(graph, count)))
         return;
@@ -36,10 +43,22 @@ static void add_edges(G_GNUC_UNUSED uint64_t address, const uint64_t *words, siz
     for (size_t i = 0; i < count; i++) {
         if (!graph_may_contain(graph, words[i]))
             continue;
+        if (words + i >= sweep->prefetched) {
+            size_t ahead = MIN(sweep->window_end - (words + i), GRAPH_PREFETCH_WORDS);
+            graph_prefetch(graph, words + i, ahead);
+            sweep->prefetched = words + i + ahead;
+        }
         uint32_t target = graph_find(graph, words[i]);
         if (target != NO_NODE && target != previous && target != sweep->node)
             graph->edges[graph->edge_count++] = previous = target;
     }
+}
+
+static void add_part_of_block(G_GNUC_UNUSED uint64_t address, const uint64_t *words, size_t count,
+                              void *sweep)
+{
+    begin_window(sweep, words, count);
+    add_edges(sweep, words, count);
 }
 
 static struct wire_span words_of(const struct node *node)
@@ -68,17 +87,20 @@ static void link_window(struct sweep *sweep, struct memory *memory, uint32_t end
     struct wire_span window = {words_of(&graph->nodes[sweep->node]).start,
                                words_of(&graph->nodes[end - 1]).end};
     const uint64_t *words = memory_window(memory, window);
+    begin_window(sweep, words, (window.end - window.start) / WORD);
     for (; sweep->node < end; sweep->node++) {
         struct wire_span span = words_of(&graph->nodes[sweep->node]);
         graph->nodes[sweep->node].first_edge = (uint32_t)graph->edge_count;
-        add_edges(span.start, words + (span.start - window.start) / WORD,
-                  (span.end - span.start) / WORD, sweep);
+        add_edges(sweep, words + (span.start - window.start) / WORD, (span.end - span.start) / WORD);
     }
 }
 
 bool graph_link(struct graph *graph, struct memory *memory)
 {
     struct sweep sweep = {.graph = graph};
+    /* Most heaps need no more, and what is not used costs nothing. */
+    make_room(graph, 2 * (size_t)graph->count);
+    ask_for_huge_pages(graph->edges, graph->edge_room * sizeof *graph->edges);
     while (sweep.node < graph->count && !sweep.is_full) {
         uint32_t end = end_of_window(graph, sweep.node);
         if (end > sweep.node) {
@@ -86,7 +108,7 @@ bool graph_link(struct graph *graph, struct memory *memory)
             continue;
         }
         graph->nodes[sweep.node].first_edge = (uint32_t)graph->edge_count;
-        memory_each_window(memory, words_of(&graph->nodes[sweep.node]), true, add_edges, &sweep);
+        memory_each_window(memory, words_of(&graph->nodes[sweep.node]), true, add_part_of_block, &sweep);
         sweep.node++;
     }
     graph->nodes[graph->count].first_edge = (uint32_t)graph->edge_count;

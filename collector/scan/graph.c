@@ -138,18 +138,39 @@ uint32_t graph_first_after(const struct graph *graph, uint64_t address)
     return first_ending_after(graph->nodes, 0, graph->count, address);
 }
 
-uint32_t graph_find(const struct graph *graph, uint64_t word)
+static inline const uint32_t *bucket_of(const struct graph *graph, uint64_t word)
 {
     if (!graph_may_contain(graph, word))
-        return NO_NODE;
+        return NULL;
     uint64_t address = without_tag(word);
-    const struct cluster *cluster = &g_array_index(graph->clusters, struct cluster,
-                                                   spans_first_after(graph->clusters, address));
+    const struct cluster *cluster = &g_array_index(graph->clusters, struct cluster, 0);
+    if (address >= cluster->span.end)
+        cluster += spans_first_after(graph->clusters, address);
     if (address < cluster->span.start)
+        return NULL;
+    return graph->buckets + cluster->first_bucket +
+           ((address - cluster->span.start) >> cluster->shift);
+}
+
+uint32_t graph_find(const struct graph *graph, uint64_t word)
+{
+    const uint32_t *bucket = bucket_of(graph, word);
+    if (!bucket)
         return NO_NODE;
-    const uint32_t *bucket =
-        &graph
-             ->buckets[cluster->first_bucket + ((address - cluster->span.start) >> cluster->shift)];
-    uint32_t node = first_ending_after(graph->nodes, bucket[0], bucket[1], address);
-    return graph->nodes[node].start <= address ? node : NO_NODE;
+    uint32_t node = first_ending_after(graph->nodes, bucket[0], bucket[1], without_tag(word));
+    return graph->nodes[node].start <= without_tag(word) ? node : NO_NODE;
+}
+
+void graph_prefetch(const struct graph *graph, const uint64_t *words, size_t count)
+{
+    const uint32_t *buckets[GRAPH_PREFETCH_WORDS];
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        if ((buckets[found] = bucket_of(graph, words[i])))
+            __builtin_prefetch(buckets[found++]);
+    for (size_t i = 0; i < found; i++) {
+        __builtin_prefetch(&graph->nodes[buckets[i][0]]);
+        __builtin_prefetch(&graph->nodes[buckets[i][0] + (buckets[i][1] - buckets[i][0]) / 2]);
+        __builtin_prefetch(&graph->nodes[buckets[i][1]]);
+    }
 }

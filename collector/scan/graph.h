@@ -6,7 +6,7 @@
 
 #define NO_NODE UINT32_MAX
 
-enum { NODE_BYTES_BITS = 40, NODE_SITE_BITS = 24 };
+enum { NODE_BYTES_BITS = 40, NODE_SITE_BITS = 24, GRAPH_PREFETCH_WORDS = 256 };
 
 struct node {
     uint64_t start;
@@ -34,6 +34,9 @@ void graph_clear(struct graph *graph);
 
 /* The block that a word points into, or NO_NODE. */
 uint32_t graph_find(const struct graph *graph, uint64_t word);
+
+/* Lets the cache misses of graph_find for up to GRAPH_PREFETCH_WORDS words overlap. */
+void graph_prefetch(const struct graph *graph, const uint64_t *words, size_t count);
 
 /* The first block that ends after `address`, or the count. */
 uint32_t graph_first_after(const struct graph *graph, uint64_t address);
