@@ -143,6 +143,15 @@ def test_scans_at_marks_judge_a_program_that_never_exits(work, settings):
     assert (finding["bytes"], finding["first_lost_at"]) == (13, "menu")
 
 
+def test_a_mark_from_outside_is_scanned(work, settings):
+    command = [TRACK, "run", "-o", work.record, "--scan", "marks", "--", settings, "await_input"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
+        assert run.stdout.readline() == b"ready\n"
+        work.track("mark", work.record, "outside")
+    (finding,) = lost(work)
+    assert (finding["bytes"], finding["first_lost_at"]) == (10, "outside")
+
+
 @pytest.mark.parametrize(
     "flags, reason", [(["--scan", "off"], "scan was off"), (["--sample-heap", "64"], "sampled")]
 )

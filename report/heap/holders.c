@@ -68,8 +68,12 @@ void heap_holder_show(struct context *context, int64_t site, enum holder_moment 
                       struct viz_node *parent)
 {
     const char *words = heap_holder_words(context, site, moment);
-    if (!words)
+    if (!words) {
+        if (query_next(record_query(context->record, SQL_freed_before_scan, "i", site)))
+            viz_paragraph(parent, VIZ_MUTED,
+                          "Teardown freed them; record with --scan marks to see who held them.");
         return;
+    }
     struct query *row = find_holder(context, site, moment);
     struct viz_node *section = viz_section(parent, "held_by", NULL);
     viz_field(section, "text", "held by", viz_text(words));

@@ -13,7 +13,7 @@ enum holder_moment { HELD_AT_END, HELD_AT_MOST };
  */
 const char *heap_holder_words(struct context *context, int64_t site, enum holder_moment moment);
 
-/* Adds the section "held_by": the root, and each step from it. Nothing, if there is no holder. */
+/* Adds the section "held_by": the root, and each step from it. Or a hint, if none is known. */
 void heap_holder_show(struct context *context, int64_t site, enum holder_moment moment,
                       struct viz_node *parent);
 

@@ -19,6 +19,21 @@ static char *describe(const struct finding *finding)
                            VIZ_WORDS(viz_bytes(finding->bytes)));
 }
 
+/* The innermost line of the user's that tells these blocks from their root. */
+static const struct viz_frame *own_line(const struct finding *finding, const struct part *part)
+{
+    const struct viz_frame *best = site_of(part->stack);
+    for (size_t i = 0; i < part->stack->count; i++) {
+        const struct viz_frame *frame = part->stack->frames[i];
+        bool is_own = frame_owner(frame) == frame_owner(best);
+        for (size_t k = 0; is_own && k < finding->stack->count; k++)
+            is_own = frame != finding->stack->frames[k];
+        if (is_own)
+            return frame;
+    }
+    return finding->site;
+}
+
 static void show_parts(struct finding *finding, const GArray *parts,
                        const struct site_chooser *chooser)
 {
@@ -36,7 +51,7 @@ static void show_parts(struct finding *finding, const GArray *parts,
         const struct viz_frame *site = site_chooser_pick(chooser, part->stack);
         if (i < MOST_ROWS)
             VIZ_ROW(table, viz_bytes(part->bytes), viz_count(part->count), viz_count(part->roots),
-                    viz_frame(site));
+                    viz_frame(own_line(finding, part)));
         if (site && !part->roots)
             g_ptr_array_add(finding->explains, (void *)site);
     }

@@ -52,10 +52,11 @@ static struct totals show_totals(struct context *context, struct viz_node *docum
 static void show_sites(struct context *context, struct query *row, struct totals totals,
                        struct viz_node *document)
 {
-    enum { PEAK_BYTES = FIGURES, SPACE, POOL, TAG, KEPT, PROCESS, STACK, ID };
+    enum { PEAK_BYTES = FIGURES, SPACE, POOL, TAG, KEPT, PROCESS, STACK, ID, LOST_BYTES };
     const struct viz_column columns[] = {
         FIGURE_COLUMNS,
         {"peak_bytes", "peak"},
+        {"lost_bytes", "lost"},
         {"process", NULL},
         {"pid", context->processes->len > 1 ? "pid" : NULL},
         {"space", totals.only_heap ? NULL : "space"},
@@ -72,10 +73,12 @@ static void show_sites(struct context *context, struct query *row, struct totals
     for (; query_next(row); shown++) {
         const struct viz_stack *stack = context_stack(context, query_int(row, STACK));
         uint32_t process = (uint32_t)query_int(row, PROCESS);
-        VIZ_ROW(table, FIGURE_CELLS(row), viz_bytes(query_int(row, PEAK_BYTES)), viz_id(process),
-                viz_id(context_process(context, process)->pid), viz_text(query_text(row, SPACE)),
-                viz_text(query_text(row, POOL)), viz_text(query_text(row, TAG)),
-                viz_flag(query_int(row, KEPT)), viz_frame(site_of(stack)),
+        VIZ_ROW(table, FIGURE_CELLS(row), viz_bytes(query_int(row, PEAK_BYTES)),
+                query_is_null(row, LOST_BYTES) ? viz_null() : viz_bytes(query_int(row, LOST_BYTES)),
+                viz_id(process), viz_id(context_process(context, process)->pid),
+                viz_text(query_text(row, SPACE)), viz_text(query_text(row, POOL)),
+                viz_text(query_text(row, TAG)), viz_flag(query_int(row, KEPT)),
+                viz_frame(site_of(stack)),
                 viz_text(heap_holder_words(context, query_int(row, ID), HELD_AT_END)),
                 viz_stack(stack));
     }

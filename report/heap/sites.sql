@@ -1,7 +1,7 @@
 -- name: sites
 SELECT live_count, live_bytes, total_count, total_bytes, short_lived, peak_bytes,
-       space, pool, tag, kept, process, stack, id
-FROM site
+       space, pool, tag, kept, process, stack, id, lost.bytes
+FROM site LEFT JOIN lost_by_site lost ON lost.site = id
 ORDER BY CASE ?1 WHEN 'live' THEN live_bytes WHEN 'peak' THEN peak_bytes
                  WHEN 'allocations' THEN total_count ELSE short_lived END DESC,
          total_bytes DESC, id

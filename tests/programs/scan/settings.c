@@ -259,14 +259,15 @@ APART void not_dumpable(void)
 APART void await_input(void)
 {
     lose(10);
+    wipe_stack();
     puts("ready");
     fflush(stdout);
     getchar();
 }
 
-#define ALL(X)                                                                                   \
-    X(busy_threads)                                                                              \
-    X(main_ends_first) X(unjoined) X(exit_on_fiber) X(exit_on_signal_stack) X(odd_roots)         \
-        X(on_purpose) X(pool) X(forked) X(fill_registry) X(marks) X(not_dumpable) X(await_input) \
-            X(one_more_thread)
+#define ALL(X)                                                                              \
+    X(busy_threads)                                                                         \
+    X(main_ends_first)                                                                      \
+    X(unjoined) X(exit_on_fiber) X(exit_on_signal_stack) X(odd_roots) X(on_purpose) X(pool) \
+        X(forked) X(fill_registry) X(marks) X(not_dumpable) X(await_input) X(one_more_thread)
 SCENARIO_MAIN(ALL)
