@@ -46,6 +46,17 @@ def test_track_output_records_under_gdb_and_breakpoints_hold(work):
     assert work.live("use_hooks") == (3, 700)
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_with_a_sanitizer_annotations_and_hooks_are_recorded_and_the_heap_is_a_gap(work, compiler):
+    program = work.build(SCENES, "-O0", "-fsanitize=address", *LINK_SHARED, compiler=compiler)
+    env = {"ASAN_OPTIONS": "detect_leaks=0"}
+    for record in (work.run, lambda *command, env: work.execute(*command, env=env | OUTPUT)):
+        assert record(program, "look-around", env=env).stdout == "recorded\n"
+        assert leaks(work) == LEAK
+        assert work.live("use_hooks") == (3, 700)
+        assert "sanitizer" in work.report()["run"]["gaps"][0]
+
+
 @pytest.mark.parametrize("link", [LINK_SHARED, LINK_STATIC], ids=["shared", "static"])
 def test_two_plugins_share_a_recorder(work, link):
     plugins = [work.build("library/plugin.c", "-shared", "-fPIC", *link, output=name)

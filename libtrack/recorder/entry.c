@@ -25,5 +25,6 @@ const struct wire_recorder *track_recorder_v1(void)
 {
     static const struct wire_recorder recorder = {sizeof recorder, send_for_library, session_ready,
                                                   sees_heap};
-    return session_ready() ? &recorder : NULL;
+    /* The linked library's constructor runs before ours, and asks only once. */
+    return session_ready_after_start_up() ? &recorder : NULL;
 }

@@ -136,6 +136,12 @@ bool session_ready(void)
     return state == STATE_RECORDING;
 }
 
+bool session_ready_after_start_up(void)
+{
+    constructed = true;
+    return session_ready();
+}
+
 static void before_fork(void)
 {
     own_fork = ++last_fork;
@@ -164,8 +170,7 @@ static void at_exit(int status, void *unused)
 
 __attribute__((constructor)) static void construct(void)
 {
-    constructed = true;
-    if (!session_ready())
+    if (!session_ready_after_start_up())
         return;
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     on_exit(at_exit, NULL);

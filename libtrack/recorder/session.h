@@ -22,6 +22,9 @@ extern struct session session;
 /* Starts or resumes recording if need be. False if nothing is to be recorded. */
 bool session_ready(void);
 
+/* The same, for a caller that knows any sanitizer to be set up, as it is when constructors run. */
+bool session_ready_after_start_up(void);
+
 /* Whether programs that this one starts should be recorded. */
 bool session_has_collector(void);
 

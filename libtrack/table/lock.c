@@ -26,10 +26,7 @@ static void after_fork_in_child(void)
     pthread_mutex_unlock(&mutex);
 }
 
-/*
- * Early, so that the program's own handlers run first and may use handles; but after the recorder
- * has its handlers, since events are sent under this lock.
- */
+/* Early, so that the program's own handlers run first and may use handles. */
 __attribute__((constructor(101))) static void watch_forks(void)
 {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);

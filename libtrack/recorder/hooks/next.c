@@ -58,11 +58,10 @@ void next_resolve_once(void)
     own_image = image_at(_DYNAMIC);
     const struct link_map *c_library = next.c_library =
         next_definition("gnu_get_libc_version").image;
-    /* After dlopen the C library is ahead of us, and no hook is ever called. */
-    if (!c_library)
-        next.blindness = WIRE_GAP_LOADED_LATE;
-    else if (has_sanitizer())
+    if (has_sanitizer())
         next.blindness = WIRE_GAP_SANITIZER;
+    else if (!c_library) /* after dlopen it is ahead of us, and no hook is ever called */
+        next.blindness = WIRE_GAP_LOADED_LATE;
     else if (next_is_overridden("malloc") || next_is_overridden("free"))
         next.blindness = WIRE_GAP_OWN_MALLOC;
     next.passes_through = next.blindness != 0;
