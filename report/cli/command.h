@@ -27,8 +27,8 @@ struct invocation {
     const struct viz_format *format; /* of a reading command */
     GPtrArray *contexts;
     struct probe_set *probes; /* or NULL */
-    char *source_root; /* if set, paths are written relative to it, in JSON too */
-    int status;        /* to exit with, if the command succeeds */
+    char *source_root;        /* if set, paths are written relative to it, in JSON too */
+    int status;               /* to exit with, if the command succeeds */
 };
 
 struct command {

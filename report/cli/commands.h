@@ -17,7 +17,7 @@
     X(mark)         \
     X(export)       \
     X(gate)         \
-    X(probes) \
+    X(probes)       \
     X(manual)       \
     X(complete)     \
     X(collect)
