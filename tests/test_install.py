@@ -7,11 +7,12 @@ import shutil
 
 import pytest
 
-from harness import PROGRAMS, ROOT, line_of
+from harness import BUILD, PROGRAMS, ROOT, line_of
 
 EXAMPLE = ROOT / "examples" / "refcount.c"
 PROJECT = PROGRAMS / "install"
-SETTINGS_OF_OUTER_MAKE = ["MAKEFLAGS", "MFLAGS", "BUILD", "WERROR", "PREFIX", "DESTDIR"]
+BUILD_FOLDER = BUILD.relative_to(ROOT)
+SETTINGS_OF_OUTER_MAKE = ["MAKEFLAGS", "MFLAGS", "PREFIX", "DESTDIR"]
 
 
 def contents(tree):
@@ -19,7 +20,7 @@ def contents(tree):
     return {
         file: (os.access(tree / file, os.X_OK), (tree / file).read_bytes())
         for file in files
-        if file.parts[0] not in (".git", "build")
+        if file.parts[0] not in (".git", BUILD_FOLDER.parts[0])
     }
 
 
@@ -34,26 +35,32 @@ def clone(work):
     return work.path / "clone"
 
 
+def lend_objects(tree):
+    """Spares compiling the same sources again. A source or header that is missing still fails."""
+    for folder in ("gen", "obj", "inside"):
+        copy = tree / BUILD_FOLDER / folder
+        shutil.copytree(BUILD / folder, copy, symlinks=True, copy_function=shutil.copy)
+
+
 def install_three_ways(work):
-    """Compiles once: the tarball is shown to equal the clone, and then takes over its objects."""
     prefixes = [work.path / "from clone", work.path / "from tarball"]
     cloned = clone(work)
-    work.execute("make", "-C", cloned, "-j2", "CFLAGS=-O0", "install", f"PREFIX={prefixes[0]}")
+    lend_objects(cloned)
+    work.execute("make", "-C", cloned, "install", "dist", f"PREFIX={prefixes[0]}")
 
-    work.execute("make", "-C", cloned, "dist")
-    (tarball,) = cloned.glob("build/*.tar.gz")
+    (tarball,) = (cloned / BUILD_FOLDER).glob("*.tar.gz")
+    packed_by_git = tarball.read_bytes()
     work.execute("tar", "-xf", tarball)
     unpacked = work.path / tarball.name.removesuffix(".tar.gz")
     assert contents(unpacked) == contents(cloned)
-    packed_by_git = tarball.read_bytes()
-    (cloned / "build").rename(unpacked / "build")
     shutil.rmtree(cloned)
+    lend_objects(unpacked)
     work.execute("make", "-C", unpacked, "install", "dist", f"PREFIX={prefixes[1]}")
-    assert (unpacked / "build" / tarball.name).read_bytes() == packed_by_git
+    assert (unpacked / BUILD_FOLDER / tarball.name).read_bytes() == packed_by_git
 
     if shutil.which("dpkg-deb"):
         work.execute("make", "-C", unpacked, "deb")
-        (package,) = unpacked.glob("build/*.deb")
+        (package,) = (unpacked / BUILD_FOLDER).glob("*.deb")
         assert "libsqlite3" in work.execute("dpkg-deb", "--field", package, "Depends").stdout
         work.execute("dpkg-deb", "--extract", package, "deb")
         prefixes.append(work.path / "deb" / "usr")
@@ -89,10 +96,14 @@ def gate_cpp_project(work, prefix):
     assert len(list(out.glob("track/*.db"))) == 5
 
 
-@pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="builds its own, unsanitized tree")
+@pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="a sanitized build is not for installing")
 def test_outside_projects_are_gated_once_the_sources_are_gone(work, monkeypatch):
+    monkeypatch.setenv("BUILD", str(BUILD_FOLDER))
     for name in SETTINGS_OF_OUTER_MAKE:
         monkeypatch.delenv(name, raising=False)
     for prefix in install_three_ways(work):
+        for path in prefix.rglob("*"):  # links too must lead somewhere
+            assert path.is_dir() or bytes(BUILD / "bin") not in path.read_bytes()
+        assert bytes(BUILD / "lib") not in (prefix / "bin" / "track").read_bytes()
         gate_c_project(work, prefix)
         gate_cpp_project(work, prefix)
