@@ -103,6 +103,7 @@ def test_sites_say_who_holds_them(work, built, settings):
         ("odd_roots", (1, 7)),
         ("on_purpose", (1, 600)),
         ("pool", (0, 0)),
+        ("slack", (0, 0)),
     ],
 )
 def test_roots_of_every_kind(work, settings, scenario, expected):

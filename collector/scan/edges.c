@@ -8,8 +8,12 @@
 
 enum { WORD = sizeof(uint64_t), GAP_WORTH_READING = 8192, CACHED_NODES = 1 << 16 };
 
+/* glibc rounds up to 24 bytes, and adds a remainder of 16 that is too small to split off. */
+enum { MOST_SLACK_BYTES = 40 };
+
 struct sweep {
     struct graph *graph;
+    enum slack slack;
     uint32_t node;
     bool is_full;
     const uint64_t *prefetched, *window_end;
@@ -61,19 +65,24 @@ static void add_part_of_block(G_GNUC_UNUSED uint64_t address, const uint64_t *wo
     add_edges(sweep, words, count);
 }
 
-static struct wire_span words_of(const struct node *node)
+static struct wire_span words_of(const struct sweep *sweep, uint32_t index)
 {
-    uint64_t start = (node->start + WORD - 1) / WORD * WORD;
-    return (struct wire_span){start, MAX(start, (node->start + node->bytes) / WORD * WORD)};
+    const struct node *node = &sweep->graph->nodes[index];
+    uint64_t start = (node->start + WORD - 1) / WORD * WORD, end = node->start + node->bytes;
+    if (sweep->slack != SLACK_NONE) {
+        end += MOST_SLACK_BYTES + (sweep->slack == SLACK_OF_SIZE_CLASSES ? node->bytes / 4 : 0);
+        end = index + 1 < sweep->graph->count ? MIN(end, node[1].start) : end;
+    }
+    return (struct wire_span){start, MAX(start, end / WORD * WORD)};
 }
 
-/* The blocks from `first` on that one read can cover; none if the first alone is too large. */
-static uint32_t end_of_window(const struct graph *graph, uint32_t first)
+/* The next blocks that one read can cover; none if the first alone is too large. */
+static uint32_t end_of_window(const struct sweep *sweep)
 {
-    uint64_t start = words_of(&graph->nodes[first]).start, end = start;
-    uint32_t node = first;
-    for (; node < graph->count; node++) {
-        struct wire_span span = words_of(&graph->nodes[node]);
+    uint64_t start = words_of(sweep, sweep->node).start, end = start;
+    uint32_t node = sweep->node;
+    for (; node < sweep->graph->count; node++) {
+        struct wire_span span = words_of(sweep, node);
         if (span.start > end + GAP_WORTH_READING || span.end > start + MEMORY_WINDOW_BYTES)
             break;
         end = span.end;
@@ -84,31 +93,31 @@ static uint32_t end_of_window(const struct graph *graph, uint32_t first)
 static void link_window(struct sweep *sweep, struct memory *memory, uint32_t end)
 {
     struct graph *graph = sweep->graph;
-    struct wire_span window = {words_of(&graph->nodes[sweep->node]).start,
-                               words_of(&graph->nodes[end - 1]).end};
+    struct wire_span window = {words_of(sweep, sweep->node).start, words_of(sweep, end - 1).end};
     const uint64_t *words = memory_window(memory, window);
     begin_window(sweep, words, (window.end - window.start) / WORD);
     for (; sweep->node < end; sweep->node++) {
-        struct wire_span span = words_of(&graph->nodes[sweep->node]);
+        struct wire_span span = words_of(sweep, sweep->node);
         graph->nodes[sweep->node].first_edge = (uint32_t)graph->edge_count;
-        add_edges(sweep, words + (span.start - window.start) / WORD, (span.end - span.start) / WORD);
+        add_edges(sweep, words + (span.start - window.start) / WORD,
+                  (span.end - span.start) / WORD);
     }
 }
 
-bool graph_link(struct graph *graph, struct memory *memory)
+bool graph_link(struct graph *graph, struct memory *memory, enum slack slack)
 {
-    struct sweep sweep = {.graph = graph};
+    struct sweep sweep = {.graph = graph, .slack = slack};
     /* Most heaps need no more, and what is not used costs nothing. */
     make_room(graph, 2 * (size_t)graph->count);
     ask_for_huge_pages(graph->edges, graph->edge_room * sizeof *graph->edges);
     while (sweep.node < graph->count && !sweep.is_full) {
-        uint32_t end = end_of_window(graph, sweep.node);
+        uint32_t end = end_of_window(&sweep);
         if (end > sweep.node) {
             link_window(&sweep, memory, end);
             continue;
         }
         graph->nodes[sweep.node].first_edge = (uint32_t)graph->edge_count;
-        memory_each_window(memory, words_of(&graph->nodes[sweep.node]), true, add_part_of_block, &sweep);
+        memory_each_window(memory, words_of(&sweep, sweep.node), true, add_part_of_block, &sweep);
         sweep.node++;
     }
     graph->nodes[graph->count].first_edge = (uint32_t)graph->edge_count;

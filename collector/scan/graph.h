@@ -41,8 +41,11 @@ void graph_prefetch(const struct graph *graph, const uint64_t *words, size_t cou
 /* The first block that ends after `address`, or the count. */
 uint32_t graph_first_after(const struct graph *graph, uint64_t address);
 
+/* How far past a block's requested size the program may keep pointers. */
+enum slack { SLACK_NONE, SLACK_OF_C_LIBRARY, SLACK_OF_SIZE_CLASSES };
+
 /* Reads every block once, in order of address. False if there are too many pointers. */
-bool graph_link(struct graph *graph, struct memory *memory);
+bool graph_link(struct graph *graph, struct memory *memory, enum slack slack);
 
 /* No address uses the top 16 bits, so programs keep tags and counters there. */
 static inline uint64_t without_tag(uint64_t word)

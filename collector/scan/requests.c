@@ -10,7 +10,6 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <wire/arena.h>
 
 enum { MOST_STOPS = 12, FIRST_PAUSE_US = 200 }; /* the pause doubles, to under a second in all */
 
@@ -23,9 +22,9 @@ struct request {
 };
 
 struct scan_requests {
-    GQueue queue; /* a request stays while it is served */
+    GQueue queue;
     int64_t last_scan;
-    struct wire_scans *shared;
+    struct wire_arena *shared;
     void (*catch_up)(void *context);
     void *context;
 };
@@ -63,12 +62,11 @@ void scan_requests_cancel(struct process *process)
             ((struct request *)link->data)->process = NULL;
 }
 
-/* Gives why reached blocks may look lost, or NULL. */
-static const char *stop(struct scan_requests *requests, const struct request *request,
-                        struct threads *threads)
+static void stop(struct scan_requests *requests, const struct request *request,
+                 struct threads *threads)
 {
     pid_t pid = request->process->identity->pid;
-    requests->shared->awaited_pid = (uint32_t)pid;
+    requests->shared->scans.awaited_pid = (uint32_t)pid;
     for (unsigned stops = 1, pause = FIRST_PAUSE_US;; stops++, pause *= 2) {
         threads_stop(threads, pid, request->waiting);
         requests->catch_up(requests->context);
@@ -78,15 +76,21 @@ static const char *stop(struct scan_requests *requests, const struct request *re
         threads_resume(threads);
         g_usleep(pause);
     }
-    requests->shared->awaited_pid = 0;
-    if (request->process->misses_heap)
+    requests->shared->scans.awaited_pid = 0;
+}
+
+/* Why reached blocks may look lost, or NULL. */
+static const char *doubt_about(const struct scan *scan, const struct wire_arena *shared)
+{
+    const struct heap *heap = &scan->process->blocks->heap;
+    if (scan->process->misses_heap || heap->unseen_allocations || heap->unseen_frees ||
+        shared->missed[WIRE_MISS_NO_RING])
         return "some of its heap calls were not seen";
-    if (threads->refusal)
-        return threads->refusal == EPERM
-                   ? "its other threads could not be stopped, as under a debugger"
-                   : "its other threads did not stop";
-    return request->process->blocks->heap.open_reallocs ? "a thread was in the middle of realloc"
-                                                        : NULL;
+    if (scan->threads.refusal == EPERM)
+        return "its other threads could not be stopped, as under a debugger";
+    if (scan->threads.refusal)
+        return "its other threads did not stop";
+    return heap->open_reallocs ? "a thread was in the middle of realloc" : NULL;
 }
 
 static void add_caller(struct scan *scan, pid_t tid, const struct wire_caller *caller)
@@ -136,7 +140,8 @@ static bool serve(struct scan_requests *requests, const struct request *request,
         failure = "its memory may not be read; it is not dumpable, changed its user, or the system "
                   "forbids ptrace";
     } else {
-        doubt = stop(requests, request, &scan->threads);
+        stop(requests, request, &scan->threads);
+        doubt = doubt_about(scan, requests->shared);
         if (request->waiting)
             add_caller(scan, request->waiting, &caller);
         failure = scan_run(scan);
@@ -153,13 +158,15 @@ static void answer(struct wire_scans *shared, uint32_t ticket, bool is_done)
     syscall(SYS_futex, slot, FUTEX_WAKE, INT32_MAX);
 }
 
-void scan_requests_serve(struct scan_requests *requests, struct wire_scans *shared,
+void scan_requests_serve(struct scan_requests *requests, struct wire_arena *shared,
                          void (*catch_up)(void *context), void *context)
 {
     requests->shared = shared;
     requests->catch_up = catch_up;
     requests->context = context;
-    for (struct request *request; (request = g_queue_peek_head(&requests->queue));) {
+    /* Those that come meanwhile wait for the next pass, or they could keep this one going. */
+    for (unsigned left = requests->queue.length; left > 0; left--) {
+        g_autofree struct request *request = g_queue_pop_head(&requests->queue);
         bool is_done = true;
         if (request->process) {
             struct scan scan = {.process = request->process,
@@ -170,8 +177,7 @@ void scan_requests_serve(struct scan_requests *requests, struct wire_scans *shar
             memory_close(&scan.memory);
         }
         if (request->waiting)
-            answer(shared, request->ticket, is_done);
-        g_free(g_queue_pop_head(&requests->queue));
+            answer(&shared->scans, request->ticket, is_done);
     }
-    shared->passes++;
+    shared->scans.passes++;
 }

@@ -4,7 +4,7 @@
 
 #include "state/process.h"
 
-#include <wire/scan.h>
+#include <wire/arena.h>
 
 struct scan_requests *scan_requests_new(void);
 void scan_requests_free(struct scan_requests *requests);
@@ -16,7 +16,7 @@ void scan_requests_add(struct process *process, const struct event *event);
 void scan_requests_cancel(struct process *process);
 
 /* Call after every round. `catch_up` must apply all the events that have been published. */
-void scan_requests_serve(struct scan_requests *requests, struct wire_scans *shared,
+void scan_requests_serve(struct scan_requests *requests, struct wire_arena *shared,
                          void (*catch_up)(void *context), void *context);
 
 #endif

@@ -73,6 +73,13 @@ static bool is_still_there(struct scan *scan)
            magic == WIRE_LAYOUT_MAGIC;
 }
 
+static enum slack slack_of(const struct wire_layout *layout)
+{
+    if (!layout->uses_slack)
+        return SLACK_NONE;
+    return layout->allocator.start ? SLACK_OF_SIZE_CLASSES : SLACK_OF_C_LIBRARY;
+}
+
 static const char *run_steps(struct scan *scan)
 {
     static const char gone[] = "the process ended during the scan";
@@ -80,7 +87,8 @@ static const char *run_steps(struct scan *scan)
         return is_still_there(scan) ? "its list of mappings in /proc cannot be read" : gone;
     add_nodes(scan);
     graph_index(&scan->graph);
-    if (scan->sites->len >= NO_SITE || !graph_link(&scan->graph, &scan->memory))
+    if (scan->sites->len >= NO_SITE ||
+        !graph_link(&scan->graph, &scan->memory, slack_of(&scan->layout)))
         return "its heap holds more pointers than the collector can";
     scan_exclude_dead_memory(scan);
     scan_exclude_dead_stacks(scan);

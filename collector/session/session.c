@@ -149,7 +149,7 @@ static double take_round(struct session *session)
     watch_take_ended(&session->watch, session->ended_pids);
     listen_to_supervisor(session);
     double fullness = transport_round(session->transport);
-    scan_requests_serve(session->run->scan_requests, &session->arena->shared->scans, catch_up,
+    scan_requests_serve(session->run->scan_requests, session->arena->shared, catch_up,
                         session->transport);
     note_endings(session);
     GArray *pids = session->processes->pids_to_watch;

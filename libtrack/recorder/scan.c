@@ -95,6 +95,12 @@ void scan_note_memory(const void *start, size_t bytes, enum wire_memory_user use
         send_words(WIRE_MEMORY_USER, (uintptr_t)start, bytes, user);
 }
 
+void scan_note_slack_use(void)
+{
+    if (!layout.uses_slack)
+        layout.uses_slack = true;
+}
+
 void scan_wait_until_stopped(void)
 {
     int saved_errno = errno;

@@ -18,6 +18,8 @@ void scan_at_mark(const void *frame);
 
 void scan_note_memory(const void *start, size_t bytes, enum wire_memory_user user);
 
+void scan_note_slack_use(void);
+
 void scan_wait_until_stopped(void);
 
 /* In mid-realloc a block's contents are nowhere, so the collector must find no thread in one. */

@@ -72,3 +72,10 @@ EXPORTED void *pvalloc(size_t size)
     hook frame = hook_begin(HOOK_FRAME);
     return hook_end_alloc(frame, next.pvalloc(size), size);
 }
+
+EXPORTED size_t malloc_usable_size(void *block)
+{
+    next_resolve();
+    scan_note_slack_use();
+    return next.malloc_usable_size(block);
+}

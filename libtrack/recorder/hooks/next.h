@@ -16,11 +16,12 @@
     X(malloc)                       \
     X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
 
-#define NEXT_OTHER_FUNCTIONS(X)                                                                  \
-    X(mmap)                                                                                      \
-    X(munmap)                                                                                    \
-    X(mremap) X(sbrk) X(execve) X(execveat) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) \
-        X(system) X(popen) X(wait4) X(waitid) X(_exit) X(quick_exit)
+#define NEXT_OTHER_FUNCTIONS(X)                                                              \
+    X(mmap)                                                                                  \
+    X(munmap)                                                                                \
+    X(mremap)                                                                                \
+    X(sbrk) X(malloc_usable_size) X(execve) X(execveat) X(execvpe) X(fexecve) X(posix_spawn) \
+        X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit) X(quick_exit)
 
 struct next {
     bool resolved;

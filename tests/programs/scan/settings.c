@@ -2,6 +2,7 @@
 #include "scenario.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -183,6 +184,12 @@ APART void odd_roots(void)
     lose(7);
 }
 
+APART void slack(void)
+{
+    registry = malloc(97);
+    registry[malloc_usable_size(registry) / sizeof *registry - 1] = malloc(1);
+}
+
 APART void on_purpose(void)
 {
     void **ignored = calloc(4, sizeof *ignored);
@@ -265,9 +272,10 @@ APART void await_input(void)
     getchar();
 }
 
-#define ALL(X)                                                                              \
-    X(busy_threads)                                                                         \
-    X(main_ends_first)                                                                      \
-    X(unjoined) X(exit_on_fiber) X(exit_on_signal_stack) X(odd_roots) X(on_purpose) X(pool) \
-        X(forked) X(fill_registry) X(marks) X(not_dumpable) X(await_input) X(one_more_thread)
+#define ALL(X)                                                                                     \
+    X(busy_threads)                                                                                \
+    X(main_ends_first)                                                                             \
+    X(unjoined)                                                                                    \
+    X(exit_on_fiber) X(exit_on_signal_stack) X(odd_roots) X(slack) X(on_purpose) X(pool) X(forked) \
+        X(fill_registry) X(marks) X(not_dumpable) X(await_input) X(one_more_thread)
 SCENARIO_MAIN(ALL)
