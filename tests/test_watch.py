@@ -97,6 +97,12 @@ def test_plain_lines_follow_the_run_to_its_end(work, live_town):
     assert "\\x1b[31m" in "".join(seen) and "\033" not in "".join(seen)
 
 
+def test_a_resource_keeps_its_state_past_the_limit_on_history(work, live_town):
+    live_town.order(*"lu" * 600, "l", "i")
+    live_town.finish()
+    assert "idle: sound theme.ogg, 600 reloads" in work.track("watch", work.record).stdout
+
+
 def test_a_finished_run_is_printed_once_and_filtered(work, town):
     work.run(town, "3")
     lines = work.track("watch", work.record, "--filter", "HOUSE").stdout.splitlines()

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <track.h>
 
-enum { DIGITS = 6, CYCLES = 1000, ASSETS = 500, FRAMES_PER_LOAD = 100 };
+enum { DIGITS = 5, CYCLES = 1000, ASSETS = 500, FRAMES_PER_LOAD = 100 };
 
 typedef void *step(long path, int digits);
 static step *const steps[10];
@@ -17,7 +17,8 @@ static step *const steps[10];
         return block;                                                                 \
     }
 STEP(0)
-STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8) STEP(9)
+STEP(1)
+STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8) STEP(9)
 
     static step *const steps[10] = {step_0, step_1, step_2, step_3, step_4,
                                     step_5, step_6, step_7, step_8, step_9};

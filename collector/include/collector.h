@@ -30,7 +30,7 @@ struct collector_options {
     /* The caller needs no descriptor but stderr, so a pipe closes when the program closes it. */
     bool gives_up_files;
     void (*say)(const char *format, ...); /* tells the user why the run is not over */
-    struct probe_set *probes; /* or NULL; see probe_set.h */
+    struct probe_set *probes;             /* or NULL; see probe_set.h */
 };
 
 struct collector_outcome {
@@ -52,5 +52,8 @@ bool collector_detach(const struct collector_options *options, pid_t pid, char *
 
 /* Sets a mark in the run that is writing `path`, and returns once it is in the record. */
 bool collector_mark(const char *path, const char *name, bool is_cycle, GError **error);
+
+/* Asks that run to commit now, without waiting for it. A busy run does so rarely by itself. */
+void collector_hurry(const char *path);
 
 #endif

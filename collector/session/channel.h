@@ -18,6 +18,7 @@ enum message_kind {
     MESSAGE_ENDED,   /* number: its wait status */
     MESSAGE_FINISH,  /* wait no longer */
     MESSAGE_MARK, /* text: the name; number: whether it is a cycle. DONE says whether it was set. */
+    MESSAGE_HURRY, /* someone is watching, and the last commit is getting old */
 };
 
 struct message {

@@ -85,7 +85,7 @@ void marks_close(struct marks *marks)
 void marks_listen(struct marks *marks)
 {
     int64_t now = marks->processes->run->clock.now_ns;
-    if (marks->listener < 0 || marks->request.kind == MESSAGE_MARK ||
+    if (marks->listener < 0 || marks->request.kind != MESSAGE_NONE ||
         now < marks->listened_ns + LISTEN_INTERVAL_NS)
         return;
     marks->listened_ns = now;
@@ -100,15 +100,21 @@ void marks_listen(struct marks *marks)
     if (is_same_user(marks->client))
         kind = channel_receive(marks->client, &marks->request, false);
     marks->request.text[LONGEST_NAME] = '\0';
-    if (kind != MESSAGE_MARK && (kind != MESSAGE_NONE || now > marks->accepted_ns + PATIENCE_NS))
+    bool is_request = kind == MESSAGE_MARK || kind == MESSAGE_HURRY;
+    if (!is_request && (kind != MESSAGE_NONE || now > marks->accepted_ns + PATIENCE_NS))
         hang_up(marks);
 }
 
 void marks_set(struct marks *marks)
 {
+    struct run *run = marks->processes->run;
+    if (marks->request.kind == MESSAGE_HURRY) {
+        processes_tick(marks->processes, true);
+        run_commit(run, false);
+        hang_up(marks);
+    }
     if (marks->request.kind != MESSAGE_MARK)
         return;
-    struct run *run = marks->processes->run;
     const char *failure = NULL;
     if (marks->processes->live->len) {
         g_autofree char *name = text_escape_invalid(marks->request.text);
@@ -181,4 +187,16 @@ bool collector_mark(const char *path, const char *name, bool is_cycle, GError **
     if (failure)
         g_set_error(error, COLLECTOR_ERROR, 0, "cannot set a mark in %s: %s", path, failure);
     return !failure;
+}
+
+void collector_hurry(const char *path)
+{
+    struct sockaddr_un address;
+    socklen_t length = address_of(path, &address);
+    int peer = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (peer < 0)
+        return;
+    if (length && connect(peer, (struct sockaddr *)&address, length) == 0)
+        channel_send(peer, MESSAGE_HURRY, 0, 0, NULL);
+    close(peer);
 }

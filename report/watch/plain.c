@@ -1,7 +1,7 @@
-/* track watch for a log or a pipe: a line of totals twice a second, and what has changed. */
+/* track watch for a log or a pipe: a line of totals for each commit, and what has changed. */
 #include "watch/parts.h"
 
-enum { PAUSE_US = 500000, MOST_GROWING = 3, MOST_RESOURCES = 20 };
+enum { PAUSE_US = 200000, MOST_GROWING = 3, MOST_RESOURCES = 20 };
 
 G_GNUC_PRINTF(1, 2) static void print_line(const char *format, ...)
 {
@@ -68,8 +68,11 @@ bool watch_plainly(struct sight **sight, const char *filter, GError **error)
         /* A write error is reported on the way out. */
         if (fflush(stdout) != 0 || (*sight)->progress != RECORD_RUNNING)
             return true;
-        g_usleep(PAUSE_US);
-        if (!sight_update(sight, error))
-            return false;
+        int64_t printed_ns = (*sight)->time_ns;
+        do {
+            g_usleep(PAUSE_US);
+            if (!sight_update(sight, error))
+                return false;
+        } while ((*sight)->time_ns == printed_ns && (*sight)->progress == RECORD_RUNNING);
     }
 }

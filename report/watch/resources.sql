@@ -1,11 +1,17 @@
 -- name: resources
 -- With one max(), SQLite takes the other columns from the row that has it. A stay past the limits
--- on history has no row, and counts as ready.
+-- on history has no row; only then are the objects read for their state.
+WITH late AS MATERIALIZED (
+    SELECT s.process, s.type, o.key, min(o.state) AS state
+    FROM (SELECT 1 FROM asset WHERE loads > residencies AND live_copies > 0 LIMIT 1)
+    CROSS JOIN object o CROSS JOIN object_site s ON s.id = o.site
+    WHERE o.key IS NOT NULL AND o.ended_epoch IS NULL GROUP BY 1, 2, 3)
 SELECT a.id, a.key, a.type, a.bytes + a.gpu_bytes, a.live_copies, a.reloads,
-       coalesce(r.state, 4), r.reuses, r.released_frame IS NOT NULL
+       coalesce(r.state, late.state, 4), r.reuses, r.released_frame IS NOT NULL
 FROM asset a
 LEFT JOIN (SELECT asset, state, reuses, released_frame, max(id) FROM residency
-           WHERE unloaded_ns IS NULL GROUP BY asset) r ON r.asset = a.id;
+           WHERE unloaded_ns IS NULL GROUP BY asset) r ON r.asset = a.id
+LEFT JOIN late ON late.key = a.key AND late.process = a.process AND late.type IS a.type;
 
 -- name: holders
 SELECT sum(h.count), h.stack, h.holder_is_dead, holder_site.type, holder.key,

@@ -2,7 +2,10 @@
 #include "watch/parts.h"
 #include "watch/sight.sql.h"
 
+#include <collector.h>
 #include <string.h>
+
+enum { STALE_US = 400000 };
 
 static void item_free(void *data)
 {
@@ -51,8 +54,19 @@ static void read_run(struct sight **place, struct context *context)
         sight->processes = query_int(row, 1);
         sight->gaps = query_int(row, 2);
         sight->peak_heap_bytes = query_int(row, 3);
+        if (sight->time_ns != context->duration_ns)
+            sight->fresh_us = g_get_monotonic_time();
         sight->time_ns = context->duration_ns;
         sight->progress = record_progress(context->record);
+    }
+}
+
+static void hurry_if_stale(struct sight *sight)
+{
+    if (sight->progress == RECORD_RUNNING && sight->fresh_us &&
+        g_get_monotonic_time() > sight->fresh_us + STALE_US) {
+        collector_hurry(sight->path);
+        sight->fresh_us = 0;
     }
 }
 
@@ -66,6 +80,7 @@ bool sight_update(struct sight **sight, GError **error)
     resources_update(*sight, context);
     bool is_sound = record_check(context->record, error);
     context_close(context);
+    hurry_if_stale(*sight);
     return is_sound;
 }
 

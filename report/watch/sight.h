@@ -38,6 +38,7 @@ struct sight {
     char *command, *started;
     enum record_progress progress;
     int64_t time_ns, frame, processes, gaps, peak_heap_bytes;
+    int64_t fresh_us; /* on our clock: when the record last moved on; 0 once more is asked for */
     unsigned cycles;
     struct item heap, objects;
     GHashTable *items[SUBJECTS]; /* to struct item */

@@ -189,7 +189,7 @@ class RunAxis {
         let namesEnd = -Infinity;
         marks.time.forEach((time, index) => {
             const x = this.x(time);
-            if (!this.shows(time) || x - lastLine < 8) {
+            if (!this.shows(time) || x - lastLine < 16) {
                 return;
             }
             lastLine = x;

@@ -191,7 +191,7 @@ class Flames {
         let x = place.x;
         for (const child of box.children) {
             const width = place.width * child.value / box.value;
-            if (width >= 1.5) {
+            if (width >= 1) {
                 rows = Math.max(rows, this.drawBranch(child, {x, width, depth: place.depth + 1}));
             }
             x += width;
