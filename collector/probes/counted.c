@@ -92,6 +92,7 @@ static void count_for_user(struct probed *probed, const struct probed_call *call
         return;
     call->object->user_surplus += change;
     call->object->was_touched = true;
+    call->object->was_taken |= call->rule->action == PROBE_TAKE;
 }
 
 static void check_count(struct probed *probed, struct probed_call *call)

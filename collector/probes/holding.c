@@ -101,9 +101,10 @@ static bool is_sure_root(const struct survivor *survivor)
 
 static bool may_be_held(const struct survivor *target, const struct survivor *root)
 {
-    /* One that the program made and kept just like the root was reached by a stale pointer. */
-    if (target->object->born == root->object->born && target->object->user_surplus > 0 &&
-        root->object->user_surplus > 0)
+    /* One made just like the root is a leak like it, to which a dangling pointer happens to lead.
+     */
+    const struct probed_object *object = target->object;
+    if (object->born == root->object->born && !object->parent && !object->was_taken)
         return false;
     /* An earlier root that could not reach this one was only a guess. */
     return !target->is_reached || (target != root && !target->holder && !is_sure_root(target));

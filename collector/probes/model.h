@@ -56,7 +56,7 @@ struct probed_object {
     bool is_doubted : 1;   /* counts differed while threads raced, which may mean nothing */
     bool is_uncounted : 1; /* its first count is not known */
     bool is_in_block : 1, is_block : 1;
-    bool was_touched : 1; /* by the user's own code */
+    bool was_touched : 1, was_taken : 1; /* by the user's own code */
     bool has_holders : 1, has_size : 1;
     bool is_listed : 1; /* by the kernel, as an open descriptor */
 };

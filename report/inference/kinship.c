@@ -26,7 +26,8 @@ struct word {
 
 struct kinship {
     const struct table *table;
-    GPtrArray *words; /* for each column, an array of struct word */
+    GPtrArray *words,
+        *entries; /* for each column, arrays of struct word: the user's, a library's */
     struct column_set makers, storers;
 };
 
@@ -71,7 +72,7 @@ static bool is_named_like_storer(const struct viz_frame *entry)
     g_auto(GStrv) parts = name_words(entry->function);
     for (char **part = parts; *part; part++) {
         stores |= g_strv_contains(storing_verbs, *part);
-        makes |= g_strv_contains(making_verbs, *part);
+        makes |= g_strv_contains(making_verbs, *part) || g_str_equal(*part, "value");
     }
     return stores && !makes && frame_owner(entry) >= OWNER_LIBRARY;
 }
@@ -82,7 +83,10 @@ static GArray *words_of(struct kinship *kinship, unsigned index)
     GArray *words = g_array_new(FALSE, FALSE, sizeof(struct word));
     const struct viz_frame *entry =
         library_entry(context_stack(kinship->table->context, column->stack));
-    bool is_maker = entry && add_function(words, entry, 1);
+    GArray *entry_words = g_array_new(FALSE, FALSE, sizeof(struct word));
+    g_ptr_array_add(kinship->entries, entry_words);
+    bool is_maker =
+        entry && add_function(frame_owner(entry) >= OWNER_LIBRARY ? entry_words : words, entry, 1);
     for (unsigned i = 0; i < NAMED_LINES && column->lines[i]; i++)
         is_maker |= add_function(words, column->lines[i], 1.0 / (i + 1)) && i == 0;
     if (entry && is_named_like_storer(entry))
@@ -124,15 +128,18 @@ struct kinship *kinship_new(const struct table *table)
     struct kinship *kinship = g_new0(struct kinship, 1);
     kinship->table = table;
     kinship->words = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    kinship->entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (unsigned i = 0; i < table->columns->len; i++)
         g_ptr_array_add(kinship->words, words_of(kinship, i));
     weigh_by_rarity(kinship->words);
+    weigh_by_rarity(kinship->entries);
     return kinship;
 }
 
 void kinship_free(struct kinship *kinship)
 {
     g_ptr_array_unref(kinship->words);
+    g_ptr_array_unref(kinship->entries);
     g_free(kinship);
 }
 
@@ -141,9 +148,10 @@ bool kinship_has_maker(const struct kinship *kinship, const struct column_set *c
     return sets_meet(&kinship->makers, columns);
 }
 
-bool kinship_is_storer(const struct kinship *kinship, unsigned column)
+bool kinship_are_storers(const struct kinship *kinship, const struct column_set *columns)
 {
-    return set_has(&kinship->storers, column);
+    struct column_set others = table_all_but(kinship->table, &kinship->storers);
+    return !sets_meet(columns, &others);
 }
 
 static double shared_words(const GArray *first, const GArray *second)
@@ -176,8 +184,12 @@ static double tie(const struct kinship *kinship, unsigned take, unsigned release
     if (set_has(&kinship->makers, take) && taker->lines[1] && releaser &&
         taker->lines[1]->function == releaser->function)
         near = 1;
-    return WORDS_SHARE * shared_words(kinship->words->pdata[take], kinship->words->pdata[release]) +
-           (1 - WORDS_SHARE) * near;
+    double own =
+        WORDS_SHARE * shared_words(kinship->words->pdata[take], kinship->words->pdata[release]) +
+        (1 - WORDS_SHARE) * near;
+    /* Two calls into one part of a library, such as append and remove, can only add to that. */
+    return own + (1 - own) *
+                     shared_words(kinship->entries->pdata[take], kinship->entries->pdata[release]);
 }
 
 double kinship_within(const struct kinship *kinship, const struct column_set *columns)

@@ -13,7 +13,7 @@ double kinship_within(const struct kinship *kinship, const struct column_set *co
 /* Whether one is named as if it handed a new reference to its caller, like texture_load. */
 bool kinship_has_maker(const struct kinship *kinship, const struct column_set *columns);
 
-/* Whether it calls a library function that keeps what it takes, as g_list_store_append does. */
-bool kinship_is_storer(const struct kinship *kinship, unsigned column);
+/* Whether all call library functions that keep what they take, as g_list_store_append does. */
+bool kinship_are_storers(const struct kinship *kinship, const struct column_set *columns);
 
 #endif

@@ -11,7 +11,7 @@
 
 enum { MOST_RANKED = 24 };
 
-static const double MAKER = 0.5, NOT_THE_USERS = 5;
+static const double MAKER = 0.5, STORER = 3, NOT_THE_USERS = 5;
 
 static bool covers(const struct table *table, const int64_t *takes, const int64_t *surplus)
 {
@@ -110,8 +110,7 @@ static void list_takes(const struct search *search, const struct column_set *exc
     for (unsigned i = 0; i < table->nodes->len && !table_node(table, i)->is_release; i++) {
         const struct node *node = table_node(table, i);
         const struct viz_frame *line = table_column(table, node->first)->lines[0];
-        bool is_unlikely =
-            !line || line->foreign || kinship_is_storer(search->kinship, node->first);
+        bool is_unlikely = !line || line->foreign;
         struct suspect suspect = {.score = -node->oddness - is_unlikely * NOT_THE_USERS};
         bool is_new = false;
         for (unsigned k = node->first; k < node->end; k++) {
@@ -153,7 +152,7 @@ GArray *suspects_for_all(const struct search *balanced, const int64_t *surplus,
         struct column_set leaking = table_all_but(table, &suspect.packing.columns);
         set_join(&leaking, &suspect.takes);
         suspect.score += groups_kinship(balanced->kinship, &leaking) -
-                         MAKER * kinship_has_maker(balanced->kinship, &suspect.takes);
+                         MAKER * kinship_has_maker(balanced->kinship, &suspect.takes) - STORER * kinship_are_storers(balanced->kinship, &suspect.takes);
         g_array_append_val(suspects, suspect);
     }
     return rank_by_line(table, suspects, surplus);

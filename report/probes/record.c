@@ -70,6 +70,9 @@ static void complete_leak(struct context *context, struct finding *finding)
                         (void *)context_stack(context, g_array_index(stacks, int64_t, i)));
     if (!stacks->len || finding->confidence != CONFIDENCE_AMBIGUOUS)
         return;
+    for (unsigned i = finding->suspects->len; i-- > 1;)
+        if (((const struct viz_frame *)finding->suspects->pdata[i])->foreign)
+            g_ptr_array_remove_index(finding->suspects, i);
     g_ptr_array_set_size(finding->suspects, (int)MIN(finding->suspects->len, MOST_SUSPECTS));
     g_free(finding->advice);
     finding->advice = g_strdup("The counts fit more than one line. Check that each suspect's "

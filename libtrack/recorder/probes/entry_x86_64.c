@@ -98,6 +98,8 @@ __asm__(
 
 enum {
     VECTOR_PARTS = 0xe6, /* SSE, AVX and the three parts of AVX-512 */
+    SSE_PART = 0x02,
+    XGETBV_TELLS_USE = 1 << 2,
     XSAVE_LEAF = 13,
     XSAVE_HEADER = 512,
     XSAVE_HEADER_WORDS = 8,
@@ -105,6 +107,7 @@ enum {
 };
 
 static enum { SAVE_SSE, SAVE_STANDARD, SAVE_COMPACT } how_to_save;
+static bool tells_parts_in_use;
 static size_t save_bytes = XSAVE_HEADER + XSAVE_HEADER_WORDS * sizeof(uint64_t);
 
 void entry_prepare(void)
@@ -112,8 +115,10 @@ void entry_prepare(void)
     unsigned a, b, c, d;
     if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
         return;
+    bool has_avx = c & bit_AVX;
     __cpuid_count(XSAVE_LEAF, 1, a, b, c, d);
     how_to_save = a & bit_XSAVEC ? SAVE_COMPACT : SAVE_STANDARD;
+    tells_parts_in_use = a & XGETBV_TELLS_USE && has_avx;
     for (unsigned part = 2; VECTOR_PARTS >> part; part++) {
         __cpuid_count(XSAVE_LEAF, part, a, b, c, d);
         if (VECTOR_PARTS >> part & 1 && a + b > save_bytes)
@@ -124,7 +129,7 @@ void entry_prepare(void)
 #define WITH_AREA(instruction) \
     __asm__ volatile(instruction " (%0)" : : "r"(area), "a"(VECTOR_PARTS), "d"(0) : "memory")
 
-void call_saving_vectors(void (*function)(void *), void *argument)
+__attribute__((noinline)) static void call_saving_all(void (*function)(void *), void *argument)
 {
     char room[save_bytes + XSAVE_ALIGNMENT];
     char *area = room + (-(uintptr_t)room & (XSAVE_ALIGNMENT - 1));
@@ -141,6 +146,31 @@ void call_saving_vectors(void (*function)(void *), void *argument)
         WITH_AREA("fxrstor64");
     else
         WITH_AREA("xrstor64");
+}
+
+static unsigned parts_in_use(void)
+{
+    unsigned low, high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(1));
+    return low & VECTOR_PARTS;
+}
+
+#define FOR_EACH_XMM(instruction)                                                  \
+    __asm__ volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n" \
+                     instruction "\n.endr" : : "r"(area) : "memory")
+
+/* Between calls the wider registers are mostly unused, and sixteen moves beat xsave. */
+void call_saving_vectors(void (*function)(void *), void *argument)
+{
+    if (!tells_parts_in_use || parts_in_use() & ~SSE_PART) {
+        call_saving_all(function, argument);
+        return;
+    }
+    char area[16 * 16];
+    FOR_EACH_XMM("movups %%xmm\\n, 16 * \\n(%0)");
+    function(argument);
+    __asm__ volatile("vzeroupper");
+    FOR_EACH_XMM("movups 16 * \\n(%0), %%xmm\\n");
 }
 
 #endif
