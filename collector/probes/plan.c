@@ -161,6 +161,8 @@ static void plan_helper(struct planner *planner, uint16_t number)
         if (function->is_indirect || function_form(function) != FORM_WHOLE)
             continue;
         struct wire_patch patch = {function->address, {number}, .method = WIRE_METHOD_HELPER};
+        patch.is_plain =
+            planner->can_patch && function_is_plain(functions_code(planner->functions, function));
         g_array_append_val(planner->patches, patch);
         planner->probes->found_helpers[number] = true;
         return;

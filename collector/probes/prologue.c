@@ -199,3 +199,22 @@ const char *prologue_move(struct function_code function, struct wire_patch *patc
     memcpy(patch->original, function.bytes, WIRE_JUMP_BYTES);
     return NULL;
 }
+
+bool function_is_plain(struct function_code function)
+{
+    struct instruction instruction;
+    for (size_t at = 0; at < function.size; at = instruction.end) {
+        if (!decode(function, at, &instruction))
+            return false;
+        ZydisISAExt set = instruction.is.meta.isa_ext;
+        ZydisMnemonic mnemonic = instruction.is.mnemonic;
+        bool leaves = is_direct_branch(&instruction)
+                          ? (uint64_t)branch_target(&instruction) >= function.size
+                          : mnemonic == ZYDIS_MNEMONIC_JMP;
+        if (leaves || mnemonic == ZYDIS_MNEMONIC_CALL ||
+            (set != ZYDIS_ISA_EXT_BASE && set != ZYDIS_ISA_EXT_LONGMODE &&
+             set != ZYDIS_ISA_EXT_CET))
+            return false;
+    }
+    return function.size;
+}

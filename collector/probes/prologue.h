@@ -14,4 +14,7 @@ struct function_code {
 /* Fills in the patch's code. Gives why that cannot be done safely, or NULL. */
 const char *prologue_move(struct function_code function, struct wire_patch *patch);
 
+/* Whether the function calls nothing and uses only the general registers. */
+bool function_is_plain(struct function_code function);
+
 #endif

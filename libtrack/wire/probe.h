@@ -103,6 +103,7 @@ struct wire_patch {
     uint64_t address; /* in the ELF file */
     uint16_t rules[WIRE_RULES_PER_HOOK];
     uint8_t method, rule_count;
+    bool is_plain; /* a helper that calls nothing and keeps to the general registers */
     uint8_t original[WIRE_JUMP_BYTES]; /* what the jump overwrites */
     /*
      * Does what the overwritten instructions did, and goes on. It is assembled as if it lay at the

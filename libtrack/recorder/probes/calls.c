@@ -73,22 +73,41 @@ ALWAYS_INLINE void report_object(uint16_t number, const struct inputs *inputs, b
                                {(const char *)text, NULL}},
                               inputs->call->frame,
                               rule->is_descriptor};
-    if (UNLIKELY(text || rule->is_descriptor || !send_quickly(&message)))
+    if (inputs->has_saved_vectors)
+        send_slowly(&message);
+    else if (UNLIKELY(!send_quickly(&message)))
         call_saving_vectors(send_slowly, &message);
+}
+
+struct slow_report {
+    uint16_t rule;
+    struct inputs inputs;
+};
+
+static void report_slowly(void *data)
+{
+    struct slow_report *slow = data;
+    slow->inputs.has_saved_vectors = true;
+    report_object(slow->rule, &slow->inputs, false);
 }
 
 static void report(uint16_t number, const struct call *call, bool was_retained)
 {
     const struct wire_rule *rule = &board->rules[number];
-    struct inputs inputs = {call, 0, 0};
+    struct inputs inputs = {.call = call};
     uint64_t is_wanted = 1, repeats = 1;
     if ((rule->when && (!value_of(rule->when, &inputs, &is_wanted) || !is_wanted)) ||
         (rule->repeat && (!value_of(rule->repeat, &inputs, &repeats) || (int64_t)repeats < 0)))
         return;
-    for (; inputs.index < repeats && inputs.index < MOST_REPEATS; inputs.index++)
-        if (value_of(rule->object, &inputs, &inputs.object) &&
-            (!rule->is_sampled || sampling_wants_object(inputs.object)))
+    for (; inputs.index < repeats && inputs.index < MOST_REPEATS; inputs.index++) {
+        if (!value_of(rule->object, &inputs, &inputs.object) ||
+            (rule->is_sampled && !sampling_wants_object(inputs.object)))
+            continue;
+        if (rule->text || rule->is_descriptor)
+            call_saving_vectors(report_slowly, &(struct slow_report){number, inputs});
+        else
             report_object(number, &inputs, was_retained);
+    }
 }
 
 struct application {
@@ -106,7 +125,7 @@ static void apply_slowly(void *data)
     if (rule->kind == WIRE_RULE_LOADER) {
         install_changes();
     } else if (rule->kind == WIRE_RULE_LOOKUP) {
-        if (*result && value_of(rule->text, &(struct inputs){call, 0, 0}, &name) && name)
+        if (*result && value_of(rule->text, &(struct inputs){.call = call}, &name) && name)
             *result = hook_looked_up((const char *)name, *result);
     } else {
         /* The collector must hear of a function that is never called, as when it was inlined. */
@@ -131,7 +150,7 @@ ALWAYS_INLINE void apply(struct hook *hook, uint16_t rule, struct call *call)
 static void attend_lesson(void (*look)(void *), const struct wire_rule *rule, struct call *call)
 {
     struct counter_lesson lesson = {rule->learns - 1U, 0, call};
-    value_of(rule->object, &(struct inputs){call, 0, 0}, &lesson.object);
+    value_of(rule->object, &(struct inputs){.call = call}, &lesson.object);
     call_saving_vectors(look, &lesson);
 }
 

@@ -25,6 +25,7 @@ extern struct hook hooks[HOOK_COUNT];
 extern struct helper {
     uint64_t (*_Atomic function)(uint64_t);
     const struct link_map *image;
+    bool is_plain;
 } helpers[WIRE_MAX_HELPERS];
 
 /* For a function about to be patched, under the loader's lock. NULL if the table is full. */

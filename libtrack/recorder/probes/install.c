@@ -63,6 +63,7 @@ static void carry_out(struct module *module, const struct wire_plan *plan)
             interpose(image, patch);
         } else if (!helpers[patch->rules[0]].image) {
             helpers[patch->rules[0]].image = image;
+            helpers[patch->rules[0]].is_plain = patch->is_plain;
             helpers[patch->rules[0]].function =
                 (uint64_t(*)(uint64_t))(image->l_addr + patch->address);
         }

@@ -43,12 +43,15 @@ static void run_helper(void *data)
     errno = saved_errno;
 }
 
-static bool call_helper(int64_t number, uint64_t *value)
+static bool call_helper(int64_t number, const struct inputs *inputs, uint64_t *value)
 {
     struct helper_call call = {helpers[number].function, *value};
     if (!call.function)
         return false;
-    call_saving_vectors(run_helper, &call);
+    if (helpers[number].is_plain || inputs->has_saved_vectors)
+        run_helper(&call);
+    else
+        call_saving_vectors(run_helper, &call);
     *value = call.value;
     return true;
 }
@@ -113,7 +116,8 @@ ALWAYS_INLINE bool produce(const struct wire_step *step, const struct inputs *in
     }
 }
 
-ALWAYS_INLINE bool transform(const struct wire_step *step, uint64_t *value)
+ALWAYS_INLINE bool transform(const struct wire_step *step, const struct inputs *inputs,
+                             uint64_t *value)
 {
     switch (step->operation) {
     case WIRE_OP_READ:
@@ -128,7 +132,7 @@ ALWAYS_INLINE bool transform(const struct wire_step *step, uint64_t *value)
         *value = (uint32_t)*value;
         return true;
     case WIRE_OP_CALL:
-        return call_helper(step->operand, value);
+        return call_helper(step->operand, inputs, value);
     default:
         *value = look_up(step, *value);
         return true;
@@ -150,7 +154,7 @@ bool values_run(wire_expression expression, const struct inputs *inputs, uint64_
             if (!produce(step, inputs, &top))
                 return false;
         } else if (step->operation <= WIRE_OP_LOOK_UP) {
-            if (!transform(step, &top))
+            if (!transform(step, inputs, &top))
                 return false;
         } else if (step->operation == WIRE_OP_JUMP) {
             step = &board->steps[step->operand - 1];

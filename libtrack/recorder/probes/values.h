@@ -9,6 +9,7 @@
 struct inputs {
     const struct call *call;
     uint64_t object, index;
+    bool has_saved_vectors;
 };
 
 /* An expression's helper may call hooked functions, which must not be taken for the program's. */
