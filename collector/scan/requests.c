@@ -124,7 +124,7 @@ static void store(const struct scan *scan, const struct request *request, const 
 static bool serve(struct scan_requests *requests, const struct request *request, struct scan *scan)
 {
     uint64_t began_ns = wire_monotonic_ns();
-    struct wire_caller caller;
+    struct wire_caller caller = {0};
     const char *doubt = NULL, *failure = NULL;
     errno = 0;
     if (!memory_read(&scan->memory, scan->process->scan_notes->layout, &scan->layout,

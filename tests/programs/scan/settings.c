@@ -272,10 +272,10 @@ APART void await_input(void)
     getchar();
 }
 
-#define ALL(X)                                                                                     \
-    X(busy_threads)                                                                                \
-    X(main_ends_first)                                                                             \
-    X(unjoined)                                                                                    \
-    X(exit_on_fiber) X(exit_on_signal_stack) X(odd_roots) X(slack) X(on_purpose) X(pool) X(forked) \
-        X(fill_registry) X(marks) X(not_dumpable) X(await_input) X(one_more_thread)
+// clang-format off
+#define ALL(X) \
+    X(busy_threads) X(main_ends_first) X(unjoined) X(exit_on_fiber) X(exit_on_signal_stack) \
+    X(odd_roots) X(slack) X(on_purpose) X(pool) X(forked) X(fill_registry) X(marks) \
+    X(not_dumpable) X(await_input) X(one_more_thread)
+// clang-format on
 SCENARIO_MAIN(ALL)

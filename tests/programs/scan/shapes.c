@@ -119,7 +119,8 @@ APART void empty(void)
 
 APART void interior(void)
 {
-    kept_pointer = (char *)calloc(24, 1) + 16;
+    char *block = calloc(24, 1);
+    kept_pointer = block + 16;
     used(malloc(48));
 }
 
@@ -179,9 +180,10 @@ APART void c_library(void)
     pthread_setspecific(key, calloc(9, 1));
 }
 
-#define ALL(X)                                                                                \
-    X(plain)                                                                                  \
-    X(overwritten) X(list) X(cycle) X(into_cycle) X(freed_parent) X(reused_table)             \
-        X(before_free_chunk) X(large) X(grown) X(empty) X(interior) X(mapped) X(exits_inside) \
-            X(exit_handler) X(joined_threads) X(c_library)
+// clang-format off
+#define ALL(X) \
+    X(plain) X(overwritten) X(list) X(cycle) X(into_cycle) X(freed_parent) X(reused_table) \
+    X(before_free_chunk) X(large) X(grown) X(empty) X(interior) X(mapped) X(exits_inside) \
+    X(exit_handler) X(joined_threads) X(c_library)
+// clang-format on
 SCENARIO_MAIN(ALL)
