@@ -76,6 +76,12 @@ def test_an_outlandish_count_is_a_note(work, programs):
     assert (row["key"], row["references"]) == ("goblin.mesh", 12000)
 
 
+def test_copies_that_a_leak_leaves_behind_belong_to_it(work, programs):
+    work.run(programs["assets"], "leaked-copies")
+    finding = only_finding(work, "assets", "unreleased", "leak", "error")
+    assert "duplicate-load" in [related["kind"] for related in finding["related"]]
+
+
 def test_spellings_of_one_asset_are_duplicates(work, programs):
     work.run(programs["assets"], "spellings")
     found = [(f["kind"], f["site"]["line"], f["count"], f["bytes"])

@@ -25,7 +25,7 @@ COUNTS = {"acquire-storm": 248, "graph-clones": 486, "two-spellings": 2}
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("engine"))
-    return work.build(SOURCES[0], *SOURCES[1:], *LINK_SHARED, output="engine")
+    return work.build(SOURCES[0], *SOURCES[1:], "-O1", *LINK_SHARED, output="engine")
 
 
 def problems(work, *arguments):

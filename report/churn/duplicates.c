@@ -198,6 +198,20 @@ static char *describe(const struct duplicate *duplicate)
     return g_string_free(text, FALSE);
 }
 
+/* Copies also pile up when each visit loads an asset and something leaks it. */
+static void fold(const struct history *history, struct findings *findings,
+                 const struct finding *finding, const GPtrArray *copies)
+{
+    const struct context *context = history->context;
+    const struct stay *first = copies->pdata[0], *last = copies->pdata[copies->len - 1];
+    bool outlived_teardown = first->unloaded.ns == NEVER && !context->no_teardown &&
+                             context_process(context, history->process)->exited;
+    bool piled_up = copies->len > 2 && first->loaded.epoch != last->loaded.epoch;
+    if (first->asset == last->asset && (outlived_teardown || piled_up))
+        waste_fold_into_leak(findings, finding, outlived_teardown);
+    waste_fold(findings, finding, KIND_BIT(KIND_BURST));
+}
+
 static void add_finding(const struct history *history, struct findings *findings,
                         const struct duplicate *duplicate, struct culprits *culprits)
 {
@@ -234,7 +248,7 @@ static void add_finding(const struct history *history, struct findings *findings
             table, viz_text(stay->asset->key), viz_bytes(stay->bytes), viz_id(stay->loaded.frame),
             viz_frame(culprits_site(culprits, context_stack(history->context, stay->load_stack))));
     }
-    waste_fold(findings, finding, KIND_BIT(KIND_BURST));
+    fold(history, findings, finding, copies);
 }
 
 void find_duplicates(const struct history *history, struct findings *findings)

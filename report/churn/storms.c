@@ -177,6 +177,7 @@ static void add_crowded(const struct history *history, struct findings *findings
                         asset->key, VIZ_COUNTED(share.count, "references"));
     finding->advice =
         g_strdup("Unless it really has that many users, a release is missing or late.");
+    waste_fold_into_leak(findings, finding, false);
     culprits_free(culprits);
 }
 

@@ -5,7 +5,7 @@
 #include "findings/finders.h"
 #include "run/overview.h"
 
-enum { DEFAULT_LIMIT = 10 };
+enum { DEFAULT_LIMIT = 10, MOST_CAUSES = 1000 };
 
 static void search(const GPtrArray *histories, struct findings *findings, unsigned kinds)
 {
@@ -58,7 +58,6 @@ static bool led_to(const struct finding *cause, const struct finding *effect)
 
 void waste_fold(struct findings *findings, const struct finding *effect, unsigned kinds)
 {
-    enum { MOST_CAUSES = 1000 };
     unsigned count = findings->all->len;
     for (unsigned i = count - MIN(count, MOST_CAUSES); i < count && effect->site; i++) {
         struct finding *cause = findings->all->pdata[i];
@@ -66,6 +65,23 @@ void waste_fold(struct findings *findings, const struct finding *effect, unsigne
             cause->process == effect->process && led_to(cause, effect))
             g_ptr_array_add(cause->explains, (void *)effect->site);
     }
+}
+
+void waste_fold_into_leak(struct findings *findings, const struct finding *effect,
+                          bool outlived_teardown)
+{
+    struct finding *best = NULL;
+    for (unsigned i = 0; i < MIN(findings->all->len, MOST_CAUSES); i++) {
+        struct finding *leak = findings->all->pdata[i];
+        if (!(kind_table[leak->kind].traits & KIND_IS_LEAK) || !leak->type ||
+            leak->severity == VIZ_SEVERITY_NOTE || leak->context != effect->context ||
+            leak->process != effect->process)
+            continue;
+        if (g_strcmp0(leak->type, effect->type) == 0 || (!best && outlived_teardown))
+            best = leak;
+    }
+    if (best && effect->site)
+        g_ptr_array_add(best->explains, (void *)effect->site);
 }
 
 const struct command_option waste_options[] = {

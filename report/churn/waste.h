@@ -7,6 +7,8 @@
 
 enum { EVIDENCE_ROWS = 10 };
 
+#define KIND_BIT(kind) (1U << (kind))
+
 /* Each sees the findings of those before it, and leaves to them what they explain. */
 void find_reload_churn(const struct history *history, struct findings *findings);
 void find_storms(const struct history *history, struct findings *findings);
@@ -17,7 +19,12 @@ void find_load_trouble(const struct history *history, struct findings *findings)
 
 /* Folds `effect` into an earlier finding of one of `kinds` whose call led to it. */
 void waste_fold(struct findings *findings, const struct finding *effect, unsigned kinds);
-#define KIND_BIT(kind) (1U << (kind))
+
+/*
+ * Folds `effect` into a leak of objects of its type. If there is none, but what it is about was
+ * never torn down, a leak of another type is taken to pin it.
+ */
+void waste_fold_into_leak(struct findings *findings, const struct finding *effect, bool outlived_teardown);
 
 /* Whether `inner` ran within the call of a function that `outer` was at `site` in. */
 bool stack_is_within(const struct viz_stack *inner, const struct viz_stack *outer,

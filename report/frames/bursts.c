@@ -150,8 +150,8 @@ static void add_finding(const struct history *history, struct findings *findings
     finding->unit = worst->share.type ? "objects" : "blocks";
     g_autofree char *what = describe_share(worst);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "this line %s in frame %" G_GINT64_FORMAT "; a usual frame has %s in all",
-                    what, worst->number, VIZ_WORDS(measure_value(worst->measure, worst->usual)));
+    g_string_printf(text, "this line %s in frame %" G_GINT64_FORMAT "; a usual frame has %s%s",
+                    what, worst->number, worst->usual ? VIZ_WORDS(measure_value(worst->measure, worst->usual)) : "none", worst->usual ? " in all" : "");
     if (frames > 1)
         g_string_append_printf(text, " (%s like this)", VIZ_COUNTED(frames, "frames"));
     finding->message = g_string_free(text, FALSE);

@@ -180,6 +180,18 @@ static void copies(void)
         track_destroy(track_id("Sound", i));
 }
 
+static void leaked_copies(void)
+{
+    for (uint64_t level = 0; level < 4; level++) {
+        const void *mesh = track_id("Mesh", level), *skin = track_id("Skin", level);
+        track_create(mesh, "Mesh", "boss.mesh", 64 * KIB);
+        track_create(skin, "Skin", "boss.png", 64 * KIB);
+        track_ref(skin, mesh);
+        track_ref(mesh, NULL); /* leak */
+        play(20);
+    }
+}
+
 static void hot_reload(void)
 {
     track_create(track_id("Shader", 0), "Shader", "water.glsl", 64 * KIB);
@@ -223,6 +235,7 @@ int main(int argc, char **argv)
         {"stampede", stampede},
         {"redraw", redraw},
         {"arenas", arenas},
+        {"leaked-copies", leaked_copies},
         {0},
     };
     return run_scenario(scenarios, argv[argc - 1]);
