@@ -130,6 +130,11 @@ def test_frames_give_rates_the_worst_frame_and_the_peak(work, programs):
     assert process["heap_peak"]["sites"][0]["bytes"] == 48600
 
 
+def test_single_samples_of_the_heap_are_no_burst(work, programs):
+    work.run(programs["frames"], "stream", flags=["--sample-heap", "8 KiB"])
+    assert work.report()["findings"] == []
+
+
 def test_a_pool_gets_a_suggested_size(work, programs):
     work.run(programs["frames"], "pool")
     assert only_finding(work, "frames", "burst", "pool burst")["count"] == 400

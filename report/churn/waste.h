@@ -24,7 +24,8 @@ void waste_fold(struct findings *findings, const struct finding *effect, unsigne
  * Folds `effect` into a leak of objects of its type. If there is none, but what it is about was
  * never torn down, a leak of another type is taken to pin it.
  */
-void waste_fold_into_leak(struct findings *findings, const struct finding *effect, bool outlived_teardown);
+void waste_fold_into_leak(struct findings *findings, const struct finding *effect,
+                          bool outlived_teardown);
 
 /* Whether `inner` ran within the call of a function that `outer` was at `site` in. */
 bool stack_is_within(const struct viz_stack *inner, const struct viz_stack *outer,

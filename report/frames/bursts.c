@@ -3,7 +3,7 @@
 #include "frames/bursts.sql.h"
 #include "frames/sources.h"
 
-enum { MOST_FRAMES = 1000 };
+enum { MOST_FRAMES = 1000, FEWEST_SAMPLES = 16 };
 
 struct burst {
     enum measure measure;
@@ -92,6 +92,13 @@ static bool drop_explained(struct heavy_frame *frame, const GArray *bursts, enum
     return frame->shares->len && (left == frame->total || (double)left >= least);
 }
 
+/* One sampled block stands for many, which were not all allocated in its frame. */
+static bool rests_on_few_samples(const struct frame_table *table, const struct share *share)
+{
+    return !share->type && !share->pool &&
+           share->bytes / FEWEST_SAMPLES < table->context->heap_sample_bytes;
+}
+
 static void add_bursts(const struct frame_table *table, enum measure measure, GArray *bursts)
 {
     int64_t usual = frame_table_usual(table, measure);
@@ -115,7 +122,8 @@ static void add_bursts(const struct frame_table *table, enum measure measure, GA
     heavy_frames_blame(table, measure, frames);
     EACH (const struct heavy_frame, frame, frames) {
         struct burst burst = {measure, frame->number, frame->total, usual, frame->main};
-        g_array_append_val(bursts, burst);
+        if (!rests_on_few_samples(table, &frame->main))
+            g_array_append_val(bursts, burst);
     }
 }
 
@@ -151,7 +159,9 @@ static void add_finding(const struct history *history, struct findings *findings
     g_autofree char *what = describe_share(worst);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "this line %s in frame %" G_GINT64_FORMAT "; a usual frame has %s%s",
-                    what, worst->number, worst->usual ? VIZ_WORDS(measure_value(worst->measure, worst->usual)) : "none", worst->usual ? " in all" : "");
+                    what, worst->number,
+                    worst->usual ? VIZ_WORDS(measure_value(worst->measure, worst->usual)) : "none",
+                    worst->usual ? " in all" : "");
     if (frames > 1)
         g_string_append_printf(text, " (%s like this)", VIZ_COUNTED(frames, "frames"));
     finding->message = g_string_free(text, FALSE);

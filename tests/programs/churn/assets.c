@@ -180,13 +180,18 @@ static void copies(void)
         track_destroy(track_id("Sound", i));
 }
 
+static void dress(const void *mesh, const void *skin)
+{
+    track_create(skin, "Skin", "boss.png", 64 * KIB);
+    track_ref(skin, mesh);
+}
+
 static void leaked_copies(void)
 {
     for (uint64_t level = 0; level < 4; level++) {
         const void *mesh = track_id("Mesh", level), *skin = track_id("Skin", level);
         track_create(mesh, "Mesh", "boss.mesh", 64 * KIB);
-        track_create(skin, "Skin", "boss.png", 64 * KIB);
-        track_ref(skin, mesh);
+        dress(mesh, skin);
         track_ref(mesh, NULL); /* leak */
         play(20);
     }
