@@ -23,7 +23,7 @@ def errors(work, *arguments):
     return sorted((f["kind"], f["site"]["line"], f["count"]) for f in work.findings(*arguments))
 
 
-@pytest.mark.parametrize("scene", ["clean", "pin"])
+@pytest.mark.parametrize("scene", ["clean", "pin", "fork"])
 def test_proper_use_gives_no_error(work, scenes, scene):
     work.run(scenes, scene)
     assert work.report()["run"]["complete"]
@@ -61,6 +61,13 @@ def test_a_stale_handle_shows_three_stacks(work, scenes, scene, kind, take, rele
     assert work.findings()[0]["release_site"]["line"] == at(release)
     text = work.track("report", work.record).stdout
     assert all(f"scenes.c:{at(marker)}" in text for marker in (take, release, mistake))
+
+
+def test_what_a_load_requests_on_any_thread_is_its_child(work, scenes):
+    work.run(scenes, "load-in-turn")
+    family = "SELECT c.key, p.key FROM object c JOIN object p ON p.id = c.parent ORDER BY 1"
+    assert work.sql(family) == [("slow", "level"), ("texture", "slow")]
+    assert errors(work) == []
 
 
 def test_an_outer_tag_covers_blocks_and_objects_of_inner_ones(work, scenes):

@@ -31,12 +31,31 @@ static void update(struct objects *objects, struct object *object, const struct 
     asset_loaded(objects->assets, object, key, event);
 }
 
+static bool descends_from(const struct object *object, const struct object *ancestor)
+{
+    for (int i = 0; i < LONGEST_CHECKED_LINEAGE && object && object != ancestor; i++)
+        object = object->parent;
+    return object == ancestor;
+}
+
+/* What was begun during a load that needs it was made on its behalf, on whichever thread. */
+static void depend(struct objects *objects, struct object *object, const struct event *event)
+{
+    struct object *needed = named_find(&objects->live, event->argument[1]);
+    if (!needed)
+        return;
+    asset_depends(objects->assets, object, needed);
+    bool is_loading = object->state >= WIRE_STATE_QUEUED && object->state <= WIRE_STATE_PROCESSING;
+    if (is_loading && needed->origin == ORIGIN_CREATED && needed->id > object->id &&
+        !needed->parent_id && !descends_from(object, needed)) {
+        object_set_parent(objects, needed, object->name);
+        asset_updated(objects->assets, needed, event->time_ns);
+    }
+}
+
 static void set_parent(struct objects *objects, struct object *object, const struct event *event)
 {
-    const struct object *ancestor = named_find(&objects->live, event->argument[1]);
-    for (int i = 0; i < LONGEST_CHECKED_LINEAGE && ancestor && ancestor != object; i++)
-        ancestor = ancestor->parent;
-    if (ancestor == object)
+    if (descends_from(named_find(&objects->live, event->argument[1]), object))
         object_misused(objects, "own-ancestor", object, event->stack, 0, 0);
     else
         object_set_parent(objects, object, event->argument[1]);
@@ -65,7 +84,6 @@ static void use(struct objects *objects, const struct object *object, const stru
 static void describe_created(struct objects *objects, struct object *object,
                              const struct event *event)
 {
-    const struct object *needed = NULL;
     switch (event->kind) {
     case WIRE_UPDATE:
         update(objects, object, event);
@@ -80,9 +98,7 @@ static void describe_created(struct objects *objects, struct object *object,
         asset_prefetched(objects->assets, object, event->argument[1]);
         break;
     case WIRE_DEPEND:
-        needed = named_find(&objects->live, event->argument[1]);
-        if (needed)
-            asset_depends(objects->assets, object, needed);
+        depend(objects, object, event);
         break;
     default:
         break;

@@ -2,10 +2,13 @@
 #include <track.h>
 
 #include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
 #define CHECK(condition) ((condition) ? (void)0 : abort())
@@ -19,6 +22,11 @@ static void *volatile sink;
 static void load(track_handle loading, const char *key, void *user)
 {
     (void)user;
+    if (strcmp(key, "level") == 0) {
+        track_handle part = track_acquire(meshes, "slow");
+        track_depend(loading, part);
+        track_release(part);
+    }
     if (strcmp(key, "slow") == 0)
         latest_load = loading;
     else
@@ -102,6 +110,55 @@ static void leak_pinned(void)
     exit(0);
 }
 
+static void *finish_slow_load(void *unused)
+{
+    track_handle part = track_acquire(meshes, "texture");
+    track_depend(latest_load, part);
+    track_release(part);
+    track_publish(latest_load, NULL, 0);
+    return unused;
+}
+
+static void load_in_turn(void)
+{
+    track_handle level = track_acquire(meshes, "level");
+    pthread_t loader;
+    CHECK(pthread_create(&loader, NULL, finish_slow_load, NULL) == 0);
+    CHECK(track_wait(level, -1) == TRACK_OK);
+    pthread_join(loader, NULL);
+    track_mark("loaded");
+    track_release(level);
+}
+
+static atomic_bool has_forked;
+
+static void *use_the_table(void *cube)
+{
+    do {
+        track_release(track_copy(*(track_handle *)cube));
+        CHECK(track_release(track_acquire(meshes, "cube")) == TRACK_OK);
+    } while (!has_forked);
+    return NULL;
+}
+
+static void fork_while_busy(void)
+{
+    track_handle cube = track_acquire(meshes, "cube");
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, use_the_table, &cube) == 0);
+    for (int i = 0, status; i < 20; i++) {
+        if (fork() == 0) {
+            has_forked = true;
+            use_the_table(&cube);
+            exit(0);
+        }
+        CHECK(wait(&status) > 0 && status == 0);
+    }
+    has_forked = true;
+    pthread_join(thread, NULL);
+    track_release(cube);
+}
+
 static void tag(void)
 {
     track_tag_push("audio");
@@ -183,6 +240,8 @@ int main(int argc, char **argv)
         void (*play)(void);
     } scenes[] = {
         {"clean", clean},
+        {"load-in-turn", load_in_turn},
+        {"fork", fork_while_busy},
         {"leak", leak},
         {"release-twice", release_twice},
         {"use-late", use_late},
