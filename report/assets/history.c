@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool numbers_next(const char **text, int64_t *number)
+bool list_next_number(const char **text, int64_t *number)
 {
     if (!*text)
         return false;
@@ -114,7 +114,7 @@ static struct stay read_stay(const struct history *history, struct query *row)
     stay.filled =
         (struct instant){query_int(row, FILLED), query_int(row, FILLED + 1), stay.loaded.epoch};
     const char *times = query_text(row, TIMES);
-    for (int i = 0; i < STATE_LIMIT && numbers_next(&times, &stay.ns_in_state[i]); i++)
+    for (int i = 0; i < STATE_LIMIT && list_next_number(&times, &stay.ns_in_state[i]); i++)
         continue;
     if (stay.unloaded.ns == NEVER)
         stay.ns_in_state[stay.state] += MAX(history->end_ns - stay.state_ns, 0);

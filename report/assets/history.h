@@ -127,6 +127,6 @@ static inline bool state_is_loading(enum load_state state)
 }
 
 /* Reads the next number of a JSON array of them, and moves `text` past it. */
-bool numbers_next(const char **text, int64_t *number);
+bool list_next_number(const char **text, int64_t *number);
 
 #endif

@@ -24,7 +24,7 @@ static void diagnose(const struct clinic *clinic, const struct stay *stay, enum 
 static const struct stay *next_need(const struct clinic *clinic, const char **needs)
 {
     const struct stay *needed = NULL;
-    for (int64_t object; !needed && numbers_next(needs, &object);)
+    for (int64_t object; !needed && list_next_number(needs, &object);)
         needed = history_stay(clinic->history, object);
     return needed;
 }
