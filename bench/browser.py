@@ -1,4 +1,4 @@
-"""Drives headless Chromium through its DevTools protocol, on two pipes and with no other package."""
+"""Drives headless Chromium through its DevTools protocol on two pipes, needing no package."""
 
 import base64
 import fcntl
@@ -22,7 +22,7 @@ class Browser:
     """One tab. `events` holds all that Chromium has told of since the page was opened."""
 
     def __init__(self, profile: Path, width: int = 1280, height: int = 800) -> None:
-        program = next(filter(None, map(shutil.which, PROGRAMS)), None)
+        program = next((name for name in PROGRAMS if shutil.which(name)), None)
         if not program:
             raise BrowserError("Chromium is not installed")
         their_input, self.output = os.pipe()

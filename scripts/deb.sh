@@ -33,7 +33,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The libtrack contributors}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f1)
 Depends: ${dependencies#shlibs:Depends=}
-Recommends: graphviz
+Recommends: graphviz, librsvg2-bin
 Section: devel
 Priority: optional
 Description: memory and leak diagnostics for native programs

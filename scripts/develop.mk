@@ -14,12 +14,15 @@ help:
 
 ## make demo       record an example that leaks a reference, and show the finding
 demo:
-	$(call need,demo)
+	$(call need)
+	$(call need,demo) || echo "The demo goes on without them."
 	@$(MAKE) $(in_parallel) all $(BUILD)/examples/refcount
 	$(TRACK) run -o $(BUILD)/demo.db -- $(BUILD)/examples/refcount
 	$(TRACK) report $(BUILD)/demo.db
-	$(TRACK) lineage $(BUILD)/demo.db -o $(BUILD)/demo.svg
-	@echo "The picture of who holds what is in $(BUILD)/demo.svg"
+	$(TRACK) report $(BUILD)/demo.db -o $(BUILD)/demo.html
+	@if command -v dot >/dev/null; then $(TRACK) lineage $(BUILD)/demo.db -o $(BUILD)/demo.svg && \
+		echo "The picture of who holds what is in $(BUILD)/demo.svg"; fi
+	@echo "Open $(BUILD)/demo.html in a browser for the whole report."
 
 ## make examples   build the examples into build/examples
 examples: $(BUILD)/examples/refcount $(BUILD)/examples/engine

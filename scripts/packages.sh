@@ -25,7 +25,6 @@ build libisal-dev               has_module libisal
 build libzydis-dev              has_header Zydis/Disassembler.h
 deb   dpkg-dev                  has_program dpkg-shlibdeps
 build libncurses-dev            has_module ncursesw
-demo  librsvg2-bin              has_program rsvg-convert
 demo  graphviz                  has_program dot
 test  g++                       has_program c++
 test  check                     has_module check
@@ -52,6 +51,7 @@ test  libgoogle-perftools-dev   has_module libtcmalloc
 test  libjemalloc-dev           has_module jemalloc
 test  libmimalloc-dev           can_link $CC -lmimalloc
 test  libunwind-dev             has_module libunwind
+test  librsvg2-bin              has_program rsvg-convert
 test  lua5.4                    has_program lua5.4
 test  sqlite3                   has_program sqlite3
 test  valgrind                  has_program valgrind

@@ -83,13 +83,14 @@ def test_png_needs_a_converter_and_says_which(played):
 
 def test_slow_work_shows_progress_on_a_terminal_and_takes_it_away(played, tmp_path):
     slow_dot = tmp_path / "dot"
-    slow_dot.write_text(f"#!{sys.executable}\nimport os\nos.read(os.open('gate', os.O_RDONLY), 1)\n")
+    slow_dot.write_text(f"#!{sys.executable}\nopen('gate', 'rb', 0).read(1)\n")
     slow_dot.chmod(0o755)
     os.mkfifo(tmp_path / "gate")
     gate = os.open(tmp_path / "gate", os.O_RDWR)
     ours, theirs = pty.openpty()
+    environment = {**os.environ, "PATH": str(tmp_path), "TERM": "xterm"}
     with subprocess.Popen([TRACK, "report", played.record, "-o", "slow.html"], cwd=tmp_path,
-                          stderr=theirs, env={**os.environ, "PATH": str(tmp_path), "TERM": "xterm"}):
+                          stderr=theirs, env=environment):
         shown = b""
         while b"s: writing slow.html" not in shown:
             shown += os.read(ours, 1000)

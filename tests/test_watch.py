@@ -40,7 +40,7 @@ def test_each_process_gets_the_mark(work, town):
     with LiveRun(work, "sh", "-c", '"$0"; exit', town) as run:
         run.order("g")
         work.track("mark", work.record, "both")
-        assert work.sql("SELECT count(DISTINCT process) FROM snapshot WHERE name = 'both'") == [(2,)]
+        assert len(work.sql("SELECT DISTINCT process FROM snapshot WHERE name = 'both'")) == 2
 
 
 def test_a_mark_that_cannot_be_set_says_why(work, live_town):
@@ -79,7 +79,8 @@ def test_every_reading_command_works_on_a_run_in_progress(work, live_town):
 
 
 def test_plain_lines_follow_the_run_to_its_end(work, live_town):
-    with subprocess.Popen([TRACK, "watch", work.record], stdout=subprocess.PIPE, text=True) as watch:
+    command = [TRACK, "watch", work.record]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
         seen = []
 
         def await_line(words):

@@ -5,25 +5,26 @@
 
 enum { DIGITS = 5, CYCLES = 1000, ASSETS = 500, FRAMES_PER_LOAD = 100 };
 
-typedef void *step(long path, int digits);
+typedef void *block;
+typedef block step(long path, int digits);
 static step *const steps[10];
 
 /* The digits of `path` choose the functions on the stack. */
 #define STEP(n)                                                                       \
-    __attribute__((noinline)) static void *step_##n(long path, int digits)            \
+    __attribute__((noinline)) static block step_##n(long path, int digits)            \
     {                                                                                 \
-        void *volatile block =                                                        \
+        volatile block made =                                                         \
             digits ? steps[path % 10](path / 10, digits - 1) : malloc(16 + 24 * (n)); \
-        return block;                                                                 \
+        return made;                                                                  \
     }
-STEP(0)
-STEP(1)
-STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8) STEP(9)
+#define STEP_NAME(n) step_##n,
+#define EACH_DIGIT(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9)
 
-    static step *const steps[10] = {step_0, step_1, step_2, step_3, step_4,
-                                    step_5, step_6, step_7, step_8, step_9};
+EACH_DIGIT(STEP)
 
-static void **blocks;
+static step *const steps[10] = {EACH_DIGIT(STEP_NAME)};
+
+static block *blocks;
 
 static void reload(long turn)
 {

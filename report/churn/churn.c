@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "core/site.h"
 #include "manifest/price.h"
+#include "views/views.h"
 
 static const char *verdict_on(const struct history *history, const struct reloading *found)
 {
@@ -212,6 +213,7 @@ static struct viz_node *churn(struct invocation *invocation, GError **error)
         show_states(history, section);
         show_misses(&page, history, section);
     }
+    views_show_lifecycle(page.context, invocation->format, page.document);
     if (!any_assets)
         viz_paragraph(
             page.document, VIZ_CAUTION,

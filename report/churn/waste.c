@@ -110,7 +110,8 @@ bool waste_page_open(struct waste_page *page, struct invocation *invocation, uns
         finding_show(findings->all->pdata[i], list);
     g_autofree char *tally = findings_tally(findings);
     viz_paragraph(page->document, findings->all->len ? VIZ_CAUTION : VIZ_PLAIN, "%c%s.",
-                  g_ascii_toupper(*tally), tally + 1);
+                  g_ascii_toupper(*tally), tally + 1)
+        ->role = VIZ_VERDICT;
     findings_free(findings);
     return true;
 }

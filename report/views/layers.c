@@ -108,7 +108,8 @@ static void add_series(struct viz_node *chart, const struct grouping *grouping,
                                           : viz_text(group->key
                                                          ?: grouping->by == BY_TAG ? "no tag"
                                                                                    : "unnamed"));
-    viz_chart_series(chart, name.text)->emphasis = group->is_guilty ? VIZ_GUILTY : VIZ_PLAIN;
+    g_autofree char *label = g_strconcat(name.text, group->is_guilty ? ", has a leak" : "", NULL);
+    viz_chart_series(chart, label)->emphasis = group->is_guilty ? VIZ_GUILTY : VIZ_PLAIN;
 }
 
 static void add_points(struct viz_node *chart, int64_t time_ns, const int64_t *values)

@@ -28,10 +28,22 @@ static struct viz_node *add_view(struct viz_node *document, const char *key, con
     return view;
 }
 
+static bool is_html(const struct viz_format *format)
+{
+    return g_str_equal(format->name, "html");
+}
+
+void views_show_lifecycle(struct context *context, const struct viz_format *format,
+                          struct viz_node *document)
+{
+    if (is_html(format))
+        lifecycle_show(context, add_view(document, "lifecycle", "Lifecycle"));
+}
+
 void views_show(struct context *context, const struct findings *findings,
                 const struct viz_format *format, struct viz_node *document)
 {
-    bool is_page = g_str_equal(format->name, "html");
+    bool is_page = is_html(format);
     if (!is_page && !(format->needs & VIZ_NEEDS_CHART))
         return;
     struct leaks *leaks = leaks_of(findings);
@@ -41,7 +53,7 @@ void views_show(struct context *context, const struct findings *findings,
         show_figures(context, document);
         progress_say("drawing the other views");
         flames_show(context, leaks, add_view(document, "flames", "Flame graph"));
-        lifecycle_show(context, add_view(document, "lifecycle", "Lifecycle"));
+        views_show_lifecycle(context, format, document);
         site_table_show(context, leaks, add_view(document, "sites", "Sites"));
         object_tables_show(context, add_view(document, "objects", "Objects"));
     }

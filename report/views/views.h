@@ -8,4 +8,8 @@
 void views_show(struct context *context, const struct findings *findings,
                 const struct viz_format *format, struct viz_node *document);
 
+/* Only the lifecycle chart, and only to a page. */
+void views_show_lifecycle(struct context *context, const struct viz_format *format,
+                          struct viz_node *document);
+
 #endif

@@ -79,7 +79,7 @@ def page(browser, played):
                     "Page.javascriptDialogOpening"]:
         assert browser.told(trouble) == []
     addresses = [each["request"]["url"] for each in browser.told("Network.requestWillBeSent")]
-    assert {a for a in addresses if not a.startswith("data:") and played.path.name not in a} == set()
+    assert all(address.startswith(("data:", played.path.as_uri())) for address in addresses)
 
 
 def test_it_opens_on_the_verdict_and_the_worst_finding(page, played):
@@ -205,7 +205,7 @@ def test_a_view_is_saved_as_svg_and_png(page, tmp_path):
     page.press("4")
     for count, kind in enumerate(["SVG", "PNG"], 1):
         page.click("button", f"Save {kind}")
-        while [e["state"] for e in page.told("Browser.downloadProgress")].count("completed") < count:
+        while sum(e["state"] == "completed" for e in page.told("Browser.downloadProgress")) < count:
             page.receive()
     image = ElementTree.parse(tmp_path / "lifecycle.svg").getroot()
     assert "house.mesh" in "".join(image.itertext())

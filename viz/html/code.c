@@ -64,9 +64,9 @@ static void put_frames(struct html *html, const struct viz_stack *stack, size_t 
     for (size_t i = from; i < to; i++) {
         const struct viz_frame *frame = stack->frames[i];
         markup(html->out, "<li class='%s'>",
-               frame == site    ? "site"
-               : frame->foreign ? "muted"
-                                : "");
+               site && frame == site ? "site"
+               : frame->foreign      ? "muted"
+                                     : "");
         html_frame(html, frame);
         markup(html->out, "</li>");
     }

@@ -25,17 +25,17 @@ function interpolated(value, from, to) {
 class RunAxis {
     /**
      * @param {SVGSVGElement} svg
-     * @param {{end: number, frames: Frames}} run
+     * @param {{start: number, end: number, frames: Frames}} run
      * @param {() => void} redraw
      * @param {(place: number) => void} click
      */
-    constructor(svg, {end, frames}, redraw, click = () => {}) {
+    constructor(svg, {start, end, frames}, redraw, click = () => {}) {
         const count = frames.frame[frames.frame.length - 1] || 0;
         this.svg = svg;
-        this.times = [0, ...frames.time, Math.max(end, ...frames.time) + 1];
+        this.times = [start, ...frames.time, Math.max(end, ...frames.time) + 1];
         this.frames = [0, ...frames.frame, count + 1];
         this.byFrame = count >= FRAMES_FOR_AN_AXIS;
-        this.from = 0;
+        this.from = this.start();
         this.to = this.end();
         this.left = 0;
         this.right = 1;
@@ -50,6 +50,10 @@ class RunAxis {
         this.controls = count ? [unit, this.reset] : [this.reset];
         svg.addEventListener('mousedown', event => this.drag(event, click));
         svg.addEventListener('keydown', event => this.press(event));
+    }
+
+    start() {
+        return this.byFrame ? 0 : this.times[0];
     }
 
     end() {
@@ -105,10 +109,11 @@ class RunAxis {
      * @param {number} to
      */
     show(from, to) {
-        const length = Math.min(Math.max(to - from, this.byFrame ? 2 : 1000), this.end());
-        this.from = Math.min(Math.max(from, 0), this.end() - length);
+        const whole = this.end() - this.start();
+        const length = Math.min(Math.max(to - from, this.byFrame ? 2 : 1000), whole);
+        this.from = Math.min(Math.max(from, this.start()), this.end() - length);
         this.to = this.from + length;
-        this.reset.disabled = length === this.end();
+        this.reset.disabled = length === whole;
         this.redraw();
     }
 

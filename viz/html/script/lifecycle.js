@@ -50,7 +50,7 @@ class Lifecycle {
         this.wanted = '';
         this.svg = picture('The state of each resource over time');
         const end = data.spans.to.reduce((most, time) => Math.max(most, time), 0);
-        this.axis = new RunAxis(this.svg, {end, frames: data.frames}, () => this.draw());
+        this.axis = new RunAxis(this.svg, {start: 0, end, frames: data.frames}, () => this.draw());
         this.order = menu(
             'Order', ['Most reloads first', 'By first load', 'Largest first', 'By key'],
             () => this.draw());

@@ -48,8 +48,10 @@ class Timeline {
         this.cursor = rule('', {opacity: 0.6});
         this.highest = 1;
         this.survivors = new Survivors(data, () => this.draw());
+        const run = {start: this.chart.x[0], end: Math.max(...this.chart.x), frames: data.frames};
+        /** @type {RunAxis} */
         this.axis = new RunAxis(
-            this.svg, {end: Math.max(...this.chart.x), frames: data.frames}, () => this.draw(),
+            this.svg, run, () => this.draw(),
             place => this.survivors.pick(this.axis.nearest(data.marks.time, place)));
         const choices = switcher(data.choices.map(chart => chart.label), index => {
             this.chosen = data.choices[index];
@@ -156,10 +158,10 @@ class Timeline {
 
     legend() {
         /** @type {LegendEntry[]} */
-        const entries = this.chosen.layers.map(({name, colour, guilty}) => [
+        const entries = this.chosen.layers.map(({name, colour}) => [
             shape('rect', {width: 14, height: 12, rx: 2, stroke: colour,
                            fill: this.hidden.has(name) ? 'none' : colour}),
-            guilty ? `${name}, has a leak` : name,
+            name,
             () => {
                 if (!this.hidden.delete(name)) {
                     this.hidden.add(name);
