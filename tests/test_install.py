@@ -96,7 +96,7 @@ def gate_cpp_project(work, prefix):
     assert len(list(out.glob("track/*.db"))) == 5
 
 
-@pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="a sanitized build is not for installing")
+@pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="such a build is never installed")
 def test_outside_projects_are_gated_once_the_sources_are_gone(work, monkeypatch):
     monkeypatch.setenv("BUILD", str(BUILD_FOLDER))
     for name in SETTINGS_OF_OUTER_MAKE:
