@@ -87,10 +87,26 @@ def test_caches_pools_and_levels_are_innocent(work, growth, clock):
     assert work.report()["findings"] == []
 
 
+def test_the_young_blocks_of_many_stacks_are_no_leak(work, growth):
+    work.run(growth, "thin_but_freed", 30, "marks")
+    assert work.report()["findings"] == []
+
+
+def test_building_something_up_once_is_no_growth(work, growth):
+    work.run(growth, "load", 1, "nothing")
+    assert work.report()["findings"] == []
+
+
+def test_loading_a_locale_is_no_growth(work):
+    work.run("sleep", "0", env={"LC_ALL": "C.UTF-8"})
+    assert work.json("stairs")["findings"] == []
+
+
 @pytest.mark.parametrize(
     "scenario, marker, clock",
     [
         ("steady", "steady", "nothing"),
+        ("fitted_vector", "resize", "nothing"),
         ("busy", "busy", "frames"),
         ("texture", "texture", "nothing"),
         ("references", "take", "frames"),

@@ -41,7 +41,7 @@ class Soak:
 
 def soak(bench: Bench, program: Path, cycles: int) -> Soak:
     record = bench.scratch / "soak.db"
-    recording = bench.run([bench.track, "run", "-o", record, "--", program, str(cycles)])
+    recording = bench.run([bench.track, "run", "-qo", record, "--", program, str(cycles)])
     report = bench.interleave({"report": lambda: bench.run([bench.track, "report", record])})
     errors = [
         f"{finding['kind']} in {finding['site']['function']}"

@@ -15,6 +15,7 @@ struct window_cell {
 
 struct window_end {
     uint64_t frame;
+    int64_t time_ns;
     int64_t live_count; /* of all sites */
 };
 
@@ -40,6 +41,6 @@ static inline unsigned cell_ended(const struct window_cell *cell)
 
 /* Replaces the process's rows. `ends` describes the `count` windows that are closed. */
 void window_rows_store(struct process *process, const struct map *cells,
-                       const struct window_end *ends, unsigned count);
+                       const struct window_end *ends, unsigned count, unsigned paused);
 
 #endif

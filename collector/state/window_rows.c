@@ -7,7 +7,9 @@
 enum { FEWEST_WINDOWS = 4, BYTES_FOR_BEING_THERE = 64 };
 
 /* A build starts thousands of processes, and few of them run for long enough to matter. */
-enum { MOST_ROWS = 50000, EARLY_PROCESSES = 8, MOST_LATER_ROWS = 1000 };
+enum { MOST_ROWS = 30000, EARLY_PROCESSES = 8, MOST_LATER_ROWS = 1000 };
+
+enum { LONGEST_START_UP_NS = 2000000000, SHORTEST_REST_NS = 700000000, REST_PER_START_UP = 4 };
 
 struct candidate {
     uint64_t key;
@@ -23,6 +25,16 @@ static unsigned before_teardown(const struct window_end *ends, unsigned count)
     while (kept > count - count / 4 && ends[kept - 1].live_count < ends[kept - 2].live_count)
         kept--;
     return kept;
+}
+
+/* A program that then sits idle makes no more windows, and would seem to have grown to its end. */
+static bool was_only_start_up(const struct process *process, const struct window_end *ends,
+                              unsigned count)
+{
+    int64_t busy_ns = ends[count - 1].time_ns - ends[0].time_ns;
+    int64_t idle_ns = process->run->clock.now_ns - ends[count - 1].time_ns;
+    return process->frame == 0 && busy_ns < LONGEST_START_UP_NS && idle_ns > SHORTEST_REST_NS &&
+           idle_ns / REST_PER_START_UP > busy_ns;
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -90,18 +102,18 @@ static void store_cells(struct process *process, const struct map *cells,
 }
 
 void window_rows_store(struct process *process, const struct map *cells,
-                       const struct window_end *ends, unsigned count)
+                       const struct window_end *ends, unsigned count, unsigned paused)
 {
     struct record *record = process->run->record;
     store_write(record, SQL_forget_windows, "u", process->id);
     store_write(record, SQL_forget_cohorts, "u", process->id);
-    if (count < FEWEST_WINDOWS)
+    if (count < FEWEST_WINDOWS || was_only_start_up(process, ends, count))
         return;
     count = before_teardown(ends, count);
     struct map candidates = MAP_OF(struct candidate);
     weigh(&candidates, cells, count);
     bool matters = process->id <= EARLY_PROCESSES || process->frame > 0;
-    unsigned left_out = choose(&candidates, matters ? MOST_ROWS : MOST_LATER_ROWS);
+    unsigned left_out = paused + choose(&candidates, matters ? MOST_ROWS : MOST_LATER_ROWS);
     g_autoptr(GString) frames = g_string_new(NULL);
     for (unsigned i = 0; i < count; i++)
         g_string_append_printf(frames, "%c%" G_GUINT64_FORMAT, i ? ',' : '[', ends[i].frame);

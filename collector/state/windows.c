@@ -3,7 +3,20 @@
 
 #include "state/window_cells.h"
 
+#include <string.h>
+
 enum { ENOUGH_CYCLES = 4, MOST_CELLS = 1 << 20, NUMBERS = 1 << WINDOW_BITS };
+
+/*
+ * Counting costs two cache misses for each block that outlives its window. So once there are many
+ * cells, a site is paused for as long as its blocks are seen to live for a quarter of the run.
+ */
+enum { MANY_CELLS = 1 << 14, LONG_LIVES_TO_PAUSE = 3, LIVES_IN_A_RUN = 4 };
+
+struct paused_site {
+    uint64_t key;
+    struct trail *trail;
+};
 
 static const int64_t FIRST_STORE_NS = 2000000000;
 
@@ -15,14 +28,17 @@ struct cycle_count {
 struct window_history {
     struct process *process;
     struct map cells, cycles;
+    struct map paused; /* now or earlier */
     GPtrArray *listed;
-    bool by_frames, is_stopped;
+    bool by_frames, is_stopped, has_many_cells;
     uint64_t width, elapsed; /* in frames or troughs */
     unsigned open;           /* the open window's position, which is how many are closed */
     int64_t live_count;      /* of the closed windows */
     int64_t next_store_ns;
     struct window_end ends[MOST_WINDOWS];
-    uint8_t positions[NUMBERS]; /* by number */
+    /* By number. */
+    uint8_t positions[NUMBERS];
+    uint64_t starts[NUMBERS];
 };
 
 struct windows *windows_new(struct process *process)
@@ -33,6 +49,7 @@ struct windows *windows_new(struct process *process)
         .process = process,
         .cells = MAP_OF(struct window_cell),
         .cycles = MAP_OF(struct cycle_count),
+        .paused = MAP_OF(struct paused_site),
         .listed = g_ptr_array_new(),
         .width = 1,
         .next_store_ns = FIRST_STORE_NS,
@@ -45,6 +62,7 @@ static void stop(struct window_history *history)
     history->is_stopped = true;
     map_clear(&history->cells);
     map_clear(&history->cycles);
+    map_clear(&history->paused);
 }
 
 void windows_free(struct windows *windows)
@@ -71,7 +89,15 @@ static void add_to_cell(struct map *cells, uint64_t key, struct portion amount)
         portion_add(&((struct window_cell *)map_insert(cells, key))->amount, amount, 1);
 }
 
-/* Makes one window of every `factor` closed ones. The open one must be empty. */
+/* A pause misses ends, so what was counted before it is no longer true. */
+static bool is_true(const struct window_history *history, const struct window_cell *cell)
+{
+    const struct paused_site *site = map_find(&history->paused, cell_owner(cell));
+    return !site || (!site->trail->is_paused &&
+                     cell_born(cell) > history->positions[site->trail->last_paused]);
+}
+
+/* Makes one window of every `factor` closed ones, and drops the cells that are not true. */
 static void merge(struct windows *windows, unsigned factor)
 {
     struct window_history *history = windows->history;
@@ -82,7 +108,7 @@ static void merge(struct windows *windows, unsigned factor)
     MAP_EACH (struct window_cell, cell, &history->cells) {
         unsigned born = cell_born(cell) / factor, ended = cell_ended(cell);
         ended = ended == STILL_ALIVE ? ended : ended / factor;
-        if (born != ended)
+        if (born != ended && is_true(history, cell))
             add_to_cell(&merged, cell_key(cell_owner(cell), born, ended), cell->amount);
     }
     map_clear(&history->cells);
@@ -94,22 +120,44 @@ static void merge(struct windows *windows, unsigned factor)
         history->ends[i] = history->ends[(i + 1) * factor - 1];
 }
 
+/* A teardown ends long lives too, so only a window in which memory held its level may pause. */
+static void review_pause(struct windows *windows, struct trail *trail, bool has_held)
+{
+    struct window_history *history = windows->history;
+    if (trail->is_paused) {
+        trail->last_paused = windows->now;
+        trail->is_paused =
+            (uint64_t)trail->longest * LIVES_IN_A_RUN > history->starts[windows->now];
+    } else if (has_held && trail->long_lives >= LONG_LIVES_TO_PAUSE) {
+        ((struct paused_site *)map_insert(&history->paused, owner_of(trail)))->trail = trail;
+        trail->is_paused = true;
+        trail->long_lives = 0;
+    }
+}
+
 static void close_window(struct windows *windows)
 {
     struct window_history *history = windows->history;
+    for (guint i = 0; i < history->listed->len; i++)
+        history->live_count += ((struct trail *)history->listed->pdata[i])->young.count;
+    int64_t before = history->open ? history->ends[history->open - 1].live_count : 0;
+    bool has_held = history->live_count >= before - before / MOST_WINDOWS;
     for (guint i = 0; i < history->listed->len; i++) {
         struct trail *trail = history->listed->pdata[i];
-        add_to_cell(&history->cells, cell_key(owner_of(trail), history->open, STILL_ALIVE),
-                    trail->young);
-        history->live_count += trail->young.count;
+        review_pause(windows, trail, has_held);
+        if (!trail->is_paused)
+            add_to_cell(&history->cells, cell_key(owner_of(trail), history->open, STILL_ALIVE),
+                        trail->young);
         trail->young = (struct portion){0};
         trail->newest = (uint8_t)history->open;
         trail->is_listed = false;
     }
     g_ptr_array_set_size(history->listed, 0);
-    history->ends[history->open++] =
-        (struct window_end){history->process->frame, history->live_count};
+    history->ends[history->open++] = (struct window_end){
+        history->process->frame, history->process->run->clock.now_ns, history->live_count};
+    history->starts[windows->now + 1] = history->starts[windows->now] + history->elapsed;
     history->positions[++windows->now] = (uint8_t)history->open;
+    history->has_many_cells |= history->cells.count > MANY_CELLS;
     history->elapsed = 0;
 }
 
@@ -138,6 +186,9 @@ void windows_frame(struct windows *windows)
     /* However busy the start was, it becomes the first window. */
     close_window(windows);
     merge(windows, history->open);
+    memset(history->starts, 0, sizeof history->starts);
+    MAP_EACH (struct paused_site, site, &history->paused)
+        site->trail->longest = 0;
     history->by_frames = true;
     history->width = 1;
 }
@@ -152,14 +203,15 @@ static void count_cycle(struct window_history *history, const char *name)
         stop(history);
 }
 
-void windows_prepare_birth(struct windows *windows, struct trail *trail)
+/* A window closes after the birth, or a reallocated block would be missing at each window's end. */
+void windows_note_birth(struct windows *windows, struct trail *trail)
 {
-    if (windows->is_falling && !windows->history->by_frames)
-        advance(windows);
-    windows->is_falling = false;
     if (!trail->is_listed)
         g_ptr_array_add(windows->history->listed, trail);
     trail->is_listed = true;
+    if (windows->is_falling && !windows->history->by_frames)
+        advance(windows);
+    windows->is_falling = false;
 }
 
 /* Moves as much of `wanted` as there is out of both, and gives it. */
@@ -185,14 +237,21 @@ static bool end_in(struct window_history *history, const struct trail *trail, un
     if (!has_more)
         map_remove(&history->cells, alive);
     add_to_cell(&history->cells, cell_key(owner, born, history->open), taken);
-    history->live_count -= taken.count;
     return has_more;
 }
 
 void windows_end_older(struct windows *windows, struct trail *trail, uint16_t born,
                        struct portion ended)
 {
-    end_in(windows->history, trail, windows->history->positions[born], &ended);
+    struct window_history *history = windows->history;
+    history->live_count -= ended.count;
+    uint64_t run = history->starts[windows->now], life = run - history->starts[born];
+    if (history->has_many_cells && life * LIVES_IN_A_RUN > run) {
+        trail->longest = (uint32_t)MAX(trail->longest, MIN(life, UINT32_MAX));
+        trail->long_lives += !trail->is_paused && trail->long_lives < LONG_LIVES_TO_PAUSE;
+    }
+    if (!trail->is_paused)
+        end_in(history, trail, history->positions[born], &ended);
 }
 
 void windows_change(struct windows *windows, struct trail *trail, struct portion change)
@@ -203,11 +262,12 @@ void windows_change(struct windows *windows, struct trail *trail, struct portion
     struct portion less = more;
     portion_add(&less, change, -1);
     if (!is_empty(&more)) {
-        windows_prepare_birth(windows, trail);
         portion_add(&trail->young, more, 1);
+        windows_note_birth(windows, trail);
     }
     windows->is_falling |= less.count > 0;
     take_portion(&trail->young, &less);
+    windows->history->live_count -= less.count;
     for (int born = trail->newest; born >= 0 && !is_empty(&less); born--)
         if (!end_in(windows->history, trail, (unsigned)born, &less) && born == trail->newest)
             trail->newest = (uint8_t)MAX(born - 1, 0);
@@ -221,6 +281,8 @@ void windows_store(struct windows *windows, const struct snapshot *snapshot)
     if (snapshot->kind != SNAPSHOT_END && snapshot->time_ns < history->next_store_ns)
         return;
     history->next_store_ns = snapshot->time_ns + snapshot->time_ns / 2;
+    if (history->paused.count)
+        merge(windows, 1);
     window_rows_store(history->process, &history->cells, history->ends,
-                      history->is_stopped ? 0 : history->open);
+                      history->is_stopped ? 0 : history->open, (unsigned)history->paused.count);
 }

@@ -30,7 +30,11 @@ struct trail {
     uint32_t site;
     bool is_object_site;
     bool is_listed;       /* among the sites with births in the open window */
+    bool is_paused;       /* its blocks live too long to be judged, so they are not counted */
     uint8_t newest;       /* no later window has anything left */
+    uint16_t long_lives;  /* ends of blocks that had lived through much of the run */
+    uint16_t last_paused; /* the number of a window */
+    uint32_t longest;     /* of those lives, in frames or troughs */
     struct portion young; /* what is left of the open window */
 };
 
@@ -51,7 +55,7 @@ void windows_store(struct windows *windows, const struct snapshot *snapshot);
 void windows_change(struct windows *windows, struct trail *trail, struct portion change);
 
 /* The slow paths of the two below. */
-void windows_prepare_birth(struct windows *windows, struct trail *trail);
+void windows_note_birth(struct windows *windows, struct trail *trail);
 void windows_end_older(struct windows *windows, struct trail *trail, uint16_t born,
                        struct portion ended);
 
@@ -59,10 +63,11 @@ void windows_end_older(struct windows *windows, struct trail *trail, uint16_t bo
 static inline uint16_t windows_birth(struct windows *windows, struct trail *trail, int64_t count,
                                      int64_t bytes)
 {
-    if (windows->is_falling || !trail->is_listed)
-        windows_prepare_birth(windows, trail);
+    uint16_t born = windows->now;
     portion_add(&trail->young, (struct portion){count, bytes, 0}, 1);
-    return windows->now;
+    if (windows->is_falling || !trail->is_listed)
+        windows_note_birth(windows, trail);
+    return born;
 }
 
 static inline void windows_end(struct windows *windows, struct trail *trail, uint16_t born,

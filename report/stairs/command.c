@@ -27,7 +27,7 @@ static void show_timelines(struct context *context, const struct stairs *stairs,
             !is_judged             ? g_strdup("too few to judge")
             : timeline->stride > 1 ? g_strdup_printf("thinned to one mark in %s",
                                                      VIZ_WORDS(viz_count(timeline->stride)))
-            : timeline->left_out   ? g_strdup_printf("without %s that kept least",
+            : timeline->left_out   ? g_strdup_printf("without all or part of %s",
                                                      VIZ_COUNTED(timeline->left_out, "stacks"))
                                    : NULL;
         VIZ_ROW(table, viz_id(timeline->process),

@@ -8,8 +8,12 @@
 #include "policy/leak_rules.h"
 #include "policy/policy.h"
 
+#include <string.h>
+
 /* Naming a stack is slow, so of those that do not grow alone, only the busiest are looked at. */
 enum { MOST_BYSTANDERS = 4000 };
+
+enum { DEPTH_OF_ASPRINTF = 2 };
 
 struct member {
     const struct source *source;
@@ -17,8 +21,9 @@ struct member {
     enum strength alone;
     unsigned began;
     bool has_step, is_claimed;
-    struct amount live;       /* at the last mark */
-    struct member *successor; /* where its blocks are reallocated */
+    struct amount live;            /* at the last mark */
+    const struct viz_frame *cause; /* if it has a step */
+    struct member *successor;      /* where its blocks are reallocated */
 };
 
 struct search {
@@ -27,6 +32,8 @@ struct search {
     struct step_rules rules;
     GPtrArray *members, *found;
     struct site_chooser *chooser;
+    GHashTable *causes; /* the sites of the members that have a step */
+    bool lacks_members; /* so a sum of stacks is biased towards those that kept most */
 };
 
 static struct step_rules read_rules(const struct context *context)
@@ -69,6 +76,20 @@ static int likeliest_first(const void *left, const void *right)
            ?: ORDER(amount_size(b->live), amount_size(a->live)) ?: ORDER(b->live.count, a->live.count) ?: ORDER(b->source->total_count, a->source->total_count);
 }
 
+/* With neither marks nor frames, one call of setlocale or dlopen can fill a short run. */
+static bool is_start_of_c_library(const struct search *search, const struct viz_stack *stack)
+{
+    const struct timeline *timeline = search->timeline;
+    if (timeline->has_marks || timeline_waypoint(timeline, timeline->waypoints->len)->frame > 0)
+        return false;
+    size_t depth = 0;
+    while (depth < stack->count && frame_owner(stack->frames[depth]) == OWNER_RUNTIME &&
+           !strstr(stack->frames[depth]->module ?: "", "c++"))
+        depth++;
+    const char *called = depth ? stack->frames[depth - 1]->function : NULL;
+    return depth > DEPTH_OF_ASPRINTF || (called && g_str_has_suffix(called, "setlocale"));
+}
+
 /* Leaves the members empty if nothing of this matter is kept after the first cycle. */
 static void enlist(struct search *search, const GPtrArray *sources, enum matter matter)
 {
@@ -86,9 +107,13 @@ static void enlist(struct search *search, const GPtrArray *sources, enum matter 
     unsigned suspects = 0, bystanders = 0, kept = 0;
     for (unsigned i = 0; may_grow && i < members->len; i++) {
         struct member *member = members->pdata[i];
-        if (!member->alone && ++*(member->has_step ? &suspects : &bystanders) > MOST_BYSTANDERS)
+        if (!member->alone && ++*(member->has_step ? &suspects : &bystanders) > MOST_BYSTANDERS) {
+            search->lacks_members |= member->source->changes->len > 1 || member->has_step;
             continue;
+        }
         member->stack = context_stack(search->context, member->source->stack);
+        if (is_start_of_c_library(search, member->stack))
+            continue;
         members->pdata[i] = members->pdata[kept];
         members->pdata[kept++] = member;
     }
@@ -97,24 +122,28 @@ static void enlist(struct search *search, const GPtrArray *sources, enum matter 
 
 static char *likeness_of(const struct member *member)
 {
-    return g_strdup_printf("%p %.0f", (void *)site_of(member->stack),
-                           (double)amount_size(member->live) / (double)MAX(member->live.count, 1));
+    return g_strdup_printf("%p %" G_GINT64_FORMAT, (void *)site_of(member->stack),
+                           amount_size(member->live));
 }
 
-/* A first cycle that keeps just what later ones do is part of the leak, not an innocent caller. */
+/* Among stacks that each leak once, the first cycle's is one more, and no innocent caller. */
 static void tell_chooser(struct search *search)
 {
-    g_autoptr(GHashTable) harmful = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) single = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < search->members->len; i++) {
         struct member *member = search->members->pdata[i];
-        if (member->has_step) {
-            g_hash_table_add(harmful, likeness_of(member));
-        } else if (member->live.count == 1 && member->source->total_count == 1 &&
-                   member->live.bytes > 0) {
-            g_autofree char *likeness = likeness_of(member);
-            member->has_step = g_hash_table_contains(harmful, likeness);
-        }
+        bool is_single = member->live.count == 1 && member->source->total_count == 1;
+        g_autofree char *likeness = is_single ? likeness_of(member) : NULL;
+        if (is_single && member->has_step)
+            g_hash_table_add(single, g_steal_pointer(&likeness));
+        else if (is_single)
+            member->has_step = g_hash_table_contains(single, likeness);
         site_chooser_add(search->chooser, member->stack, member->has_step);
+    }
+    for (unsigned i = 0; i < search->members->len; i++) {
+        struct member *member = search->members->pdata[i];
+        member->cause = member->has_step ? site_chooser_pick(search->chooser, member->stack) : NULL;
+        g_hash_table_add(search->causes, (void *)member->cause);
     }
 }
 
@@ -172,7 +201,7 @@ static struct stair *judge_together(const struct search *search, const GPtrArray
 static void judge_group(struct search *search, const GPtrArray *group)
 {
     const struct member *best = group->pdata[0];
-    if (group->len == 1 && !best->alone)
+    if (!best->alone && (group->len == 1 || search->lacks_members))
         return;
     struct stair *stair = judge_together(search, group, STRENGTH_NONE, group->len);
     if (!stair && best->alone)
@@ -180,11 +209,11 @@ static void judge_group(struct search *search, const GPtrArray *group)
                     ?: judge_together(search, group, best->alone, 1);
     if (!stair)
         return;
-    stair->site = best->has_step ? site_chooser_pick(search->chooser, best->stack) : NULL;
+    stair->site = best->cause ?: site_of(best->stack);
     for (unsigned i = 0; i < group->len; i++) {
         struct member *member = group->pdata[i];
         member->is_claimed = true;
-        if (!member->has_step || site_chooser_pick(search->chooser, member->stack) != stair->site)
+        if (member->has_step && member->cause != stair->site)
             stair->site = site_of(best->stack);
     }
     g_ptr_array_add(search->found, stair);
@@ -214,11 +243,15 @@ static void judge_groups(struct search *search, grouping *place_of)
         judge_group(search, groups->pdata[i]);
 }
 
+/* The stacks through a line that kept nothing count too, or the sum would be of lucky survivors. */
 static const void *by_cause(const struct search *search, const struct member *member)
 {
-    if (!member->has_step)
-        return NULL;
-    return (const void *)site_chooser_pick(search->chooser, member->stack) ?: member;
+    if (member->has_step)
+        return (const void *)member->cause ?: member;
+    for (size_t i = 0; i < member->stack->count; i++)
+        if (g_hash_table_contains(search->causes, member->stack->frames[i]))
+            return member->stack->frames[i];
+    return NULL;
 }
 
 static const void *by_line(G_GNUC_UNUSED const struct search *search, const struct member *member)
@@ -269,13 +302,18 @@ void stairs_search(struct context *context, const struct timeline *timeline,
 {
     for (enum matter matter = 0; matter < MATTERS; matter++) {
         g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(g_free);
-        struct search search = {context,
-                                timeline,
-                                read_rules(context),
-                                members,
-                                found,
-                                matter == MATTER_REFERENCES ? site_chooser_for_references(context)
-                                                            : site_chooser_new(context)};
+        g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
+        struct search search = {
+            .context = context,
+            .timeline = timeline,
+            .rules = read_rules(context),
+            .members = members,
+            .found = found,
+            .chooser = matter == MATTER_REFERENCES ? site_chooser_for_references(context)
+                                                   : site_chooser_new(context),
+            .causes = causes,
+            .lacks_members = timeline->left_out > 0,
+        };
         enlist(&search, sources, matter);
         tell_chooser(&search);
         judge_groups(&search, by_cause);

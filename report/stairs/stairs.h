@@ -58,7 +58,11 @@ static inline int64_t stair_bytes_pace(const struct stair *stair)
 /* The number of the cycle or window of its first step. */
 static inline int64_t stair_began(const struct stair *stair)
 {
-    return timeline_waypoint(stair->timeline, stair->staircase->verdict.began - 1)->number + 1;
+    const struct staircase *staircase = stair->staircase;
+    bool was_growing = staircase->verdict.began == 2 && staircase->live[1].count > 0;
+    return was_growing
+               ? 2
+               : timeline_waypoint(stair->timeline, staircase->verdict.began - 1)->number + 1;
 }
 
 /* Between the files of this folder */
@@ -76,7 +80,8 @@ void stair_show(struct context *context, const struct stair *stair, bool with_ho
                 struct viz_node *details);
 
 /* For references without a holder: gives the finding a stack, a site and maybe suspects. */
-void stair_name_suspects(struct context *context, const struct stair *stair, struct finding *finding);
+void stair_name_suspects(struct context *context, const struct stair *stair,
+                         struct finding *finding);
 
 /* "3 objects of type Texture", "0.33 blocks". */
 char *stair_amount_words(const struct stair *stair, double count);

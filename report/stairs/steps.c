@@ -7,9 +7,10 @@
 #include <glib.h>
 #include <math.h>
 
-enum { FEWEST_EQUAL_STEPS = 4, LONGEST_PERIOD = 64, SURELY_TOO_MANY = 48 };
+enum { FEWEST_EQUAL_STEPS = 4, LONGEST_PERIOD = 64, SURELY_TOO_MANY = 48, EXPLOSION = 3 };
 
-static const double LEAST_VARIANCE = 0.1; /* of sizes, over their mean squared */
+static const double LEAST_VARIANCE = 0.1;   /* of sizes, over their mean squared */
+static const double EXPLOSIVE_SHARE = 0.68; /* of all steps, in the last EXPLOSION cycles */
 static const double LEAST_FACTOR = 1.4, PACE_SPREAD = 3, LATENESS = 1.2; /* of a doubling */
 
 /* The cycles from some step to the last that can be judged. */
@@ -85,6 +86,17 @@ static double persistence(const struct steps *steps, const struct stretch *stret
     }
     /* Equal sizes may be luck, which a rule of their own weighs. */
     return excess / sqrt(spread * MAX(variance, LEAST_VARIANCE * mean_size * mean_size));
+}
+
+/* While a container doubles and nothing else is freed, each window is twice as full as the last. */
+static bool is_explosive(const struct steps *steps, const struct stretch *stretch)
+{
+    double total = 0, latest = 0;
+    for (unsigned cycle = stretch->first; cycle <= stretch->last; cycle++) {
+        total += (double)steps->sizes[cycle];
+        latest += cycle + EXPLOSION > stretch->last ? (double)steps->sizes[cycle] : 0;
+    }
+    return stretch->count >= 3 * EXPLOSION - 1 && latest > EXPLOSIVE_SHARE * total;
 }
 
 static enum strength judge_stretch(const struct steps *steps, const struct stretch *stretch,
@@ -173,7 +185,7 @@ struct verdict steps_judge(const struct steps *steps, const struct step_rules *r
 {
     struct verdict verdict = {STRENGTH_NONE, STEPS_UNEVEN, 0};
     struct stretch whole = stretch_from(steps, 2, 0);
-    if (whole.count < MAX(rules->min_steps, 2))
+    if (whole.count < MAX(rules->min_steps, 2) || is_explosive(steps, &whole))
         return verdict;
     unsigned equal = equal_from(steps, rules);
     if (equal)

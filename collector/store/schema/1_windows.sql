@@ -4,7 +4,7 @@
 CREATE TABLE window_set (
     process INTEGER PRIMARY KEY REFERENCES process,
     frames TEXT NOT NULL,      -- JSON: the frame at which each window ends
-    left_out INTEGER NOT NULL  -- sites that kept too little to be among those below
+    left_out INTEGER NOT NULL  -- sites of a large process that are missing below, or were paused
 );
 
 -- What outlived its window, for sites that kept something from the later half of the windows.

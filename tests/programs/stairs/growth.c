@@ -95,11 +95,26 @@ STEP void thin(int cycle)
     descend(cycle);
 }
 
+/* A new stack in each cycle, whose block is freed 12 cycles later. */
+STEP void thin_but_freed(int cycle)
+{
+    descend(10 + cycle);
+    if (cycle > 12) {
+        free(blocks[cycle - 13]);
+        blocks[cycle - 13] = NULL;
+    }
+}
+
 STEP void resize(size_t bytes)
 {
     void *larger = realloc(blocks[0], bytes); /* resize */
     blocks[0] = larger ?: blocks[0];
     block_count = 1;
+}
+
+STEP void fitted_vector(int cycle)
+{
+    resize(cycle * 64L);
 }
 
 STEP void hopping_vector(int cycle)
@@ -118,6 +133,24 @@ STEP void doubling_vector(int cycle)
     if ((cycle & (cycle - 1)) == 0)
         resize(cycle * 64L);
     scratch = NULL;
+}
+
+/* No cycle at all: one long load, into a table that doubles. */
+STEP void load(int cycle)
+{
+    (void)cycle;
+    void **table = NULL;
+    for (size_t count = 0; count < 20000; count++) {
+        void **larger =
+            count & (count - 1) ? table : realloc(table, (count * 2 + 1) * sizeof *table);
+        if (!larger)
+            abort();
+        table = larger;
+        table[count] = malloc(24);
+    }
+    for (size_t i = 0; i < 20000; i++)
+        free(table[i]);
+    free(table);
 }
 
 STEP void *describe(int cycle)
@@ -229,8 +262,11 @@ static const struct {
     {"one_old_free", one_old_free},
     {"backlog", backlog},
     {"thin", thin},
+    {"thin_but_freed", thin_but_freed},
     {"hopping_vector", hopping_vector},
     {"doubling_vector", doubling_vector},
+    {"fitted_vector", fitted_vector},
+    {"load", load},
     {"nested", nested},
     {"mapping", mapping},
     {"pool_blocks", pool_blocks},
