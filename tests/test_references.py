@@ -128,6 +128,6 @@ def test_the_site_is_above_pointers_containers_and_helpers(tmp_path, compiler, o
     program = work.build(source, optimization, *LINK_SHARED, compiler=compiler)
     for arguments, confidence in (((), "exact"), (("anonymous",), "inferred")):
         work.run(program, *arguments)
-        (finding,) = [f for f in work.findings() if f["kind"] != "lost" or not arguments]
+        (finding,) = work.findings()
         assert brief(finding) == ("unreleased", line_of(source, "guilty"), 2, "references")
         assert finding["confidence"] == confidence

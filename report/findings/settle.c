@@ -118,6 +118,18 @@ static void claim(GHashTable *causes, struct finding *finding, const struct viz_
         g_hash_table_insert(causes, g_steal_pointer(&key), finding);
 }
 
+/* A lost block that leads to a leaked object, or to its holder, is the same cause. */
+static struct finding *explanation_by_stack(GHashTable *by_stack, const struct finding *finding)
+{
+    if (finding->kind != KIND_LOST && finding->kind != KIND_STAIR_STEP)
+        return NULL;
+    struct finding *first = g_hash_table_lookup(by_stack, finding->stack);
+    for (unsigned i = 0; i < finding->explained_stacks->len; i++)
+        if (!first || first->kind == finding->kind)
+            first = g_hash_table_lookup(by_stack, finding->explained_stacks->pdata[i]);
+    return first;
+}
+
 static void fold_later_kinds(GPtrArray *all)
 {
     g_autoptr(GPtrArray) taken = take_all(all);
@@ -128,21 +140,20 @@ static void fold_later_kinds(GPtrArray *all)
         struct finding *finding = taken->pdata[i];
         g_autofree char *key = fold_key(finding, finding->site);
         struct finding *first = g_hash_table_lookup(causes, key);
-        if ((!first || first->kind == finding->kind) && finding->kind >= KIND_LOST &&
-            finding->kind <= KIND_STAIR_STEP)
-            first = g_hash_table_lookup(by_stack, finding->stack);
+        if (!first || first->kind == finding->kind)
+            first = explanation_by_stack(by_stack, finding);
         if (first && first->kind != finding->kind) {
             first->severity = MIN(first->severity, finding->severity);
             g_ptr_array_add(first->folded, finding);
-            continue;
+        } else {
+            g_ptr_array_add(all, first = finding);
+            claim(causes, finding, finding->site);
         }
-        g_ptr_array_add(all, finding);
-        claim(causes, finding, finding->site);
         for (unsigned k = 0; k < finding->explains->len; k++)
-            claim(causes, finding, finding->explains->pdata[k]);
+            claim(causes, first, finding->explains->pdata[k]);
         for (unsigned k = 0; k < finding->explained_stacks->len; k++)
             if (!g_hash_table_contains(by_stack, finding->explained_stacks->pdata[k]))
-                g_hash_table_insert(by_stack, finding->explained_stacks->pdata[k], finding);
+                g_hash_table_insert(by_stack, finding->explained_stacks->pdata[k], first);
     }
 }
 

@@ -100,6 +100,7 @@ static void add_findings(struct context *context, struct findings *findings, str
             finding->count += part.roots;
             finding->bytes += part.bytes;
             g_array_append_val(parts, part);
+            g_ptr_array_add(finding->explained_stacks, (void *)part.stack);
         } while ((has_row = query_next(row)) && query_int(row, ROOT_SITE) == root_site);
         show_parts(finding, parts, chooser);
     }

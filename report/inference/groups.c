@@ -2,17 +2,18 @@
 #include "inference/groups.h"
 
 #include "inference/reduction.h"
+#include "inference/weights.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     MOST_GROUPS = 2000,
+    MOST_OPEN_GROUPS = 100,
     MOST_TRIALS = 20000, /* in each stage */
     MOST_PAIRED_NODES = 200,
 };
 
-static const double BEYOND_DOUBT = 25, SAME_CALL = 3.5, KINSHIP = 4, ANY_GROUP = 1, SIZE = 1.5;
+static const double BEYOND_DOUBT = 25, SAME_CALL = 3.5;
 
 struct finder {
     struct search *search;
@@ -26,21 +27,6 @@ struct half {
     uint64_t print;
     const struct node *first, *second;
 };
-
-void groups_sum(const struct table *table, const struct column_set *columns, int64_t *sums)
-{
-    memset(sums, 0, table->rows->len * sizeof *sums);
-    for (unsigned i = 0; i < table->columns->len; i++) {
-        const int64_t *counts = set_has(columns, i) ? table_leaf(table, i)->counts : NULL;
-        for (unsigned row = 0; counts && row < table->rows->len; row++)
-            sums[row] += counts[row];
-    }
-}
-
-double groups_kinship(const struct kinship *kinship, const struct column_set *columns)
-{
-    return KINSHIP * kinship_within(kinship, columns);
-}
 
 /* A release cannot come before its take, so going back from the end, the count stays at 0 or more.
  */
@@ -60,41 +46,10 @@ static bool fits_history(const struct table *table, const struct column_set *col
     return true;
 }
 
-/* The entropy of some numbers, as if they were normally distributed. */
-static double spread_of(double count, double sum, double squares)
-{
-    double variance = MAX(squares / count - sum * sum / count / count, 0);
-    return (count - 1) / 2 * log1p(2 * G_PI * G_E * variance);
-}
-
-/* How unlikely it is that releases match these takes by chance, in the rows where they do. */
-static double surprise(const struct finder *finder, const struct column_set *columns)
-{
-    const struct table *table = finder->search->table;
-    struct column_set takes = table_takes_among(table, columns);
-    groups_sum(table, &takes, finder->sums);
-    double rows = 0, used = 0, sum = 0, squares = 0;
-    for (unsigned row = 0; row < table->rows->len; row++) {
-        if (finder->search->allowance && table->surplus[row])
-            continue;
-        double count = (double)finder->sums[row];
-        rows++;
-        used += count > 0;
-        sum += count;
-        squares += count * count;
-    }
-    if (used == 0)
-        return 0;
-    /* For a line that few objects went through, it is mostly which ones did. */
-    double which = lgamma(rows + 1) - lgamma(used + 1) - lgamma(rows - used + 1);
-    return MIN(spread_of(rows, sum, squares), which + spread_of(used, sum, squares)) +
-           SIZE * log(sum / used);
-}
-
 static bool is_possible(const struct finder *finder, const struct column_set *columns)
 {
     const struct search *search = finder->search;
-    groups_sum(search->table, columns, finder->sums);
+    table_sum_rows(search->table, columns, finder->sums);
     bool leaks = false;
     for (unsigned row = 0; row < search->table->rows->len; row++) {
         int64_t sum = finder->sums[row];
@@ -114,10 +69,7 @@ static void propose(struct finder *finder, const struct column_set *columns, dou
         !g_hash_table_add(finder->tried, g_bytes_new(columns, sizeof *columns)) ||
         !is_possible(finder, columns))
         return;
-    struct group group = {*columns, .kinship = groups_kinship(search->kinship, columns)};
-    for (size_t i = 0; i < G_N_ELEMENTS(columns->words); i++)
-        group.size += __builtin_popcountll(columns->words[i]);
-    group.weight = ANY_GROUP + prior + surprise(finder, columns) + group.kinship;
+    struct group group = group_weigh(search, columns, prior);
     if (group.weight > 0)
         g_array_append_val(search->groups, group);
 }
@@ -193,7 +145,7 @@ static void propose_halves(struct finder *finder, const struct half *takes,
     /* Each further member is one more chance of a coincidence. */
     int further = (takes->second != NULL) + (releases->second != NULL);
     propose(finder, &columns,
-            -MIN(oddness / 2, ANY_GROUP * 0.9) - further * log(finder->search->table->nodes->len));
+            -oddness / 2 - further * log(finder->search->table->nodes->len));
 }
 
 /* One or two takes against one or two releases, which needs few rows. */
@@ -272,22 +224,12 @@ void groups_search(struct search *search)
         propose_calls(&finder);
     propose_matches(&finder, false);
     close_sure_groups(search);
+    /* A larger group may be a leaking one and a stray release, so it stays open if time allows. */
     propose_matches(&finder, true);
-    close_sure_groups(search);
+    if (search->groups->len > MOST_OPEN_GROUPS)
+        close_sure_groups(search);
     propose_reduced(&finder);
-    close_sure_groups(search);
-}
-
-struct group groups_pack(const GArray *groups, struct column_set taken)
-{
-    struct group packing = {.columns = taken};
-    for (unsigned i = 0; i < groups->len; i++) {
-        const struct group *group = &g_array_index(groups, struct group, i);
-        if (sets_meet(&group->columns, &packing.columns))
-            continue;
-        set_join(&packing.columns, &group->columns);
-        packing.weight += group->weight;
-        packing.kinship += group->kinship;
-    }
-    return packing;
+    if (search->groups->len > MOST_OPEN_GROUPS)
+        close_sure_groups(search);
+    g_array_sort(search->groups, best_first);
 }

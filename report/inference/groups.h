@@ -25,13 +25,4 @@ struct search {
 /* Fills `groups`. Without an allowance, groups beyond doubt are closed instead of listed. */
 void groups_search(struct search *search);
 
-/* Chooses groups that meet neither each other nor `taken`, and adds their columns to it. */
-struct group groups_pack(const GArray *groups, struct column_set taken);
-
-/* The weight that names and places give to a set. */
-double groups_kinship(const struct kinship *kinship, const struct column_set *columns);
-
-/* Writes the sum of some columns, for each row. */
-void groups_sum(const struct table *table, const struct column_set *columns, int64_t *sums);
-
 #endif

@@ -9,7 +9,7 @@
 enum { MOST_LEAKS = 64, MOST_SUSPECTS = 5 };
 
 static const double SEPARATE_LEAK = 10; /* the weight that parts two leaks which could be one */
-static const double NEGLIGIBLE = 0.01;
+static const double IMPLAUSIBLE = 15, NEGLIGIBLE = 0.01;
 
 struct solver {
     const struct table *table;
@@ -35,9 +35,8 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
 {
     const struct table *table = solver->table;
     const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
-    struct column_set open = table_all_but(table, &first->packing.columns);
     const struct column *take = busiest(table, &first->takes, false);
-    const struct column *release = busiest(table, &open, true);
+    const struct column *release = busiest(table, &first->division.leaking, true);
     is_sure &= take && take->lines[0];
     struct leak leak = {{.stack = take ? take->stack : 0,
                          .release_stack = release ? release->stack : 0,
@@ -62,17 +61,17 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
 static void share_out(struct solver *solver, const struct column_set *group, int64_t *surplus)
 {
     const struct table *table = solver->table;
-    struct column_set takes = table_takes_among(table, group), blamed = table_all_but(table, group);
+    struct column_set takes = table_side_of(table, group, false), blamed = table_all_but(table, group);
     g_autofree int64_t *whole = g_memdup2(surplus, table->rows->len * sizeof *surplus);
     g_autofree int64_t *all = g_new(int64_t, table->rows->len);
     g_autofree int64_t *own = g_new(int64_t, table->rows->len);
-    groups_sum(table, &takes, all);
+    table_sum_rows(table, &takes, all);
     while (solver->leaks->len < MOST_LEAKS) {
         g_autoptr(GArray) suspects = suspects_for_some(&solver->balanced, surplus, &blamed);
         if (suspects->len == 0)
             return;
         const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
-        groups_sum(table, &first->takes, own);
+        table_sum_rows(table, &first->takes, own);
         bool is_needed = false;
         for (unsigned row = 0; row < table->rows->len; row++) {
             is_needed |= whole[row] > all[row] - own[row];
@@ -87,9 +86,9 @@ static void share_out(struct solver *solver, const struct column_set *group, int
 static bool is_plausible(const struct solver *solver, const GArray *suspects,
                          struct column_set others)
 {
-    set_join(&others, &solver->balanced.closed);
-    return suspects->len && g_array_index(suspects, struct suspect, 0).packing.weight >
-                                groups_pack(solver->balanced.groups, others).weight - SEPARATE_LEAK;
+    struct division best = groups_divide(&solver->balanced, &others, &(struct column_set){0});
+    return suspects->len &&
+           g_array_index(suspects, struct suspect, 0).division.weight > best.weight - IMPLAUSIBLE;
 }
 
 static void blame_group(struct solver *solver, const struct column_set *group,
@@ -97,7 +96,7 @@ static void blame_group(struct solver *solver, const struct column_set *group,
 {
     const struct table *table = solver->table;
     g_autofree int64_t *surplus = g_new(int64_t, table->rows->len);
-    groups_sum(table, group, surplus);
+    table_sum_rows(table, group, surplus);
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, surplus, *others);
     if (!is_plausible(solver, suspects, *others)) {
         share_out(solver, group, surplus);
@@ -119,7 +118,7 @@ static void find_part(const struct solver *solver, const struct column_set *used
     g_autofree int64_t *sums = g_new(int64_t, table->rows->len);
     for (unsigned i = 0; i < groups->len; i++) {
         const struct group *group = &g_array_index(groups, struct group, i);
-        groups_sum(table, &group->columns, sums);
+        table_sum_rows(table, &group->columns, sums);
         bool is_one_lines =
             suspects->len &&
             sets_meet(&group->columns, &g_array_index(suspects, struct suspect, 0).takes);
@@ -135,14 +134,12 @@ static void find_part(const struct solver *solver, const struct column_set *used
 static struct column_set cleared_columns(const struct solver *solver)
 {
     const struct table *table = solver->table;
-    struct column_set none = {0}, taken = solver->balanced.closed;
+    struct column_set none = {0};
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, table->surplus, none);
-    if (!is_plausible(solver, suspects, none))
-        return groups_pack(solver->balanced.groups, taken).columns;
-    const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
-    struct column_set open = table_all_but(table, &first->packing.columns);
-    set_join(&open, &first->takes);
-    return table_all_but(table, &open);
+    struct division division = is_plausible(solver, suspects, none)
+                                   ? g_array_index(suspects, struct suspect, 0).division
+                                   : groups_divide(&solver->balanced, &none, &none);
+    return table_all_but(table, &division.leaking);
 }
 
 /* What no balanced group clears, as one set of columns for each leak. */
@@ -154,7 +151,7 @@ static GArray *separate_leaks(const struct solver *solver)
     g_autofree int64_t *surplus = g_new(int64_t, table->rows->len);
     for (;;) {
         struct column_set part = table_all_but(table, &used);
-        groups_sum(table, &part, surplus);
+        table_sum_rows(table, &part, surplus);
         if (table_total(table, surplus) == 0)
             return parts;
         if (parts->len < MOST_LEAKS)

@@ -11,6 +11,8 @@
 
 enum { MOST_RANKED = 24 };
 
+/* A rate of leaking has the prior Beta(RARE_RATES, 1), and beside that, odds of ALWAYS to be 1. */
+static const double RARE_RATES = 0.25, ALWAYS = 0.5;
 static const double MAKER = 0.5, STORER = 3, NOT_THE_USERS = 5;
 
 static bool covers(const struct table *table, const int64_t *takes, const int64_t *surplus)
@@ -30,8 +32,9 @@ static double fit(const struct table *table, const int64_t *takes, const int64_t
         if (k > 0)
             ways += table_objects(table, row) * (lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1));
     }
-    double sometimes = ways + lgamma(leaked + 1) + lgamma(taken - leaked + 1) - lgamma(taken + 2);
-    return leaked < taken ? sometimes : log1p(exp(sometimes));
+    double sometimes = ways + log(RARE_RATES) + lgamma(leaked + RARE_RATES) +
+                       lgamma(taken - leaked + 1) - lgamma(taken + RARE_RATES + 1);
+    return leaked < taken ? sometimes : log(ALWAYS + exp(sometimes));
 }
 
 /*
@@ -132,27 +135,23 @@ GArray *suspects_for_all(const struct search *balanced, const int64_t *surplus,
     const struct table *table = balanced->table;
     set_join(&others, &balanced->closed);
     /* A line that seldom leaks has callers that balance; it is tried with and without them. */
-    struct group best = groups_pack(balanced->groups, others);
+    struct division best = groups_divide(balanced, &others, &(struct column_set){0});
+    struct column_set cleared = table_all_but(table, &best.leaking);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct suspect));
     list_takes(balanced, &others, candidates);
-    list_takes(balanced, &best.columns, candidates);
+    list_takes(balanced, &cleared, candidates);
 
     GArray *suspects = g_array_new(FALSE, FALSE, sizeof(struct suspect));
     g_autofree int64_t *takes = g_new(int64_t, table->rows->len);
     for (unsigned i = 0; i < candidates->len; i++) {
         struct suspect suspect = g_array_index(candidates, struct suspect, i);
-        groups_sum(table, &suspect.takes, takes);
+        table_sum_rows(table, &suspect.takes, takes);
         if (!covers(table, takes, surplus))
             continue;
-        struct column_set taken = others;
-        set_join(&taken, &suspect.takes);
-        suspect.packing = groups_pack(balanced->groups, taken);
-        suspect.score += suspect.packing.weight + fit(table, takes, surplus);
-        suspect.plain_score = suspect.score - suspect.packing.kinship;
-        struct column_set leaking = table_all_but(table, &suspect.packing.columns);
-        set_join(&leaking, &suspect.takes);
-        suspect.score += groups_kinship(balanced->kinship, &leaking) -
-                         MAKER * kinship_has_maker(balanced->kinship, &suspect.takes) - STORER * kinship_are_storers(balanced->kinship, &suspect.takes);
+        suspect.division = groups_divide(balanced, &others, &suspect.takes);
+        suspect.score += suspect.division.weight + fit(table, takes, surplus);
+        suspect.plain_score = suspect.score - suspect.division.kinship;
+        suspect.score -= MAKER * kinship_has_maker(balanced->kinship, &suspect.takes) + STORER * kinship_are_storers(balanced->kinship, &suspect.takes);
         g_array_append_val(suspects, suspect);
     }
     return rank_by_line(table, suspects, surplus);
@@ -168,13 +167,13 @@ GArray *suspects_for_some(const struct search *balanced, const int64_t *surplus,
     g_autofree int64_t *takes = g_new(int64_t, table->rows->len);
     for (unsigned i = 0; i < candidates->len; i++) {
         struct suspect suspect = g_array_index(candidates, struct suspect, i);
-        groups_sum(table, &suspect.takes, takes);
+        table_sum_rows(table, &suspect.takes, takes);
         double taken = table_total(table, takes);
         for (unsigned row = 0; row < table->rows->len; row++)
             takes[row] = MIN(takes[row], surplus[row]);
         double explained = table_total(table, takes);
         suspect.score = suspect.plain_score = log(explained * explained / (taken + 1));
-        suspect.packing.columns = *others;
+        suspect.division.leaking = table_all_but(table, others);
         g_array_append_vals(suspects, &suspect, explained > 0);
     }
     return rank_by_line(table, suspects, surplus);

@@ -2,11 +2,11 @@
 #ifndef REPORT_INFERENCE_SUSPECTS_H
 #define REPORT_INFERENCE_SUSPECTS_H
 
-#include "inference/groups.h"
+#include "inference/weights.h"
 
 struct suspect {
     struct column_set takes;
-    struct group packing;      /* the groups that can be formed without it */
+    struct division division; /* the best that leaves it uncleared */
     double score, plain_score; /* with and without what names and places say */
     const struct viz_frame *line;
     double odds, plain_odds; /* as shares of all */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const double IN_ONE_FUNCTION = 1.5, IN_SEVERAL = 0.2;
+static const double BEYOND_THE_FLOW = 8, IN_ONE_FUNCTION = 1.5, IN_SEVERAL = 0.2;
 
 static void *stack_key(struct call_count call)
 {
@@ -26,6 +26,16 @@ int64_t table_sum(const struct table *table, const struct tally *tally,
         sum += set_has(columns, table_column_of(table, call)) ? call.count : 0;
     }
     return sum;
+}
+
+void table_sum_rows(const struct table *table, const struct column_set *columns, int64_t *sums)
+{
+    memset(sums, 0, table->rows->len * sizeof *sums);
+    for (unsigned i = 0; i < table->columns->len; i++) {
+        const int64_t *counts = set_has(columns, i) ? table_leaf(table, i)->counts : NULL;
+        for (unsigned row = 0; counts && row < table->rows->len; row++)
+            sums[row] += counts[row];
+    }
 }
 
 double table_total(const struct table *table, const int64_t *by_row)
@@ -53,13 +63,13 @@ struct column_set table_all_but(const struct table *table, const struct column_s
     return rest;
 }
 
-struct column_set table_takes_among(const struct table *table, const struct column_set *columns)
+struct column_set table_side_of(const struct table *table, const struct column_set *columns, bool is_release)
 {
-    struct column_set takes = {0};
+    struct column_set side = {0};
     for (unsigned i = 0; i < table->columns->len; i++)
-        if (set_has(columns, i) && !table_column(table, i)->is_release)
-            set_add(&takes, i);
-    return takes;
+        if (set_has(columns, i) && table_column(table, i)->is_release == is_release)
+            set_add(&side, i);
+    return side;
 }
 
 /* By source position and not by address, so that ties fall the same way in every run. */
@@ -153,12 +163,37 @@ static void fold_stacks(struct table *table, const GArray *stacks)
     }
 }
 
-/* Callers in one function mostly treat what they get alike. */
-static double oddness_of_fork(const struct table *table, const struct node *node)
+/* Whether the function of this line has several others that lead to calls of the same side. */
+static bool is_in_the_flow(const struct table *table, const struct viz_frame *line, bool is_release)
 {
-    const struct viz_frame *first = table_column(table, node->first)->lines[node->depth];
-    const struct viz_frame *last = table_column(table, node->end - 1)->lines[node->depth];
-    return first && last && first->function == last->function ? IN_ONE_FUNCTION : IN_SEVERAL;
+    const struct viz_frame *other = NULL;
+    for (unsigned i = 0; i < table->columns->len; i++) {
+        const struct column *column = table_column(table, i);
+        for (unsigned k = 0; column->is_release == is_release && k < MOST_DEPTH; k++) {
+            const struct viz_frame *met = column->lines[k];
+            if (!met || met->function != line->function || met == line || met == other)
+                continue;
+            if (other)
+                return true;
+            other = met;
+        }
+    }
+    return false;
+}
+
+/*
+ * A helper's callers each do their own thing. Callers in one function mostly do alike, and those
+ * beyond the program's own flow, such as its main loop, nearly always. `depth` is the node's first.
+ */
+static double oddness_of_fork(const struct table *table, const struct node *node, unsigned depth)
+{
+    const struct column *first = table_column(table, node->first);
+    for (unsigned i = depth + 1; i < node->depth; i++)
+        if (first->lines[i] && is_in_the_flow(table, first->lines[i], node->is_release))
+            return BEYOND_THE_FLOW;
+    const struct viz_frame *a = first->lines[node->depth];
+    const struct viz_frame *b = table_column(table, node->end - 1)->lines[node->depth];
+    return a && b && a->function == b->function ? IN_ONE_FUNCTION : IN_SEVERAL;
 }
 
 /* Adds a node for each run of columns in [first, end) that agree beyond `depth`. */
@@ -179,7 +214,7 @@ static void add_nodes(struct table *table, unsigned first, unsigned end, unsigne
         column->node = table->nodes->len;
         g_array_append_val(table->nodes, node);
         if (next - first > 1)
-            add_nodes(table, first, next, node.depth, oddness + oddness_of_fork(table, &node));
+            add_nodes(table, first, next, node.depth, oddness + oddness_of_fork(table, &node, depth));
     }
 }
 

@@ -50,12 +50,15 @@ int table_column_of(const struct table *table, struct call_count call);
 int64_t table_sum(const struct table *table, const struct tally *tally,
                   const struct column_set *columns);
 
+/* Writes the sum of some columns, for each row. */
+void table_sum_rows(const struct table *table, const struct column_set *columns, int64_t *sums);
+
 /* The sum over all objects of a number for each row. */
 double table_total(const struct table *table, const int64_t *by_row);
 int64_t table_calls(const struct table *table, const struct column_set *columns);
 
 struct column_set table_all_but(const struct table *table, const struct column_set *columns);
-struct column_set table_takes_among(const struct table *table, const struct column_set *columns);
+struct column_set table_side_of(const struct table *table, const struct column_set *columns, bool is_release);
 
 static inline double table_objects(const struct table *table, unsigned row)
 {
