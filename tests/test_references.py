@@ -55,6 +55,11 @@ def test_an_owner_that_was_never_destroyed(judge):
     assert "owner that was never destroyed" in finding["advice"]
 
 
+def test_what_is_held_is_not_presumed_to_own_its_holder(judge):
+    (finding,) = judge("unnamed_holder")
+    assert brief(finding) == ("unreleased", line("unnamed holder"), 3, "references")
+
+
 def test_fields_of_freed_heap_and_pool_blocks_are_dead_owners(judge):
     heap, pool = sorted(judge("freed_fields"), key=brief)
     assert brief(heap) == ("dead-owner", line("heap field"), 1, "references")

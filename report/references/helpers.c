@@ -39,11 +39,14 @@ void helpers_review(struct context *context)
         last_type = type;
         last_action = action;
         const struct viz_frame *line = site_of(context_stack(context, query_int(row, 2)));
-        if (line && action == CREATIONS)
+        if (!line || frame_role(line) == NAME_SMART_POINTER)
+            continue;
+        if (action == CREATIONS)
             g_hash_table_add(creators, (void *)line->function);
-        else if (line && frame_role(line) != NAME_SMART_POINTER &&
-                 !g_hash_table_contains(creators, line->function))
+        else if (!g_hash_table_contains(creators, line->function))
             g_hash_table_add(lines, (void *)line);
+        else if (frame_role(line) == NAME_COUNTS)
+            frame_set_role(line, NAME_PLAIN);
     }
     review_lines(lines);
 }

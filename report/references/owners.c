@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { MOST_COMPARISONS = 1000000 };
+enum { MOST_COMPARISONS = 1000000, MOST_EXAMINED = 1000 };
 
 static const double LIKE_SHARES = 2; /* as a ratio */
 
@@ -24,6 +24,7 @@ struct stock {
     GArray *objects;
     struct stock *owner;
     uint64_t given;
+    GHashTable *holder_types; /* of objects: the types that hold them */
 };
 
 static guint hash_stock(const void *key)
@@ -41,6 +42,7 @@ static gboolean is_same_stock(const void *left, const void *right)
 static void free_stock(void *stock)
 {
     g_array_unref(((struct stock *)stock)->objects);
+    g_hash_table_unref(((struct stock *)stock)->holder_types);
     g_free(stock);
 }
 
@@ -68,6 +70,7 @@ static struct stock **take_stock(const struct holdings *holdings, GPtrArray *sto
         if (!stock) {
             stock = g_memdup2(&key, sizeof key);
             stock->objects = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+            stock->holder_types = g_hash_table_new(NULL, NULL);
             g_hash_table_add(known, stock);
             g_ptr_array_add(stocks, stock);
         }
@@ -97,7 +100,8 @@ static double distance(struct context *context, const struct stock *references,
                        const struct stock *owners)
 {
     if (owners->line || !owners->left || owners->process != references->process ||
-        owners->type == references->type)
+        owners->type == references->type ||
+        g_hash_table_contains(owners->holder_types, references->type))
         return INFINITY;
     double ratio = ((double)references->left * (double)owners->total) /
                    ((double)references->total * (double)owners->left);
@@ -124,6 +128,56 @@ static void choose_owners(struct context *context, const GPtrArray *stocks)
     }
 }
 
+/*
+ * For each source, whether it makes objects in a constructor: a function that makes no other type.
+ * A call that also takes the first reference, such as track_acquire, makes nothing of its own.
+ */
+static bool *find_constructors(const struct holdings *holdings)
+{
+    static const char several[] = "";
+    g_autoptr(GHashTable) takes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
+    g_autofree const char **functions = g_new0(const char *, holdings->sources->len);
+    for (uint32_t i = 0; i < holdings->sources->len; i++)
+        if (source_at(holdings, i)->kind == SOURCE_REFERENCES)
+            g_hash_table_add(takes, GUINT_TO_POINTER(source_at(holdings, i)->stack));
+    for (uint32_t i = 0; i < holdings->sources->len; i++) {
+        const struct source *source = source_at(holdings, i);
+        const struct viz_frame *line = site_of(context_stack(holdings->context, source->stack));
+        if (source->kind != SOURCE_OBJECTS || !source->type || !line ||
+            g_hash_table_contains(takes, GUINT_TO_POINTER(source->stack)))
+            continue;
+        const char *known = g_hash_table_lookup(types, functions[i] = line->function);
+        g_hash_table_insert(types, (void *)line->function,
+                            (void *)(!known || known == source->type ? source->type : several));
+    }
+    bool *is_constructor = g_new(bool, holdings->sources->len);
+    for (uint32_t i = 0; i < holdings->sources->len; i++)
+        is_constructor[i] = functions[i] && g_hash_table_lookup(types, functions[i]) != several;
+    return is_constructor;
+}
+
+static void count_owners(const struct holdings *holdings, struct stock *const *of_source)
+{
+    g_autofree bool *is_constructor = find_constructors(holdings);
+    for (uint32_t i = 0; i < holdings->objects->len; i++) {
+        const struct tracked *object = object_at(holdings, i);
+        struct stock *stock = of_source[object->source];
+        if (!stock || !object->is_alive || object->origin != ORIGIN_CREATED ||
+            !is_constructor[object->source])
+            continue;
+        g_array_append_val(stock->objects, i);
+        stock->left++;
+        stock->example = source_at(holdings, object->source);
+        for (uint32_t k = object->first_hold; k < object->end_hold && stock->left <= MOST_EXAMINED;
+             k++)
+            if (has_live_holder(hold_at(holdings, k)))
+                g_hash_table_add(
+                    stock->holder_types,
+                    (void *)object_source(holdings, hold_at(holdings, k)->holder)->type);
+    }
+}
+
 void owners_presume(struct holdings *holdings)
 {
     uint32_t first = 0;
@@ -133,15 +187,7 @@ void owners_presume(struct holdings *holdings)
         return;
     g_autoptr(GPtrArray) stocks = g_ptr_array_new_with_free_func(free_stock);
     g_autofree struct stock **of_source = take_stock(holdings, stocks);
-    for (uint32_t i = 0; i < holdings->objects->len; i++) {
-        const struct tracked *object = object_at(holdings, i);
-        struct stock *stock = of_source[object->source];
-        if (stock && object->is_alive && object->origin == ORIGIN_CREATED) {
-            g_array_append_val(stock->objects, i);
-            stock->left++;
-            stock->example = source_at(holdings, object->source);
-        }
-    }
+    count_owners(holdings, of_source);
     for (uint32_t i = first; i < holdings->holds->len; i++) {
         const struct hold *hold = hold_at(holdings, i);
         if (of_source[hold->source] && lacks_owner(holdings, hold)) {

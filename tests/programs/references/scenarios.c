@@ -88,6 +88,18 @@ static void forgotten_owner(void)
     free(ended);
 }
 
+/* The skin is made and left along with the mesh, but it is not what keeps the mesh. */
+static void unnamed_holder(void)
+{
+    for (unsigned level = 0; level < 3; level++) {
+        const void *mesh = track_id("Mesh", level), *skin = track_id("Skin", level);
+        track_create(mesh, "Mesh", NULL, 1);
+        track_create(skin, "Skin", NULL, 1);
+        track_ref(skin, mesh);
+        track_ref(mesh, NULL); /* unnamed holder */
+    }
+}
+
 static void freed_fields(void)
 {
     static struct thing pool[2];
@@ -273,11 +285,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(pins),  SCENARIO(forgotten_owner), SCENARIO(freed_fields),
-                     SCENARIO(cycle), SCENARIO(moved_holders),   SCENARIO(kept),
-                     SCENARIO(piles), SCENARIO(cut_short),       SCENARIO(forks),
-                     SCENARIO(stale), SCENARIO(borrowed),        SCENARIO(misannotated),
-                     SCENARIO(crowd), SCENARIO(family)};
+    } scenarios[] = {SCENARIO(pins),         SCENARIO(unnamed_holder), SCENARIO(forgotten_owner),
+                     SCENARIO(freed_fields), SCENARIO(cycle),          SCENARIO(moved_holders),
+                     SCENARIO(kept),         SCENARIO(piles),          SCENARIO(cut_short),
+                     SCENARIO(forks),        SCENARIO(stale),          SCENARIO(borrowed),
+                     SCENARIO(misannotated), SCENARIO(crowd),          SCENARIO(family)};
     detail = argc > 2 ? argv[2] : "";
     with_holders = strcmp(detail, "anonymous") != 0;
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
