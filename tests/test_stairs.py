@@ -119,6 +119,12 @@ def test_without_marks_growth_is_a_warning(work, growth, scenario, marker, clock
     assert finding["site"]["line"] == line_of(SOURCE, f"/* {marker} */")
 
 
+def test_counts_what_came_after_the_last_window(work, growth):
+    work.run(growth, "steady", 151, "frames")
+    finding = only_finding(work)
+    assert (finding["count"], finding["bytes"]) == (151, 15100)
+
+
 def test_too_few_cycles_are_said_and_can_be_required(work, growth):
     work.run(growth, "steady", 6, "marks")
     assert only_finding(work)["severity"] == "warning"

@@ -27,7 +27,8 @@ struct source {
     enum matter matter;
     int64_t stack, end_stack;
     const char *type, *pool, *tag;
-    int64_t total_count;
+    int64_t total_count, peak_bytes;
+    bool had_all_at_once;
     int64_t final_count; /* after the teardown */
     GArray *changes;     /* empty if nothing of it ever lived to a mark */
 };

@@ -31,6 +31,23 @@ static bool is_sampled(const struct context *context, enum matter matter)
                                    : context->object_sample < 1;
 }
 
+/* A line that never freed anything before its peak also kept what came just after the last mark. */
+static void count_last_step(struct stair *stair)
+{
+    struct amount all = {0}, *kept = &stair->staircase->kept;
+    for (unsigned i = 0; i < stair->sources->len; i++) {
+        const struct source *source = stair->sources->pdata[i];
+        if (!source->had_all_at_once)
+            return;
+        amount_add(&all, (struct amount){source->total_count, source->peak_bytes, 0}, 1);
+    }
+    if (kept->count <= 0 || all.count <= kept->count || all.count - kept->count > kept->count / 3)
+        return;
+    all.gpu_bytes = MIN(all.bytes, wrapping_sum(0, kept->gpu_bytes / kept->count, all.count));
+    all.bytes -= all.gpu_bytes;
+    *kept = all;
+}
+
 static int largest_first(const void *left, const void *right)
 {
     const struct stair *a = *(struct stair *const *)left, *b = *(struct stair *const *)right;
@@ -38,10 +55,18 @@ static int largest_first(const void *left, const void *right)
     return ORDER(amount_size(y), amount_size(x)) ?: ORDER(y.count, x.count);
 }
 
+static double regularity(const struct stair *stair)
+{
+    const struct staircase *staircase = stair->staircase;
+    return (double)staircase->steps / (staircase->judged - staircase->verdict.began + 1);
+}
+
 static int most_telling_first(const void *left, const void *right)
 {
     const struct stair *a = *(struct stair *const *)left, *b = *(struct stair *const *)right;
-    return ORDER(b->strength, a->strength) ?: ORDER(b->timeline->length, a->timeline->length);
+    /* Of nested cycles, the one with a step each time is the one in which the mistake is made. */
+    return ORDER(b->strength, a->strength)
+               ?: ORDER(regularity(b), regularity(a)) ?: ORDER(b->timeline->length, a->timeline->length);
 }
 
 /* What grows in the cycles of one name grows in those of the others too. */
@@ -82,6 +107,7 @@ struct stairs *stairs_find(struct context *context)
     }
     for (unsigned i = 0; i < found->len; i++) {
         struct stair *stair = found->pdata[i];
+        count_last_step(stair);
         if (!stair->timeline->has_marks || is_sampled(context, stair_source(stair)->matter))
             stair->strength = STRENGTH_WEAK;
     }
