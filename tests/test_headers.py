@@ -11,6 +11,7 @@ C = [["gcc", "-std=c99"], ["clang", "-std=c99"]]
 CXX = [["g++", "-std=c++11"], ["clang++", "-std=c++11"]]
 ANNOTATIONS = PROGRAMS / "library" / "every_annotation.c"
 ARGUMENTS = ANNOTATIONS.read_text().count("name()")
+LSAN_STAND_INS = {"__lsan_disable", "__lsan_enable", "__lsan_ignore_object"}
 
 
 def first(words):
@@ -54,7 +55,7 @@ def test_the_library_exports_just_what_the_header_declares_and_needs_only_libc(w
     declared = set(re.findall(r"^TRACK_API_ [^(;]*\b(track_\w+)[(;]", header, re.MULTILINE))
     library = BUILD / "lib" / "libtrack.so"
     exported = work.execute("nm", "-D", "--defined-only", library).stdout
-    assert set(re.findall(r" (\w+)@@TRACK_", exported)) == declared
+    assert set(re.findall(r" (\w+)@@TRACK_", exported)) == declared | LSAN_STAND_INS
     dynamic = work.execute("readelf", "-d", library).stdout
     assert "[libtrack.so.0]" in dynamic
     assert all(re.match(r"libc\.|ld-", n) for n in re.findall(r"NEEDED.*\[(.*)\]", dynamic))
@@ -62,5 +63,5 @@ def test_the_library_exports_just_what_the_header_declares_and_needs_only_libc(w
 
 def test_the_static_library_keeps_to_its_prefixes(work):
     defined = work.execute("nm", "-g", "--defined-only", BUILD / "lib" / "libtrack.a").stdout
-    names = re.findall(r"^\w+ \w (\S+)$", defined, re.MULTILINE)
+    names = set(re.findall(r"^\w+ \w (\S+)$", defined, re.MULTILINE)) - LSAN_STAND_INS
     assert names and all(name.startswith(("track_", "trk_")) for name in names)
