@@ -65,7 +65,7 @@ def test_agrees_with_valgrind(work, built, case):
 def test_another_allocators_memory_is_no_root(work, built, library):
     program = built("shapes.c", "-O0")
     for scenario, expected in [("freed_parent", 64), ("joined_threads", 1503), ("c_library", 0)]:
-        work.run(program, scenario, env={"LD_PRELOAD": f"lib{library}.so"})
+        work.run("env", f"LD_PRELOAD=lib{library}.so", program, scenario)
         assert totals(lost(work))[1] == expected, scenario
 
 
