@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target
 need = @$(PACKAGES) install build $(1)
 
-.PHONY: help demo examples test test-ui test-programs bench fuzz lint lint-files format
+.PHONY: help demo examples test test-ui test-cross cross-files test-programs bench fuzz lint lint-files format
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
@@ -54,6 +54,18 @@ test-ui:
 	$(call need,demo ui)
 	@$(MAKE) $(in_parallel) all
 	@BUILD=$(BUILD) $(PYTHON) -m pytest -q tests/ui
+
+## make test-cross compile for aarch64 on x86-64, and record aarch64 programs under qemu-user
+CROSS := aarch64-linux-gnu-
+test-cross:
+	$(call need,test cross)
+	@$(MAKE) $(in_parallel) all
+	@$(MAKE) $(in_parallel) cross-files BUILD=$(BUILD)/aarch64 CC=$(CROSS)gcc AR=$(CROSS)ar \
+		OBJCOPY=$(CROSS)objcopy CFLAGS=-O0
+	@BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) tests/cross
+
+# The command is not linked, since that would need aarch64 builds of all its libraries.
+cross-files: $(RECORDER) $(SHARED_LIBRARY) $(STATIC_LIBRARY) $(TOOL_OBJECTS)
 
 test-programs: $(UNIT_TESTS)
 

@@ -95,7 +95,9 @@ EOF
         echo "test dpkg-dev has_program dpkg-shlibdeps"
     fi
     if [ "$(uname -m)" = x86_64 ]; then
-        echo "test gcc-multilib can_link gcc -m32"
+        echo "cross gcc-aarch64-linux-gnu has_program aarch64-linux-gnu-gcc"
+        echo "cross libc6-dev-arm64-cross can_link aarch64-linux-gnu-gcc"
+        echo "cross qemu-user has_program qemu-aarch64"
     fi
 }
 
@@ -194,7 +196,7 @@ check | install)
     [ -z "$missing" ] || fail_with_missing "$missing"
     ;;
 *)
-    echo "Usage: $0 check|install|list GROUP...   (groups: build deb demo test ui fuzz lint bench)" >&2
+    echo "Usage: $0 check|install|list GROUP...   (groups: build deb demo test ui cross fuzz lint bench)" >&2
     exit 2
     ;;
 esac

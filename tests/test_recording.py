@@ -70,10 +70,11 @@ def test_record_reads_without_the_program(work, built):
     assert site["stack"][0]["file"].endswith("scenario.h")
 
 
-@pytest.mark.parametrize("ring", ["16KiB", "2MiB"])
-def test_handoffs_between_threads_are_counted_exactly(work, built, ring):
+@pytest.mark.parametrize("ring, clock", [("16KiB", ""), ("2MiB", ""), ("2MiB", "monotonic")])
+def test_handoffs_between_threads_are_counted_exactly(work, built, ring, clock):
     program = built(ROOT / "bench/workloads/handoff.c", *LINK_STATIC)
-    made, kept = map(int, work.run(program, 4, 20000, flags=["--ring-size", ring]).stdout.split())
+    result = work.run(program, 4, 20000, flags=["--ring-size", ring], env={"TRACK_CLOCK": clock})
+    made, kept = map(int, result.stdout.split())
     sites = work.sites("make_parcel")
     assert sum(site["total_count"] for site in sites) == 2 * made
     assert sum(site["live_count"] for site in sites) == 2 * kept

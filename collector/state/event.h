@@ -18,7 +18,7 @@ struct event {
     stack_id stack;
     const uint64_t *argument; /* as many as its kind has; any values */
     const char *text[2];      /* NULL or valid UTF-8; they last for this event only */
-    int64_t time_ns;          /* not set for heap events */
+    int64_t time_ns;          /* rises with each event of a process */
     uint32_t tid;
     const struct scope *scope;
 };

@@ -171,12 +171,21 @@ static void note_odd_text(struct lane *lane, const struct event *event, const ch
                                      .type = "an annotation", .stack = event->stack});
 }
 
+/* The clock is still being calibrated, so a later stamp could give an earlier time. */
+static int64_t time_of(const struct lane *lane, uint64_t stamp)
+{
+    int64_t time_ns = clock_time(&lane->processes->run->clock, stamp);
+    if (lane->process)
+        time_ns = lane->process->time_ns = MAX(time_ns, lane->process->time_ns + 1);
+    return time_ns;
+}
+
 static void apply_general(struct lane *lane, const uint64_t *words)
 {
     struct event event = {.kind = wire_kind_of(*words),
                           .stack = stack_of(lane, *words)->stack,
                           .argument = words + WIRE_HEADER_WORDS,
-                          .time_ns = clock_time(&lane->processes->run->clock, words[1]),
+                          .time_ns = time_of(lane, words[1]),
                           .tid = lane->tid,
                           .scope = &lane->scopes.current};
     if (!wire_texts_of(*words)) {

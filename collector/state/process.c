@@ -181,7 +181,6 @@ static void take_mark(struct process *process, const struct event *event)
 
 void process_apply(struct process *process, const struct event *event)
 {
-    process->time_ns = MAX(process->time_ns, event->time_ns);
     switch (event->kind) {
     case WIRE_GAP:
         note_gap(process, event);

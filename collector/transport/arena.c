@@ -21,6 +21,8 @@ enum {
 static bool tsc_is_reliable(void)
 {
 #ifdef __x86_64__
+    if (g_strcmp0(g_getenv("TRACK_CLOCK"), "monotonic") == 0)
+        return false;
     g_autofree char *source = NULL;
     g_file_get_contents("/sys/devices/system/clocksource/clocksource0/current_clocksource", &source,
                         NULL, NULL);

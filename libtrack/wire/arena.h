@@ -47,7 +47,8 @@ struct wire_arena {
     struct wire_settings settings;
     /* Robust and held for the collector's whole life, so the kernel marks it when that ends. */
     pthread_mutex_t collector;
-    _Atomic uint32_t missed[WIRE_MISS_KINDS];
+    /* Aligned, since a mutex's size differs between a collector and an emulated program. */
+    _Alignas(128) _Atomic uint32_t missed[WIRE_MISS_KINDS];
     _Atomic uint32_t last_process;
     _Atomic uint32_t rings_used; /* no ring from here on was ever claimed */
     _Alignas(128) _Atomic uint64_t rounds;
