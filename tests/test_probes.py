@@ -100,6 +100,13 @@ def test_what_was_not_seen_is_a_gap_and_no_error(work, built, flags, gap):
     work.gate(status=3)
 
 
+def test_a_file_that_misses_the_release_is_a_gap_and_no_error(work, built):
+    handle = {"name": "sprite", "model": "handle", "create": "sprite_new", "destroy": "sprite_end"}
+    (work.path / "typo.json").write_text(json.dumps({"name": "typo", "types": [handle]}))
+    work.run(built / "game", flags=["--probe", "typo.json"])
+    assert "no function sprite_end was found" in work.gate(status=3)["run"]["gaps"][0]
+
+
 def test_inlined_calls_are_a_gap(work):
     work.run(work.build("probes/game.c", SPRITES, "-Dnoinline=unused"), flags=REFS)
     assert "inlined" in gaps(work)

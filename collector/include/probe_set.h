@@ -111,7 +111,8 @@ static inline bool probe_rule_may_count(const struct probe_rule *rule)
     return rule->action <= PROBE_TAKE || (rule->action <= PROBE_DESTROY && !rule->is_after);
 }
 
-/* Has the recorder find out where a counted type keeps its count. Call it after adding the rules. */
+/* Has the recorder find out where a counted type keeps its count. Call it after adding the rules.
+ */
 void probe_set_learn_count(struct probe_set *set, struct probe_type *type);
 
 #endif

@@ -14,7 +14,8 @@
 #include <wire/environment.h>
 #include <wire/recorder.h>
 
-static G_GNUC_NORETURN void become_program(const struct daemon *daemon, const struct probe_set *probes, char **command,
+static G_GNUC_NORETURN void become_program(const struct daemon *daemon,
+                                           const struct probe_set *probes, char **command,
                                            enum wire_program program, int failure_channel)
 {
     /* An outer run's collector would otherwise keep the program. */
@@ -29,8 +30,8 @@ static G_GNUC_NORETURN void become_program(const struct daemon *daemon, const st
 }
 
 /* Gives 0, or the status to exit with. */
-static int start_program(const struct daemon *daemon, const struct probe_set *probes, struct relay *relay, char **command,
-                         GError **error)
+static int start_program(const struct daemon *daemon, const struct probe_set *probes,
+                         struct relay *relay, char **command, GError **error)
 {
     char buffer[PATH_MAX];
     const char *path = wire_program_find(command[0], buffer, sizeof buffer);

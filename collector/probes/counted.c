@@ -35,34 +35,33 @@ void counted_give_up(struct probed *probed, struct probed_object *object, const 
     object->is_doubted = true;
 }
 
-static const struct block *block_at(const struct probed *probed, uint64_t address)
+static const struct block *live_block(const struct probed *probed, uint64_t address)
 {
-    return map_find(&probed->process->blocks->heap.table.blocks, address);
+    const struct block *block = map_find(&probed->process->blocks->heap.table.blocks, address);
+    return block && block->state == BLOCK_LIVE ? block : NULL;
 }
 
-/* The stack that allocated the heap block at whose beginning the object lies, or 0. */
-static stack_id allocation_of(const struct probed *probed, uint64_t value)
+/* Finds the heap block near whose start the object lies. Gives the stack that allocated it, or 0.
+ */
+static stack_id find_block(const struct probed *probed, struct probed_object *object,
+                           uint64_t largest_offset)
 {
     const struct blocks *blocks = probed->process->blocks;
-    for (uint64_t back = 0; back <= LARGEST_HEADER && back < value; back += sizeof(uint64_t)) {
-        const struct block *block = block_at(probed, value - back);
-        if (block && block->state == BLOCK_LIVE)
-            return back < block_bytes(&blocks->heap.table, block)
-                       ? blocks->sites.cohorts[block->cohort].site->key.stack
-                       : 0;
+    for (uint16_t back = 0; back <= largest_offset && back < object->value;
+         back += sizeof(uint64_t)) {
+        const struct block *block = live_block(probed, object->value - back);
+        if (!block)
+            continue;
+        object->block_offset = back;
+        object->has_block = back < block_bytes(&blocks->heap.table, block);
+        return object->has_block ? blocks->sites.cohorts[block->cohort].site->key.stack : 0;
     }
     return 0;
 }
 
-static bool is_block(const struct probed *probed, uint64_t value)
-{
-    const struct block *block = block_at(probed, value);
-    return block && block->state == BLOCK_LIVE;
-}
-
 bool counted_was_freed(const struct probed *probed, const struct probed_object *object)
 {
-    return object->is_block && !is_block(probed, object->value);
+    return object->has_block && !live_block(probed, object->value - object->block_offset);
 }
 
 static bool has_sane_count(const struct probed_call *call)
@@ -122,14 +121,15 @@ static void check_count(struct probed *probed, struct probed_call *call)
 /* Starts to follow an object whose creation was not seen. */
 static void adopt(struct probed *probed, struct probed_call *call)
 {
-    stack_id allocated = allocation_of(probed, call->value);
+    struct probed_object located = {.value = call->value};
+    stack_id allocated = find_block(probed, &located, LARGEST_HEADER);
     uint32_t references = call->has_count ? count_before(call) : 0;
     bool is_made_here = !references && call->has_count;
     struct probed_object *object = call_begin_object(
         probed, call, allocated && !is_made_here ? allocated : call->event->stack);
     object->is_uncounted = !call->has_count;
-    object->is_in_block = allocated;
-    object->is_block = is_block(probed, call->value);
+    object->is_dynamic = object->has_block = located.has_block;
+    object->block_offset = located.block_offset;
     object->first_references = references;
     lives_set_references(probed, object, call->event, allocated, references);
     call->object = object;
@@ -186,7 +186,7 @@ static void release(struct probed *probed, const struct probed_call *call)
         object->is_dying = true;
         return;
     }
-    probed->probes->types[object->type].is_pooled |= !object->is_in_block;
+    probed->probes->types[object->type].is_pooled |= !object->is_dynamic;
     lives_end(probed, object, event, event->stack);
 }
 
@@ -222,8 +222,8 @@ static struct probed_object *begin_here(struct probed *probed, const struct prob
                                    : (struct probed_object){.tid = call->event->tid};
     struct probed_object *object = call_begin_object(probed, call, call->event->stack);
     object->tid = was.tid == object->tid ? was.tid : 0;
-    object->is_block = is_block(probed, call->value);
-    object->is_in_block = true;
+    find_block(probed, object, 0);
+    object->is_dynamic = true;
     lives_set_references(probed, object, call->event, call->event->stack, references);
     return object;
 }

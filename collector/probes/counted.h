@@ -10,6 +10,7 @@ void counted_apply(struct probed *probed, struct probed_call *call);
 bool counted_was_freed(const struct probed *probed, const struct probed_object *object);
 
 /* Records the gap, and ends the object, about which nothing can now be said. */
-void counted_give_up(struct probed *probed, struct probed_object *object, const struct event *cause);
+void counted_give_up(struct probed *probed, struct probed_object *object,
+                     const struct event *cause);
 
 #endif

@@ -21,12 +21,10 @@ static const struct binary {
     int precedence;
     enum wire_operation operation; /* a jump for those that may skip their right side */
 } binaries[] = {
-    {"||", 1, WIRE_OP_JUMP},         {"&&", 2, WIRE_OP_JUMP_IF_ZERO},
-    {"&", 3, WIRE_OP_AND},           {"==", 4, WIRE_OP_EQUAL},
-    {"!=", 4, WIRE_OP_UNEQUAL},      {"<=", 5, WIRE_OP_LESS_OR_EQUAL},
-    {"<", 5, WIRE_OP_LESS},          {">=", 5, WIRE_OP_GREATER_OR_EQUAL},
-    {">", 5, WIRE_OP_GREATER},       {"+", 6, WIRE_OP_ADD},
-    {"-", 6, WIRE_OP_SUBTRACT},      {"*", 7, WIRE_OP_MULTIPLY},
+    {"||", 1, WIRE_OP_JUMP},  {"&&", 2, WIRE_OP_JUMP_IF_ZERO},     {"&", 3, WIRE_OP_AND},
+    {"==", 4, WIRE_OP_EQUAL}, {"!=", 4, WIRE_OP_UNEQUAL},          {"<=", 5, WIRE_OP_LESS_OR_EQUAL},
+    {"<", 5, WIRE_OP_LESS},   {">=", 5, WIRE_OP_GREATER_OR_EQUAL}, {">", 5, WIRE_OP_GREATER},
+    {"+", 6, WIRE_OP_ADD},    {"-", 6, WIRE_OP_SUBTRACT},          {"*", 7, WIRE_OP_MULTIPLY},
     {"/", 7, WIRE_OP_DIVIDE},
 };
 
@@ -34,9 +32,12 @@ static const struct word {
     const char *name;
     enum wire_operation operation;
     int detail; /* a function's operand; the input that a variable is */
-} functions[] = {{"read8", WIRE_OP_READ, 1},   {"read16", WIRE_OP_READ, 2},
-                 {"read32", WIRE_OP_READ, 4},  {"read64", WIRE_OP_READ, 8},
-                 {"int32", WIRE_OP_SIGNED, 0}, {"uint32", WIRE_OP_UNSIGNED, 0},
+} functions[] = {{"read8", WIRE_OP_READ, 1},
+                 {"read16", WIRE_OP_READ, 2},
+                 {"read32", WIRE_OP_READ, 4},
+                 {"read64", WIRE_OP_READ, 8},
+                 {"int32", WIRE_OP_SIGNED, 0},
+                 {"uint32", WIRE_OP_UNSIGNED, 0},
                  {0}},
   variables[] = {{"result", WIRE_OP_RESULT, INPUT_RESULT},
                  {"object", WIRE_OP_OBJECT, INPUT_OBJECT},
@@ -45,7 +46,8 @@ static const struct word {
 
 static void parse_choice(struct parser *parser);
 
-G_GNUC_PRINTF(3, 4) static void complain(struct parser *parser, const char *at, const char *format, ...)
+G_GNUC_PRINTF(3, 4)
+static void complain(struct parser *parser, const char *at, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

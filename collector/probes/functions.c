@@ -65,9 +65,12 @@ static bool read_table(struct functions *functions, const struct elf_file *file,
 struct functions *functions_new(const struct elf_file *file, const struct elf_file *debug)
 {
     struct functions *functions = g_new(struct functions, 1);
-    *functions = (struct functions){file, debug, g_array_new(false, false, sizeof(struct function)),
+    *functions = (struct functions){file,
+                                    debug,
+                                    g_array_new(false, false, sizeof(struct function)),
                                     g_hash_table_new(stem_hash, stem_equal),
-                                    g_array_new(false, false, sizeof(unsigned)), NULL};
+                                    g_array_new(false, false, sizeof(unsigned)),
+                                    NULL};
     if (!read_table(functions, debug, ".symtab") && !read_table(functions, file, ".symtab"))
         read_table(functions, file, ".dynsym");
     return functions;
@@ -141,7 +144,8 @@ static void add_match(GArray *found, const struct function *function)
         g_array_append_val(found, *function);
 }
 
-void functions_find(struct functions *functions, const char *pattern, bool may_be_cxx, GArray *found)
+void functions_find(struct functions *functions, const char *pattern, bool may_be_cxx,
+                    GArray *found)
 {
     const struct function *all = (const void *)functions->all->data;
     bool is_literal = !strpbrk(pattern, "*?[.@");
@@ -220,8 +224,8 @@ bool functions_was_inlined(struct functions *functions, const struct function *f
         functions->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     struct inlining inlining = {function->address, false};
     Dwarf_Die die;
-    for (Dwarf_CU *unit = NULL;
-         functions->dwarf && dwarf_get_units(functions->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+    for (Dwarf_CU *unit = NULL; functions->dwarf && dwarf_get_units(functions->dwarf, unit, &unit,
+                                                                    NULL, NULL, &die, NULL) == 0;)
         if (dwarf_haspc(&die, function->address) == 1)
             dwarf_getfuncs(&die, check_inlining, &inlining, 0);
     return inlining.was_inlined;

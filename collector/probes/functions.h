@@ -31,7 +31,8 @@ void functions_free(struct functions *functions);
  * Appends the matches, as struct function. A pattern is a shell pattern for a symbol, or for a C++
  * name with or without its namespaces and classes. Without `may_be_cxx`, a plain name is quick.
  */
-void functions_find(struct functions *functions, const char *pattern, bool may_be_cxx, GArray *found);
+void functions_find(struct functions *functions, const char *pattern, bool may_be_cxx,
+                    GArray *found);
 
 enum function_form function_form(const struct function *function);
 

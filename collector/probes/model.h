@@ -15,6 +15,7 @@ struct rule_state {
 struct type_state {
     const char *name; /* a text of the run */
     bool is_unsound;  /* one of its releases is not hooked, so everything would seem to leak */
+    bool is_inlined;  /* so only an object whose count and block bear it out can be judged */
     bool has_counts;  /* the library's own count was read */
     bool has_early_release; /* of an object that nothing was known about */
     bool is_pooled;         /* an object that is no heap block has ended */
@@ -50,12 +51,14 @@ struct probed_object {
     uint32_t first_references; /* those that it had when it was first seen, if not at its birth */
     int32_t user_surplus;      /* takes less releases by the user's own code */
     uint32_t tid;              /* of the one thread that has touched it, or 0 */
+    uint16_t block_offset;     /* from the start of its heap block, if has_block */
     uint8_t type;
     bool is_live : 1;
     bool is_dying : 1;     /* the library may still be counting the last reference */
     bool is_doubted : 1;   /* counts differed while threads raced, which may mean nothing */
     bool is_uncounted : 1; /* its first count is not known */
-    bool is_in_block : 1, is_block : 1;
+    bool has_block : 1;
+    bool is_dynamic : 1;                 /* it is known to have been made, unlike a static object */
     bool was_touched : 1, was_taken : 1; /* by the user's own code */
     bool has_holders : 1, has_size : 1;
     bool is_listed : 1; /* by the kernel, as an open descriptor */
@@ -68,6 +71,9 @@ struct probed {
     struct probe_scopes *scopes;
     bool was_judged;
 };
+
+/* Finds the types whose objects were seen, but none of the functions that let them go. */
+void probes_check_types(struct probes *probes);
 
 /* See the table probe_pattern. */
 void probes_store_pattern(struct run *run, const char *role, const char *pattern);

@@ -64,7 +64,8 @@ static struct origin examine(struct probes *probes, stack_id stack)
 {
     struct origin origin = {.is_known = true};
     size_t depth = 0;
-    const address_id *addresses = stack ? stacks_addresses(probes->run->stacks, stack, &depth) : NULL;
+    const address_id *addresses =
+        stack ? stacks_addresses(probes->run->stacks, stack, &depth) : NULL;
     for (size_t i = 0; i < depth; i++) {
         uint64_t offset;
         const char *path = symbols_locate(probes->run->symbols, addresses[i], &offset);

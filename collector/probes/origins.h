@@ -8,7 +8,7 @@ struct origin {
     bool is_known;
     bool has_user;    /* somewhere in the stack */
     bool is_internal; /* it passes through what a probe calls the library's own business */
-    uint16_t depth;   /* how many frames of libraries, the C and C++ ones aside, precede the user's */
+    uint16_t depth; /* how many frames of libraries, the C and C++ ones aside, precede the user's */
 };
 
 void origins_init(struct probes *probes);

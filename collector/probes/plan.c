@@ -90,11 +90,10 @@ static const char *add_patch(struct planner *planner, size_t rule, const struct 
     return NULL;
 }
 
-static void check_inlining(struct planner *planner, const struct probe_rule *rule,
-                           const struct function *function)
+static void note_inlining(struct planner *planner, const struct probe_rule *rule,
+                          const struct function *function)
 {
-    if (planner->module->is_system || (rule->type && !rule->type->is_exact) ||
-        !functions_was_inlined(planner->functions, function))
+    if (rule->type && !rule->type->is_exact)
         return;
     g_autofree char *name = source_name(function->symbol);
     run_gap(planner->probes->run, 0,
@@ -102,7 +101,7 @@ static void check_inlining(struct planner *planner, const struct probe_rule *rul
             "__attribute__((noinline)), or build with -fno-inline",
             rule->probe->name, name);
     if (rule->type && rule->action != PROBE_CREATE)
-        planner->probes->types[rule->type->number].is_unsound = true;
+        planner->probes->types[rule->type->number].is_inlined = true;
 }
 
 static void plan_function(struct planner *planner, size_t number, const struct function *function)
@@ -113,9 +112,12 @@ static void plan_function(struct planner *planner, size_t number, const struct f
     if (rule->action == PROBE_TAKE && planner->module->is_system)
         probes_store_pattern(planner->probes->run, "library", planner->path);
     const char *refusal = NULL;
+    if (rule->probe && (form == FORM_PART || (!planner->module->is_system && form == FORM_WHOLE &&
+                                              functions_was_inlined(planner->functions, function))))
+        note_inlining(planner, rule, function);
     if (form == FORM_PART)
-        refusal = "the compiler has inlined its beginning; declare it __attribute__((noipa))";
-    else if (form == FORM_CHANGED && concerns_objects(rule))
+        return;
+    if (form == FORM_CHANGED && concerns_objects(rule))
         refusal = "the compiler has changed its arguments; declare it __attribute__((noipa))";
     else if (function->is_indirect)
         refusal = "its code is chosen when it is loaded";
@@ -125,8 +127,6 @@ static void plan_function(struct planner *planner, size_t number, const struct f
         refusal = add_patch(planner, number, function);
     if (refusal)
         refuse(planner, number, function, refusal);
-    else if (rule->probe && form == FORM_WHOLE)
-        check_inlining(planner, rule, function);
 }
 
 static GArray *find(struct planner *planner, const struct probe *probe, const char *pattern)

@@ -64,6 +64,37 @@ static bool was_seen(const struct probes *probes, size_t rule)
     return probes->rules[rule].was_found || probes->rules[rule].was_called;
 }
 
+static void check_action(struct probes *probes, const struct probe_type *type,
+                         enum probe_action action)
+{
+    const struct probe_rule *missing = NULL;
+    bool was_used = false;
+    for (size_t i = 0; i < probes->set->rules->len; i++) {
+        const struct probe_rule *rule = rule_at(probes, i);
+        bool is_wanted = rule->type == type && rule->action == action;
+        /* What is looked up by name need not be among any module's symbols. */
+        if ((is_wanted && was_seen(probes, i)) ||
+            (rule->probe == type->probe && rule->action == PROBE_LOOKUP))
+            return;
+        missing = missing ?: is_wanted ? rule : NULL;
+        was_used |= rule->type == type && probes->rules[i].was_called;
+    }
+    if (!missing || !was_used)
+        return;
+    probes->types[type->number].is_unsound = true;
+    if (!type->probe->is_option)
+        run_gap(probes->run, 0, "%s: no function %s was found, so %s objects cannot be judged",
+                type->probe->name, (char *)missing->functions->pdata[0], type->name);
+}
+
+void probes_check_types(struct probes *probes)
+{
+    for (unsigned i = 0; i < probes->set->types->len; i++) {
+        check_action(probes, probes->set->types->pdata[i], PROBE_RELEASE);
+        check_action(probes, probes->set->types->pdata[i], PROBE_DESTROY);
+    }
+}
+
 static void judge_option(struct probes *probes, size_t number)
 {
     const struct probe_rule *rule = rule_at(probes, number);
@@ -91,7 +122,8 @@ static void judge_probe(struct probes *probes, const struct probe *probe)
     if (!has_rules || was_called)
         return;
     if (was_found)
-        run_gap(probes->run, 0, "%s: the probe matched no call that the program made", probe->name);
+        (probe->is_option ? run_gap : run_note)(
+            probes->run, 0, "%s: no call of the probe's functions was seen", probe->name);
     else if (!probe->is_option)
         run_gap(probes->run, 0,
                 "%s: the probe matched nothing; the program has none of its functions",

@@ -43,8 +43,8 @@ static void set(struct probe_scopes *scopes, uint64_t key, uint64_t value)
     ((struct answer *)map_insert(&scopes->answers, key))->value = value;
 }
 
-void probe_scopes_create(struct probe_scopes *scopes, const struct probe_type *type, uint64_t handle,
-                   uint64_t shares)
+void probe_scopes_create(struct probe_scopes *scopes, const struct probe_type *type,
+                         uint64_t handle, uint64_t shares)
 {
     uint64_t partner = shares ? get(scopes, key_of(SCOPE_OF_HANDLE, type, shares)) : 0;
     uint64_t scope = ++scopes->last_scope;
@@ -54,7 +54,7 @@ void probe_scopes_create(struct probe_scopes *scopes, const struct probe_type *t
 }
 
 void probe_scopes_enter(struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid,
-                  uint64_t handle)
+                        uint64_t handle)
 {
     uint64_t key = key_of(SCOPE_OF_HANDLE, type, handle);
     if (handle && !get(scopes, key))
@@ -62,12 +62,14 @@ void probe_scopes_enter(struct probe_scopes *scopes, const struct probe_type *ty
     set(scopes, key_of(SCOPE_OF_THREAD, type, tid), get(scopes, key));
 }
 
-static uint64_t scope_of(const struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid)
+static uint64_t scope_of(const struct probe_scopes *scopes, const struct probe_type *type,
+                         uint32_t tid)
 {
     return type->scope ? get(scopes, key_of(SCOPE_OF_THREAD, type->scope, tid)) : 0;
 }
 
-uint64_t probe_scopes_space(const struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid)
+uint64_t probe_scopes_space(const struct probe_scopes *scopes, const struct probe_type *type,
+                            uint32_t tid)
 {
     uint64_t scope = scope_of(scopes, type, tid);
     return scope && type->is_shared ? get(scopes, key_of(GROUP_OF_SCOPE, type->scope, scope))
@@ -75,27 +77,27 @@ uint64_t probe_scopes_space(const struct probe_scopes *scopes, const struct prob
 }
 
 void probe_scopes_select(struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid,
-                   uint64_t unit)
+                         uint64_t unit)
 {
     set(scopes, key_of(UNIT_OF_SCOPE, type, scope_of(scopes, type, tid)), unit);
 }
 
-static uint64_t slot_key(const struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid,
-                         uint64_t slot)
+static uint64_t slot_key(const struct probe_scopes *scopes, const struct probe_type *type,
+                         uint32_t tid, uint64_t slot)
 {
     uint64_t scope = scope_of(scopes, type, tid);
     uint64_t unit = get(scopes, key_of(UNIT_OF_SCOPE, type, scope));
     return key_of_two(key_of_two(key_of(VALUE_OF_SLOT, type, scope), unit), slot);
 }
 
-void probe_scopes_bind(struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid, uint64_t slot,
-                 uint64_t value)
+void probe_scopes_bind(struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid,
+                       uint64_t slot, uint64_t value)
 {
     set(scopes, slot_key(scopes, type, tid, slot), value);
 }
 
-uint64_t probe_scopes_bound(const struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid,
-                      uint64_t slot)
+uint64_t probe_scopes_bound(const struct probe_scopes *scopes, const struct probe_type *type,
+                            uint32_t tid, uint64_t slot)
 {
     return get(scopes, slot_key(scopes, type, tid, slot));
 }

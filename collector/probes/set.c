@@ -63,13 +63,13 @@ struct probe *probe_set_add_probe(struct probe_set *set, const char *name)
 {
     struct probe *probe = g_new(struct probe, 1);
     *probe = (struct probe){.name = probe_set_text(set, name),
-.source = "",
+                            .source = "",
                             .libraries = g_ptr_array_new(),
                             .wrappers = g_ptr_array_new(),
                             .internal_functions = g_ptr_array_new(),
                             .internal_libraries = g_ptr_array_new(),
                             .weak_libraries = g_ptr_array_new(),
-.environment = g_ptr_array_new(),
+                            .environment = g_ptr_array_new(),
                             .tables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     g_ptr_array_add(set->probes, probe);
     return probe;
@@ -131,7 +131,8 @@ char **probe_set_environment(const struct probe_set *set, char **environment)
     for (unsigned i = 0; set && i < set->probes->len; i++) {
         const GPtrArray *words = ((const struct probe *)set->probes->pdata[i])->environment;
         for (unsigned k = 0; k + 1 < words->len; k += 2)
-            environment = g_environ_setenv(environment, words->pdata[k], words->pdata[k + 1], false);
+            environment =
+                g_environ_setenv(environment, words->pdata[k], words->pdata[k + 1], false);
     }
     return environment;
 }

@@ -15,12 +15,27 @@ static bool is_counted(const struct probed *probed, const struct probed_object *
     return type_of(probed, object)->model == MODEL_COUNTED;
 }
 
+/* Where releases may have gone unseen, a survivor proves nothing. The run has a gap for that. */
+static bool can_be_judged(const struct probed *probed, const struct probed_object *object)
+{
+    const struct type_state *state = &probed->probes->types[object->type];
+    return !state->is_unsound && (!state->is_inlined || (state->has_counts && object->has_block));
+}
+
 static void drop_the_doubted(struct probed *probed)
 {
+    probes_check_types(probed->probes);
+    g_autoptr(GArray) names = g_array_new(false, false, sizeof(uint64_t));
     MAP_EACH (struct probed_object, object, &probed->objects)
-        if (object->is_live && is_counted(probed, object) &&
-            (object->is_doubted || counted_was_freed(probed, object)))
+        g_array_append_vals(names, &object->name, object->is_live);
+    for (unsigned i = 0; i < names->len; i++) {
+        struct probed_object *object =
+            map_find(&probed->objects, g_array_index(names, uint64_t, i));
+        if (!can_be_judged(probed, object))
+            lives_end(probed, object, NULL, 0);
+        else if (object->is_doubted || counted_was_freed(probed, object))
             counted_give_up(probed, object, NULL);
+    }
 }
 
 static void add_block(const struct holder_memory *memory, void *blocks)
@@ -52,7 +67,7 @@ static void gather(struct survivors *survivors)
         const struct range *block =
             survivors->blocks ? ranges_find(survivors->blocks, survivor->object->value) : NULL;
         /* In the program's own pool, the rest of the block is other objects. */
-        if (!block || !survivor->object->is_in_block)
+        if (!block || !survivor->object->is_dynamic)
             continue;
         survivor->block = *block;
         survivor->root_module =
@@ -87,7 +102,7 @@ static bool seems_kept(const struct survivors *survivors, const struct survivor 
         return survivor->origin.is_internal || !survivor->origin.has_user ||
                (survivor->origin.depth && alike == 1);
     /* A static object's first reference is not meant to come back. */
-    if (!object->is_in_block && object->references <= object->first_references &&
+    if (!object->is_dynamic && object->references <= object->first_references &&
         !probed->probes->types[object->type].is_pooled)
         return true;
     if (survivor->origin.is_internal)

@@ -144,8 +144,7 @@ static void propose_halves(struct finder *finder, const struct half *takes,
     }
     /* Each further member is one more chance of a coincidence. */
     int further = (takes->second != NULL) + (releases->second != NULL);
-    propose(finder, &columns,
-            -oddness / 2 - further * log(finder->search->table->nodes->len));
+    propose(finder, &columns, -oddness / 2 - further * log(finder->search->table->nodes->len));
 }
 
 /* One or two takes against one or two releases, which needs few rows. */

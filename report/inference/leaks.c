@@ -61,7 +61,8 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
 static void share_out(struct solver *solver, const struct column_set *group, int64_t *surplus)
 {
     const struct table *table = solver->table;
-    struct column_set takes = table_side_of(table, group, false), blamed = table_all_but(table, group);
+    struct column_set takes = table_side_of(table, group, false),
+                      blamed = table_all_but(table, group);
     g_autofree int64_t *whole = g_memdup2(surplus, table->rows->len * sizeof *surplus);
     g_autofree int64_t *all = g_new(int64_t, table->rows->len);
     g_autofree int64_t *own = g_new(int64_t, table->rows->len);

@@ -151,7 +151,8 @@ GArray *suspects_for_all(const struct search *balanced, const int64_t *surplus,
         suspect.division = groups_divide(balanced, &others, &suspect.takes);
         suspect.score += suspect.division.weight + fit(table, takes, surplus);
         suspect.plain_score = suspect.score - suspect.division.kinship;
-        suspect.score -= MAKER * kinship_has_maker(balanced->kinship, &suspect.takes) + STORER * kinship_are_storers(balanced->kinship, &suspect.takes);
+        suspect.score -= MAKER * kinship_has_maker(balanced->kinship, &suspect.takes) +
+                         STORER * kinship_are_storers(balanced->kinship, &suspect.takes);
         g_array_append_val(suspects, suspect);
     }
     return rank_by_line(table, suspects, surplus);

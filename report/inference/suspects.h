@@ -6,7 +6,7 @@
 
 struct suspect {
     struct column_set takes;
-    struct division division; /* the best that leaves it uncleared */
+    struct division division;  /* the best that leaves it uncleared */
     double score, plain_score; /* with and without what names and places say */
     const struct viz_frame *line;
     double odds, plain_odds; /* as shares of all */

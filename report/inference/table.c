@@ -63,7 +63,8 @@ struct column_set table_all_but(const struct table *table, const struct column_s
     return rest;
 }
 
-struct column_set table_side_of(const struct table *table, const struct column_set *columns, bool is_release)
+struct column_set table_side_of(const struct table *table, const struct column_set *columns,
+                                bool is_release)
 {
     struct column_set side = {0};
     for (unsigned i = 0; i < table->columns->len; i++)
@@ -214,7 +215,8 @@ static void add_nodes(struct table *table, unsigned first, unsigned end, unsigne
         column->node = table->nodes->len;
         g_array_append_val(table->nodes, node);
         if (next - first > 1)
-            add_nodes(table, first, next, node.depth, oddness + oddness_of_fork(table, &node, depth));
+            add_nodes(table, first, next, node.depth,
+                      oddness + oddness_of_fork(table, &node, depth));
     }
 }
 

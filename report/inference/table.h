@@ -58,7 +58,8 @@ double table_total(const struct table *table, const int64_t *by_row);
 int64_t table_calls(const struct table *table, const struct column_set *columns);
 
 struct column_set table_all_but(const struct table *table, const struct column_set *columns);
-struct column_set table_side_of(const struct table *table, const struct column_set *columns, bool is_release);
+struct column_set table_side_of(const struct table *table, const struct column_set *columns,
+                                bool is_release);
 
 static inline double table_objects(const struct table *table, unsigned row)
 {

@@ -1,4 +1,5 @@
-/* A group earns the surprise of its releases, which it explains, and pays for each further member. */
+/* A group earns the surprise of its releases, which it explains, and pays for each further member.
+ */
 #include "inference/weights.h"
 
 #include <math.h>
@@ -41,7 +42,8 @@ static double surprise(const struct search *search, const struct column_set *col
     return rows ? information_in(sums, rows) : 0;
 }
 
-struct group group_weigh(const struct search *search, const struct column_set *columns, double prior)
+struct group group_weigh(const struct search *search, const struct column_set *columns,
+                         double prior)
 {
     struct group group = {*columns, .kinship = KINSHIP * kinship_within(search->kinship, columns)};
     for (size_t i = 0; i < G_N_ELEMENTS(columns->words); i++)
@@ -88,7 +90,8 @@ static struct division complete(const struct search *balanced, const struct grou
     set_join(&leaking, guilty);
     double further = MAX(count_parts(table, &leaking), 2) - 2.0;
     struct group rest = group_weigh(balanced, &leaking, -further * log(table->nodes->len));
-    return (struct division){leaking, packing->weight + rest.weight, packing->kinship + rest.kinship};
+    return (struct division){leaking, packing->weight + rest.weight,
+                             packing->kinship + rest.kinship};
 }
 
 struct division groups_divide(const struct search *balanced, const struct column_set *others,
@@ -101,7 +104,8 @@ struct division groups_divide(const struct search *balanced, const struct column
     struct group greedy = pack(groups, taken, NULL);
     struct division best = complete(balanced, &greedy, guilty);
 
-    /* One coincidence can crowd out several true groups, so those that it left over go first too. */
+    /* One coincidence can crowd out several true groups, so those that it left over go first too.
+     */
     struct column_set left = table_all_but(balanced->table, &greedy.columns);
     for (unsigned i = 0, openings = 0; i < groups->len && openings < MOST_OPENINGS; i++) {
         const struct group *group = &g_array_index(groups, struct group, i);

@@ -5,7 +5,8 @@
 #include "inference/groups.h"
 
 /* `prior` is what speaks for or against it before its counts are seen. */
-struct group group_weigh(const struct search *search, const struct column_set *columns, double prior);
+struct group group_weigh(const struct search *search, const struct column_set *columns,
+                         double prior);
 
 struct division {
     struct column_set leaking; /* what no group clears */

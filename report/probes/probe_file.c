@@ -15,9 +15,12 @@
 enum { PROBE_FORMAT = 1 };
 
 const struct builtin_probe builtin_probes[] = {
-    {"gobject", FILE_gobject_json}, {"gstreamer", FILE_gstreamer_json},
-    {"cairo", FILE_cairo_json},     {"gl", FILE_gl_json},
-    {"vulkan", FILE_vulkan_json},   {"fd", FILE_fd_json},
+    {"gobject", FILE_gobject_json},
+    {"gstreamer", FILE_gstreamer_json},
+    {"cairo", FILE_cairo_json},
+    {"gl", FILE_gl_json},
+    {"vulkan", FILE_vulkan_json},
+    {"fd", FILE_fd_json},
     {0},
 };
 

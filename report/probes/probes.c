@@ -46,8 +46,9 @@ const struct command command_probes = {
     .name = "probes",
     .operands = "[NAME|FILE]",
     .summary = "List the built-in probes, print one, or check a probe file",
-    .description = "A probe lets track run --probe follow a library's references and handles in an\n"
-                   "unmodified program. A built-in probe's text is a good start for your own.",
+    .description =
+        "A probe lets track run --probe follow a library's references and handles in an\n"
+        "unmodified program. A built-in probe's text is a good start for your own.",
     .example = "track probes\ntrack probes cairo\ntrack probes mylib.json",
     .max_operands = 1,
     .act = probes,

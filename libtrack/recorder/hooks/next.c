@@ -70,8 +70,9 @@ void next_resolve_once(void)
     NEXT_ALLOCATOR_FUNCTIONS(X)
     NEXT_OTHER_FUNCTIONS(X)
 #undef X
-#define X(name) \
-    next.direct.name = next_is_overridden(#name) ? first_definition(#name).function : next.name;
+#define X(name)        \
+    next.direct.name = \
+        next_is_overridden(#name) ? first_definition(#name).function : (void *)next.name;
     NEXT_ALLOCATOR_FUNCTIONS(X)
 #undef X
     next.allocator = next_definition("malloc").image;

@@ -155,9 +155,12 @@ static unsigned parts_in_use(void)
     return low & VECTOR_PARTS;
 }
 
-#define FOR_EACH_XMM(instruction)                                                  \
-    __asm__ volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n" \
-                     instruction "\n.endr" : : "r"(area) : "memory")
+#define FOR_EACH_XMM(instruction)                                                                 \
+    __asm__ volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n" instruction \
+                     "\n.endr"                                                                    \
+                     :                                                                            \
+                     : "r"(area)                                                                  \
+                     : "memory")
 
 /* Between calls the wider registers are mostly unused, and sixteen moves beat xsave. */
 void call_saving_vectors(void (*function)(void *), void *argument)

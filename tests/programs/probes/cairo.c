@@ -76,7 +76,8 @@ static void draw_title(cairo_t *pen, int level)
 static void draw_shadow(cairo_surface_t *screen)
 {
     const cairo_content_t alpha = CAIRO_CONTENT_ALPHA;
-    cairo_surface_t *shadow = cairo_surface_create_similar(screen, alpha, 32, 32); /* leak: similar */
+    cairo_surface_t *shadow =
+        cairo_surface_create_similar(screen, alpha, 32, 32); /* leak: similar */
     if (!makes("similar"))
         cairo_surface_destroy(shadow);
     /* A failure gives a constant of the library, which needs no release. */

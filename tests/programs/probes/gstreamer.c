@@ -35,7 +35,8 @@ static GstElement *add(GstElement *pipeline, const char *factory, const char *na
 static void fill(GstElement *pipeline)
 {
     GstElement *source = add(pipeline, "fakesrc", NULL), *queue = add(pipeline, "queue", NULL);
-    GstElement *filter = add(pipeline, "capsfilter", NULL), *sink = add(pipeline, "fakesink", "sink");
+    GstElement *filter = add(pipeline, "capsfilter", NULL),
+               *sink = add(pipeline, "fakesink", "sink");
     g_object_set(source, "num-buffers", 5, "sizetype", 2, NULL);
     GstCaps *caps = gst_caps_from_string("application/x-level"); /* leak: caps */
     g_object_set(filter, "caps", caps, NULL);
@@ -47,8 +48,9 @@ static void fill(GstElement *pipeline)
 static void wait_for_end(GstElement *pipeline)
 {
     const GstMessageType ends = GST_MESSAGE_EOS | GST_MESSAGE_ERROR;
-    GstBus *bus = gst_element_get_bus(pipeline);                                 /* leak: bus */
-    GstMessage *end = gst_bus_timed_pop_filtered(bus, GST_CLOCK_TIME_NONE, ends); /* leak: message */
+    GstBus *bus = gst_element_get_bus(pipeline); /* leak: bus */
+    GstMessage *end =
+        gst_bus_timed_pop_filtered(bus, GST_CLOCK_TIME_NONE, ends); /* leak: message */
     REQUIRE(GST_MESSAGE_TYPE(end) == GST_MESSAGE_EOS);
     if (!makes("message"))
         gst_message_unref(end);

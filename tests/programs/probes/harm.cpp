@@ -72,9 +72,7 @@ WHOLE void *hooked_allocates(void)
     return block = malloc(4321);
 }
 
-WHOLE void unhooked(void)
-{
-}
+WHOLE void unhooked(void) {}
 
 #ifdef __x86_64__
 /* Prologues that are awkward to move. */
@@ -128,9 +126,7 @@ static void check_prologues()
     }
 }
 #else
-static void check_prologues()
-{
-}
+static void check_prologues() {}
 #endif
 
 static void check_arguments()
