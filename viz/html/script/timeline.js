@@ -3,12 +3,12 @@
 const TIMELINE = {top: 26, bottom: 326, left: 72};
 
 /**
- * How much of a chart's last height before teardown is leaks; bytes count for more.
+ * How much of a chart is leaks; bytes count for more.
  * @param {Chart} chart
  */
 function guiltyShare({layers, unit}) {
     const height = (/** @type {Layer[]} */ some) =>
-        some.reduce((sum, layer) => sum + layer.y[layer.y.length - 2], 0);
+        some.flatMap(layer => layer.y).reduce((sum, value) => sum + value, 0);
     const share = height(layers.filter(layer => layer.guilty)) / (height(layers) || 1);
     return unit === 'bytes' ? share : share / 100;
 }
