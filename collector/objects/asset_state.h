@@ -46,7 +46,6 @@ struct assets {
     struct process *process;
     GHashTable *by_name;
     uint32_t with_totals, residencies, changes;
-    int64_t latest_ns;
     GPtrArray *changed;
     GQueue changed_residencies;
     struct slab residency_slab;

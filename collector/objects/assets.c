@@ -101,12 +101,6 @@ const char *asset_lasting_key(struct assets *assets, struct asset *asset)
     return asset ? asset->lasting_key : NULL;
 }
 
-/* Analyses order events by these times, and the run's clock may stand still or step back. */
-static int64_t advance(struct assets *assets, int64_t time_ns)
-{
-    return assets->latest_ns = MAX(time_ns, assets->latest_ns + 1);
-}
-
 static struct asset_totals *change_totals(struct assets *assets, struct asset *asset)
 {
     if (!asset->totals->changed)
@@ -168,7 +162,7 @@ void asset_loaded(struct assets *assets, struct object *object, const char *key,
     stay->asset = totals->id;
     stay->object = object->id;
     stay->load_stack = event->stack;
-    stay->loaded_ns = stay->state_ns = advance(assets, event->time_ns);
+    stay->loaded_ns = stay->state_ns = event->time_ns;
     stay->loaded_frame = stay->state_frame = (int64_t)process->frame;
     stay->loaded_epoch = process->epoch;
     stay->released_frame = stay->unloaded_ns = stay->unloaded_frame = stay->unloaded_epoch = -1;
@@ -189,7 +183,7 @@ void asset_updated(struct assets *assets, const struct object *object, int64_t t
     if (!stay)
         return;
     if (stay->filled_ns < 0 && (object->bytes || object->gpu_bytes)) {
-        stay->filled_ns = advance(assets, time_ns);
+        stay->filled_ns = time_ns;
         stay->filled_frame = (int64_t)assets->process->frame;
     }
     stay->bytes = MAX(stay->bytes, object->bytes);
@@ -215,7 +209,7 @@ void asset_unloaded(struct assets *assets, struct object *object, const struct e
     if (!stay)
         return;
     struct asset_totals *totals = change_totals(assets, object->asset);
-    stay->unloaded_ns = advance(assets, event->time_ns);
+    stay->unloaded_ns = event->time_ns;
     leave_state(stay, totals, stay->unloaded_ns);
     totals->live_copies--;
     totals->gone_frame = assets->process->frame;
@@ -255,7 +249,7 @@ void asset_state_changes(struct assets *assets, const struct object *object,
         return;
     struct asset_totals *totals = change_totals(assets, object->asset);
     enum wire_state state = event->argument[1];
-    int64_t now = advance(assets, event->time_ns);
+    int64_t now = event->time_ns;
     if (state == WIRE_STATE_READY && stay->ready_ns < 0)
         stay->ready_ns = now;
     if (state == stay->state)
@@ -279,7 +273,7 @@ void asset_used(struct assets *assets, const struct object *object, int64_t time
 {
     struct residency *stay = change_residency(assets, object);
     if (stay && stay->uses++ == 0)
-        stay->first_use_ns = advance(assets, time_ns);
+        stay->first_use_ns = time_ns;
 }
 
 void asset_prefetched(struct assets *assets, const struct object *object, uint64_t priority)

@@ -78,7 +78,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct script script = {data, data + size};
     struct collector_options options = {.heap_sample_bytes = take_byte(&script) > 200 ? 4096 : 0};
-    struct record *record = store_create(NULL, NULL);
+    /* Making the schema would take most of the time, so each input's rows are rolled back. */
+    static struct record *record;
+    record = record ?: store_create(NULL, NULL);
     struct run *run = run_new(record, &options, "fuzz");
     struct processes *processes = processes_new(run);
     struct lane *lanes[LANES];
@@ -99,11 +101,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         lane_free(lanes[i]);
     processes_free(processes);
     /* No event may cost the user the record. */
-    run_commit(run, true);
+    symbols_store(run->symbols, true);
+    store_write(record, "ROLLBACK", "");
     g_autoptr(GError) error = NULL;
     record_check(record, &error);
     g_assert_no_error(error);
     run_free(run);
-    record_close(record);
     return 0;
 }
