@@ -220,7 +220,7 @@ static void grow_down(struct growth *growth, unsigned index, const GArray *child
     for (unsigned i = 0; i < knot->members->len; i++) {
         uint32_t holder = g_array_index(knot->members, uint32_t, i);
         for (uint32_t k = holdings->first_held[holder]; k < holdings->first_held[holder + 1]; k++) {
-            const struct hold *hold = hold_at(holdings, holdings->held[k]);
+            const struct hold *hold = hold_at(holdings, holdings->held[k].hold);
             if (hold->count && !is_tied_already(growth, hold->object))
                 gather(growth, hold->object, hold);
         }

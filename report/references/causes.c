@@ -82,14 +82,14 @@ struct pinning {
     int64_t budget;
 };
 
-static void note_hold(struct pinning *pinning, struct cause *cause, const struct hold *hold)
+static void note_hold(struct pinning *pinning, struct cause *cause, uint32_t source, uint32_t place)
 {
-    if (hold->count && pinning->source_stamps[hold->source] != pinning->stamp) {
-        pinning->source_stamps[hold->source] = pinning->stamp;
-        g_hash_table_add(cause->sources, GUINT_TO_POINTER(hold->source));
+    if (source != NO_INDEX && pinning->source_stamps[source] != pinning->stamp) {
+        pinning->source_stamps[source] = pinning->stamp;
+        g_hash_table_add(cause->sources, GUINT_TO_POINTER(source));
     }
-    if (hold->place)
-        g_hash_table_add(cause->places, GUINT_TO_POINTER(hold->place));
+    if (place)
+        g_hash_table_add(cause->places, GUINT_TO_POINTER(place));
 }
 
 static void note_object(struct pinning *pinning, struct cause *cause, uint32_t index,
@@ -122,8 +122,10 @@ static void follow_pins(struct pinning *pinning, struct cause *cause)
     const struct holdings *holdings = pinning->holdings;
     uint32_t *stamps = pinning->object_stamps;
     pinning->stamp++;
-    for (unsigned i = 0; i < cause->holds->len; i++)
-        note_hold(pinning, cause, hold_at(holdings, g_array_index(cause->holds, uint32_t, i)));
+    for (unsigned i = 0; i < cause->holds->len; i++) {
+        const struct hold *hold = hold_at(holdings, g_array_index(cause->holds, uint32_t, i));
+        note_hold(pinning, cause, hold->source, hold->place);
+    }
     g_autoptr(GArray) queue = g_array_copy(cause->objects);
     for (unsigned i = 0; i < queue->len; i++)
         stamps[g_array_index(queue, uint32_t, i)] = pinning->stamp;
@@ -132,8 +134,8 @@ static void follow_pins(struct pinning *pinning, struct cause *cause)
         note_object(pinning, cause, holder, next < cause->objects->len);
         for (uint32_t i = holdings->first_held[holder];
              i < holdings->first_held[holder + 1] && !pinning->is_kept[holder]; i++) {
-            const struct hold *hold = hold_at(holdings, holdings->held[i]);
-            note_hold(pinning, cause, hold);
+            const struct held *hold = &holdings->held[i];
+            note_hold(pinning, cause, hold->source, hold->place);
             pinning->budget--;
             if (stamps[hold->object] == pinning->stamp || pinning->is_kept[hold->object] ||
                 (stamps[hold->object] && pinning->budget < 0))

@@ -32,6 +32,8 @@ static uint32_t find_by_id(const GArray *items, int64_t id, int64_t (*id_at)(con
         int64_t first = id_at(items, low), last = id_at(items, high);
         if (id < first || id > last)
             break;
+        if ((uint64_t)last - (uint64_t)first == (uint64_t)(high - low))
+            return (uint32_t)(low + id - first);
         double part = step % 2 || first == last
                           ? 0.5
                           : ((double)id - (double)first) / ((double)last - (double)first);
@@ -188,10 +190,13 @@ static void index_by_holder(struct holdings *holdings)
             first[hold_at(holdings, i)->holder + 2]++;
     for (uint32_t i = 2; i < holdings->objects->len + 2; i++)
         first[i] += first[i - 1];
-    holdings->held = g_new(uint32_t, holdings->holds->len);
-    for (uint32_t i = 0; i < holdings->holds->len; i++)
-        if (has_live_holder(hold_at(holdings, i)))
-            holdings->held[first[hold_at(holdings, i)->holder + 1]++] = i;
+    holdings->held = g_new(struct held, holdings->holds->len);
+    for (uint32_t i = 0; i < holdings->holds->len; i++) {
+        const struct hold *hold = hold_at(holdings, i);
+        if (has_live_holder(hold))
+            holdings->held[first[hold->holder + 1]++] =
+                (struct held){i, hold->object, hold->place, hold->count ? hold->source : NO_INDEX};
+    }
 }
 
 static void clear_source(void *source)

@@ -49,6 +49,12 @@ struct hold {
     bool is_presumed; /* the program did not name the holder */
 };
 
+/* A hold as its holder sees it. It repeats what walks need, to spare them a cache miss each. */
+struct held {
+    uint32_t hold, object, place;
+    uint32_t source; /* NO_INDEX where a parent owns the object without a reference */
+};
+
 struct place {
     const char *kind, *name;
     uint32_t allocated_stack, freed_stack;
@@ -66,8 +72,9 @@ struct holdings {
     GArray *children; /* the live objects that have a parent */
     GHashTable *places;
 
-    /* What each object holds: the holds held[first_held[i]] up to held[first_held[i + 1]]. */
-    uint32_t *first_held, *held;
+    /* What each object holds: from held[first_held[i]] up to held[first_held[i + 1]]. */
+    uint32_t *first_held;
+    struct held *held;
 
     struct causes *causes; /* see causes.h */
     size_t drawing_work;   /* references looked at for pictures so far */

@@ -39,7 +39,7 @@ static void spread(struct judge *judge, bool *marks, uint32_t object)
     for (unsigned next = 0; next < pending->len; next++) {
         uint32_t holder = g_array_index(pending, uint32_t, next);
         for (uint32_t i = holdings->first_held[holder]; i < holdings->first_held[holder + 1]; i++) {
-            uint32_t held = hold_at(holdings, holdings->held[i])->object;
+            uint32_t held = holdings->held[i].object;
             if (!marks[held])
                 g_array_append_val(pending, held);
             marks[held] = true;
@@ -176,7 +176,7 @@ static GArray *finishing_order(const struct judge *judge)
                 g_array_set_size(path, path->len - 1);
                 continue;
             }
-            uint32_t held = hold_at(holdings, holdings->held[step->next++])->object;
+            uint32_t held = holdings->held[step->next++].object;
             if (!is_seen[held])
                 g_array_append_val(path, ((struct step){held, holdings->first_held[held]}));
             is_seen[held] = true;
