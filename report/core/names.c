@@ -8,7 +8,7 @@ static const char *const counting_verbs[] = {
     "retain", "ref",   "addref",      "incref",      "reference", "release", "unref",
     "decref", "deref", "unreference", "dereference", "refcount",  NULL};
 static const char *const prepositions[] = {"after", "before", "without", "and", "then", NULL};
-static const char *const likely_verbs[] = {"acquire", "grab", "drop", "put", NULL};
+static const char *const likely_verbs[] = {"acquire", "grab", "get", "drop", "put", NULL};
 static const char *const pointer_nouns[] = {"ptr",    "pointer",  "ref", "refptr", "reference",
                                             "handle", "rc",       "arc", "sp",     "shared",
                                             "strong", "retained", NULL};

@@ -11,6 +11,7 @@ enum {
 
 /* Below this chance, harm did not just happen to spare some callers. */
 static const double LUCK = 0.02;
+static const double MOST_CALLS = 0.75;
 
 /* The stacks form a tree that grows from the innermost candidate line to its callers. */
 struct call_path {
@@ -184,10 +185,10 @@ static bool looks_shared(const struct site_chooser *chooser, const struct call_p
                          const struct call_path *fork)
 {
     struct callers callers = count_callers(fork);
+    if (!path->callee && path->calls >= MOST_CALLS * chooser->calls && callers.innocent > 0)
+        return true;
     if (callers.harmful != 1)
-        return callers.innocent > callers.harmful;
-    if (!path->callee && path == fork && path->calls >= chooser->calls)
-        return callers.innocent > 0;
+        return callers.innocent >= callers.harmful;
     for (const struct call_path *caller = fork->first_caller; caller; caller = caller->next_caller)
         if (caller->frame->function != callers.last_harmful->frame->function)
             return true;

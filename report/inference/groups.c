@@ -13,7 +13,7 @@ enum {
     MOST_PAIRED_NODES = 200,
 };
 
-static const double BEYOND_DOUBT = 25, SAME_CALL = 3.5;
+static const double BEYOND_DOUBT = 25;
 
 struct finder {
     struct search *search;
@@ -219,8 +219,7 @@ void groups_search(struct search *search)
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autofree int64_t *sums = g_new(int64_t, search->table->rows->len);
     struct finder finder = {search, tried, 0, sums};
-    if (!search->allowance)
-        propose_calls(&finder);
+    propose_calls(&finder);
     propose_matches(&finder, false);
     close_sure_groups(search);
     /* A larger group may be a leaking one and a stray release, so it stays open if time allows. */

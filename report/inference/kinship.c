@@ -8,6 +8,8 @@
 
 enum { NAMED_LINES = 3, MOST_COMPARED = 8, NEAR_LINES = 12 };
 
+/* For a function that releases what it got from a maker. */
+static const double MADE_FOR_RELEASER = 0.6;
 static const double WORDS_SHARE = 0.75; /* the rest is nearness in the source */
 
 static const char *const making_verbs[] = {"new",  "create", "load", "make", "alloc",
@@ -87,8 +89,8 @@ static GArray *words_of(struct kinship *kinship, unsigned index)
     g_ptr_array_add(kinship->entries, entry_words);
     bool is_maker =
         entry && add_function(frame_owner(entry) >= OWNER_LIBRARY ? entry_words : words, entry, 1);
-    for (unsigned i = 0; i < NAMED_LINES && column->lines[i]; i++)
-        is_maker |= add_function(words, column->lines[i], 1.0 / (i + 1)) && i == 0;
+    for (unsigned i = 0; i < NAMED_LINES && column_line(column, i); i++)
+        is_maker |= add_function(words, column_line(column, i), 1.0 / (i + 1)) && i == 0;
     if (entry && is_named_like_storer(entry))
         set_add(&kinship->storers, index);
     if (is_maker)
@@ -179,11 +181,12 @@ static double nearness(const struct viz_frame *take, const struct viz_frame *rel
 static double tie(const struct kinship *kinship, unsigned take, unsigned release)
 {
     const struct column *taker = table_column(kinship->table, take);
-    const struct viz_frame *releaser = table_column(kinship->table, release)->lines[0];
-    double near = nearness(taker->lines[0], releaser);
-    if (set_has(&kinship->makers, take) && taker->lines[1] && releaser &&
-        taker->lines[1]->function == releaser->function)
-        near = 1;
+    const struct viz_frame *releaser = column_line(table_column(kinship->table, release), 0);
+    const struct viz_frame *receiver = column_line(taker, 1);
+    if (set_has(&kinship->makers, take) && receiver && releaser &&
+        receiver->function == releaser->function)
+        return MADE_FOR_RELEASER;
+    double near = nearness(column_line(taker, 0), releaser);
     double own =
         WORDS_SHARE * shared_words(kinship->words->pdata[take], kinship->words->pdata[release]) +
         (1 - WORDS_SHARE) * near;

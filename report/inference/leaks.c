@@ -8,7 +8,7 @@
 
 enum { MOST_LEAKS = 64, MOST_SUSPECTS = 5 };
 
-static const double SEPARATE_LEAK = 10; /* the weight that parts two leaks which could be one */
+static const double SEPARATE_LEAK = 7; /* the weight that parts two leaks which could be one */
 static const double IMPLAUSIBLE = 15, NEGLIGIBLE = 0.01;
 
 struct solver {
@@ -30,6 +30,22 @@ static const struct column *busiest(const struct table *table, const struct colu
     return best;
 }
 
+/* All that were made at `line` through the same helpers as in `example`, cleared or not. */
+static int64_t takes_at(const struct table *table, const struct column *example,
+                        const struct viz_frame *line)
+{
+    size_t depth = 1;
+    while (example && depth < MOST_DEPTH && example->lines[depth - 1] != line)
+        depth++;
+    int64_t takes = 0;
+    for (unsigned i = 0; example && i < table->columns->len; i++) {
+        const struct column *column = table_column(table, i);
+        if (!column->is_release && memcmp(column->lines, example->lines, depth * sizeof line) == 0)
+            takes += column->calls;
+    }
+    return takes;
+}
+
 static void add_leak(struct solver *solver, const struct column_set *group, const GArray *suspects,
                      bool is_sure)
 {
@@ -43,7 +59,7 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
                          .line = first->line,
                          .suspects = g_ptr_array_new(),
                          .confidence = is_sure ? CONFIDENCE_INFERRED : CONFIDENCE_AMBIGUOUS,
-                         .takes = table_calls(table, &first->takes)},
+                         .takes = takes_at(table, take, first->line)},
                         *group,
                         first->takes};
     for (unsigned i = 0; i < MIN(suspects->len, is_sure ? 1 : MOST_SUSPECTS); i++) {
@@ -116,14 +132,17 @@ static void find_part(const struct solver *solver, const struct column_set *used
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(struct group));
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, surplus, *used);
     groups_search(&(struct search){table, solver->balanced.kinship, *used, groups, surplus});
+    const struct suspect *first =
+        suspects->len ? &g_array_index(suspects, struct suspect, 0) : NULL;
     g_autofree int64_t *sums = g_new(int64_t, table->rows->len);
     for (unsigned i = 0; i < groups->len; i++) {
         const struct group *group = &g_array_index(groups, struct group, i);
         table_sum_rows(table, &group->columns, sums);
-        bool is_one_lines =
-            suspects->len &&
-            sets_meet(&group->columns, &g_array_index(suspects, struct suspect, 0).takes);
-        if (!is_one_lines && group->weight > (suspects->len ? SEPARATE_LEAK : 0) &&
+        /* A line's callers are not parted from each other. */
+        struct column_set outside = table_all_but(table, &group->columns);
+        bool parts_a_line = first && sets_meet(&group->columns, &first->takes) &&
+                            sets_meet(&outside, &first->takes);
+        if (!parts_a_line && group->weight > (first ? SEPARATE_LEAK : 0) &&
             memcmp(sums, surplus, table->rows->len * sizeof *sums) != 0) {
             *part = group->columns;
             return;

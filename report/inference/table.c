@@ -131,15 +131,23 @@ static bool starts_column(const GArray *stacks, unsigned index, unsigned depth)
            shared_depth(stack, stack - 1) < depth;
 }
 
+static unsigned count_columns(const GArray *stacks, unsigned depth)
+{
+    unsigned columns = 0;
+    for (unsigned i = 0; i < stacks->len; i++)
+        columns += starts_column(stacks, i, depth);
+    return columns;
+}
+
+/* More than the usual number of columns are spent only to see past the helpers. */
 static unsigned affordable_depth(const GArray *stacks)
 {
-    for (unsigned depth = MOST_DEPTH;; depth--) {
-        unsigned columns = 0;
-        for (unsigned i = 0; i < stacks->len; i++)
-            columns += starts_column(stacks, i, depth);
-        if (columns <= MOST_COLUMNS)
-            return depth;
-    }
+    enum { USUAL_COLUMNS = 1024, ONLY_HELPERS = 64 };
+    unsigned depth = MOST_DEPTH;
+    while (count_columns(stacks, depth) > USUAL_COLUMNS)
+        depth--;
+    return depth + (depth < MOST_DEPTH && count_columns(stacks, depth) < ONLY_HELPERS &&
+                    count_columns(stacks, depth + 1) <= MOST_COLUMNS);
 }
 
 static void fold_stacks(struct table *table, const GArray *stacks)
@@ -220,6 +228,22 @@ static void add_nodes(struct table *table, unsigned first, unsigned end, unsigne
     }
 }
 
+static void find_helpers(struct table *table)
+{
+    unsigned sides[2] = {0};
+    for (unsigned i = 0; i < table->columns->len; i++)
+        sides[table_column(table, i)->is_release]++;
+    for (unsigned i = 0; i < table->nodes->len; i++) {
+        const struct node *node = table_node(table, i);
+        unsigned size = node->end - node->first;
+        /* The next node is its first part. */
+        if (size < 2 || size * 2 < sides[node->is_release] || node[1].oddness >= BEYOND_THE_FLOW)
+            continue;
+        for (unsigned k = node->first; k < node->end; k++)
+            table_column(table, k)->helpers = node->depth;
+    }
+}
+
 static void fill_leaves(struct table *table)
 {
     for (unsigned row = 0; row < table->rows->len; row++) {
@@ -260,6 +284,7 @@ struct table *table_new(struct context *context, const GPtrArray *tallies, const
     g_autoptr(GArray) stacks = list_stacks(table, tallies);
     fold_stacks(table, stacks);
     add_nodes(table, 0, table->columns->len, 0, 0);
+    find_helpers(table);
     fill_leaves(table);
     sum_nodes(table);
     return table;

@@ -4,7 +4,7 @@
 
 #include "inference/inference.h"
 
-enum { MOST_COLUMNS = 1024, MOST_DEPTH = 7 };
+enum { MOST_COLUMNS = 4096, MOST_DEPTH = 7 };
 
 struct column_set {
     uint64_t words[MOST_COLUMNS / 64];
@@ -13,6 +13,7 @@ struct column_set {
 struct column {
     const struct viz_frame *lines[MOST_DEPTH]; /* innermost first; NULL past the last */
     bool is_release;
+    unsigned helpers;    /* its first lines, which half of the columns of its side go through */
     uint32_t stack;      /* the busiest of its stacks */
     int64_t stack_calls; /* by that stack */
     int64_t calls;       /* in all tallies, also those that have no row */
@@ -69,6 +70,12 @@ static inline double table_objects(const struct table *table, unsigned row)
 static inline struct column *table_column(const struct table *table, unsigned index)
 {
     return &g_array_index(table->columns, struct column, index);
+}
+
+/* Its lines, counted from the first above its helpers; NULL past the last. */
+static inline const struct viz_frame *column_line(const struct column *column, unsigned index)
+{
+    return column->helpers + index < MOST_DEPTH ? column->lines[column->helpers + index] : NULL;
 }
 
 static inline struct node *table_node(const struct table *table, unsigned index)

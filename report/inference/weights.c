@@ -82,6 +82,27 @@ static unsigned count_parts(const struct table *table, const struct column_set *
     return parts;
 }
 
+/* Whether the columns take and release under one call that no other column is under. */
+static bool is_one_call(const struct table *table, const struct column_set *columns)
+{
+    unsigned last = table->columns->len;
+    while (last > 0 && !set_has(columns, last - 1))
+        last--;
+    const struct column *release = last ? table_column(table, last - 1) : NULL;
+    for (unsigned depth = 0; release && release->is_release && depth < MOST_DEPTH; depth++) {
+        bool is_same = release->lines[depth] != NULL;
+        for (unsigned i = 0; i < table->columns->len && is_same; i++) {
+            bool is_under = false;
+            for (unsigned k = 0; k < MOST_DEPTH; k++)
+                is_under |= table_column(table, i)->lines[k] == release->lines[depth];
+            is_same = is_under == set_has(columns, i);
+        }
+        if (is_same)
+            return true;
+    }
+    return false;
+}
+
 static struct division complete(const struct search *balanced, const struct group *packing,
                                 const struct column_set *guilty)
 {
@@ -89,7 +110,8 @@ static struct division complete(const struct search *balanced, const struct grou
     struct column_set leaking = table_all_but(table, &packing->columns);
     set_join(&leaking, guilty);
     double further = MAX(count_parts(table, &leaking), 2) - 2.0;
-    struct group rest = group_weigh(balanced, &leaking, -further * log(table->nodes->len));
+    double prior = is_one_call(table, &leaking) ? SAME_CALL : -further * log(table->nodes->len);
+    struct group rest = group_weigh(balanced, &leaking, prior);
     return (struct division){leaking, packing->weight + rest.weight,
                              packing->kinship + rest.kinship};
 }

@@ -4,6 +4,9 @@
 
 #include "inference/groups.h"
 
+/* The prior of a group that is all that happens under one call. */
+static const double SAME_CALL = 3.5;
+
 /* `prior` is what speaks for or against it before its counts are seen. */
 struct group group_weigh(const struct search *search, const struct column_set *columns,
                          double prior);

@@ -64,8 +64,8 @@ static char *references_message(const struct holdings *holdings, const struct ca
                         VIZ_COUNTED(cause->line_total, "references"));
     else
         g_string_assign(text, VIZ_COUNTED(cause->count, "references"));
-    g_string_append_printf(text, " taken %s %s, on %s",
-                           cause->confidence == CONFIDENCE_AMBIGUOUS ? "probably here" : "here",
+    g_string_append_printf(text, " %staken here %s, on %s",
+                           cause->confidence == CONFIDENCE_AMBIGUOUS ? "probably " : "",
                            cause->piles_up ? "piled up"
                            : is_one        ? "was never released"
                                            : "were never released",
