@@ -11,20 +11,31 @@
 #include <string.h>
 
 /* X(mangled name, whether the runtime's version calls no other form) */
-#define PLAIN_NEW_FORMS(X) \
-    X(_Znwm, true) X(_Znam, false) X(_ZnwmRKSt9nothrow_t, false) X(_ZnamRKSt9nothrow_t, false)
-#define ALIGNED_NEW_FORMS(X)       \
-    X(_ZnwmSt11align_val_t, true)  \
-    X(_ZnamSt11align_val_t, false) \
-    X(_ZnwmSt11align_val_tRKSt9nothrow_t, false) X(_ZnamSt11align_val_tRKSt9nothrow_t, false)
-#define DELETE_FORMS(X)                                                                        \
-    X(_ZdlPv, true)                                                                            \
-    X(_ZdaPv, false)                                                                           \
-    X(_ZdlPvm, false) X(_ZdaPvm, false) X(_ZdlPvRKSt9nothrow_t, false)                         \
-        X(_ZdaPvRKSt9nothrow_t, false) X(_ZdlPvSt11align_val_t, true)                          \
-            X(_ZdaPvSt11align_val_t, false) X(_ZdlPvmSt11align_val_t, false)                   \
-                X(_ZdaPvmSt11align_val_t, false) X(_ZdlPvSt11align_val_tRKSt9nothrow_t, false) \
-                    X(_ZdaPvSt11align_val_tRKSt9nothrow_t, false)
+// clang-format off
+#define PLAIN_NEW_FORMS(X)        \
+    X(_Znwm, true)                \
+    X(_Znam, false)               \
+    X(_ZnwmRKSt9nothrow_t, false) \
+    X(_ZnamRKSt9nothrow_t, false)
+#define ALIGNED_NEW_FORMS(X)                     \
+    X(_ZnwmSt11align_val_t, true)                \
+    X(_ZnamSt11align_val_t, false)               \
+    X(_ZnwmSt11align_val_tRKSt9nothrow_t, false) \
+    X(_ZnamSt11align_val_tRKSt9nothrow_t, false)
+#define DELETE_FORMS(X)                           \
+    X(_ZdlPv, true)                               \
+    X(_ZdaPv, false)                              \
+    X(_ZdlPvm, false)                             \
+    X(_ZdaPvm, false)                             \
+    X(_ZdlPvRKSt9nothrow_t, false)                \
+    X(_ZdaPvRKSt9nothrow_t, false)                \
+    X(_ZdlPvSt11align_val_t, true)                \
+    X(_ZdaPvSt11align_val_t, false)               \
+    X(_ZdlPvmSt11align_val_t, false)              \
+    X(_ZdaPvmSt11align_val_t, false)              \
+    X(_ZdlPvSt11align_val_tRKSt9nothrow_t, false) \
+    X(_ZdaPvSt11align_val_tRKSt9nothrow_t, false)
+// clang-format on
 #define ALL_FORMS(X) PLAIN_NEW_FORMS(X) ALIGNED_NEW_FORMS(X) DELETE_FORMS(X)
 
 /* Every form takes at most three words, and one that takes fewer ignores the rest. */
