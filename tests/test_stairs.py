@@ -119,6 +119,17 @@ def test_without_marks_growth_is_a_warning(work, growth, scenario, marker, clock
     assert finding["site"]["line"] == line_of(SOURCE, f"/* {marker} */")
 
 
+def test_a_large_process_leaves_out_stacks_whose_blocks_live_long(work, growth):
+    work.run(growth, "crowded", 60, "frames")
+    assert work.sql("SELECT left_out FROM window_set")[0][0] > 256
+    assert work.report()["findings"][0]["site"]["line"] == line_of(SOURCE, "/* steady */")
+
+
+def test_a_few_lucky_stacks_among_many_are_no_warning(work, growth):
+    work.run(growth, "crowded", 30, "marks")
+    assert only_finding(work)["site"]["line"] == line_of(SOURCE, "/* steady */")
+
+
 def test_counts_what_came_after_the_last_window(work, growth):
     work.run(growth, "steady", 151, "frames")
     finding = only_finding(work)

@@ -11,7 +11,7 @@ char *stair_amount_words(const struct stair *stair, double count)
     const struct source *source = stair_source(stair);
     const char *unit = matter_table[source->matter].unit;
     g_autoptr(GString) words = g_string_new(NULL);
-    if (count >= 10 || fabs(count - round(count)) < 0.005 * count)
+    if (count >= 10 || (count >= 0.995 && fabs(count - round(count)) < 0.05))
         g_string_append(words, VIZ_COUNTED(llround(count), unit));
     else
         g_string_printf(words, "%.2g %s", count, unit);

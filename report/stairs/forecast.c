@@ -55,7 +55,8 @@ static void add_rows(struct context *context, const struct stairs *stairs, struc
         struct budget budget = wanted;
         budget.space = matter_table[matter].name;
         struct pace pace = pace_within(context, stairs, &budget);
-        if (pace.bytes <= 0 || (wanted.space && !g_str_equal(wanted.space, budget.space)))
+        if (!pace.timeline || pace.bytes <= 0 ||
+            (wanted.space && !g_str_equal(wanted.space, budget.space)))
             continue;
         struct reading peak = measure_budget(context, &budget);
         if (peak.state != MEASURE_KNOWN)

@@ -12,6 +12,9 @@ enum { MOST_OUTLIERS = 2, OUTLIER_CALM = 3, SURVIVORS_PER_OUTLIER = 4 };
 /* The run must be this many times as long as the longest rise that was undone. */
 enum { CALM_FOR_WARNING = 6, CALM_FOR_ERROR = 15 };
 
+/* A population whose members live for longer than this part of the run may still be settling. */
+enum { LIVES_TO_SETTLE = 5 };
+
 struct view {
     int64_t *sizes;
     unsigned lifetime; /* the most marks that anything lived across and then ended */
@@ -113,7 +116,7 @@ static void consider(struct staircase *staircase, const struct steps *steps, str
 }
 
 static void judge_levels(struct staircase *staircase, struct view *view, bool in_bytes,
-                         const struct step_rules *rules)
+                         bool may_settle, const struct step_rules *rules)
 {
     view_levels(view, staircase, in_bytes);
     /* A level that wanders makes steps by chance. */
@@ -121,7 +124,8 @@ static void judge_levels(struct staircase *staircase, struct view *view, bool in
         return;
     struct steps steps = steps_of(view, staircase->cycles);
     struct verdict verdict = steps_judge(&steps, rules);
-    if (view->lifetime * CALM_FOR_ERROR > staircase->cycles)
+    if (view->lifetime * CALM_FOR_ERROR > staircase->cycles ||
+        (may_settle && verdict.shape != STEPS_EQUAL))
         verdict.strength = MIN(verdict.strength, STRENGTH_WEAK);
     consider(staircase, &steps, verdict, true);
     if (in_bytes && view->lifetime == 0)
@@ -151,10 +155,11 @@ static void judge(struct staircase *staircase, const GArray *changes,
 
     /* Where the number grows, it decides: the bytes of a cache that has just filled still drift. */
     struct amount early = staircase->live[cycles / 4 + 1], last = staircase->live[cycles];
+    bool may_settle = view.lifetime * LIVES_TO_SETTLE > cycles;
     if (last.count > early.count)
-        judge_levels(staircase, &view, false, rules);
+        judge_levels(staircase, &view, false, may_settle, rules);
     if (last.count <= early.count + early.count / 4 + 1 && amount_size(last) > amount_size(early))
-        judge_levels(staircase, &view, true, rules);
+        judge_levels(staircase, &view, true, may_settle, rules);
 }
 
 static int64_t part_of(int64_t whole, int64_t part, int64_t parts)

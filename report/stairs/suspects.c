@@ -60,13 +60,16 @@ static GArray *rank_takes(struct context *context, const struct stair *stair)
     return takes;
 }
 
-void stair_name_suspects(struct context *context, const struct stair *stair, struct finding *finding)
+void stair_name_suspects(struct context *context, const struct stair *stair,
+                         struct finding *finding)
 {
     g_autoptr(GArray) takes = rank_takes(context, stair);
     if (!takes->len)
         return;
     const struct calls *ranked = &g_array_index(takes, struct calls, 0);
-    double limit = ranked[0].distance <= CLOSE ? CLOSE : isinf(ranked[0].distance) ? INFINITY : G_MAXDOUBLE;
+    double limit = ranked[0].distance <= CLOSE ? CLOSE
+                   : isinf(ranked[0].distance) ? INFINITY
+                                               : G_MAXDOUBLE;
     struct site_chooser *chooser = site_chooser_for_references(context);
     for (unsigned i = 0; i < takes->len; i++)
         site_chooser_add(chooser, ranked[i].stack, ranked[i].distance <= limit);

@@ -33,7 +33,7 @@ static void load_marks(struct context *context, GPtrArray *timelines)
         if (!timeline || timeline->process != model.process || timeline->name != model.name)
             timeline = add_timeline(timelines, model);
         struct waypoint waypoint = {query_int(row, ID), query_int(row, EPOCH), query_int(row, TIME),
-                                ++timeline->length, query_int(row, FRAME)};
+                                    ++timeline->length, query_int(row, FRAME)};
         timeline->mark_stack = query_int(row, STACK);
         if (!query_int(row, THINNED))
             g_array_append_val(timeline->waypoints, waypoint);
@@ -49,7 +49,8 @@ static void even_out(struct timeline *timeline)
     unsigned kept = 0;
     for (unsigned i = 1; i <= timeline->waypoints->len; i++)
         if (timeline_waypoint(timeline, i)->number % timeline->stride == 0)
-            g_array_index(timeline->waypoints, struct waypoint, kept++) = *timeline_waypoint(timeline, i);
+            g_array_index(timeline->waypoints, struct waypoint, kept++) =
+                *timeline_waypoint(timeline, i);
     g_array_set_size(timeline->waypoints, kept);
 }
 

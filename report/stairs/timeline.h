@@ -25,7 +25,8 @@ struct timeline {
 GPtrArray *timelines_load(struct context *context);
 
 /* `index` counts from 1. */
-static inline const struct waypoint *timeline_waypoint(const struct timeline *timeline, unsigned index)
+static inline const struct waypoint *timeline_waypoint(const struct timeline *timeline,
+                                                       unsigned index)
 {
     return &g_array_index(timeline->waypoints, struct waypoint, index - 1);
 }

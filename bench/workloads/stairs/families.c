@@ -175,7 +175,7 @@ static void least_recently_used(struct plan *plan)
     int requests = 1 + capacity / between(plan, 1, plan->cycles / 3);
     bool is_skewed = chance(plan, 0.5);
     int used[MOST_KEYS] = {0}, held = 0;
-    size_t block[MOST_KEYS];
+    size_t block[MOST_KEYS] = {0};
     for (int now = 1; now <= plan->cycles * requests; now++) {
         int cycle = 1 + (now - 1) / requests, key = pick_key(plan, keys, is_skewed);
         if (!used[key]) {

@@ -153,6 +153,31 @@ STEP void load(int cycle)
     free(table);
 }
 
+STEP void *by_route(unsigned route)
+{
+    void *block = route < 2 ? malloc(40) : NULL;
+    if (route >= 2 && route % 2) {
+        block = by_route(route / 2);
+        scratch = &material;
+    } else if (route >= 2) {
+        block = by_route(route / 2);
+        scratch = &registry;
+    }
+    return block;
+}
+
+/* 512 stacks whose blocks live long, but not for ever, beside one leak. */
+STEP void crowded(int cycle)
+{
+    static void *live[1 << 13];
+    for (int i = 0; i < 1000; i++) {
+        void **slot = &live[next_random() % (1 << 13)];
+        free(*slot);
+        *slot = by_route(512 + next_random() % 512);
+    }
+    steady(cycle);
+}
+
 STEP void *describe(int cycle)
 {
     return calloc(1, 200 + cycle);
@@ -266,6 +291,7 @@ static const struct {
     {"hopping_vector", hopping_vector},
     {"doubling_vector", doubling_vector},
     {"fitted_vector", fitted_vector},
+    {"crowded", crowded},
     {"load", load},
     {"nested", nested},
     {"mapping", mapping},

@@ -1,0 +1,36 @@
+/* The sources of one matter along one timeline, each with its own verdict and its likely cause. */
+#ifndef REPORT_STAIRS_MEMBERS_H
+#define REPORT_STAIRS_MEMBERS_H
+
+#include "stairs/stairs.h"
+
+struct member {
+    const struct source *source;
+    const struct viz_stack *stack;
+    enum strength alone;
+    unsigned began;
+    bool has_step, is_claimed;
+    struct amount live;            /* at the last mark */
+    const struct viz_frame *cause; /* if it has a step */
+    struct member *successor;      /* where its blocks are reallocated */
+};
+
+struct search {
+    struct context *context;
+    const struct timeline *timeline;
+    struct step_rules rules;
+    GPtrArray *members, *found;
+    struct site_chooser *chooser;
+    GHashTable *causes; /* the sites of the members that have a step */
+    bool lacks_members; /* so a sum of stacks is biased towards those that kept most */
+};
+
+/* Fills `members`, the likeliest first, and `causes`. */
+void members_enlist(struct search *search, const GPtrArray *sources, enum matter matter);
+
+void members_link_successors(struct search *search);
+
+/* The last of its successors, or itself. */
+struct member *member_heir(const struct member *member);
+
+#endif
