@@ -59,15 +59,16 @@ uint64_t board_ask(const struct link_map *image)
 const struct wire_plan *board_await(uint64_t key)
 {
     /* The question is lost if the thread has no ring, or the program has scribbled on it. */
-    enum { PAUSE_NS = 50000000, MOST_IDLE_PAUSES = 600 };
-    static const struct timespec pause = {.tv_nsec = PAUSE_NS};
+    const uint64_t patience_ns = UINT64_C(30000000000);
+    static const struct timespec pause = {.tv_nsec = 50000000};
+    static bool has_given_up;
     for (uint64_t waited_since = wire_monotonic_ns();;) {
         uint32_t count = board->plan_count;
         const struct wire_plan *plan = find_plan(key, count);
-        if (plan || board->is_full || !own_lane || !arena_has_collector() ||
-            wire_monotonic_ns() - waited_since > (uint64_t)PAUSE_NS * MOST_IDLE_PAUSES)
+        if (plan || has_given_up || board->is_full || !own_lane || !arena_has_collector())
             return plan;
         syscall(SYS_futex, &board->plan_count, FUTEX_WAIT, count, &pause);
+        has_given_up = wire_monotonic_ns() - waited_since > patience_ns;
     }
 }
 
