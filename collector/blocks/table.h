@@ -26,6 +26,7 @@ struct block_table {
     struct map blocks;
     struct map huge_sizes;
     size_t live;
+    size_t most_entries; /* before room is made */
 };
 
 enum { BLOCK_IS_HUGE = (1 << 24) - 1 };
@@ -41,9 +42,12 @@ uint64_t block_table_huge_bytes(const struct block_table *table, uint64_t addres
 /* The entry for a nonzero address, in whatever state. It lasts until the next such call. */
 static inline struct block *block_table_claim(struct block_table *table, uint64_t address)
 {
-    if (G_UNLIKELY(map_is_full(&table->blocks)))
+    if (G_UNLIKELY(table->blocks.count >= table->most_entries))
         block_table_make_room(table);
-    return map_insert(&table->blocks, address);
+    struct block *block = (struct block *)map_probe(&table->blocks, address);
+    table->blocks.count += !block->address;
+    block->address = address;
+    return block;
 }
 
 static inline uint64_t block_bytes(const struct block_table *table, const struct block *block)

@@ -21,6 +21,12 @@ static void query_free(void *data)
     g_free(query);
 }
 
+/* The statistics take a lock in each allocation, and can be turned off only before any use. */
+__attribute__((constructor)) static void keep_no_memory_statistics(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 struct record *database_new(const char *path)
 {
     struct record *record = g_new0(struct record, 1);

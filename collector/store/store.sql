@@ -17,6 +17,7 @@ PRAGMA synchronous = OFF;
 PRAGMA synchronous = OFF;
 PRAGMA journal_mode = WAL;
 PRAGMA cache_size = -16384;
+PRAGMA secure_delete = OFF;
 
 -- name: empty_log
 PRAGMA synchronous = OFF;

@@ -7,7 +7,7 @@ CREATE TABLE object_site (
     process INTEGER NOT NULL REFERENCES process,
     -- 'anonymous' references have no holder, so no release names its take. They have a stack
     -- only inside a parent or keep scope, and the newest is counted as the one that came back.
-    counts TEXT NOT NULL CHECK (counts IN ('objects', 'references', 'anonymous')),
+    counts TEXT NOT NULL CHECK (counts = 'objects' OR counts = 'references' OR counts = 'anonymous'),
     type TEXT,                           -- NULL if the object was never created
     stack INTEGER REFERENCES stack,
     tag TEXT,

@@ -59,6 +59,8 @@ ALWAYS_INLINE void *hook_end_alloc(hook frame, void *block, size_t bytes)
 
 ALWAYS_INLINE hook hook_begin_free(const uint64_t *frame, const void *block)
 {
+    /* Most allocators read the word before a block. That miss can pass while we take the stack. */
+    __builtin_prefetch((const void *)((uintptr_t)block - sizeof(size_t)), 1);
     hook own = hook_begin(frame);
     if (UNLIKELY(range_contains(next.loader_code, frame[1])) && block)
         modules_loader_freed(block);
