@@ -84,6 +84,7 @@ bench g++                       has_program c++
 bench git                       has_program git
 bench gstreamer1.0-tools        has_program gst-launch-1.0
 bench heaptrack                 has_program heaptrack
+bench libjemalloc-dev           has_module jemalloc
 bench libunwind-dev             has_module libunwind
 bench lua5.4                    has_program lua5.4
 bench python3                   has_program $PYTHON

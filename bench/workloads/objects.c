@@ -3,6 +3,8 @@
  * objects anonymous N: the same references without holders.
  * objects keys N:      N short-lived objects with distinct keys. Prints its own peak memory in KiB.
  */
+#include "peak_memory.h"
+
 #include <track.h>
 
 #include <stdio.h>
@@ -45,12 +47,7 @@ static void use_keys(uint64_t count)
         track_unref(node(i), text);
         track_destroy(node(i));
     }
-    FILE *status = fopen("/proc/self/status", "r");
-    while (status && fgets(text, sizeof text, status))
-        if (strncmp(text, "VmHWM:", strlen("VmHWM:")) == 0)
-            printf("%ld\n", strtol(text + strlen("VmHWM:"), NULL, 10));
-    if (status)
-        fclose(status);
+    print_peak_memory();
 }
 
 int main(int argc, char **argv)

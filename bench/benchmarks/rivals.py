@@ -1,0 +1,83 @@
+"""Other tools that keep a whole stack for each block, and sampling beside jemalloc's."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from .. import programs
+from ..context import Bench
+from ..measure import BenchError, Measurement
+from ..programs import Workload
+from ..table import Table
+from ..tools import Tool, compare, faults, heaptrack, native, rival, track
+
+DEPTH = 64  # frames, which is enough for these workloads
+SAMPLE_BITS = 19  # jemalloc's default: one block in 512 KiB
+
+
+def library(bench: Bench, name: str) -> str:
+    path = bench.run(["cc", f"-print-file-name={name}"]).output.strip()
+    if not Path(path).is_absolute():
+        raise BenchError(f"{name} is not installed")
+    return path
+
+
+def valgrind(bench: Bench, workload: Workload) -> Measurement:
+    flags = ["--leak-check=full", "--undef-value-errors=no", f"--num-callers={DEPTH}"]
+    return rival(bench, workload, "valgrind", ["valgrind", *flags, "--log-file=valgrind.log"])
+
+
+def leak_sanitizer(bench: Bench, workload: Workload) -> Measurement:
+    options = f"fast_unwind_on_malloc=0:malloc_context_size={DEPTH}:exitcode=0"
+    return rival(bench, workload, "lsan", LD_PRELOAD=library(bench, "liblsan.so"),
+                 LSAN_OPTIONS=f"{options}:verbosity=1:log_path=lsan")
+
+
+def jemalloc_profiler(bench: Bench, workload: Workload, sample_bits: int = 0) -> Measurement:
+    options = f"prof:true,lg_prof_sample:{sample_bits},prof_final:true,prof_prefix:jemalloc"
+    return rival(bench, workload, "jemalloc", LD_PRELOAD=library(bench, "libjemalloc.so"),
+                 MALLOC_CONF=options)
+
+
+def slowdowns(title: str, tools: Mapping[str, Tool], runs: dict[str, list[Measurement]]) -> Table:
+    columns = [f"{name}, {time}" for name in runs for time in ("wall", "CPU")]
+    table = Table(title, ["Tool", *columns])
+    for index, tool in enumerate(tools):
+        cells = [tool]
+        for measured in runs.values():
+            own, alone = measured[index], measured[0]
+            cells.append(f"{own.wall:.2f} s, {own.wall / alone.wall:.2f}x")
+            cells.append(f"{own.cpu:.2f} s, {own.cpu / alone.cpu:.2f}x")
+        table.rows.append(cells)
+    return table
+
+
+def every_block(bench: Bench, chosen: list[Workload]) -> Table:
+    quick: dict[str, Tool] = {"Native": native, "track run": track, "heaptrack": heaptrack}
+    slow: dict[str, Tool] = {
+        "valgrind, once": valgrind,
+        "LeakSanitizer with full stacks, once": leak_sanitizer,
+        "jemalloc profiling every block, once": jemalloc_profiler,
+    }
+    runs = compare(bench, chosen, list(quick.values()))
+    for workload in chosen:
+        runs[workload.name] += [tool(bench, workload) for tool in slow.values()]
+    return slowdowns(f"Every block, median of {bench.rounds}", quick | slow, runs)
+
+
+def sampled(bench: Bench, chosen: list[Workload]) -> Table:
+    """All three run on jemalloc, which is faster than glibc's allocator."""
+    preload = {"LD_PRELOAD": library(bench, "libjemalloc.so")}
+    tools: dict[str, Tool] = {
+        "jemalloc alone": lambda _, workload: bench.run(workload.command, workload.env | preload),
+        "track run --sample-heap": lambda _, workload: track(
+            bench, workload, ["--sample-heap", str(1 << SAMPLE_BITS)], **preload),
+        "jemalloc's profiler": partial(jemalloc_profiler, sample_bits=SAMPLE_BITS),
+    }
+    title = f"One block in {1 << SAMPLE_BITS - 10} KiB, on jemalloc, median of {bench.rounds}"
+    return slowdowns(title, tools, compare(bench, chosen, list(tools.values())))
+
+
+def run(bench: Bench) -> list[Table]:
+    chosen = [programs.storm(bench, 1), programs.lua(), programs.sqlite3()]
+    return [every_block(bench, chosen), sampled(bench, chosen), faults(chosen)]
