@@ -74,13 +74,25 @@ static void apply_raw(struct lane *lane, const uint8_t *data, size_t size)
         apply(lane, words, count);
 }
 
+/* Making the schema would take most of the time, so each input's rows are rolled back. */
+static struct record *empty_record(void)
+{
+    static struct record *record;
+    if (!record) {
+        record = store_create(NULL, NULL);
+        store_commit(record);
+        for (struct query *mode = record_query(record, "PRAGMA journal_mode = MEMORY", "");
+             query_next(mode);) {
+        }
+    }
+    return record;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct script script = {data, data + size};
     struct collector_options options = {.heap_sample_bytes = take_byte(&script) > 200 ? 4096 : 0};
-    /* Making the schema would take most of the time, so each input's rows are rolled back. */
-    static struct record *record;
-    record = record ?: store_create(NULL, NULL);
+    struct record *record = empty_record();
     struct run *run = run_new(record, &options, "fuzz");
     struct processes *processes = processes_new(run);
     struct lane *lanes[LANES];

@@ -12,16 +12,15 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+// clang-format off
 #define NEXT_ALLOCATOR_FUNCTIONS(X) \
-    X(malloc)                       \
-    X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
-
-#define NEXT_OTHER_FUNCTIONS(X)                                                              \
-    X(mmap)                                                                                  \
-    X(munmap)                                                                                \
-    X(mremap)                                                                                \
-    X(sbrk) X(malloc_usable_size) X(execve) X(execveat) X(execvpe) X(fexecve) X(posix_spawn) \
-        X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit) X(quick_exit)
+    X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) \
+    X(valloc) X(pvalloc)
+#define NEXT_OTHER_FUNCTIONS(X) \
+    X(mmap) X(munmap) X(mremap) X(sbrk) X(malloc_usable_size) X(execve) X(execveat) X(execvpe) \
+    X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit) \
+    X(quick_exit)
+// clang-format on
 
 struct next {
     bool resolved;

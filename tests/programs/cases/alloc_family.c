@@ -25,7 +25,7 @@ __attribute__((noinline)) void leak_each_kind(void)
     blocks[6] = malloc(1103);
     if (realloc(blocks[6], too_large) || errno != ENOMEM)
         exit(1);
-    blocks[7] = malloc(0);
+    blocks[7] = malloc(0); /* NOLINT(clang-analyzer-optin.portability.UnixAPI) */
     none = malloc(77);
     if (realloc(none, 0))
         exit(1);

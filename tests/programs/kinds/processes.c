@@ -63,11 +63,11 @@ static const char *leaking_line(void)
 
 static void by_vfork(void)
 {
-    char **command = leaking_command();
+    char *program = arguments[0], **command = leaking_command();
     pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
     if (child == 0) {
         execve("/no/such/program", command, no_environment);
-        execve(command[0], command, no_environment);
+        execve(program, command, no_environment);
         _exit(1);
     }
     await(child);
