@@ -261,11 +261,3 @@ void viz_collect(const struct viz_node *node, enum viz_kind kind, GPtrArray *fou
     for (unsigned i = 0; i < node->children->len; i++)
         viz_collect(node->children->pdata[i], kind, found);
 }
-
-bool viz_table_is_seen(const struct viz_table *table)
-{
-    for (unsigned i = 0; i < table->columns->len; i++)
-        if (g_array_index(table->columns, struct viz_column, i).label)
-            return table->cells->len > 0;
-    return false;
-}

@@ -27,7 +27,7 @@ def lags(bench: Bench, record: Path, program: Command) -> list[float]:
 def run(bench: Bench) -> list[Table]:
     sprawl = bench.compile(WORKLOADS / "sprawl.c", *bench.link_flags)
     programs: dict[str, Command] = {
-        "a storm of allocations": [bench.compile(WORKLOADS / "storm.c"), "1", "100000000"],
+        "a storm of allocations": [bench.compile(WORKLOADS / "storm.c"), "1", "10000000"],
         "100,000 stacks and 1,000 cycles": [sprawl, "100000", "1000000"],
     }
     table = Table("The lag of track watch", ["Program", "Updates", "Longest lag (s)"])

@@ -3,6 +3,9 @@
 
 enum { MOST_LAYERS = 10, MOST_GUILTY_LAYERS = 4 };
 
+/* A process that changes gets a snapshot about this often, so over a longer gap it stood still. */
+enum { TICK_NS = 500000000 };
+
 #define UNGROUPED UINT_MAX
 
 struct grouping {
@@ -127,6 +130,8 @@ static void fill(struct viz_node *chart, const struct course *course,
     add_points(chart, course->started_ns, values);
     for (unsigned i = 0, next = 0; i < course->moments->len; i++) {
         const struct moment *moment = course_moment(course, i);
+        if (moment->is_shown && i > 0 && moment->time_ns - TICK_NS > moment[-1].time_ns + TICK_NS)
+            add_points(chart, moment->time_ns - TICK_NS, values);
         for (; next < moment->changes_end; next++) {
             const struct change *change = &g_array_index(course->changes, struct change, next);
             if (change->source->group != UNGROUPED)

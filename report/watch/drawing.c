@@ -80,6 +80,8 @@ static void draw_title(const struct panel *panel)
         put(&pen, A_NORMAL, 0, ", %s", VIZ_COUNTED(sight->cycles, "cycles"));
     if (sight->processes > 1)
         put(&pen, A_NORMAL, 0, ", %s", VIZ_COUNTED(sight->processes, "processes"));
+    if (sight->is_sampled)
+        put(&pen, COLOR_PAIR(YELLOW), 0, ", sampled");
     if (sight->gaps)
         put(&pen, COLOR_PAIR(YELLOW), 0, ", incomplete");
     put(&pen, A_BOLD, 0, "  %s", panel->trouble ?: sight->command ?: "");

@@ -26,6 +26,8 @@ static void print_totals(const struct sight *sight)
                                VIZ_WORDS(viz_bytes(sight->objects.live.bytes)));
     if (sight->frame)
         g_string_append_printf(line, ", frame %s", VIZ_WORDS(viz_count(sight->frame)));
+    if (sight->is_sampled)
+        g_string_append(line, "; sampled");
     if (sight->gaps)
         g_string_append(line, "; the record is incomplete");
     print_line("%s", line->str);

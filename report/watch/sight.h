@@ -40,6 +40,7 @@ struct sight {
     int64_t time_ns, frame, processes, gaps, peak_heap_bytes;
     int64_t fresh_us; /* on our clock: when the record last moved on; 0 once more is asked for */
     unsigned cycles;
+    bool is_sampled;
     struct item heap, objects;
     GHashTable *items[SUBJECTS]; /* to struct item */
     GArray *history;             /* struct sample, for the last HISTORY_SECONDS */

@@ -14,6 +14,7 @@
 #include "html/script/tables.js.h"
 #include "html/script/timeline.js.h"
 #include "html/widgets.css.h"
+#include "seen.h"
 #include "source.h"
 #include "writers.h"
 
@@ -52,7 +53,7 @@ static void put_head(GString *out, const char *title, const char *script)
 
 static void collect_role(const struct viz_node *node, enum viz_role role, GPtrArray *found)
 {
-    if (node->role == role && html_shows(node))
+    if (node->role == role && is_seen(node, ON_PAGE))
         g_ptr_array_add(found, (void *)node);
     for (unsigned i = 0; i < node->children->len; i++)
         collect_role(node->children->pdata[i], role, found);

@@ -19,7 +19,6 @@ struct html {
 /* A node and all below it. */
 void html_node(struct html *html, const struct viz_node *node);
 void html_children(struct html *html, const struct viz_node *node);
-bool html_shows(const struct viz_node *node);
 
 void html_note(struct html *html, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

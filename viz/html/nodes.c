@@ -2,42 +2,8 @@
 #include "chart/chart.h"
 #include "html/data.h"
 #include "html/html.h"
+#include "seen.h"
 #include "words.h"
-
-/* The tables of an interactive view are for its script, and have no labels. */
-static bool has_data(const struct viz_node *widget)
-{
-    for (unsigned i = 0; i < widget->children->len; i++) {
-        const struct viz_node *child = widget->children->pdata[i];
-        if (child->kind == VIZ_TABLE && child->table.cells->len)
-            return true;
-    }
-    return false;
-}
-
-bool html_shows(const struct viz_node *node)
-{
-    if (node->role == VIZ_FLAMES || node->role == VIZ_LIFECYCLE)
-        return has_data(node);
-    switch (node->kind) {
-    case VIZ_SECTION:
-    case VIZ_LIST:
-        for (unsigned i = 0; i < node->children->len; i++)
-            if (html_shows(node->children->pdata[i]))
-                return true;
-        return false;
-    case VIZ_FIELD:
-        return node->label && node->value.type != VIZ_NULL;
-    case VIZ_TABLE:
-        return viz_table_is_seen(&node->table);
-    case VIZ_CHART:
-        return !chart_is_empty(&node->chart);
-    case VIZ_GRAPH:
-        return node->graph.vertices->len > 0;
-    default:
-        return true;
-    }
-}
 
 void html_note(struct html *html, const char *format, ...)
 {
@@ -72,7 +38,7 @@ static void put_tree(struct html *html, const struct viz_node *node)
 {
     bool branches = false;
     for (unsigned i = 0; i < node->children->len; i++)
-        branches |= html_shows(node->children->pdata[i]);
+        branches |= is_seen(node->children->pdata[i], ON_PAGE);
     markup(html->out,
            branches ? "<details class='tree' open><summary>" : "<div class='tree leaf'>");
     markup(html->out, "<span class='%s'>%s</span>", viz_emphasis_name(node->emphasis), node->label);
@@ -159,7 +125,7 @@ void html_node(struct html *html, const struct viz_node *node)
 {
     bool is_elsewhere =
         node->role == VIZ_VERDICT || node->role == VIZ_FIGURES || node->role == VIZ_VIEW;
-    if (is_elsewhere || !html_shows(node))
+    if (is_elsewhere || !is_seen(node, ON_PAGE))
         return;
     switch (node->kind) {
     case VIZ_PARAGRAPH:

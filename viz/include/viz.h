@@ -303,9 +303,6 @@ struct viz_node *viz_check(struct viz_node *parent, const char *name, enum viz_o
 /* Appends the nodes of one kind at or below `node`, in order, without looking inside them. */
 void viz_collect(const struct viz_node *node, enum viz_kind kind, GPtrArray *found);
 
-/* Whether it has a row, and a column that people see. */
-bool viz_table_is_seen(const struct viz_table *table);
-
 const char *viz_severity_name(enum viz_severity severity);
 const char *viz_outcome_name(enum viz_outcome outcome);
 const char *viz_emphasis_name(enum viz_emphasis emphasis);

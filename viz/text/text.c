@@ -1,4 +1,5 @@
 /* Writes a document as text. */
+#include "seen.h"
 #include "text/page.h"
 #include "words.h"
 #include "writers.h"
@@ -126,26 +127,6 @@ static void put_tree(struct page *page, const struct viz_node *node, const char 
     page_outdent(page, mark);
 }
 
-static bool is_visible(const struct viz_node *node)
-{
-    switch (node->kind) {
-    case VIZ_SECTION:
-    case VIZ_LIST:
-        for (unsigned i = 0; i < node->children->len; i++)
-            if (is_visible(node->children->pdata[i]))
-                return true;
-        return false;
-    case VIZ_FIELD:
-        return node->label && node->value.type != VIZ_NULL;
-    case VIZ_TABLE:
-        return viz_table_is_seen(&node->table);
-    case VIZ_CHART:
-        return node->chart.series->len > 0;
-    default:
-        return node->kind != VIZ_GRAPH;
-    }
-}
-
 /* Something that may have a heading. Inside a finding or a tree it is kept close. */
 static void put_block(struct page *page, const struct viz_node *node)
 {
@@ -171,7 +152,7 @@ static void put_block(struct page *page, const struct viz_node *node)
 
 void page_node(struct page *page, const struct viz_node *node)
 {
-    if (!is_visible(node))
+    if (!is_seen(node, IN_TEXT))
         return;
     switch (node->kind) {
     case VIZ_PARAGRAPH:
