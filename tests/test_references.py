@@ -118,6 +118,22 @@ def test_an_extra_release_without_a_holder_is_inferred(judge):
     assert finding["confidence"] == "inferred"
 
 
+def test_two_leaks_without_holders_are_told_apart(judge):
+    sure, doubtful = judge("two_leaks")
+    assert brief(sure) == ("unreleased", line("early return"), 8, "references")
+    assert (sure["confidence"], sure["suspects"]) == ("inferred", [])
+    assert brief(doubtful) == ("unreleased", line("shown"), 4, "references")
+    assert doubtful["confidence"] == "ambiguous"
+    assert [frame["line"] for frame in doubtful["suspects"]] == [line("shown"), line("made")]
+    assert doubtful["release_site"]["function"] == "hud_hide"
+
+
+def test_a_guessed_pairing_is_not_called_exact(judge):
+    (finding,) = judge("half_named")
+    assert (finding["site"]["line"], finding["count"]) == (line("half named"), 4)
+    assert finding["confidence"] == "inferred"
+
+
 def test_misused_annotations_are_notes(judge, work):
     assert judge("misannotated") == []
     mistakes = {finding["mistake"] for finding in work.findings(severity="note")}

@@ -164,7 +164,7 @@ void object_judge_revival(struct objects *objects, struct object *object)
 void object_emptied(struct objects *objects, struct object *object, stack_id stack)
 {
     object->emptied_stack = stack;
-    object->guessed = false;
+    object->guessed = GUESSED_NOTHING;
     objects->dying = object->name;
     asset_emptied(objects->assets, object);
     if (object->ended) {

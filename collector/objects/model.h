@@ -6,7 +6,7 @@
 #include "objects/objects.h"
 #include "objects/slab.h"
 
-/* The numbers of these three enums are stored. */
+/* The numbers of these enums are stored. */
 enum object_origin {
     ORIGIN_CREATED,
     ORIGIN_REFERENCED, /* it lasts while it has references */
@@ -14,6 +14,7 @@ enum object_origin {
     ORIGIN_INHERITED,
 };
 enum pairing { PAIRED_BY_NOTHING, PAIRED_BY_HOLDER, PAIRED_BY_HANDLE };
+enum guess { GUESSED_NOTHING, GUESSED_AMONG_ADDRESSES, GUESSED_AMONG_ALL };
 enum call_action { CALL_TAKE, CALL_RELEASE, CALL_MOVE };
 
 struct object {
@@ -39,8 +40,8 @@ struct object {
     uint32_t credit;                           /* inherited references that were released */
     stack_id stray_stack, stray_earlier_stack; /* the most suspect release that had no take */
     uint8_t strays;                            /* saturates */
-    uint8_t origin, state;
-    bool ended : 1, kept : 1, guessed : 1, stored : 1, is_history : 1, is_remembered : 1;
+    uint8_t origin, state, guessed;
+    bool ended : 1, kept : 1, stored : 1, is_history : 1, is_remembered : 1;
     bool revived : 1; /* referenced after the destruction at ended_stack, and not created since */
 };
 

@@ -190,10 +190,12 @@ static struct reference *guess(struct objects *objects, struct object *object,
     if (object->origin == ORIGIN_INHERITED)
         return holder ? NULL : reference;
     if (*reference_list(object, PAIRED_BY_HOLDER) && (holder || !reference))
-        object->guessed = true;
+        object->guessed = MAX(object->guessed, GUESSED_AMONG_ADDRESSES);
     if (!reference) {
         reference = guess_named(object, event->stack);
         reference->site->guessed++;
+        if (!holder || !reference->holder || reference->holder->is_object)
+            object->guessed = GUESSED_AMONG_ALL;
     }
     return reference;
 }

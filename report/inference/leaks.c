@@ -9,7 +9,7 @@
 enum { MOST_LEAKS = 64, MOST_SUSPECTS = 5 };
 
 static const double SEPARATE_LEAK = 7; /* the weight that parts two leaks which could be one */
-static const double IMPLAUSIBLE = 15, NEGLIGIBLE = 0.01;
+static const double IMPLAUSIBLE = 15, SECOND_LEAK = 5, NEGLIGIBLE = 0.01;
 
 struct solver {
     const struct table *table;
@@ -99,13 +99,21 @@ static void share_out(struct solver *solver, const struct column_set *group, int
     }
 }
 
-/* The likeliest line is passed over if sure groups would have to be broken up for it. */
+/*
+ * The likeliest line is passed over if sure groups would have to be broken up for it, or if a few
+ * lines that are never released explain the surplus as well.
+ */
 static bool is_plausible(const struct solver *solver, const GArray *suspects,
-                         struct column_set others)
+                         const struct column_set *others)
 {
-    struct division best = groups_divide(&solver->balanced, &others, &(struct column_set){0});
-    return suspects->len &&
-           g_array_index(suspects, struct suspect, 0).division.weight > best.weight - IMPLAUSIBLE;
+    if (suspects->len == 0)
+        return false;
+    struct division best = groups_divide(&solver->balanced, others, &(struct column_set){0});
+    const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
+    bool is_several = !busiest(solver->table, &best.leaking, true) &&
+                      busiest(solver->table, &first->division.leaking, true);
+    return first->division.weight > best.weight - IMPLAUSIBLE &&
+           !(is_several && first->score < best.weight - SECOND_LEAK);
 }
 
 static void blame_group(struct solver *solver, const struct column_set *group,
@@ -115,7 +123,7 @@ static void blame_group(struct solver *solver, const struct column_set *group,
     g_autofree int64_t *surplus = g_new(int64_t, table->rows->len);
     table_sum_rows(table, group, surplus);
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, surplus, *others);
-    if (!is_plausible(solver, suspects, *others)) {
+    if (!is_plausible(solver, suspects, others)) {
         share_out(solver, group, surplus);
         return;
     }
@@ -133,7 +141,7 @@ static void find_part(const struct solver *solver, const struct column_set *used
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, surplus, *used);
     groups_search(&(struct search){table, solver->balanced.kinship, *used, groups, surplus});
     const struct suspect *first =
-        suspects->len ? &g_array_index(suspects, struct suspect, 0) : NULL;
+        is_plausible(solver, suspects, used) ? &g_array_index(suspects, struct suspect, 0) : NULL;
     g_autofree int64_t *sums = g_new(int64_t, table->rows->len);
     for (unsigned i = 0; i < groups->len; i++) {
         const struct group *group = &g_array_index(groups, struct group, i);
@@ -156,7 +164,7 @@ static struct column_set cleared_columns(const struct solver *solver)
     const struct table *table = solver->table;
     struct column_set none = {0};
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, table->surplus, none);
-    struct division division = is_plausible(solver, suspects, none)
+    struct division division = is_plausible(solver, suspects, &none)
                                    ? g_array_index(suspects, struct suspect, 0).division
                                    : groups_divide(&solver->balanced, &none, &none);
     return table_all_but(table, &division.leaking);

@@ -102,14 +102,16 @@ static struct problem *problem_of(struct anonymous *anonymous, uint32_t object)
     return problem;
 }
 
-/* Where a release had to be guessed, any holder that can be copied may be the wrong one. */
+/* Where a release had to be guessed, the holders that are left may be the wrong ones. */
 static bool is_in_doubt(const struct holdings *holdings, const struct hold *hold)
 {
     const struct source *source = source_at(holdings, hold->source);
     if (source->kind == SOURCE_ANONYMOUS)
         return !source->kept;
-    return object_at(holdings, hold->object)->guessed && hold->count && !source->kept &&
-           (source->guessed || (hold->with == HELD_WITH_HOLDER && hold->place));
+    enum guess guess = object_at(holdings, hold->object)->guessed;
+    bool is_address = hold->place || hold->holder == NO_INDEX || hold->is_presumed;
+    return hold->with == HELD_WITH_HOLDER && !source->kept &&
+           guess >= (is_address ? GUESSED_AMONG_ADDRESSES : GUESSED_AMONG_ALL);
 }
 
 static void read_tally(struct tally *tally, const char *text, int sign)
@@ -195,9 +197,29 @@ void anonymous_load_balances(struct context *context, const char *type, bool ove
     }
 }
 
+/* The record keeps only so many tallies. */
+static bool has_every_take(const struct holdings *holdings, const struct problem *problem)
+{
+    int64_t missing = 0;
+    for (uint32_t i = 0; i < holdings->sources->len; i++) {
+        const struct source *source = source_at(holdings, i);
+        if (source->kind == SOURCE_ANONYMOUS && source->process == problem->process &&
+            source->type == problem->type)
+            missing += source->total;
+    }
+    for (unsigned i = 0; i < problem->tallies->len; i++) {
+        const struct tally *tally = problem->tallies->pdata[i];
+        for (unsigned k = 0; k < tally->calls->len; k++)
+            missing -=
+                MAX(g_array_index(tally->calls, struct call_count, k).count, 0) * tally->objects;
+    }
+    return missing == 0;
+}
+
 static void solve(struct holdings *holdings, struct problem *problem)
 {
     anonymous_load_balances(holdings->context, problem->type, false, problem->tallies);
+    bool is_partial = !has_every_take(holdings, problem);
     g_autoptr(GArray) blames = infer_blame(holdings->context, problem->tallies);
     problem->first_source = holdings->sources->len;
     for (unsigned i = 0; i < blames->len; i++) {
@@ -210,7 +232,8 @@ static void solve(struct holdings *holdings, struct problem *problem)
                                 .total = blame->takes,
                                 .line = blame->line,
                                 .confidence = blame->confidence,
-                                .suspects = g_ptr_array_ref(blame->suspects)};
+                                .suspects = g_ptr_array_ref(blame->suspects),
+                                .is_total_partial = is_partial};
         g_array_append_val(holdings->sources, source);
     }
 }

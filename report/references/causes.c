@@ -96,7 +96,8 @@ static void note_object(struct pinning *pinning, struct cause *cause, uint32_t i
                         bool is_direct)
 {
     const struct tracked *object = object_at(pinning->holdings, index);
-    if (!object->is_alive)
+    /* One that was destroyed by force had been kept until then. */
+    if (!object->is_alive && !is_direct)
         return;
     if (pinning->source_stamps[object->source] != pinning->stamp) {
         pinning->source_stamps[object->source] = pinning->stamp;

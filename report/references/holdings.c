@@ -105,6 +105,7 @@ static void load_holds(struct loader *loader, const char *held, struct tracked *
     for (int64_t field[FIELDS]; numbers_next(&held, field, FIELDS);) {
         struct hold hold = {.object = holdings->objects->len,
                             .source = holdings_find_source(holdings, field[SITE]),
+                            .holder = field[HOLDER] ? 0 : NO_INDEX, /* until ids are resolved */
                             .place = (uint32_t)field[PLACE],
                             .count = (uint32_t)CLAMP(field[COUNT], 1, UINT32_MAX),
                             .holders = (uint32_t)field[MORE_HOLDERS] + 1,
@@ -141,7 +142,7 @@ static void load_object(struct loader *loader, struct query *row)
                              .ended_stack = (uint32_t)query_int(row, 8),
                              .most_references = query_int(row, 9),
                              .rises = (uint32_t)query_int(row, 10),
-                             .guessed = query_int(row, 12),
+                             .guessed = (uint8_t)query_int(row, 12),
                              .newest_source = holdings_find_source(holdings, query_int(row, 13)),
                              .newest_take = query_int(row, 14)};
     if (object.source == NO_INDEX)

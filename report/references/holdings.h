@@ -6,9 +6,10 @@
 
 #define NO_INDEX UINT32_MAX
 
-/* The numbers of these three enums are the record's. */
+/* The numbers of these enums are the record's. */
 enum origin { ORIGIN_CREATED, ORIGIN_REFERENCED, ORIGIN_NAMED, ORIGIN_INHERITED };
 enum held_with { HELD_WITH_NOTHING, HELD_WITH_HOLDER, HELD_WITH_HANDLE };
+enum guess { GUESSED_NOTHING, GUESSED_AMONG_ADDRESSES, GUESSED_AMONG_ALL };
 enum load_state { STATE_QUEUED = 1, STATE_PROCESSING = 3, STATE_READY = 4, STATE_IDLE = 6 };
 
 enum source_kind { SOURCE_OBJECTS, SOURCE_REFERENCES, SOURCE_ANONYMOUS, SOURCE_INFERRED };
@@ -24,7 +25,8 @@ struct source {
 
     const struct viz_frame *line; /* read it with source_line */
     enum confidence confidence;
-    GPtrArray *suspects; /* NULL unless inferred */
+    GPtrArray *suspects;   /* NULL unless inferred */
+    bool is_total_partial; /* it was inferred from only some of the takes */
 };
 
 struct tracked {
@@ -32,8 +34,8 @@ struct tracked {
     int64_t newest_take; /* orders the latest takes of different objects */
     uint32_t source, newest_source, parent, ended_stack, rises;
     uint32_t first_hold, end_hold; /* the references on it */
-    uint8_t origin, state;
-    bool is_alive, kept, guessed;
+    uint8_t origin, state, guessed;
+    bool is_alive, kept;
     bool is_rising; /* its count was still reaching new heights near the end */
 };
 

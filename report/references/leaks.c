@@ -16,7 +16,7 @@ static void show_pinned(const struct holdings *holdings, const struct cause *cau
     static const struct viz_column columns[] = {{"count", "objects"}, {"bytes", "bytes"},
                                                 {"type", "type"},     {"key", "such as"},
                                                 {"site", "made at"},  {0}};
-    struct viz_node *table = viz_table(details, "pins", "keeps alive", columns);
+    struct viz_node *table = viz_table(details, "pins", "pins", columns);
     for (unsigned i = 0; i < MIN(cause->pinned->len, MOST_PINNED_ROWS); i++) {
         const struct pinned *pinned = &g_array_index(cause->pinned, struct pinned, i);
         struct source *source = source_at(holdings, pinned->source);

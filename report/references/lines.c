@@ -96,8 +96,8 @@ static void describe(const struct holdings *holdings, struct cause *cause, bool 
             site_chooser_add(chooser, context_stack(context, source->end_stack), is_own);
         if (!is_own)
             continue;
-        cause->line_total += source->total;
-        cause->line_released += source->total - source->live;
+        cause->line_total += source->is_total_partial ? 0 : source->total;
+        cause->line_released += source->is_total_partial ? 0 : source->total - source->live;
         if (source->end_stack &&
             (!usual->end_stack || source->total - source->live > usual->total - usual->live))
             usual = source;

@@ -89,19 +89,17 @@ static bool has_one_type(const struct holdings *holdings, const GArray *objects)
     return true;
 }
 
-static int64_t count_indirect(const struct holdings *holdings, const struct cause *cause)
+static int64_t count_indirect(const struct cause *cause)
 {
     int64_t count = 0;
     for (unsigned i = 0; i < cause->pinned->len; i++)
         count += g_array_index(cause->pinned, struct pinned, i).count;
-    for (unsigned i = 0; i < cause->objects->len; i++)
-        count -= object_at(holdings, g_array_index(cause->objects, uint32_t, i))->is_alive;
-    return count;
+    return count - cause->objects->len;
 }
 
 char *cause_message(const struct holdings *holdings, const struct cause *cause)
 {
-    int64_t count = cause->objects->len, indirect = count_indirect(holdings, cause);
+    int64_t count = cause->objects->len, indirect = count_indirect(cause);
     g_autofree char *objects = has_one_type(holdings, cause->objects)
                                    ? words_for_objects(holdings, cause->example.object, count)
                                    : g_strdup(VIZ_COUNTED(count, "objects"));
@@ -124,7 +122,7 @@ static const char *object_advice(const struct holdings *holdings, const struct c
     if (object_at(holdings, cause->example.object)->most_references)
         return "Every reference came back, but nothing destroyed it. Check the cache or manager "
                "that should drop it, or call track_keep if it lives for ever on purpose.";
-    if (count_indirect(holdings, cause) > 0)
+    if (count_indirect(cause) > 0)
         return "This is an owner that was never destroyed; what it pins will go with it. Find the "
                "way out that skips its destruction, or call track_keep if that is on purpose.";
     return "Find the way out that skips its destruction, or call track_keep if it lives for ever "
@@ -138,7 +136,7 @@ static const char *reference_advice(const struct holdings *holdings, const struc
     if (hold->is_dead)
         return "Release the reference on every way to the holder's end. If it was handed to "
                "another holder, check that one, and say so with track_move.";
-    if (!object_at(holdings, hold->object)->is_alive)
+    if (!object_at(holdings, hold->object)->is_alive && hold->with != HELD_WITH_HANDLE)
         return "The object was destroyed while this reference was held, so its holder has a "
                "dangling pointer. Release it first.";
     if (cause->piles_up || (hold->with == HELD_WITH_HOLDER && hold->count > hold->holders))

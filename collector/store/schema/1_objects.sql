@@ -67,7 +67,8 @@ CREATE TABLE object (
     most_references INTEGER NOT NULL,
     rises INTEGER NOT NULL,              -- frames or epochs in which most_references rose
     last_rise_frame INTEGER NOT NULL,
-    guessed INTEGER NOT NULL,            -- which holders are left is a guess
+    guessed INTEGER NOT NULL,            -- which holders are left is a guess: 1 among those that
+                                         -- are addresses, 2 among all
     -- The outstanding references, like ones folded: a JSON array of
     -- [site, count, born_epoch, how, holder, place, holders, died, parent, copied_from, ended_epoch]
     -- with trailing zeros left out.

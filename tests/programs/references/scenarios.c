@@ -71,7 +71,7 @@ static struct thing *material(void)
 
 static void pins(void)
 {
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < MANY; i++) {
         struct thing *used = thing_retain(material(), &used);
         if (i == 2)
             singleton = thing_retain(used, &singleton); /* kept by a global */
@@ -171,6 +171,63 @@ static void piles(void)
         thing_retain(icon, NULL); /* piles up */
         track_frame();
     }
+}
+
+static int draw(struct thing *image, int call)
+{
+    thing_retain(image, NULL); /* early return */
+    if (call % 11 == 5)
+        return -1;
+    thing_release(image, NULL);
+    return 0;
+}
+
+static void hud_show(struct thing *image)
+{
+    singleton = thing_retain(image, NULL); /* shown */
+}
+
+static void hud_hide(int level)
+{
+    if (level % 5)
+        thing_release(singleton, NULL);
+    singleton = NULL;
+}
+
+/* Two leaks without holders. Every object is shown as often as it is made, so one is ambiguous. */
+static void two_leaks(void)
+{
+    for (int level = 0, calls = 0; level < 20; level++) {
+        struct thing *image = thing_retain(texture(NULL), NULL); /* made */
+        hud_show(image);
+        for (int i = 0; i < 3 + level % 4; i++)
+            sink += draw(image, calls++);
+        hud_hide(level);
+        thing_release(image, NULL);
+    }
+}
+
+/* The takes name their holders and the releases do not, so pairing them would be a guess. */
+static void half_named(void)
+{
+    static int camera, light;
+    track_create(&camera, "Camera", NULL, 1);
+    track_create(&light, "Light", NULL, 1);
+    track_keep(&camera);
+    for (unsigned i = 0; i < MANY; i++) {
+        const void *target = track_id("Target", i);
+        track_create(target, "Target", NULL, 1);
+        for (unsigned k = 0; k < i % 3; k++)
+            track_ref(target, &camera);
+        for (unsigned k = 0; k < i % 4; k++)
+            track_ref(target, &light); /* half named */
+        for (unsigned k = 0; k < i % 3; k++)
+            track_unref(target, NULL);
+        for (unsigned k = i % 10 == 1; k < i % 4; k++)
+            track_unref(target, NULL);
+        track_destroy(target);
+    }
+    track_destroy(&light);
 }
 
 static void cut_short(void)
@@ -285,11 +342,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(pins),         SCENARIO(unnamed_holder), SCENARIO(forgotten_owner),
-                     SCENARIO(freed_fields), SCENARIO(cycle),          SCENARIO(moved_holders),
-                     SCENARIO(kept),         SCENARIO(piles),          SCENARIO(cut_short),
-                     SCENARIO(forks),        SCENARIO(stale),          SCENARIO(borrowed),
-                     SCENARIO(misannotated), SCENARIO(crowd),          SCENARIO(family)};
+    } scenarios[] = {SCENARIO(pins),           SCENARIO(half_named),      SCENARIO(two_leaks),
+                     SCENARIO(unnamed_holder), SCENARIO(forgotten_owner), SCENARIO(freed_fields),
+                     SCENARIO(cycle),          SCENARIO(moved_holders),   SCENARIO(kept),
+                     SCENARIO(piles),          SCENARIO(cut_short),       SCENARIO(forks),
+                     SCENARIO(stale),          SCENARIO(borrowed),        SCENARIO(misannotated),
+                     SCENARIO(crowd),          SCENARIO(family)};
     detail = argc > 2 ? argv[2] : "";
     with_holders = strcmp(detail, "anonymous") != 0;
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
