@@ -161,7 +161,8 @@ static void end_by_abort(void)
 static void end_by_fault(void)
 {
     hold_things();
-    *(volatile char *)(size_t)(arguments[2] != NULL) = 0;
+    char *volatile nowhere = (char *)8;
+    *nowhere = 0;
 }
 
 static void end_by_kill(void)
