@@ -2,10 +2,11 @@
 
 import os
 import re
+import shutil
 
 import pytest
 
-from harness import BUILD, ROOT
+from harness import BUILD, HEADERS, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -32,6 +33,53 @@ def test_first_hunt(work, installed):
     for command, shown in steps:
         output = work.execute("sh", "-c", command, env=installed).stdout
         assert shown.strip() in output, command
+
+
+def test_example_commands_run(work, built, installed):
+    shutil.copy(built("manual/game.c"), work.path)
+    work.run("./game")
+    (work.path / "records").mkdir()
+    for name in ("before.db", "after.db", "records/one.db"):
+        shutil.copy(work.record, work.path / name)
+    (work.path / "assets.json").write_text(blocks(ROOT / "docs/manifests.md", "json")[0])
+    lines = [line for page in PAGES for text in blocks(page, "sh") for line in text.splitlines()]
+    # Those in the background need a run in progress, and have tests of their own.
+    commands = [line for line in lines if line.startswith("track ") and not line.endswith("&")]
+    assert len(commands) > 15
+    for command in commands:
+        result = work.execute("sh", "-c", command, env=installed, status=None)
+        allowed = (0, 1) if command.startswith("track gate") else (0,)
+        assert result.returncode in allowed, f"{command}: {result.stderr}"
+
+
+def test_example_policy_is_valid(work, built):
+    work.run(built("manual/game.c"))
+    (work.path / "policy.json").write_text(blocks(ROOT / "docs/policy.md", "json")[0])
+    assert work.report("--policy", "policy.json")["findings"]
+
+
+# What each snippet takes for granted; {} is where it goes.
+SURROUNDINGS = {
+    ("annotations.md", "c"): "struct texture { int references; }; {}",
+    ("annotations.md", "cpp"): """struct RefCounted { void AddRef(); void Release(); };
+        template <class T> struct Ref { T *p; {} }; template struct Ref<RefCounted>;""",
+    ("handles.md", "c"): """struct image { size_t bytes; } *read_image(const char *);
+        void draw(void *); {}""",
+    ("handles.md", "cpp"): """struct Texture {}; void draw(Texture &);
+        void use(track_table *textures, void *entity) { {} }""",
+}
+
+
+@pytest.mark.parametrize("language, compiler", [("c", "cc"), ("cpp", "c++")])
+def test_snippets_compile(work, language, compiler):
+    header = "#include <track.h>" if language == "c" else "#include <track.hpp>\n#include <utility>"
+    snippets = [(page.name, text) for page in PAGES for text in blocks(page, language)]
+    assert snippets
+    for name, text in snippets:
+        before, after = SURROUNDINGS.get((name, language), "{}").rsplit("{}", 1)
+        source = work.path / f"snippet.{language}"
+        source.write_text(f"#include <stdlib.h>\n{header}\n{before}\n{text}\n{after}\n")
+        work.execute(compiler, "-Wall", "-Werror", "-fsyntax-only", *HEADERS, source)
 
 
 def test_sql_examples_run(work):

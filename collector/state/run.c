@@ -6,7 +6,7 @@
 #include "state/run.sql.h"
 #include "store/store.h"
 
-enum { TEXT_CHUNK_BYTES = 65536, MOST_REMARKS = 1000 };
+enum { TEXT_CHUNK_BYTES = 65536, MOST_REMARKS = 1000, FEW_PROCESSES = 8 };
 
 struct run *run_new(struct record *record, const struct collector_options *options,
                     const char *command)
@@ -46,8 +46,18 @@ const char *run_text(struct run *run, const char *text)
     return text ? g_string_chunk_insert_const(run->texts, text) : NULL;
 }
 
+/* Reports read one process at a time. Keeping these up during the run would slow every run. */
+static void index_by_process(struct run *run)
+{
+    store_write(run->record, SQL_index_sites, "");
+    store_write(run->record, SQL_index_object_sites, "");
+    store_write(run->record, SQL_index_snapshots, "");
+}
+
 bool run_commit(struct run *run, bool finished)
 {
+    if (finished && run->last.process > FEW_PROCESSES)
+        index_by_process(run);
     symbols_store(run->symbols, finished);
     store_write(run->record, SQL_update_run, "uiiu", (uint32_t)run->pid, run->clock.now_ns,
                 (int64_t)run->events, (uint32_t)finished);
