@@ -21,7 +21,7 @@ SOFTWARE_DRIVERS = {
     "LP_NUM_THREADS": "1",
     "VK_ICD_FILENAMES": ":".join(glob.glob("/usr/share/vulkan/icd.d/lvp_icd*.json")),
 }
-LEVELS = 6
+LEVELS = 9
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="patches x86-64 code")
 
@@ -40,13 +40,13 @@ def environment(shared):
 def record(work, shared):
     """Records a probe's program with one mistake, and gives the errors."""
 
-    def run(probe, mistake):
+    def run(probe, mistake, *options):
         program = shared.path / probe
         if not program.exists():
             asked = ["pkg-config", "--cflags", "--libs", *PACKAGES[probe]]
             flags = shared.execute(*asked).stdout.split() if PACKAGES[probe] else []
             shared.build(f"probes/{probe}.c", *flags)
-        work.run(program, mistake, flags=["--probe", probe], env=environment(shared))
+        work.run(program, mistake, flags=["--probe", probe, *options], env=environment(shared))
         return work.findings()
 
     return run
@@ -74,6 +74,11 @@ def test_a_leaked_reference_is_one_finding(record, probe, mistake):
     lines = [frame["line"] for frame in finding["suspects"] or [finding["site"]]]
     assert guilty_line(probe, mistake) in lines and len(lines) <= 3
     assert finding["kind"] == "unreleased" and finding["bytes"] > 0
+
+
+def test_what_grows_with_a_leak_is_folded_under_it(record):
+    (finding,) = record("gstreamer", "pipeline", "--cycle-on", "gst_pipeline_new")
+    assert (finding["type"], finding["count"]) == ("GstPipeline", LEVELS)
 
 
 def test_a_count_changed_by_hand_is_a_gap(work, record):

@@ -43,23 +43,23 @@ def documented_probe():
 def test_a_pair_of_the_program_itself(work, compiler, flags):
     game = work.build("probes/game.c", SPRITES, *flags, compiler=compiler)
     work.run(game, "hud", flags=REFS)
-    assert_leak(work, "probes/game.c", "hud", 2)
+    assert_leak(work, "probes/game.c", "hud", 3)
     work.track("gate", *REFS, "--", game)
 
 
 def test_the_documented_file_sees_calls_inside_the_library(work, built):
     (work.path / "sprites.json").write_text("\ufeff" + documented_probe(), newline="\r\n")
     work.run(built / "game", "hud", flags=["--probe", "sprites.json"])
-    assert assert_leak(work, "probes/game.c", "hud", 2)["type"] == "sprite"
+    assert assert_leak(work, "probes/game.c", "hud", 3)["type"] == "sprite"
     takes = work.sql("SELECT sum(total_count) FROM object_site WHERE counts <> 'objects'")
-    assert takes == [(6 * (1 + 1 + 5) + 3,)]
+    assert takes == [(9 * (1 + 1 + 5) + 4,)]
     assert not gaps(work)
 
 
 def test_a_library_that_is_loaded_again_and_again(work, built):
     (work.path / "libsprites.so").symlink_to(built / "libsprites.so")
     work.run(work.build("probes/loader.c"), "plugin", flags=REFS)
-    assert_leak(work, "probes/loader.c", "plugin", 3)
+    assert_leak(work, "probes/loader.c", "plugin", 4)
     assert not gaps(work)
 
 
@@ -67,7 +67,7 @@ def test_marks(work, built):
     flags = ["--frame-on", "present", "--cycle-on", "show_menu"]
     work.run("sh", "-c", built / "game", flags=flags)
     cycles = work.sql("SELECT name, frame FROM snapshot WHERE kind = 'cycle' ORDER BY id")
-    assert cycles == [("show_menu", 5 * level) for level in range(1, 7)]
+    assert cycles == [("show_menu", 5 * level) for level in range(1, 10)]
     assert not gaps(work)
 
 
@@ -115,7 +115,7 @@ def test_inlined_calls_are_a_gap(work):
 
 def test_interposition_finds_the_leak_and_is_a_gap(work, built):
     work.run(built / "game", "hud", flags=REFS, env={"TRACK_PROBE_INTERPOSE": "1"})
-    assert_leak(work, "probes/game.c", "hud", 2)
+    assert_leak(work, "probes/game.c", "hud", 3)
     assert "fall back to interposition" in gaps(work)
 
 

@@ -40,9 +40,8 @@ def time_pair(bench: Bench, program: Path, case: str, way: str) -> Measurement:
 def hooked_calls(bench: Bench) -> Table:
     glib = bench.run(["pkg-config", "--cflags", "--libs", "gobject-2.0"]).output.split()
     program = bench.compile(WORKLOADS / "hooked.c", *bench.link_flags, *glib)
-    medians = bench.interleave(
-        {(case, way): partial(time_pair, bench, program, case, way) for case in CASES for way in WAYS}
-    )
+    trials = [(case, way) for case in CASES for way in WAYS]
+    medians = bench.interleave({key: partial(time_pair, bench, program, *key) for key in trials})
     table = Table("Added for each hooked call", ["Calls", "Annotations", "Probe", "Ratio"])
     for case, (_, _, calls) in CASES.items():
         plain, *recorded = (medians[case, way].wall * 1e9 / calls for way in WAYS)

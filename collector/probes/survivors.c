@@ -4,8 +4,6 @@
 #include "blocks/blocks.h"
 #include "probes/counted.h"
 #include "probes/lives.h"
-#include "probes/survivors.sql.h"
-#include "store/store.h"
 
 /* Besides those in the heap: one in the library's variable, and one that we may not see. */
 enum { REFERENCES_OUTSIDE_HEAP = 2 };
@@ -108,7 +106,8 @@ static bool seems_kept(const struct survivors *survivors, const struct survivor 
     if (survivor->origin.is_internal)
         return true;
     if (!survivors->memory)
-        return survivor->origin.depth && alike == 1 && !object->was_touched;
+        return survivor->origin.depth && !object->was_touched &&
+               (alike == 1 || !type_of(probed, object)->is_exact);
     return (alike == 1 || !object->was_touched || was_given_back(survivor)) &&
            is_reached_by_library(survivors, survivor);
 }
@@ -163,65 +162,11 @@ static void find_kept(struct survivors *survivors)
     find_piles(survivors);
 }
 
-static void store_once(const struct probed *probed, GHashTable *stored, const struct survivor *of,
-                       stack_id stack)
+static void clear_survivor(void *pointer)
 {
-    const char *type, *key;
-    struct run *run = probed->probes->run;
-    if (objects_describe(probed->process->objects, of->object->name, &type, &key) &&
-        g_hash_table_add(stored, (void *)key_of_two((uintptr_t)type, stack)))
-        store_write(run->record, SQL_insert_survivor, "usu", probed->process->id, type,
-                    stacks_keep(run->stacks, stack));
-}
-
-/* A leaked object is as large as the heap that it keeps, unless the probe gives its size. */
-static void account_for_heap(struct probed *probed, GHashTable *stored,
-                             const struct survivor *survivor)
-{
-    uint64_t bytes = 0;
-    for (unsigned i = 0; survivor->blocks && i < survivor->blocks->len; i++) {
-        const struct range *block = survivor->blocks->pdata[i];
-        bytes += block->high - block->low;
-        store_once(probed, stored, survivor->leak, (stack_id)block->value);
-    }
-    if (bytes && !survivor->object->has_size)
-        LIVES_SEND(probed, NULL, WIRE_UPDATE, 0, NULL, survivor->object->name, bytes);
-}
-
-/* Leaves without a holder only the references that nothing accounts for. */
-static void name_holders(struct probed *probed, const struct survivor *survivor)
-{
-    const struct probed_object *object = survivor->object;
-    if (survivor->has_pile && object->references > 1)
-        LIVES_SEND(probed, NULL, WIRE_UNREF, object->born, NULL, object->name);
-    for (uint32_t i = 0; survivor->holder && !object->has_holders && i < object->references; i++)
-        LIVES_SEND(probed, NULL, WIRE_MOVE, object->born, NULL, object->name, 0,
-                   survivor->holder->object->name);
-}
-
-static void announce(struct survivors *survivors)
-{
-    struct probed *probed = survivors->probed;
-    g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
-    unsigned kept = 0;
-    for (unsigned i = 0; i < survivors->all->len; i++) {
-        struct survivor *survivor = survivor_at(survivors, i);
-        const struct probed_object *object = survivor->object;
-        kept += survivor->is_kept;
-        if (survivor->is_kept)
-            LIVES_SEND(probed, NULL, WIRE_KEEP, 0, NULL, object->name);
-        if (survivor->block.low)
-            store_once(probed, stored, survivor, 0);
-        if (!survivor->leak->is_kept)
-            account_for_heap(probed, stored, survivor);
-        name_holders(probed, survivor);
-        g_clear_pointer(&survivor->targets, g_ptr_array_unref);
-        g_clear_pointer(&survivor->blocks, g_ptr_array_unref);
-    }
-    if (kept)
-        run_note(probed->probes->run, probed->process->id,
-                 "%u probed %s taken to be kept by a library for itself", kept,
-                 kept == 1 ? "object is" : "objects are");
+    struct survivor *survivor = pointer;
+    g_clear_pointer(&survivor->targets, g_ptr_array_unref);
+    g_clear_pointer(&survivor->blocks, g_ptr_array_unref);
 }
 
 /* Where a library changes counts unseen, only what the program failed to release is sure. */
@@ -243,11 +188,12 @@ void probed_judge(struct probed *probed, const struct probed_memory *memory)
     struct survivors survivors = {probed, memory,
                                   g_array_new(false, false, sizeof(struct survivor)),
                                   g_hash_table_new(NULL, NULL), NULL};
+    g_array_set_clear_func(survivors.all, clear_survivor);
     gather(&survivors);
     find_kept(&survivors);
     survivors_find_holders(&survivors);
     excuse_unsure(&survivors);
-    announce(&survivors);
+    survivors_announce(&survivors);
     g_array_unref(survivors.all);
     g_hash_table_unref(survivors.by_value);
     g_clear_pointer(&survivors.blocks, g_array_unref);

@@ -19,6 +19,7 @@ struct survivor {
     struct survivor *holder; /* NULL for one that is a leak of its own */
     struct survivor *leak;   /* the first of its chain of holders, or itself */
     GPtrArray *blocks;       /* its own, and those that only it leads to */
+    uint32_t handed_over;    /* references that were given a holder */
     bool is_reached;
 };
 
@@ -46,5 +47,7 @@ void survivors_read(const struct survivors *survivors, struct range block,
 
 /* Sets the holder of each survivor whose references other survivors account for. */
 void survivors_find_holders(struct survivors *survivors);
+
+void survivors_announce(struct survivors *survivors);
 
 #endif

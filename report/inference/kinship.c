@@ -197,7 +197,7 @@ static double tie(const struct kinship *kinship, unsigned take, unsigned release
 
 double kinship_within(const struct kinship *kinship, const struct column_set *columns)
 {
-    unsigned sides[2][MOST_COMPARED], counts[2] = {0};
+    unsigned sides[2][MOST_COMPARED] = {{0}}, counts[2] = {0};
     for (unsigned i = 0; i < kinship->table->columns->len; i++) {
         bool side = table_column(kinship->table, i)->is_release;
         if (set_has(columns, i) && counts[side] < MOST_COMPARED)

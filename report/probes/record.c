@@ -27,7 +27,7 @@ static bool is_internal(const struct viz_stack *stack, const char *pattern, bool
 static bool may_excuse(const struct finding *finding, bool is_only_probed)
 {
     if (finding->kind == KIND_STAIR_STEP)
-        return finding->severity == VIZ_SEVERITY_WARNING;
+        return !is_only_probed || finding->severity == VIZ_SEVERITY_WARNING;
     return finding->kind == KIND_LOST && !is_only_probed;
 }
 
@@ -68,15 +68,36 @@ static void complete_leak(struct context *context, struct finding *finding)
     for (unsigned i = 1; i < stacks->len; i++)
         g_ptr_array_add(finding->explained_stacks,
                         (void *)context_stack(context, g_array_index(stacks, int64_t, i)));
-    if (!stacks->len || finding->confidence != CONFIDENCE_AMBIGUOUS)
+    if (!stacks->len)
         return;
+    /* The usual advice speaks of annotations. */
+    g_free(finding->advice);
+    finding->advice = g_strdup(
+        finding->confidence == CONFIDENCE_AMBIGUOUS
+            ? "The counts fit more than one line. Check that each suspect's reference is released, "
+              "or handed to something that releases it."
+            : "Find the way out that skips the release. If it stays on purpose, suppress it in "
+              "the policy.");
     for (unsigned i = finding->suspects->len; i-- > 1;)
         if (((const struct viz_frame *)finding->suspects->pdata[i])->foreign)
             g_ptr_array_remove_index(finding->suspects, i);
     g_ptr_array_set_size(finding->suspects, (int)MIN(finding->suspects->len, MOST_SUSPECTS));
-    g_free(finding->advice);
-    finding->advice = g_strdup("The counts fit more than one line. Check that each suspect's "
-                               "reference is released, or handed to something that releases it.");
+}
+
+/* The references that leaked objects hold grow along with them. */
+static void explain_growth(struct context *context, const struct findings *findings,
+                           struct finding *leak)
+{
+    for (struct query *row =
+             record_query(context->record, SQL_pinned_types, "us", leak->process, leak->type);
+         query_next(row);) {
+        for (unsigned i = 0; i < findings->all->len; i++) {
+            const struct finding *other = findings->all->pdata[i];
+            if (other->kind == KIND_STAIR_STEP && other->context == context &&
+                other->process == leak->process && !g_strcmp0(other->type, query_text(row, 0)))
+                g_ptr_array_add(leak->explained_stacks, (void *)other->stack);
+        }
+    }
 }
 
 void complete_probed_findings(struct context *context, struct findings *findings)
@@ -84,7 +105,9 @@ void complete_probed_findings(struct context *context, struct findings *findings
     excuse_internals(context, findings);
     for (unsigned i = 0; i < findings->all->len; i++) {
         struct finding *finding = findings->all->pdata[i];
-        if (finding->context == context && finding->kind == KIND_UNRELEASED && finding->type)
-            complete_leak(context, finding);
+        if (finding->context != context || finding->kind != KIND_UNRELEASED || !finding->type)
+            continue;
+        complete_leak(context, finding);
+        explain_growth(context, findings, finding);
     }
 }

@@ -12,7 +12,15 @@ CREATE TABLE probed_survivor (
     process INTEGER NOT NULL REFERENCES process,
     type TEXT NOT NULL,
     -- The allocation of a heap block that a leak of this type keeps. The row with 0 says that
-    -- memory was searched for the holders, so that none has to be presumed.
+    -- its holders, if it can have any, were searched for in memory, so that none has to be presumed.
     stack INTEGER NOT NULL,
     PRIMARY KEY (process, type, stack)
+) WITHOUT ROWID;
+
+-- The types that leaked objects of a type hold references on.
+CREATE TABLE probed_pin (
+    process INTEGER NOT NULL REFERENCES process,
+    type TEXT NOT NULL,
+    pinned TEXT NOT NULL,
+    PRIMARY KEY (process, type, pinned)
 ) WITHOUT ROWID;

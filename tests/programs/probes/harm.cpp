@@ -171,7 +171,7 @@ static void check_unwinding()
 }
 
 int main()
-{
+try {
     /* The first call of each takes the slow path, and the later ones the quick one. */
     for (int round = 0; round < 3; round++) {
         check_arguments();
@@ -180,4 +180,6 @@ int main()
         free(hooked_allocates());
     }
     puts("unharmed");
+} catch (...) {
+    return 1;
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEVELS = 6 };
+enum { LEVELS = 9 };
 
 static const char *mistake = "none";
 

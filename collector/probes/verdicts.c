@@ -1,0 +1,105 @@
+/* Passes on what was found out about the survivors: as events, and as rows for the report. */
+#include "objects/objects.h"
+#include "probes/lives.h"
+#include "probes/survivors.h"
+#include "probes/verdicts.sql.h"
+#include "store/store.h"
+
+struct herald {
+    struct probed *probed;
+    GHashTable *stored; /* a hash of each row */
+};
+
+static const char *type_name(const struct probed *probed, const struct survivor *survivor)
+{
+    const char *type = "", *key;
+    objects_describe(probed->process->objects, survivor->object->name, &type, &key);
+    return type;
+}
+
+static bool is_new_row(struct herald *herald, const char *type, uint64_t detail)
+{
+    return g_hash_table_add(herald->stored, (void *)key_of_two((uintptr_t)type, detail));
+}
+
+static void store_stack(struct herald *herald, const struct survivor *leak, stack_id stack)
+{
+    const struct process *process = herald->probed->process;
+    const char *type = type_name(herald->probed, leak);
+    if (is_new_row(herald, type, stack))
+        store_write(process->run->record, SQL_insert_survivor, "usu", process->id, type,
+                    stacks_keep(process->run->stacks, stack));
+}
+
+static void store_pin(struct herald *herald, const struct survivor *leak,
+                      const struct survivor *pinned)
+{
+    const struct process *process = herald->probed->process;
+    const char *type = type_name(herald->probed, leak), *other = type_name(herald->probed, pinned);
+    if (is_new_row(herald, type, (uintptr_t)other))
+        store_write(process->run->record, SQL_insert_pin, "uss", process->id, type, other);
+}
+
+/* A leaked object is as large as the heap that it keeps, unless the probe gives its size. */
+static void account_for_heap(struct herald *herald, const struct survivor *survivor)
+{
+    uint64_t bytes = 0;
+    for (unsigned i = 0; survivor->blocks && i < survivor->blocks->len; i++) {
+        const struct range *block = survivor->blocks->pdata[i];
+        bytes += block->high - block->low;
+        store_stack(herald, survivor->leak, (stack_id)block->value);
+    }
+    if (bytes && !survivor->object->has_size)
+        LIVES_SEND(herald->probed, NULL, WIRE_UPDATE, 0, NULL, survivor->object->name, bytes);
+}
+
+static void hand_over(struct herald *herald, struct survivor *survivor,
+                      const struct survivor *holder)
+{
+    const struct probed_object *object = survivor->object;
+    survivor->handed_over++;
+    if (!object->has_holders)
+        LIVES_SEND(herald->probed, NULL, WIRE_MOVE, object->born, NULL, object->name, 0,
+                   holder->object->name);
+    if (!holder->leak->is_kept)
+        store_pin(herald, holder->leak, survivor);
+}
+
+/* Leaves without a holder only the references that nothing accounts for. */
+static void name_holders(struct herald *herald, struct survivor *survivor)
+{
+    const struct probed_object *object = survivor->object;
+    if (survivor->has_pile && !survivor->holder && object->references > 1)
+        LIVES_SEND(herald->probed, NULL, WIRE_UNREF, object->born, NULL, object->name);
+    while (survivor->holder && survivor->handed_over < object->references)
+        hand_over(herald, survivor, survivor->holder);
+    for (unsigned i = 0; survivor->targets && i < survivor->targets->len; i++) {
+        struct survivor *target = survivor->targets->pdata[i];
+        if (target->is_kept && !survivor->leak->is_kept &&
+            target->handed_over + 1 < target->object->references)
+            hand_over(herald, target, survivor);
+    }
+}
+
+void survivors_announce(struct survivors *survivors)
+{
+    struct probed *probed = survivors->probed;
+    g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
+    struct herald herald = {probed, stored};
+    unsigned kept = 0;
+    for (unsigned i = 0; i < survivors->all->len; i++) {
+        struct survivor *survivor = survivor_at(survivors, i);
+        kept += survivor->is_kept;
+        if (survivor->is_kept)
+            LIVES_SEND(probed, NULL, WIRE_KEEP, 0, NULL, survivor->object->name);
+        if (survivor->block.low || type_of(probed, survivor->object)->model != MODEL_COUNTED)
+            store_stack(&herald, survivor, 0);
+        if (!survivor->leak->is_kept)
+            account_for_heap(&herald, survivor);
+        name_holders(&herald, survivor);
+    }
+    if (kept)
+        run_note(probed->probes->run, probed->process->id,
+                 "%u probed %s taken to be kept by a library for itself", kept,
+                 kept == 1 ? "object is" : "objects are");
+}
