@@ -17,7 +17,8 @@ def live_objects(bench: Bench, program: Path) -> Table:
     record = bench.scratch / "objects.db"
     for shape, label in (("graph", "with holders"), ("anonymous", "without holders")):
         for size in SIZES:
-            run = bench.run([bench.track, "run", "-q", "-o", record, "--", program, shape, f"{size}"])
+            command = (program, shape, str(size))
+            run = bench.run([bench.track, "run", "-q", "-o", record, "--", *command])
             report = bench.run([bench.track, "report", record, "--format", "json"])
             gate = bench.run([bench.track, "gate", record], status=1)
             picture = bench.run([bench.track, "lineage", record, "--type", "Node", "-o", "a.svg"])
@@ -47,8 +48,9 @@ def distinct_keys(bench: Bench, program: Path) -> Table:
             raise BenchError("the report does not say that the history of keys was limited")
         peaks.append(int(run.output) / 1024)
         table.rows.append([
-            f"{size:,}", f"{run.wall:.2f} s", f"{peaks[-1]:.1f} MiB", f"{run.peak_bytes // MIB} MiB",
-            f"{record.stat().st_size // MIB} MiB", f"{report.wall:.2f} s",
+            f"{size:,}", f"{run.wall:.2f} s", f"{peaks[-1]:.1f} MiB",
+            f"{run.peak_bytes // MIB} MiB", f"{record.stat().st_size // MIB} MiB",
+            f"{report.wall:.2f} s",
         ])
     table.targets = [at_most("the program's memory, full over tenth", peaks[1] / peaks[0], 1.2)]
     return table

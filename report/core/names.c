@@ -69,7 +69,9 @@ static bool manages_a_copy(const char *function, const char *scope, const char *
 
 enum name_role name_role(const char *function)
 {
-    g_autofree char *name = viz_short_name(function ?: "");
+    if (!function)
+        return NAME_PLAIN;
+    g_autofree char *name = viz_short_name(function);
     if (g_str_has_prefix(name, "intrusive_ptr_"))
         return NAME_SMART_POINTER;
     char *member = g_strrstr(name, "::");

@@ -260,8 +260,8 @@ static void add_share(struct holdings *holdings, uint32_t object, uint32_t sourc
         if (!is_in_doubt(holdings, old))
             continue;
         inferred->tag = inferred->tag ?: guess->tag;
-        bool was_copied_away = old->is_dead && old->place && guess->guessed;
-        if (!old->count || was_copied_away ||
+        bool may_have_let_go = old->is_dead && guess->guessed;
+        if (!old->count || may_have_let_go ||
             !passes_through(holdings->context, guess->stack, inferred->line))
             continue;
         struct hold hold = *old;

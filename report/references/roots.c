@@ -112,18 +112,18 @@ static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardo
     const struct source *source = source_at(holdings, hold->source);
     struct root root = {KIND_UNRELEASED, VIZ_SEVERITY_ERROR, hold->source, hold->object,
                         .hold = index};
+    bool may_stay = teardown == TEARDOWN_SKIPPED ||
+                    (has_live_holder(hold) ? judge->is_kept[hold->holder]
+                                           : object_at(holdings, hold->object)->kept);
     if (hold->is_dead) {
         root.kind = KIND_DEAD_OWNER;
         root.severity = dead_owner_severity(holdings, hold, teardown);
-    } else if (teardown > TEARDOWN_SKIPPED) {
+    } else if (teardown > TEARDOWN_SKIPPED || (!may_stay && has_live_holder(hold))) {
         return;
-    } else if (teardown == TEARDOWN_SKIPPED ||
-               (has_live_holder(hold) ? judge->is_kept[hold->holder]
-                                      : object_at(holdings, hold->object)->kept)) {
-        if (!(root.piles_up = piles_up(holdings, hold)))
+    } else if (may_stay) {
+        root.piles_up = piles_up(holdings, hold);
+        if (!root.piles_up)
             return;
-    } else if (has_live_holder(hold)) {
-        return;
     } else if (holdings->context->object_sample < 1 && hold->with == HELD_WITH_HOLDER) {
         root.severity = VIZ_SEVERITY_WARNING; /* its holder may be an object that was left out */
     }
