@@ -22,8 +22,7 @@ static bool is_internal(const struct viz_stack *stack, const char *pattern, bool
     return false;
 }
 
-/* Weak signs of growth inside a probed library are its caches, or follow from a leak of its
- * objects. */
+/* Weak signs of growth inside a probed library are its caches, or follow from a leak. */
 static bool may_excuse(const struct finding *finding, bool is_only_probed)
 {
     if (finding->kind == KIND_STAIR_STEP)
@@ -105,9 +104,15 @@ void complete_probed_findings(struct context *context, struct findings *findings
     excuse_internals(context, findings);
     for (unsigned i = 0; i < findings->all->len; i++) {
         struct finding *finding = findings->all->pdata[i];
-        if (finding->context != context || finding->kind != KIND_UNRELEASED || !finding->type)
+        if (finding->context != context || !finding->type)
             continue;
-        complete_leak(context, finding);
-        explain_growth(context, findings, finding);
+        if (finding->kind == KIND_UNRELEASED) {
+            complete_leak(context, finding);
+            explain_growth(context, findings, finding);
+        } else if (may_excuse(finding, true) && finding->stack->count &&
+                   finding->stack->frames[0]->foreign &&
+                   probes_found_holders(context, finding->process, finding->type)) {
+            finding->severity = VIZ_SEVERITY_NOTE;
+        }
     }
 }

@@ -2,6 +2,7 @@
  */
 #include "references/roots.h"
 
+#include "probes/record.h"
 #include "references/roots.sql.h"
 
 #include <string.h>
@@ -105,6 +106,15 @@ static bool piles_up(const struct holdings *holdings, const struct hold *hold)
            (double)count_like(holdings, hold) >= least;
 }
 
+/* A probe calls an object kept only after it has found pointers to match its references. */
+static bool is_cleared_by_probe(const struct judge *judge, const struct hold *hold)
+{
+    const struct holdings *holdings = judge->holdings;
+    const struct source *source = object_source(holdings, hold->object);
+    return judge->is_kept[hold->object] &&
+           probes_found_holders(holdings->context, source->process, source->type);
+}
+
 static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardown)
 {
     const struct holdings *holdings = judge->holdings;
@@ -122,7 +132,7 @@ static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardo
         return;
     } else if (may_stay) {
         root.piles_up = piles_up(holdings, hold);
-        if (!root.piles_up)
+        if (!root.piles_up || is_cleared_by_probe(judge, hold))
             return;
     } else if (holdings->context->object_sample < 1 && hold->with == HELD_WITH_HOLDER) {
         root.severity = VIZ_SEVERITY_WARNING; /* its holder may be an object that was left out */
