@@ -2,6 +2,8 @@
  */
 #include "suite.h"
 
+#undef fail /* check and the report both have one */
+
 #include "objects/objects.h"
 #include "references/holdings.h"
 #include "store/store.h"

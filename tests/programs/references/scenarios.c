@@ -217,11 +217,11 @@ static void half_named(void)
     for (unsigned i = 0; i < MANY; i++) {
         const void *target = track_id("Target", i);
         track_create(target, "Target", NULL, 1);
-        for (unsigned k = 0; k < i % 3; k++)
+        for (unsigned k = 0; k <= i % 3; k++)
             track_ref(target, &camera);
         for (unsigned k = 0; k < i % 4; k++)
             track_ref(target, &light); /* half named */
-        for (unsigned k = 0; k < i % 3; k++)
+        for (unsigned k = 0; k <= i % 3; k++)
             track_unref(target, NULL);
         for (unsigned k = i % 10 == 1; k < i % 4; k++)
             track_unref(target, NULL);
