@@ -92,8 +92,9 @@ def test_the_young_blocks_of_many_stacks_are_no_leak(work, growth):
     assert work.report()["findings"] == []
 
 
-def test_building_something_up_once_is_no_growth(work, growth):
-    work.run(growth, "load", 1, "nothing")
+@pytest.mark.parametrize("scenario", ["load", "fill"])
+def test_building_something_up_once_is_no_growth(work, growth, scenario):
+    work.run(growth, scenario, 1, "nothing")
     assert work.report()["findings"] == []
 
 

@@ -36,8 +36,7 @@ static int likeliest_first(const void *left, const void *right)
 /* With neither marks nor frames, one call of setlocale or dlopen can fill a short run. */
 static bool is_start_of_c_library(const struct search *search, const struct viz_stack *stack)
 {
-    const struct timeline *timeline = search->timeline;
-    if (timeline->has_marks || timeline_waypoint(timeline, timeline->waypoints->len)->frame > 0)
+    if (!timeline_is_guessed(search->timeline))
         return false;
     size_t depth = 0;
     while (depth < stack->count && frame_owner(stack->frames[depth]) == OWNER_RUNTIME &&

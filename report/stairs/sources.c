@@ -28,7 +28,20 @@ static enum matter matter_named(const char *name)
 
 static struct source *read_source(struct context *context, struct query *row)
 {
-    enum { ID, SPACE, STACK, END_STACK, TYPE, POOL, TAG, TOTAL, FINAL, PEAK, ALL_AT_ONCE };
+    enum {
+        ID,
+        SPACE,
+        STACK,
+        END_STACK,
+        TYPE,
+        POOL,
+        TAG,
+        TOTAL,
+        FINAL,
+        PEAK,
+        ALL_AT_ONCE,
+        TOTAL_BYTES
+    };
     struct source source = {
         .id = llabs(query_int(row, ID)),
         .matter = matter_named(query_text(row, SPACE)),
@@ -41,6 +54,7 @@ static struct source *read_source(struct context *context, struct query *row)
         .final_count = query_int(row, FINAL),
         .peak_bytes = query_int(row, PEAK),
         .had_all_at_once = query_int(row, ALL_AT_ONCE),
+        .total_bytes = query_int(row, TOTAL_BYTES),
         .changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
     };
     return g_memdup2(&source, sizeof source);

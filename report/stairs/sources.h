@@ -28,6 +28,7 @@ struct source {
     int64_t stack, end_stack;
     const char *type, *pool, *tag;
     int64_t total_count, peak_bytes;
+    int64_t total_bytes; /* of blocks only */
     bool had_all_at_once;
     int64_t final_count; /* after the teardown */
     GArray *changes;     /* empty if nothing of it ever lived to a mark */

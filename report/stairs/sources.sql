@@ -1,11 +1,11 @@
 -- name: sources
 -- In all of these, the sites of objects and references have negative ids.
 SELECT id, space, stack, free_stack, NULL, pool, tag, total_count, live_count,
-       peak_bytes, peak_bytes = total_bytes
+       peak_bytes, peak_bytes = total_bytes, total_bytes
 FROM site WHERE process = ?1
 UNION ALL
 SELECT -id, iif(counts = 'objects', 'objects', 'references'), stack, end_stack, type, NULL, tag,
-       total_count, live_count, peak_bytes, peak_count = total_count
+       total_count, live_count, peak_bytes, peak_count = total_count, 0
 FROM object_site WHERE process = ?1;
 
 -- name: closings

@@ -102,6 +102,8 @@ struct stairs *stairs_find(struct context *context)
         g_autoptr(GPtrArray) sources = sources_load(context, timeline);
         unsigned before = found->len;
         stairs_search(context, timeline, sources, found);
+        if (timeline_is_guessed(timeline))
+            stairs_drop_filling(sources, found, before);
         if (found->len > before)
             g_ptr_array_add(stairs->sources, g_steal_pointer(&sources));
     }

@@ -71,6 +71,9 @@ static inline int64_t stair_began(const struct stair *stair)
 void stairs_search(struct context *context, const struct timeline *timeline,
                    const GPtrArray *sources, GPtrArray *found);
 
+/* Of the stairs from `first` on, drops those that are no more than a loop filling something. */
+void stairs_drop_filling(const GPtrArray *sources, GPtrArray *found, unsigned first);
+
 /* Moves each stair that another explains into that one's followers. */
 void stairs_fold(struct context *context, GPtrArray *stairs);
 void stair_free(void *stair);

@@ -31,6 +31,13 @@ static inline const struct waypoint *timeline_waypoint(const struct timeline *ti
     return &g_array_index(timeline->waypoints, struct waypoint, index - 1);
 }
 
+/* Neither marks nor frames say that the program repeats anything. */
+static inline bool timeline_is_guessed(const struct timeline *timeline)
+{
+    return !timeline->has_marks &&
+           timeline_waypoint(timeline, timeline->waypoints->len)->frame == 0;
+}
+
 /* The index of the first mark that closes this epoch or a later one. */
 unsigned timeline_index(const struct timeline *timeline, int64_t epoch);
 

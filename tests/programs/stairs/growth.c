@@ -221,6 +221,15 @@ STEP void take(const void *holder)
     holder_names[holder_count++] = holder;
 }
 
+/* One loop that fills a table and reallocates it to fit. */
+STEP void fill(int cycle)
+{
+    for (int i = 0; i < 40 * cycle; i++) {
+        resize((i + 1) * 64L);
+        take(&holders[i]);
+    }
+}
+
 STEP void references(int cycle)
 {
     take(&holders[cycle]);
@@ -292,6 +301,7 @@ static const struct {
     {"doubling_vector", doubling_vector},
     {"fitted_vector", fitted_vector},
     {"crowded", crowded},
+    {"fill", fill},
     {"load", load},
     {"nested", nested},
     {"mapping", mapping},

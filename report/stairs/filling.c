@@ -1,0 +1,60 @@
+/*
+ * With neither marks nor frames, a loop that fills a table looks like cycles that leak. But a cycle
+ * does work: it makes and frees more than it keeps.
+ */
+#include "stairs/stairs.h"
+
+enum { FEWEST_STEPS = 5, FREED_FOR_EACH_KEPT = 3 };
+
+/* What was made and not kept. A container's reallocations are part of the filling. */
+struct work {
+    double things, references, bytes;
+};
+
+static void add_work(struct work *work, enum matter matter, double count, double bytes)
+{
+    *(matter == MATTER_REFERENCES ? &work->references : &work->things) += count;
+    work->bytes += matter_is_block(matter) ? bytes : 0;
+}
+
+static void take_out(struct work *work, const struct stair *stair)
+{
+    struct amount kept = stair->staircase->kept;
+    enum matter matter = stair_source(stair)->matter;
+    if (!stair->staircase->is_turnover)
+        add_work(work, matter, -(double)kept.count, -(double)kept.bytes);
+    for (unsigned i = 0; stair->staircase->is_turnover && i < stair->sources->len; i++) {
+        const struct source *source = stair->sources->pdata[i];
+        add_work(work, matter, -(double)source->total_count, -(double)source->total_bytes);
+    }
+}
+
+static bool is_filling(const struct stair *stair, struct work work)
+{
+    const struct staircase *staircase = stair->staircase;
+    if (staircase->steps < FEWEST_STEPS && staircase->verdict.shape != STEPS_DOUBLING)
+        return true;
+    bool of_references = stair_source(stair)->matter == MATTER_REFERENCES;
+    double freed = work.things + (of_references ? work.references : 0);
+    double kept = staircase->is_turnover ? MAX(staircase->steps, staircase->kept.count)
+                                         : (double)staircase->kept.count;
+    return freed < FREED_FOR_EACH_KEPT * kept &&
+           (staircase->kept.bytes <= 0 || work.bytes < (double)staircase->kept.bytes);
+}
+
+void stairs_drop_filling(const GPtrArray *sources, GPtrArray *found, unsigned first)
+{
+    struct work work = {0};
+    for (unsigned i = 0; i < sources->len; i++) {
+        const struct source *source = sources->pdata[i];
+        /* What start-up made once is no work, such as the C++ runtime's reserve. */
+        if (source->total_count >= FEWEST_STEPS || source->changes->len > 0)
+            add_work(&work, source->matter, (double)source->total_count,
+                     (double)source->total_bytes);
+    }
+    for (unsigned i = first; i < found->len; i++)
+        take_out(&work, found->pdata[i]);
+    for (unsigned i = found->len; i-- > first;)
+        if (is_filling(found->pdata[i], work))
+            stair_free(g_ptr_array_steal_index(found, i));
+}
