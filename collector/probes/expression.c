@@ -251,6 +251,21 @@ static void parse_choice(struct parser *parser)
     parser->nesting--;
 }
 
+/* A count is read at every call, and is nearly always read32(object + N). */
+static void shorten_field(GArray *steps, unsigned first)
+{
+    static const enum wire_operation form[] = {WIRE_OP_OBJECT, WIRE_OP_NUMBER, WIRE_OP_ADD,
+                                               WIRE_OP_READ, WIRE_OP_END};
+    struct wire_step *step = &g_array_index(steps, struct wire_step, first);
+    for (size_t i = 0; i < G_N_ELEMENTS(form); i++)
+        if (step[i].operation != form[i] ||
+            (form[i] == WIRE_OP_READ && step[i].operand != sizeof(uint32_t)))
+            return;
+    step[0] = (struct wire_step){WIRE_OP_FIELD, 0, step[1].operand};
+    step[1] = (struct wire_step){WIRE_OP_END, 0, 0};
+    g_array_set_size(steps, first + 2);
+}
+
 probe_expression probe_compile(struct probe_set *set, const struct probe *probe, const char *text,
                                unsigned *inputs, GError **error)
 {
@@ -260,6 +275,7 @@ probe_expression probe_compile(struct probe_set *set, const struct probe *probe,
     if (comes_next(&parser, "") && *parser.at)
         complain(&parser, parser.at, "expected an operator or the end");
     emit(&parser, WIRE_OP_END, 0);
+    shorten_field(set->steps, first);
     *inputs = parser.used;
     if (!parser.error)
         return (probe_expression)first;

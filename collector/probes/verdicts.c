@@ -71,6 +71,12 @@ static void name_holders(struct herald *herald, struct survivor *survivor)
     const struct probed_object *object = survivor->object;
     if (survivor->has_pile && !survivor->holder && object->references > 1)
         LIVES_SEND(herald->probed, NULL, WIRE_UNREF, object->born, NULL, object->name);
+    /* All but one may be held by what the leak itself pins, as by a pipeline's unread messages. */
+    bool is_circled = survivor->leak == survivor && !survivor->is_kept && !survivor->has_pile &&
+                      !object->has_holders && object->references <= survivor->pointers;
+    for (uint32_t i = (uint32_t)MAX(object->user_surplus, 1); is_circled && i < object->references;
+         i++)
+        LIVES_SEND(herald->probed, NULL, WIRE_UNREF, 0, NULL, object->name);
     while (survivor->holder && survivor->handed_over < object->references)
         hand_over(herald, survivor, survivor->holder);
     for (unsigned i = 0; survivor->targets && i < survivor->targets->len; i++) {

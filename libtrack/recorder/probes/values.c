@@ -1,12 +1,9 @@
 /* The stack machine that runs expressions. The collector has checked their depth and jumps. */
 #include "recorder/probes/values.h"
 
-#include "recorder/probes/counters.h"
 #include "recorder/probes/hooks.h"
 
 #include <errno.h>
-
-enum { LOWEST_ADDRESS = 4096 };
 
 THREAD_LOCAL bool inside_helper;
 
@@ -15,17 +12,6 @@ static uint64_t argument(const struct call *call, int64_t number)
     const uint64_t *on_stack = (const uint64_t *)(call + 1);
     return number < REGISTER_ARGUMENTS ? call->before[number]
                                        : on_stack[number - REGISTER_ARGUMENTS];
-}
-
-static uint64_t read_memory(uint64_t address, int64_t bytes)
-{
-    const union __attribute__((packed, may_alias)) {
-        uint8_t one;
-        uint16_t two;
-        uint32_t four;
-        uint64_t eight;
-    } *at = (const void *)address;
-    return bytes == 8 ? at->eight : bytes == 4 ? at->four : bytes == 2 ? at->two : at->one;
 }
 
 struct helper_call {
@@ -92,28 +78,15 @@ static uint64_t combine(enum wire_operation operation, uint64_t left, uint64_t r
     }
 }
 
-ALWAYS_INLINE bool produce(const struct wire_step *step, const struct inputs *inputs,
-                           uint64_t *value)
+ALWAYS_INLINE uint64_t produce(const struct wire_step *step, const struct inputs *inputs)
 {
-    switch (step->operation) {
-    case WIRE_OP_NUMBER:
-        *value = (uint64_t)step->operand;
-        return true;
-    case WIRE_OP_ARGUMENT:
-        *value = argument(inputs->call, step->operand);
-        return true;
-    case WIRE_OP_RESULT:
-        *value = inputs->call->after[RESULT_REGISTER];
-        return true;
-    case WIRE_OP_OBJECT:
-        *value = inputs->object;
-        return true;
-    case WIRE_OP_INDEX:
-        *value = inputs->index;
-        return true;
-    default:
-        return counter_read((size_t)step->operand, inputs->object, value);
-    }
+    if (step->operation == WIRE_OP_NUMBER)
+        return (uint64_t)step->operand;
+    if (step->operation == WIRE_OP_ARGUMENT)
+        return argument(inputs->call, step->operand);
+    if (step->operation == WIRE_OP_RESULT)
+        return inputs->call->after[RESULT_REGISTER];
+    return step->operation == WIRE_OP_OBJECT ? inputs->object : inputs->index;
 }
 
 ALWAYS_INLINE bool transform(const struct wire_step *step, const struct inputs *inputs,
@@ -121,10 +94,7 @@ ALWAYS_INLINE bool transform(const struct wire_step *step, const struct inputs *
 {
     switch (step->operation) {
     case WIRE_OP_READ:
-        if (*value < LOWEST_ADDRESS)
-            return false;
-        *value = read_memory(*value, step->operand);
-        return true;
+        return read_memory(*value, step->operand, value);
     case WIRE_OP_SIGNED:
         *value = (uint64_t)(int32_t)*value;
         return true;
@@ -149,10 +119,9 @@ bool values_run(wire_expression expression, const struct inputs *inputs, uint64_
             *value = top;
             return true;
         }
-        if (step->operation <= WIRE_OP_COUNTER) {
+        if (step->operation <= WIRE_OP_INDEX) {
             below[depth++] = top;
-            if (!produce(step, inputs, &top))
-                return false;
+            top = produce(step, inputs);
         } else if (step->operation <= WIRE_OP_LOOK_UP) {
             if (!transform(step, inputs, &top))
                 return false;
