@@ -42,7 +42,7 @@ static bool is_filling(const struct stair *stair, struct work work)
            (staircase->kept.bytes <= 0 || work.bytes < (double)staircase->kept.bytes);
 }
 
-void stairs_drop_filling(const GPtrArray *sources, GPtrArray *found, unsigned first)
+void stairs_mark_filling(const GPtrArray *sources, GPtrArray *found, unsigned first)
 {
     struct work work = {0};
     for (unsigned i = 0; i < sources->len; i++) {
@@ -54,7 +54,6 @@ void stairs_drop_filling(const GPtrArray *sources, GPtrArray *found, unsigned fi
     }
     for (unsigned i = first; i < found->len; i++)
         take_out(&work, found->pdata[i]);
-    for (unsigned i = found->len; i-- > first;)
-        if (is_filling(found->pdata[i], work))
-            stair_free(g_ptr_array_steal_index(found, i));
+    for (unsigned i = first; i < found->len; i++)
+        ((struct stair *)found->pdata[i])->is_filling = is_filling(found->pdata[i], work);
 }

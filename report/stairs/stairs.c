@@ -103,7 +103,7 @@ struct stairs *stairs_find(struct context *context)
         unsigned before = found->len;
         stairs_search(context, timeline, sources, found);
         if (timeline_is_guessed(timeline))
-            stairs_drop_filling(sources, found, before);
+            stairs_mark_filling(sources, found, before);
         if (found->len > before)
             g_ptr_array_add(stairs->sources, g_steal_pointer(&sources));
     }
@@ -116,6 +116,9 @@ struct stairs *stairs_find(struct context *context)
     keep_best_of_each(found, stairs->all);
     g_ptr_array_sort(stairs->all, largest_first);
     stairs_fold(context, stairs->all);
+    for (unsigned i = stairs->all->len; i-- > 0;)
+        if (((const struct stair *)stairs->all->pdata[i])->is_filling)
+            g_ptr_array_remove_index(stairs->all, i);
     return stairs;
 }
 

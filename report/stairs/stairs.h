@@ -15,6 +15,7 @@ struct stair {
     struct staircase *staircase;
     enum strength
         strength;         /* the best of its own and its followers', as far as the record allows */
+    bool is_filling;      /* it is dropped, with its followers */
     GPtrArray *followers; /* stairs that grow because this one does */
 };
 
@@ -71,8 +72,8 @@ static inline int64_t stair_began(const struct stair *stair)
 void stairs_search(struct context *context, const struct timeline *timeline,
                    const GPtrArray *sources, GPtrArray *found);
 
-/* Of the stairs from `first` on, drops those that are no more than a loop filling something. */
-void stairs_drop_filling(const GPtrArray *sources, GPtrArray *found, unsigned first);
+/* Of the stairs from `first` on, marks those that are no more than a loop filling something. */
+void stairs_mark_filling(const GPtrArray *sources, GPtrArray *found, unsigned first);
 
 /* Moves each stair that another explains into that one's followers. */
 void stairs_fold(struct context *context, GPtrArray *stairs);
