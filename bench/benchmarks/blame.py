@@ -1,5 +1,5 @@
 """How often the guilty line is named when no call passes a holder, on generated programs that go
-through the real pipeline. BLAME_SEEDS=FIRST:END chooses other seeds; tuning used 0:1000."""
+through the real pipeline. BLAME_SEEDS=FIRST:END chooses other seeds; tuning used 0:160."""
 
 import os
 from dataclasses import dataclass

@@ -28,7 +28,9 @@ static char *describe(const struct sketch *sketch, const struct knot *knot)
         g_string_append_printf(text, ", %s", VIZ_WORDS(viz_bytes(knot->bytes)));
     if (knot->is_dead)
         g_string_append(text, " (dead)");
-    if (knot->kind == KNOT_OBJECTS && knot->count == 1 && !knot->is_dead) {
+    /* The record has only the latest state. */
+    if (knot->kind == KNOT_OBJECTS && knot->count == 1 && !knot->is_dead &&
+        !sketch->holdings->moment.process) {
         const struct tracked *object = object_at(sketch->holdings, knot_example(knot));
         g_string_append(text, object->kept                  ? " (kept on purpose)"
                               : is_loading(object)          ? " (loading)"

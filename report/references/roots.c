@@ -270,9 +270,10 @@ GArray *roots_find(const struct holdings *holdings, bool *is_kept)
     for (uint32_t i = 0; i < count; i++)
         if (is_meant_to_stay(holdings, object_at(holdings, i)))
             spread(&judge, is_kept, i);
-    g_autofree bool *is_explained = judge.is_explained = g_memdup2(is_kept, count);
+    judge.is_explained = g_memdup2(is_kept, count);
     for (uint32_t i = 0; i < count; i++)
         judge_object(&judge, i);
     judge_cycles(&judge);
+    g_free(judge.is_explained);
     return judge.roots;
 }

@@ -114,7 +114,7 @@ static void put_legend(GString *out, const GArray *legend)
     g_string_append(out, "</tr></table>>;\n");
 }
 
-char *dot_source(const struct viz_node *node, G_GNUC_UNUSED const struct viz_output *output)
+char *dot_source(const struct viz_node *node)
 {
     GString *out = g_string_new(
         "digraph lineage {\n"

@@ -5,10 +5,10 @@
 #include <viz.h>
 
 /* `graph` may be NULL, for an empty one. */
-char *dot_source(const struct viz_node *graph, const struct viz_output *output);
+char *dot_source(const struct viz_node *graph);
 
 /* An <svg> element for a page, or NULL if `dot` is missing or fails. */
-char *dot_svg(const struct viz_node *graph, const struct viz_output *output, GError **error);
+char *dot_svg(const struct viz_node *graph, GError **error);
 
 /* Lays `source` out with `dot`. `type` is "svg", "png" or "pdf". */
 GBytes *dot_render(const char *source, const char *type, GError **error);

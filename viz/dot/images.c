@@ -20,25 +20,25 @@ GBytes *dot_render(const char *source, const char *type, GError **error)
     return filter_run((const char *[]){program, format, density, NULL}, source, error);
 }
 
-char *dot_svg(const struct viz_node *graph, const struct viz_output *output, GError **error)
+char *dot_svg(const struct viz_node *graph, GError **error)
 {
-    g_autofree char *source = dot_source(graph, output);
+    g_autofree char *source = dot_source(graph);
     g_autoptr(GBytes) image = dot_render(source, "svg", error);
     g_autofree char *text = image ? filter_text(image) : NULL;
     return text ? g_strdup(strstr(text, "<svg") ?: "") : NULL;
 }
 
-static char *first_source(const struct viz_node *document, const struct viz_output *output)
+static char *first_source(const struct viz_node *document)
 {
     g_autoptr(GPtrArray) graphs = g_ptr_array_new();
     viz_collect(document, VIZ_GRAPH, graphs);
-    return dot_source(graphs->len ? graphs->pdata[0] : NULL, output);
+    return dot_source(graphs->len ? graphs->pdata[0] : NULL);
 }
 
 bool write_graph_image(const struct viz_node *document, const struct viz_output *output,
                        const char *type, GError **error)
 {
-    g_autofree char *source = first_source(document, output);
+    g_autofree char *source = first_source(document);
     g_autoptr(GBytes) image = dot_render(source, type, error);
     if (image)
         fwrite(g_bytes_get_data(image, NULL), 1, g_bytes_get_size(image), output->file);
@@ -48,7 +48,7 @@ bool write_graph_image(const struct viz_node *document, const struct viz_output 
 bool write_dot(const struct viz_node *document, const struct viz_output *output,
                G_GNUC_UNUSED GError **error)
 {
-    g_autofree char *source = first_source(document, output);
+    g_autofree char *source = first_source(document);
     fputs(source, output->file);
     return true;
 }

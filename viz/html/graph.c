@@ -51,9 +51,7 @@ void html_graph(struct html *html, const struct viz_node *graph)
 {
     g_autofree char *program = g_find_program_in_path("dot");
     g_autoptr(GError) error = NULL;
-    g_autofree char *svg = program && ++html->graphs <= MOST_GRAPHS
-                               ? dot_svg(graph, &(struct viz_output){.root = html->root}, &error)
-                               : NULL;
+    g_autofree char *svg = program && ++html->graphs <= MOST_GRAPHS ? dot_svg(graph, &error) : NULL;
     if (svg) {
         g_string_append_printf(html->out, "<figure class='graph'>%s</figure>\n", svg);
         return;
