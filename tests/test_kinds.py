@@ -28,7 +28,8 @@ def check_incomplete(work, reason):
 
 
 @pytest.mark.parametrize(
-    "way", ["vfork", "spawn", "system", "popen_unawaited", "raw_fork", "daemon"]
+    "way",
+    ["vfork", "vfork_from_new_thread", "spawn", "system", "popen_unawaited", "raw_fork", "daemon"],
 )
 def test_child_is_followed(work, built, way):
     check_leaks(work, built("kinds/processes.c"), f"by_{way}")
@@ -70,9 +71,18 @@ def test_sudden_death_loses_nothing_and_blames_nobody(work, built, way, status, 
     assert words in work.track("report", work.record).stdout
 
 
-def test_death_of_a_child_is_learned_from_its_parent(work, built):
-    check_leaks(work, built("kinds/processes.c"), "child_is_killed")
-    assert work.sql("SELECT ending, status FROM processes") == [("exit", 0), ("signal", 9)]
+@pytest.mark.parametrize("fate, signal", [("killed", 9), ("forgotten", 6)])
+def test_death_of_a_child_is_learned(work, built, fate, signal):
+    check_leaks(work, built("kinds/processes.c"), f"child_is_{fate}")
+    assert work.sql("SELECT ending, status FROM processes") == [("exit", 0), ("signal", signal)]
+
+
+def test_child_that_is_killed_while_it_loads_is_no_gap(work, built):
+    check_leaks(work, built("kinds/processes.c"), "children_are_killed_young", leaks=0)
+
+
+def test_exit_on_a_fiber_that_ends_in_rubbish(work, built):
+    check_leaks(work, built("kinds/fibers.c"), "exit_on_fiber")
 
 
 @pytest.mark.parametrize(
@@ -120,12 +130,22 @@ def test_cxx_and_generated_code(work, built, scenario, leaks):
     check_leaks(work, built("kinds/language.cpp"), scenario, leaks=leaks)
 
 
-@pytest.mark.parametrize("scenario", ["runpath", "deep_binding"])
-def test_plugin(work, scenario):
+PLUGIN_HOST = ("kinds/plugin.c", "-Wl,--enable-new-dtags,-rpath,$ORIGIN/plugins")
+
+
+@pytest.mark.parametrize(
+    "scenario, source",
+    [("runpath", "plugin.c"), ("deep_binding", "plugin.c"), ("runpath", "own_new.cpp")],
+)
+def test_plugin(work, built, scenario, source):
     (work.path / "plugins").mkdir()
-    work.build("kinds/plugin.c", "-DPLUGIN", "-fPIC", "-shared", output="plugins/libplugin.so")
-    host = work.build("kinds/plugin.c", "-Wl,--enable-new-dtags,-rpath,$ORIGIN/plugins")
-    check_leaks(work, host, scenario, leaks=3)
+    work.build(f"kinds/{source}", "-DPLUGIN", "-fPIC", "-shared", output="plugins/libplugin.so")
+    check_leaks(work, shutil.copy(built(*PLUGIN_HOST), work.path), scenario, leaks=3)
+
+
+def test_library_in_a_namespace_of_its_own(work, built):
+    work.run(built(*PLUGIN_HOST), "own_namespace")
+    check_incomplete(work, "dlmopen")
 
 
 def test_mappings(work, built):

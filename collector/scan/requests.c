@@ -146,6 +146,8 @@ static bool serve(struct scan_requests *requests, const struct request *request,
             add_caller(scan, request->waiting, &caller);
         failure = scan_run(scan);
         threads_resume(&scan->threads);
+        if (failure == scan_process_is_gone) /* as if it had been killed a moment earlier */
+            return true;
     }
     store(scan, request, doubt, failure, began_ns);
     return true;

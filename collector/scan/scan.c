@@ -3,6 +3,8 @@
 
 #include "blocks/blocks.h"
 
+const char scan_process_is_gone[] = "the process ended during the scan";
+
 static void add_node(struct graph *graph, uint64_t start, uint64_t bytes, uint32_t site)
 {
     const uint64_t most_bytes = (UINT64_C(1) << NODE_BYTES_BITS) - 1;
@@ -82,9 +84,9 @@ static enum slack slack_of(const struct wire_layout *layout)
 
 static const char *run_steps(struct scan *scan)
 {
-    static const char gone[] = "the process ended during the scan";
     if (!memory_list_areas(&scan->memory))
-        return is_still_there(scan) ? "its list of mappings in /proc cannot be read" : gone;
+        return is_still_there(scan) ? "its list of mappings in /proc cannot be read"
+                                    : scan_process_is_gone;
     add_nodes(scan);
     graph_index(&scan->graph);
     if (scan->sites->len >= NO_SITE ||
@@ -94,7 +96,7 @@ static const char *run_steps(struct scan *scan)
     scan_exclude_dead_stacks(scan);
     scan_take_roots(scan);
     if (!is_still_there(scan))
-        return gone;
+        return scan_process_is_gone;
     scan_judge_probed(scan);
     scan_store_holders(scan);
     scan_store_losses(scan);

@@ -66,6 +66,7 @@ static inline uint64_t holding_key(uint32_t site, uint32_t root)
 
 /* Scans, and stores the result under scan->id. Gives why it could not, or NULL. */
 const char *scan_run(struct scan *scan);
+extern const char scan_process_is_gone[]; /* one such reason */
 
 /* The steps, in order. */
 void scan_exclude_dead_memory(struct scan *scan);

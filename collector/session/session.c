@@ -25,12 +25,11 @@ struct session {
     struct marks *marks;
     struct watch watch;
     struct pace pace;
-    GArray *ended_pids;
+    GArray *ends; /* struct watched_end */
     sigset_t mask_for_naps;
     int channel;              /* -1 without a supervisor */
-    int wait_status;          /* the program's, from its news until it is noted; else -1 */
     int64_t program_ended_ns; /* -1 until then */
-    bool is_told_to_finish, has_said_waiting;
+    bool has_status, is_told_to_finish, has_said_waiting;
 };
 
 static bool start_probes(struct session *session, GError **error)
@@ -98,8 +97,9 @@ static void listen_to_supervisor(struct session *session)
     struct message message;
     while (session->channel >= 0 && channel_receive(session->channel, &message, false)) {
         if (message.kind == MESSAGE_ENDED) {
-            session->wait_status = message.number;
-            g_array_append_val(session->ended_pids, session->run->pid);
+            session->has_status = true;
+            struct watched_end end = {session->run->pid, message.number};
+            g_array_append_val(session->ends, end);
         } else if (message.kind == MESSAGE_FINISH) {
             session->is_told_to_finish = true;
         } else {
@@ -121,20 +121,18 @@ static void note_endings(struct session *session)
 {
     struct processes *processes = session->processes;
     pid_t program = session->run->pid;
-    bool awaits_status =
-        session->channel >= 0 && session->wait_status < 0 && session->program_ended_ns < 0;
-    if (session->wait_status >= 0)
-        processes_reaped(processes, program, session->wait_status);
-    session->wait_status = -1;
-    for (guint i = 0; i < session->ended_pids->len; i++) {
-        pid_t pid = g_array_index(session->ended_pids, pid_t, i);
-        if (pid == program && awaits_status)
+    bool awaits_status = session->channel >= 0 && !session->has_status;
+    for (guint i = 0; i < session->ends->len; i++) {
+        struct watched_end end = g_array_index(session->ends, struct watched_end, i);
+        if (end.pid == program && awaits_status)
             continue;
-        processes_pid_ended(processes, pid);
-        if (pid == program && session->program_ended_ns < 0)
+        if (end.wait_status >= 0)
+            processes_reaped(processes, end.pid, end.wait_status);
+        processes_pid_ended(processes, end.pid);
+        if (end.pid == program && session->program_ended_ns < 0)
             session->program_ended_ns = session->run->clock.now_ns;
     }
-    g_array_set_size(session->ended_pids, 0);
+    g_array_set_size(session->ends, 0);
     finish_ended_processes(session);
 }
 
@@ -146,7 +144,7 @@ static void catch_up(void *transport)
 /* An end is learned before the round and acted on after it, so no event is left behind. */
 static double take_round(struct session *session)
 {
-    watch_take_ended(&session->watch, session->ended_pids);
+    watch_take_ended(&session->watch, session->ends);
     listen_to_supervisor(session);
     double fullness = transport_round(session->transport);
     scan_requests_serve(session->run->scan_requests, session->arena->shared, catch_up,
@@ -173,6 +171,17 @@ static bool tick_if_due(struct session *session)
     return is_sound;
 }
 
+/* A dying process lets go of the shared memory a moment before its status can be had. */
+static void await_statuses(struct session *session)
+{
+    enum { PATIENCE_NS = 2000000, MOST_ROUNDS = 25 };
+    for (int i = 0; i < MOST_ROUNDS && session->processes->live->len; i++) {
+        struct pollfd ended = {session->watch.file, POLLIN, 0};
+        ppoll(&ended, 1, &(struct timespec){.tv_nsec = PATIENCE_NS}, NULL);
+        take_round(session);
+    }
+}
+
 /* Nobody is attached in the middle of an exec, but its announcement is in a ring by then. */
 static bool has_run_ended(struct session *session)
 {
@@ -185,6 +194,7 @@ static bool has_run_ended(struct session *session)
         arena_unlock(session->arena);
         return false;
     }
+    await_statuses(session);
     processes_all_ended(session->processes);
     return true;
 }
@@ -260,9 +270,8 @@ bool session_record(struct session *session, const struct message *started, int 
     if (!*has_record)
         return false;
     session->channel = channel;
-    session->wait_status = -1;
     session->program_ended_ns = -1;
-    session->ended_pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    session->ends = g_array_new(FALSE, FALSE, sizeof(struct watched_end));
     session->processes = processes_new(run);
     session->transport = transport_new(session->arena, session->processes);
     session->marks = marks_open(session->processes, run->options.output);
@@ -283,7 +292,7 @@ bool session_record(struct session *session, const struct message *started, int 
     watch_clear(&session->watch);
     transport_free(session->transport);
     processes_free(session->processes);
-    g_array_unref(session->ended_pids);
+    g_array_unref(session->ends);
     if (run->probes)
         probes_finish(run->probes);
     run_commit(run, true);

@@ -17,7 +17,12 @@ void watch_clear(struct watch *watch);
 /* Adding a pid twice is harmless. */
 void watch_add(struct watch *watch, pid_t pid);
 
-/* Appends the pids that have ended, and forgets them. */
-void watch_take_ended(struct watch *watch, GArray *pids);
+struct watched_end {
+    pid_t pid;
+    int wait_status; /* -1 if the kernel does not tell */
+};
+
+/* Appends a watched_end for each process that has ended, and forgets it. */
+void watch_take_ended(struct watch *watch, GArray *ends);
 
 #endif

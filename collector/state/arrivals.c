@@ -2,7 +2,9 @@
 #include "state/arrivals.h"
 
 #include <string.h>
+#include <sys/wait.h>
 
+#define LONGEST_LOADING_NS ((int64_t)250000000)
 #define PATIENCE_NS ((int64_t)10000000000)
 #define PATIENCE_WITHOUT_PID_NS ((int64_t)1000000000)
 
@@ -110,6 +112,18 @@ void arrivals_came(struct arrivals *arrivals, pid_t pid, const char *executable)
         g_hash_table_insert(arrivals->unannounced, GINT_TO_POINTER(pid), (void *)executable);
         arrivals->without_pid -= arrivals->without_pid > 0;
     }
+}
+
+/* A child that is told to end while it is still being loaded has done nothing to be seen. */
+void arrivals_reaped(struct arrivals *arrivals, pid_t pid, int wait_status)
+{
+    const struct expected *expected = g_hash_table_lookup(arrivals->expected, GINT_TO_POINTER(pid));
+    int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    bool was_told = signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+    if (was_told && expected && expected->arrival.started_by &&
+        expected->arrival.program == WIRE_PROGRAM_ORDINARY &&
+        arrivals->run->clock.now_ns - expected->arrival.time_ns < LONGEST_LOADING_NS)
+        arrivals_cancel(arrivals, pid);
 }
 
 void arrivals_pid_ended(struct arrivals *arrivals, pid_t pid)

@@ -11,7 +11,8 @@ struct arrival {
     enum wire_program program;
     const char *path;    /* a text of the run */
     uint32_t started_by; /* a process, or 0 */
-    bool may_have_come;  /* a spawn is announced only afterwards */
+    int64_t time_ns;
+    bool may_have_come; /* a spawn is announced only afterwards */
 };
 
 struct arrivals *arrivals_new(struct run *run);
@@ -22,6 +23,7 @@ void arrivals_free(struct arrivals *arrivals);
 void arrivals_expect(struct arrivals *arrivals, struct arrival arrival);
 void arrivals_cancel(struct arrivals *arrivals, pid_t pid);
 void arrivals_came(struct arrivals *arrivals, pid_t pid, const char *executable);
+void arrivals_reaped(struct arrivals *arrivals, pid_t pid, int wait_status);
 void arrivals_pid_ended(struct arrivals *arrivals, pid_t pid);
 
 /* Whether any is still worth waiting for. */

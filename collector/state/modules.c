@@ -71,14 +71,15 @@ static guint unload_range(struct modules *modules, uint64_t start, uint64_t end)
     return index;
 }
 
-void modules_apply(struct modules *modules, const struct event *event)
+void modules_apply(struct modules *modules, const struct event *event, const char *executable)
 {
     const uint64_t *argument = event->argument;
     if (event->kind == WIRE_MODULE_GONE) {
         unload_range(modules, argument[0], argument[0] + 1);
     } else if (argument[0] < argument[1] && event->text[0]) {
+        const char *path = *event->text[0] ? event->text[0] : executable;
         struct load load = {argument[0], argument[1], argument[2],
-                            symbols_module(modules->run->symbols, event->text[0], event->text[1])};
+                            symbols_module(modules->run->symbols, path, event->text[1])};
         guint index = unload_range(modules, load.start, load.end);
         g_array_insert_val(modules->loads, index, load);
     }

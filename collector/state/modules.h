@@ -9,7 +9,8 @@ struct modules *modules_new(struct run *run);
 void modules_free(struct modules *modules);
 
 /* Takes MODULE and MODULE_GONE. */
-void modules_apply(struct modules *modules, const struct event *event);
+/* A process that has lost /proc, as in a chroot, gives no path for its executable. */
+void modules_apply(struct modules *modules, const struct event *event, const char *executable);
 
 /* At most WIRE_MAX_FRAMES return addresses, innermost first. */
 stack_id modules_stack(struct modules *modules, const uint64_t *pcs, size_t depth);

@@ -141,6 +141,7 @@ static void note_gap(struct process *process, const struct event *event)
             "the heap was not seen: libtrack was loaded after the program started; use track run",
         [WIRE_GAP_HOOK_REFUSED] = "some heap calls were not seen: they could not be hooked",
         [WIRE_GAP_BULK_FREE] = "some frees were not seen: the allocator dropped a whole heap",
+        [WIRE_GAP_NAMESPACE] = "the heap of libraries that were loaded by dlmopen was not seen",
     };
     uint64_t gap = event->argument[0];
     const char *reason = gap < G_N_ELEMENTS(reasons) ? reasons[gap] : NULL;
@@ -187,7 +188,7 @@ void process_apply(struct process *process, const struct event *event)
         break;
     case WIRE_MODULE:
     case WIRE_MODULE_GONE:
-        modules_apply(process->modules, event);
+        modules_apply(process->modules, event, process->identity->executable);
         break;
     case WIRE_LAYOUT:
     case WIRE_MEMORY_USER:

@@ -91,6 +91,7 @@ static void expect(struct processes *processes, struct process *process, const s
                               .program = (enum wire_program)event->argument[1],
                               .path = run_text(processes->run, event->text[0] ?: "a program"),
                               .started_by = process->id,
+                              .time_ns = event->time_ns,
                               .may_have_come = event->kind == WIRE_SPAWNED};
     arrivals_expect(processes->arrivals, arrival);
     if (arrival.pid > 0)
@@ -128,6 +129,7 @@ void processes_reaped(struct processes *processes, pid_t pid, int wait_status)
     const struct identity *identity = g_hash_table_lookup(processes->by_pid, KEY(pid));
     if (identity)
         process_reaped(processes->run, identity, wait_status);
+    arrivals_reaped(processes->arrivals, pid, wait_status);
 }
 
 void processes_pid_ended(struct processes *processes, pid_t pid)

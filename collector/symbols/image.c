@@ -4,6 +4,8 @@
 #include "symbols/symtab.h"
 #include "symbols/text.h"
 
+#include <string.h>
+
 struct image {
     struct elf_file *module;
     struct elf_file *debug;
@@ -75,6 +77,17 @@ static bool is_from_our_header(const struct source_frame *frame)
             g_str_has_suffix(frame->file, "/track.hpp"));
 }
 
+/* The recorder stands in for these, except in a program that loads the runtime later. */
+static bool is_runtime_operator(const struct image *image, const char *function)
+{
+    const char *path = image->module ? image->module->mapping->path : "";
+    return function &&
+           (g_str_has_prefix(function, "operator new") ||
+            g_str_has_prefix(function, "operator delete")) &&
+           (strstr(path, "/libstdc++.so") || strstr(path, "/libc++.so") ||
+            strstr(path, "/libc++abi.so"));
+}
+
 void image_frames(struct image *image, uint64_t address, GArray *frames)
 {
     if (address - image->own_code.sh_addr < image->own_code.sh_size)
@@ -87,6 +100,8 @@ void image_frames(struct image *image, uint64_t address, GArray *frames)
     struct source_frame *outermost = &g_array_index(frames, struct source_frame, frames->len - 1);
     if (!outermost->function)
         outermost->function = function_symbol(image, address);
+    if (is_runtime_operator(image, outermost->function))
+        g_array_set_size(frames, 0);
     for (size_t i = frames->len; i-- > 0;)
         if (is_from_our_header(&g_array_index(frames, struct source_frame, i)))
             g_array_remove_index(frames, i);

@@ -21,6 +21,11 @@ static inline bool range_contains(struct address_range range, uintptr_t address)
     return address - range.start < range.bytes;
 }
 
+static inline bool image_has_later_namespace(const struct r_debug_extended *list)
+{
+    return list->base.r_version >= 2 && list->r_next;
+}
+
 /* The list is safe to follow only at start-up, or under the loader's lock. */
 const struct link_map *image_first(void);
 const struct link_map *image_at(const void *address);

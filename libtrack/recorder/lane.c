@@ -69,11 +69,21 @@ static struct lane *recycle(pid_t thread)
     return NULL;
 }
 
+/* A vfork child leaves its lane to the thread that waits for it, whose id is in its clock's. */
+static pid_t owning_thread(void)
+{
+    enum { CLOCK_TYPE_BITS = 3 };
+    clockid_t clock;
+    if (getpid() != session.pid && pthread_getcpuclockid(pthread_self(), &clock) == 0)
+        return ~clock >> CLOCK_TYPE_BITS;
+    return gettid();
+}
+
 static struct lane *obtain(void)
 {
     if (was_refused)
         return NULL;
-    pid_t thread = gettid();
+    pid_t thread = owning_thread();
     struct lane *lane = recycle(thread) ?: create(thread);
     if (!lane) {
         was_refused = true;

@@ -115,6 +115,7 @@ enum wire_gap {
     WIRE_GAP_LOADED_LATE = 3,
     WIRE_GAP_HOOK_REFUSED = 4,
     WIRE_GAP_BULK_FREE = 5,
+    WIRE_GAP_NAMESPACE = 6,
 };
 
 #endif

@@ -52,6 +52,15 @@ static bool has_sanitizer(void)
     return false;
 }
 
+/* Those that exist at start-up belong to the loader's auditors. */
+static const struct r_debug_extended *last_namespace(const struct link_map *loader)
+{
+    const struct r_debug_extended *last = image_find_variable(loader, "_r_debug");
+    while (last && image_has_later_namespace(last))
+        last = last->r_next;
+    return last;
+}
+
 void next_resolve_once(void)
 {
     int saved_errno = errno;
@@ -78,7 +87,9 @@ void next_resolve_once(void)
     next.allocator = next_definition("malloc").image;
     if (next.allocator != c_library)
         next.allocator_code = image_range(next.allocator);
-    next.loader_code = image_range(first_definition("_dl_debug_state").image);
+    const struct link_map *loader = first_definition("_dl_debug_state").image;
+    next.loader_code = image_range(loader);
+    next.last_namespace = loader ? last_namespace(loader) : NULL;
     next.own_code = image_range(own_image);
     operators_resolve();
     next.resolved = true;

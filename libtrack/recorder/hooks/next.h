@@ -29,6 +29,7 @@ struct next {
     const struct link_map *c_library, *allocator;
     struct address_range allocator_code; /* empty for the C library's, which calls no hook */
     struct address_range loader_code, own_code;
+    const struct r_debug_extended *_Atomic last_namespace; /* NULL once another is reported */
 #define X(name) __typeof__(name) *(name);
     NEXT_ALLOCATOR_FUNCTIONS(X)
     NEXT_OTHER_FUNCTIONS(X)

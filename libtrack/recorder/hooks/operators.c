@@ -6,8 +6,8 @@
 #include "recorder/hooks/operators.h"
 
 #include "recorder/hooks/blocks.h"
+#include "recorder/hooks/rebind.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 /* X(mangled name, whether the runtime's version calls no other form) */
@@ -68,6 +68,13 @@ static bool is_runtime(const struct link_map *image)
            strstr(name, "libc++abi.so") == name;
 }
 
+/* Where the program has no such form, ours would win over the one that a later plugin brings. */
+static void withdraw(const struct form *form)
+{
+    const struct link_map *own_image = image_at(_DYNAMIC);
+    rebind_withdraw(own_image, image_find_function(own_image, form->name));
+}
+
 void operators_resolve(void)
 {
     bool any_replaced = false;
@@ -79,26 +86,12 @@ void operators_resolve(void)
         forms[i].is_passed_on =
             image && (next.passes_through || (image != next.allocator && !is_runtime(image)));
         any_replaced |= forms[i].is_passed_on || next_is_overridden(forms[i].name);
+        if (!image)
+            withdraw(&forms[i]);
     }
     for (size_t i = 0; i < LENGTH_OF(forms); i++)
         if (any_replaced && images[i] && images[i] != next.allocator && !forms[i].is_basic)
             forms[i].is_passed_on = true;
-}
-
-/* A C host may have loaded the runtime privately, with the plugin that called us. */
-static operator_function *find_for_caller(const struct form *form, uintptr_t caller)
-{
-    const struct link_map *image = image_at((void *)(caller - 1));
-    const char *candidates[] = {image ? image->l_name : "", "libstdc++.so.6", "libc++.so.1"};
-    for (size_t i = 0; i < LENGTH_OF(candidates); i++) {
-        void *library = candidates[i][0] ? dlopen(candidates[i], RTLD_LAZY | RTLD_NOLOAD) : NULL;
-        void *function = library ? dlsym(library, form->name) : NULL;
-        if (library)
-            dlclose(library);
-        if (function && !range_contains(next.own_code, (uintptr_t)function))
-            return (operator_function *)function;
-    }
-    abort(); /* out of memory, with no runtime to throw from */
 }
 
 ALWAYS_INLINE void *allocate(size_t size, size_t alignment)
@@ -123,8 +116,10 @@ ALWAYS_INLINE void *operator_new(const struct form *form, bool is_aligned, size_
         hook_end_alloc(frame, scan_cleared(allocate(size, is_aligned ? second : 0), size), size);
     if (LIKELY(block))
         return block;
+    if (!form->next) /* reached by a weak reference, with no runtime to throw from */
+        abort();
     /* The real one calls the new handler, tries again and throws. */
-    return (form->next ?: find_for_caller(form, own_frame[1]))(size, second, third);
+    return form->next(size, second, third);
 }
 
 ALWAYS_INLINE void operator_delete(const struct form *form, void *block, uintptr_t second,

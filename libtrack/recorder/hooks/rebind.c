@@ -54,6 +54,11 @@ bool rebind_definition(const struct link_map *image, image_symbol *symbol, void 
            overwrite(image, &symbol->st_value, (uintptr_t)replacement - image->l_addr);
 }
 
+bool rebind_withdraw(const struct link_map *image, image_symbol *symbol)
+{
+    return overwrite(image, &symbol->st_value, 0);
+}
+
 static bool rebind_table(const struct link_map *image, long table_tag, long size_tag,
                          void *(*replace)(const char *name))
 {

@@ -5,10 +5,9 @@
 #include "recorder/stacks/caller.h"
 
 #include "recorder/hooks/next.h"
+#include "recorder/lane.h"
 
 #include <unwind.h>
-
-enum { MOST_FRAMES = 4096 };
 
 /* The DWARF numbers of the registers that a call preserves. */
 #if defined __x86_64__
@@ -23,7 +22,7 @@ struct search {
     uintptr_t frame, exit, start_main;
     uintptr_t callee; /* the function of the frame before */
     bool is_found, has_left_c_library;
-    unsigned frames;
+    size_t frames_left; /* a fiber's stack can end in anything */
 };
 
 static void take_frame(struct wire_caller *caller, struct _Unwind_Context *context)
@@ -52,7 +51,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
     /* The main stack begins in the program's _start, and that of makecontext in the C library. */
     caller->is_fiber = is_in_c_library;
     search->callee = _Unwind_GetRegionStart(context);
-    return ++search->frames < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return --search->frames_left ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 static uintptr_t c_library_function(const char *name)
@@ -69,7 +68,13 @@ void caller_describe(struct wire_caller *caller, const void *frame)
                             .exit = c_library_function("exit"),
                             .start_main = c_library_function("__libc_start_main")};
     *caller = (struct wire_caller){0};
-    _Unwind_Backtrace(visit, &search);
+    struct lane *lane = lane_enter(__builtin_frame_address(0));
+    if (lane) {
+        search.frames_left = walk_count_sound_frames(lane);
+        lane_leave(lane);
+    }
+    if (search.frames_left)
+        _Unwind_Backtrace(visit, &search);
     if (!search.is_found)
         caller->stack = (uintptr_t)&search;
 }

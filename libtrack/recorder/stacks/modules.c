@@ -1,6 +1,7 @@
 /* The process's rule cache and its list of announced modules. Both work without a lock. */
 #include "recorder/stacks/modules.h"
 
+#include "recorder/hooks/next.h"
 #include "recorder/image.h"
 #include "recorder/send.h"
 
@@ -49,8 +50,17 @@ static void remember(const struct link_map *image, uintptr_t start)
     }
 }
 
+/* A new namespace gets a C library of its own, and nothing that is preloaded. */
+static void report_new_namespace(void)
+{
+    const struct r_debug_extended *last = next.last_namespace;
+    if (last && image_has_later_namespace(last) && atomic_exchange(&next.last_namespace, NULL))
+        send_words(WIRE_GAP, WIRE_GAP_NAMESPACE, 0, 0);
+}
+
 void modules_loader_freed(const void *block)
 {
+    report_new_namespace();
     for (size_t i = 0, count = count_announced(); i < count; i++) {
         if (announced[i].image != block)
             continue;

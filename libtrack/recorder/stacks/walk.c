@@ -2,6 +2,7 @@
 #include "recorder/stacks/walk.h"
 
 #include "recorder/arena.h"
+#include "recorder/image.h"
 #include "recorder/lane.h"
 #include "recorder/stacks/modules.h"
 
@@ -177,15 +178,29 @@ static void walk_by_rules(struct lane *lane, const uint64_t *frame)
 
 #endif
 
-void walk_stack(struct lane *lane, const uint64_t *frame)
+static void begin(struct walk *walk, const uint64_t *frame)
 {
-    struct walk *walk = &lane->walk;
-    int saved_errno = errno;
     walk->depth = walk->slot_count = 0;
     walk->is_repeatable = true;
     walk->probed_page = page_of((uintptr_t)frame);
     if (!walk_is_on_own_stack(walk, frame))
         explore_own_stack(walk, (uintptr_t)frame);
+}
+
+__attribute__((noinline)) size_t walk_count_sound_frames(struct lane *lane)
+{
+    const uint64_t *frame = __builtin_frame_address(0);
+    struct walk *walk = &lane->walk;
+    begin(walk, frame);
+    walk_by_rules(lane, frame);
+    return walk->depth - (walk->depth && !image_at((void *)(walk->pcs[walk->depth - 1] - 1)));
+}
+
+void walk_stack(struct lane *lane, const uint64_t *frame)
+{
+    struct walk *walk = &lane->walk;
+    int saved_errno = errno;
+    begin(walk, frame);
     if (arena.settings.caller_only) {
         modules_rule(lane, frame[1] - 1);
         walk->pcs[walk->depth++] = frame[1];

@@ -25,6 +25,9 @@ struct walk {
 /* Fills in lane->walk. `frame` holds the caller's frame pointer and then the return address. */
 void walk_stack(struct lane *lane, const uint64_t *frame);
 
+/* How many frames, from the caller's outwards, an unwinder that checks nothing may visit. */
+size_t walk_count_sound_frames(struct lane *lane);
+
 void walk_forget_thread(struct walk *walk);
 
 static inline bool walk_is_on_own_stack(const struct walk *walk, const void *address)

@@ -17,9 +17,8 @@ void *plugin_exchange(void *block)
 
 #else
 
-static void use_plugin(int flags)
+static void use_plugin(void *plugin)
 {
-    void *plugin = dlopen("libplugin.so", flags);
     CHECK(plugin);
     void *(*exchange)(void *) = (void *(*)(void *))dlsym(plugin, "plugin_exchange");
     for (int i = 0; i < 3; i++) {
@@ -31,14 +30,19 @@ static void use_plugin(int flags)
 
 static void runpath(void)
 {
-    use_plugin(RTLD_LAZY);
+    use_plugin(dlopen("libplugin.so", RTLD_LAZY));
 }
 
 static void deep_binding(void)
 {
-    use_plugin(RTLD_LAZY | RTLD_DEEPBIND);
+    use_plugin(dlopen("libplugin.so", RTLD_LAZY | RTLD_DEEPBIND));
 }
 
-MAIN(SCENARIO(runpath), SCENARIO(deep_binding))
+static void own_namespace(void)
+{
+    CHECK(dlmopen(LM_ID_NEWLM, "libm.so.6", RTLD_LAZY));
+}
+
+MAIN(SCENARIO(runpath), SCENARIO(own_namespace), SCENARIO(deep_binding))
 
 #endif

@@ -73,6 +73,28 @@ static void by_vfork(void)
     await(child);
 }
 
+static void *vfork_and_churn(void *has_forked)
+{
+    by_vfork();
+    pthread_barrier_wait(has_forked);
+    churn(200000);
+    return NULL;
+}
+
+/* The thread's first event comes from its child, and the next thread looks for an unused buffer. */
+static void by_vfork_from_new_thread(void)
+{
+    pthread_barrier_t has_forked;
+    pthread_t forker, other;
+    pthread_barrier_init(&has_forked, NULL, 2);
+    CHECK(pthread_create(&forker, NULL, vfork_and_churn, &has_forked) == 0);
+    pthread_barrier_wait(&has_forked);
+    CHECK(pthread_create(&other, NULL, stay_busy, NULL) == 0);
+    pthread_join(forker, NULL);
+    is_over = true;
+    pthread_join(other, NULL);
+}
+
 static void by_spawn(void)
 {
     pid_t child;
@@ -179,7 +201,28 @@ static void child_is_killed(void)
     CHECK(waitpid(child, NULL, 0) == child);
 }
 
-MAIN(SCENARIO(leak), SCENARIO(fork_storm), SCENARIO(by_vfork), SCENARIO(by_spawn),
+static void children_are_killed_young(void)
+{
+    char *command[] = {arguments[0], NULL};
+    for (int i = 0; i < 10; i++) {
+        pid_t child;
+        CHECK(posix_spawn(&child, command[0], NULL, NULL, command, environ) == 0);
+        CHECK(kill(child, SIGTERM) == 0 && waitpid(child, NULL, 0) == child);
+    }
+}
+
+/* Its parent lets it lie as a zombie, and never asks how it ended. */
+static void child_is_forgotten(void)
+{
+    if (fork() == 0) {
+        usleep(100000);
+        end_by_abort();
+    }
+    usleep(300000);
+}
+
+MAIN(SCENARIO(leak), SCENARIO(by_vfork_from_new_thread), SCENARIO(children_are_killed_young),
+     SCENARIO(child_is_forgotten), SCENARIO(fork_storm), SCENARIO(by_vfork), SCENARIO(by_spawn),
      SCENARIO(by_system), SCENARIO(by_popen_unawaited), SCENARIO(by_raw_fork), SCENARIO(by_daemon),
      SCENARIO(linger), SCENARIO(alone), SCENARIO(end_by_immediate_exit),
      SCENARIO(end_by_system_call), SCENARIO(end_by_abort), SCENARIO(end_by_fault),
