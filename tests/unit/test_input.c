@@ -14,10 +14,7 @@ static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32
 
 START_TEST(every_unicode_form_reads_alike)
 {
-    static const char *const forms[] = {"a é\nb\n",
-                                        "\xef\xbb\xbf"
-                                        "a é\r\nb\r\n",
-                                        "a é\rb\r"};
+    static const char *const forms[] = {"a é\nb\n", "\ufeffa é\r\nb\r\n", "a é\rb\r"};
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         size_t size;
         g_autofree char *bytes = g_convert(forms[i], -1, encodings[_i], "UTF-8", NULL, &size, NULL);
