@@ -80,4 +80,5 @@ def sampled(bench: Bench, chosen: list[Workload]) -> Table:
 
 def run(bench: Bench) -> list[Table]:
     chosen = [programs.storm(bench, 1), programs.lua(), programs.sqlite3()]
-    return [every_block(bench, chosen), sampled(bench, chosen), faults(chosen)]
+    # GCC 12's LeakSanitizer crashes as sqlite3 starts.
+    return [every_block(bench, chosen[:2]), sampled(bench, chosen), faults(chosen)]
