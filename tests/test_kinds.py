@@ -143,6 +143,13 @@ def test_plugin(work, built, scenario, source):
     check_leaks(work, shutil.copy(built(*PLUGIN_HOST), work.path), scenario, leaks=3)
 
 
+def test_block_that_is_allocated_during_a_fork_holds_the_childs(work):
+    library = work.build("kinds/early.c", "-fPIC", "-shared", output="libearly.so")
+    work.execute("cc", library, "-o", "host")
+    work.run("./host", "child_fills_node")
+    assert work.findings() == []
+
+
 def test_library_in_a_namespace_of_its_own(work, built):
     work.run(built(*PLUGIN_HOST), "own_namespace")
     check_incomplete(work, "dlmopen")

@@ -38,6 +38,11 @@ static void add_inherited(struct scan_notes *notes, uint64_t start, uint64_t byt
     ((struct inherited_block *)map_insert(&notes->inherited, start))->bytes = bytes;
 }
 
+static int64_t allocations_of(const struct process *process)
+{
+    return process->blocks->sites.usage[SPACE_HEAP].total.count;
+}
+
 void scan_notes_fork(struct process *parent, uint64_t fork)
 {
     struct scan_notes *older = parent->scan_notes;
@@ -47,6 +52,7 @@ void scan_notes_fork(struct process *parent, uint64_t fork)
         return;
     struct scan_notes *notes = scan_notes_new(true);
     notes->fork = fork;
+    notes->allocations_at_fork = allocations_of(parent);
     g_array_append_vals(notes->allocator_spans, older->allocator_spans->data,
                         older->allocator_spans->len);
     g_array_append_vals(notes->program_spans, older->program_spans->data,
@@ -62,17 +68,39 @@ void scan_notes_fork(struct process *parent, uint64_t fork)
         scan_notes_free(g_queue_pop_head(&older->unborn));
 }
 
-void scan_notes_inherit(struct process *child, struct process *parent, uint64_t fork)
+/* Other threads and fork handlers may have allocated since the copy, which is then of no use. */
+static struct scan_notes *settle_fork(struct process *parent, uint64_t fork)
 {
     GQueue *unborn = &parent->scan_notes->unborn;
     for (GList *link = unborn->head; link; link = link->next) {
-        if (((struct scan_notes *)link->data)->fork == fork) {
-            scan_notes_free(child->scan_notes);
-            child->scan_notes = link->data;
-            g_queue_delete_link(unborn, link);
-            return;
+        struct scan_notes *notes = link->data;
+        if (notes->fork != fork)
+            continue;
+        if (notes->allocations_at_fork < 0 ||
+            notes->allocations_at_fork == allocations_of(parent)) {
+            notes->allocations_at_fork = -1;
+            return notes;
         }
+        g_queue_delete_link(unborn, link);
+        scan_notes_free(notes);
+        break;
     }
+    return NULL;
+}
+
+void scan_notes_fork_done(struct process *parent, uint64_t fork)
+{
+    settle_fork(parent, fork);
+}
+
+void scan_notes_inherit(struct process *child, struct process *parent, uint64_t fork)
+{
+    struct scan_notes *notes = settle_fork(parent, fork);
+    if (!notes)
+        return;
+    g_queue_remove(&parent->scan_notes->unborn, notes);
+    scan_notes_free(child->scan_notes);
+    child->scan_notes = notes;
 }
 
 static void note_user(struct scan_notes *notes, struct wire_span span, uint64_t user)

@@ -19,8 +19,9 @@ struct scan_notes {
     bool knows_inherited;  /* otherwise any of the allocator's memory may be a block */
     const char *last_mark; /* its name, as a text of the run */
     int64_t last_mark_scan;
-    GQueue unborn; /* the notes of children that have not introduced themselves */
-    uint64_t fork; /* its number in the parent */
+    GQueue unborn;               /* the notes of children that have not introduced themselves */
+    uint64_t fork;               /* its number in the parent */
+    int64_t allocations_at_fork; /* the parent's; -1 once the fork is over */
 };
 
 struct scan_notes *scan_notes_new(bool knows_inherited);
@@ -28,6 +29,7 @@ void scan_notes_free(struct scan_notes *notes);
 
 /* The parent may free blocks before the child is heard of, so they are copied at the fork. */
 void scan_notes_fork(struct process *parent, uint64_t fork);
+void scan_notes_fork_done(struct process *parent, uint64_t fork);
 void scan_notes_inherit(struct process *child, struct process *parent, uint64_t fork);
 
 /* Takes LAYOUT, MEMORY_USER, IGNORE and KEEP. */

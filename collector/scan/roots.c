@@ -11,7 +11,9 @@ enum { WORD = sizeof(uint64_t), CHUNK_ALIGNMENT = 2 * WORD };
 struct source {
     struct scan *scan;
     struct root root;
-    uint32_t number; /* of the root, once it has reached something */
+    uint32_t number;      /* of the root, once it has reached something */
+    uint32_t array;       /* the root of a large global, */
+    uint64_t array_until; /* which goes on at least to here */
 };
 
 /* glibc's lists point at the header of a free chunk, which overlaps the block before it. */
@@ -25,14 +27,21 @@ static bool is_chunk_header(const struct scan *scan, uint64_t address, uint64_t 
 static uint32_t root_at(struct source *source, uint64_t address)
 {
     struct scan *scan = source->scan;
+    if (address < source->array_until)
+        return source->array;
     uint64_t inside;
     const char *variable =
         source->root.kind == ROOT_MODULE ? process_variable(scan->process, address, &inside) : NULL;
-    if (variable)
-        return scan_root_number(
-            scan,
-            (struct root){.kind = ROOT_GLOBAL, .name = variable, .module = source->root.module});
-    return source->number = source->number ?: scan_root_number(scan, source->root);
+    if (!variable)
+        return source->number = source->number ?: scan_root_number(scan, source->root);
+    source->array = scan_root_number(
+        scan, (struct root){.kind = ROOT_GLOBAL, .name = variable, .module = source->root.module});
+    /* Looking up a name for each element of a large table would take most of the scan. */
+    uint64_t further;
+    if (inside && process_variable(scan->process, address + inside, &further) &&
+        further == 2 * inside)
+        source->array_until = address + inside;
+    return source->array;
 }
 
 static void take_words(uint64_t address, const uint64_t *words, size_t count, void *context)
@@ -61,7 +70,7 @@ static void take_between_blocks(struct source *source, struct wire_span span, bo
 
 static void take_span(struct scan *scan, struct wire_span span, struct root root)
 {
-    struct source source = {scan, root, 0};
+    struct source source = {.scan = scan, .root = root};
     const GArray *areas = scan->memory.areas;
     for (unsigned i = spans_first_after(areas, span.start); i < areas->len; i++) {
         const struct area *area = &g_array_index(areas, struct area, i);
@@ -117,7 +126,7 @@ static void take_threads(struct scan *scan)
     }
     for (unsigned i = 0; i < scan->threads.all->len; i++) {
         const struct thread *thread = &g_array_index(scan->threads.all, struct thread, i);
-        struct source source = {scan, thread_root(scan, thread->tid), 0};
+        struct source source = {.scan = scan, .root = thread_root(scan, thread->tid)};
         take_words(0, (const uint64_t *)(const void *)thread->registers->data,
                    thread->registers->len, &source);
         take_words(0, &thread->stack, 1, &source);

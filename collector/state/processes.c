@@ -114,6 +114,8 @@ void processes_apply(struct processes *processes, uint32_t token, const struct e
     } else if (event->kind == WIRE_EXEC_FAILED) {
         arrivals_cancel(processes->arrivals, pid);
         process->ending = is_own ? ENDING_RUNNING : process->ending;
+    } else if (event->kind == WIRE_FORK && event->argument[1]) {
+        scan_notes_fork_done(process, event->argument[0]);
     } else if (event->kind == WIRE_FORK) {
         scan_notes_fork(process, event->argument[0]);
     } else if (event->kind == WIRE_REAPED) {

@@ -145,11 +145,12 @@ bool session_ready_after_start_up(void)
 static void before_fork(void)
 {
     own_fork = ++last_fork;
-    send_words(WIRE_FORK, own_fork, 0, 0);
+    send_words(WIRE_FORK, own_fork, false, 0);
 }
 
 static void after_fork_in_parent(void)
 {
+    send_words(WIRE_FORK, own_fork, true, 0);
     own_fork = 0;
 }
 

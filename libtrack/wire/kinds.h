@@ -20,7 +20,7 @@ enum wire_trait {
     X(MODULE, 4, 3, WIRE_TEXT)   /* start, end, bias; path, build id */                            \
     X(MODULE_GONE, 5, 1, 0)      /* start */                                                       \
     X(FRAMES, 6, 0, 0)           /* defines its stack id: any number of pcs */                     \
-    X(FORK, 7, 1, 0)             /* number of this fork in the process */                          \
+    X(FORK, 7, 2, 0)             /* its number in the process, whether it is over */               \
     X(EXEC, 8, 2, WIRE_TEXT)     /* pid, wire_program; path */                                     \
     X(EXEC_FAILED, 9, 1, 0)      /* pid */                                                         \
     X(SPAWNED, 10, 2, WIRE_TEXT) /* pid or 0 if unknown, wire_program; path */                     \
