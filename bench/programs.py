@@ -39,11 +39,12 @@ def sqlite3() -> Workload:
 
 
 def compiler(bench: Bench) -> Workload:
-    """The compiler proper, since heaptrack does not follow g++ into its children."""
-    bench.run(["g++", "-E", WORKLOADS / "subsystem.cpp", "-o", "subsystem.ii"])
+    """The compiler proper, since heaptrack does not follow g++ into its children. With a file
+    twice as large, heaptrack 1.4 runs out of memory."""
+    bench.run(["g++", "-E", WORKLOADS / "templates.cpp", "-o", "templates.ii"])
     program = bench.run(["g++", "-print-prog-name=cc1plus"]).output.strip()
     flags = ["-fpreprocessed", "-quiet", "-O2"]
-    return Workload("compiler", [program, *flags, "subsystem.ii", "-o", "-"])
+    return Workload("compiler", [program, *flags, "templates.ii", "-o", "-"])
 
 
 def large_program(bench: Bench) -> Workload:

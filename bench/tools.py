@@ -14,9 +14,9 @@ from .table import Table, Target
 Tool = Callable[[Bench, Workload], Measurement]
 
 
-def native(bench: Bench, workload: Workload) -> Measurement:
+def native(bench: Bench, workload: Workload, **env: str) -> Measurement:
     """Must come first: it notes the output that the other runs have to match."""
-    result = bench.run(workload.command, workload.env)
+    result = bench.run(workload.command, workload.env | env)
     workload.output = result.output
     return result
 

@@ -1,11 +1,9 @@
 """The time that heaptrack and `track run` add to programs with very many stacks and symbols."""
 
-from dataclasses import replace
-
 from ..context import Bench
 from ..programs import Workload, compiler, large_program
 from ..table import Table, at_least, at_most
-from ..tools import Tool, compare, faults, heaptrack, native, track
+from ..tools import compare, faults, heaptrack, native, track
 
 ADDED_TARGET = 0.3
 
@@ -38,16 +36,12 @@ def size_table(bench: Bench, compilation: Workload, program: Workload) -> Table:
 
 def run(bench: Bench) -> list[Table]:
     chosen = [compiler(bench), large_program(bench)]
-    tools: list[Tool] = [native, heaptrack, track]
-    # heaptrack takes most of a minute to name the compiler's functions.
-    medians = compare(replace(bench, rounds=1), chosen[:1], tools)
-    medians |= compare(bench, chosen[1:], tools)
-    rounds = f"the compiler once, the program's median of {bench.rounds}"
+    medians = compare(bench, chosen, [native, heaptrack, track])
     wall = {name: [each.wall for each in runs] for name, runs in medians.items()}
     cpu = {name: [each.cpu for each in runs] for name, runs in medians.items()}
     return [
         size_table(bench, *chosen),
-        added_table(f"Wall time: {rounds}", wall),
-        added_table(f"CPU time of all processes: {rounds}", cpu),
+        added_table(f"Wall time, median of {bench.rounds}", wall),
+        added_table(f"CPU time of all processes, median of {bench.rounds}", cpu),
         faults(chosen),
     ]

@@ -69,7 +69,7 @@ def sampled(bench: Bench, chosen: list[Workload]) -> Table:
     """All three run on jemalloc, which is faster than glibc's allocator."""
     preload = {"LD_PRELOAD": library(bench, "libjemalloc.so")}
     tools: dict[str, Tool] = {
-        "jemalloc alone": lambda _, workload: bench.run(workload.command, workload.env | preload),
+        "jemalloc alone": partial(native, **preload),
         "track run --sample-heap": lambda _, workload: track(
             bench, workload, ["--sample-heap", str(1 << SAMPLE_BITS)], **preload),
         "jemalloc's profiler": partial(jemalloc_profiler, sample_bits=SAMPLE_BITS),

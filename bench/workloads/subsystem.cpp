@@ -1,5 +1,5 @@
 // One part of a large program: KINDS kinds of record, each kept in the standard containers.
-// The benchmarks time its compilation, and link many copies of it with subsystems.cpp.
+// The benchmarks link many copies of it with subsystems.cpp.
 #include <algorithm>
 #include <deque>
 #include <functional>
