@@ -103,7 +103,7 @@ def test_signatures_survive_moved_lines_another_folder_and_optimization(work, co
         assert [finding["signature"] for finding in findings] == [
             "lost:causes.cpp:game::Level::load",
             "unreleased:causes.cpp:(initializer):Font",
-            "unreleased:causes.cpp:game::Sprite::Sprite:Texture",
+            "unreleased:causes.cpp:game::Sprite::show:Texture",
             "unreleased:causes.cpp:game::bind_cloned:Texture",
             "unreleased:causes.cpp:game::bind_once:Texture",
             "unreleased:causes.cpp:operator():Texture",

@@ -55,7 +55,7 @@ def test_junit(work, judge):
     (suite,) = root
     assert set(root.attrib) == {"name", "tests", "failures", "errors"}
     for attribute, path, count in [
-        ("tests", "testcase", 7),
+        ("tests", "testcase", 8),
         ("failures", "testcase/failure", 2),
         ("errors", "testcase/error", 1),
         ("skipped", "testcase/skipped", 2),
@@ -81,6 +81,7 @@ def test_sarif(judge):
     assert [(r["ruleId"], r["level"], r["baselineState"]) for r in run["results"]] == [
         ("unreleased", "error", "new"),
         ("over-release", "warning", "new"),
+        ("annotation", "note", "new"),
         ("unreleased", "error", "unchanged"),
         ("budget", "error", "new"),
     ]
@@ -111,7 +112,7 @@ def workflow_command(line):
 def test_github(judge):
     *lines, summary = judge("--format", "github").splitlines()
     commands = [workflow_command(line) for line in lines]
-    assert [name for name, _, _ in commands] == ["error", "error", "error", "warning", "notice"]
+    assert [name for name, _, _ in commands] == [*["error"] * 3, "warning", *["notice"] * 2]
     assert commands[2][1] == {"file": FILE, "line": str(LINE), "title": "unreleased"}
     assert PRINTABLE in commands[2][2] and summary.startswith("The gate fails")
 

@@ -49,11 +49,24 @@ ALWAYS_INLINE void hook_end(hook frame)
     keep_frame();
 }
 
+/* swapcontext and lazy binding save these, and a block's address left there would hide its leak. */
+ALWAYS_INLINE void clear_argument_registers(void)
+{
+#ifdef __x86_64__
+    __asm__ volatile("xor %%edi, %%edi; xor %%esi, %%esi; xor %%edx, %%edx; xor %%ecx, %%ecx;"
+                     "xor %%r8d, %%r8d; xor %%r9d, %%r9d"
+                     :
+                     :
+                     : "rdi", "rsi", "rdx", "rcx", "r8", "r9", "cc");
+#endif
+}
+
 ALWAYS_INLINE void *hook_end_alloc(hook frame, void *block, size_t bytes)
 {
     if (LIKELY(frame && block))
         send_alloc(block, bytes, frame);
     hook_end(frame);
+    clear_argument_registers();
     return block;
 }
 

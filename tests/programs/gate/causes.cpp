@@ -42,7 +42,7 @@ __attribute__((noinline)) void bind_cloned(int index, int unused)
 
 template <int Index>
 struct Sprite {
-    Sprite() { retain(&textures[Index], &holders[Index]); }
+    void show() { retain(&textures[Index], &holders[Index]); }
 };
 
 struct Level {
@@ -65,7 +65,7 @@ int main(int argc, char **)
     track_destroy(&textures[0]);
     bind_once(1);
     bind_cloned(2, 0);
-    Sprite<3> sprite;
+    Sprite<3>().show();
     [argc] { retain(&textures[argc + 3], &holders[4]); }();
     for (int i = 0; i < 20; i++)
         Level().load(argc * 200);
