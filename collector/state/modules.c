@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 
+#include <string.h>
 #include <wire/event.h>
 
 struct load {
@@ -19,13 +20,17 @@ struct modules {
     struct run *run;
     GArray *loads; /* by start; they never overlap */
     struct map pcs;
+    /* The latest stack, at the ends of these. The next one mostly has the same outer frames. */
+    uint64_t latest_pcs[WIRE_MAX_FRAMES];
+    address_id latest_addresses[WIRE_MAX_FRAMES];
 };
 
 struct modules *modules_new(struct run *run)
 {
-    struct modules *modules = g_new(struct modules, 1);
-    *modules = (struct modules){run, g_array_new(FALSE, FALSE, sizeof(struct load)),
-                                MAP_OF(struct known_pc)};
+    struct modules *modules = g_new0(struct modules, 1);
+    modules->run = run;
+    modules->loads = g_array_new(FALSE, FALSE, sizeof(struct load));
+    modules->pcs = MAP_OF(struct known_pc);
     return modules;
 }
 
@@ -74,6 +79,7 @@ static guint unload_range(struct modules *modules, uint64_t start, uint64_t end)
 void modules_apply(struct modules *modules, const struct event *event, const char *executable)
 {
     const uint64_t *argument = event->argument;
+    memset(modules->latest_pcs, 0, sizeof modules->latest_pcs);
     if (event->kind == WIRE_MODULE_GONE) {
         unload_range(modules, argument[0], argument[0] + 1);
     } else if (argument[0] < argument[1] && event->text[0]) {
@@ -102,10 +108,14 @@ static address_id address_of(struct modules *modules, uint64_t pc)
 
 stack_id modules_stack(struct modules *modules, const uint64_t *pcs, size_t depth)
 {
-    address_id addresses[WIRE_MAX_FRAMES];
+    uint64_t *latest = modules->latest_pcs + WIRE_MAX_FRAMES - depth;
+    address_id *addresses = modules->latest_addresses + WIRE_MAX_FRAMES - depth;
     size_t count = 0;
-    for (; count < depth && pcs[count]; count++)
-        addresses[count] = address_of(modules, pcs[count]);
+    for (; count < depth && pcs[count]; count++) {
+        if (latest[count] != pcs[count])
+            addresses[count] = address_of(modules, pcs[count]);
+        latest[count] = pcs[count];
+    }
     return stacks_intern(modules->run->stacks, addresses, count);
 }
 

@@ -24,7 +24,6 @@ struct address {
     struct question question; /* first, so that an answer leads back here */
     address_id id;
     module_id module;
-    bool requested;
     bool answered;
 };
 
@@ -34,6 +33,7 @@ struct symbols {
     GArray *modules;        /* by id */
     GHashTable *module_ids; /* by build id and path */
     GPtrArray *addresses;   /* by id - 1 */
+    GByteArray *requested;  /* by id - 1; dense, since each frame of each stored stack asks */
     GPtrArray *storable;    /* requested and answered */
     size_t awaited;         /* requested and not yet answered */
 };
@@ -66,6 +66,7 @@ struct symbols *symbols_new(struct record *record)
         .modules = g_array_new(FALSE, FALSE, sizeof(struct module)),
         .module_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .addresses = g_ptr_array_new_with_free_func(free_address),
+        .requested = g_byte_array_new(),
         .storable = g_ptr_array_new(),
     };
     add_module(symbols, NULL);
@@ -84,6 +85,7 @@ void symbols_free(struct symbols *symbols)
     g_array_unref(symbols->modules);
     g_hash_table_unref(symbols->module_ids);
     g_ptr_array_unref(symbols->addresses);
+    g_byte_array_unref(symbols->requested);
     g_ptr_array_unref(symbols->storable);
     g_free(symbols);
 }
@@ -123,6 +125,7 @@ address_id symbols_address(struct symbols *symbols, module_id module, uint64_t o
         .answered = !owner->source,
     };
     g_ptr_array_add(symbols->addresses, address);
+    g_byte_array_append(symbols->requested, &(guint8){false}, 1);
     if (owner->source) {
         resolver_ask(symbols->resolver, &address->question);
     } else {
@@ -146,10 +149,10 @@ module_id symbols_module_of(const struct symbols *symbols, address_id address)
 
 void symbols_request(struct symbols *symbols, address_id id)
 {
-    struct address *address = id ? symbols->addresses->pdata[id - 1] : NULL;
-    if (!address || address->requested)
+    if (!id || symbols->requested->data[id - 1])
         return;
-    address->requested = true;
+    symbols->requested->data[id - 1] = true;
+    struct address *address = symbols->addresses->pdata[id - 1];
     if (address->answered)
         g_ptr_array_add(symbols->storable, address);
     else
@@ -179,7 +182,7 @@ void symbols_store(struct symbols *symbols, bool wait)
     while ((answer = resolver_answer(symbols->resolver, wait && symbols->awaited > 0))) {
         struct address *address = (struct address *)answer;
         address->answered = true;
-        if (address->requested) {
+        if (symbols->requested->data[address->id - 1]) {
             store_address(symbols->record, address);
             symbols->awaited--;
         }
