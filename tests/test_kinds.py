@@ -135,7 +135,12 @@ PLUGIN_HOST = ("kinds/plugin.c", "-Wl,--enable-new-dtags,-rpath,$ORIGIN/plugins"
 
 @pytest.mark.parametrize(
     "scenario, source",
-    [("runpath", "plugin.c"), ("deep_binding", "plugin.c"), ("runpath", "own_new.cpp")],
+    [
+        ("runpath", "plugin.c"),
+        ("deep_binding", "plugin.c"),
+        ("deleted_after_use", "plugin.c"),
+        ("runpath", "own_new.cpp"),
+    ],
 )
 def test_plugin(work, built, scenario, source):
     (work.path / "plugins").mkdir()

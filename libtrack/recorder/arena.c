@@ -51,6 +51,25 @@ bool arena_has_collector(void)
     return wire_collector_id(arena.shared) == arena.collector_id;
 }
 
+void arena_wake_collector(void)
+{
+    if (arena_has_collector())
+        syscall(SYS_tgkill, arena.collector_id, arena.collector_id, WIRE_WAKE_SIGNAL);
+}
+
+/* The round under way may have missed the latest events. */
+void arena_let_collector_catch_up(void)
+{
+    enum { ROUNDS = 2, MOST_NAPS = 1000 };
+    uint64_t first_round = atomic_load(&arena.shared->rounds);
+    for (int naps = 0; naps < MOST_NAPS && arena_has_collector() &&
+                       atomic_load(&arena.shared->rounds) - first_round < ROUNDS;
+         naps++) {
+        arena_wake_collector();
+        system_nap();
+    }
+}
+
 bool arena_shares_pid_namespace(void)
 {
     struct stat status;

@@ -19,6 +19,10 @@ extern struct arena arena;
 bool arena_attach(const char *address);
 
 bool arena_has_collector(void);
+void arena_wake_collector(void);
+
+/* Waits, for a moment at most, until the events that were published have been applied. */
+void arena_let_collector_catch_up(void);
 bool arena_shares_pid_namespace(void);
 void arena_report_miss(enum wire_miss miss);
 

@@ -120,8 +120,7 @@ static bool ask(const struct wire_caller *caller, unsigned flags)
     _Atomic uint32_t *slot = wire_answer_slot(scans, ticket);
     struct wire_call call = {.argument = {(uintptr_t)caller, flags, ticket, (uint64_t)gettid()}};
     send_call(WIRE_SCAN, &call, __builtin_frame_address(0));
-    if (arena_has_collector())
-        syscall(SYS_tgkill, arena.collector_id, arena.collector_id, WIRE_WAKE_SIGNAL);
+    arena_wake_collector();
     uint32_t first_pass = scans->passes, answer;
     while (((answer = *slot) & ~WIRE_ANSWER_DENIED) != ticket) {
         if (!arena_has_collector() || scans->passes - first_pass >= PASSES_TO_ANSWER)

@@ -57,11 +57,8 @@ static char *copy_text(char *to, const char *text, size_t length)
 {
     if (length < WIRE_MAX_TEXT_BYTES)
         return (char *)mempcpy(to, text, length) + 1;
-    uint64_t hash = 0;
-    for (const char *next_byte = text; *next_byte; next_byte++)
-        hash = mix(hash ^ hash >> 32) + (unsigned char)*next_byte;
     to = mempcpy(to, text, WIRE_MAX_TEXT_BYTES - HASH_SUFFIX_BYTES);
-    return write_number(stpcpy(to, "..."), hash, 16) + 1;
+    return write_number(stpcpy(to, "..."), hash_text(text), 16) + 1;
 }
 
 void lane_send(struct lane *lane, enum wire_kind kind, uint32_t stack, const struct wire_call *call)

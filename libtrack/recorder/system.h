@@ -87,4 +87,12 @@ static inline uint64_t mix(uint64_t word)
     return word * 0x9e3779b97f4a7c15U;
 }
 
+static inline uint64_t hash_text(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = mix(hash ^ hash >> 32) + (unsigned char)*text;
+    return hash;
+}
+
 #endif

@@ -91,6 +91,9 @@ void next_resolve_once(void)
     next.loader_code = image_range(loader);
     next.last_namespace = loader ? last_namespace(loader) : NULL;
     next.own_code = image_range(own_image);
+    /* Without the heap hooks, this may be running after the first dlopen. */
+    for (const struct link_map *image = own_image; image && !next.blindness; image = image->l_next)
+        next.last_at_start = image;
     operators_resolve();
     next.resolved = true;
     if (!next.passes_through)

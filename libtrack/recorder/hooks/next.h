@@ -26,7 +26,7 @@ struct next {
     bool resolved;
     enum wire_gap blindness; /* why the heap is not seen whole, or 0 */
     bool passes_through;     /* the hooks record nothing */
-    const struct link_map *c_library, *allocator;
+    const struct link_map *c_library, *allocator, *last_at_start;
     struct address_range allocator_code; /* empty for the C library's, which calls no hook */
     struct address_range loader_code, own_code;
     const struct r_debug_extended *_Atomic last_namespace; /* NULL once another is reported */

@@ -77,6 +77,27 @@ void modules_forget(void)
     announced_count = 0;
 }
 
+/* What was loaded at the start is never unloaded, so that part of the list needs no lock. */
+static bool was_loaded_at_start(const struct link_map *image)
+{
+    const struct link_map *each = next.last_at_start;
+    while (each && each != image)
+        each = each->l_prev;
+    return each;
+}
+
+/* A plugin's file may be replaced or deleted at any moment, so the collector opens it first. */
+static void let_collector_open(const struct link_map *image, const char *path, const char *id)
+{
+    enum { OPENED_BITS = 8 };
+    static _Atomic uint64_t opened[1 << OPENED_BITS];
+    if (was_loaded_at_start(image) || strstr(path, "/usr/") == path || strstr(path, "/lib") == path)
+        return;
+    uint64_t hash = mix(hash_text(path) + hash_text(id ?: ""));
+    if (atomic_exchange(&opened[hash >> (64 - OPENED_BITS)], hash) != hash || !id)
+        arena_let_collector_catch_up();
+}
+
 static void announce(struct lane *lane, const struct dl_find_object *found)
 {
     const struct link_map *image = found->dlfo_link_map;
@@ -95,6 +116,7 @@ static void announce(struct lane *lane, const struct dl_find_object *found)
     };
     lane_send(lane, WIRE_MODULE, 0, &call);
     remember(image, start);
+    let_collector_open(image, call.text[0], call.text[1]);
 }
 
 struct rule modules_rule(struct lane *lane, uintptr_t pc)

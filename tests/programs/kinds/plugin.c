@@ -38,11 +38,18 @@ static void deep_binding(void)
     use_plugin(dlopen("libplugin.so", RTLD_LAZY | RTLD_DEEPBIND));
 }
 
+static void deleted_after_use(void)
+{
+    runpath();
+    CHECK(remove("plugins/libplugin.so") == 0);
+}
+
 static void own_namespace(void)
 {
     CHECK(dlmopen(LM_ID_NEWLM, "libm.so.6", RTLD_LAZY));
 }
 
-MAIN(SCENARIO(runpath), SCENARIO(own_namespace), SCENARIO(deep_binding))
+MAIN(SCENARIO(runpath), SCENARIO(deleted_after_use), SCENARIO(own_namespace),
+     SCENARIO(deep_binding))
 
 #endif
