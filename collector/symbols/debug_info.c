@@ -143,3 +143,12 @@ void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames
     frame.function = scope ? outermost_name(info->names, unit, &scope->die) : NULL;
     g_array_append_val(frames, frame);
 }
+
+Dwarf_Die *debug_info_function(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = units_find(info->units, address);
+    struct scope *scope = unit ? scopes_find(unit->scopes, address) : NULL;
+    while (scope && scope->caller)
+        scope = scope->caller;
+    return scope ? &scope->die : NULL;
+}

@@ -23,4 +23,7 @@ void debug_info_free(struct debug_info *info);
 /* Appends the frames at `address`, innermost first; none if no unit covers it. */
 void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames);
 
+/* The entry of the function around `address`, or NULL. */
+Dwarf_Die *debug_info_function(struct debug_info *info, uint64_t address);
+
 #endif

@@ -2,7 +2,11 @@
 #include "symbols/image.h"
 
 #include "symbols/symtab.h"
+#include "symbols/tail_calls.h"
 #include "symbols/text.h"
+
+/* A function with more is a dispatcher, whose way to the next frame is seldom certain. */
+enum { MOST_TAIL_CALLS = 12 };
 
 #include <string.h>
 
@@ -15,12 +19,20 @@ struct image {
     struct debug_info *dwarf;
     struct symtab *functions;
     struct symtab *variables;
+    GHashTable *callees; /* by address */
 };
+
+static void free_callee(void *callee)
+{
+    g_clear_pointer(&((struct callee *)callee)->tail_calls, g_array_unref);
+    g_free(callee);
+}
 
 struct image *image_new(struct mapping *mapping, const char *build_id, GStringChunk *strings)
 {
     struct image *image = g_new0(struct image, 1);
     image->strings = strings;
+    image->callees = g_hash_table_new_full(NULL, NULL, NULL, free_callee);
     if (mapping && !mapping_is_spoiled(mapping))
         image->module = elf_file_new(mapping_share(mapping), build_id);
     if (!elf_file_has_dwarf(image->module))
@@ -33,6 +45,7 @@ struct image *image_new(struct mapping *mapping, const char *build_id, GStringCh
 
 void image_free(struct image *image)
 {
+    g_hash_table_unref(image->callees);
     g_clear_pointer(&image->dwarf, debug_info_free);
     g_clear_pointer(&image->functions, symtab_free);
     g_clear_pointer(&image->variables, symtab_free);
@@ -105,6 +118,38 @@ void image_frames(struct image *image, uint64_t address, GArray *frames)
     for (size_t i = frames->len; i-- > 0;)
         if (is_from_our_header(&g_array_index(frames, struct source_frame, i)))
             g_array_remove_index(frames, i);
+}
+
+static struct callee describe_callee(struct image *image, uint64_t address)
+{
+    Dwarf_Die *function = debug_info_function(image->dwarf, address);
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct source_frame));
+    if (function)
+        image_frames(image, address, frames);
+    if (frames->len == 0)
+        return (struct callee){0};
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(struct tail_call));
+    tail_calls_list(image->module, function, calls);
+    return (struct callee){g_array_index(frames, struct source_frame, frames->len - 1).function,
+                           calls->len && calls->len <= MOST_TAIL_CALLS ? g_array_ref(calls) : NULL};
+}
+
+struct callee image_callee(struct image *image, uint64_t address, bool is_jump)
+{
+    /* The system's libraries have no line that could be a site. */
+    bool is_system =
+        image->debug && g_str_has_prefix(image->debug->mapping->path, "/usr/lib/debug/");
+    uint64_t target =
+        is_system || !dwarf_of(image) ? 0 : branch_target(image->module, address, is_jump);
+    if (!target)
+        return (struct callee){0};
+    struct callee *known = g_hash_table_lookup(image->callees, GSIZE_TO_POINTER(target));
+    if (!known) {
+        known = g_new(struct callee, 1);
+        *known = describe_callee(image, target);
+        g_hash_table_insert(image->callees, GSIZE_TO_POINTER(target), known);
+    }
+    return (struct callee){known->name, known->tail_calls ? g_array_copy(known->tail_calls) : NULL};
 }
 
 char *image_variable(struct image *image, uint64_t address, uint64_t *inside)

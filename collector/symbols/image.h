@@ -16,6 +16,15 @@ bool image_is_spoiled(const struct image *image);
 /* Fills the empty `frames` with at least one frame, unless all are libtrack's own. */
 void image_frames(struct image *image, uint64_t address, GArray *frames);
 
+/* A function of the module, and the jumps by which it may leave the stack. */
+struct callee {
+    const char *name;
+    GArray *tail_calls; /* struct tail_call, for the caller to free; NULL if there are none */
+};
+
+/* Where the call or jump that ends at `address` goes. The name is NULL if that is unknown. */
+struct callee image_callee(struct image *image, uint64_t address, bool is_jump);
+
 /* As symbols_variable. */
 char *image_variable(struct image *image, uint64_t address, uint64_t *inside);
 

@@ -1,8 +1,6 @@
 /* Runs the naming thread, and bounds how many modules have their debug information in memory. */
 #include "symbols/resolver.h"
 
-#include "symbols/image.h"
-
 #include <pthread.h>
 #include <signal.h>
 
@@ -53,7 +51,9 @@ static void answer(struct resolver *resolver, struct question *question)
 {
     g_mutex_lock(&resolver->lock);
     GArray *frames = g_array_set_size(resolver->frames, 0);
-    image_frames(image_of(resolver, question->module), question->offset, frames);
+    struct image *image = image_of(resolver, question->module);
+    image_frames(image, question->offset, frames);
+    question->callee = image_callee(image, question->offset, question->jumps > 0);
     question->frames = g_memdup2(frames->data, frames->len * sizeof *question->frames);
     question->frame_count = frames->len;
     g_mutex_unlock(&resolver->lock);

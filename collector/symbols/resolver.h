@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_RESOLVER_H
 #define COLLECTOR_RESOLVER_H
 
-#include "symbols/debug_info.h"
+#include "symbols/image.h"
 
 struct resolver;
 struct resolver_module;
@@ -13,6 +13,8 @@ struct question {
     uint64_t offset;
     struct source_frame *frames; /* for the asker to free; their text lasts as the resolver does */
     uint32_t frame_count;
+    uint8_t jumps; /* how many tail calls lead to this one; 0 for an address on a stack */
+    struct callee callee;
 };
 
 struct resolver *resolver_new(void);

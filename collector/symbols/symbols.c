@@ -8,6 +8,9 @@
 #include "store/store.h"
 #include "symbols/resolver.h"
 #include "symbols/symbols.sql.h"
+#include "symbols/tail_calls.h"
+
+enum { MOST_JUMPS = 3 };
 
 struct module {
     struct resolver_module *source; /* NULL for generated code */
@@ -54,6 +57,7 @@ static void free_address(void *pointer)
 {
     struct address *address = pointer;
     g_free(address->question.frames);
+    g_clear_pointer(&address->question.callee.tail_calls, g_array_unref);
     g_free(address);
 }
 
@@ -108,7 +112,8 @@ module_id symbols_module(struct symbols *symbols, const char *path, const char *
     return id;
 }
 
-address_id symbols_address(struct symbols *symbols, module_id module, uint64_t offset)
+static address_id find_address(struct symbols *symbols, module_id module, uint64_t offset,
+                               uint8_t jumps)
 {
     struct module *owner = module_at(symbols, module);
     /* A key is never 0. No code lies at the last two addresses, so they can share one. */
@@ -119,7 +124,7 @@ address_id symbols_address(struct symbols *symbols, module_id module, uint64_t o
     known->address = symbols->addresses->len + 1;
     struct address *address = g_new(struct address, 1);
     *address = (struct address){
-        .question = {.module = owner->source, .offset = offset},
+        .question = {.module = owner->source, .offset = offset, .jumps = jumps},
         .id = known->address,
         .module = module,
         .answered = !owner->source,
@@ -133,6 +138,11 @@ address_id symbols_address(struct symbols *symbols, module_id module, uint64_t o
         address->question.frame_count = 1;
     }
     return known->address;
+}
+
+address_id symbols_address(struct symbols *symbols, module_id module, uint64_t offset)
+{
+    return find_address(symbols, module, offset, 0);
 }
 
 const char *symbols_locate(const struct symbols *symbols, address_id id, uint64_t *offset)
@@ -159,8 +169,25 @@ void symbols_request(struct symbols *symbols, address_id id)
         symbols->awaited++;
 }
 
-static void store_address(struct record *record, struct address *address)
+static void store_branch(struct symbols *symbols, struct address *address)
 {
+    struct question *answer = &address->question;
+    g_autoptr(GArray) calls = g_steal_pointer(&answer->callee.tail_calls);
+    if (!answer->callee.name || (!calls && !answer->jumps))
+        return;
+    store_write(symbols->record, SQL_insert_branch, "us", address->id, answer->callee.name);
+    for (unsigned i = 0; calls && answer->jumps < MOST_JUMPS && i < calls->len; i++) {
+        struct tail_call call = g_array_index(calls, struct tail_call, i);
+        address_id jump = find_address(symbols, address->module, call.last_byte, answer->jumps + 1);
+        symbols_request(symbols, jump);
+        store_write(symbols->record, SQL_insert_tail_call, "uuu", address->id, jump,
+                    (uint32_t)call.allocates);
+    }
+}
+
+static void store_address(struct symbols *symbols, struct address *address)
+{
+    struct record *record = symbols->record;
     struct question *answer = &address->question;
     store_write(record, SQL_insert_address, "uni", address->id, address->module,
                 (int64_t)answer->offset);
@@ -170,21 +197,28 @@ static void store_address(struct record *record, struct address *address)
                     frame->file, frame->line);
     }
     g_clear_pointer(&answer->frames, g_free);
+    store_branch(symbols, address);
+}
+
+/* Storing one may request more. */
+static void store_storable(struct symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->storable->len; i++)
+        store_address(symbols, symbols->storable->pdata[i]);
+    g_ptr_array_set_size(symbols->storable, 0);
 }
 
 void symbols_store(struct symbols *symbols, bool wait)
 {
-    for (size_t i = 0; i < symbols->storable->len; i++)
-        store_address(symbols->record, symbols->storable->pdata[i]);
-    g_ptr_array_set_size(symbols->storable, 0);
-
+    store_storable(symbols);
     struct question *answer;
     while ((answer = resolver_answer(symbols->resolver, wait && symbols->awaited > 0))) {
         struct address *address = (struct address *)answer;
         address->answered = true;
         if (symbols->requested->data[address->id - 1]) {
-            store_address(symbols->record, address);
             symbols->awaited--;
+            g_ptr_array_add(symbols->storable, address);
+            store_storable(symbols);
         }
     }
 }

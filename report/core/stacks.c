@@ -3,6 +3,7 @@
 
 #include "core/site.h"
 #include "core/stacks.sql.h"
+#include "core/tail_frames.h"
 
 #include <string.h>
 
@@ -24,6 +25,7 @@ struct stack_cache {
     struct record *record;
     GPtrArray *wrappers; /* the user's, and those of the record's probes */
     GStringChunk *strings;
+    struct tail_frames *tails;
     GHashTable *frames;     /* a set of owned_frame */
     GHashTable *by_address; /* id to stored_stack: the functions inlined there */
     GHashTable *by_id;      /* id to stored_stack */
@@ -51,6 +53,7 @@ struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrap
         .record = record,
         .wrappers = g_ptr_array_new(),
         .strings = g_string_chunk_new(STRING_BLOCK),
+        .tails = tail_frames_new(record),
         .frames = g_hash_table_new_full(frame_hash, frame_equal, g_free, NULL),
         .by_address = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -68,6 +71,7 @@ void stack_cache_free(struct stack_cache *stacks)
     g_hash_table_unref(stacks->by_id);
     g_hash_table_unref(stacks->by_address);
     g_hash_table_unref(stacks->frames);
+    tail_frames_free(stacks->tails);
     g_string_chunk_free(stacks->strings);
     g_free(stacks);
 }
@@ -140,6 +144,22 @@ static const struct viz_stack *frames_at(struct stack_cache *stacks, int64_t add
     return store(stacks->by_address, address, frames);
 }
 
+static void append_frames_at(struct stack_cache *stacks, int64_t address, GArray *frames)
+{
+    const struct viz_stack *inlined = frames_at(stacks, address);
+    g_array_append_vals(frames, inlined->frames, (guint)inlined->count);
+}
+
+static void append_tail_callers(struct stack_cache *stacks, int64_t address, GArray *frames)
+{
+    const char *inner = NULL;
+    if (frames->len)
+        inner = g_array_index(frames, const struct viz_frame *, frames->len - 1)->function ?: "";
+    int64_t jumps[MOST_TAIL_CALLS];
+    for (size_t i = tail_frames_between(stacks->tails, address, inner, jumps); i-- > 0;)
+        append_frames_at(stacks, jumps[i], frames);
+}
+
 const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id)
 {
     static const char digits[] = "0123456789";
@@ -149,8 +169,9 @@ const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id)
     g_autoptr(GArray) frames = g_array_sized_new(FALSE, FALSE, sizeof(void *), 64);
     for (struct query *row = record_query(stacks->record, SQL_stack, "i", id); query_next(row);) {
         for (char *at = (char *)query_text(row, 0); at && (at = strpbrk(at, digits));) {
-            const struct viz_stack *inlined = frames_at(stacks, g_ascii_strtoll(at, &at, 10));
-            g_array_append_vals(frames, inlined->frames, (guint)inlined->count);
+            int64_t address = g_ascii_strtoll(at, &at, 10);
+            append_tail_callers(stacks, address, frames);
+            append_frames_at(stacks, address, frames);
         }
     }
     return store(stacks->by_id, id, frames);

@@ -159,7 +159,7 @@ def test_the_flame_graph_zooms_and_searches(page):
     assert f"Zoomed to remember_round: {ROUNDS} " in page.each("[role=status]")[0]
     assert not any("draw_frame" in text for text in page.each(".flames text"))
     page.press("ArrowUp")
-    assert "Zoomed to main" in page.each("[role=status]")[0]
+    assert "Zoomed to play_round" in page.each("[role=status]")[0]
     page.click("button", "Reset zoom")
     assert "Zoomed" not in page.each("[role=status]")[0]
 

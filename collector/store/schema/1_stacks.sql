@@ -27,3 +27,16 @@ CREATE TABLE stack (
     id INTEGER PRIMARY KEY,
     addresses TEXT NOT NULL -- a JSON array of address ids, innermost first
 );
+
+-- Direct calls to a function that has tail calls, and those of its jumps whose target is known.
+CREATE TABLE branch (
+    address INTEGER PRIMARY KEY REFERENCES address,
+    callee TEXT NOT NULL
+);
+
+-- The jumps by which the callee of a branch may leave the stack. Readers put its frame back.
+CREATE TABLE tail_call (
+    address INTEGER NOT NULL REFERENCES branch,
+    jump INTEGER NOT NULL REFERENCES address,
+    allocates INTEGER NOT NULL -- it goes to malloc or the like
+);

@@ -170,6 +170,8 @@ STEP void *by_route(unsigned route)
 STEP void crowded(int cycle)
 {
     static void *live[1 << 13];
+    for (int i = 0; i < 1 << 13; i++)
+        live[i] = live[i] ? live[i] : by_route(512 + next_random() % 512);
     for (int i = 0; i < 1000; i++) {
         void **slot = &live[next_random() % (1 << 13)];
         free(*slot);
