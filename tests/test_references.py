@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import LINK_SHARED, Workspace, line_of
+from harness import LINK_SHARED, Workspace, functions, line_of
 
 SOURCE = "references/scenarios.c"
 
@@ -152,3 +152,49 @@ def test_the_site_is_above_pointers_containers_and_helpers(tmp_path, compiler, o
         (finding,) = work.findings()
         assert brief(finding) == ("unreleased", line_of(source, "guilty"), 2, "references")
         assert finding["confidence"] == confidence
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_functions_that_left_by_a_tail_call_are_put_back(work, compiler):
+    source = "references/tail_calls.c"
+    work.run(work.build(source, *LINK_SHARED, compiler=compiler))
+    (finding,) = work.findings()
+    assert functions(finding["stack"])[:4] == ["texture_retain", "widget_show", "menu_open", "main"]
+    assert finding["site"]["line"] == line_of(source, "guilty")
+    if compiler == "gcc":  # Clang does not describe its calls to malloc
+        assert work.live("make_buffer") == (1, 64)
+
+
+@pytest.fixture(scope="module")
+def members(tmp_path_factory):
+    work = Workspace(tmp_path_factory.mktemp("members"))
+    return work.build("references/members.cpp", "-O0", *LINK_SHARED)
+
+
+@pytest.mark.parametrize("case, kind, count, size", [
+    ("pins", "unreleased", 1, 300),
+    ("anonymous", "unreleased", 1, 200),
+    ("in_template", "unreleased", 1, 100),
+    ("cycle", "ref-cycle", 2, 200),
+    ("back_pointer", "unreleased", 1, 100),
+    ("kept_parent", "unreleased", 1, 100),
+    ("bound_to_data", "unreleased", 1, 200),
+    ("global_handle", "over-release", 1, 0),
+])
+def test_what_members_hold_belongs_to_their_object(work, members, case, kind, count, size):
+    work.run(members, case)
+    (finding,) = work.report()["findings"]
+    assert (finding["kind"], finding["count"], finding["bytes"]) == (kind, count, size)
+    assert finding["site"]["line"] == line_of("references/members.cpp", f"/* {case} */")
+
+
+def test_what_a_kept_object_has_in_a_container_is_kept(work, members):
+    work.run(members, "kept")
+    assert work.report()["findings"] == []
+
+
+@pytest.mark.parametrize("case, severity", [("many", "error"), ("many_and_kept", "warning")])
+def test_a_sampled_leak_is_an_error_unless_something_is_kept(work, members, case, severity):
+    work.run(members, case, flags=["--sample-objects", "10%"])
+    (finding,) = work.report()["findings"]
+    assert (finding["kind"], finding["severity"]) == ("unreleased", severity)

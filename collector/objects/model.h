@@ -20,6 +20,7 @@ enum call_action { CALL_TAKE, CALL_RELEASE, CALL_MOVE };
 struct object {
     int64_t id;
     uint64_t name;
+    uint64_t data; /* what a handle to it gives, or 0 */
     struct object_site *site;
     struct asset *asset;         /* NULL without a key */
     struct residency *residency; /* NULL past the limits */
@@ -51,8 +52,9 @@ struct holder {
     struct reference *first;
     struct object *object; /* what it names, or what the address lies in */
     struct holder_place *place;
-    uint32_t serial; /* of its latest take */
-    uint32_t died;   /* 1 + the epoch, or 0 */
+    uint64_t part_of; /* the name of the only object that led to its block at exit, or 0 */
+    uint32_t serial;  /* of its latest take */
+    uint32_t died;    /* 1 + the epoch, or 0 */
     bool is_object, is_lifted, was_moved, is_located;
     uint32_t place_bytes; /* saturates; the smallest block around it wins */
 };
@@ -95,7 +97,7 @@ struct objects {
     GPtrArray *recent_ring;
     uint32_t recent_next;
     uint64_t dying; /* the name that last lost its last reference, or ended */
-    bool has_uncreated;
+    bool has_uncreated, has_left_out_a_kept;
 
     struct map holders; /* name to holder */
     struct map pairs;   /* pair key to the newest reference */

@@ -85,7 +85,7 @@ void objects_apply(struct objects *objects, const struct event *event)
         [WIRE_REF] = reference_take,           [WIRE_UNREF] = reference_release,
         [WIRE_MOVE] = reference_move,          [WIRE_HANDLE_TAKE] = handle_taken,
         [WIRE_HANDLE_BIND] = handle_bound,     [WIRE_HANDLE_RELEASE] = handle_released,
-        [WIRE_HANDLE_MISUSE] = handle_misused,
+        [WIRE_HANDLE_MISUSE] = handle_misused, [WIRE_DATA] = object_describe,
     };
     if (!handlers[event->kind])
         return;

@@ -135,7 +135,8 @@ static void search_block(const struct holder_memory *memory, void *context)
             named_find(&objects->holders, g_array_index(objects->found, uint64_t, i));
         if (!holder->is_located && (!holder->place_bytes || bytes < holder->place_bytes)) {
             holder->place_bytes = bytes;
-            locate(search, holder, place, memory->start, owner);
+            locate(search, holder, place, memory->start,
+                   owner || memory->pool ? owner : created_object(objects, holder->part_of));
         }
     }
 }

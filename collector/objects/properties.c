@@ -88,6 +88,9 @@ static void describe_created(struct objects *objects, struct object *object,
     case WIRE_UPDATE:
         update(objects, object, event);
         break;
+    case WIRE_DATA:
+        object->data = event->argument[1];
+        break;
     case WIRE_GPU_BYTES:
         resize(objects, object, object->bytes, event->argument[1]);
         break;
@@ -105,12 +108,25 @@ static void describe_created(struct objects *objects, struct object *object,
     }
 }
 
+/* One row tells the report that what is left at the end may be held on purpose. */
+static void keep_left_out(struct objects *objects, uint64_t name)
+{
+    if (objects->has_left_out_a_kept)
+        return;
+    objects->has_left_out_a_kept = true;
+    struct object *object = object_named(objects, name);
+    object->kept = true;
+    object_changed(objects, object);
+}
+
 static void describe_absent(struct objects *objects, const struct event *event)
 {
     const struct object *ended = named_find(&objects->recent, event->argument[0]);
     if (event->kind == WIRE_USE && ended && ended->origin == ORIGIN_CREATED)
         object_misused(objects, "used-after-destroy", ended, event->stack, ended->ended_stack,
                        ended->site->stack);
+    else if (event->kind == WIRE_KEEP && objects->run->options.object_sample < 1)
+        keep_left_out(objects, event->argument[0]);
     else if (!objects->process->forked)
         object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
 }

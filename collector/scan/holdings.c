@@ -22,6 +22,7 @@ static void reach_from(struct scan *scan, uint32_t index, uint32_t root, uint32_
 
 void scan_reach(struct scan *scan, uint32_t node, uint32_t root)
 {
+    scan->is_in_a_root[node] = true;
     reach_from(scan, node, root, NO_SITE);
 }
 

@@ -98,6 +98,7 @@ static const char *run_steps(struct scan *scan)
     if (!is_still_there(scan))
         return scan_process_is_gone;
     scan_judge_probed(scan);
+    scan_find_parts(scan);
     scan_store_holders(scan);
     scan_store_losses(scan);
     return NULL;
@@ -113,6 +114,7 @@ const char *scan_run(struct scan *scan)
         return "it has more blocks than the collector can scan";
     graph_init(&scan->graph, blocks);
     scan->queue = g_new(uint32_t, blocks);
+    scan->is_in_a_root = g_new0(bool, blocks);
     scan->sites = g_ptr_array_new();
     scan->roots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct root)), 1);
     scan->root_numbers = g_hash_table_new_full(root_hash, root_equal, g_free, NULL);
@@ -128,6 +130,7 @@ const char *scan_run(struct scan *scan)
     g_hash_table_unref(scan->root_numbers);
     g_array_unref(scan->roots);
     g_ptr_array_unref(scan->sites);
+    g_free(scan->is_in_a_root);
     g_free(scan->queue);
     graph_clear(&scan->graph);
     return failure;

@@ -56,6 +56,7 @@ struct scan {
     GArray *homes;    /* struct thread_home */
     uint32_t *queue;  /* of nodes; each enters once */
     uint32_t queued, followed;
+    bool *is_in_a_root; /* for each node, whether a root points straight at it */
     struct map holdings;
 };
 
@@ -74,6 +75,7 @@ void scan_exclude_dead_stacks(struct scan *scan);
 void scan_take_roots(struct scan *scan);
 void scan_take_exempt_blocks(struct scan *scan); /* the last of the roots */
 void scan_judge_probed(struct scan *scan);
+void scan_find_parts(struct scan *scan);
 void scan_store_holders(struct scan *scan);
 void scan_store_losses(struct scan *scan);
 

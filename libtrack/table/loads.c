@@ -86,6 +86,7 @@ static void publish(struct resource *resource, void *data, size_t bytes)
     resource->bytes = bytes;
     STORE(anchor->data, data);
     TELL(UPDATE, .argument = {NAME(anchor), bytes});
+    TELL(DATA, .argument = {NAME(anchor), NAME(data)});
     if (!is_loading(anchor->state))
         return;
     if (resource->unready_needs == 0)

@@ -82,6 +82,7 @@ track_handle(track_adopt)(track_table *table, const char *key, void *data, size_
         return (track_handle){0};
     resource->has_data = true;
     STORE(resource->anchor->data, data);
+    TELL(DATA, .argument = {NAME(resource->anchor), NAME(data)});
     return trk_resource_request(resource);
 }
 

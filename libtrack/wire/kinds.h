@@ -66,13 +66,14 @@ enum wire_trait {
     X(CREATE, 96, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; type, key */                       \
     X(UPDATE, 97, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; key */                             \
     X(DESTROY, 98, 1, WIRE_OBJECT)            /* object */                                         \
-    X(KEEP, 99, 1, WIRE_OBJECT)               /* object */                                         \
+    X(KEEP, 99, 1, WIRE_STACK)                /* object, even one that sampling leaves out */      \
     X(PARENT, 100, 2, WIRE_OBJECT)            /* object, parent */                                 \
     X(STATE, 101, 2, WIRE_OBJECT | WIRE_TEXT) /* object, wire_state; why it failed */              \
     X(USE, 102, 1, WIRE_OBJECT)               /* object */                                         \
     X(GPU_BYTES, 103, 2, WIRE_OBJECT)         /* object, bytes */                                  \
     X(PREFETCH, 104, 2, WIRE_OBJECT)          /* object, priority */                               \
     X(DEPEND, 105, 2, WIRE_OBJECT)            /* object, what it needs before it is ready */       \
+    X(DATA, 106, 2, WIRE_OBJECT)              /* object, the memory that it stands for */          \
     /* References. */                                                                              \
     X(REF, 128, 2, WIRE_OBJECT)            /* object, holder */                                    \
     X(UNREF, 129, 2, WIRE_OBJECT)          /* object, holder */                                    \

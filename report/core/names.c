@@ -87,3 +87,14 @@ enum name_role name_role(const char *function)
            : has_verb(words, likely_verbs) ? NAME_MAY_COUNT
                                            : NAME_PLAIN;
 }
+
+char *name_doubtful_pointer(const char *function)
+{
+    g_autofree char *name = viz_short_name(function ?: "");
+    char *member = g_strrstr(name, "::");
+    if (!member)
+        return NULL;
+    *member = '\0';
+    g_auto(GStrv) scope = split_words(name);
+    return ends_with_any(scope, pointer_nouns) ? NULL : g_steal_pointer(&name);
+}

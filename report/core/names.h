@@ -14,6 +14,9 @@ enum name_role {
 /* `function` may be NULL. */
 enum name_role name_role(const char *function);
 
+/* The class of a member that is taken for a smart pointer's only by its shape, or NULL. Free it. */
+char *name_doubtful_pointer(const char *function);
+
 /* "Hud::showIcon(int)" gives "hud", "show" and "icon". Free it with g_strfreev. */
 char **name_words(const char *function);
 

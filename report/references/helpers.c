@@ -7,7 +7,34 @@
 #include "core/site.h"
 #include "references/helpers.sql.h"
 
-enum { CREATIONS };
+enum { CREATIONS, TAKES };
+enum { MOST_POINTER_FRAMES = 8 };
+
+static void add_innermost(GHashTable *frames, const struct viz_stack *stack)
+{
+    for (size_t i = 0; i < MIN(stack->count, MOST_POINTER_FRAMES); i++)
+        g_hash_table_add(frames, (void *)stack->frames[i]);
+}
+
+/* A smart pointer also releases. A template whose constructor only takes is the program's own. */
+static void review_pointers(GHashTable *takers, GHashTable *releasers)
+{
+    g_autoptr(GHashTable) classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GList) releasing = g_hash_table_get_keys(releasers);
+    for (const GList *at = releasing; at; at = at->next) {
+        char *class = name_doubtful_pointer(((const struct viz_frame *)at->data)->function);
+        if (class)
+            g_hash_table_add(classes, class);
+    }
+    g_autoptr(GList) taking = g_hash_table_get_keys(takers);
+    for (const GList *at = taking; at; at = at->next) {
+        const struct viz_frame *frame = at->data;
+        g_autofree char *class =
+            frame_role(frame) == NAME_SMART_POINTER ? name_doubtful_pointer(frame->function) : NULL;
+        if (class && !g_hash_table_contains(classes, class))
+            frame_set_role(frame, NAME_PLAIN);
+    }
+}
 
 static void review_lines(GHashTable *lines)
 {
@@ -29,6 +56,8 @@ void helpers_review(struct context *context)
 {
     g_autoptr(GHashTable) creators = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) takers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) releasers = g_hash_table_new(NULL, NULL);
     const char *last_type = NULL;
     int64_t last_action = CREATIONS;
     for (struct query *row = record_query(context->record, SQL_stacks, ""); query_next(row);) {
@@ -38,7 +67,10 @@ void helpers_review(struct context *context)
             review_lines(lines);
         last_type = type;
         last_action = action;
-        const struct viz_frame *line = site_of(context_stack(context, query_int(row, 2)));
+        const struct viz_stack *stack = context_stack(context, query_int(row, 2));
+        if (action != CREATIONS)
+            add_innermost(action == TAKES ? takers : releasers, stack);
+        const struct viz_frame *line = site_of(stack);
         if (!line || frame_role(line) == NAME_SMART_POINTER)
             continue;
         if (action == CREATIONS)
@@ -49,4 +81,5 @@ void helpers_review(struct context *context)
             frame_set_role(line, NAME_PLAIN);
     }
     review_lines(lines);
+    review_pointers(takers, releasers);
 }

@@ -175,6 +175,9 @@ static void resolve_ids(const struct loader *loader)
             holdings_find_object(holdings, g_array_index(loader->holder_ids, int64_t, i));
         const struct tracked *holder =
             hold->holder == NO_INDEX ? NULL : object_at(holdings, hold->holder);
+        /* To keep a parent is not to keep its children: it has no reference on them. */
+        if (holder && holder->kept && !hold->count)
+            holder = NULL;
         /* A variable may outlive the object that it lay in, as while a destructor runs. */
         if (!holder || holder->origin == ORIGIN_NAMED || (!holder->is_alive && !hold->is_dead)) {
             hold->holder = NO_INDEX;

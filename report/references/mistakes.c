@@ -104,6 +104,17 @@ static const struct viz_frame *earlier_line(const struct finding *finding,
     return line;
 }
 
+/* A global's destructor has no line of the user's, so the fix is at the other release. */
+static void prefer_users_release(struct finding *finding)
+{
+    const struct viz_frame *last = finding->site, *earlier = finding->release_site;
+    if (!earlier || earlier->foreign || (last && !last->foreign))
+        return;
+    finding->site = earlier;
+    finding->release_site = NULL;
+    finding->confidence = CONFIDENCE_INFERRED;
+}
+
 static void add_mistake(struct context *context, struct findings *findings, struct query *row,
                         const struct site_chooser *chooser)
 {
@@ -115,6 +126,8 @@ static void add_mistake(struct context *context, struct findings *findings, stru
     if (mistake->kind != KIND_ANNOTATION)
         finding->site = site_chooser_pick(chooser, stack);
     finding->release_site = ended->count ? earlier_line(finding, ended) : NULL;
+    if (mistake->kind == KIND_OVER_RELEASE)
+        prefer_users_release(finding);
     finding->type = context_text(context, query_text(row, TYPE));
     finding->key = context_text(context, query_text(row, KEY));
     finding->count = query_int(row, COUNT);

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { MOST_COMPARISONS = 1000000, MOST_EXAMINED = 1000 };
+enum { MOST_COMPARISONS = 1000000, MOST_EXAMINED = 1000, MOST_BASES = 3 };
 
 static const double LIKE_SHARES = 2; /* as a ratio */
 
@@ -18,7 +18,8 @@ struct stock {
     uint32_t process;
     const char *type;
     const struct viz_frame *line;
-    const struct source *example;
+    const struct source *example; /* of references */
+    const char *constructor;      /* of objects */
     uint32_t end_stack;
     int64_t total, left;
     GArray *objects;
@@ -81,17 +82,23 @@ static struct stock **take_stock(const struct holdings *holdings, GPtrArray *sto
     return of_source;
 }
 
-/* Whether `inner` ran inside the function that made the call `outer`, unless all else does too. */
-static bool ran_within(struct context *context, uint32_t inner, uint32_t outer)
+/* The user's function `depth` calls out on a stack. NULL for the outermost, which all else is in.
+ */
+static const char *function_at(struct context *context, uint32_t stack, size_t depth)
 {
-    const struct viz_frame *lines[2];
-    if (!inner || site_lines(context_stack(context, outer), false, lines, 2) < 2 ||
-        !lines[0]->function)
-        return false;
+    const struct viz_frame *lines[MOST_BASES + 2];
+    return site_lines(context_stack(context, stack), false, lines, depth + 2) == depth + 2
+               ? lines[depth]->function
+               : NULL;
+}
+
+static bool ran_within(struct context *context, uint32_t inner, const char *function)
+{
     const struct viz_stack *stack = context_stack(context, inner);
-    for (size_t i = 0; i < stack->count; i++)
-        if (stack->frames[i]->function == lines[0]->function)
-            return i > 0 || frame_role(lines[0]) == NAME_PLAIN;
+    for (size_t i = 0; function && i < stack->count; i++)
+        if (stack->frames[i]->function == function &&
+            (i > 0 || frame_role(stack->frames[i]) == NAME_PLAIN))
+            return true;
     return false;
 }
 
@@ -105,8 +112,9 @@ static double distance(struct context *context, const struct stock *references,
         return INFINITY;
     double ratio = ((double)references->left * (double)owners->total) /
                    ((double)references->total * (double)owners->left);
-    bool is_tied = ran_within(context, references->example->stack, owners->example->stack) ||
-                   ran_within(context, references->end_stack, owners->end_stack);
+    bool is_tied =
+        ran_within(context, references->example->stack, owners->constructor) ||
+        ran_within(context, references->end_stack, function_at(context, owners->end_stack, 0));
     return is_tied ? fabs(log(ratio)) : INFINITY;
 }
 
@@ -128,47 +136,58 @@ static void choose_owners(struct context *context, const GPtrArray *stocks)
     }
 }
 
-/*
- * For each source, whether it makes objects in a constructor: a function that makes no other type.
- * A call that also takes the first reference, such as track_acquire, makes nothing of its own.
- */
-static bool *find_constructors(const struct holdings *holdings)
+/* Notes that `function` makes `type`; gives whether it makes no other, as far as is known. */
+static bool makes_only(GHashTable *types, const char *function, const char *type)
 {
     static const char several[] = "";
+    const char *known = g_hash_table_lookup(types, function);
+    bool is_only = !known || known == type;
+    g_hash_table_insert(types, (void *)function, (void *)(is_only ? type : several));
+    return is_only;
+}
+
+/*
+ * For each source, the function that makes its objects and no other type, or NULL. It may do so
+ * through a base class. A call that also takes the first reference, such as track_acquire, makes
+ * nothing of its own.
+ */
+static const char **find_constructors(const struct holdings *holdings)
+{
+    uint32_t count = holdings->sources->len;
     g_autoptr(GHashTable) takes = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
-    g_autofree const char **functions = g_new0(const char *, holdings->sources->len);
-    for (uint32_t i = 0; i < holdings->sources->len; i++)
+    for (uint32_t i = 0; i < count; i++)
         if (source_at(holdings, i)->kind == SOURCE_REFERENCES)
             g_hash_table_add(takes, GUINT_TO_POINTER(source_at(holdings, i)->stack));
-    for (uint32_t i = 0; i < holdings->sources->len; i++) {
-        const struct source *source = source_at(holdings, i);
-        const struct viz_frame *line = site_of(context_stack(holdings->context, source->stack));
-        if (source->kind != SOURCE_OBJECTS || !source->type || !line ||
-            g_hash_table_contains(takes, GUINT_TO_POINTER(source->stack)))
-            continue;
-        const char *known = g_hash_table_lookup(types, functions[i] = line->function);
-        g_hash_table_insert(types, (void *)line->function,
-                            (void *)(!known || known == source->type ? source->type : several));
+    const char **constructors = g_new0(const char *, count);
+    for (size_t depth = 0; depth <= MOST_BASES; depth++) {
+        g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
+        g_autofree const char **functions = g_new0(const char *, count);
+        for (uint32_t i = 0; i < count; i++) {
+            const struct source *source = source_at(holdings, i);
+            if (source->kind == SOURCE_OBJECTS && source->type && !constructors[i] &&
+                !g_hash_table_contains(takes, GUINT_TO_POINTER(source->stack)) &&
+                (functions[i] = function_at(holdings->context, source->stack, depth)))
+                makes_only(types, functions[i], source->type);
+        }
+        for (uint32_t i = 0; i < count; i++)
+            if (functions[i] && makes_only(types, functions[i], source_at(holdings, i)->type))
+                constructors[i] = functions[i];
     }
-    bool *is_constructor = g_new(bool, holdings->sources->len);
-    for (uint32_t i = 0; i < holdings->sources->len; i++)
-        is_constructor[i] = functions[i] && g_hash_table_lookup(types, functions[i]) != several;
-    return is_constructor;
+    return constructors;
 }
 
 static void count_owners(const struct holdings *holdings, struct stock *const *of_source)
 {
-    g_autofree bool *is_constructor = find_constructors(holdings);
+    g_autofree const char **constructors = find_constructors(holdings);
     for (uint32_t i = 0; i < holdings->objects->len; i++) {
         const struct tracked *object = object_at(holdings, i);
         struct stock *stock = of_source[object->source];
         if (!stock || !object->is_alive || object->origin != ORIGIN_CREATED ||
-            !is_constructor[object->source])
+            !constructors[object->source])
             continue;
         g_array_append_val(stock->objects, i);
         stock->left++;
-        stock->example = source_at(holdings, object->source);
+        stock->constructor = constructors[object->source];
         for (uint32_t k = object->first_hold; k < object->end_hold && stock->left <= MOST_EXAMINED;
              k++)
             if (has_live_holder(hold_at(holdings, k)))

@@ -13,6 +13,7 @@ struct judge {
     bool *is_kept, *is_explained;
     GHashTable *stale_takes;
     GArray *pending;
+    bool may_miss_keepers; /* objects are sampled, and some are kept on purpose */
 };
 
 /* How much of what is left at the end should have been given back. */
@@ -134,8 +135,9 @@ static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardo
         root.piles_up = piles_up(holdings, hold);
         if (!root.piles_up || is_cleared_by_probe(judge, hold))
             return;
-    } else if (holdings->context->object_sample < 1 && hold->with == HELD_WITH_HOLDER) {
-        root.severity = VIZ_SEVERITY_WARNING; /* its holder may be an object that was left out */
+    } else if (judge->may_miss_keepers && hold->with == HELD_WITH_HOLDER) {
+        root.severity =
+            VIZ_SEVERITY_WARNING; /* its holder may be a kept object that was left out */
     }
     if (!source->kept && root.severity != VIZ_SEVERITY_NOTE &&
         !g_hash_table_contains(judge->stale_takes, GUINT_TO_POINTER(source->stack)))
@@ -267,9 +269,12 @@ GArray *roots_find(const struct holdings *holdings, bool *is_kept)
         g_hash_table_add(stale_takes, GUINT_TO_POINTER(query_int(row, 0)));
     struct judge judge = {holdings, g_array_new(FALSE, FALSE, sizeof(struct root)), is_kept,
                           .stale_takes = stale_takes, .pending = pending};
-    for (uint32_t i = 0; i < count; i++)
-        if (is_meant_to_stay(holdings, object_at(holdings, i)))
-            spread(&judge, is_kept, i);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!is_meant_to_stay(holdings, object_at(holdings, i)))
+            continue;
+        spread(&judge, is_kept, i);
+        judge.may_miss_keepers = holdings->context->object_sample < 1;
+    }
     judge.is_explained = g_memdup2(is_kept, count);
     for (uint32_t i = 0; i < count; i++)
         judge_object(&judge, i);

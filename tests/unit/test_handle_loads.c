@@ -197,7 +197,7 @@ START_TEST(a_prefetch_tells_its_whole_life)
     track_get(ahead);
     expect_events("HANDLE_TAKE PREFETCH=3 HANDLE_RELEASE USE");
     publish_text(loader.latest, "a");
-    expect_events("UPDATE STATE=4 HANDLE_RELEASE");
+    expect_events("UPDATE DATA STATE=4 HANDLE_RELEASE");
     track_get(ahead);
     track_get(ahead);
     track_release(ahead);

@@ -1,0 +1,39 @@
+/* Gives the holders inside a block the object that the block is a part of. */
+#include "objects/ownership.h"
+
+#include "objects/model.h"
+
+bool objects_have_held_addresses(const struct objects *objects)
+{
+    return !address_set_is_empty(&objects->addresses);
+}
+
+void objects_each_created(const struct objects *objects, object_visitor *visit, void *context)
+{
+    MAP_EACH (struct named, entry, &objects->live) {
+        const struct object *object = entry->value;
+        if (object->origin == ORIGIN_CREATED)
+            visit(object->name, object->data ?: object->name, context);
+    }
+}
+
+static bool holds_object(const struct holder *holder, uint64_t name)
+{
+    for (const struct reference *held = holder->first; held; held = held->of_holder.next)
+        if (held->object->name == name)
+            return true;
+    return false;
+}
+
+void objects_block_belongs(struct objects *objects, uint64_t start, uint64_t bytes, uint64_t owner,
+                           bool is_younger)
+{
+    address_set_find(&objects->addresses, start, bytes, objects->found);
+    for (guint i = 0; i < objects->found->len; i++) {
+        struct holder *holder =
+            named_find(&objects->holders, g_array_index(objects->found, uint64_t, i));
+        /* What was there first and holds the object is its owner, to which it points back. */
+        if (is_younger || !holds_object(holder, owner))
+            holder->part_of = owner;
+    }
+}

@@ -1,0 +1,193 @@
+/* References that objects keep in their containers, bases and data. The argument chooses a case. */
+#include <track.hpp>
+
+#include <cstring>
+#include <list>
+#include <vector>
+
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDelete*): the leaks are the point
+namespace
+{
+
+bool with_holders = true;
+
+struct Counted {
+    int count = 0;
+    explicit Counted(const char *type) { track_create(this, type, nullptr, 100); }
+    virtual ~Counted() { track_destroy(this); }
+
+    void retain(const void *holder)
+    {
+        count++;
+        track_ref(this, with_holders ? holder : nullptr);
+    }
+
+    void release(const void *holder)
+    {
+        track_unref(this, with_holders ? holder : nullptr);
+        if (--count == 0)
+            delete this;
+    }
+};
+
+template <class T>
+struct Ptr {
+    T *target;
+    explicit Ptr(T *to) : target(to) { target->retain(this); }
+    Ptr(const Ptr &other) : Ptr(other.target) {}
+    ~Ptr() { target->release(this); }
+    T *operator->() const { return target; }
+};
+
+struct Texture : Counted {
+    Texture() : Counted("Texture") {}
+};
+
+struct Layered {
+    Ptr<Texture> base{new Texture};
+    virtual ~Layered() = default;
+};
+
+/* Its name, the address of Counted, is not the start of its block. */
+struct Material : Layered, Counted {
+    std::list<Ptr<Texture>> layers;
+    Material() : Counted("Material") { layers.emplace_back(new Texture); }
+};
+
+struct Sprite : Counted {
+    Ptr<Texture> image;
+    Sprite() : Counted("Sprite"), image(new Texture) {}
+};
+
+struct World;
+
+struct Node : Counted {
+    std::vector<Ptr<Node>> links;
+    World *world = nullptr;
+    Node() : Counted("Node") {}
+};
+
+struct World {
+    std::vector<Ptr<Node>> nodes;
+};
+
+template <class T>
+struct Slot {
+    explicit Slot(T *target) { target->retain(&with_holders); /* in_template */ }
+};
+
+void in_template()
+{
+    Ptr<Texture> texture(new Texture);
+    Slot<Texture> slot(texture.target);
+}
+
+void pins()
+{
+    Ptr<Material> used(new Material), forgotten(new Material);
+    forgotten->retain(&with_holders); /* pins */
+}
+
+void anonymous()
+{
+    with_holders = false;
+    for (int i = 0; i < 20; i++) {
+        Ptr<Sprite> sprite(new Sprite);
+        if (i == 7)
+            sprite->retain(nullptr); /* anonymous */
+    }
+}
+
+void cycle()
+{
+    Ptr<Node> parent(new Node), child(new Node);
+    parent->links.push_back(child);
+    child->links.push_back(parent); /* cycle */
+}
+
+void back_pointer()
+{
+    auto *world = new World;
+    Ptr<Node> node(new Node);
+    node->world = world;
+    world->nodes.push_back(node); /* back_pointer */
+}
+
+void kept()
+{
+    Ptr<Node> root(new Node), leaf(new Node);
+    root->links.push_back(leaf);
+    root->retain(&with_holders);
+    track_keep(static_cast<Counted *>(root.target));
+}
+
+void kept_parent()
+{
+    static int game, level;
+    track_create(&game, "Game", nullptr, 1);
+    track_keep(&game);
+    track::parent_scope scope(&game);
+    track_create(&level, "Level", nullptr, 100); /* kept_parent */
+}
+
+void many()
+{
+    for (uint64_t i = 0; i < 500; i++)
+        track_ref(track_id("Texture", i), track_id("Cache", 0));
+}
+
+void many_and_kept()
+{
+    track_create(track_id("Cache", 0), "Cache", nullptr, 1);
+    track_keep(track_id("Cache", 0));
+    for (uint64_t i = 0; i < 500; i++)
+        track_ref(track_id("Texture", i), track_id("Shelf", 0));
+}
+
+track_table *table;
+track::handle<int> logo;
+
+track_handle adopt(const char *key)
+{
+    track_table_desc desc = {};
+    desc.size = sizeof desc;
+    desc.type = "Asset";
+    table = table ? table : track_table_new(&desc);
+    return track_adopt(table, key, new int, 100);
+}
+
+void bound_to_data()
+{
+    track_handle material = adopt("stone"); /* bound_to_data */
+    track_bind(adopt("grain"), track_get(material));
+}
+
+void global_handle()
+{
+    logo.reset(adopt("logo"));
+    track_release(logo.raw()); /* global_handle */
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)();
+    } cases[] = {{"pins", pins},
+                 {"in_template", in_template},
+                 {"anonymous", anonymous},
+                 {"cycle", cycle},
+                 {"back_pointer", back_pointer},
+                 {"kept", kept},
+                 {"kept_parent", kept_parent},
+                 {"many", many},
+                 {"many_and_kept", many_and_kept},
+                 {"bound_to_data", bound_to_data},
+                 {"global_handle", global_handle}};
+    for (const auto &one : cases)
+        if (argc > 1 && strcmp(argv[1], one.name) == 0)
+            one.run();
+}
+// NOLINTEND(clang-analyzer-cplusplus.NewDelete*)
