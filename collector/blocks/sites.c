@@ -5,7 +5,7 @@
 #include "blocks/sites.sql.h"
 #include "store/store.h"
 
-enum { NO_COHORT = 0 };
+enum { NO_COHORT = 0, MANY_SITES = 4096, BUSY_SITE_BLOCKS = 8 };
 
 static const char *const spaces[SPACES] = {"heap", "mapping", "pool"};
 
@@ -161,6 +161,13 @@ static int64_t share_of_peak(const struct sites *sites, const struct site *site)
     return site->key.space == SPACE_HEAP ? site_bytes_at_peak(sites, site) : 0;
 }
 
+/* Among very many sites, the frees of the idle ones would be nearly half of all stacks. */
+static stack_id free_stack_to_store(const struct sites *sites, const struct site *site)
+{
+    bool is_wanted = sites->all->len <= MANY_SITES || site->total.count >= BUSY_SITE_BLOCKS;
+    return is_wanted ? stacks_keep(sites->process->run->stacks, site->free_stack) : 0;
+}
+
 static void store_row(struct sites *sites, struct site *site)
 {
     struct run *run = sites->process->run;
@@ -171,7 +178,7 @@ static void store_row(struct sites *sites, struct site *site)
                 key->stack, spaces[key->space], key->pool, key->tag, (uint32_t)key->kept,
                 site->live.count, site->live.bytes, site->total.count, site->total.bytes,
                 site->peak_bytes, site->stored_bytes_at_peak, site->short_lived,
-                stacks_keep(run->stacks, site->free_stack));
+                free_stack_to_store(sites, site));
 }
 
 static void store_rows(struct sites *sites)

@@ -194,12 +194,3 @@ const struct implementation *descriptor_on(const struct descriptor *descriptor,
             return &descriptor->implementations[i];
     return NULL;
 }
-
-bool manifest_price(const struct manifest *manifest, const char *platform, const char *key,
-                    int64_t *bytes)
-{
-    const struct implementation *found = descriptor_on(manifest_find_like(manifest, key), platform);
-    if (found)
-        *bytes = found->bytes;
-    return found != NULL;
-}

@@ -41,8 +41,4 @@ const struct descriptor *manifest_find_like(const struct manifest *manifest, con
 const struct implementation *descriptor_on(const struct descriptor *descriptor,
                                            const char *platform);
 
-/* Leaves `bytes` alone, and gives false, if the manifest has no price for the key there. */
-bool manifest_price(const struct manifest *manifest, const char *platform, const char *key,
-                    int64_t *bytes);
-
 #endif

@@ -73,34 +73,3 @@ void survivors_show_holders(struct context *context, int64_t site, int64_t epoch
     if (text->len)
         viz_field(details, "held_by", "held by", viz_text(text->str));
 }
-
-static struct source *most_blamed(const struct holdings *holdings, const struct source *anonymous)
-{
-    g_autofree int64_t *counts = g_new0(int64_t, holdings->sources->len);
-    uint32_t best = NO_INDEX;
-    for (uint32_t i = 0; i < holdings->holds->len; i++) {
-        const struct hold *hold = hold_at(holdings, i);
-        const struct source *source = source_at(holdings, hold->source);
-        if (source->kind != SOURCE_INFERRED || source->process != anonymous->process ||
-            source->type != anonymous->type)
-            continue;
-        counts[hold->source] += hold->count;
-        best = best == NO_INDEX || counts[hold->source] > counts[best] ? hold->source : best;
-    }
-    return best == NO_INDEX ? NULL : source_at(holdings, best);
-}
-
-struct survivors_blame survivors_blame(struct context *context, int64_t site)
-{
-    struct holdings *holdings = holdings_at_end(context);
-    causes_of(holdings);
-    uint32_t index = holdings_find_source(holdings, site);
-    struct source *source = index == NO_INDEX ? NULL : source_at(holdings, index);
-    if (source && source->kind == SOURCE_ANONYMOUS)
-        source = most_blamed(holdings, source);
-    if (!source)
-        return (struct survivors_blame){.confidence = CONFIDENCE_AMBIGUOUS};
-    return (struct survivors_blame){context_stack(context, source->stack),
-                                    source_line(holdings, source), source->confidence,
-                                    source->suspects};
-}

@@ -32,7 +32,7 @@ CREATE TABLE site (
     peak_bytes INTEGER NOT NULL,
     bytes_at_peak INTEGER NOT NULL,      -- when the process's heap was at its peak
     short_lived INTEGER NOT NULL,        -- freed before their thread allocated again
-    free_stack INTEGER REFERENCES stack  -- of the latest free
+    free_stack INTEGER REFERENCES stack  -- of the latest free; may be left out for an idle site
 );
 
 -- A row only where the site changed since the process's previous snapshot.

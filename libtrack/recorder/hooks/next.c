@@ -71,7 +71,8 @@ void next_resolve_once(void)
         next.blindness = WIRE_GAP_SANITIZER;
     else if (!c_library) /* after dlopen it is ahead of us, and no hook is ever called */
         next.blindness = WIRE_GAP_LOADED_LATE;
-    else if (next_is_overridden("malloc") || next_is_overridden("free"))
+    else if (next_is_overridden("malloc") || next_is_overridden("calloc") ||
+             next_is_overridden("free"))
         next.blindness = WIRE_GAP_OWN_MALLOC;
     next.passes_through = next.blindness != 0;
 
