@@ -156,6 +156,8 @@ static void close_epoch(struct sites *sites, uint32_t snapshot)
     g_array_set_size(sites->changed_cohorts, 0);
 }
 
+enum { UPDATES_PER_TICK = 10000 };
+
 static int64_t share_of_peak(const struct sites *sites, const struct site *site)
 {
     return site->key.space == SPACE_HEAP ? site_bytes_at_peak(sites, site) : 0;
@@ -173,6 +175,7 @@ static void store_row(struct sites *sites, struct site *site)
     struct run *run = sites->process->run;
     const struct site_key *key = &site->key;
     site->awaits_row = false;
+    site->has_row = true;
     site->stored_bytes_at_peak = share_of_peak(sites, site);
     store_write(run->record, SQL_put_site, "uunsssuiiiiiiin", site->id, sites->process->id,
                 key->stack, spaces[key->space], key->pool, key->tag, (uint32_t)key->kept,
@@ -181,18 +184,25 @@ static void store_row(struct sites *sites, struct site *site)
                 free_stack_to_store(sites, site));
 }
 
-static void store_rows(struct sites *sites)
+/* Every site gets a row, but only so many get a newer one. The rest stay first in line. */
+static void store_rows(struct sites *sites, guint most_updates)
 {
     /* A new peak also changes sites that nothing touched. */
-    GPtrArray *candidates =
-        sites->stored_peak_number == sites->peak_number ? sites->for_row : sites->all;
-    for (guint i = 0; i < candidates->len; i++) {
-        struct site *site = candidates->pdata[i];
-        if (site->awaits_row || site->stored_bytes_at_peak != share_of_peak(sites, site))
-            store_row(sites, site);
+    for (guint i = 0; sites->stored_peak_number != sites->peak_number && i < sites->all->len; i++) {
+        struct site *site = sites->all->pdata[i];
+        if (site->stored_bytes_at_peak != share_of_peak(sites, site))
+            enlist(sites->for_row, site, &site->awaits_row);
     }
-    g_ptr_array_set_size(sites->for_row, 0);
     sites->stored_peak_number = sites->peak_number;
+    guint updates = 0, waiting = 0;
+    for (guint i = 0; i < sites->for_row->len; i++) {
+        struct site *site = sites->for_row->pdata[i];
+        if (!site->has_row || updates++ < most_updates)
+            store_row(sites, site);
+        else
+            sites->for_row->pdata[waiting++] = site;
+    }
+    g_ptr_array_set_size(sites->for_row, (gint)waiting);
 }
 
 void sites_store(struct sites *sites, const struct snapshot *snapshot)
@@ -202,5 +212,5 @@ void sites_store(struct sites *sites, const struct snapshot *snapshot)
     if (snapshot->kind != SNAPSHOT_TICK)
         close_epoch(sites, snapshot->id);
     if (snapshot->writes_totals)
-        store_rows(sites);
+        store_rows(sites, snapshot->kind == SNAPSHOT_TICK ? UPDATES_PER_TICK : G_MAXUINT);
 }

@@ -42,7 +42,7 @@ struct site {
     uint64_t frame; /* plus one: the last in which it was touched */
     struct block_count total_before_frame, stored_live;
     int64_t stored_bytes_at_peak;
-    bool awaits_snapshot, awaits_row;
+    bool awaits_snapshot, awaits_row, has_row;
 };
 
 /* The blocks that one site allocated in one epoch. */

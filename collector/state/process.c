@@ -100,7 +100,7 @@ void process_snapshot(struct process *process, struct snapshot snapshot)
         store_totals(process);
     process->epoch += snapshot.kind != SNAPSHOT_TICK;
     process->awaits_tick = false;
-    process->awaits_totals = !snapshot.writes_totals;
+    process->awaits_totals = !snapshot.writes_totals || process->blocks->sites.for_row->len;
 }
 
 void process_lose_events(struct process *process)

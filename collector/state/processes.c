@@ -172,7 +172,8 @@ void processes_tick(struct processes *processes, bool writes_totals)
 
 void processes_mark(struct processes *processes, enum snapshot_kind kind, const char *name)
 {
-    struct snapshot mark = {.kind = kind, .time_ns = processes->run->clock.now_ns, .name = name};
+    struct snapshot mark = {
+        .kind = kind, .time_ns = processes->run->clock.now_ns, .name = name, .writes_totals = true};
     for (guint i = 0; i < processes->live->len; i++) {
         process_snapshot(processes->live->pdata[i], mark);
         if (processes->run->options.scan == COLLECTOR_SCAN_MARKS)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "scan/requests.h"
 #include "state/run.sql.h"
+#include "state/thinning.h"
 #include "store/store.h"
 
 enum { TEXT_CHUNK_BYTES = 65536, MOST_REMARKS = 1000, FEW_PROCESSES = 8 };
@@ -33,6 +34,7 @@ struct run *run_new(struct record *record, const struct collector_options *optio
 
 void run_free(struct run *run)
 {
+    thinning_free(run->thinning);
     scan_requests_free(run->scan_requests);
     stacks_free(run->stacks);
     symbols_free(run->symbols);

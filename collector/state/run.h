@@ -18,8 +18,7 @@ struct run {
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */
     uint64_t events;
-    int64_t next_thinning; /* after this many writes */
-    bool is_thinned;
+    struct thinning *thinning;
     struct clock clock;
     /* The last id given out in each table. */
     struct {

@@ -6,10 +6,21 @@
 
 enum { DEFAULT_ROWS = 1000000, ROWS_PER_TICK = 32, RECENT = 8, OLD = 128, CHECKS = 4 };
 
+/* A pass is spread over many snapshots, each of which does a few times its own writes. */
+enum { LEAST_SLICE = 5000, SLICE_PER_WRITE = 3 };
+
 struct entry {
     uint32_t id, process;
     bool is_tick, is_spare;
     int64_t epoch;
+};
+
+struct thinning {
+    int64_t next_pass, last_slice; /* in writes to the record */
+    bool has_thinned;
+    GArray *entries; /* that the pass has yet to see, or NULL between passes */
+    uint32_t next, next_mark;
+    bool has_merged_marks;
 };
 
 static int64_t read_number(struct query *row)
@@ -60,45 +71,72 @@ static void drop_unseen(struct record *record, uint32_t mark, int64_t previous_e
     store_write(record, SQL_drop_unseen_object_cohorts, "ui", mark, previous_epoch);
 }
 
-/* Backwards, so that a later row wins. Each process's latest snapshots are never spare. */
-static bool thin(struct record *record)
+static int64_t count_writes(struct record *record)
 {
-    g_autoptr(GArray) entries = read_entries(record);
-    uint32_t next = 0, next_mark = 0;
-    bool has_merged_marks = false, has_merged = false;
-    for (guint i = entries->len; i-- > 0;) {
-        const struct entry *entry = &g_array_index(entries, struct entry, i);
-        if (entry->is_spare) {
-            merge_into(record, entry, next, next_mark);
-            has_merged_marks |= !entry->is_tick;
-            has_merged = true;
-            continue;
-        }
-        next = entry->id;
-        if (entry->is_tick)
-            continue;
-        if (has_merged_marks)
-            drop_unseen(record, next_mark, entry->epoch);
-        has_merged_marks = false;
-        next_mark = entry->id;
+    return read_number(record_query(record, SQL_writes, ""));
+}
+
+/*
+ * Backwards, so that a later row wins. Each process's latest snapshots are never spare. The record
+ * is whole after every entry.
+ */
+static void take_entry(struct run *run, struct thinning *thinning)
+{
+    struct entry entry = g_array_index(thinning->entries, struct entry, thinning->entries->len - 1);
+    g_array_set_size(thinning->entries, thinning->entries->len - 1);
+    if (entry.is_spare) {
+        merge_into(run->record, &entry, thinning->next, thinning->next_mark);
+        thinning->has_merged_marks |= !entry.is_tick;
+        if (!thinning->has_thinned)
+            run_note(
+                run, 0,
+                "the history of this long run was thinned: of each name, the last %d marks and "
+                "up to %d evenly spaced ones keep their counts by stack; totals and peaks are "
+                "exact",
+                RECENT, OLD);
+        thinning->has_thinned = true;
+        return;
     }
-    return has_merged;
+    thinning->next = entry.id;
+    if (entry.is_tick)
+        return;
+    if (thinning->has_merged_marks)
+        drop_unseen(run->record, thinning->next_mark, entry.epoch);
+    thinning->has_merged_marks = false;
+    thinning->next_mark = entry.id;
+}
+
+static void consider_pass(struct run *run, struct thinning *thinning, int64_t writes)
+{
+    int64_t most_rows = (int64_t)run->options.history_rows ?: DEFAULT_ROWS;
+    int64_t rows = read_number(record_query(run->record, SQL_count_rows, "u", ROWS_PER_TICK));
+    thinning->next_pass = writes + MAX(most_rows, rows) / CHECKS;
+    if (rows > most_rows || thinning->has_thinned)
+        thinning->entries = read_entries(run->record);
 }
 
 void thinning_check(struct run *run)
 {
-    int64_t most_rows = (int64_t)run->options.history_rows ?: DEFAULT_ROWS;
-    int64_t writes = read_number(record_query(run->record, SQL_writes, ""));
-    if (writes < run->next_thinning)
+    struct thinning *thinning = run->thinning = run->thinning ?: g_new0(struct thinning, 1);
+    int64_t writes = count_writes(run->record);
+    int64_t slice = LEAST_SLICE + SLICE_PER_WRITE * (writes - thinning->last_slice);
+    thinning->last_slice = writes;
+    if (!thinning->entries && writes >= thinning->next_pass)
+        consider_pass(run, thinning, writes);
+    if (!thinning->entries)
         return;
-    int64_t rows = read_number(record_query(run->record, SQL_count_rows, "u", ROWS_PER_TICK));
-    if ((rows > most_rows || run->is_thinned) && thin(run->record)) {
-        run->is_thinned = true;
-        run_note(run, 0,
-                 "the history of this long run was thinned: of each name, the last %d marks and up "
-                 "to %d evenly spaced ones keep their counts by stack; totals and peaks are exact",
-                 RECENT, OLD);
+    while (thinning->entries->len && thinning->last_slice - writes < slice) {
+        take_entry(run, thinning);
+        thinning->last_slice = count_writes(run->record);
     }
-    writes = read_number(record_query(run->record, SQL_writes, ""));
-    run->next_thinning = writes + MAX(most_rows, rows) / CHECKS;
+    thinning->next_pass += thinning->last_slice - writes;
+    if (!thinning->entries->len)
+        g_clear_pointer(&thinning->entries, g_array_unref);
+}
+
+void thinning_free(struct thinning *thinning)
+{
+    if (thinning)
+        g_clear_pointer(&thinning->entries, g_array_unref);
+    g_free(thinning);
 }

@@ -6,5 +6,6 @@
 
 /* Call between snapshots. It does nothing, cheaply, until the record has grown large. */
 void thinning_check(struct run *run);
+void thinning_free(struct thinning *thinning); /* or NULL */
 
 #endif

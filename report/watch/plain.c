@@ -1,7 +1,7 @@
 /* track watch for a log or a pipe: a line of totals for each commit, and what has changed. */
 #include "watch/parts.h"
 
-enum { PAUSE_US = 200000, MOST_GROWING = 3, MOST_RESOURCES = 20 };
+enum { PAUSE_US = 100000, MOST_GROWING = 3, MOST_RESOURCES = 20 };
 
 G_GNUC_PRINTF(1, 2) static void print_line(const char *format, ...)
 {

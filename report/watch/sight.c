@@ -5,7 +5,7 @@
 #include <collector.h>
 #include <string.h>
 
-enum { STALE_US = 400000 };
+enum { STALE_US = 200000 };
 
 static void item_free(void *data)
 {

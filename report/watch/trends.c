@@ -7,6 +7,9 @@
 
 enum { SAMPLES_A_SECOND = 20 };
 
+/* Naming a stack is slow, and the totals must not wait for it. */
+enum { NAMES_PER_UPDATE = 5000 };
+
 /* A row of site or object_site, and what it counts in. */
 struct site {
     struct item *item, *total; /* `item` is NULL until its stack has names; `total` may be */
@@ -22,9 +25,10 @@ struct growth {
 struct trends {
     int64_t snapshot;      /* the latest that was read */
     GHashTable *processes; /* to a table of struct site; object sites have negative ids */
-    bool awaits_names;
-    GQueue window; /* struct growth, oldest first */
-    char *cycle;   /* the process and name of the cycle marks that count: the first seen */
+    bool awaits_names, has_looked;
+    int64_t names_left; /* in this update */
+    GQueue window;      /* struct growth, oldest first */
+    char *cycle;        /* the process and name of the cycle marks that count: the first seen */
 };
 
 struct trends *trends_new(void)
@@ -59,6 +63,11 @@ static struct item *item_named(GHashTable *items, const char *name)
     return item;
 }
 
+static struct query *query_site(struct sight *sight, struct context *context, int64_t id)
+{
+    return record_query(context->record, SQL_site, "iu", id, sight->trends->names_left-- <= 0);
+}
+
 static void name_site(struct sight *sight, struct context *context, struct query *row,
                       struct site *site)
 {
@@ -86,7 +95,7 @@ static struct site *find_site(struct sight *sight, struct context *context, GHas
     struct site *site = g_hash_table_lookup(sites, GSIZE_TO_POINTER(id));
     if (site)
         return site;
-    for (struct query *row = record_query(context->record, SQL_site, "i", id); query_next(row);) {
+    for (struct query *row = query_site(sight, context, id); query_next(row);) {
         site = g_new0(struct site, 1);
         name_site(sight, context, row, site);
         g_hash_table_insert(sites, GSIZE_TO_POINTER(id), site);
@@ -190,7 +199,11 @@ static void name_late_sites(struct sight *sight, struct context *context, GHashT
         struct site *site = value;
         if (site->item)
             continue;
-        struct query *row = record_query(context->record, SQL_site, "i", (int64_t)(gssize)id);
+        if (sight->trends->names_left <= 0) {
+            sight->trends->awaits_names = true;
+            return;
+        }
+        struct query *row = query_site(sight, context, (int64_t)(gssize)id);
         while (query_next(row))
             name_site(sight, context, row, site);
         if (site->item)
@@ -217,6 +230,10 @@ static void forget_old(struct sight *sight)
 
 void trends_update(struct sight *sight, struct context *context)
 {
+    /* The first sight is complete, since it may be the only one. */
+    bool is_rushed = sight->progress == RECORD_RUNNING && sight->trends->has_looked;
+    sight->trends->has_looked = true;
+    sight->trends->names_left = is_rushed ? NAMES_PER_UPDATE : INT64_MAX;
     if (sight->trends->awaits_names) {
         sight->trends->awaits_names = false;
         GHashTableIter processes;

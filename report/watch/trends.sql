@@ -12,9 +12,10 @@ SELECT -site, live_count, live_bytes + live_gpu_bytes FROM object_site_change WH
 
 -- name: site
 -- The collector names addresses in the background, so a new stack may have to wait for some.
-SELECT space, stack, pool, EXISTS (SELECT 1 FROM stack, json_each(addresses)
-                                   WHERE stack.id = site.stack
-                                   AND value NOT IN (SELECT id FROM address))
+-- With ?2 it waits anyway.
+SELECT space, stack, pool, iif(?2, 1, EXISTS (SELECT 1 FROM stack, json_each(addresses)
+                                              WHERE stack.id = site.stack
+                                              AND value NOT IN (SELECT id FROM address)))
 FROM site WHERE id = ?1
 UNION ALL
 SELECT counts, stack, type, 0 FROM object_site WHERE id = -?1;
