@@ -48,6 +48,7 @@ def test_each_command_writes_one_page_that_reads_without_its_script(played, comm
     assert words in page.text
     assert page.tags.count("script") == 2 and not {"img", "b"} & set(page.tags)
     assert all(address.startswith(("#", "data:")) for address in page.addresses)
+    assert "<img" not in (played.path / f"{command}.html").read_text()
 
 
 def test_a_report_has_every_view_and_other_formats_have_none(played):

@@ -73,7 +73,7 @@ START_TEST(keys_are_for_json_and_labels_for_text)
     expect_owned(written(document, "text"), "shown: a\\x0ab\n");
     expect_owned(written(document, "json"), "{\n  \"format\": 1,\n"
                                             "  \"hidden\": 9223372036854775807,\n"
-                                            "  \"joined\": \"\\u003c/\xef\xbf\xbd\"\n}\n");
+                                            "  \"joined\": \"</\xef\xbf\xbd\"\n}\n");
     viz_free(document);
 }
 END_TEST

@@ -201,7 +201,7 @@ static void put_frame(struct script_data *data, const struct viz_frame *frame)
 
 void data_write(struct script_data *data, FILE *file)
 {
-    data->json = (struct emitter){.file = file};
+    data->json = (struct emitter){.file = file, .is_in_html = true};
     emit_open_line(&data->json, NULL, '{');
     emit_open(&data->json, "widgets", '[');
     for (unsigned i = 0; i < data->widgets.items->len; i++)

@@ -4,15 +4,15 @@
 #include <inttypes.h>
 #include <math.h>
 
-static void put_string(FILE *file, const char *text)
+static void put_string(const struct emitter *json, const char *text)
 {
+    FILE *file = json->file;
     g_autofree char *repaired =
         g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
     putc_unlocked('"', file);
     for (const char *at = repaired ? repaired : text; *at; at++) {
         unsigned char c = *at;
-        /* Escaping '<' lets the JSON stand inside an HTML script element. */
-        if (c < ' ' || c == 0x7f || (c == '<' && (at[1] == '/' || at[1] == '!'))) {
+        if (c < ' ' || c == 0x7f || (c == '<' && json->is_in_html)) {
             fprintf(file, c == '\n' ? "\\n" : "\\u%04x", c);
             continue;
         }
@@ -37,7 +37,7 @@ static void begin_value(struct emitter *json, const char *key)
     if (json->depth && !json->one_line_depth)
         break_line(json);
     if (key) {
-        put_string(json->file, key);
+        put_string(json, key);
         fputs_unlocked(": ", json->file);
     }
     json->has_members = true;
@@ -75,7 +75,7 @@ void emit_text(struct emitter *json, const char *key, const char *text)
 {
     begin_value(json, key);
     if (text)
-        put_string(json->file, text);
+        put_string(json, text);
     else
         fputs_unlocked("null", json->file);
 }

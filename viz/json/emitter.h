@@ -8,6 +8,7 @@
 struct emitter {
     FILE *file;
     const char *root; /* for the writer: source paths under it are relative; may be NULL */
+    bool is_in_html;  /* in a script element, so no text may look like a tag */
     unsigned depth;
     unsigned one_line_depth; /* of the outermost open container that stays on one line, or 0 */
     bool has_members;
