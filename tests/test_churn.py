@@ -96,6 +96,7 @@ def test_spellings_of_one_asset_are_duplicates(work, programs):
     ("failed", "failed", "failed", 6),
     ("failed-part", "missing part", "failed", 1),
     ("stuck", "stuck", "stuck", 1),
+    ("ended-at-exit", "ended at exit", "stuck", 1),
     ("early", "early", "before-dependency", 1),
     ("in-unload", "in unload", "in-teardown", 1),
     ("unused-prefetch", "unused", "unused-prefetch", 1),
@@ -105,6 +106,11 @@ def test_load_health(work, programs, scenario, marker, problem, count):
     work.run(programs["loads"], scenario)
     finding = only_finding(work, "loads", "load-health", marker)
     assert (finding["problem"], finding["count"]) == (problem, count)
+
+
+def test_a_mass_unload_does_not_hide_an_overlap(work, programs):
+    work.run(programs["frames"], "overlap-then-mass-unload")
+    assert sorted(f["kind"] for f in work.report()["findings"]) == ["burst", "scene-overlap"]
 
 
 def test_healthy_loads_show_their_states_and_missed_prefetches(work, programs):

@@ -35,6 +35,9 @@ def write_policy(work, **policy):
         ("backlog", "backlog", 30, "blocks", 3000),
         ("thin", "thin", 30, "blocks", 3000),
         ("hopping_vector", "resize", 1, "blocks", 1920),
+        ("record", "record", 30, "blocks", 30 * (16 + 7 + 1000)),
+        ("beside_warm_up", "beside warm-up", 30, "blocks", 3000),
+        ("anonymous_among_many", "anonymous", 30, "references", 0),
         ("mapping", "mapping", 30, "mappings", 30 * 4096),
         ("pool_blocks", "pool", 30, "pool blocks", 30),
         ("texture", "texture", 30, "objects", 30 * (64 + 2**20)),
@@ -96,6 +99,13 @@ def test_the_young_blocks_of_many_stacks_are_no_leak(work, growth):
 def test_building_something_up_once_is_no_growth(work, growth, scenario):
     work.run(growth, scenario, 1, "nothing")
     assert work.report()["findings"] == []
+
+
+def test_a_program_with_phases_may_accumulate(work, growth):
+    work.run(growth, "phases", 200, "nothing")
+    assert work.report()["findings"] == []
+    work.run(growth, "phases", 200, "frames")
+    assert only_finding(work)["kind"] == "stair-step"
 
 
 def test_loading_a_locale_is_no_growth(work):

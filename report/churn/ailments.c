@@ -39,12 +39,22 @@ static int64_t frames_since(const struct history *history, const struct stay *st
     return MIN(stay->unloaded.frame, history->frames->count) - frame;
 }
 
+/* It was ended only to tidy up, after the last frame, and nobody used it. */
+static bool ended_too_late(const struct history *history, const struct stay *stay)
+{
+    return stay->ready_ns != NEVER &&
+           stay->ns_in_state[STATE_READING] + stay->ns_in_state[STATE_QUEUED] > 0 &&
+           stay->filled.frame >= history->frames->count && stay->first_use_ns == NEVER &&
+           !stay->is_ahead && !history->is_running;
+}
+
 /* Frames alone prove nothing about a load that is still under way: a test may run them flat out. */
 static bool is_stuck(const struct history *history, const struct stay *stay)
 {
     const struct context *context = history->context;
-    if (!state_is_loading(stay->state) || stay->ready_ns != NEVER ||
-        (stay->is_ahead && stay->state == STATE_QUEUED))
+    bool is_pending = state_is_loading(stay->state) && stay->ready_ns == NEVER &&
+                      !(stay->is_ahead && stay->state == STATE_QUEUED);
+    if (!is_pending && !ended_too_late(history, stay))
         return false;
     int64_t ns = MIN(stay->unloaded.ns, history->end_ns) - stay->loaded.ns;
     return (double)ns >= context_threshold(context, THRESHOLD_HEALTH_STUCK_TIME) ||

@@ -39,7 +39,8 @@ static void append_trouble(GString *text, const struct history *history,
         break;
     case AILMENT_STUCK:
         g_string_append_printf(
-            text, "was still %s after %s and %s", stages[stay->state],
+            text, "was still %s after %s and %s",
+            state_is_loading(stay->state) ? stages[stay->state] : "loading",
             VIZ_COUNTED(last_frame - stay->loaded.frame, "frames"),
             VIZ_WORDS(viz_duration(MIN(stay->unloaded.ns, history->end_ns) - stay->loaded.ns)));
         break;

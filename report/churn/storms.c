@@ -32,7 +32,8 @@ static struct rate read_rate(const struct history *history, struct query *row)
     double long_run = context_threshold(history->context, THRESHOLD_STORM_MIN_FRAMES);
     /* A scene that is built before the old one goes gives takes back at once too, but seldom. */
     bool is_repeated = query_int(row, RUN_FRAMES) > 1;
-    if (is_repeated || frame_phase(history->frames, query_int(row, BRIEF_FRAME)) == PHASE_PLAY) {
+    enum phase phase = frame_phase(history->frames, query_int(row, BRIEF_FRAME));
+    if (is_repeated || phase == PHASE_PLAY || phase == PHASE_START_UP) {
         rate.most = query_int(row, BRIEF);
         rate.frame = query_int(row, BRIEF_FRAME);
     }

@@ -52,7 +52,8 @@ static bool led_to(const struct finding *cause, const struct finding *effect)
     if (!cause->site)
         return false;
     return stack_has(effect->stack, cause->site) ||
-           (cause->site == site_of(cause->stack) && g_strcmp0(cause->site->function, "main") != 0 &&
+           (!(cause->type && effect->type && cause->kind == KIND_BURST) &&
+            cause->site == site_of(cause->stack) && g_strcmp0(cause->site->function, "main") != 0 &&
             stack_is_within(effect->stack, cause->stack, cause->site));
 }
 

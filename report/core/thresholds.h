@@ -86,7 +86,7 @@
       "The same score for a warning")                                                             \
     X(STAIRS_MIN_WINDOWS, "stairs.min_windows", UNIT_COUNT, 10,                                   \
       "The fewest windows by which a run without cycle marks is judged")                          \
-    X(STAIRS_MAX_UNMARKED, "stairs.max_unmarked", UNIT_COUNT, 5,                                  \
+    X(STAIRS_MAX_UNMARKED, "stairs.max_unmarked", UNIT_COUNT, 100,                                \
       "The most warnings from windows that the report lists; track stairs lists all")             \
     X(SITE_MAX_HELPERS, "site.max_helpers", UNIT_COUNT, 6,                                        \
       "The most layers of shared helpers that the choice of a site skips")                        \

@@ -1,10 +1,12 @@
 /*
  * With neither marks nor frames, a loop that fills a table looks like cycles that leak. But a cycle
- * does work: it makes and frees more than it keeps.
+ * does work: it makes and frees more than it keeps. And it runs the same code as the one before.
  */
 #include "stairs/stairs.h"
 
-enum { FEWEST_STEPS = 5, FREED_FOR_EACH_KEPT = 3 };
+enum { FEWEST_STEPS = 5, FREED_FOR_EACH_KEPT = 3, FEWEST_NEWCOMERS = 16 };
+
+static const double NEWCOMER_SHARE = 0.15, RELENTLESS_SHARE = 0.9;
 
 /* What was made and not kept. A container's reallocations are part of the filling. */
 struct work {
@@ -42,7 +44,29 @@ static bool is_filling(const struct stair *stair, struct work work)
            (staircase->kept.bytes <= 0 || work.bytes < (double)staircase->kept.bytes);
 }
 
-void stairs_mark_filling(const GPtrArray *sources, GPtrArray *found, unsigned first)
+/* A compiler or a script goes through phases, so new stacks still turn up in its second half. */
+static bool has_phases(const struct timeline *timeline, const GPtrArray *sources)
+{
+    unsigned keepers = 0, newcomers = 0;
+    for (unsigned i = 0; i < sources->len; i++) {
+        const GArray *changes = ((const struct source *)sources->pdata[i])->changes;
+        unsigned earliest = UINT_MAX;
+        for (unsigned k = 0; k < changes->len; k++)
+            earliest = MIN(earliest, g_array_index(changes, struct change, k).born);
+        keepers += changes->len > 0;
+        newcomers += changes->len > 0 && earliest > timeline->waypoints->len / 2 + 1;
+    }
+    return newcomers >= FEWEST_NEWCOMERS && newcomers >= NEWCOMER_SHARE * keepers;
+}
+
+static bool is_relentless(const struct staircase *staircase)
+{
+    return staircase->verdict.shape == STEPS_EQUAL ||
+           staircase->steps >= RELENTLESS_SHARE * (staircase->cycles - 1);
+}
+
+void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sources,
+                         GPtrArray *found, unsigned first)
 {
     struct work work = {0};
     for (unsigned i = 0; i < sources->len; i++) {
@@ -54,6 +78,10 @@ void stairs_mark_filling(const GPtrArray *sources, GPtrArray *found, unsigned fi
     }
     for (unsigned i = first; i < found->len; i++)
         take_out(&work, found->pdata[i]);
-    for (unsigned i = first; i < found->len; i++)
-        ((struct stair *)found->pdata[i])->is_filling = is_filling(found->pdata[i], work);
+    bool is_phased = has_phases(timeline, sources);
+    for (unsigned i = first; i < found->len; i++) {
+        struct stair *stair = found->pdata[i];
+        stair->is_filling =
+            is_filling(stair, work) || (is_phased && !is_relentless(stair->staircase));
+    }
 }

@@ -7,6 +7,8 @@
 /* Comparing stairs takes the square of their number, so only the largest may lead. */
 enum { MOST_LEADERS = 200, MOST_KEEPER_QUERIES = 32, NEAR_LINES = 15, ADJACENT_LINES = 3 };
 
+enum { LARGEST_LINK = 3 * sizeof(void *) };
+
 static bool same_function(const struct viz_frame *a, const struct viz_frame *b)
 {
     return a->function && !g_strcmp0(a->function, b->function) && !g_strcmp0(a->file, b->file);
@@ -73,6 +75,56 @@ static bool is_made_with(struct context *context, const struct stair *leader,
     return false;
 }
 
+/* The outermost frames in which two stacks differ, or their last if none do. */
+struct parting {
+    const struct viz_frame *first, *second;
+};
+
+static struct parting parting_of(struct context *context, int64_t first, int64_t second)
+{
+    const struct viz_stack *a = context_stack(context, first), *b = context_stack(context, second);
+    struct parting parting = {0};
+    for (size_t outer = 1; outer <= MIN(a->count, b->count) && parting.first == parting.second;
+         outer++)
+        parting = (struct parting){a->frames[a->count - outer], b->frames[b->count - outer]};
+    return parting;
+}
+
+static bool is_in_order(const struct viz_frame *earlier, const struct viz_frame *later,
+                        unsigned reach)
+{
+    return earlier && same_function(earlier, later) &&
+           (frame_owner(earlier) >= OWNER_LIBRARY ||
+            (earlier->line <= later->line && later->line - earlier->line <= reach));
+}
+
+/*
+ * After a tidy teardown no scan can see that a record pointed to its parts. But they are made
+ * together, in step, and the parts are freed just before it. A list's link may be made afterwards.
+ */
+static bool is_record_of(struct context *context, const struct stair *record,
+                         const struct stair *part)
+{
+    const struct source *own = stair_source(record), *theirs = stair_source(part);
+    const struct staircase *a = record->staircase, *b = part->staircase;
+    if (own->matter != MATTER_HEAP || theirs->matter != MATTER_HEAP || record->site == part->site ||
+        a->is_turnover || b->is_turnover || a->steps != b->steps || a->gained.count <= 0 ||
+        b->gained.count % a->gained.count ||
+        a->gained.bytes % (a->gained.count * (int64_t)sizeof(void *)))
+        return false;
+    struct parting freed = parting_of(context, theirs->end_stack, own->end_stack);
+    struct parting made = parting_of(context, own->stack, theirs->stack);
+    if (!made.first || !is_in_order(freed.first, freed.second, NEAR_LINES))
+        return false;
+    /* Two functions that the main loop calls are two causes. */
+    unsigned reach = reach_of(context, record, made.first);
+    if (reach == ADJACENT_LINES && made.first != record->site && made.second != part->site)
+        return false;
+    return is_in_order(made.first, made.second, reach) ||
+           (a->gained.bytes / a->gained.count <= LARGEST_LINK &&
+            is_in_order(made.second, made.first, reach));
+}
+
 /* `keeper` is a row of object_site if the stair is of objects, and else a stack. */
 static bool is_keeper(const struct stair *stair, int64_t keeper)
 {
@@ -104,7 +156,7 @@ static bool explains(struct context *context, const struct stair *leader, const 
     bool can_keep = matter_is_block(theirs->matter)
                         ? own->matter == MATTER_HEAP && !leader->staircase->is_turnover
                         : own->matter == MATTER_OBJECTS;
-    if (can_keep && is_keeper(leader, keeper))
+    if ((can_keep && is_keeper(leader, keeper)) || is_record_of(context, leader, other))
         return true;
     /* References count by themselves only on objects that are alive anyway. */
     if (own->matter == MATTER_OBJECTS && theirs->matter == MATTER_REFERENCES &&

@@ -103,10 +103,31 @@ static void tell_chooser(struct search *search)
     }
 }
 
+/* Behind xmalloc, a warm-up or a pool keeps blocks too, and is an innocent caller all the same. */
+static void look_past_allocators(struct search *search)
+{
+    struct site_chooser *strict = site_chooser_new(search->context);
+    for (unsigned i = 0; i < search->members->len; i++) {
+        const struct member *member = search->members->pdata[i];
+        site_chooser_add(strict, member->stack, member->alone != STRENGTH_NONE);
+    }
+    for (unsigned i = 0; i < search->members->len; i++) {
+        struct member *member = search->members->pdata[i];
+        if (!member->alone || member->cause != site_of(member->stack) ||
+            member->cause == site_of_memory(member->stack))
+            continue;
+        member->cause = site_chooser_pick(strict, member->stack);
+        g_hash_table_add(search->causes, (void *)member->cause);
+    }
+    site_chooser_free(strict);
+}
+
 void members_enlist(struct search *search, const GPtrArray *sources, enum matter matter)
 {
     enlist(search, sources, matter);
     tell_chooser(search);
+    if (matter_is_block(matter))
+        look_past_allocators(search);
 }
 
 /* The same for a container's free and its allocation, which differ only inside the library. */

@@ -48,6 +48,19 @@ static void count_last_step(struct stair *stair)
     *kept = all;
 }
 
+/* References without a holder are counted by type, those that were always held included. */
+static void leave_out_standing(struct stair *stair)
+{
+    struct staircase *staircase = stair->staircase;
+    if (stair_source(stair)->matter != MATTER_REFERENCES || stair_source(stair)->stack)
+        return;
+    unsigned began = staircase->verdict.began;
+    int64_t before = staircase->live[began - 1].count;
+    int64_t first_step = staircase->gained.count / MAX(staircase->steps, 1);
+    int64_t standing = MAX(before - (began == 2 ? first_step : 0), 0);
+    staircase->kept.count = MAX(staircase->kept.count - standing, staircase->gained.count);
+}
+
 static int largest_first(const void *left, const void *right)
 {
     const struct stair *a = *(struct stair *const *)left, *b = *(struct stair *const *)right;
@@ -103,13 +116,14 @@ struct stairs *stairs_find(struct context *context)
         unsigned before = found->len;
         stairs_search(context, timeline, sources, found);
         if (timeline_is_guessed(timeline))
-            stairs_mark_filling(sources, found, before);
+            stairs_mark_filling(timeline, sources, found, before);
         if (found->len > before)
             g_ptr_array_add(stairs->sources, g_steal_pointer(&sources));
     }
     for (unsigned i = 0; i < found->len; i++) {
         struct stair *stair = found->pdata[i];
         count_last_step(stair);
+        leave_out_standing(stair);
         if (!stair->timeline->has_marks || is_sampled(context, stair_source(stair)->matter))
             stair->strength = STRENGTH_WEAK;
     }

@@ -73,7 +73,8 @@ void stairs_search(struct context *context, const struct timeline *timeline,
                    const GPtrArray *sources, GPtrArray *found);
 
 /* Of the stairs from `first` on, marks those that are no more than a loop filling something. */
-void stairs_mark_filling(const GPtrArray *sources, GPtrArray *found, unsigned first);
+void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sources,
+                         GPtrArray *found, unsigned first);
 
 /* Moves each stair that another explains into that one's followers. */
 void stairs_fold(struct context *context, GPtrArray *stairs);

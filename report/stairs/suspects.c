@@ -4,6 +4,7 @@
  */
 #include "stairs/stairs.h"
 
+#include "assets/culprits.h"
 #include "core/site.h"
 #include "stairs/suspects.sql.h"
 
@@ -34,6 +35,19 @@ static int likeliest_first(const void *left, const void *right)
                ?: ORDER(a->kinship, b->kinship) ?: ORDER(a->distance, b->distance);
 }
 
+/* An unrolled loop has several stacks with the same lines. */
+static void add_calls(GArray *all, struct calls calls)
+{
+    for (unsigned i = 0; i < all->len; i++) {
+        struct calls *like = &g_array_index(all, struct calls, i);
+        if (stack_equal(like->stack, calls.stack)) {
+            like->count += calls.count;
+            return;
+        }
+    }
+    g_array_append_val(all, calls);
+}
+
 static GArray *rank_takes(struct context *context, const struct stair *stair)
 {
     g_autoptr(GArray) releases = g_array_new(FALSE, FALSE, sizeof(struct calls));
@@ -43,7 +57,7 @@ static GArray *rank_takes(struct context *context, const struct stair *stair)
     while (query_next(row)) {
         struct calls calls = {.stack = context_stack(context, query_int(row, 0)),
                               .count = query_int(row, 1)};
-        g_array_append_val(calls.count > 0 ? takes : releases, calls);
+        add_calls(calls.count > 0 ? takes : releases, calls);
     }
     double kept = (double)MAX(stair->staircase->kept.count, 1);
     for (unsigned i = 0; i < takes->len; i++) {

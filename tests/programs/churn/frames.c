@@ -163,6 +163,26 @@ static void overlap(void)
     switch_scenes(true, true);
 }
 
+static void overlap_then_mass_unload(void)
+{
+    for (int i = 0; i < 300; i++) {
+        char key[32];
+        snprintf(key, sizeof key, "parts/%d.bin", i);
+        if (i == 150) {
+            work(20);
+            track_loading_begin();
+        }
+        track_create(track_id("part", i), "Part", key, 64 * KIB);
+    }
+    track_loading_end();
+    work(2);
+    for (int i = 0; i < 300; i++) {
+        if (i == 150)
+            work(20);
+        track_destroy(track_id("part", i));
+    }
+}
+
 static void loading(void)
 {
     switch_scenes(false, true);
@@ -209,6 +229,7 @@ int main(int argc, char **argv)
         {"mass-unload", mass_unload},
         {"pool", pool},
         {"overlap", overlap},
+        {"overlap-then-mass-unload", overlap_then_mass_unload},
         {"loading", loading},
         {"beside-a-cycle", beside_a_cycle},
         {"stream", stream},

@@ -62,6 +62,14 @@ static void stuck(void)
     track_cancel_if_unwanted(pending);
 }
 
+static void ended_at_exit(void)
+{
+    track_handle handle = track_acquire(table, "slow.png"); /* ended at exit */
+    collect(100);
+    track_publish(pending, NULL, KIB);
+    track_release(handle);
+}
+
 static void early(void)
 {
     track_handle handle = track_acquire(table, "hasty.mat"); /* early */
@@ -111,9 +119,16 @@ static void healthy(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"failed", failed}, {"failed-part", failed_part}, {"stuck", stuck},
-        {"early", early},   {"in-unload", in_unload},     {"unused-prefetch", unused_prefetch},
-        {"idle", idle},     {"healthy", healthy},         {0},
+        {"failed", failed},
+        {"failed-part", failed_part},
+        {"stuck", stuck},
+        {"early", early},
+        {"in-unload", in_unload},
+        {"unused-prefetch", unused_prefetch},
+        {"idle", idle},
+        {"healthy", healthy},
+        {"ended-at-exit", ended_at_exit},
+        {0},
     };
     table = track_table_new(
         &(track_table_desc){sizeof(track_table_desc), "Asset", load, unload, .linger_frames = 2});

@@ -18,6 +18,10 @@ static void *volatile scratch, *volatile work;
 static char material, registry, pool[MOST];
 static const void *holder_names[MOST];
 
+static struct record {
+    void *name, *pixels;
+} * records[MOST];
+
 static unsigned next_random(void)
 {
     static uint32_t state = 1;
@@ -180,6 +184,20 @@ STEP void crowded(int cycle)
     steady(cycle);
 }
 
+/* Like a compiler: ever new code, and a table that grows in fits. */
+STEP void phases(int cycle)
+{
+    for (int i = 0; i < 10; i++) {
+        scratch = malloc(100);
+        free(scratch);
+    }
+    static void *recent[30];
+    free(recent[cycle % 30]);
+    recent[cycle % 30] = by_route(512 + cycle);
+    if (next_random() % 6 == 0)
+        blocks[block_count++] = malloc(100);
+}
+
 STEP void *describe(int cycle)
 {
     return calloc(1, 200 + cycle);
@@ -192,6 +210,25 @@ STEP void nested(int cycle)
     if (!entry)
         abort();
     *entry = text;
+}
+
+/* The teardown frees the parts of each record just before it. */
+STEP void record(int cycle)
+{
+    struct record *made = malloc(sizeof *made); /* record */
+    if (!made)
+        abort();
+    made->name = strdup("a name");
+    made->pixels = calloc(1, 1000);
+    records[cycle] = made;
+}
+
+/* The helper's only other caller keeps blocks too, for a while. */
+STEP void beside_warm_up(int cycle)
+{
+    if (cycle <= 6)
+        blocks[block_count++] = checked_malloc(500);
+    blocks[block_count++] = checked_malloc(100); /* beside warm-up */
 }
 
 STEP void mapping(int cycle)
@@ -247,6 +284,15 @@ STEP void anonymous(int cycle)
     holder_names[holder_count++] = NULL;
 }
 
+STEP void anonymous_among_many(int cycle)
+{
+    for (int i = 0; cycle == 1 && i < 100; i++) {
+        track_ref(&material, NULL);
+        holder_names[holder_count++] = NULL;
+    }
+    anonymous(cycle);
+}
+
 STEP void innocent(int cycle)
 {
     static void *delayed[5], *recent[12], *level[40], *flushed[7];
@@ -274,6 +320,11 @@ static void tear_down(void)
 {
     for (int i = 0; i < block_count; i++)
         free(blocks[i]);
+    for (int i = 1; records[i]; i++) {
+        free(records[i]->name);
+        free(records[i]->pixels);
+        free(records[i]);
+    }
     for (int i = 0; i < mapping_count; i++)
         munmap(mappings[i], PAGE);
     for (int i = 0; i < holder_count; i++)
@@ -306,6 +357,10 @@ static const struct {
     {"fill", fill},
     {"load", load},
     {"nested", nested},
+    {"record", record},
+    {"beside_warm_up", beside_warm_up},
+    {"phases", phases},
+    {"anonymous_among_many", anonymous_among_many},
     {"mapping", mapping},
     {"pool_blocks", pool_blocks},
     {"texture", texture},
