@@ -78,7 +78,11 @@ def test_colour_is_for_terminals_that_want_it(work, play, environment, coloured)
         [TRACK, "report", work.record], stdout=terminal, env={"TERM": "xterm", **environment},
         check=True,
     )
-    assert (b"\x1b[" in os.read(screen, 4096)) == coloured
+    shown = b""
+    os.write(terminal, b"the end")
+    while b"the end" not in shown:
+        shown += os.read(screen, 4096)
+    assert (b"\x1b[" in shown) == coloured
     os.close(screen)
     os.close(terminal)
 
