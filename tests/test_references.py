@@ -175,6 +175,7 @@ def members(tmp_path_factory):
     ("pins", "unreleased", 1, 300),
     ("anonymous", "unreleased", 1, 200),
     ("in_template", "unreleased", 1, 100),
+    ("uncounted", "unreleased", 1, 400),
     ("cycle", "ref-cycle", 2, 200),
     ("back_pointer", "unreleased", 1, 100),
     ("kept_parent", "unreleased", 1, 100),

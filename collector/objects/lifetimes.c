@@ -155,7 +155,8 @@ void object_unuse(struct objects *objects, struct object *object)
 void object_judge_revival(struct objects *objects, struct object *object)
 {
     /* Where some objects are never created, one of those may simply have reused the address. */
-    if (object->revived && !objects->has_uncreated)
+    uint64_t takes = object->revived && !objects->has_uncreated ? object->most_references : 0;
+    for (uint64_t i = 0; i < takes; i++)
         object_misused(objects, "taken-after-destroy", object, object->site->stack,
                        object->ended_stack, 0);
     object->revived = false;

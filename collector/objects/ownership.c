@@ -1,11 +1,12 @@
-/* Gives the holders inside a block the object that the block is a part of. */
+/* Gives holders and uncounted objects to the object that the scan found them in. */
 #include "objects/ownership.h"
 
-#include "objects/model.h"
+#include "objects/lifetimes.h"
+#include "objects/sites.h"
 
-bool objects_have_held_addresses(const struct objects *objects)
+bool objects_may_have_parts(const struct objects *objects)
 {
-    return !address_set_is_empty(&objects->addresses);
+    return objects->live.count > 0;
 }
 
 void objects_each_created(const struct objects *objects, object_visitor *visit, void *context)
@@ -28,6 +29,8 @@ static bool holds_object(const struct holder *holder, uint64_t name)
 void objects_block_belongs(struct objects *objects, uint64_t start, uint64_t bytes, uint64_t owner,
                            bool is_younger)
 {
+    if (address_set_is_empty(&objects->addresses))
+        return;
     address_set_find(&objects->addresses, start, bytes, objects->found);
     for (guint i = 0; i < objects->found->len; i++) {
         struct holder *holder =
@@ -36,4 +39,15 @@ void objects_block_belongs(struct objects *objects, uint64_t start, uint64_t byt
         if (is_younger || !holds_object(holder, owner))
             holder->part_of = owner;
     }
+}
+
+void objects_presume_parent(struct objects *objects, uint64_t name, uint64_t parent,
+                            bool is_younger)
+{
+    struct object *object = named_find(&objects->live, name);
+    const struct object *owner = named_find(&objects->live, parent);
+    /* A table's resource belongs to its table, and the members of a list are all counted. */
+    if (!object->parent_id && !object->most_references && !object->data &&
+        object->site->type != owner->site->type && (is_younger || object->id > owner->id))
+        object_set_parent(objects, object, parent);
 }

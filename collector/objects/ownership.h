@@ -4,8 +4,7 @@
 
 #include "objects/objects.h"
 
-/* Whether any reference is held by an address, which may lie in such a block. */
-bool objects_have_held_addresses(const struct objects *objects);
+bool objects_may_have_parts(const struct objects *objects);
 
 /* `address` is where the object lies: at its name, or for a table's resource at its data. */
 typedef void object_visitor(uint64_t name, uint64_t address, void *context);
@@ -14,5 +13,9 @@ void objects_each_created(const struct objects *objects, object_visitor *visit, 
 /* `is_younger`: no block on the way to it is from a stack that allocated before the object's. */
 void objects_block_belongs(struct objects *objects, uint64_t start, uint64_t bytes, uint64_t owner,
                            bool is_younger);
+
+/* Unless `name` has a parent or was ever referenced, is of the same type or may be older. */
+void objects_presume_parent(struct objects *objects, uint64_t name, uint64_t parent,
+                            bool is_younger);
 
 #endif

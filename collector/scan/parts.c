@@ -1,6 +1,7 @@
 /*
  * A block that only one tracked object leads to is a part of that object, like the buffer of its
- * vector or the nodes of its map. References that are kept there are then the object's.
+ * vector or the nodes of its map. References and uncounted objects that are kept there are then the
+ * object's.
  */
 #include "objects/ownership.h"
 #include "scan/scan.h"
@@ -17,6 +18,7 @@ struct parts {
     uint32_t *owners;
     uint64_t *names; /* of the first object in each block, or 0 */
     bool *is_older;  /* than its owner, or reached through such a block */
+    bool *is_known;  /* more than objects and their parts point at it */
     GArray *pending;
 };
 
@@ -40,6 +42,7 @@ static void claim(struct parts *parts, uint32_t index, uint32_t owner, bool is_t
 {
     const struct node *nodes = parts->scan->graph.nodes;
     uint32_t old = parts->owners[index];
+    parts->is_known[index] |= owner == SHARED;
     if (parts->names[index] || old == owner || old == SHARED)
         return;
     parts->owners[index] = old == NOBODY ? owner : SHARED;
@@ -61,17 +64,34 @@ static void spread_claims(struct parts *parts)
     }
 }
 
+static void hand_over(const struct parts *parts, uint32_t index)
+{
+    struct objects *objects = parts->scan->process->objects;
+    const struct graph *graph = &parts->scan->graph;
+    const struct node *node = &graph->nodes[index];
+    uint32_t owner = parts->owners[index] - 1;
+    objects_block_belongs(objects, node->start, node->bytes, parts->names[owner],
+                          !parts->is_older[index] && !parts->names[index]);
+    for (uint32_t edge = node->first_edge; edge < node[1].first_edge; edge++) {
+        uint32_t target = graph->edges[edge];
+        int age = (int)graph->nodes[target].site - (int)graph->nodes[owner].site;
+        if (parts->owners[target] == target + 1 && !parts->is_known[target] && age >= 0)
+            objects_presume_parent(objects, parts->names[target], parts->names[owner], age > 0);
+    }
+}
+
 void scan_find_parts(struct scan *scan)
 {
     struct objects *objects = scan->process->objects;
     const struct graph *graph = &scan->graph;
-    if (!scan->is_at_exit || !objects_have_held_addresses(objects))
+    if (!scan->is_at_exit || !objects_may_have_parts(objects))
         return;
     g_autofree uint32_t *owners = g_new0(uint32_t, graph->count);
     g_autofree uint64_t *names = g_new0(uint64_t, graph->count);
     g_autofree bool *is_older = g_new0(bool, graph->count);
+    g_autofree bool *is_known = g_new0(bool, graph->count);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    struct parts parts = {scan, owners, names, is_older, pending};
+    struct parts parts = {scan, owners, names, is_older, is_known, pending};
     objects_each_created(objects, place_object, &parts);
     if (pending->len == 0)
         return;
@@ -79,11 +99,7 @@ void scan_find_parts(struct scan *scan)
         if (scan->is_in_a_root[i])
             claim(&parts, i, SHARED, false);
     spread_claims(&parts);
-    for (uint32_t i = 0; i < graph->count; i++) {
-        if (owners[i] == NOBODY || owners[i] == SHARED)
-            continue;
-        const struct node *node = &graph->nodes[i];
-        objects_block_belongs(objects, node->start, node->bytes, names[owners[i] - 1],
-                              !is_older[i] && !names[i]);
-    }
+    for (uint32_t i = 0; i < graph->count; i++)
+        if (owners[i] != NOBODY && owners[i] != SHARED)
+            hand_over(&parts, i);
 }

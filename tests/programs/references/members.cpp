@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <list>
+#include <memory>
 #include <vector>
 
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDelete*): the leaks are the point
@@ -105,6 +106,19 @@ void cycle()
     child->links.push_back(parent); /* cycle */
 }
 
+struct Level : Counted {
+    std::vector<std::unique_ptr<Texture>> textures;
+    Level() : Counted("Level") {}
+};
+
+void uncounted()
+{
+    Level visited;
+    auto *level = new Level; /* uncounted */
+    for (int i = 0; i < 3; i++)
+        level->textures.emplace_back(new Texture);
+}
+
 void back_pointer()
 {
     auto *world = new World;
@@ -176,6 +190,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)();
     } cases[] = {{"pins", pins},
+                 {"uncounted", uncounted},
                  {"in_template", in_template},
                  {"anonymous", anonymous},
                  {"cycle", cycle},
