@@ -176,6 +176,7 @@ def members(tmp_path_factory):
     ("anonymous", "unreleased", 1, 200),
     ("in_template", "unreleased", 1, 100),
     ("uncounted", "unreleased", 1, 400),
+    ("revived", "stale-use", 2, 0),
     ("cycle", "ref-cycle", 2, 200),
     ("back_pointer", "unreleased", 1, 100),
     ("kept_parent", "unreleased", 1, 100),

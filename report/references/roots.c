@@ -116,6 +116,16 @@ static bool is_cleared_by_probe(const struct judge *judge, const struct hold *ho
            probes_found_holders(holdings->context, source->process, source->type);
 }
 
+/* A take on a destroyed object is a stale-use, and so are those that follow it. */
+static bool is_stale(const struct judge *judge, const struct hold *hold)
+{
+    const struct holdings *holdings = judge->holdings;
+    bool is_uncreated = object_at(holdings, hold->object)->origin == ORIGIN_REFERENCED;
+    uint32_t stack = is_uncreated ? object_source(holdings, hold->object)->stack
+                                  : source_at(holdings, hold->source)->stack;
+    return g_hash_table_contains(judge->stale_takes, GUINT_TO_POINTER(stack));
+}
+
 static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardown)
 {
     const struct holdings *holdings = judge->holdings;
@@ -139,8 +149,7 @@ static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardo
         root.severity =
             VIZ_SEVERITY_WARNING; /* its holder may be a kept object that was left out */
     }
-    if (!source->kept && root.severity != VIZ_SEVERITY_NOTE &&
-        !g_hash_table_contains(judge->stale_takes, GUINT_TO_POINTER(source->stack)))
+    if (!source->kept && root.severity != VIZ_SEVERITY_NOTE && !is_stale(judge, hold))
         g_array_append_val(judge->roots, root);
 }
 

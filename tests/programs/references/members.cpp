@@ -144,6 +144,15 @@ void kept_parent()
     track_create(&level, "Level", nullptr, 100); /* kept_parent */
 }
 
+void revived()
+{
+    static int font, title, caption;
+    track_create(&font, "Font", nullptr, 100);
+    track_destroy(&font);
+    track_ref(&font, &title); /* revived */
+    track_ref(&font, &caption);
+}
+
 void many()
 {
     for (uint64_t i = 0; i < 500; i++)
@@ -190,6 +199,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)();
     } cases[] = {{"pins", pins},
+                 {"revived", revived},
                  {"uncounted", uncounted},
                  {"in_template", in_template},
                  {"anonymous", anonymous},
