@@ -6,7 +6,6 @@
 
 #define LONGEST_LOADING_NS ((int64_t)250000000)
 #define PATIENCE_NS ((int64_t)10000000000)
-#define PATIENCE_WITHOUT_PID_NS ((int64_t)1000000000)
 
 struct expected {
     struct arrival arrival;
@@ -64,6 +63,8 @@ static void report_expected(G_GNUC_UNUSED void *pid, void *expected, void *arriv
 void arrivals_free(struct arrivals *arrivals)
 {
     g_hash_table_foreach(arrivals->expected, report_expected, arrivals);
+    if (arrivals->without_pid)
+        report_absence(arrivals, &(struct arrival){.path = "a shell that popen started"});
     g_hash_table_destroy(arrivals->expected);
     g_hash_table_destroy(arrivals->unannounced);
     g_free(arrivals);
@@ -81,7 +82,7 @@ void arrivals_expect(struct arrivals *arrivals, struct arrival arrival)
     int64_t now = arrivals->run->clock.now_ns;
     if (arrival.pid <= 0) {
         arrivals->without_pid++;
-        arrivals->without_pid_deadline_ns = now + PATIENCE_WITHOUT_PID_NS;
+        arrivals->without_pid_deadline_ns = now + PATIENCE_NS;
         return;
     }
     void *key = GINT_TO_POINTER(arrival.pid);
@@ -99,6 +100,7 @@ void arrivals_expect(struct arrivals *arrivals, struct arrival arrival)
 
 void arrivals_cancel(struct arrivals *arrivals, pid_t pid)
 {
+    arrivals->without_pid -= pid == 0 && arrivals->without_pid > 0;
     g_hash_table_remove(arrivals->expected, GINT_TO_POINTER(pid));
 }
 

@@ -185,6 +185,8 @@ static intptr_t run_shell(const char *command, const char *popen_mode)
     if (popen_mode)
         send_text(WIRE_SPAWNED, 0, SHELL);
     intptr_t result = popen_mode ? (intptr_t)next.popen(command, popen_mode) : next.system(command);
+    if (popen_mode && !result)
+        send_words(WIRE_EXEC_FAILED, 0, 0, 0);
     if (room && environ == room)
         environ = original;
     return result;

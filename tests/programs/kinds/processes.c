@@ -110,7 +110,7 @@ static void by_system(void)
 
 static void by_popen_unawaited(void)
 {
-    CHECK(popen(leaking_line(), "w"));
+    CHECK(!popen("true", "no such mode") && popen(leaking_line(), "w"));
 }
 
 static void by_raw_fork(void)
