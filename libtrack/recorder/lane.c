@@ -11,7 +11,7 @@ enum { OWNERS_TO_CHECK = 32 };
 #define STALE_GENERATION UINT64_MAX
 
 THREAD_LOCAL struct lane *own_lane;
-_Atomic bool lanes_are_many;
+struct solo solo;
 struct lane *_Atomic newest_lane;
 
 static THREAD_LOCAL bool was_refused;
@@ -35,8 +35,6 @@ static struct lane *create(pid_t thread)
     lane->next = newest_lane;
     while (!atomic_compare_exchange_weak(&newest_lane, &lane->next, lane)) {
     }
-    if (lane->next)
-        lanes_are_many = true;
     return lane;
 }
 
@@ -167,5 +165,6 @@ void lanes_disown(void)
         }
     }
     newest_lane = next_to_check = own_lane = NULL;
-    lanes_are_many = was_refused = false;
+    solo.lane = NULL;
+    was_refused = false;
 }

@@ -15,6 +15,7 @@ struct lane {
     uint64_t room_until; /* the head may advance to here without a look at the tail */
     uint64_t position_mask;
     uint64_t last_stamp;
+    uint32_t stamps_since_claim; /* of the solo */
 
     _Atomic pid_t thread;
     struct lane *next;   /* in the process */
@@ -27,8 +28,10 @@ struct lane {
 extern THREAD_LOCAL struct lane *own_lane;
 extern struct lane *_Atomic newest_lane;
 
-/* Until a second lane exists, ring order is the only order and heap events need no clock. */
-extern _Atomic bool lanes_are_many;
+/* While only this lane sends, its ring's order is the only order and heap events need no clock. */
+extern struct solo {
+    _Alignas(128) struct lane *_Atomic lane;
+} solo;
 
 /* Gives the calling thread a lane that is not busy, or NULL. For the start of a session. */
 struct lane *lane_open(void);

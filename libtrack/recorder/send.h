@@ -29,11 +29,33 @@ ALWAYS_INLINE void lane_publish(struct lane *lane, size_t words)
 {
     lane->head += words;
     atomic_store_explicit(&lane->ring->head, lane->head, memory_order_release);
+    /* The soloist must see this before it can see any effect of the event. */
+    atomic_signal_fence(memory_order_seq_cst);
+    const struct lane *soloist = atomic_load_explicit(&solo.lane, memory_order_relaxed);
+    if (UNLIKELY(soloist && soloist != lane))
+        solo.lane = NULL;
 }
 
 ALWAYS_INLINE uint64_t lane_stamp(struct lane *lane)
 {
     return lane->last_stamp = wire_stamp(arena.shared, arena.settings.uses_tsc);
+}
+
+/*
+ * A lane claims the solo now and then. It reuses its stamp only some events later, when all that
+ * other threads published without seeing the claim is visible and has an earlier stamp.
+ */
+ALWAYS_INLINE uint64_t lane_place_in_order(struct lane *lane)
+{
+    enum { STAMPS_TO_SETTLE = 64, STAMPS_BETWEEN_CLAIMS = 1024 };
+    if (LIKELY(atomic_load_explicit(&solo.lane, memory_order_acquire) == lane &&
+               lane->stamps_since_claim > STAMPS_TO_SETTLE))
+        return lane->last_stamp;
+    if (UNLIKELY(++lane->stamps_since_claim == STAMPS_BETWEEN_CLAIMS)) {
+        lane->stamps_since_claim = 0;
+        solo.lane = lane;
+    }
+    return lane_stamp(lane);
 }
 
 /* The hot path: an event of one or two arguments that needs an order but no time. */
@@ -44,8 +66,7 @@ ALWAYS_INLINE void lane_send_block(struct lane *lane, enum wire_kind kind, uint3
     uint64_t *event = lane_reserve(lane, words);
     if (UNLIKELY(!event))
         return;
-    bool many = atomic_load_explicit(&lanes_are_many, memory_order_relaxed);
-    const uint64_t rest[] = {many ? lane_stamp(lane) : lane->last_stamp, block, bytes};
+    const uint64_t rest[] = {lane_place_in_order(lane), block, bytes};
     event[0] = wire_seal(wire_header(kind, 0, words, stack), rest, words - 1, lane->head);
     for (size_t i = 1; i < words; i++)
         event[i] = rest[i - 1];
