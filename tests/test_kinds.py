@@ -89,6 +89,7 @@ def test_exit_on_a_fiber_that_ends_in_rubbish(work, built):
     "scenario, leaks",
     [
         ("crowd", 200),
+        ("turns", 1),
         ("key_destructors", 4),
         ("cancellation_pending", 1),
         ("smallest_stack", 1),

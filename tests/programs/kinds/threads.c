@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -159,6 +160,29 @@ static void deep_recursion(void)
     CHECK(descend(5000) == 5000);
 }
 
-MAIN(SCENARIO(crowd), SCENARIO(key_destructors), SCENARIO(cancellation_pending),
+static void *_Atomic baton;
+static _Atomic int batons_left = 300;
+
+/* Long enough alone for its events to need no clock; then it frees what the other thread made. */
+static void *take_turns(void *unused)
+{
+    for (unsigned seed = (unsigned)gettid(); batons_left-- > 0;) {
+        churn(rand_r(&seed) % 3000);
+        free(atomic_exchange(&baton, malloc(64)));
+        usleep(rand_r(&seed) % 200);
+    }
+    return unused;
+}
+
+static void turns(void)
+{
+    pthread_t other;
+    CHECK(pthread_create(&other, NULL, take_turns, NULL) == 0);
+    take_turns(NULL);
+    pthread_join(other, NULL);
+    leak();
+}
+
+MAIN(SCENARIO(turns), SCENARIO(crowd), SCENARIO(key_destructors), SCENARIO(cancellation_pending),
      SCENARIO(smallest_stack), SCENARIO(main_thread_exits), SCENARIO(exit_while_busy),
      SCENARIO(no_descriptors_left), SCENARIO(handler_inside_hook), SCENARIO(deep_recursion))
