@@ -62,6 +62,18 @@ void scan_requests_cancel(struct process *process)
             ((struct request *)link->data)->process = NULL;
 }
 
+/* A library's own threads may still be dropping references to what the program just released. */
+static void let_threads_settle(struct scan_requests *requests, const struct request *request)
+{
+    enum { LONGEST_WAIT_US = 250000, POLL_US = 500, IDLE_POLLS = 3 };
+    int64_t deadline = g_get_monotonic_time() + LONGEST_WAIT_US;
+    for (int idle = 0; idle < IDLE_POLLS && g_get_monotonic_time() < deadline;) {
+        requests->catch_up(requests->context);
+        g_usleep(POLL_US);
+        idle = threads_are_busy(request->process->identity->pid, request->waiting) ? 0 : idle + 1;
+    }
+}
+
 static void stop(struct scan_requests *requests, const struct request *request,
                  struct threads *threads)
 {
@@ -140,6 +152,8 @@ static bool serve(struct scan_requests *requests, const struct request *request,
         failure = "its memory may not be read; it is not dumpable, changed its user, or the system "
                   "forbids ptrace";
     } else {
+        if (scan->is_at_exit && scan->process->probed)
+            let_threads_settle(requests, request);
         stop(requests, request, &scan->threads);
         doubt = doubt_about(scan, requests->shared);
         if (request->waiting)

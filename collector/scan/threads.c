@@ -30,6 +30,19 @@ static bool has_ended(pid_t tid)
     return !state || *state == 'Z' || *state == 'X';
 }
 
+bool threads_are_busy(pid_t pid, pid_t waiting)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        pid_t tid = (pid_t)strtol(name, NULL, 10);
+        g_autofree char *state = tid == waiting ? NULL : thread_stat_field(tid, STAT_STATE);
+        if (state && (*state == 'R' || *state == 'D'))
+            return true;
+    }
+    return false;
+}
+
 /* Lists the threads that were not seen before. */
 static void find_new_threads(struct tracer *tracer)
 {

@@ -20,6 +20,9 @@ struct threads {
     struct tracer *tracer;
 };
 
+/* Whether any thread but `waiting` is running, or would be if it had a core. */
+bool threads_are_busy(pid_t pid, pid_t waiting);
+
 /* Stops every thread but `waiting`, which may be 0 and is not listed. */
 void threads_stop(struct threads *threads, pid_t pid, pid_t waiting);
 void threads_resume(struct threads *threads);
