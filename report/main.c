@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/settings.h"
 
 #include <probe_set.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@ static bool perform(struct invocation *invocation, GError **error)
         help_command(stdout, command);
         return true;
     }
-    if (!options_apply_settings(invocation, error))
+    if (!settings_read(invocation, error))
         return false;
     if (command->act)
         return command->act(invocation, error);
@@ -69,7 +70,7 @@ static int dispatch(int argc, char **argv, GError **error)
         help_overview(stderr);
         return EXIT_BAD_INPUT;
     }
-    if (g_strv_contains((const char *[]){"--version", "-V", NULL}, argv[1])) {
+    if (g_str_equal(argv[1], "--version")) {
         puts("track " TRACK_VERSION_TEXT);
         return EXIT_SUCCESS;
     }

@@ -5,14 +5,7 @@
 #include "core/glob.h"
 #include "manifest/price.h"
 
-#include <math.h>
 #include <string.h>
-
-static int64_t scale_objects(const struct context *context, int64_t sampled)
-{
-    double share = context->object_sample;
-    return share > 0 && share < 1 ? llround((double)sampled / share) : sampled;
-}
 
 void measure_offer(struct reading *measure, const struct context *context, uint32_t process,
                    const char *space, int64_t least, int64_t most)
@@ -20,8 +13,8 @@ void measure_offer(struct reading *measure, const struct context *context, uint3
     if (context_process(context, process)->damaged)
         return;
     if (g_str_equal(space, "objects")) {
-        least = scale_objects(context, least);
-        most = scale_objects(context, most);
+        least = context_scale_objects(context, least);
+        most = context_scale_objects(context, most);
     }
     bool is_first = measure->state != MEASURE_KNOWN;
     if (is_first || least > measure->least) {
@@ -126,7 +119,7 @@ static struct reading measure_assets(struct context *context, const struct budge
                                            [METRIC_FINAL_BYTES] = price.final_bytes,
                                            [METRIC_PEAK_COUNT] = price.peak_count,
                                            [METRIC_FINAL_COUNT] = price.final_count};
-    int64_t value = scale_objects(context, figures[budget->metric]);
+    int64_t value = context_scale_objects(context, figures[budget->metric]);
     return (struct reading){.state = price.assets ? MEASURE_KNOWN : MEASURE_NO_MATCH,
                             .least = value,
                             .most = value,

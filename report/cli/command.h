@@ -33,12 +33,12 @@ struct invocation {
 
 struct command {
     const char *name;
-    const char *operands;                 /* as in the usage line */
-    const char *summary;                  /* one line; NULL hides the command */
-    const char *description;              /* further help, already wrapped; may be NULL */
-    const char *example;                  /* one command on each line */
-    const struct command_option *options; /* its own, ending with {0}; may be NULL */
-    bool records;                         /* takes the options of `track run` that shape a record */
+    const char *operands;                           /* as in the usage line */
+    const char *summary;                            /* one line; NULL hides the command */
+    const char *description;                        /* further help, already wrapped; may be NULL */
+    const char *example;                            /* one command on each line */
+    const struct command_option *options;           /* its own, ending with {0}; may be NULL */
+    const struct command_option *recording_options; /* if it records a program; else NULL */
     unsigned min_operands, max_operands;
     enum command_program program;
     unsigned offers;    /* the viz_needs that its document meets */

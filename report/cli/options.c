@@ -2,9 +2,6 @@
 #include "cli/options.h"
 
 #include "input/spelling.h"
-#include "manifest/manifest.h"
-#include "policy/policy.h"
-#include "run/recording.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -18,9 +15,7 @@ static const struct command_option output_options[] = {
 };
 
 static const struct command_option settings_options[] = {
-    {.name = "policy",
-     .argument = "FILE",
-     .help = "Read suppressions, budgets and more from a JSON policy"},
+    {.name = "policy", .argument = "FILE", .help = "Read suppressions, budgets and more from JSON"},
     {.name = "suppressions",
      .argument = "FILE",
      .help = "Read a LeakSanitizer suppression file",
@@ -33,7 +28,9 @@ static const struct command_option settings_options[] = {
      .argument = "FILE",
      .help = "Check the assets against a JSON manifest",
      .repeats = true},
-    {.name = "platform", .argument = "NAME", .help = "Price the assets for one of its platforms"},
+    {.name = "platform",
+     .argument = "NAME",
+     .help = "Price the assets for a platform of the manifest"},
     {.name = "set",
      .argument = "NAME=VALUE",
      .help = "Set a threshold; `track help thresholds` lists them",
@@ -58,8 +55,8 @@ GPtrArray *options_of(const struct command *command)
         command->options,
         command->read ? output_options : NULL,
         takes_settings ? settings_options : NULL,
-        command->records ? recording_options : NULL,
-        takes_settings || command->records ? teardown_options : NULL,
+        command->recording_options,
+        takes_settings || command->recording_options ? teardown_options : NULL,
         help_options,
     };
     GPtrArray *options = g_ptr_array_new();
@@ -159,59 +156,4 @@ bool options_parse(struct invocation *invocation, int argc, char **argv, GError 
         return fail(error, "too few arguments; usage: track %s %s", command->name,
                     command->operands);
     return true;
-}
-
-static bool set_threshold(struct settings *settings, const char *assignment, GError **error)
-{
-    const char *equals = strchr(assignment, '=');
-    if (!equals)
-        return fail(error, "--set needs NAME=VALUE, not \"%s\"", assignment);
-    g_autofree char *name = g_strndup(assignment, equals - assignment);
-    enum threshold threshold;
-    if (!threshold_by_name(name, &threshold, error))
-        return false;
-    if (quantity_parse(equals + 1, threshold_table[threshold].unit,
-                       &settings->thresholds[threshold], error))
-        return true;
-    g_prefix_error(error, "--set %s: ", name);
-    return false;
-}
-
-static bool apply_manifests(struct invocation *invocation, GError **error)
-{
-    struct settings *settings = invocation->settings;
-    for (const char *const *path = invocation_values(invocation, "manifest"); *path; path++) {
-        settings->manifest = settings->manifest ?: manifest_new();
-        if (!manifest_load(settings->manifest, json_file_read(*path), error))
-            return false;
-    }
-    settings->platform = invocation_option(invocation, "platform");
-    if (settings->platform && !settings->manifest)
-        return fail(error, "--platform needs --manifest FILE, which gives the platform's sizes");
-    const GArray *budgets = settings->policy->budgets;
-    for (unsigned i = 0; settings->manifest && i < budgets->len; i++) {
-        const char *platform = g_array_index(budgets, struct budget, i).platform;
-        if (platform && !manifest_check_platform(settings->manifest, platform, error))
-            return false;
-    }
-    return !settings->platform ||
-           manifest_check_platform(settings->manifest, settings->platform, error);
-}
-
-bool options_apply_settings(struct invocation *invocation, GError **error)
-{
-    struct settings *settings = invocation->settings;
-    const char *policy = invocation_option(invocation, "policy");
-    if (policy && !policy_read(settings, policy, error))
-        return false;
-    settings->no_teardown |= invocation_option(invocation, "no-teardown") != NULL;
-    for (const char *const *glob = invocation_values(invocation, "wrapper"); *glob; glob++)
-        g_ptr_array_add(settings->wrappers, g_strdup(*glob));
-    for (const char *const *path = invocation_values(invocation, "suppressions"); *path; path++)
-        if (!policy_read_leak_rules(settings->policy, *path, error))
-            return false;
-    for (const char *const *text = invocation_values(invocation, "set"); *text; text++)
-        if (!set_threshold(settings, *text, error))
-            return false;
-    return apply_manifests(invocation, error);
 }

@@ -10,7 +10,4 @@ GPtrArray *options_of(const struct command *command);
 /* `argv[0]` is the command's name. With --help, the rest need not be right. */
 bool options_parse(struct invocation *invocation, int argc, char **argv, GError **error);
 
-/* Reads the policy and lays the options over it. */
-bool options_apply_settings(struct invocation *invocation, GError **error);
-
 #endif

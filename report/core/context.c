@@ -2,31 +2,11 @@
 #include "core/context.h"
 
 #include "core/context.sql.h"
-#include "manifest/manifest.h"
-#include "policy/policy.h"
-#include "references/holdings.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { STRING_BLOCK = 4096 };
-
-struct settings *settings_new(void)
-{
-    struct settings *settings = g_new0(struct settings, 1);
-    settings->wrappers = g_ptr_array_new_with_free_func(g_free);
-    settings->policy = policy_new();
-    for (unsigned i = 0; i < THRESHOLD_LIMIT; i++)
-        settings->thresholds[i] = threshold_table[i].fallback;
-    return settings;
-}
-
-void settings_free(struct settings *settings)
-{
-    g_ptr_array_unref(settings->wrappers);
-    policy_free(settings->policy);
-    manifest_free(settings->manifest);
-    g_free(settings);
-}
 
 const char *context_text(struct context *context, const char *text)
 {
@@ -38,11 +18,10 @@ static void load_run(struct context *context)
     for (struct query *row = record_query(context->record, SQL_run, ""); query_next(row);) {
         context->command = context_text(context, query_text(row, 0) ?: "");
         context->duration_ns = query_int(row, 1);
-        context->events = query_int(row, 2);
-        context->caller_only = query_int(row, 3);
-        context->no_teardown |= query_int(row, 4) != 0;
-        context->object_sample = query_double(row, 5);
-        context->heap_sample_bytes = query_int(row, 6);
+        context->caller_only = query_int(row, 2);
+        context->no_teardown |= query_int(row, 3) != 0;
+        context->object_sample = query_double(row, 4);
+        context->heap_sample_bytes = query_int(row, 5);
     }
 }
 
@@ -90,13 +69,21 @@ struct context *context_open(const char *path, const struct settings *settings, 
 
 void context_close(struct context *context)
 {
-    holdings_free(context->holdings);
-    holdings_free(context->holdings_at_mark);
+    if (context->free_holdings) {
+        context->free_holdings(context->holdings);
+        context->free_holdings(context->holdings_at_mark);
+    }
     stack_cache_free(context->stacks);
     record_close(context->record);
     g_string_chunk_free(context->strings);
     g_array_unref(context->processes);
     g_free(context);
+}
+
+int64_t context_scale_objects(const struct context *context, int64_t recorded)
+{
+    double share = context->object_sample;
+    return share > 0 && share < 1 ? llround((double)recorded / share) : recorded;
 }
 
 static int by_id(const void *a, const void *b)

@@ -21,9 +21,6 @@ struct settings {
     const char *platform;      /* one of the manifest's, or NULL */
 };
 
-struct settings *settings_new(void);
-void settings_free(struct settings *settings);
-
 /* A row of the process table. */
 struct process_info {
     uint32_t id;
@@ -41,11 +38,14 @@ struct context {
     const struct settings *settings;
     struct stack_cache *stacks;
     GStringChunk *strings;
-    struct holdings *holdings, *holdings_at_mark; /* see references/holdings.h */
-    GArray *processes;                            /* struct process_info, by id */
+    GArray *processes; /* struct process_info, by id */
+
+    /* Who holds what is costly to load, so the analyses that need it keep it here. */
+    struct holdings *holdings, *holdings_at_mark;
+    void (*free_holdings)(struct holdings *holdings);
 
     const char *command;
-    int64_t duration_ns, events;
+    int64_t duration_ns;
     bool caller_only;
     bool no_teardown;          /* said when recording or when reading */
     double object_sample;      /* 1 if every object was recorded */
@@ -60,6 +60,14 @@ const struct process_info *context_process(const struct context *context, uint32
 
 /* A copy that lasts as long as the context. Equal texts give one pointer, and NULL gives NULL. */
 const char *context_text(struct context *context, const char *text);
+
+static inline bool context_is_sampled(const struct context *context)
+{
+    return context->heap_sample_bytes || context->object_sample < 1;
+}
+
+/* A count or size of the objects that were recorded, as an estimate for all of them. */
+int64_t context_scale_objects(const struct context *context, int64_t recorded);
 
 static inline double context_threshold(const struct context *context, enum threshold threshold)
 {

@@ -1,5 +1,5 @@
 -- name: run
-SELECT command, duration_ns, events, caller_only, no_teardown, object_sample, heap_sample_bytes
+SELECT command, duration_ns, caller_only, no_teardown, object_sample, heap_sample_bytes
 FROM run;
 
 -- name: processes

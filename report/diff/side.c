@@ -1,8 +1,8 @@
 /* Finds the moment that the user named, and reads the sites as they were then. */
 #include "diff/side.h"
 
-#include "core/error.h"
 #include "diff/side.sql.h"
+#include "input/error.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -56,7 +56,7 @@ static GPtrArray *caveats(struct context *context)
     g_autoptr(GPtrArray) gaps = overview_gaps(context);
     for (unsigned i = 0; i < gaps->len; i++)
         g_ptr_array_add(lines, g_strconcat("incomplete: ", gaps->pdata[i], NULL));
-    if (context->heap_sample_bytes || context->object_sample < 1)
+    if (context_is_sampled(context))
         g_ptr_array_add(lines, g_strdup("the run was sampled, so the figures are estimates"));
     for (unsigned i = 0; i < lines->len; i++)
         say("%s", (char *)lines->pdata[i]);

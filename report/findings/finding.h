@@ -3,7 +3,7 @@
 #define REPORT_FINDING_H
 
 #include "core/context.h"
-#include "findings/kinds.h"
+#include "core/kinds.h"
 
 enum confidence { CONFIDENCE_EXACT, CONFIDENCE_INFERRED, CONFIDENCE_AMBIGUOUS };
 

@@ -1,7 +1,7 @@
 /* Turns what the finders added into one finding for each cause. */
 #include "findings/finding.h"
 #include "findings/signature.h"
-#include "policy/policy.h"
+#include "findings/suppressions.h"
 
 /* Takes the findings out of an array, leaving it empty, so that each can be put somewhere. */
 static GPtrArray *take_all(GPtrArray *findings)
@@ -25,8 +25,9 @@ static int first_kind_first(const void *left, const void *right)
                ?: ORDER(a->kind, b->kind) ?: finding_compare(a, b);
 }
 
-static void prepare(struct finding *finding, struct policy *policy)
+static void prepare(struct finding *finding)
 {
+    const struct policy *policy = finding->context->settings->policy;
     if (finding->confidence == CONFIDENCE_AMBIGUOUS && finding->suspects->len)
         finding->site = finding->suspects->pdata[0];
     /* A finder makes a note of what it knows to be harmless, and that stays one. */
@@ -37,7 +38,7 @@ static void prepare(struct finding *finding, struct policy *policy)
     if (finding->severity == VIZ_SEVERITY_ERROR &&
         context_process(finding->context, finding->process)->damaged)
         finding->severity = VIZ_SEVERITY_WARNING;
-    finding->suppression = policy_suppression(policy, finding);
+    finding->suppression = suppression_of(finding);
 }
 
 /* Equal for one line in any process, record or instance of a template. */
@@ -157,13 +158,13 @@ static void fold_later_kinds(GPtrArray *all)
     }
 }
 
-static void set_suppressed_aside(struct findings *findings, struct policy *policy)
+static void set_suppressed_aside(struct findings *findings)
 {
     g_autoptr(GPtrArray) taken = take_all(findings->all);
     g_ptr_array_sort(taken, worst_first);
     for (unsigned i = 0; i < taken->len; i++) {
         struct finding *finding = taken->pdata[i];
-        finding->suppression = finding->suppression ?: policy_suppression(policy, finding);
+        finding->suppression = finding->suppression ?: suppression_of(finding);
         if (finding->suppression) {
             finding->outcome = VIZ_SUPPRESSED;
             finding->reason = g_strdup(finding->suppression->reason);
@@ -174,14 +175,13 @@ static void set_suppressed_aside(struct findings *findings, struct policy *polic
 
 void findings_settle(struct findings *findings)
 {
-    struct policy *policy = findings->context->settings->policy;
     for (unsigned i = 0; i < findings->all->len; i++)
-        prepare(findings->all->pdata[i], policy);
+        prepare(findings->all->pdata[i]);
     merge_same_kind(findings->all, false);
     for (unsigned i = 0; i < findings->all->len; i++)
         finish_message(findings->all->pdata[i]);
     merge_same_kind(findings->all, true);
     fold_later_kinds(findings->all);
     signatures_assign(findings->all);
-    set_suppressed_aside(findings, policy);
+    set_suppressed_aside(findings);
 }

@@ -2,11 +2,12 @@
 #include "budgets/budgets.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "findings/suppressions.h"
 #include "gate/baseline.h"
 #include "gate/checks.h"
 #include "gate/subjects.h"
-#include "policy/policy.h"
 #include "run/overview.h"
+#include "run/recording.h"
 
 #include <sys/stat.h>
 
@@ -89,7 +90,7 @@ static void search_records(struct gate *gate)
         check_command(gate, context, name);
         has_gaps |= check_gaps(context, name, gate->checks);
         check_requirements(gate->findings, name, gate->checks);
-        is_sampled |= context->object_sample < 1 || context->heap_sample_bytes;
+        is_sampled |= context_is_sampled(context);
     }
     findings_settle(gate->findings);
     if (!has_gaps)
@@ -214,7 +215,7 @@ static struct viz_node *show(const struct gate *gate, enum viz_outcome verdict)
     show_findings(gate, findings, VIZ_PASSED);
     show_findings(gate, viz_list(document, "known", "In the baseline"), VIZ_KNOWN);
     baseline_show_fixed(gate->baseline, document);
-    policy_show_suppressions(gate->policy, gate->findings, document);
+    suppressions_show(gate->findings, document);
     viz_add(document, gate->checks);
     viz_paragraph(document,
                   verdict == VIZ_PASSED   ? VIZ_GOOD
@@ -281,7 +282,7 @@ const struct command command_gate = {
             {.name = "record", .argument = "RUN.db", .help = "Keep the record of COMMAND"},
             {0},
         },
-    .records = true,
+    .recording_options = recording_options,
     .max_operands = G_MAXUINT,
     .program = PROGRAM_AFTER_DASHES,
     .offers = VIZ_NEEDS_VERDICT,

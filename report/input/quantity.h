@@ -2,7 +2,7 @@
 #ifndef REPORT_QUANTITY_H
 #define REPORT_QUANTITY_H
 
-#include "core/error.h"
+#include "input/error.h"
 
 enum unit {
     UNIT_COUNT,    /* whole */

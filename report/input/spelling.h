@@ -2,7 +2,7 @@
 #ifndef REPORT_SPELLING_H
 #define REPORT_SPELLING_H
 
-#include "core/error.h"
+#include "input/error.h"
 
 /* The one of `names` that is at most a slip or two from `word`, or NULL. */
 const char *spelling_nearest(const char *word, const char *const *names);

@@ -2,7 +2,7 @@
 #ifndef REPORT_TEXT_FILE_H
 #define REPORT_TEXT_FILE_H
 
-#include "core/error.h"
+#include "input/error.h"
 
 enum { TEXT_FILE_LIMIT_MIB = 64 };
 

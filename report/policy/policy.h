@@ -2,7 +2,8 @@
 #ifndef REPORT_POLICY_H
 #define REPORT_POLICY_H
 
-#include "findings/finding.h"
+#include "core/context.h"
+#include "core/kinds.h"
 #include "policy/selector.h"
 
 enum metric {
@@ -81,15 +82,5 @@ bool policy_require(struct policy *policy, const char *kind, GError **error);
 bool policy_read_leak_rules(struct policy *policy, const char *path, GError **error);
 bool policy_parse_leak_rules(struct policy *policy, const char *name, const char *text,
                              GError **error);
-
-/*
- * The suppression that covers a finding, or NULL. Ask before merging, for each stack, and again
- * once the finding is signed, for signatures and for bounds on its totals.
- */
-const struct suppression *policy_suppression(struct policy *policy, const struct finding *finding);
-
-/* Lists what was suppressed, and the suppressions that are unused or have expired. */
-void policy_show_suppressions(const struct policy *policy, const struct findings *findings,
-                              struct viz_node *document);
 
 #endif

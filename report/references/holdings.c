@@ -243,6 +243,7 @@ static struct holdings *load(struct context *context, struct moment moment)
         owners_presume(holdings);
     }
     index_by_holder(holdings);
+    context->free_holdings = holdings_free;
     return holdings;
 }
 

@@ -63,7 +63,7 @@ const struct command command_run = {
             {.name = "quiet", .help = "Print no summary", .letter = 'q'},
             {0},
         },
-    .records = true,
+    .recording_options = recording_options,
     .program = PROGRAM_ALWAYS,
     .failure_status = COLLECTOR_EXIT_FAILED,
     .act = run,
@@ -96,7 +96,7 @@ const struct command command_collect = {
             {.name = "pid", .argument = "PID", .help = "The process that is about to be recorded"},
             {0},
         },
-    .records = true,
+    .recording_options = recording_options,
     .failure_status = COLLECTOR_EXIT_FAILED,
     .act = collect,
 };

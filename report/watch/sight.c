@@ -52,7 +52,7 @@ static void read_run(struct sight **place, struct context *context)
             sight->command = g_strdup(context->command);
         }
         sight->processes = query_int(row, 1);
-        sight->is_sampled = context->heap_sample_bytes || context->object_sample < 1;
+        sight->is_sampled = context_is_sampled(context);
         sight->gaps = query_int(row, 2);
         sight->peak_heap_bytes = query_int(row, 3);
         if (sight->time_ns != context->duration_ns)

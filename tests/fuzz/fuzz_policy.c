@@ -1,4 +1,5 @@
 /* Fuzzes the reader of policies. */
+#include "cli/settings.h"
 #include "fuzz.h"
 #include "policy/policy.h"
 

@@ -1,4 +1,5 @@
 /* Files that people write: encodings, quantities, mistakes and patterns. */
+#include "cli/settings.h"
 #include "core/glob.h"
 #include "input/text_file.h"
 #include "policy/leak_rules.h"

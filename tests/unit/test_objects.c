@@ -1,5 +1,6 @@
 /* Random calls go through the collector and the record, and must come out as a plain list has them.
  */
+#include "cli/settings.h"
 #include "suite.h"
 
 #undef fail /* check and the report both have one */

@@ -2,7 +2,7 @@
 #ifndef REPORT_KINDS_H
 #define REPORT_KINDS_H
 
-#include "core/error.h"
+#include "input/error.h"
 
 #include <viz.h>
 

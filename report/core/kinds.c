@@ -1,5 +1,5 @@
 /* The table of kinds. */
-#include "findings/kinds.h"
+#include "core/kinds.h"
 
 #include "input/spelling.h"
 

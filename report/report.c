@@ -1,8 +1,8 @@
 /* track report: the run and its findings. */
 #include "budgets/budgets.h"
 #include "cli/commands.h"
+#include "findings/suppressions.h"
 #include "manifest/price.h"
-#include "policy/policy.h"
 #include "run/overview.h"
 #include "views/views.h"
 
@@ -38,7 +38,7 @@ static struct viz_node *report(struct invocation *invocation, GError **error)
         finding_show(findings->all->pdata[i], list);
     budgets_check(invocation->contexts, viz_list(document, "budgets", "Budgets"));
     price_show(context, NULL, MANIFEST_ROWS, document);
-    policy_show_suppressions(context->settings->policy, findings, document);
+    suppressions_show(findings, document);
     show_tally(findings, complete, document);
     views_show(context, findings, invocation->format, document);
     findings_free(findings);

@@ -1,7 +1,8 @@
 /* Applies suppressions, and accounts for them. */
+#include "findings/suppressions.h"
+
 #include "core/glob.h"
 #include "policy/leak_rules.h"
-#include "policy/policy.h"
 
 static bool selects(const struct suppression *suppression, const struct finding *finding)
 {
@@ -31,8 +32,9 @@ static bool covers(const struct suppression *suppression, const struct finding *
            selects(suppression, finding);
 }
 
-const struct suppression *policy_suppression(struct policy *policy, const struct finding *finding)
+const struct suppression *suppression_of(const struct finding *finding)
 {
+    const struct policy *policy = finding->context->settings->policy;
     const struct suppression *first = NULL;
     for (unsigned i = 0; i < policy->suppressions->len; i++) {
         struct suppression *suppression = policy->suppressions->pdata[i];
@@ -62,9 +64,9 @@ static void show_idle(const struct policy *policy, struct viz_node *list, bool e
     }
 }
 
-void policy_show_suppressions(const struct policy *policy, const struct findings *findings,
-                              struct viz_node *document)
+void suppressions_show(const struct findings *findings, struct viz_node *document)
 {
+    const struct policy *policy = findings->context->settings->policy;
     struct viz_node *list = viz_list(document, "suppressed", "Suppressed");
     for (unsigned i = 0; i < findings->suppressed->len; i++)
         finding_show(findings->suppressed->pdata[i], list)->emphasis = VIZ_MUTED;

@@ -1,0 +1,17 @@
+/* The policy's suppressions, as they meet findings. */
+#ifndef REPORT_SUPPRESSIONS_H
+#define REPORT_SUPPRESSIONS_H
+
+#include "findings/finding.h"
+#include "policy/policy.h"
+
+/*
+ * The suppression that covers a finding, or NULL. Ask before merging, for each stack, and again
+ * once the finding is signed, for signatures and for bounds on its totals.
+ */
+const struct suppression *suppression_of(const struct finding *finding);
+
+/* Lists what was suppressed, and the suppressions that are unused or have expired. */
+void suppressions_show(const struct findings *findings, struct viz_node *document);
+
+#endif
