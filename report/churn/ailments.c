@@ -1,7 +1,8 @@
 /* Examines each stay of a history. */
 #include "churn/ailments.h"
 
-#include "churn/waste.h"
+#include "core/numbers.h"
+#include "core/stack_lines.h"
 
 struct clinic {
     const struct history *history;
@@ -24,7 +25,7 @@ static void diagnose(const struct clinic *clinic, const struct stay *stay, enum 
 static const struct stay *next_need(const struct clinic *clinic, const char **needs)
 {
     const struct stay *needed = NULL;
-    for (int64_t object; !needed && list_next_number(needs, &object);)
+    for (int64_t object; !needed && number_next(needs, &object);)
         needed = history_stay(clinic->history, object);
     return needed;
 }

@@ -2,7 +2,7 @@
 #ifndef REPORT_AILMENTS_H
 #define REPORT_AILMENTS_H
 
-#include "assets/history.h"
+#include "history/history.h"
 
 enum ailment {
     AILMENT_NONE,

@@ -1,11 +1,12 @@
 /* track churn: reloads, takes, the time that loads spend in each state, and missed prefetches. */
 #include "churn/churn.sql.h"
+#include "churn/finders.h"
 #include "churn/reloads.h"
-#include "churn/waste.h"
 #include "cli/commands.h"
 #include "core/site.h"
 #include "manifest/price.h"
 #include "views/views.h"
+#include "waste/page.h"
 
 static const char *verdict_on(const struct history *history, const struct reloading *found)
 {
@@ -196,10 +197,10 @@ static void show_misses(const struct waste_page *page, const struct history *his
 
 static struct viz_node *churn(struct invocation *invocation, GError **error)
 {
+    static const waste_finder finders[] = {find_reload_churn, find_storms, find_duplicates,
+                                           find_load_trouble, NULL};
     struct waste_page page;
-    unsigned kinds = KIND_BIT(KIND_RELOAD_CHURN) | KIND_BIT(KIND_ACQUIRE_STORM) |
-                     KIND_BIT(KIND_DUPLICATE_LOAD) | KIND_BIT(KIND_LOAD_HEALTH);
-    if (!waste_page_open(&page, invocation, kinds, error))
+    if (!waste_page_open(&page, invocation, finders, error))
         return NULL;
     struct viz_node *list = viz_list(page.document, "processes", NULL);
     bool any_assets = false;

@@ -1,6 +1,6 @@
 /* duplicate-load: copies of one asset that are in memory together, under any spelling. */
-#include "assets/keys.h"
-#include "churn/waste.h"
+#include "churn/finders.h"
+#include "history/keys.h"
 
 #include <string.h>
 

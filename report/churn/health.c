@@ -1,6 +1,6 @@
 /* load-health: one finding for each ailment of each line that requests loads. */
 #include "churn/ailments.h"
-#include "churn/waste.h"
+#include "churn/finders.h"
 #include "core/site.h"
 
 static const struct {

@@ -1,6 +1,6 @@
 /* reload-churn: one finding for each line that reloads, with what would cure it. */
 #include "churn/cure.h"
-#include "churn/waste.h"
+#include "churn/finders.h"
 
 enum { MOST_REPLAYS = 50 };
 

@@ -1,6 +1,8 @@
 /* Measures the gap before each reload, and looks for a change of scene in it. */
 #include "churn/reloads.h"
 
+#include "core/numbers.h"
+
 /* Unloads with no load between them. */
 struct wave {
     unsigned unloads_before; /* in the whole run, before this moment */
@@ -69,7 +71,7 @@ static int64_t quick_in_histogram(const struct history *history, const struct as
     double longest = context_threshold(history->context, THRESHOLD_CHURN_MAX_GAP);
     const char *text = asset->gaps;
     int64_t quick = 0, count;
-    for (int64_t least = 0; (double)least <= longest && list_next_number(&text, &count);
+    for (int64_t least = 0; (double)least <= longest && number_next(&text, &count);
          least = least ? 2 * least : 1)
         quick += count;
     return MAX(quick - asset->failures, 0);

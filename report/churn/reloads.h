@@ -2,7 +2,7 @@
 #ifndef REPORT_RELOADS_H
 #define REPORT_RELOADS_H
 
-#include "assets/culprits.h"
+#include "waste/culprits.h"
 
 /* An asset that was loaded again. */
 struct reloading {

@@ -1,6 +1,6 @@
 /* acquire-storm: one asset taken many times in a frame, or held an outlandish number of times. */
+#include "churn/finders.h"
 #include "churn/storms.sql.h"
-#include "churn/waste.h"
 
 struct rate {
     const struct asset *asset;

@@ -1,6 +1,18 @@
 /* The list of finders. */
 #include "findings/finders.h"
 
+#include "churn/finders.h"
+#include "frames/finders.h"
+
+static void find_waste(struct context *context, struct findings *findings)
+{
+    static const waste_finder in_order_of_kinds[] = {
+        find_reload_churn,  find_storms,       find_bursts, find_duplicates,
+        find_scene_overlap, find_load_trouble, NULL};
+    g_autoptr(GPtrArray) histories = histories_load(context);
+    waste_search(histories, in_order_of_kinds, findings);
+}
+
 static void (*const finders[])(struct context *context, struct findings *findings) = {
     find_reference_mistakes,
     find_reference_leaks,

@@ -9,7 +9,6 @@ void find_reference_leaks(struct context *context, struct findings *findings);
 void find_bad_frees(struct context *context, struct findings *findings);
 void find_lost(struct context *context, struct findings *findings);
 void find_stairs(struct context *context, struct findings *findings);
-void find_waste(struct context *context, struct findings *findings);
 
 /* Adds none, but tells the others what the probes know. */
 void complete_probed_findings(struct context *context, struct findings *findings);

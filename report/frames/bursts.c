@@ -1,6 +1,6 @@
 /* burst: frames of play that are far heavier than usual, one finding for each line behind them. */
-#include "churn/waste.h"
 #include "frames/bursts.sql.h"
+#include "frames/finders.h"
 #include "frames/sources.h"
 
 enum { MOST_FRAMES = 1000, FEWEST_SAMPLES = 16 };

@@ -1,5 +1,6 @@
 /* track frames: what each frame costs, the worst ones, and the peaks. */
 #include "cli/commands.h"
+#include "frames/finders.h"
 #include "frames/peak.h"
 #include "frames/sources.h"
 #include "manifest/price.h"
@@ -111,9 +112,9 @@ static void show_worst(const struct waste_page *page, const struct frame_table *
 
 static struct viz_node *frames(struct invocation *invocation, GError **error)
 {
+    static const waste_finder finders[] = {find_bursts, find_scene_overlap, NULL};
     struct waste_page page;
-    if (!waste_page_open(&page, invocation, KIND_BIT(KIND_BURST) | KIND_BIT(KIND_SCENE_OVERLAP),
-                         error))
+    if (!waste_page_open(&page, invocation, finders, error))
         return NULL;
     struct viz_node *list = viz_list(page.document, "processes", NULL);
     bool any_frames = false;

@@ -1,5 +1,5 @@
 /* scene-overlap: the peak of assets comes while an old scene has yet to make room for a new one. */
-#include "churn/waste.h"
+#include "frames/finders.h"
 
 struct scene {
     int64_t count, bytes;

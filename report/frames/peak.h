@@ -2,7 +2,7 @@
 #ifndef REPORT_PEAK_H
 #define REPORT_PEAK_H
 
-#include "churn/waste.h"
+#include "waste/page.h"
 
 void peak_show_heap(const struct waste_page *page, uint32_t process, struct viz_node *section);
 void peak_show_assets(const struct waste_page *page, const struct history *history,

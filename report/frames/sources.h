@@ -2,7 +2,7 @@
 #ifndef REPORT_FRAME_SOURCES_H
 #define REPORT_FRAME_SOURCES_H
 
-#include "assets/culprits.h"
+#include "waste/culprits.h"
 
 struct heavy_frame {
     int64_t number;

@@ -1,5 +1,6 @@
 /* over-release for blocks: freed twice, or freed without having been allocated. */
 #include "core/site.h"
+#include "core/stack_lines.h"
 #include "findings/finders.h"
 #include "heap/bad_frees.sql.h"
 
@@ -38,15 +39,8 @@ static void add_finding(struct context *context, struct findings *findings, stru
     finding->count = query_int(row, COUNT);
     finding->bytes = query_int(row, BYTES);
 
-    /* The first free, at the same remove from free() as the site. */
-    size_t shared = 0;
-    while (shared < MIN(stack->count, ended->count) && stack->frames[shared] != finding->site &&
-           stack->frames[shared] == ended->frames[shared])
-        shared++;
-    finding->release_site =
-        shared < ended->count
-            ? site_of(&(struct viz_stack){ended->count - shared, ended->frames + shared})
-            : NULL;
+    struct viz_stack first_free = stack_above_helpers(ended, stack, finding->site);
+    finding->release_site = site_of(&first_free);
     finding_add_stack(finding, "ended_stack", "first freed", ended);
     finding_add_stack(finding, "origin_stack", "allocated",
                       context_stack(context, query_int(row, ORIGIN_STACK)));

@@ -1,10 +1,9 @@
 /* Puts the scan's path from a root to a site's blocks into words. */
 #include "heap/holders.h"
 
+#include "core/numbers.h"
 #include "core/site.h"
 #include "heap/holders.sql.h"
-
-#include <string.h>
 
 enum { KIND, NAME, STACK, PATH, COUNT, BYTES };
 
@@ -40,9 +39,9 @@ static char *root_words(struct context *context, struct query *row)
 static GPtrArray *path_steps(struct context *context, struct query *row)
 {
     GPtrArray *steps = g_ptr_array_new();
-    for (char *at = (char *)query_text(row, PATH); at && (at = strpbrk(at, "0123456789"));) {
-        const struct viz_frame *step =
-            site_of(context_stack(context, g_ascii_strtoll(at, &at, 10)));
+    const char *path = query_text(row, PATH);
+    for (int64_t stack; number_next(&path, &stack);) {
+        const struct viz_frame *step = site_of(context_stack(context, stack));
         if (!steps->len || steps->pdata[steps->len - 1] != step)
             g_ptr_array_add(steps, (void *)step);
     }

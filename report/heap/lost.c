@@ -1,5 +1,6 @@
 /* lost: heap blocks that the scan could not reach, under the roots from which they hang. */
 #include "core/site.h"
+#include "core/stack_lines.h"
 #include "findings/finders.h"
 #include "heap/lost.sql.h"
 
@@ -25,10 +26,7 @@ static const struct viz_frame *own_line(const struct finding *finding, const str
     const struct viz_frame *best = site_of(part->stack);
     for (size_t i = 0; i < part->stack->count; i++) {
         const struct viz_frame *frame = part->stack->frames[i];
-        bool is_own = frame_owner(frame) == frame_owner(best);
-        for (size_t k = 0; is_own && k < finding->stack->count; k++)
-            is_own = frame != finding->stack->frames[k];
-        if (is_own)
+        if (frame_owner(frame) == frame_owner(best) && !stack_has(finding->stack, frame))
             return frame;
     }
     return finding->site;

@@ -2,8 +2,8 @@
 #include "lineage/choice.h"
 
 #include "core/glob.h"
+#include "holdings/causes.h"
 #include "lineage/choice.sql.h"
-#include "references/causes.h"
 
 #include <string.h>
 

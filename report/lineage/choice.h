@@ -2,7 +2,7 @@
 #ifndef REPORT_LINEAGE_CHOICE_H
 #define REPORT_LINEAGE_CHOICE_H
 
-#include "references/holdings.h"
+#include "holdings/holdings.h"
 
 /* Each may be NULL. With none, the objects of every finding are chosen. */
 struct choice {

@@ -2,7 +2,7 @@
 #include "lineage/sketch.h"
 
 #include "core/site.h"
-#include "references/wording.h"
+#include "holdings/holders.h"
 
 char *knot_name(const struct sketch *sketch, const struct knot *knot)
 {

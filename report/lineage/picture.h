@@ -2,8 +2,8 @@
 #ifndef REPORT_PICTURE_H
 #define REPORT_PICTURE_H
 
+#include "holdings/causes.h"
 #include "lineage/sketch.h"
-#include "references/causes.h"
 
 #define PICTURE_LIMITS ((struct sketch_limits){.objects = 6, .depth = 3, .fan = 6, .knots = 24})
 

@@ -2,7 +2,7 @@
 #include "lineage/sketch.h"
 
 #include "core/site.h"
-#include "references/wording.h"
+#include "holdings/causes.h"
 
 /* Ties that are alike, and whose far ends are alike. All up to `hold` is its identity. */
 struct bundle {
@@ -112,8 +112,7 @@ static unsigned knot_for(struct growth *growth, const struct bundle *bundle, str
     model.is_dead = bundle->traits & IS_DEAD;
     if (!(bundle->traits & IS_OBJECT)) {
         const struct hold *hold = model.hold = bundle->hold;
-        const struct place *place = holdings_place(sketch->holdings, hold->place);
-        bool is_global = place && g_str_equal(place->kind, "global");
+        bool is_global = place_is_global(holdings_place(sketch->holdings, hold->place));
         for (unsigned i = 0; is_global && i < sketch->knots->len; i++)
             if (sketch_knot(sketch, i)->hold && sketch_knot(sketch, i)->hold->place == hold->place)
                 return i;

@@ -2,7 +2,7 @@
 #ifndef REPORT_SKETCH_H
 #define REPORT_SKETCH_H
 
-#include "references/holdings.h"
+#include "holdings/holdings.h"
 
 enum knot_kind { KNOT_OBJECTS, KNOT_HOLDERS, KNOT_OTHERS };
 

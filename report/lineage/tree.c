@@ -32,10 +32,10 @@ static char *describe(const struct sketch *sketch, const struct knot *knot)
     if (knot->kind == KNOT_OBJECTS && knot->count == 1 && !knot->is_dead &&
         !sketch->holdings->moment.process) {
         const struct tracked *object = object_at(sketch->holdings, knot_example(knot));
-        g_string_append(text, object->kept                  ? " (kept on purpose)"
-                              : is_loading(object)          ? " (loading)"
-                              : object->state == STATE_IDLE ? " (idle)"
-                                                            : "");
+        g_string_append(text, object->kept                      ? " (kept on purpose)"
+                              : state_is_loading(object->state) ? " (loading)"
+                              : object->state == STATE_IDLE     ? " (idle)"
+                                                                : "");
     }
     return g_string_free(text, FALSE);
 }

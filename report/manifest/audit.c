@@ -1,7 +1,7 @@
 /* Lists what was loaded but not listed, listed but never used, or listed twice but for case. */
 #include "manifest/audit.h"
 
-#include "assets/keys.h"
+#include "history/keys.h"
 
 enum { MOST_COLUMNS = 6 };
 

@@ -2,7 +2,7 @@
 #ifndef REPORT_AUDIT_H
 #define REPORT_AUDIT_H
 
-#include "assets/history.h"
+#include "history/history.h"
 #include "manifest/manifest.h"
 
 /* People see `limit` rows of each list; programs get them all. */

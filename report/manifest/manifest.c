@@ -1,7 +1,7 @@
 /* Reads manifests, and finds the descriptor of a key. */
 #include "manifest/manifest.h"
 
-#include "assets/keys.h"
+#include "history/keys.h"
 #include "input/spelling.h"
 
 #include <string.h>

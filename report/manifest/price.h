@@ -2,7 +2,7 @@
 #ifndef REPORT_PRICE_H
 #define REPORT_PRICE_H
 
-#include "assets/history.h"
+#include "history/history.h"
 #include "policy/selector.h"
 
 /* Peaks and final figures are those of the worst process; the others are sums. */

@@ -1,6 +1,7 @@
 /* dead-owner, ref-cycle and unreleased: one finding for each cause. */
 #include "core/site.h"
 #include "findings/finders.h"
+#include "holdings/holders.h"
 #include "lineage/picture.h"
 #include "references/wording.h"
 

@@ -1,7 +1,8 @@
 /* over-release, stale-use and annotation: calls that were wrong when they were made. */
 #include "core/site.h"
+#include "core/stack_lines.h"
 #include "findings/finders.h"
-#include "references/anonymous.h"
+#include "holdings/anonymous.h"
 #include "references/mistakes.sql.h"
 
 enum { KIND, PROCESS, TYPE, KEY, STACK, ENDED_STACK, ORIGIN_STACK, COUNT };
@@ -89,18 +90,12 @@ static bool is_unbalanced(struct query *row)
     return g_strcmp0(query_text(row, KIND), "released-unbalanced") == 0;
 }
 
-/* The earlier release, at the same remove from the annotation as the site. */
 static const struct viz_frame *earlier_line(const struct finding *finding,
                                             const struct viz_stack *ended)
 {
-    const struct viz_stack *stack = finding->stack;
-    size_t shared = 0;
-    while (shared < MIN(stack->count, ended->count) && stack->frames[shared] != finding->site &&
-           stack->frames[shared] == ended->frames[shared])
-        shared++;
+    struct viz_stack rest = stack_above_helpers(ended, finding->stack, finding->site);
     const struct viz_frame *line = NULL;
-    site_lines(&(struct viz_stack){ended->count - shared, ended->frames + shared}, !shared, &line,
-               1);
+    site_lines(&rest, rest.count == ended->count, &line, 1);
     return line;
 }
 

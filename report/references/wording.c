@@ -1,12 +1,10 @@
 /* The sentences of the findings on leaked references and objects. */
 #include "references/wording.h"
 
-static bool is_global(const struct place *place)
-{
-    return place && g_str_equal(place->kind, "global");
-}
+#include "holdings/holders.h"
 
-char *words_for_objects(const struct holdings *holdings, uint32_t example, int64_t count)
+/* `Texture "wall.png"`, or with a count above 1, "12 Texture objects". */
+static char *words_for_objects(const struct holdings *holdings, uint32_t example, int64_t count)
 {
     const char *type = object_source(holdings, example)->type;
     if (count > 1)
@@ -17,40 +15,6 @@ char *words_for_objects(const struct holdings *holdings, uint32_t example, int64
         return g_strdup_printf("%s \"%s\"", VIZ_WORDS(viz_text(type ?: "object")),
                                VIZ_WORDS(viz_text(key)));
     return g_strdup_printf("1 %s", VIZ_WORDS(viz_text(type ?: "object")));
-}
-
-char *words_for_holder(const struct holdings *holdings, const struct hold *hold)
-{
-    const struct place *place = holdings_place(holdings, hold->place);
-    if (hold->holder != NO_INDEX)
-        return g_strdup(object_source(holdings, hold->holder)->type ?: "object");
-    if (is_global(place))
-        return g_strconcat("global ", place->name, NULL);
-    if (place && g_str_equal(place->kind, "pool"))
-        return g_strconcat("block of ", place->name ? "pool " : "a pool", place->name, NULL);
-    if (place)
-        return g_strdup("heap block");
-    return g_strdup(hold->with == HELD_WITH_HOLDER   ? "variable"
-                    : hold->with == HELD_WITH_HANDLE ? "unbound handle"
-                                                     : "unnamed holder");
-}
-
-uint32_t holder_origin_stack(const struct holdings *holdings, const struct hold *hold)
-{
-    const struct place *place = holdings_place(holdings, hold->place);
-    return hold->holder != NO_INDEX ? object_source(holdings, hold->holder)->stack
-           : place                  ? place->allocated_stack
-                                    : 0;
-}
-
-uint32_t holder_end_stack(const struct holdings *holdings, const struct hold *hold)
-{
-    const struct place *place = holdings_place(holdings, hold->place);
-    if (!hold->is_dead)
-        return 0;
-    uint32_t destroyed =
-        hold->holder != NO_INDEX ? object_at(holdings, hold->holder)->ended_stack : 0;
-    return destroyed ?: place ? place->freed_stack : 0;
 }
 
 static char *references_message(const struct holdings *holdings, const struct cause *cause,
@@ -75,7 +39,7 @@ static char *references_message(const struct holdings *holdings, const struct ca
         g_string_append_printf(text, "; %s (%s) %s %s", is_one ? "its holder" : "their holders",
                                holder, is_one ? "was" : "were",
                                hold->holder == NO_INDEX ? "freed" : "destroyed");
-    else if (is_global(holdings_place(holdings, hold->place)) && hold->holder == NO_INDEX)
+    else if (place_is_global(holdings_place(holdings, hold->place)) && hold->holder == NO_INDEX)
         g_string_append_printf(text, "; held by the %s", holder);
     return g_string_free(text, FALSE);
 }
@@ -142,7 +106,7 @@ static const char *reference_advice(const struct holdings *holdings, const struc
     if (cause->piles_up || (hold->with == HELD_WITH_HOLDER && hold->count > hold->holders))
         return "Check for a holder that takes again without releasing what it had, then for a "
                "queue or listener list that only grows.";
-    if (is_global(place))
+    if (place_is_global(place))
         return "A global or singleton holds it. Release it at shutdown, or take it between "
                "track_keep_begin and track_keep_end if it stays on purpose.";
     if (place)
@@ -167,7 +131,7 @@ char *cause_advice(const struct holdings *holdings, const struct cause *cause)
     if (cause->kind == KIND_REF_CYCLE)
         return g_strdup("Make one link of the cycle weak, or break it before the last holder "
                         "outside lets go.");
-    if (cause->kind == KIND_UNRELEASED && is_loading(object))
+    if (cause->kind == KIND_UNRELEASED && state_is_loading(object->state))
         return g_strdup("This is a load that never finished. Check that it is published or failed "
                         "on every path, also when it is cancelled.");
     return g_strdup(cause->counts_objects ? object_advice(holdings, cause)

@@ -2,7 +2,7 @@
 #include "stairs/stairs.h"
 
 #include "heap/holders.h"
-#include "references/survivors.h"
+#include "holdings/survivors.h"
 
 enum { MOST_POINTS = 200, MOST_FOLLOWERS = 10 };
 

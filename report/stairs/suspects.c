@@ -4,8 +4,8 @@
  */
 #include "stairs/stairs.h"
 
-#include "assets/culprits.h"
 #include "core/site.h"
+#include "core/stack_lines.h"
 #include "stairs/suspects.sql.h"
 
 enum { MOST_SUSPECTS = 5 };
@@ -18,15 +18,6 @@ struct calls {
     double distance;
     size_t kinship; /* with a release that was made just as often */
 };
-
-static size_t shared_callers(const struct viz_stack *a, const struct viz_stack *b)
-{
-    size_t shared = 0;
-    while (shared < MIN(a->count, b->count) &&
-           a->frames[a->count - 1 - shared] == b->frames[b->count - 1 - shared])
-        shared++;
-    return shared;
-}
 
 static int likeliest_first(const void *left, const void *right)
 {
@@ -67,7 +58,8 @@ static GArray *rank_takes(struct context *context, const struct stair *stair)
         for (unsigned k = 0; k < releases->len; k++) {
             const struct calls *release = &g_array_index(releases, struct calls, k);
             if (release->count == -take->count)
-                take->kinship = MAX(take->kinship, shared_callers(take->stack, release->stack));
+                take->kinship =
+                    MAX(take->kinship, stack_shared_callers(take->stack, release->stack));
         }
     }
     g_array_sort(takes, likeliest_first);

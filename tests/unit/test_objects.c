@@ -5,8 +5,8 @@
 
 #undef fail /* check and the report both have one */
 
+#include "holdings/holdings.h"
 #include "objects/objects.h"
-#include "references/holdings.h"
 #include "store/store.h"
 
 #include <glib/gstdio.h>

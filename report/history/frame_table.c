@@ -1,7 +1,7 @@
 /* Loads the rows of frames, and says what is usual among them. */
-#include "frames/frame_table.h"
+#include "history/frame_table.h"
 
-#include "frames/frame_table.sql.h"
+#include "history/frame_table.sql.h"
 
 #include <stdlib.h>
 

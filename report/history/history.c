@@ -1,22 +1,11 @@
 /* Loads assets and their stays, and puts arrivals and departures in order. */
-#include "assets/history.h"
+#include "history/history.h"
 
-#include "assets/history.sql.h"
-#include "assets/keys.h"
+#include "core/numbers.h"
+#include "history/history.sql.h"
+#include "history/keys.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-bool list_next_number(const char **text, int64_t *number)
-{
-    if (!*text)
-        return false;
-    const char *start = *text + strspn(*text, "[, ");
-    char *end = NULL;
-    *number = strtoll(start, &end, 10);
-    *text = end;
-    return end != start;
-}
 
 static void load_assets(struct history *history)
 {
@@ -114,7 +103,7 @@ static struct stay read_stay(const struct history *history, struct query *row)
     stay.filled =
         (struct instant){query_int(row, FILLED), query_int(row, FILLED + 1), stay.loaded.epoch};
     const char *times = query_text(row, TIMES);
-    for (int i = 0; i < STATE_LIMIT && list_next_number(&times, &stay.ns_in_state[i]); i++)
+    for (int i = 0; i < STATE_LIMIT && number_next(&times, &stay.ns_in_state[i]); i++)
         continue;
     if (stay.unloaded.ns == NEVER)
         stay.ns_in_state[stay.state] += MAX(history->end_ns - stay.state_ns, 0);

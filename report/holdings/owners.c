@@ -2,7 +2,7 @@
  * A line's references belong to objects of a type if the function that makes those objects takes
  * them, or the one that destroys them releases them, and as large a share of both is left.
  */
-#include "references/owners.h"
+#include "holdings/owners.h"
 
 #include "core/site.h"
 #include "probes/record.h"
@@ -49,10 +49,8 @@ static void free_stock(void *stock)
 
 static bool lacks_owner(const struct holdings *holdings, const struct hold *hold)
 {
-    if (hold->holder != NO_INDEX || hold->is_dead || !hold->count)
-        return false;
-    const struct place *place = holdings_place(holdings, hold->place);
-    return !place || !g_str_equal(place->kind, "global");
+    return hold->holder == NO_INDEX && !hold->is_dead && hold->count &&
+           !place_is_global(holdings_place(holdings, hold->place));
 }
 
 /* The stock of each source that may matter, or NULL. */

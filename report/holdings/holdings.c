@@ -1,13 +1,13 @@
 /* Loads the object tables into flat arrays, in one pass over each. */
-#include "references/holdings.h"
+#include "holdings/holdings.h"
 
+#include "core/numbers.h"
 #include "core/site.h"
-#include "references/anonymous.h"
-#include "references/causes.h"
-#include "references/helpers.h"
-#include "references/holdings.sql.h"
-#include "references/numbers.h"
-#include "references/owners.h"
+#include "holdings/anonymous.h"
+#include "holdings/causes.h"
+#include "holdings/helpers.h"
+#include "holdings/holdings.sql.h"
+#include "holdings/owners.h"
 
 #include <stdlib.h>
 
@@ -102,7 +102,7 @@ static void load_holds(struct loader *loader, const char *held, struct tracked *
 {
     struct holdings *holdings = loader->holdings;
     object->first_hold = holdings->holds->len;
-    for (int64_t field[FIELDS]; numbers_next(&held, field, FIELDS);) {
+    for (int64_t field[FIELDS]; numbers_next_row(&held, field, FIELDS);) {
         struct hold hold = {.object = holdings->objects->len,
                             .source = holdings_find_source(holdings, field[SITE]),
                             .holder = field[HOLDER] ? 0 : NO_INDEX, /* until ids are resolved */

@@ -1,7 +1,7 @@
 /* Sums the references that concern one source by their holders. */
-#include "references/survivors.h"
+#include "holdings/survivors.h"
 
-#include "references/wording.h"
+#include "holdings/holders.h"
 
 enum { MOST_SHOWN = 3 };
 

@@ -2,7 +2,7 @@
 #ifndef REPORT_LINES_H
 #define REPORT_LINES_H
 
-#include "references/causes.h"
+#include "holdings/causes.h"
 
 /* Sets the line of each root's source. Gives, for each source, how much of it the roots are. */
 int64_t *lines_choose(const struct holdings *holdings, const GArray *roots);

@@ -2,19 +2,9 @@
 #ifndef REPORT_ASSET_HISTORY_H
 #define REPORT_ASSET_HISTORY_H
 
-#include "frames/frame_table.h"
-
-/* The numbers of track_state. */
-enum load_state {
-    STATE_UNLOADED,
-    STATE_QUEUED,
-    STATE_READING,
-    STATE_PROCESSING,
-    STATE_READY,
-    STATE_FAILED,
-    STATE_IDLE,
-    STATE_LIMIT
-};
+#include "core/arrays.h"
+#include "history/frame_table.h"
+#include "history/load_state.h"
 
 /* The time of what did not happen. */
 #define NEVER INT64_MAX
@@ -75,12 +65,6 @@ struct history {
     unsigned peak;    /* the first moment with the most bytes */
 };
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable. */
-#define EACH(type, item, array)                      \
-    for (type *item = (type *)(void *)(array)->data; \
-         item && item < (type *)(void *)(array)->data + (array)->len; item++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* A history for each process that has objects, frames or pools, or else for the largest. */
 GPtrArray *histories_load(struct context *context);
 
@@ -120,13 +104,5 @@ static inline int64_t stay_end_stack(const struct stay *stay)
 {
     return stay->release_stack ?: stay->unload_stack;
 }
-
-static inline bool state_is_loading(enum load_state state)
-{
-    return state >= STATE_QUEUED && state <= STATE_PROCESSING;
-}
-
-/* Reads the next number of a JSON array of them, and moves `text` past it. */
-bool list_next_number(const char **text, int64_t *number);
 
 #endif

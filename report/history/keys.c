@@ -1,5 +1,5 @@
 /* Keys are compared as texts: the files need not exist where the record is read. */
-#include "assets/keys.h"
+#include "history/keys.h"
 
 #include <string.h>
 

@@ -1,10 +1,9 @@
 /* The survivors of one type in one process are one problem; those kept on purpose are another. */
-#include "references/anonymous.h"
+#include "holdings/anonymous.h"
 
-#include "references/anonymous.sql.h"
-#include "references/numbers.h"
-
-#include <string.h>
+#include "core/numbers.h"
+#include "core/stack_lines.h"
+#include "holdings/anonymous.sql.h"
 
 enum { MOST_HISTORIES = 32 };
 enum { CALL_TAKE, CALL_RELEASE };
@@ -116,7 +115,7 @@ static bool is_in_doubt(const struct holdings *holdings, const struct hold *hold
 
 static void read_tally(struct tally *tally, const char *text, int sign)
 {
-    for (int64_t cell[2]; numbers_next(&text, cell, G_N_ELEMENTS(cell));)
+    for (int64_t cell[2]; numbers_next_row(&text, cell, G_N_ELEMENTS(cell));)
         tally_add(tally, (uint32_t)cell[0],
                   sign * CLAMP(cell[1], -(INT64_MAX >> 20), INT64_MAX >> 20));
 }
@@ -136,7 +135,7 @@ static GArray *load_history(struct context *context, int64_t object)
     g_autoptr(GArray) history = g_array_new(FALSE, FALSE, sizeof(struct call_count));
     struct query *row = record_query(context->record, SQL_history, "i", object);
     const char *text = query_next(row) ? query_text(row, 0) : NULL;
-    for (int64_t call[2]; numbers_next(&text, call, G_N_ELEMENTS(call));) {
+    for (int64_t call[2]; numbers_next_row(&text, call, G_N_ELEMENTS(call));) {
         if (call[0] != CALL_TAKE && call[0] != CALL_RELEASE)
             return NULL;
         struct call_count entry = {(uint32_t)call[1], call[0] == CALL_TAKE ? 1 : -1};
@@ -238,15 +237,6 @@ static void solve(struct holdings *holdings, struct problem *problem)
     }
 }
 
-static bool passes_through(struct context *context, uint32_t id, const struct viz_frame *line)
-{
-    const struct viz_stack *stack = context_stack(context, id);
-    for (size_t i = 0; i < stack->count; i++)
-        if (stack->frames[i] == line)
-            return true;
-    return false;
-}
-
 /* Holds of the blamed line keep what is known of their holders; the rest have none. */
 static void add_share(struct holdings *holdings, uint32_t object, uint32_t source, int64_t count,
                       GArray *holds)
@@ -262,7 +252,7 @@ static void add_share(struct holdings *holdings, uint32_t object, uint32_t sourc
         inferred->tag = inferred->tag ?: guess->tag;
         bool may_have_let_go = old->is_dead && guess->guessed;
         if (!old->count || may_have_let_go ||
-            !passes_through(holdings->context, guess->stack, inferred->line))
+            !stack_has(context_stack(holdings->context, guess->stack), inferred->line))
             continue;
         struct hold hold = *old;
         hold.source = source;

@@ -1,9 +1,7 @@
 /* Lays weights over the site chooser. */
-#include "assets/culprits.h"
+#include "waste/culprits.h"
 
 #include "core/site.h"
-
-#include <string.h>
 
 struct culprits {
     struct context *context;
@@ -11,31 +9,6 @@ struct culprits {
     GHashTable *known; /* stacks */
     GHashTable *sites; /* stack to frame */
 };
-
-guint stack_hash(const void *stack)
-{
-    const struct viz_stack *lines = stack;
-    guint hash = 0;
-    for (size_t i = 0; i < lines->count; i++)
-        hash = hash * 31 + g_direct_hash(lines->frames[i]);
-    return hash;
-}
-
-gboolean stack_equal(const void *left, const void *right)
-{
-    const struct viz_stack *a = left, *b = right;
-    return a == b ||
-           (a->count == b->count &&
-            (!a->count || memcmp(a->frames, b->frames, a->count * sizeof *a->frames) == 0));
-}
-
-bool stack_has(const struct viz_stack *stack, const struct viz_frame *frame)
-{
-    for (size_t i = 0; i < stack->count; i++)
-        if (stack->frames[i] == frame)
-            return true;
-    return false;
-}
 
 static struct culprits *culprits_with(struct context *context, struct site_chooser *chooser)
 {

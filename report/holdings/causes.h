@@ -2,7 +2,7 @@
 #ifndef REPORT_CAUSES_H
 #define REPORT_CAUSES_H
 
-#include "references/roots.h"
+#include "holdings/roots.h"
 
 /* The objects from one source that a cause keeps alive. */
 struct pinned {

@@ -2,14 +2,9 @@
 #ifndef REPORT_CULPRITS_H
 #define REPORT_CULPRITS_H
 
-#include "assets/history.h"
+#include "core/stack_lines.h"
 #include "findings/finding.h"
-
-/* Stacks count as one if they name the same lines, as those of an unrolled loop do. */
-guint stack_hash(const void *stack);
-gboolean stack_equal(const void *left, const void *right);
-
-bool stack_has(const struct viz_stack *stack, const struct viz_frame *frame);
+#include "history/history.h"
 
 struct culprits *culprits_new(struct context *context);
 struct culprits *culprits_for_references(struct context *context); /* skips retain() and the like */

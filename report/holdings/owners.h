@@ -2,7 +2,7 @@
 #ifndef REPORT_OWNERS_H
 #define REPORT_OWNERS_H
 
-#include "references/holdings.h"
+#include "holdings/holdings.h"
 
 void owners_presume(struct holdings *holdings);
 

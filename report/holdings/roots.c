@@ -1,9 +1,9 @@
 /* Judges each reference that no live object holds, then looks for cycles among what is unexplained.
  */
-#include "references/roots.h"
+#include "holdings/roots.h"
 
+#include "holdings/roots.sql.h"
 #include "probes/record.h"
-#include "references/roots.sql.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Groups the roots by their lines, and follows what each group pins. */
-#include "references/causes.h"
+#include "holdings/causes.h"
 
-#include "references/lines.h"
+#include "holdings/lines.h"
 
 /* Causes may pin the same things. Once that has cost a pass over the graph, the first has them. */
 enum { LEAST_BUDGET = 1000000 };

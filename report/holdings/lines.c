@@ -1,5 +1,5 @@
 /* Shows the site chooser how many of each stack's takes or objects are guilty. */
-#include "references/lines.h"
+#include "holdings/lines.h"
 
 #include "core/site.h"
 

@@ -2,10 +2,10 @@
  * A true retain() makes every take of its type, on one line, except the first in the function that
  * creates the object. So level_release(), which is one release among many, keeps its line.
  */
-#include "references/helpers.h"
+#include "holdings/helpers.h"
 
 #include "core/site.h"
-#include "references/helpers.sql.h"
+#include "holdings/helpers.sql.h"
 
 enum { CREATIONS, TAKES };
 enum { MOST_POINTER_FRAMES = 8 };

@@ -5,12 +5,13 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /*
  * Reads the next innermost array of `*text` into `count` numbers, padded with zeros. It is made by
  * hand, since a large record has tens of millions of them. False at the end, or for NULL.
  */
-static inline bool numbers_next(const char **text, int64_t *numbers, size_t count)
+static inline bool numbers_next_row(const char **text, int64_t *numbers, size_t count)
 {
     const char *at = *text;
     while (at && *at && !(at[0] == '[' && at[1] != '['))
@@ -26,6 +27,19 @@ static inline bool numbers_next(const char **text, int64_t *numbers, size_t coun
     }
     *text = at;
     return true;
+}
+
+/* Reads the next number of a flat array, and moves `*text` past it. False at the end, or for NULL.
+ */
+static inline bool number_next(const char **text, int64_t *number)
+{
+    if (!*text)
+        return false;
+    const char *start = *text + strspn(*text, "[, ");
+    char *end = NULL;
+    *number = g_ascii_strtoll(start, &end, 10);
+    *text = end;
+    return end != start;
 }
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef REPORT_ANONYMOUS_H
 #define REPORT_ANONYMOUS_H
 
+#include "holdings/holdings.h"
 #include "inference/inference.h"
-#include "references/holdings.h"
 
 struct anonymous *anonymous_new(struct holdings *holdings);
 

@@ -2,7 +2,7 @@
 #ifndef REPORT_ROOTS_H
 #define REPORT_ROOTS_H
 
-#include "references/holdings.h"
+#include "holdings/holdings.h"
 
 struct root {
     enum kind kind;

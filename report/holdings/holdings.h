@@ -2,7 +2,9 @@
 #ifndef REPORT_HOLDINGS_H
 #define REPORT_HOLDINGS_H
 
+#include "core/arrays.h"
 #include "findings/finding.h"
+#include "history/load_state.h"
 
 #define NO_INDEX UINT32_MAX
 
@@ -10,7 +12,6 @@
 enum origin { ORIGIN_CREATED, ORIGIN_REFERENCED, ORIGIN_NAMED, ORIGIN_INHERITED };
 enum held_with { HELD_WITH_NOTHING, HELD_WITH_HOLDER, HELD_WITH_HANDLE };
 enum guess { GUESSED_NOTHING, GUESSED_AMONG_ADDRESSES, GUESSED_AMONG_ALL };
-enum load_state { STATE_QUEUED = 1, STATE_PROCESSING = 3, STATE_READY = 4, STATE_IDLE = 6 };
 
 enum source_kind { SOURCE_OBJECTS, SOURCE_REFERENCES, SOURCE_ANONYMOUS, SOURCE_INFERRED };
 
@@ -119,14 +120,14 @@ static inline struct source *object_source(const struct holdings *holdings, uint
     return source_at(holdings, object_at(holdings, object)->source);
 }
 
+static inline bool place_is_global(const struct place *place)
+{
+    return place && g_str_equal(place->kind, "global");
+}
+
 static inline bool has_live_holder(const struct hold *hold)
 {
     return hold->holder != NO_INDEX && !hold->is_dead;
-}
-
-static inline bool is_loading(const struct tracked *object)
-{
-    return object->state >= STATE_QUEUED && object->state <= STATE_PROCESSING;
 }
 
 #endif

@@ -1,0 +1,28 @@
+/* The parts that the documents of `track churn` and `track frames` share. */
+#ifndef REPORT_WASTE_PAGE_H
+#define REPORT_WASTE_PAGE_H
+
+#include "cli/command.h"
+#include "waste/waste.h"
+
+struct waste_page {
+    struct context *context;
+    GPtrArray *histories;
+    struct viz_node *document;
+    unsigned limit; /* on the rows of each table */
+};
+
+extern const struct command_option waste_options[];
+
+/* Opens the record, and starts a document with what `finders` find. */
+bool waste_page_open(struct waste_page *page, struct invocation *invocation,
+                     const waste_finder *finders, GError **error);
+
+/* The section of one process, in `list`. */
+struct viz_node *waste_page_process(const struct waste_page *page, struct viz_node *list,
+                                    const struct history *history);
+
+/* Says how many of `rows` the limit left out. */
+void waste_page_omitted(const struct waste_page *page, struct viz_node *section, unsigned rows);
+
+#endif

@@ -1,0 +1,28 @@
+/* What the finders of waste, as opposed to leaks, have in common. churn/ and frames/ have them. */
+#ifndef REPORT_WASTE_WASTE_H
+#define REPORT_WASTE_WASTE_H
+
+#include "waste/culprits.h"
+
+enum { EVIDENCE_ROWS = 10 };
+
+#define KIND_BIT(kind) (1U << (kind))
+
+/* Each sees the findings of those before it, and leaves to them what they explain. */
+typedef void (*waste_finder)(const struct history *history, struct findings *findings);
+
+/* `finders` ends with NULL. */
+void waste_search(const GPtrArray *histories, const waste_finder *finders,
+                  struct findings *findings);
+
+/* Folds `effect` into an earlier finding of one of `kinds` whose call led to it. */
+void waste_fold(struct findings *findings, const struct finding *effect, unsigned kinds);
+
+/*
+ * Folds `effect` into a leak of objects of its type. If there is none, but what it is about was
+ * never torn down, a leak of another type is taken to pin it.
+ */
+void waste_fold_into_leak(struct findings *findings, const struct finding *effect,
+                          bool outlived_teardown);
+
+#endif
