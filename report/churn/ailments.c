@@ -58,10 +58,10 @@ static bool is_stuck(const struct history *history, const struct stay *stay)
     if (!is_pending && !ended_too_late(history, stay))
         return false;
     int64_t ns = MIN(stay->unloaded.ns, history->end_ns) - stay->loaded.ns;
-    return (double)ns >= context_threshold(context, THRESHOLD_HEALTH_STUCK_TIME) ||
+    return (double)ns >= context_threshold(context, THRESHOLD_HEALTH_MIN_STUCK_TIME) ||
            (!history->is_running && lasted_to_the_end(history, stay) &&
             (double)frames_since(history, stay, stay->loaded.frame) >=
-                context_threshold(context, THRESHOLD_HEALTH_STUCK_FRAMES));
+                context_threshold(context, THRESHOLD_HEALTH_MIN_STUCK_FRAMES));
 }
 
 static void check_progress(const struct clinic *clinic, const struct stay *stay)
@@ -107,7 +107,7 @@ static void check_teardown(const struct clinic *clinic, unsigned first, unsigned
             last_old = i;
         }
     }
-    if (old_unloads < context_threshold(context, THRESHOLD_HEALTH_TEARDOWN_UNLOADS) ||
+    if (old_unloads < context_threshold(context, THRESHOLD_HEALTH_MIN_TEARDOWN_UNLOADS) ||
         !old_unloads ||
         2 * history_moment(history, last_old)->bytes >
             history_moment(history, first_old - 1)->bytes)
@@ -174,7 +174,7 @@ static void check_use(const struct clinic *clinic, const struct stay *stay)
     int64_t frames = idle_frames(history, stay);
     if (lasted_to_the_end(history, stay) &&
         (double)frames >=
-            MAX(context_threshold(history->context, THRESHOLD_HEALTH_IDLE_FRAMES), 1) &&
+            MAX(context_threshold(history->context, THRESHOLD_HEALTH_MIN_IDLE_FRAMES), 1) &&
         (!patient || frames > 2 * idle_frames(history, patient)))
         diagnose(clinic, stay, stay->state == STATE_IDLE ? AILMENT_IDLE : AILMENT_UNREFERENCED,
                  NULL);

@@ -72,7 +72,7 @@ static bool is_mostly_unused(const struct history *history, const struct ward *w
                 stack_has(context_stack(history->context, stay->load_stack), ward->share.site);
     return (double)ward->share.count >
            (double)(used + ward->share.count) *
-               context_threshold(history->context, THRESHOLD_HEALTH_UNUSED_SHARE);
+               context_threshold(history->context, THRESHOLD_HEALTH_MAX_UNUSED_SHARE);
 }
 
 static void show_cases(const struct ward *ward, struct viz_node *details)

@@ -38,7 +38,8 @@ int64_t reload_gap(const struct stay *stay)
 bool reload_is_quick(const struct history *history, const struct stay *stay)
 {
     return history->frames->count &&
-           (double)reload_gap(stay) <= context_threshold(history->context, THRESHOLD_CHURN_MAX_GAP);
+           (double)reload_gap(stay) <=
+               context_threshold(history->context, THRESHOLD_CHURN_MAX_GAP_FRAMES);
 }
 
 /* A cache that thrashes also unloads several at once, but does so all the time. */
@@ -49,10 +50,12 @@ static bool left_with_a_scene(const struct history *history, const struct wave *
     const struct wave *wave = &waves[stay->departure];
     unsigned meanwhile = waves[wave->first].unloads_before - waves[stay->arrival].unloads_before;
     double frames = (double)(stay->unloaded.frame - stay->loaded.frame);
-    if (frames < context_threshold(context, THRESHOLD_CHURN_MIN_VISIT) || meanwhile > wave->size)
+    if (frames < context_threshold(context, THRESHOLD_CHURN_MIN_VISIT_FRAMES) ||
+        meanwhile > wave->size)
         return false;
-    return wave->size >= context_threshold(context, THRESHOLD_CHURN_SCENE_ASSETS) ||
-           (wave->leaves_nothing && frames > context_threshold(context, THRESHOLD_CHURN_MAX_GAP));
+    return wave->size >= context_threshold(context, THRESHOLD_CHURN_MIN_SCENE_ASSETS) ||
+           (wave->leaves_nothing &&
+            frames > context_threshold(context, THRESHOLD_CHURN_MAX_GAP_FRAMES));
 }
 
 static bool is_new_visit(const struct history *history, const struct wave *waves,
@@ -68,7 +71,7 @@ static bool is_new_visit(const struct history *history, const struct wave *waves
 /* Past the limit on stays there is only a histogram of gaps, by powers of two. */
 static int64_t quick_in_histogram(const struct history *history, const struct asset *asset)
 {
-    double longest = context_threshold(history->context, THRESHOLD_CHURN_MAX_GAP);
+    double longest = context_threshold(history->context, THRESHOLD_CHURN_MAX_GAP_FRAMES);
     const char *text = asset->gaps;
     int64_t quick = 0, count;
     for (int64_t least = 0; (double)least <= longest && number_next(&text, &count);

@@ -145,7 +145,7 @@ void find_scene_overlap(const struct history *history, struct findings *findings
     const struct context *context = history->context;
     if (!history->timeline->len || context_process(context, history->process)->damaged ||
         (double)history_peak_bytes(history) <
-            context_threshold(context, THRESHOLD_OVERLAP_MIN_PEAK))
+            context_threshold(context, THRESHOLD_OVERLAP_MIN_PEAK_BYTES))
         return;
     g_autoptr(GArray) loads = g_array_new(FALSE, FALSE, sizeof(struct share));
     g_autoptr(GArray) unloads = g_array_new(FALSE, FALSE, sizeof(struct share));

@@ -128,7 +128,7 @@ static void blame_group(struct solver *solver, const struct column_set *group,
         return;
     }
     const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
-    double sure = context_threshold(table->context, THRESHOLD_BLAME_CERTAINTY);
+    double sure = context_threshold(table->context, THRESHOLD_BLAME_MIN_CERTAINTY);
     add_leak(solver, group, suspects, MIN(first->odds, first->plain_odds) >= sure);
 }
 

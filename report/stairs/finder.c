@@ -77,7 +77,7 @@ static const char *doubt_of(const struct context *context, const struct stair *s
         return "It is enlarged at the pace of a container that is filled steadily. ";
     if (stair->staircase->verdict.strength == STRENGTH_STRONG)
         return "Record without sampling to be sure. ";
-    return stair->staircase->cycles < context_threshold(context, THRESHOLD_STAIRS_UNEVEN_CYCLES)
+    return stair->staircase->cycles < context_threshold(context, THRESHOLD_STAIRS_MIN_UNEVEN_CYCLES)
                ? "There are too few cycles to rule out a warm-up or a high-water mark. "
                : "The steps are too few or too uneven to be sure; a longer run would tell. ";
 }
@@ -86,8 +86,8 @@ static char *advice_of(const struct context *context, const struct stair *stair)
 {
     GString *advice = g_string_new(doubt_of(context, stair));
     double needed = context_threshold(context, stair->staircase->verdict.shape == STEPS_EQUAL
-                                                   ? THRESHOLD_STAIRS_EQUAL_CYCLES
-                                                   : THRESHOLD_STAIRS_UNEVEN_CYCLES);
+                                                   ? THRESHOLD_STAIRS_MIN_EQUAL_CYCLES
+                                                   : THRESHOLD_STAIRS_MIN_UNEVEN_CYCLES);
     if (stair->strength < STRENGTH_STRONG && stair->timeline->has_marks &&
         stair->staircase->cycles < needed)
         g_string_append_printf(advice, "Run %.0f or more. ", needed);
@@ -212,8 +212,8 @@ void stairs_report(struct context *context, const struct stairs *stairs, double 
 void find_stairs(struct context *context, struct findings *findings)
 {
     struct stairs *stairs = stairs_find(context);
-    stairs_report(context, stairs, context_threshold(context, THRESHOLD_STAIRS_MAX_UNMARKED),
-                  findings);
+    stairs_report(context, stairs,
+                  context_threshold(context, THRESHOLD_STAIRS_MAX_UNMARKED_WARNINGS), findings);
     g_autofree char *limitation = stairs_limitation(context, stairs);
     bool has_marks = false;
     for (unsigned i = 0; i < stairs->timelines->len; i++)

@@ -15,15 +15,15 @@ static struct step_rules read_rules(const struct context *context)
     const double *values = context->settings->thresholds;
     return (struct step_rules){
         .min_steps = (unsigned)MIN(values[THRESHOLD_STAIRS_MIN_STEPS], G_MAXINT),
-        .equal_cycles = (unsigned)MIN(values[THRESHOLD_STAIRS_EQUAL_CYCLES], G_MAXINT),
-        .uneven_cycles = (unsigned)MIN(values[THRESHOLD_STAIRS_UNEVEN_CYCLES], G_MAXINT),
+        .min_equal_cycles = (unsigned)MIN(values[THRESHOLD_STAIRS_MIN_EQUAL_CYCLES], G_MAXINT),
+        .min_uneven_cycles = (unsigned)MIN(values[THRESHOLD_STAIRS_MIN_UNEVEN_CYCLES], G_MAXINT),
         .min_span = values[THRESHOLD_STAIRS_MIN_SPAN],
-        .equal_chance = values[THRESHOLD_STAIRS_EQUAL_CHANCE],
-        .tail_chance = values[THRESHOLD_STAIRS_TAIL_CHANCE],
-        .record_chance = values[THRESHOLD_STAIRS_RECORD_CHANCE],
-        .warning_chance = values[THRESHOLD_STAIRS_WARNING_CHANCE],
-        .error_score = values[THRESHOLD_STAIRS_ERROR_SCORE],
-        .warning_score = values[THRESHOLD_STAIRS_WARNING_SCORE],
+        .max_equal_chance = values[THRESHOLD_STAIRS_MAX_EQUAL_CHANCE],
+        .max_tail_chance = values[THRESHOLD_STAIRS_MAX_TAIL_CHANCE],
+        .max_record_chance = values[THRESHOLD_STAIRS_MAX_RECORD_CHANCE],
+        .max_warning_chance = values[THRESHOLD_STAIRS_MAX_WARNING_CHANCE],
+        .min_error_score = values[THRESHOLD_STAIRS_MIN_ERROR_SCORE],
+        .min_warning_score = values[THRESHOLD_STAIRS_MIN_WARNING_SCORE],
     };
 }
 

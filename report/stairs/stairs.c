@@ -144,8 +144,8 @@ char *stairs_limitation(const struct context *context, const struct stairs *stai
         if (timeline->has_marks && (!longest || timeline->length > longest->length))
             longest = timeline;
     }
-    double equal = context_threshold(context, THRESHOLD_STAIRS_EQUAL_CYCLES);
-    double uneven = context_threshold(context, THRESHOLD_STAIRS_UNEVEN_CYCLES);
+    double equal = context_threshold(context, THRESHOLD_STAIRS_MIN_EQUAL_CYCLES);
+    double uneven = context_threshold(context, THRESHOLD_STAIRS_MIN_UNEVEN_CYCLES);
     if (!longest)
         return g_strdup_printf("the run has no cycle marks; call track_cycle each time it is back "
                                "in the same state, %.0f times or more",

@@ -107,13 +107,13 @@ static enum strength judge_stretch(const struct steps *steps, const struct stret
         !spans(steps, stretch->first, rules->min_span / 2))
         return STRENGTH_NONE;
     double score = persistence(steps, stretch), chance = record_chance(steps, stretch);
-    if (steps->cycles >= rules->uneven_cycles && pause < stretch->longest_gap &&
-        spans(steps, stretch->first, rules->min_span) && chance <= rules->record_chance &&
-        score >= rules->error_score)
+    if (steps->cycles >= rules->min_uneven_cycles && pause < stretch->longest_gap &&
+        spans(steps, stretch->first, rules->min_span) && chance <= rules->max_record_chance &&
+        score >= rules->min_error_score)
         return STRENGTH_STRONG;
     /* A high-water mark seldom rises by the same amount each time. */
     bool is_suspect = (is_whole && stretch->is_even && score >= 0) ||
-                      (score >= rules->warning_score && chance <= rules->warning_chance);
+                      (score >= rules->min_warning_score && chance <= rules->max_warning_chance);
     return is_suspect ? STRENGTH_WEAK : STRENGTH_NONE;
 }
 
@@ -167,8 +167,8 @@ static unsigned repeats_from(const struct steps *steps, unsigned period,
         as_records /= steps->sizes[cycle] > 0 ? cycle : 1;
     /* After larger steps, the tail of a cache is a likelier story and needs more refuting. */
     bool may_be_tail = was_larger_before(steps, first, period);
-    return as_records <= rules->equal_chance &&
-                   (!may_be_tail || arrival_chance(steps, first) <= rules->tail_chance)
+    return as_records <= rules->max_equal_chance &&
+                   (!may_be_tail || arrival_chance(steps, first) <= rules->max_tail_chance)
                ? stretch.first
                : 0;
 }
@@ -189,8 +189,8 @@ struct verdict steps_judge(const struct steps *steps, const struct step_rules *r
         return verdict;
     unsigned equal = equal_from(steps, rules);
     if (equal)
-        return (struct verdict){steps->cycles >= rules->equal_cycles ? STRENGTH_STRONG
-                                                                     : STRENGTH_WEAK,
+        return (struct verdict){steps->cycles >= rules->min_equal_cycles ? STRENGTH_STRONG
+                                                                         : STRENGTH_WEAK,
                                 STEPS_EQUAL, equal};
 
     /* A warm-up may hide it, or it may begin after a silence. */

@@ -7,15 +7,15 @@
 #include <string.h>
 
 static const struct step_rules rules = {.min_steps = 3,
-                                        .equal_cycles = 8,
-                                        .uneven_cycles = 20,
+                                        .min_equal_cycles = 8,
+                                        .min_uneven_cycles = 20,
                                         .min_span = 1.0 / 3,
-                                        .equal_chance = 1e-4,
-                                        .tail_chance = 2e-5,
-                                        .record_chance = 1e-5,
-                                        .warning_chance = 0.15,
-                                        .error_score = 2.7,
-                                        .warning_score = 0.5};
+                                        .max_equal_chance = 1e-4,
+                                        .max_tail_chance = 2e-5,
+                                        .max_record_chance = 1e-5,
+                                        .max_warning_chance = 0.15,
+                                        .min_error_score = 2.7,
+                                        .min_warning_score = 0.5};
 
 /* One digit for each cycle. */
 static const struct {
