@@ -1,6 +1,6 @@
 /* What can be wrong with one load. */
-#ifndef REPORT_AILMENTS_H
-#define REPORT_AILMENTS_H
+#ifndef REPORT_CHURN_AILMENTS_H
+#define REPORT_CHURN_AILMENTS_H
 
 #include "history/history.h"
 

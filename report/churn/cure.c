@@ -1,12 +1,12 @@
 /* Adds the bytes that would have been kept to the timeline, and finds its new peak. */
 #include "churn/cure.h"
 
-static unsigned first_moment_from(const struct history *history, int64_t frame)
+static unsigned first_shift_from(const struct history *history, int64_t frame)
 {
     unsigned low = 0, high = history->timeline->len;
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
-        if (moment_instant(history_moment(history, middle))->frame < frame)
+        if (shift_instant(history_shift(history, middle))->frame < frame)
             low = middle + 1;
         else
             high = middle;
@@ -14,7 +14,7 @@ static unsigned first_moment_from(const struct history *history, int64_t frame)
     return low;
 }
 
-/* Gives the reloads that this saves. `changes` has an element for each moment, and one more. */
+/* Gives the reloads that this saves. `changes` has an element for each shift, and one more. */
 static int64_t keep_longer(const struct history *history, const struct asset *asset, int64_t frames,
                            int64_t *changes)
 {
@@ -27,7 +27,7 @@ static int64_t keep_longer(const struct history *history, const struct asset *as
         if (gap < frames)
             until = stay->next->arrival;
         else if (frames != NEVER)
-            until = first_moment_from(history, stay->unloaded.frame + frames);
+            until = first_shift_from(history, stay->unloaded.frame + frames);
         changes[stay->departure] += stay->bytes;
         changes[MAX(until, stay->departure)] -= stay->bytes;
         saved += gap < frames;
@@ -41,8 +41,7 @@ struct cure cure_replay(const struct history *history, const GPtrArray *assets, 
 {
     struct cure cure = {0};
     g_autofree int64_t *changes = g_new0(int64_t, history->timeline->len + 1);
-    for (unsigned i = 0; i < assets->len; i++) {
-        const struct asset *asset = assets->pdata[i];
+    EACH_POINTER (const struct asset, asset, assets) {
         int64_t saved = keep_longer(history, asset, frames, changes);
         cure.saved_reloads += saved;
         cure.saved_bytes += saved * asset->bytes;
@@ -50,7 +49,7 @@ struct cure cure_replay(const struct history *history, const GPtrArray *assets, 
     int64_t kept = 0, peak = history_peak_bytes(history);
     for (unsigned i = 0; i < history->timeline->len; i++) {
         kept += changes[i];
-        peak = MAX(peak, history_moment(history, i)->bytes + kept);
+        peak = MAX(peak, history_shift(history, i)->bytes + kept);
     }
     cure.added_peak_bytes = peak - history_peak_bytes(history);
     return cure;

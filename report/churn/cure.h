@@ -1,6 +1,6 @@
 /* Replays a run as if assets had stayed in memory for longer. */
-#ifndef REPORT_CURE_H
-#define REPORT_CURE_H
+#ifndef REPORT_CHURN_CURE_H
+#define REPORT_CHURN_CURE_H
 
 #include "churn/reloads.h"
 

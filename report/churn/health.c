@@ -21,7 +21,7 @@ static const struct {
 };
 
 /* Diagnoses of one ailment at one line. */
-struct ward {
+struct case_group {
     struct share share;
     GPtrArray *cases;
 };
@@ -29,9 +29,9 @@ struct ward {
 static void append_trouble(GString *text, const struct history *history,
                            const struct diagnosis *found)
 {
-    static const char *const stages[] = {NULL, "queued", "reading", "processing"};
+
     const struct stay *stay = found->stay;
-    int64_t last_frame = MIN(stay->unloaded.frame, history->frames->count);
+
     switch (found->ailment) {
     case AILMENT_FAILED:
         g_string_append_printf(text, "failed to load%s%s", *stay->failure ? ": " : "",
@@ -40,8 +40,8 @@ static void append_trouble(GString *text, const struct history *history,
     case AILMENT_STUCK:
         g_string_append_printf(
             text, "was still %s after %s and %s",
-            state_is_loading(stay->state) ? stages[stay->state] : "loading",
-            VIZ_COUNTED(last_frame - stay->loaded.frame, "frames"),
+            state_is_loading(stay->state) ? state_name(stay->state) : "loading",
+            VIZ_COUNTED(stay_frames_since(history, stay, stay->loaded.frame), "frames"),
             VIZ_WORDS(viz_duration(MIN(stay->unloaded.ns, history->end_ns) - stay->loaded.ns)));
         break;
     case AILMENT_EARLY:
@@ -55,85 +55,84 @@ static void append_trouble(GString *text, const struct history *history,
         g_string_append(text, "was prefetched and never used");
         break;
     default:
-        g_string_append_printf(
-            text, "had no reference for the last %s, but stayed in memory",
-            VIZ_COUNTED(last_frame -
-                            (stay->state == STATE_IDLE ? stay->state_frame : stay->released_frame),
-                        "frames"));
+        g_string_append_printf(text, "had no reference for the last %s, but stayed in memory",
+                               VIZ_COUNTED(stay_idle_frames(history, stay), "frames"));
     }
 }
 
 /* A guess that is mostly right is what prefetching is for. */
-static bool is_mostly_unused(const struct history *history, const struct ward *ward)
+static bool is_mostly_unused(const struct history *history, const struct case_group *group)
 {
     int64_t used = 0;
     EACH (const struct stay, stay, history->stays)
         used += stay->prefetched && stay->first_use_ns != NEVER &&
-                stack_has(context_stack(history->context, stay->load_stack), ward->share.site);
-    return (double)ward->share.count >
-           (double)(used + ward->share.count) *
+                stack_has(context_stack(history->context, stay->load_stack), group->share.site);
+    return (double)group->share.count >
+           (double)(used + group->share.count) *
                context_threshold(history->context, THRESHOLD_HEALTH_MAX_UNUSED_SHARE);
 }
 
-static void show_cases(const struct ward *ward, struct viz_node *details)
+static void show_cases(const struct case_group *group, struct viz_node *details)
 {
     static const struct viz_column columns[] = {
         {"key", "asset"}, {"bytes", "size"}, {"frame", "requested in frame"}, {0}};
     struct viz_node *table = viz_table(details, "loads", NULL, columns);
-    for (unsigned i = 0; i < MIN(ward->cases->len, EVIDENCE_ROWS); i++) {
-        const struct stay *stay = ((const struct diagnosis *)ward->cases->pdata[i])->stay;
+    for (unsigned i = 0; i < MIN(group->cases->len, EVIDENCE_ROWS); i++) {
+        const struct stay *stay = ((const struct diagnosis *)group->cases->pdata[i])->stay;
         VIZ_ROW(table, viz_text(stay->asset->key), viz_bytes(stay->bytes),
                 viz_id(stay->loaded.frame));
     }
 }
 
 static void add_finding(const struct history *history, struct findings *findings,
-                        const struct ward *ward)
+                        const struct case_group *group)
 {
-    const struct diagnosis *first = ward->cases->pdata[0];
-    struct finding *finding = findings_add_share(findings, KIND_LOAD_HEALTH, history, &ward->share);
+    const struct diagnosis *first = group->cases->pdata[0];
+    struct finding *finding =
+        findings_add_share(findings, KIND_LOAD_HEALTH, history, &group->share);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s \"%s\" ", ward->share.type, ward->share.key);
+    g_string_printf(text, "%s \"%s\" ", group->share.type, group->share.key);
     append_trouble(text, history, first);
-    if (ward->share.count > 1)
-        g_string_append_printf(text, " (%s like this)", VIZ_COUNTED(ward->share.count, "loads"));
+    if (group->share.count > 1)
+        g_string_append_printf(text, " (%s like this)", VIZ_COUNTED(group->share.count, "loads"));
     finding->message = g_string_free(text, FALSE);
     finding->advice = g_strdup(ailment_table[first->ailment].advice);
     if (first->ailment == AILMENT_UNREFERENCED ||
-        (first->ailment == AILMENT_UNUSED_PREFETCH && !is_mostly_unused(history, ward)))
+        (first->ailment == AILMENT_UNUSED_PREFETCH && !is_mostly_unused(history, group)))
         finding->severity = VIZ_SEVERITY_NOTE;
     if (first->ailment >= AILMENT_IDLE)
         finding->release_site =
             site_of(context_stack(history->context, first->stay->release_stack));
     viz_field(finding->details, "problem", NULL, viz_text(ailment_table[first->ailment].name));
-    if (ward->cases->len > 1)
-        show_cases(ward, finding->details);
+    if (group->cases->len > 1)
+        show_cases(group, finding->details);
 }
 
-static void admit(GArray *wards, const struct history *history, struct culprits *culprits,
-                  const struct diagnosis *found)
+static void add_case(GArray *groups, const struct history *history, struct culprits *culprits,
+                     const struct diagnosis *found)
 {
     const struct stay *stay = found->stay;
     const struct viz_stack *stack = context_stack(history->context, stay->load_stack);
     const struct viz_frame *site = culprits_site(culprits, stack);
-    struct ward *ward = NULL;
-    EACH (struct ward, other, wards)
-        ward = other->share.site == site ? other : ward;
-    if (!ward) {
-        struct ward first = {{stack, stay->asset->type, stay->asset->key, .site = site},
-                             g_ptr_array_new()};
-        ward = &g_array_index(g_array_append_val(wards, first), struct ward, wards->len - 1);
+    struct case_group *group = NULL;
+    EACH (struct case_group, other, groups)
+        group = other->share.site == site ? other : group;
+    if (!group) {
+        struct case_group first = {{stack, stay->asset->type, stay->asset->key, .site = site},
+                                   g_ptr_array_new()};
+        group =
+            &g_array_index(g_array_append_val(groups, first), struct case_group, groups->len - 1);
     }
-    ward->share.count++;
-    ward->share.bytes += stay->bytes;
-    g_ptr_array_add(ward->cases, (void *)found);
+    group->share.count++;
+    group->share.bytes += stay->bytes;
+    g_ptr_array_add(group->cases, (void *)found);
 
     /* The totals know of failures whose stays were not kept. */
     if (found->ailment == AILMENT_FAILED && !stay->next &&
         stay->asset->stays < stay->asset->loads) {
-        ward->share.count += stay->asset->failures;
+        group->share.count += stay->asset->failures;
         for (; stay; stay = stay->previous)
-            ward->share.count -= stay->failure != NULL;
+            group->share.count -= stay->failure != NULL;
     }
 }
 
@@ -149,13 +148,13 @@ static void add_ailment(const struct history *history, struct findings *findings
     }
     if (any)
         culprits_excuse_loads(culprits, history);
-    g_autoptr(GArray) wards = g_array_new(FALSE, FALSE, sizeof(struct ward));
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(struct case_group));
     EACH (const struct diagnosis, found, diagnoses)
         if (found->ailment == ailment)
-            admit(wards, history, culprits, found);
-    EACH (struct ward, ward, wards) {
-        add_finding(history, findings, ward);
-        g_ptr_array_unref(ward->cases);
+            add_case(groups, history, culprits, found);
+    EACH (struct case_group, group, groups) {
+        add_finding(history, findings, group);
+        g_ptr_array_unref(group->cases);
     }
     culprits_free(culprits);
 }

@@ -65,8 +65,7 @@ static void join(GArray *churns, const struct history *history, struct culprits 
 static struct reloading sum_of(const struct churn *churn)
 {
     struct reloading sum = {.shortest_gap = NEVER};
-    for (unsigned i = 0; i < churn->members->len; i++) {
-        const struct reloading *member = churn->members->pdata[i];
+    EACH_POINTER (const struct reloading, member, churn->members) {
         sum.shortest_gap = MIN(sum.shortest_gap, member->shortest_gap);
         sum.longest_gap = MAX(sum.longest_gap, member->longest_gap);
         sum.wasted_ns += member->wasted_ns;
@@ -122,26 +121,26 @@ static void append_effect(GString *text, struct cure cure)
         cure.added_peak_bytes ? VIZ_WORDS(viz_bytes(cure.added_peak_bytes)) : "nothing");
 }
 
-static char *prescribe(const struct history *history, const struct churn *churn, int64_t frames,
-                       struct viz_node *details)
+static char *suggest_cures(const struct history *history, const struct churn *churn, int64_t frames,
+                           struct viz_node *details)
 {
     g_autoptr(GPtrArray) of_type = g_ptr_array_new();
     g_autoptr(GPtrArray) pinned = g_ptr_array_new();
     EACH (struct asset, asset, history->assets)
         if (asset->type == churn->share.type)
             g_ptr_array_add(of_type, asset);
-    for (unsigned i = 0; i < churn->members->len; i++)
-        g_ptr_array_add(pinned, (void *)((struct reloading *)churn->members->pdata[i])->asset);
+    EACH_POINTER (const struct reloading, member, churn->members)
+        g_ptr_array_add(pinned, (void *)member->asset);
     struct cure linger = cure_replay(history, of_type, frames);
     struct cure pin = cure_replay(history, pinned, NEVER);
 
     viz_field(show_cure(details, "linger", linger), "frames", NULL, viz_count(frames));
     struct viz_node *keys = viz_list(show_cure(details, "pin", pin), "keys", NULL);
-    for (unsigned i = 0; i < pinned->len; i++)
-        viz_field(keys, NULL, NULL, viz_text(((struct asset *)pinned->pdata[i])->key));
+    EACH_POINTER (const struct asset, asset, pinned)
+        viz_field(keys, NULL, NULL, viz_text(asset->key));
 
-    GString *text = g_string_new(history->is_partial ? "By an estimate, k" : "K");
-    g_string_append_printf(text, "eeping each %s %s longer", churn->share.type,
+    GString *text = g_string_new(history->is_partial ? "By an estimate, keeping" : "Keeping");
+    g_string_append_printf(text, " each %s %s longer", churn->share.type,
                            VIZ_COUNTED(frames, "frames"));
     append_effect(text, linger);
     g_string_append_printf(text, " Pinning %s", pinned->len > 1 ? "these assets" : "this one");
@@ -168,7 +167,7 @@ static void add_finding(const struct history *history, struct findings *findings
     if (churn->members->len > 1)
         show_members(churn, finding->details);
     if (replays)
-        finding->advice = prescribe(history, churn, sum.longest_gap + 1, finding->details);
+        finding->advice = suggest_cures(history, churn, sum.longest_gap + 1, finding->details);
 }
 
 void find_reload_churn(const struct history *history, struct findings *findings)

@@ -5,7 +5,7 @@
 
 /* Unloads with no load between them. */
 struct wave {
-    unsigned unloads_before; /* in the whole run, before this moment */
+    unsigned unloads_before; /* in the whole run, before this shift */
     unsigned first, size;
     bool leaves_nothing;
 };
@@ -16,7 +16,7 @@ static struct wave *find_waves(const struct history *history)
     struct wave *waves = g_new0(struct wave, length + 1);
     for (unsigned first = 0, end; first < length; first = end) {
         waves[first].unloads_before = unloads;
-        for (end = first; end < length && history_moment(history, end)->is_unload; end++)
+        for (end = first; end < length && history_shift(history, end)->is_unload; end++)
             continue;
         unsigned size = end - first;
         bool leaves_nothing = 2 * (unloads + size) == end;

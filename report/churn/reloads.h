@@ -1,6 +1,6 @@
 /* Tells the reloads that are churn from those that come with each visit to a scene. */
-#ifndef REPORT_RELOADS_H
-#define REPORT_RELOADS_H
+#ifndef REPORT_CHURN_RELOADS_H
+#define REPORT_CHURN_RELOADS_H
 
 #include "waste/culprits.h"
 

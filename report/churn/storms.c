@@ -6,8 +6,8 @@ struct rate {
     const struct asset *asset;
     const struct viz_stack *stack;
     const struct viz_frame *site;
-    int64_t most,
-        frame; /* 0 unless the takes were given back at once, kept coming, or were legion */
+    int64_t most; /* 0 unless the takes came back at once, kept coming, or were very many */
+    int64_t frame;
     int64_t busy_frames, takes;
 };
 
@@ -51,8 +51,7 @@ static struct rate read_rate(const struct history *history, struct query *row)
     return rate;
 }
 
-/* The rate of the same asset and frame at the same site, or with the same stack if there is none.
- */
+/* The rate of the same asset and frame at the same site, or without a site, the same stack. */
 static struct rate *find_like(GArray *rates, const struct rate *rate)
 {
     enum { MOST_STACKS = 256 };

@@ -1,4 +1,4 @@
-/* Reads the JSON arrays of numbers in which the record packs its lists. */
+/* Reads a record's numbers: the JSON arrays in which it packs its lists, and sizes. */
 #ifndef REPORT_NUMBERS_H
 #define REPORT_NUMBERS_H
 
@@ -40,6 +40,12 @@ static inline bool number_next(const char **text, int64_t *number)
     *number = g_ascii_strtoll(start, &end, 10);
     *text = end;
     return end != start;
+}
+
+/* Sizes come from the program. One that no machine could have is cut, so that sums cannot wrap. */
+static inline int64_t plausible_bytes(int64_t bytes)
+{
+    return CLAMP(bytes, 0, INT64_C(1) << 44);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* Pairs findings by signature, allowing for the numbers in it, which shift as lines are fixed. */
 #include "diff/findings.h"
 
+#include "core/arrays.h"
 #include "findings/signature.h"
 
 /* From the surest to the loosest. */
@@ -93,8 +94,7 @@ char *diff_findings(struct context *before, struct context *after, struct viz_no
     struct viz_node *unseen = viz_list(document, "unchecked_findings", "Not checked again");
     struct viz_node *table = viz_table(document, "changed_findings", "Changed findings", columns);
     unsigned changed = 0, unchanged = 0;
-    for (unsigned i = 0; i < new->all->len; i++) {
-        const struct finding *finding = new->all->pdata[i];
+    EACH_POINTER (const struct finding, finding, new->all) {
         const struct finding *was = g_hash_table_lookup(partners, finding);
         if (!was) {
             finding_show(finding, added);
@@ -106,8 +106,7 @@ char *diff_findings(struct context *before, struct context *after, struct viz_no
             changed++;
         }
     }
-    for (unsigned i = 0; i < old->all->len; i++) {
-        struct finding *finding = old->all->pdata[i];
+    EACH_POINTER (struct finding, finding, old->all) {
         if (g_hash_table_contains(partners, finding))
             continue;
         finding->reason = g_strdup(why_unseen(finding, old, new));

@@ -2,6 +2,7 @@
 #ifndef REPORT_DIFF_SIDE_H
 #define REPORT_DIFF_SIDE_H
 
+#include "core/arrays.h"
 #include "core/context.h"
 
 /* The last three describe a whole run, and are 0 at a mark. */

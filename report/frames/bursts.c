@@ -1,7 +1,7 @@
 /* burst: frames of play that are far heavier than usual, one finding for each line behind them. */
 #include "frames/bursts.sql.h"
 #include "frames/finders.h"
-#include "frames/sources.h"
+#include "frames/heavy.h"
 
 enum { MOST_FRAMES = 1000, FEWEST_SAMPLES = 16 };
 
@@ -166,12 +166,12 @@ static void add_finding(const struct history *history, struct findings *findings
         g_string_append_printf(text, " (%s like this)", VIZ_COUNTED(frames, "frames"));
     finding->message = g_string_free(text, FALSE);
     finding->advice = g_strdup(advise(worst));
-    viz_field(finding->details, "measure", NULL, viz_text(measure_name(worst->measure)));
+    viz_field(finding->details, "measure", NULL, viz_text(measure_table[worst->measure].label));
     viz_field(finding->details, "frame", NULL, viz_id(worst->number));
     viz_field(finding->details, "frames", NULL, viz_count(frames));
     viz_field(finding->details, "frame_total", NULL, viz_count(worst->total));
     viz_field(finding->details, "usual", NULL, viz_count(worst->usual));
-    frame_table_chart(history->frames, worst->measure, "chart", finding->details);
+    measure_chart(history->frames, worst->measure, "chart", finding->details);
     waste_fold(findings, finding, KIND_BIT(KIND_RELOAD_CHURN) | KIND_BIT(KIND_ACQUIRE_STORM));
 }
 

@@ -1,15 +1,11 @@
 /* track frames: what each frame costs, the worst ones, and the peaks. */
 #include "cli/commands.h"
 #include "frames/finders.h"
+#include "frames/heavy.h"
 #include "frames/peak.h"
-#include "frames/sources.h"
 #include "manifest/price.h"
 
 enum { ROWS_FOR_ONE_OF_EACH = 3 };
-
-static const char *const measure_keys[MEASURE_LIMIT] = {
-    "allocations", "allocated_bytes", "pool_allocations", "pool_bytes",
-    "created",     "loads",           "destroyed",        "unloads"};
 
 static int64_t total_of(const struct frame_table *table, enum measure measure, bool only_play)
 {
@@ -52,12 +48,12 @@ static void show_rates(const struct frame_table *table, struct viz_node *section
         bool is_bytes = measure_weight(measure) == BY_BYTES;
         /* A column has one type, so people get counts and sizes as words. */
 #define BOTH(value) viz_count(value), viz_text(VIZ_WORDS(measure_value(measure, value)))
-        VIZ_ROW(rates, viz_text(measure_keys[measure]), viz_text(measure_name(measure)),
+        VIZ_ROW(rates, viz_text(measure_table[measure].key), viz_text(measure_table[measure].label),
                 viz_number(mean),
                 viz_text(VIZ_WORDS(is_bytes ? viz_bytes((int64_t)mean) : viz_number(mean))),
                 BOTH(median), BOTH(p99), BOTH(most), BOTH(total));
 #undef BOTH
-        frame_table_chart(table, measure, measure_keys[measure], charts);
+        measure_chart(table, measure, measure_table[measure].key, charts);
     }
 }
 
@@ -76,11 +72,11 @@ static void add_worst(const struct frame_table *table, enum measure measure, GAr
         double share = (double)share_weight(main, measure_weight(measure)) / (double)frame->total;
         VIZ_ROW(rows, viz_id(frame->number),
                 viz_text(phase_name(frame_phase(table, frame->number))),
-                viz_text(measure_keys[measure]), viz_count(frame->total),
+                viz_text(measure_table[measure].key), viz_count(frame->total),
                 viz_text(VIZ_WORDS(measure_value(measure, frame->total))),
-                viz_text(measure_name(measure)), viz_count(main->count), viz_bytes(main->bytes),
-                main->stack ? viz_share(share) : viz_null(), viz_frame(main->site),
-                main->stack ? viz_stack(main->stack) : viz_null());
+                viz_text(measure_table[measure].label), viz_count(main->count),
+                viz_bytes(main->bytes), main->stack ? viz_share(share) : viz_null(),
+                viz_frame(main->site), main->stack ? viz_stack(main->stack) : viz_null());
     }
 }
 
@@ -118,8 +114,7 @@ static struct viz_node *frames(struct invocation *invocation, GError **error)
         return NULL;
     struct viz_node *list = viz_list(page.document, "processes", NULL);
     bool any_frames = false;
-    for (unsigned i = 0; i < page.histories->len; i++) {
-        const struct history *history = page.histories->pdata[i];
+    EACH_POINTER (const struct history, history, page.histories) {
         struct viz_node *section = waste_page_process(&page, list, history);
         if (history->frames->count) {
             any_frames = true;

@@ -7,15 +7,15 @@ struct scene {
 
 struct overlap {
     struct scene old, new;
-    unsigned end;        /* the first moment after the old scene has gone */
+    unsigned end;        /* the first shift after the old scene has gone */
     int64_t old_arrived; /* the tick by which most of the old scene had come */
     GArray *loads;       /* struct share, of the new scene */
     GArray *unloads;     /* of the old one */
 };
 
-static int64_t tick_at(const struct history *history, unsigned moment)
+static int64_t tick_at(const struct history *history, unsigned shift)
 {
-    return history_tick(history, moment_instant(history_moment(history, moment)));
+    return history_tick(history, shift_instant(history_shift(history, shift)));
 }
 
 static double least_scene(const struct history *history)
@@ -37,14 +37,14 @@ static unsigned end_of_fall(const struct history *history)
     int64_t peak_tick = tick_at(history, history->peak), latest = peak_tick, gone = 0;
     unsigned end = history->peak + 1;
     for (unsigned i = end; i < history->timeline->len; i++) {
-        const struct moment *moment = history_moment(history, i);
+        const struct shift *shift = history_shift(history, i);
         int64_t tick = tick_at(history, i);
         bool is_enough = (double)gone >= least_scene(history);
         if (tick - peak_tick > longest_switch(history) || (is_enough && tick > latest + 1) ||
             (history->frames->count && tick >= history->frames->count))
             break;
-        if (moment->is_unload && stay_is_in_peak(history, moment->stay)) {
-            gone += moment->stay->bytes;
+        if (shift->is_unload && stay_is_in_peak(history, shift->stay)) {
+            gone += shift->stay->bytes;
             latest = tick;
             end = i + 1;
         }
@@ -93,7 +93,7 @@ static void find_new_scene(const struct history *history, struct overlap *overla
 static bool is_switch(const struct history *history, const struct overlap *overlap)
 {
     int64_t smaller = MIN(overlap->old.bytes, overlap->new.bytes);
-    int64_t fall = history_peak_bytes(history) - history_moment(history, overlap->end - 1)->bytes;
+    int64_t fall = history_peak_bytes(history) - history_shift(history, overlap->end - 1)->bytes;
     bool is_hot_reload = overlap->old.count == 1 && overlap->new.count == 1 &&
                          g_array_index(overlap->loads, struct share, 0).key ==
                              g_array_index(overlap->unloads, struct share, 0).key;
@@ -132,7 +132,7 @@ static void add_finding(const struct history *history, struct findings *findings
                                       VIZ_WORDS(viz_bytes(share.bytes)));
     struct viz_node *details = finding->details;
     viz_field(details, "frame", NULL,
-              viz_id(moment_instant(history_moment(history, history->peak))->frame));
+              viz_id(shift_instant(history_shift(history, history->peak))->frame));
     viz_field(details, "peak_bytes", NULL, viz_bytes(history_peak_bytes(history)));
     viz_field(details, "old_count", NULL, viz_count(overlap->old.count));
     viz_field(details, "old_bytes", NULL, viz_bytes(overlap->old.bytes));

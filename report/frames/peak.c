@@ -90,7 +90,7 @@ void peak_show_assets(const struct waste_page *page, const struct history *histo
         return;
     viz_field(section, "asset_bytes", "peak of those with a key", viz_bytes(peak));
     viz_field(section, "asset_frame", "in frame",
-              viz_id(moment_instant(history_moment(history, history->peak))->frame));
+              viz_id(shift_instant(history_shift(history, history->peak))->frame));
 
     g_autoptr(GArray) assets = g_array_new(FALSE, FALSE, sizeof(struct share));
     g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(struct share));

@@ -1,6 +1,6 @@
 /* The high-water marks of one process. */
-#ifndef REPORT_PEAK_H
-#define REPORT_PEAK_H
+#ifndef REPORT_FRAMES_PEAK_H
+#define REPORT_FRAMES_PEAK_H
 
 #include "waste/page.h"
 

@@ -1,6 +1,6 @@
 /* Who holds the blocks of a site, as the reachability scan saw it. */
-#ifndef REPORT_HOLDERS_H
-#define REPORT_HOLDERS_H
+#ifndef REPORT_HEAP_HOLDERS_H
+#define REPORT_HEAP_HOLDERS_H
 
 #include "core/context.h"
 

@@ -1,4 +1,5 @@
 /* lost: heap blocks that the scan could not reach, under the roots from which they hang. */
+#include "core/arrays.h"
 #include "core/site.h"
 #include "core/stack_lines.h"
 #include "findings/finders.h"

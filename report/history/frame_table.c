@@ -43,8 +43,7 @@ struct frame_table *frame_table_load(struct context *context, uint32_t process)
         .cycles = g_array_new(FALSE, FALSE, sizeof(int64_t)),
     };
     bool marks_loading = false;
-    for (unsigned i = 0; i < table->blocks->len; i++) {
-        const struct frame_row *row = &g_array_index(table->blocks, struct frame_row, i);
+    EACH (const struct frame_row, row, table->blocks) {
         marks_loading |= row->loading;
         table->count = row->number + row->frames;
     }
@@ -113,10 +112,8 @@ const char *phase_name(enum phase phase)
 int64_t frame_table_play_frames(const struct frame_table *table)
 {
     int64_t frames = table->count;
-    for (unsigned i = 0; i < table->blocks->len; i++) {
-        const struct frame_row *row = &g_array_index(table->blocks, struct frame_row, i);
+    EACH (const struct frame_row, row, table->blocks)
         frames -= frame_phase(table, row->number) == PHASE_PLAY ? 0 : row->frames;
-    }
     return frames;
 }
 
@@ -146,8 +143,7 @@ int64_t frame_table_quantile(const struct frame_table *table, enum measure measu
 {
     const GArray *rows = frame_table_rows(table, measure);
     g_autoptr(GArray) busy = g_array_new(FALSE, FALSE, sizeof(struct like_frames));
-    for (unsigned i = 0; i < rows->len; i++) {
-        const struct frame_row *row = &g_array_index(rows, struct frame_row, i);
+    EACH (const struct frame_row, row, rows) {
         struct like_frames like = {row->sums[measure] / row->frames, row->frames};
         if (like.value && frame_phase(table, row->number) == PHASE_PLAY)
             g_array_append_val(busy, like);
@@ -170,4 +166,10 @@ int64_t frame_table_change_quantile(const struct frame_table *table, enum measur
         g_array_append_val(changes, heaviest);
     }
     return changes->len < FEWEST_CHANGES ? -1 : quantile_of(changes, changes->len, share);
+}
+
+int64_t frame_table_usual(const struct frame_table *table, enum measure measure)
+{
+    return frame_table_quantile(table, measure,
+                                context_threshold(table->context, THRESHOLD_FRAMES_USUAL_SHARE));
 }

@@ -1,7 +1,8 @@
 /* The frames of one process, and which of them are expected to be heavy. */
-#ifndef REPORT_FRAME_TABLE_H
-#define REPORT_FRAME_TABLE_H
+#ifndef REPORT_HISTORY_FRAME_TABLE_H
+#define REPORT_HISTORY_FRAME_TABLE_H
 
+#include "core/arrays.h"
 #include "core/context.h"
 
 enum phase {
@@ -52,6 +53,9 @@ const char *phase_name(enum phase phase);
 
 /* What `share` of the frames of play do not exceed. */
 int64_t frame_table_quantile(const struct frame_table *table, enum measure measure, double share);
+
+/* The same at the share that makes a usual frame. */
+int64_t frame_table_usual(const struct frame_table *table, enum measure measure);
 
 /* The same for the heaviest frame of each scene change; -1 if there are too few to say. */
 int64_t frame_table_change_quantile(const struct frame_table *table, enum measure measure,

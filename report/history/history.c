@@ -20,7 +20,6 @@ static void load_assets(struct history *history)
         LIVE,
         COPIES,
         REFERENCES,
-        STACK,
         GAPS,
         IS_POOL
     };
@@ -31,14 +30,14 @@ static void load_assets(struct history *history)
             .id = query_int(row, ID),
             .type = context_text(context, query_text(row, TYPE) ?: "object"),
             .key = g_string_chunk_insert(context->strings, query_text(row, KEY) ?: ""),
-            .bytes = query_int(row, BYTES),
+            .bytes = plausible_bytes(query_int(row, BYTES)),
             .loads = query_int(row, LOADS),
             .reloads = query_int(row, RELOADS),
             .failures = query_int(row, FAILURES),
             .live_copies = query_int(row, LIVE),
             .most_copies = query_int(row, COPIES),
             .most_references = query_int(row, REFERENCES),
-            .copy_stack = query_int(row, STACK),
+
             .is_pool = query_int(row, IS_POOL),
             .gaps = context_text(context, query_text(row, GAPS)),
         };
@@ -83,7 +82,7 @@ static struct stay read_stay(const struct history *history, struct query *row)
     struct stay stay = {
         .object = query_int(row, OBJECT),
         .parent = query_int(row, PARENT),
-        .bytes = query_int(row, BYTES),
+        .bytes = plausible_bytes(query_int(row, BYTES)),
         .load_stack = query_int(row, LOAD_STACK),
         .release_stack = query_int(row, RELEASE_STACK),
         .unload_stack = query_int(row, UNLOAD_STACK),
@@ -145,14 +144,14 @@ static void load_stays(struct history *history)
         history->is_partial |= asset->stays < asset->loads;
 }
 
-static int64_t moment_ns(const struct moment *moment)
+static int64_t shift_ns(const struct shift *shift)
 {
-    return MAX(moment_instant(moment)->ns, moment->stay->filled.ns);
+    return MAX(shift_instant(shift)->ns, shift->stay->filled.ns);
 }
 
 static int in_time_order(const void *a, const void *b)
 {
-    return ORDER(moment_ns(a), moment_ns(b));
+    return ORDER(shift_ns(a), shift_ns(b));
 }
 
 /* The sort is stable, so at one instant an older stay leaves before a newer one arrives. */
@@ -160,17 +159,17 @@ static void build_timeline(struct history *history)
 {
     GArray *timeline = history->timeline;
     EACH (struct stay, stay, history->stays) {
-        struct moment both[] = {{.stay = stay}, {.stay = stay, .is_unload = true}};
+        struct shift both[] = {{.stay = stay}, {.stay = stay, .is_unload = true}};
         g_array_append_vals(timeline, both, stay->unloaded.ns == NEVER ? 1 : 2);
     }
     g_array_sort(timeline, in_time_order);
     int64_t bytes = 0;
     for (unsigned i = 0; i < timeline->len; i++) {
-        struct moment *moment = &g_array_index(timeline, struct moment, i);
-        struct stay *stay = moment->stay;
-        stay->departure = moment->is_unload ? i : timeline->len;
-        stay->arrival = moment->is_unload ? stay->arrival : i;
-        moment->bytes = bytes += moment->is_unload ? -stay->bytes : stay->bytes;
+        struct shift *shift = &g_array_index(timeline, struct shift, i);
+        struct stay *stay = shift->stay;
+        stay->departure = shift->is_unload ? i : timeline->len;
+        stay->arrival = shift->is_unload ? stay->arrival : i;
+        shift->bytes = bytes += shift->is_unload ? -stay->bytes : stay->bytes;
         if (bytes > history_peak_bytes(history))
             history->peak = i;
     }
@@ -178,7 +177,7 @@ static void build_timeline(struct history *history)
 
 int64_t history_peak_bytes(const struct history *history)
 {
-    return history->timeline->len ? history_moment(history, history->peak)->bytes : 0;
+    return history->timeline->len ? history_shift(history, history->peak)->bytes : 0;
 }
 
 static void history_free(void *data)
@@ -206,7 +205,7 @@ GPtrArray *histories_load(struct context *context)
             .assets = g_array_new(FALSE, FALSE, sizeof(struct asset)),
             .stays = g_array_new(FALSE, FALSE, sizeof(struct stay)),
             .by_object = g_hash_table_new(g_int64_hash, g_int64_equal),
-            .timeline = g_array_new(FALSE, FALSE, sizeof(struct moment)),
+            .timeline = g_array_new(FALSE, FALSE, sizeof(struct shift)),
         };
         history->frames = frame_table_load(context, history->process);
         load_assets(history);

@@ -1,6 +1,6 @@
 /* When each asset of one process was in memory. */
-#ifndef REPORT_ASSET_HISTORY_H
-#define REPORT_ASSET_HISTORY_H
+#ifndef REPORT_HISTORY_HISTORY_H
+#define REPORT_HISTORY_HISTORY_H
 
 #include "core/arrays.h"
 #include "history/frame_table.h"
@@ -14,7 +14,7 @@ struct asset {
     int64_t id;
     const char *type, *key;
     int64_t bytes; /* of one copy, GPU bytes included */
-    int64_t loads, reloads, failures, live_copies, most_copies, most_references, copy_stack;
+    int64_t loads, reloads, failures, live_copies, most_copies, most_references;
     const char *gaps; /* as asset.reload_gaps */
     struct stay *first, *last;
     int64_t stays;
@@ -44,8 +44,8 @@ struct stay {
     unsigned arrival, departure; /* in the timeline; its length if it never left */
 };
 
-/* The arrival of a stay's bytes, or their departure. */
-struct moment {
+/* A change in the bytes of all assets: the arrival of a stay's, or their departure. */
+struct shift {
     struct stay *stay;
     bool is_unload;
     int64_t bytes; /* of all assets, afterwards */
@@ -61,8 +61,8 @@ struct history {
     GArray *assets; /* struct asset, by id */
     GArray *stays;  /* struct stay, in the order of their loads */
     GHashTable *by_object;
-    GArray *timeline; /* struct moment */
-    unsigned peak;    /* the first moment with the most bytes */
+    GArray *timeline; /* struct shift */
+    unsigned peak;    /* the first shift with the most bytes */
 };
 
 /* A history for each process that has objects, frames or pools, or else for the largest. */
@@ -78,14 +78,14 @@ int64_t history_peak_bytes(const struct history *history);
 /* Whether the key names a pool or a kind of small thing, such as "goblin", and not a file. */
 bool asset_has_instances(const struct history *history, const struct asset *asset);
 
-static inline const struct moment *history_moment(const struct history *history, unsigned index)
+static inline const struct shift *history_shift(const struct history *history, unsigned index)
 {
-    return &g_array_index(history->timeline, struct moment, index);
+    return &g_array_index(history->timeline, struct shift, index);
 }
 
-static inline const struct instant *moment_instant(const struct moment *moment)
+static inline const struct instant *shift_instant(const struct shift *shift)
 {
-    return moment->is_unload ? &moment->stay->unloaded : &moment->stay->filled;
+    return shift->is_unload ? &shift->stay->unloaded : &shift->stay->filled;
 }
 
 /* Time in frames, or in marks for a program that has no frames. */
@@ -97,6 +97,18 @@ static inline int64_t history_tick(const struct history *history, const struct i
 static inline bool stay_is_in_peak(const struct history *history, const struct stay *stay)
 {
     return stay->arrival <= history->peak && stay->departure > history->peak;
+}
+
+static inline int64_t stay_frames_since(const struct history *history, const struct stay *stay,
+                                        int64_t frame)
+{
+    return MIN(stay->unloaded.frame, history->frames->count) - frame;
+}
+
+static inline int64_t stay_idle_frames(const struct history *history, const struct stay *stay)
+{
+    int64_t since = stay->state == STATE_IDLE ? stay->state_frame : stay->released_frame;
+    return since == NEVER ? 0 : stay_frames_since(history, stay, since);
 }
 
 /* The last release, or the unload of what had no references. */

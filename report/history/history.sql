@@ -10,7 +10,7 @@ ORDER BY id;
 
 -- name: assets
 SELECT id, type, key, bytes + gpu_bytes, loads, reloads, failures, live_copies, most_copies,
-       most_references, copy_stack, reload_gaps,
+       most_references, reload_gaps,
        key IN (SELECT name FROM pool WHERE process = ?1)
 FROM asset WHERE process = ?1 ORDER BY id;
 

@@ -1,6 +1,6 @@
 /* Tells which spellings of a key name the same file. */
-#ifndef REPORT_ASSET_KEYS_H
-#define REPORT_ASSET_KEYS_H
+#ifndef REPORT_HISTORY_KEYS_H
+#define REPORT_HISTORY_KEYS_H
 
 #include <glib.h>
 #include <stdbool.h>

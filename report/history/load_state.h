@@ -21,4 +21,11 @@ static inline bool state_is_loading(enum load_state state)
     return state >= STATE_QUEUED && state <= STATE_PROCESSING;
 }
 
+static inline const char *state_name(enum load_state state)
+{
+    static const char *const names[STATE_LIMIT] = {"unloaded", "queued", "reading", "processing",
+                                                   "ready",    "failed", "idle"};
+    return names[state];
+}
+
 #endif

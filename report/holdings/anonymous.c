@@ -1,14 +1,14 @@
-/* The survivors of one type in one process are one problem; those kept on purpose are another. */
+/* Infers blame for the survivors of each type in each process, and rewrites their holds to match.
+ */
 #include "holdings/anonymous.h"
 
-#include "core/numbers.h"
 #include "core/stack_lines.h"
-#include "holdings/anonymous.sql.h"
+#include "inference/inference.h"
 
 enum { MOST_HISTORIES = 32 };
-enum { CALL_TAKE, CALL_RELEASE };
 
-struct problem {
+/* Objects that are kept on purpose are used differently, so they are one of their own. */
+struct population {
     uint32_t process;
     const char *type;
     bool kept;
@@ -19,86 +19,62 @@ struct problem {
 
 struct survivor {
     uint32_t object;
-    struct problem *problem;
+    struct population *population;
     const struct tally *tally;
 };
 
 struct anonymous {
     struct holdings *holdings;
-    GPtrArray *problems;
+    GPtrArray *populations;
     GHashTable *by_identity;
     GArray *survivors;
     struct tally *draft;
 };
 
-static guint hash_tally(const void *key)
+static guint hash_population(const void *key)
 {
-    const GArray *calls = ((const struct tally *)key)->calls;
-    uint64_t hash = 0;
-    for (unsigned i = 0; i < calls->len; i++) {
-        struct call_count call = g_array_index(calls, struct call_count, i);
-        hash = (hash * 1000003 + call.stack) * 1000003 + (uint64_t)call.count;
-    }
-    return (guint)(hash ^ hash >> 32);
+    const struct population *population = key;
+    return g_direct_hash(population->type) + population->process * 2 + population->kept;
 }
 
-static gboolean is_same_tally(const void *left, const void *right)
+static gboolean is_same_population(const void *left, const void *right)
 {
-    const GArray *a = ((const struct tally *)left)->calls,
-                 *b = ((const struct tally *)right)->calls;
-    bool is_same = a->len == b->len;
-    for (unsigned i = 0; is_same && i < a->len; i++) {
-        struct call_count x = g_array_index(a, struct call_count, i);
-        struct call_count y = g_array_index(b, struct call_count, i);
-        is_same = x.stack == y.stack && x.count == y.count;
-    }
-    return is_same;
-}
-
-static guint hash_problem(const void *key)
-{
-    const struct problem *problem = key;
-    return g_direct_hash(problem->type) + problem->process * 2 + problem->kept;
-}
-
-static gboolean is_same_problem(const void *left, const void *right)
-{
-    const struct problem *a = left, *b = right;
+    const struct population *a = left, *b = right;
     return a->process == b->process && a->type == b->type && a->kept == b->kept;
 }
 
-static void free_problem(void *data)
+static void free_population(void *data)
 {
-    struct problem *problem = data;
-    g_hash_table_unref(problem->distinct);
-    g_ptr_array_unref(problem->tallies);
-    g_free(problem);
+    struct population *population = data;
+    g_hash_table_unref(population->distinct);
+    g_ptr_array_unref(population->tallies);
+    g_free(population);
 }
 
 struct anonymous *anonymous_new(struct holdings *holdings)
 {
     struct anonymous *anonymous = g_new(struct anonymous, 1);
     *anonymous =
-        (struct anonymous){holdings, g_ptr_array_new_with_free_func(free_problem),
-                           g_hash_table_new(hash_problem, is_same_problem),
+        (struct anonymous){holdings, g_ptr_array_new_with_free_func(free_population),
+                           g_hash_table_new(hash_population, is_same_population),
                            g_array_new(FALSE, FALSE, sizeof(struct survivor)), tally_new()};
     return anonymous;
 }
 
-static struct problem *problem_of(struct anonymous *anonymous, uint32_t object)
+static struct population *population_of(struct anonymous *anonymous, uint32_t object)
 {
     const struct source *source = object_source(anonymous->holdings, object);
-    struct problem key = {source->process, source->type,
-                          .kept = object_at(anonymous->holdings, object)->kept};
-    struct problem *problem = g_hash_table_lookup(anonymous->by_identity, &key);
-    if (!problem) {
-        problem = g_memdup2(&key, sizeof key);
-        problem->tallies = g_ptr_array_new_with_free_func(tally_free);
-        problem->distinct = g_hash_table_new(hash_tally, is_same_tally);
-        g_hash_table_add(anonymous->by_identity, problem);
-        g_ptr_array_add(anonymous->problems, problem);
+    struct population key = {source->process, source->type,
+                             .kept = object_at(anonymous->holdings, object)->kept};
+    struct population *population = g_hash_table_lookup(anonymous->by_identity, &key);
+    if (!population) {
+        population = g_memdup2(&key, sizeof key);
+        population->tallies = g_ptr_array_new_with_free_func(tally_free);
+        population->distinct = g_hash_table_new(tally_hash, tally_equal);
+        g_hash_table_add(anonymous->by_identity, population);
+        g_ptr_array_add(anonymous->populations, population);
     }
-    return problem;
+    return population;
 }
 
 /* Where a release had to be guessed, the holders that are left may be the wrong ones. */
@@ -113,13 +89,6 @@ static bool is_in_doubt(const struct holdings *holdings, const struct hold *hold
            guess >= (is_address ? GUESSED_AMONG_ADDRESSES : GUESSED_AMONG_ALL);
 }
 
-static void read_tally(struct tally *tally, const char *text, int sign)
-{
-    for (int64_t cell[2]; numbers_next_row(&text, cell, G_N_ELEMENTS(cell));)
-        tally_add(tally, (uint32_t)cell[0],
-                  sign * CLAMP(cell[1], -(INT64_MAX >> 20), INT64_MAX >> 20));
-}
-
 static void forget_takes(struct tally *tally, uint32_t stack, int64_t count)
 {
     for (unsigned i = 0; i < tally->calls->len; i++) {
@@ -127,21 +96,6 @@ static void forget_takes(struct tally *tally, uint32_t stack, int64_t count)
         if (call->stack == stack && call->count > 0 && (call->count -= count) <= 0)
             g_array_remove_index(tally->calls, i--);
     }
-}
-
-/* NULL where a move makes the order of takes and releases unclear. */
-static GArray *load_history(struct context *context, int64_t object)
-{
-    g_autoptr(GArray) history = g_array_new(FALSE, FALSE, sizeof(struct call_count));
-    struct query *row = record_query(context->record, SQL_history, "i", object);
-    const char *text = query_next(row) ? query_text(row, 0) : NULL;
-    for (int64_t call[2]; numbers_next_row(&text, call, G_N_ELEMENTS(call));) {
-        if (call[0] != CALL_TAKE && call[0] != CALL_RELEASE)
-            return NULL;
-        struct call_count entry = {(uint32_t)call[1], call[0] == CALL_TAKE ? 1 : -1};
-        g_array_append_val(history, entry);
-    }
-    return g_steal_pointer(&history);
 }
 
 void anonymous_add(struct anonymous *anonymous, uint32_t object, const char *tally)
@@ -152,7 +106,7 @@ void anonymous_add(struct anonymous *anonymous, uint32_t object, const char *tal
         return;
     struct tally *draft = anonymous->draft;
     g_array_set_size(draft->calls, 0);
-    read_tally(draft, tally, 1);
+    tally_read(draft, tally, 1);
     bool has_doubts = false, is_plain = !tracked->guessed;
     for (uint32_t i = tracked->first_hold; i < tracked->end_hold; i++) {
         const struct hold *hold = hold_at(holdings, i);
@@ -167,47 +121,31 @@ void anonymous_add(struct anonymous *anonymous, uint32_t object, const char *tal
     }
     if (!has_doubts || tally_surplus(draft) <= 0)
         return;
-    struct problem *problem = problem_of(anonymous, object);
-    struct tally *known = g_hash_table_lookup(problem->distinct, draft);
+    struct population *population = population_of(anonymous, object);
+    struct tally *known = g_hash_table_lookup(population->distinct, draft);
     if (!known) {
         known = draft;
         anonymous->draft = tally_new();
-        if (is_plain && problem->tallies->len < MOST_HISTORIES)
-            known->history = load_history(holdings->context, tracked->id);
-        g_hash_table_add(problem->distinct, known);
-        g_ptr_array_add(problem->tallies, known);
+        if (is_plain && population->tallies->len < MOST_HISTORIES)
+            known->history = tally_load_history(holdings->context, tracked->id);
+        g_hash_table_add(population->distinct, known);
+        g_ptr_array_add(population->tallies, known);
     }
     known->objects++;
-    g_array_append_val(anonymous->survivors, ((struct survivor){object, problem, known}));
-}
-
-void anonymous_load_balances(struct context *context, const char *type, bool over_released,
-                             GPtrArray *tallies)
-{
-    for (struct query *row = record_query(context->record, SQL_balances, "s", type);
-         query_next(row);) {
-        struct tally *tally = tally_new();
-        read_tally(tally, query_text(row, 0), over_released ? -1 : 1);
-        tally->objects = query_int(row, 1);
-        if (tally_surplus(tally) == 0 || (over_released && tally_surplus(tally) > 0))
-            g_ptr_array_add(tallies, tally);
-        else
-            tally_free(tally);
-    }
+    g_array_append_val(anonymous->survivors, ((struct survivor){object, population, known}));
 }
 
 /* The record keeps only so many tallies. */
-static bool has_every_take(const struct holdings *holdings, const struct problem *problem)
+static bool has_every_take(const struct holdings *holdings, const struct population *population)
 {
     int64_t missing = 0;
     for (uint32_t i = 0; i < holdings->sources->len; i++) {
         const struct source *source = source_at(holdings, i);
-        if (source->kind == SOURCE_ANONYMOUS && source->process == problem->process &&
-            source->type == problem->type)
+        if (source->kind == SOURCE_ANONYMOUS && source->process == population->process &&
+            source->type == population->type)
             missing += source->total;
     }
-    for (unsigned i = 0; i < problem->tallies->len; i++) {
-        const struct tally *tally = problem->tallies->pdata[i];
+    EACH_POINTER (const struct tally, tally, population->tallies) {
         for (unsigned k = 0; k < tally->calls->len; k++)
             missing -=
                 MAX(g_array_index(tally->calls, struct call_count, k).count, 0) * tally->objects;
@@ -215,17 +153,16 @@ static bool has_every_take(const struct holdings *holdings, const struct problem
     return missing == 0;
 }
 
-static void solve(struct holdings *holdings, struct problem *problem)
+static void solve(struct holdings *holdings, struct population *population)
 {
-    anonymous_load_balances(holdings->context, problem->type, false, problem->tallies);
-    bool is_partial = !has_every_take(holdings, problem);
-    g_autoptr(GArray) blames = infer_blame(holdings->context, problem->tallies);
-    problem->first_source = holdings->sources->len;
-    for (unsigned i = 0; i < blames->len; i++) {
-        const struct blame *blame = &g_array_index(blames, struct blame, i);
-        struct source source = {.process = problem->process,
+    tallies_load_balances(holdings->context, population->type, false, population->tallies);
+    bool is_partial = !has_every_take(holdings, population);
+    g_autoptr(GArray) blames = infer_blame(holdings->context, population->tallies);
+    population->first_source = holdings->sources->len;
+    EACH (const struct blame, blame, blames) {
+        struct source source = {.process = population->process,
                                 .kind = SOURCE_INFERRED,
-                                .type = problem->type,
+                                .type = population->type,
                                 .stack = blame->stack,
                                 .end_stack = blame->release_stack,
                                 .total = blame->takes,
@@ -238,8 +175,8 @@ static void solve(struct holdings *holdings, struct problem *problem)
 }
 
 /* Holds of the blamed line keep what is known of their holders; the rest have none. */
-static void add_share(struct holdings *holdings, uint32_t object, uint32_t source, int64_t count,
-                      GArray *holds)
+static void add_portion(struct holdings *holdings, uint32_t object, uint32_t source, int64_t count,
+                        GArray *holds)
 {
     const struct tracked *tracked = object_at(holdings, object);
     struct source *inferred = source_at(holdings, source);
@@ -279,11 +216,10 @@ static void rewrite_survivor(struct holdings *holdings, const struct survivor *s
         else
             g_array_append_val(holds, *hold);
     }
-    for (unsigned i = 0; i < survivor->tally->shares->len; i++) {
-        struct share share = g_array_index(survivor->tally->shares, struct share, i);
-        add_share(holdings, survivor->object, survivor->problem->first_source + share.blame,
-                  MIN(share.count, doubted), holds);
-        doubted -= MIN(share.count, doubted);
+    EACH (const struct portion, portion, survivor->tally->portions) {
+        add_portion(holdings, survivor->object, survivor->population->first_source + portion->blame,
+                    MIN(portion->count, doubted), holds);
+        doubted -= MIN(portion->count, doubted);
     }
 }
 
@@ -307,12 +243,12 @@ static void rewrite_holds(struct holdings *holdings, const GArray *survivors)
 
 void anonymous_finish(struct anonymous *anonymous)
 {
-    for (unsigned i = 0; i < anonymous->problems->len; i++)
-        solve(anonymous->holdings, anonymous->problems->pdata[i]);
+    for (unsigned i = 0; i < anonymous->populations->len; i++)
+        solve(anonymous->holdings, anonymous->populations->pdata[i]);
     if (anonymous->survivors->len)
         rewrite_holds(anonymous->holdings, anonymous->survivors);
     g_hash_table_unref(anonymous->by_identity);
-    g_ptr_array_unref(anonymous->problems);
+    g_ptr_array_unref(anonymous->populations);
     g_array_unref(anonymous->survivors);
     tally_free(anonymous->draft);
     g_free(anonymous);

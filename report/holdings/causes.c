@@ -1,10 +1,8 @@
-/* Groups the roots by their lines, and follows what each group pins. */
+/* Groups the roots by their kinds and lines. */
 #include "holdings/causes.h"
 
 #include "holdings/lines.h"
-
-/* Causes may pin the same things. Once that has cost a pass over the graph, the first has them. */
-enum { LEAST_BUDGET = 1000000 };
+#include "holdings/pins.h"
 
 static guint hash_cause(const void *key)
 {
@@ -73,92 +71,15 @@ static void add_root(const struct holdings *holdings, struct cause *cause, const
         g_array_append_val(objects, root->object);
 }
 
-struct pinning {
-    const struct holdings *holdings;
-    const bool *is_kept;
-    uint32_t *object_stamps, *source_stamps; /* 1 + the latest cause that met each */
-    uint32_t *pinned_at;                     /* for each source, its place in that cause's list */
-    uint32_t stamp;
-    int64_t budget;
-};
-
-static void note_hold(struct pinning *pinning, struct cause *cause, uint32_t source, uint32_t place)
+static void mark_guilty(const struct holdings *holdings, const struct root *root, bool *is_guilty)
 {
-    if (source != NO_INDEX && pinning->source_stamps[source] != pinning->stamp) {
-        pinning->source_stamps[source] = pinning->stamp;
-        g_hash_table_add(cause->sources, GUINT_TO_POINTER(source));
-    }
-    if (place)
-        g_hash_table_add(cause->places, GUINT_TO_POINTER(place));
-}
-
-static void note_object(struct pinning *pinning, struct cause *cause, uint32_t index,
-                        bool is_direct)
-{
-    const struct tracked *object = object_at(pinning->holdings, index);
-    /* One that was destroyed by force had been kept until then. */
-    if (!object->is_alive && !is_direct)
+    if (root->hold != NO_INDEX)
+        is_guilty[root->hold] = true;
+    if (root->kind != KIND_REF_CYCLE)
         return;
-    if (pinning->source_stamps[object->source] != pinning->stamp) {
-        pinning->source_stamps[object->source] = pinning->stamp;
-        pinning->pinned_at[object->source] = cause->pinned->len;
-        struct pinned first = {object->source, index, .is_direct = is_direct};
-        g_array_append_val(cause->pinned, first);
-    }
-    struct pinned *pinned =
-        &g_array_index(cause->pinned, struct pinned, pinning->pinned_at[object->source]);
-    pinned->count++;
-    pinned->bytes += MIN(object->bytes, INT64_MAX / 2 - cause->bytes);
-    cause->bytes += MIN(object->bytes, INT64_MAX / 2 - cause->bytes);
-}
-
-static int largest_first(const void *left, const void *right)
-{
-    const struct pinned *a = left, *b = right;
-    return ORDER(b->bytes, a->bytes) ?: ORDER(b->count, a->count);
-}
-
-static void follow_pins(struct pinning *pinning, struct cause *cause)
-{
-    const struct holdings *holdings = pinning->holdings;
-    uint32_t *stamps = pinning->object_stamps;
-    pinning->stamp++;
-    for (unsigned i = 0; i < cause->holds->len; i++) {
-        const struct hold *hold = hold_at(holdings, g_array_index(cause->holds, uint32_t, i));
-        note_hold(pinning, cause, hold->source, hold->place);
-    }
-    g_autoptr(GArray) queue = g_array_copy(cause->objects);
-    for (unsigned i = 0; i < queue->len; i++)
-        stamps[g_array_index(queue, uint32_t, i)] = pinning->stamp;
-    for (unsigned next = 0; next < queue->len; next++) {
-        uint32_t holder = g_array_index(queue, uint32_t, next);
-        note_object(pinning, cause, holder, next < cause->objects->len);
-        for (uint32_t i = holdings->first_held[holder];
-             i < holdings->first_held[holder + 1] && !pinning->is_kept[holder]; i++) {
-            const struct held *hold = &holdings->held[i];
-            note_hold(pinning, cause, hold->source, hold->place);
-            pinning->budget--;
-            if (stamps[hold->object] == pinning->stamp || pinning->is_kept[hold->object] ||
-                (stamps[hold->object] && pinning->budget < 0))
-                continue;
-            stamps[hold->object] = pinning->stamp;
-            g_array_append_val(queue, hold->object);
-        }
-    }
-    g_array_sort(cause->pinned, largest_first);
-}
-
-static void follow_all_pins(const struct holdings *holdings, const GPtrArray *all,
-                            const bool *is_kept)
-{
-    g_autofree uint32_t *object_stamps = g_new0(uint32_t, holdings->objects->len);
-    g_autofree uint32_t *source_stamps = g_new0(uint32_t, holdings->sources->len);
-    g_autofree uint32_t *pinned_at = g_new(uint32_t, holdings->sources->len);
-    struct pinning pinning = {
-        holdings,      is_kept,   object_stamps,
-        source_stamps, pinned_at, .budget = LEAST_BUDGET + (int64_t)holdings->holds->len};
-    for (unsigned i = 0; i < all->len; i++)
-        follow_pins(&pinning, all->pdata[i]);
+    const struct tracked *object = object_at(holdings, root->object);
+    for (uint32_t i = object->first_hold; i < object->end_hold; i++)
+        is_guilty[i] |= hold_at(holdings, i)->source == root->source;
 }
 
 const struct causes *causes_of(struct holdings *holdings)
@@ -167,25 +88,19 @@ const struct causes *causes_of(struct holdings *holdings)
         return holdings->causes;
     struct causes *causes = holdings->causes = g_new(struct causes, 1);
     *causes = (struct causes){g_ptr_array_new_with_free_func(free_cause),
-                              g_new0(uint8_t, holdings->holds->len)};
+                              g_new0(bool, holdings->holds->len)};
     g_autofree bool *is_kept = g_new0(bool, holdings->objects->len);
     g_autoptr(GArray) roots = roots_find(holdings, is_kept);
     if (roots->len == 0)
         return causes;
     g_autofree int64_t *harm = lines_choose(holdings, roots);
     g_autoptr(GHashTable) known = g_hash_table_new(hash_cause, is_same_cause);
-    for (unsigned i = 0; i < roots->len; i++) {
-        const struct root *root = &g_array_index(roots, struct root, i);
+    EACH (const struct root, root, roots) {
         add_root(holdings, cause_of(holdings, known, causes->all, root), root, harm);
-        const struct tracked *object = object_at(holdings, root->object);
-        if (root->hold != NO_INDEX)
-            causes->is_guilty[root->hold] = true;
-        for (uint32_t k = object->first_hold; root->kind == KIND_REF_CYCLE && k < object->end_hold;
-             k++)
-            causes->is_guilty[k] = hold_at(holdings, k)->source == root->source;
+        mark_guilty(holdings, root, causes->is_guilty);
     }
-    follow_all_pins(holdings, causes->all, is_kept);
-    lines_describe(holdings, causes->all);
+    pins_follow(holdings, causes->all, is_kept);
+    lines_measure(holdings, causes->all);
     return causes;
 }
 

@@ -1,6 +1,6 @@
 /* The roots of one kind at one line, with all that they keep alive. Each becomes one finding. */
-#ifndef REPORT_CAUSES_H
-#define REPORT_CAUSES_H
+#ifndef REPORT_HOLDINGS_CAUSES_H
+#define REPORT_HOLDINGS_CAUSES_H
 
 #include "holdings/roots.h"
 
@@ -8,7 +8,6 @@
 struct pinned {
     uint32_t source, example;
     int64_t count, bytes;
-    bool is_direct;
 };
 
 struct cause {
@@ -36,7 +35,7 @@ struct cause {
 
 struct causes {
     GPtrArray *all;
-    uint8_t *is_guilty; /* for each hold */
+    bool *is_guilty; /* for each hold */
 };
 
 /* Of the end of the run. It belongs to the holdings. */

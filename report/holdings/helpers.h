@@ -1,6 +1,6 @@
 /* Checks the functions that are named like retain() or release() against how they are used. */
-#ifndef REPORT_HELPERS_H
-#define REPORT_HELPERS_H
+#ifndef REPORT_HOLDINGS_HELPERS_H
+#define REPORT_HOLDINGS_HELPERS_H
 
 #include "core/context.h"
 

@@ -1,6 +1,6 @@
 /* Who holds what, at the end of a run or at one mark. Things refer to each other by index. */
-#ifndef REPORT_HOLDINGS_H
-#define REPORT_HOLDINGS_H
+#ifndef REPORT_HOLDINGS_HOLDINGS_H
+#define REPORT_HOLDINGS_HOLDINGS_H
 
 #include "core/arrays.h"
 #include "findings/finding.h"

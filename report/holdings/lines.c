@@ -54,10 +54,8 @@ int64_t *lines_choose(const struct holdings *holdings, const GArray *roots)
 {
     uint32_t count = holdings->sources->len;
     int64_t *harm = g_new0(int64_t, count);
-    for (unsigned i = 0; i < roots->len; i++) {
-        const struct root *root = &g_array_index(roots, struct root, i);
+    EACH (const struct root, root, roots)
         harm[root->source] += root_amount(holdings, root);
-    }
     g_autofree const struct viz_frame **first_lines = g_new(const struct viz_frame *, count);
     for (uint32_t i = 0; i < count; i++)
         first_lines[i] = source_line(holdings, source_at(holdings, i));
@@ -84,12 +82,12 @@ static bool is_from_line(const struct holdings *holdings, const struct source *s
 }
 
 /* A line that also gives back what other lines took is a helper, not this line's release. */
-static void describe(const struct holdings *holdings, struct cause *cause, bool compares)
+static void measure_line(const struct holdings *holdings, struct cause *cause, bool is_affordable)
 {
     struct context *context = holdings->context;
     const struct source *usual = source_at(holdings, cause->example.source);
     struct site_chooser *chooser = site_chooser_for_references(context);
-    for (uint32_t i = 0; compares && i < holdings->sources->len; i++) {
+    for (uint32_t i = 0; is_affordable && i < holdings->sources->len; i++) {
         const struct source *source = source_at(holdings, i);
         bool is_own = is_from_line(holdings, source, cause);
         if (source->end_stack && source->kind == usual->kind)
@@ -106,9 +104,9 @@ static void describe(const struct holdings *holdings, struct cause *cause, bool 
     site_chooser_free(chooser);
 }
 
-void lines_describe(const struct holdings *holdings, const GPtrArray *causes)
+void lines_measure(const struct holdings *holdings, const GPtrArray *causes)
 {
     for (unsigned i = 0; i < causes->len; i++)
-        describe(holdings, causes->pdata[i],
-                 (uint64_t)i * holdings->sources->len < MOST_COMPARISONS);
+        measure_line(holdings, causes->pdata[i],
+                     (uint64_t)i * holdings->sources->len < MOST_COMPARISONS);
 }

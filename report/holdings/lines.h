@@ -1,6 +1,6 @@
 /* Chooses the lines that findings name, above the helpers that innocent callers use too. */
-#ifndef REPORT_LINES_H
-#define REPORT_LINES_H
+#ifndef REPORT_HOLDINGS_LINES_H
+#define REPORT_HOLDINGS_LINES_H
 
 #include "holdings/causes.h"
 
@@ -8,6 +8,6 @@
 int64_t *lines_choose(const struct holdings *holdings, const GArray *roots);
 
 /* Sets the totals and the usual release of each cause's line. */
-void lines_describe(const struct holdings *holdings, const GPtrArray *causes);
+void lines_measure(const struct holdings *holdings, const GPtrArray *causes);
 
 #endif

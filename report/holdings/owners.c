@@ -80,8 +80,7 @@ static struct stock **take_stock(const struct holdings *holdings, GPtrArray *sto
     return of_source;
 }
 
-/* The user's function `depth` calls out on a stack. NULL for the outermost, which all else is in.
- */
+/* The user's function `depth` calls out. NULL for the outermost, which all else is in. */
 static const char *function_at(struct context *context, uint32_t stack, size_t depth)
 {
     const struct viz_frame *lines[MOST_BASES + 2];
@@ -101,8 +100,8 @@ static bool ran_within(struct context *context, uint32_t inner, const char *func
 }
 
 /* How far apart their shares are, or infinity if nothing ties them. */
-static double distance(struct context *context, const struct stock *references,
-                       const struct stock *owners)
+static double misfit(struct context *context, const struct stock *references,
+                     const struct stock *owners)
 {
     if (owners->line || !owners->left || owners->process != references->process ||
         owners->type == references->type ||
@@ -126,7 +125,7 @@ static void choose_owners(struct context *context, const GPtrArray *stocks)
             continue;
         double least = log(LIKE_SHARES);
         for (unsigned k = 0; references->line && references->left && k < stocks->len; k++) {
-            double apart = distance(context, references, stocks->pdata[k]);
+            double apart = misfit(context, references, stocks->pdata[k]);
             references->owner = apart < least ? stocks->pdata[k] : references->owner;
             least = MIN(least, apart);
             comparisons++;

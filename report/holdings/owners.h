@@ -1,6 +1,6 @@
 /* Presumes an owner for references whose holder the program did not name as an object. */
-#ifndef REPORT_OWNERS_H
-#define REPORT_OWNERS_H
+#ifndef REPORT_HOLDINGS_OWNERS_H
+#define REPORT_HOLDINGS_OWNERS_H
 
 #include "holdings/holdings.h"
 

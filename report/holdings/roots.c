@@ -1,11 +1,9 @@
-/* Judges each reference that no live object holds, then looks for cycles among what is unexplained.
- */
+/* Judges each reference that no live object holds, then the cycles among what is unexplained. */
 #include "holdings/roots.h"
 
+#include "holdings/reach.h"
 #include "holdings/roots.sql.h"
 #include "probes/record.h"
-
-#include <string.h>
 
 struct judge {
     const struct holdings *holdings;
@@ -29,24 +27,6 @@ static enum teardown teardown_of(const struct holdings *holdings, uint32_t objec
     if (g_str_equal(process->ending, "running"))
         return TEARDOWN_TO_COME;
     return context->no_teardown ? TEARDOWN_SKIPPED : TEARDOWN_CUT_SHORT;
-}
-
-/* Marks an object and all that it keeps alive. */
-static void spread(struct judge *judge, bool *marks, uint32_t object)
-{
-    const struct holdings *holdings = judge->holdings;
-    GArray *pending = g_array_set_size(judge->pending, 0);
-    g_array_append_vals(pending, &object, !marks[object]);
-    marks[object] = true;
-    for (unsigned next = 0; next < pending->len; next++) {
-        uint32_t holder = g_array_index(pending, uint32_t, next);
-        for (uint32_t i = holdings->first_held[holder]; i < holdings->first_held[holder + 1]; i++) {
-            uint32_t held = holdings->held[i].object;
-            if (!marks[held])
-                g_array_append_val(pending, held);
-            marks[held] = true;
-        }
-    }
 }
 
 static bool is_meant_to_stay(const struct holdings *holdings, const struct tracked *object)
@@ -146,8 +126,8 @@ static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardo
         if (!root.piles_up || is_cleared_by_probe(judge, hold))
             return;
     } else if (judge->may_miss_keepers && hold->with == HELD_WITH_HOLDER) {
-        root.severity =
-            VIZ_SEVERITY_WARNING; /* its holder may be a kept object that was left out */
+        /* Its holder may be a kept object that was left out. */
+        root.severity = VIZ_SEVERITY_WARNING;
     }
     if (!source->kept && root.severity != VIZ_SEVERITY_NOTE && !is_stale(judge, hold))
         g_array_append_val(judge->roots, root);
@@ -173,59 +153,13 @@ static void judge_object(struct judge *judge, uint32_t index)
         g_array_append_val(judge->roots, root);
     }
     if (!is_held || is_held_from_outside)
-        spread(judge, judge->is_explained, index);
+        reach_mark(holdings, index, judge->is_explained, judge->pending);
 }
 
-/* Depth first over the unexplained objects. Of those left, the last to finish is on a cycle. */
-static GArray *finishing_order(const struct judge *judge)
+/* The latest take on the cycle is the one that closed it. */
+static void judge_cycle(const GArray *members, void *data)
 {
-    struct step {
-        uint32_t object, next;
-    };
-    const struct holdings *holdings = judge->holdings;
-    g_autofree bool *is_seen = g_memdup2(judge->is_explained, holdings->objects->len);
-    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(struct step));
-    GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t start = 0; start < holdings->objects->len; start++) {
-        struct step first = {start, holdings->first_held[start]};
-        g_array_append_vals(path, &first, !is_seen[start]);
-        is_seen[start] = true;
-        while (path->len) {
-            struct step *step = &g_array_index(path, struct step, path->len - 1);
-            if (step->next == holdings->first_held[step->object + 1]) {
-                g_array_append_val(order, step->object);
-                g_array_set_size(path, path->len - 1);
-                continue;
-            }
-            uint32_t held = holdings->held[step->next++].object;
-            if (!is_seen[held])
-                g_array_append_val(path, ((struct step){held, holdings->first_held[held]}));
-            is_seen[held] = true;
-        }
-    }
-    return order;
-}
-
-/* Nothing outside holds the cycle, so its members are all who hold `start`, however indirectly. */
-static GArray *cycle_through(const struct holdings *holdings, uint32_t start, bool *is_member)
-{
-    GArray *members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_array_append_val(members, start);
-    is_member[start] = true;
-    for (unsigned next = 0; next < members->len; next++) {
-        const struct tracked *object = object_at(holdings, g_array_index(members, uint32_t, next));
-        for (uint32_t i = object->first_hold; i < object->end_hold; i++) {
-            uint32_t holder = hold_at(holdings, i)->holder;
-            if (!is_member[holder])
-                g_array_append_val(members, holder);
-            is_member[holder] = true;
-        }
-    }
-    return members;
-}
-
-static void judge_cycle(struct judge *judge, const GArray *members)
-{
+    struct judge *judge = data;
     const struct holdings *holdings = judge->holdings;
     struct root root = {KIND_REF_CYCLE, .source = NO_INDEX, .hold = NO_INDEX};
     int64_t latest = -1;
@@ -254,20 +188,6 @@ static void judge_cycle(struct judge *judge, const GArray *members)
     }
 }
 
-static void judge_cycles(struct judge *judge)
-{
-    g_autoptr(GArray) order = finishing_order(judge);
-    g_autofree bool *is_member = g_new0(bool, judge->holdings->objects->len);
-    for (unsigned i = order->len; i-- > 0;) {
-        uint32_t start = g_array_index(order, uint32_t, i);
-        if (judge->is_explained[start])
-            continue;
-        g_autoptr(GArray) members = cycle_through(judge->holdings, start, is_member);
-        judge_cycle(judge, members);
-        spread(judge, judge->is_explained, start);
-    }
-}
-
 GArray *roots_find(const struct holdings *holdings, bool *is_kept)
 {
     uint32_t count = holdings->objects->len;
@@ -281,13 +201,13 @@ GArray *roots_find(const struct holdings *holdings, bool *is_kept)
     for (uint32_t i = 0; i < count; i++) {
         if (!is_meant_to_stay(holdings, object_at(holdings, i)))
             continue;
-        spread(&judge, is_kept, i);
+        reach_mark(holdings, i, is_kept, pending);
         judge.may_miss_keepers = holdings->context->object_sample < 1;
     }
     judge.is_explained = g_memdup2(is_kept, count);
     for (uint32_t i = 0; i < count; i++)
         judge_object(&judge, i);
-    judge_cycles(&judge);
+    reach_cycles(holdings, judge.is_explained, judge_cycle, &judge);
     g_free(judge.is_explained);
     return judge.roots;
 }

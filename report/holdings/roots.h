@@ -1,6 +1,6 @@
 /* Finds what is left over for no other reason than itself. All else is only pinned by these. */
-#ifndef REPORT_ROOTS_H
-#define REPORT_ROOTS_H
+#ifndef REPORT_HOLDINGS_ROOTS_H
+#define REPORT_HOLDINGS_ROOTS_H
 
 #include "holdings/holdings.h"
 

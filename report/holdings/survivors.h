@@ -1,6 +1,6 @@
 /* For other analyses: who holds what is left of an object_site. */
-#ifndef REPORT_SURVIVORS_H
-#define REPORT_SURVIVORS_H
+#ifndef REPORT_HOLDINGS_SURVIVORS_H
+#define REPORT_HOLDINGS_SURVIVORS_H
 
 #include "findings/finding.h"
 

@@ -24,12 +24,11 @@ struct finder {
 
 /* One node or two, for meeting in the middle. */
 struct half {
-    uint64_t print;
+    uint64_t fingerprint;
     const struct node *first, *second;
 };
 
-/* A release cannot come before its take, so going back from the end, the count stays at 0 or more.
- */
+/* No release comes before its take, so going back from the end, the count is never negative. */
 static bool fits_history(const struct table *table, const struct column_set *columns,
                          const int64_t *kept)
 {
@@ -74,9 +73,9 @@ static void propose(struct finder *finder, const struct column_set *columns, dou
         g_array_append_val(search->groups, group);
 }
 
-static uint64_t print_of(const struct search *search, const struct node *node)
+static uint64_t fingerprint_of(const struct search *search, const struct node *node)
 {
-    return search->allowance ? node->healthy_print : node->print;
+    return search->allowance ? node->healthy_fingerprint : node->fingerprint;
 }
 
 /* Everything that happens under one call, such as a function that borrows a reference. */
@@ -100,10 +99,10 @@ static void propose_calls(struct finder *finder)
         propose(finder, sets->pdata[i], SAME_CALL);
 }
 
-static int by_print(const void *left, const void *right)
+static int by_fingerprint(const void *left, const void *right)
 {
     const struct half *a = left, *b = right;
-    return ORDER(a->print, b->print) ?: ORDER(a->second != NULL, b->second != NULL);
+    return ORDER(a->fingerprint, b->fingerprint) ?: ORDER(a->second != NULL, b->second != NULL);
 }
 
 static GArray *list_halves(const struct search *search, bool with_pairs)
@@ -112,7 +111,7 @@ static GArray *list_halves(const struct search *search, bool with_pairs)
     for (unsigned i = 0; i < search->table->nodes->len; i++) {
         const struct node *node = table_node(search->table, i);
         if (!set_meets_node(&search->closed, node))
-            g_array_append_val(halves, ((struct half){print_of(search, node), node, NULL}));
+            g_array_append_val(halves, ((struct half){fingerprint_of(search, node), node, NULL}));
     }
     unsigned singles = halves->len;
     for (unsigned i = 0; with_pairs && singles <= MOST_PAIRED_NODES && i < singles; i++) {
@@ -120,14 +119,13 @@ static GArray *list_halves(const struct search *search, bool with_pairs)
             struct half a = g_array_index(halves, struct half, i);
             struct half b = g_array_index(halves, struct half, k);
             if (a.first->is_release == b.first->is_release && a.first->end <= b.first->first)
-                g_array_append_val(halves, ((struct half){a.print + b.print, a.first, b.first}));
+                g_array_append_val(
+                    halves, ((struct half){a.fingerprint + b.fingerprint, a.first, b.first}));
         }
     }
-    for (unsigned i = 0; i < halves->len; i++) {
-        struct half *half = &g_array_index(halves, struct half, i);
-        half->print = half->first->is_release ? -half->print : half->print;
-    }
-    g_array_sort(halves, by_print);
+    EACH (struct half, half, halves)
+        half->fingerprint = half->first->is_release ? -half->fingerprint : half->fingerprint;
+    g_array_sort(halves, by_fingerprint);
     return halves;
 }
 
@@ -154,13 +152,13 @@ static void propose_matches(struct finder *finder, bool with_pairs)
     g_autoptr(GArray) list = list_halves(finder->search, with_pairs);
     const struct half *halves = (const struct half *)(void *)list->data;
     for (unsigned first = 0, end = 0; first < list->len; first = end) {
-        while (end < list->len && halves[end].print == halves[first].print)
+        while (end < list->len && halves[end].fingerprint == halves[first].fingerprint)
             end++;
         finder->trials = 0;
         for (unsigned i = first; i < end && finder->trials < MOST_TRIALS; i++) {
             if (halves[i].first->is_release)
                 continue;
-            if (!halves[i].print && !halves[i].second)
+            if (!halves[i].fingerprint && !halves[i].second)
                 propose_halves(finder, &halves[i], &nothing);
             for (unsigned k = first; k < end; k++)
                 if (halves[k].first->is_release)
@@ -174,8 +172,7 @@ static void propose_reduced(struct finder *finder)
 {
     const struct search *search = finder->search;
     g_autoptr(GArray) sets = reduce_rows(search->table, &search->closed, search->allowance != NULL);
-    for (unsigned i = 0; i < sets->len; i++) {
-        const struct reduced_set *set = &g_array_index(sets, struct reduced_set, i);
+    EACH (const struct reduced_set, set, sets) {
         finder->trials = 0;
         propose(finder, &set->columns,
                 -(MAX(set->parts, 2) - 2.0) * log(search->table->nodes->len));

@@ -1,42 +1,10 @@
 /* Solves a sample of the tallies, and tries the solution on all of them. */
 #include "inference/inference.h"
 
-#include "core/site.h"
 #include "inference/leaks.h"
 #include "inference/netting.h"
 
 enum { SAMPLED_ROWS = 256, MOST_ROUNDS = 3 };
-
-struct tally *tally_new(void)
-{
-    struct tally *tally = g_new0(struct tally, 1);
-    tally->calls = g_array_new(FALSE, FALSE, sizeof(struct call_count));
-    tally->shares = g_array_new(FALSE, FALSE, sizeof(struct share));
-    return tally;
-}
-
-void tally_free(void *tally)
-{
-    struct tally *parts = tally;
-    g_array_unref(parts->calls);
-    g_array_unref(parts->shares);
-    g_clear_pointer(&parts->history, g_array_unref);
-    g_free(parts);
-}
-
-void tally_add(struct tally *tally, uint32_t stack, int64_t count)
-{
-    if (count)
-        g_array_append_val(tally->calls, ((struct call_count){stack, count}));
-}
-
-int64_t tally_surplus(const struct tally *tally)
-{
-    int64_t sum = 0;
-    for (unsigned i = 0; i < tally->calls->len; i++)
-        sum += g_array_index(tally->calls, struct call_count, i).count;
-    return sum;
-}
 
 static void add_sample(GPtrArray *rows, const GPtrArray *tallies)
 {
@@ -49,19 +17,19 @@ static void add_sample(GPtrArray *rows, const GPtrArray *tallies)
 static int64_t share_surplus(const struct table *table, const GArray *leaks, struct tally *tally)
 {
     int64_t left = tally_surplus(tally);
-    g_array_set_size(tally->shares, 0);
+    g_array_set_size(tally->portions, 0);
     int64_t in_group = 0;
     for (unsigned i = 0; i < leaks->len && left > 0; i++) {
         const struct leak *leak = &g_array_index(leaks, struct leak, i);
         if (i == 0 || !sets_meet(&leak->group, &leak[-1].group))
             in_group = table_sum(table, tally, &leak->group);
         int64_t taken = table_sum(table, tally, &leak->suspect);
-        struct share share = {i, MIN(MIN(left, in_group), taken)};
-        if (share.count <= 0)
+        struct portion portion = {i, MIN(MIN(left, in_group), taken)};
+        if (portion.count <= 0)
             continue;
-        g_array_append_val(tally->shares, share);
-        left -= share.count;
-        in_group -= share.count;
+        g_array_append_val(tally->portions, portion);
+        left -= portion.count;
+        in_group -= portion.count;
     }
     return left;
 }
@@ -93,8 +61,8 @@ static void blame_rarest_take(const struct table *table, GArray *blames, GHashTa
         g_hash_table_insert(by_column, (void *)rarest, GUINT_TO_POINTER(blames->len));
         g_array_append_val(blames, blame);
     }
-    struct share share = {GPOINTER_TO_UINT(g_hash_table_lookup(by_column, rarest)), left};
-    g_array_append_val(tally->shares, share);
+    struct portion portion = {GPOINTER_TO_UINT(g_hash_table_lookup(by_column, rarest)), left};
+    g_array_append_val(tally->portions, portion);
 }
 
 /* Leaves in `unexplained` the survivors that the rows did not speak for. */

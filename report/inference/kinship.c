@@ -1,4 +1,4 @@
-/* player_equip and player_unequip share a rare word, a file and nearly a line. */
+/* Compares names and places: player_equip and player_unequip share a rare word and a file. */
 #include "inference/kinship.h"
 
 #include "core/site.h"
@@ -28,8 +28,8 @@ struct word {
 
 struct kinship {
     const struct table *table;
-    GPtrArray *words,
-        *entries; /* for each column, arrays of struct word: the user's, a library's */
+    GPtrArray *words;   /* for each column, an array of struct word from the user's lines */
+    GPtrArray *entries; /* the same from the library function that they called */
     struct column_set makers, storers;
 };
 
@@ -102,8 +102,7 @@ static GArray *words_of(struct kinship *kinship, unsigned index)
 static void weigh_by_rarity(GPtrArray *columns)
 {
     g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < columns->len; i++) {
-        const GArray *words = columns->pdata[i];
+    EACH_POINTER (const GArray, words, columns) {
         for (unsigned k = 0; k < words->len; k++) {
             void *key = GUINT_TO_POINTER(g_array_index(words, struct word, k).word);
             unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, key));
@@ -113,8 +112,7 @@ static void weigh_by_rarity(GPtrArray *columns)
     for (unsigned i = 0; i < columns->len; i++) {
         GArray *words = columns->pdata[i];
         double squares = 0;
-        for (unsigned k = 0; k < words->len; k++) {
-            struct word *word = &g_array_index(words, struct word, k);
+        EACH (struct word, word, words) {
             unsigned count =
                 GPOINTER_TO_UINT(g_hash_table_lookup(uses, GUINT_TO_POINTER(word->word)));
             word->weight *= log((columns->len + 1.0) / MAX(count, 2));
@@ -159,12 +157,9 @@ bool kinship_are_storers(const struct kinship *kinship, const struct column_set 
 static double shared_words(const GArray *first, const GArray *second)
 {
     double sum = 0;
-    for (unsigned i = 0; i < first->len; i++) {
-        struct word a = g_array_index(first, struct word, i);
-        for (unsigned k = 0; k < second->len; k++) {
-            struct word b = g_array_index(second, struct word, k);
-            sum += a.word == b.word ? a.weight * b.weight : 0;
-        }
+    EACH (const struct word, a, first) {
+        EACH (const struct word, b, second)
+            sum += a->word == b->word ? a->weight * b->weight : 0;
     }
     return sum;
 }

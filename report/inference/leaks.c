@@ -1,5 +1,4 @@
-/* One leak is presumed, unless the healthy objects show that the uncleared lines are several
- * groups. */
+/* Presumes one leak, unless the healthy objects show that the uncleared lines are several. */
 #include "inference/leaks.h"
 
 #include "inference/suspects.h"
@@ -9,7 +8,9 @@
 enum { MOST_LEAKS = 64, MOST_SUSPECTS = 5 };
 
 static const double SEPARATE_LEAK = 7; /* the weight that parts two leaks which could be one */
-static const double IMPLAUSIBLE = 15, SECOND_LEAK = 5, NEGLIGIBLE = 0.01;
+static const double IMPLAUSIBLE = 15;  /* the most weight that is given up to blame one line */
+static const double SECOND_LEAK = 5;   /* the weight against two leaks where one would do */
+static const double NEGLIGIBLE = 0.01; /* odds for which a suspect is not listed */
 
 struct solver {
     const struct table *table;
@@ -143,8 +144,7 @@ static void find_part(const struct solver *solver, const struct column_set *used
     const struct suspect *first =
         is_plausible(solver, suspects, used) ? &g_array_index(suspects, struct suspect, 0) : NULL;
     g_autofree int64_t *sums = g_new(int64_t, table->rows->len);
-    for (unsigned i = 0; i < groups->len; i++) {
-        const struct group *group = &g_array_index(groups, struct group, i);
+    EACH (const struct group, group, groups) {
         table_sum_rows(table, &group->columns, sums);
         /* A line's callers are not parted from each other. */
         struct column_set outside = table_all_but(table, &group->columns);

@@ -1,4 +1,4 @@
-/* Stacks without a line of the user's, such as those of a library's threads, share one path. */
+/* Sums calls by the path of the user's lines above them. Stacks without one share a path. */
 #include "inference/netting.h"
 
 #include "core/site.h"
@@ -40,13 +40,12 @@ static struct path *path_of(struct netting *netting, uint32_t id)
 
 static void choose_stacks(struct netting *netting, const struct tally *tally)
 {
-    for (unsigned i = 0; i < tally->calls->len; i++) {
-        struct call_count call = g_array_index(tally->calls, struct call_count, i);
-        struct path *path = path_of(netting, call.stack);
-        size_t depth = context_stack(netting->context, call.stack)->count;
-        if (path && depth < path->depths[call.count < 0]) {
-            path->depths[call.count < 0] = depth;
-            path->stacks[call.count < 0] = call.stack;
+    EACH (const struct call_count, call, tally->calls) {
+        struct path *path = path_of(netting, call->stack);
+        size_t depth = context_stack(netting->context, call->stack)->count;
+        if (path && depth < path->depths[call->count < 0]) {
+            path->depths[call->count < 0] = depth;
+            path->stacks[call->count < 0] = call->stack;
         }
     }
 }
@@ -55,11 +54,10 @@ static void net_tally(struct netting *netting, struct tally *tally)
 {
     g_autoptr(GArray) calls = g_array_copy(tally->calls);
     bool is_changed = false;
-    for (unsigned i = 0; i < calls->len; i++) {
-        struct call_count call = g_array_index(calls, struct call_count, i);
-        struct path *path = path_of(netting, call.stack);
+    EACH (const struct call_count, call, calls) {
+        struct path *path = path_of(netting, call->stack);
         if (path)
-            path->sum += call.count;
+            path->sum += call->count;
     }
     g_array_set_size(tally->calls, 0);
     for (unsigned i = 0; i < calls->len; i++) {

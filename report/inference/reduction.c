@@ -1,5 +1,4 @@
-/* Works modulo a prime, which is exact, and at each depth of callers, since few rows may do for few
- * columns. */
+/* Works modulo a prime, which is exact, and at each depth, since fewer columns need fewer rows. */
 #include "inference/reduction.h"
 
 #include <string.h>

@@ -13,6 +13,8 @@ enum { MOST_RANKED = 24 };
 
 /* A rate of leaking has the prior Beta(RARE_RATES, 1), and beside that, odds of ALWAYS to be 1. */
 static const double RARE_RATES = 0.25, ALWAYS = 0.5;
+
+/* What a suspect loses for its name, or for being no line of the user's. */
 static const double MAKER = 0.5, STORER = 3, NOT_THE_USERS = 5;
 
 static bool covers(const struct table *table, const int64_t *takes, const int64_t *surplus)

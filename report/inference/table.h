@@ -26,9 +26,9 @@ struct node {
     unsigned depth;
     double oddness; /* against its doing something that the other callers of its line do not */
     bool is_release;
-    int64_t *counts; /* by row; negative for releases */
-    uint64_t print;  /* a linear hash of the counts: those of a set that balances sum to 0 */
-    uint64_t healthy_print;
+    int64_t *counts;      /* by row; negative for releases */
+    uint64_t fingerprint; /* a linear hash of the counts: those of a set that balances sum to 0 */
+    uint64_t healthy_fingerprint; /* the same over the rows that have no surplus */
 };
 
 struct table {
@@ -43,6 +43,12 @@ struct table {
 /* The columns cover all of `tallies`; `rows` is some or all of them. */
 struct table *table_new(struct context *context, const GPtrArray *tallies, const GPtrArray *rows);
 void table_free(struct table *table);
+
+/* Its key in `by_stack`: one stack may both take and release. */
+static inline void *call_key(struct call_count call)
+{
+    return GSIZE_TO_POINTER((size_t)call.stack << 1 | (call.count < 0));
+}
 
 /* -1 if no tally has such a call. */
 int table_column_of(const struct table *table, struct call_count call);

@@ -1,5 +1,4 @@
-/* A group earns the surprise of its releases, which it explains, and pays for each further member.
- */
+/* A group earns the surprise of the releases that it explains, and pays for each member. */
 #include "inference/weights.h"
 
 #include <math.h>
@@ -7,6 +6,7 @@
 
 enum { MOST_OPENINGS = 24 };
 
+/* What the closest kinship, being a group at all, and each factor e in its counts are worth. */
 static const double KINSHIP = 4, ANY_GROUP = 1, LARGE_COUNTS = 1.5;
 
 static int rising(const void *a, const void *b)
@@ -126,8 +126,7 @@ struct division groups_divide(const struct search *balanced, const struct column
     struct group greedy = pack(groups, taken, NULL);
     struct division best = complete(balanced, &greedy, guilty);
 
-    /* One coincidence can crowd out several true groups, so those that it left over go first too.
-     */
+    /* One coincidence can crowd out several true groups, so those left over get to go first too. */
     struct column_set left = table_all_but(balanced->table, &greedy.columns);
     for (unsigned i = 0, openings = 0; i < groups->len && openings < MOST_OPENINGS; i++) {
         const struct group *group = &g_array_index(groups, struct group, i);

@@ -112,8 +112,7 @@ static void choose_findings(const struct holdings *holdings, const GPtrArray *wa
         collect_parts(wanted->pdata[i], parts);
     struct holdings *at_end = holdings_at_end(holdings->context);
     const GPtrArray *causes = causes_of(at_end)->all;
-    for (unsigned i = 0; i < causes->len; i++) {
-        const struct cause *cause = causes->pdata[i];
+    EACH_POINTER (const struct cause, cause, causes) {
         if (!g_hash_table_contains(parts, cause->finding))
             continue;
         for (unsigned k = 0; k < cause->objects->len; k++)

@@ -84,8 +84,7 @@ void picture_draw(const struct sketch *sketch, struct viz_node *parent)
     for (unsigned i = 0; i < sketch->knots->len; i++)
         draw_knot(sketch, sketch_knot(sketch, i), graph, explained);
     unsigned contrasts = 0;
-    for (unsigned i = 0; i < sketch->ties->len; i++) {
-        const struct tie *tie = &g_array_index(sketch->ties, struct tie, i);
+    EACH (const struct tie, tie, sketch->ties) {
         draw_tie(sketch, tie, graph, explained);
         contrasts += contrasts < MOST_CONTRASTS && draw_contrast(sketch, tie, graph);
     }

@@ -1,6 +1,6 @@
 /* A sketch as the document's graph element, under the key "graph". */
-#ifndef REPORT_PICTURE_H
-#define REPORT_PICTURE_H
+#ifndef REPORT_LINEAGE_PICTURE_H
+#define REPORT_LINEAGE_PICTURE_H
 
 #include "holdings/causes.h"
 #include "lineage/sketch.h"

@@ -1,6 +1,6 @@
 /* The neighbourhood of some objects, small enough to read: like things are one knot. */
-#ifndef REPORT_SKETCH_H
-#define REPORT_SKETCH_H
+#ifndef REPORT_LINEAGE_SKETCH_H
+#define REPORT_LINEAGE_SKETCH_H
 
 #include "holdings/holdings.h"
 

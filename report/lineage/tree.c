@@ -67,8 +67,7 @@ static void add_ties(struct walk *walk, unsigned near, bool is_upward, struct vi
 {
     static const char *const relations[2][2] = {{"child", "holds"}, {"parent", "held by"}};
     const struct sketch *sketch = walk->sketch;
-    for (unsigned i = 0; i < sketch->ties->len; i++) {
-        const struct tie *tie = &g_array_index(sketch->ties, struct tie, i);
+    EACH (const struct tie, tie, sketch->ties) {
         if ((is_upward ? tie->to : tie->from) != near)
             continue;
         unsigned far = is_upward ? tie->from : tie->to;

@@ -49,8 +49,7 @@ static GHashTable *show_unlisted(const struct manifest *manifest, const GPtrArra
         listing_new(section, limit, "unlisted", "Loaded but not listed", columns);
     GHashTable *used = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < histories->len; i++) {
-        const struct history *history = histories->pdata[i];
+    EACH_POINTER (const struct history, history, histories) {
         EACH (const struct asset, asset, history->assets) {
             const struct descriptor *like = manifest_find_like(manifest, asset->key);
             g_hash_table_add(used, (void *)like);
@@ -73,8 +72,7 @@ static void show_unused(const struct settings *settings, GHashTable *used, unsig
     struct listing listing =
         listing_new(section, limit, "unused", "Listed but never used", columns);
     const GPtrArray *all = settings->manifest->descriptors;
-    for (unsigned i = 0; i < all->len; i++) {
-        const struct descriptor *descriptor = all->pdata[i];
+    EACH_POINTER (const struct descriptor, descriptor, all) {
         const struct implementation *here =
             settings->platform ? descriptor_on(descriptor, settings->platform) : NULL;
         if (!g_hash_table_contains(used, descriptor))
@@ -94,17 +92,14 @@ static void show_platform_needs(const struct settings *settings, GHashTable *use
     const GPtrArray *all = settings->manifest->descriptors;
     struct listing listing = listing_new(section, limit, "not_on_platform",
                                          "Used, but not listed for this platform", lacking);
-    for (unsigned i = 0; i < all->len; i++) {
-        const struct descriptor *descriptor = all->pdata[i];
+    EACH_POINTER (const struct descriptor, descriptor, all)
         if (g_hash_table_contains(used, descriptor) &&
             !descriptor_on(descriptor, settings->platform))
             LISTING_ROW(listing, viz_text(descriptor->id), viz_text(descriptor->logical_type));
-    }
     listing_end(&listing);
     listing = listing_new(section, limit, "fallbacks",
                           "Used, and priced in a format that a device may fall back from", falling);
-    for (unsigned i = 0; i < all->len; i++) {
-        const struct descriptor *descriptor = all->pdata[i];
+    EACH_POINTER (const struct descriptor, descriptor, all) {
         const struct implementation *here = descriptor_on(descriptor, settings->platform);
         if (g_hash_table_contains(used, descriptor) && here && here->fallback_format)
             LISTING_ROW(listing, viz_text(descriptor->id), viz_text(here->format),

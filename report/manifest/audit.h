@@ -1,6 +1,6 @@
 /* Where a run and its manifest disagree, and what is wrong with the manifest itself. */
-#ifndef REPORT_AUDIT_H
-#define REPORT_AUDIT_H
+#ifndef REPORT_MANIFEST_AUDIT_H
+#define REPORT_MANIFEST_AUDIT_H
 
 #include "history/history.h"
 #include "manifest/manifest.h"

@@ -1,6 +1,6 @@
 /* Asset manifests: what each resource costs on each platform. docs/manifests.md gives the file. */
-#ifndef REPORT_MANIFEST_H
-#define REPORT_MANIFEST_H
+#ifndef REPORT_MANIFEST_MANIFEST_H
+#define REPORT_MANIFEST_MANIFEST_H
 
 #include "input/json_file.h"
 

@@ -69,9 +69,9 @@ static void add_process(struct price *price, const struct history *history,
             price->peak_bytes =
                 MAX(price->peak_bytes, clamped((__int128)each * asset->most_copies));
     }
-    EACH (const struct moment, moment, history->timeline) {
-        const struct stay *stay = moment->stay;
-        int64_t each = prices[stay->asset - assets], sign = moment->is_unload ? -1 : 1;
+    EACH (const struct shift, shift, history->timeline) {
+        const struct stay *stay = shift->stay;
+        int64_t each = prices[stay->asset - assets], sign = shift->is_unload ? -1 : 1;
         if (each == UNSELECTED || (stay->ready_ns == NEVER && !stay->bytes))
             continue;
         bytes += sign * (each == AS_RECORDED ? stay->bytes : each);

@@ -1,6 +1,6 @@
 /* What the assets of a run would cost on a platform, and how the run and the manifest differ. */
-#ifndef REPORT_PRICE_H
-#define REPORT_PRICE_H
+#ifndef REPORT_MANIFEST_PRICE_H
+#define REPORT_MANIFEST_PRICE_H
 
 #include "history/history.h"
 #include "policy/selector.h"

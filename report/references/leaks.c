@@ -9,7 +9,7 @@
 
 enum { MOST_PINNED_ROWS = 8, MOST_PICTURES = 100 };
 
-static const double MOST_OBJECTS = 0.5;
+static const double MAJORITY = 0.5;
 
 static void show_pinned(const struct holdings *holdings, const struct cause *cause,
                         struct viz_node *details)
@@ -127,7 +127,7 @@ static void suggest_no_teardown(const struct holdings *holdings, struct findings
         const struct tracked *object = object_at(holdings, i);
         left += object->is_alive && !object->kept && object->origin == ORIGIN_CREATED;
     }
-    if (left >= FEWEST_OBJECTS && (double)left > MOST_OBJECTS * (double)made)
+    if (left >= FEWEST_OBJECTS && (double)left > MAJORITY * (double)made)
         findings_note(findings,
                       "%s of %s were still alive at exit. If the program skips its teardown on "
                       "purpose, say so with --no-teardown.",

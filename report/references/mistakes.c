@@ -2,8 +2,9 @@
 #include "core/site.h"
 #include "core/stack_lines.h"
 #include "findings/finders.h"
-#include "holdings/anonymous.h"
+#include "references/extra_releases.h"
 #include "references/mistakes.sql.h"
+#include "references/wording.h"
 
 enum { KIND, PROCESS, TYPE, KEY, STACK, ENDED_STACK, ORIGIN_STACK, COUNT };
 
@@ -74,22 +75,6 @@ static const struct mistake *mistake_named(const char *name)
     return &unknown;
 }
 
-static char *describe(const struct finding *finding, const char *what)
-{
-    GString *text = g_string_new(finding->type ? VIZ_WORDS(viz_text(finding->type)) : "an object");
-    if (finding->key)
-        g_string_append_printf(text, " \"%s\"", VIZ_WORDS(viz_text(finding->key)));
-    g_string_append_printf(text, " %s", what);
-    if (finding->count > 1)
-        g_string_append_printf(text, " (%s here)", VIZ_COUNTED(finding->count, "calls"));
-    return g_string_free(text, FALSE);
-}
-
-static bool is_unbalanced(struct query *row)
-{
-    return g_strcmp0(query_text(row, KIND), "released-unbalanced") == 0;
-}
-
 static const struct viz_frame *earlier_line(const struct finding *finding,
                                             const struct viz_stack *ended)
 {
@@ -126,7 +111,7 @@ static void add_mistake(struct context *context, struct findings *findings, stru
     finding->type = context_text(context, query_text(row, TYPE));
     finding->key = context_text(context, query_text(row, KEY));
     finding->count = query_int(row, COUNT);
-    finding->message = describe(finding, mistake->what);
+    finding->message = mistake_message(finding, mistake->what);
     finding->advice = g_strdup(mistake->advice);
     if (g_strcmp0(mistake->name, "released-by-stranger") == 0 && !ended->count)
         finding->confidence = CONFIDENCE_INFERRED;
@@ -148,7 +133,7 @@ static void find_plain_mistakes(struct context *context, struct findings *findin
     bool any = false;
     for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);) {
         any = true;
-        if (is_unbalanced(row) || mistake_named(query_text(row, KIND))->kind == KIND_ANNOTATION)
+        if (mistake_named(query_text(row, KIND))->kind == KIND_ANNOTATION)
             continue;
         site_chooser_add(chooser, context_stack(context, query_int(row, STACK)), true);
         site_chooser_add(chooser, context_stack(context, query_int(row, ENDED_STACK)), false);
@@ -157,78 +142,15 @@ static void find_plain_mistakes(struct context *context, struct findings *findin
         add_harmless(context, chooser, SQL_usual_ends);
         add_harmless(context, chooser, SQL_usual_takes);
         for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);)
-            if (!is_unbalanced(row))
-                add_mistake(context, findings, row, chooser);
+
+            add_mistake(context, findings, row, chooser);
     }
     site_chooser_free(chooser);
-}
-
-static int64_t calls_blamed_on(const GPtrArray *tallies, unsigned blame)
-{
-    int64_t calls = 0;
-    for (unsigned i = 0; i < tallies->len; i++) {
-        const struct tally *tally = tallies->pdata[i];
-        for (unsigned k = 0; k < tally->shares->len; k++) {
-            struct share share = g_array_index(tally->shares, struct share, k);
-            calls += share.blame == blame ? share.count * tally->objects : 0;
-        }
-    }
-    return calls;
-}
-
-/* `row` sums up the calls of one type that found no reference left. */
-static struct finding *add_unbalanced(struct context *context, struct findings *findings,
-                                      struct query *row, const struct blame *blame, int64_t calls)
-{
-    struct finding *finding = findings_add(findings, KIND_OVER_RELEASE, (uint32_t)query_int(row, 1),
-                                           context_stack(context, blame->stack));
-    finding->site = blame->line;
-    finding->confidence = blame->confidence;
-    finding->type = context_text(context, query_text(row, 0));
-    finding->key = context_text(context, query_text(row, 2));
-    finding->count = calls;
-    finding->message = describe(finding, "was released more often than taken");
-    finding->advice = g_strdup("Check for a borrowed reference that is released, or one that is "
-                               "released twice. Passing a holder would make this exact.");
-    finding_add_stack(finding, "origin_stack", "usually taken",
-                      context_stack(context, blame->release_stack));
-    if (query_int(row, 3) != blame->stack)
-        finding_add_stack(finding, "noticed_stack", "no reference was left for",
-                          context_stack(context, query_int(row, 3)));
-    return finding;
-}
-
-/* Without holders, the release that finds the count at 0 is often an innocent one. */
-static void infer_extra_releases(struct context *context, struct findings *findings,
-                                 struct query *row)
-{
-    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
-    anonymous_load_balances(context, query_text(row, 0), true, tallies);
-    g_autoptr(GArray) blames = infer_blame(context, tallies);
-    bool any = false;
-    for (unsigned i = 0; i < blames->len; i++) {
-        const struct blame *blame = &g_array_index(blames, struct blame, i);
-        int64_t calls = calls_blamed_on(tallies, i);
-        if (calls == 0)
-            continue;
-        struct finding *finding = add_unbalanced(context, findings, row, blame, calls);
-        if (blame->confidence == CONFIDENCE_AMBIGUOUS)
-            g_ptr_array_extend(finding->suspects, blame->suspects, NULL, NULL);
-        any = true;
-    }
-    uint32_t noticed = (uint32_t)query_int(row, 3);
-    if (!any)
-        add_unbalanced(context, findings, row,
-                       &(struct blame){noticed, .line = first_line(context, noticed),
-                                       .confidence = CONFIDENCE_AMBIGUOUS},
-                       query_int(row, 4));
 }
 
 void find_reference_mistakes(struct context *context, struct findings *findings)
 {
     holdings_at_end(context); /* which reviews the names of helpers */
     find_plain_mistakes(context, findings);
-    for (struct query *row = record_query(context->record, SQL_unbalanced_types, "");
-         query_next(row);)
-        infer_extra_releases(context, findings, row);
+    find_extra_releases(context, findings);
 }

@@ -1,7 +1,8 @@
 -- name: misuses
 SELECT kind, process, type, key, stack, ended_stack, origin_stack, count
 FROM misuse
-WHERE kind NOT IN ('double-free', 'invalid-free', 'pool-double-free', 'pool-invalid-free')
+WHERE kind NOT IN ('double-free', 'invalid-free', 'pool-double-free', 'pool-invalid-free',
+                   'released-unbalanced')
 ORDER BY id;
 
 -- name: usual_ends
@@ -9,7 +10,3 @@ SELECT end_stack FROM object_site WHERE end_stack IS NOT NULL GROUP BY end_stack
 
 -- name: usual_takes
 SELECT stack FROM object_site WHERE counts = 'references' AND stack IS NOT NULL GROUP BY stack;
-
--- name: unbalanced_types
-SELECT type, process, key, stack, sum(count) FROM misuse WHERE kind = 'released-unbalanced'
-GROUP BY type ORDER BY min(id);

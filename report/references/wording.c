@@ -1,4 +1,4 @@
-/* The sentences of the findings on leaked references and objects. */
+/* The sentences of the findings on references and objects. */
 #include "references/wording.h"
 
 #include "holdings/holders.h"
@@ -136,4 +136,15 @@ char *cause_advice(const struct holdings *holdings, const struct cause *cause)
                         "on every path, also when it is cancelled.");
     return g_strdup(cause->counts_objects ? object_advice(holdings, cause)
                                           : reference_advice(holdings, cause));
+}
+
+char *mistake_message(const struct finding *finding, const char *what)
+{
+    GString *text = g_string_new(finding->type ? VIZ_WORDS(viz_text(finding->type)) : "an object");
+    if (finding->key)
+        g_string_append_printf(text, " \"%s\"", VIZ_WORDS(viz_text(finding->key)));
+    g_string_append_printf(text, " %s", what);
+    if (finding->count > 1)
+        g_string_append_printf(text, " (%s here)", VIZ_COUNTED(finding->count, "calls"));
+    return g_string_free(text, FALSE);
 }

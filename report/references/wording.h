@@ -1,4 +1,4 @@
-/* Puts the cause of a leak into words. */
+/* Puts leaks and mistakes into words. */
 #ifndef REPORT_REFERENCES_WORDING_H
 #define REPORT_REFERENCES_WORDING_H
 
@@ -8,5 +8,8 @@ char *cause_message(const struct holdings *holdings, const struct cause *cause);
 
 /* What to check first. */
 char *cause_advice(const struct holdings *holdings, const struct cause *cause);
+
+/* The object of a finding, then `what` happened to it, then how often. */
+char *mistake_message(const struct finding *finding, const char *what);
 
 #endif

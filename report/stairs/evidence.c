@@ -3,25 +3,9 @@
 
 #include "heap/holders.h"
 #include "holdings/survivors.h"
+#include "stairs/wording.h"
 
 enum { MOST_POINTS = 200, MOST_FOLLOWERS = 10 };
-
-char *stair_amount_words(const struct stair *stair, double count)
-{
-    const struct source *source = stair_source(stair);
-    const char *unit = matter_table[source->matter].unit;
-    g_autoptr(GString) words = g_string_new(NULL);
-    if (count >= 10 || (count >= 0.995 && fabs(count - round(count)) < 0.05))
-        g_string_append(words, VIZ_COUNTED(llround(count), unit));
-    else
-        g_string_printf(words, "%.2g %s", count, unit);
-    if (source->type)
-        g_string_append_printf(words, " %s %s", source->matter == MATTER_OBJECTS ? "of type" : "to",
-                               source->type);
-    if (source->pool)
-        g_string_append_printf(words, " of %s", source->pool);
-    return g_strdup(words->str);
-}
 
 static void add_series(struct viz_node *chart, const struct stair *stair, bool in_bytes,
                        bool of_survivors)
@@ -94,7 +78,7 @@ static void show_followers(const struct stair *stair, struct viz_node *details)
     struct viz_node *table = viz_table(details, "grows_with_it", "grows with it", columns);
     for (unsigned i = 0; i < stair->followers->len && i < MOST_FOLLOWERS; i++) {
         const struct stair *follower = stair->followers->pdata[i];
-        const struct source *source = stair_source(follower);
+        const struct stair_source *source = stair_source(follower);
         struct amount kept = follower->staircase->kept;
         g_autofree char *words = stair_amount_words(follower, (double)kept.count);
         VIZ_ROW(table, viz_text(words), viz_count(kept.count),
@@ -109,7 +93,7 @@ static void show_followers(const struct stair *stair, struct viz_node *details)
 static void show_holders(struct context *context, const struct stair *stair,
                          struct viz_node *details)
 {
-    const struct source *source = stair_source(stair);
+    const struct stair_source *source = stair_source(stair);
     const struct timeline *timeline = stair->timeline;
     const struct waypoint *last = timeline_waypoint(timeline, timeline->waypoints->len);
     if (matter_is_block(source->matter))

@@ -26,7 +26,7 @@ static void take_out(struct work *work, const struct stair *stair)
     if (!stair->staircase->is_turnover)
         add_work(work, matter, -(double)kept.count, -(double)kept.bytes);
     for (unsigned i = 0; stair->staircase->is_turnover && i < stair->sources->len; i++) {
-        const struct source *source = stair->sources->pdata[i];
+        const struct stair_source *source = stair->sources->pdata[i];
         add_work(work, matter, -(double)source->total_count, -(double)source->total_bytes);
     }
 }
@@ -48,8 +48,8 @@ static bool is_filling(const struct stair *stair, struct work work)
 static bool has_phases(const struct timeline *timeline, const GPtrArray *sources)
 {
     unsigned keepers = 0, newcomers = 0;
-    for (unsigned i = 0; i < sources->len; i++) {
-        const GArray *changes = ((const struct source *)sources->pdata[i])->changes;
+    EACH_POINTER (const struct stair_source, source, sources) {
+        const GArray *changes = source->changes;
         unsigned earliest = UINT_MAX;
         for (unsigned k = 0; k < changes->len; k++)
             earliest = MIN(earliest, g_array_index(changes, struct change, k).born);
@@ -69,13 +69,11 @@ void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sourc
                          GPtrArray *found, unsigned first)
 {
     struct work work = {0};
-    for (unsigned i = 0; i < sources->len; i++) {
-        const struct source *source = sources->pdata[i];
+    EACH_POINTER (const struct stair_source, source, sources)
         /* What start-up made once is no work, such as the C++ runtime's reserve. */
         if (source->total_count >= FEWEST_STEPS || source->changes->len > 0)
             add_work(&work, source->matter, (double)source->total_count,
                      (double)source->total_bytes);
-    }
     for (unsigned i = first; i < found->len; i++)
         take_out(&work, found->pdata[i]);
     bool is_phased = has_phases(timeline, sources);

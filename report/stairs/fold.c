@@ -1,4 +1,4 @@
-/* One mistake makes several things grow: an object, its memory, its parts and the list it is in. */
+/* Folds stairs of one cause: an object grows with its memory, its parts and the list it is in. */
 #include "stairs/stairs.h"
 
 #include "core/site.h"
@@ -105,7 +105,7 @@ static bool is_in_order(const struct viz_frame *earlier, const struct viz_frame 
 static bool is_record_of(struct context *context, const struct stair *record,
                          const struct stair *part)
 {
-    const struct source *own = stair_source(record), *theirs = stair_source(part);
+    const struct stair_source *own = stair_source(record), *theirs = stair_source(part);
     const struct staircase *a = record->staircase, *b = part->staircase;
     if (own->matter != MATTER_HEAP || theirs->matter != MATTER_HEAP || record->site == part->site ||
         a->is_turnover || b->is_turnover || a->steps != b->steps || a->gained.count <= 0 ||
@@ -129,7 +129,7 @@ static bool is_record_of(struct context *context, const struct stair *record,
 static bool is_keeper(const struct stair *stair, int64_t keeper)
 {
     for (unsigned i = 0; keeper && i < stair->sources->len; i++) {
-        const struct source *source = stair->sources->pdata[i];
+        const struct stair_source *source = stair->sources->pdata[i];
         if (keeper == (matter_is_block(source->matter) ? source->stack : source->id))
             return true;
     }
@@ -139,7 +139,7 @@ static bool is_keeper(const struct stair *stair, int64_t keeper)
 /* What holds most of the stair: the site of some objects, or the stack of some blocks, or 0. */
 static int64_t keeper_of(struct context *context, const struct stair *stair)
 {
-    const struct source *source = stair_source(stair);
+    const struct stair_source *source = stair_source(stair);
     const char *sql = matter_is_block(source->matter)    ? SQL_block_keeper
                       : source->matter == MATTER_OBJECTS ? SQL_object_keeper
                                                          : SQL_reference_keeper;
@@ -150,7 +150,7 @@ static int64_t keeper_of(struct context *context, const struct stair *stair)
 static bool explains(struct context *context, const struct stair *leader, const struct stair *other,
                      int64_t keeper)
 {
-    const struct source *own = stair_source(leader), *theirs = stair_source(other);
+    const struct stair_source *own = stair_source(leader), *theirs = stair_source(other);
     if (leader == other || leader->timeline->process != other->timeline->process)
         return false;
     bool can_keep = matter_is_block(theirs->matter)

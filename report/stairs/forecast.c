@@ -11,7 +11,7 @@ struct pace {
 static bool is_in_budget(struct context *context, const struct stair *stair,
                          const struct budget *budget)
 {
-    const struct source *source = stair_source(stair);
+    const struct stair_source *source = stair_source(stair);
     struct subject subject = {context_stack(context, source->stack), source->type, NULL,
                               source->tag, source->pool};
     return g_str_equal(budget->space, matter_table[source->matter].name) &&
@@ -22,10 +22,9 @@ static struct pace pace_within(struct context *context, const struct stairs *sta
                                const struct budget *budget)
 {
     struct pace pace = {0};
-    for (unsigned i = 0; i < stairs->all->len; i++) {
-        const struct stair *leader = stairs->all->pdata[i];
+    EACH_POINTER (const struct stair, leader, stairs->all) {
         for (unsigned k = 0; k <= leader->followers->len; k++) {
-            const struct stair *stair = k ? leader->followers->pdata[k - 1] : leader;
+            const struct stair *stair = stair_part(leader, k);
             if (!is_in_budget(context, stair, budget))
                 continue;
             pace.timeline = pace.timeline ?: stair->timeline;
@@ -88,9 +87,7 @@ void forecast_show(struct context *context, const struct stairs *stairs, int64_t
         add_rows(context, stairs, (struct budget){.metric = METRIC_PEAK_BYTES, .limit = limit},
                  table);
     const GArray *budgets = context->settings->policy->budgets;
-    for (unsigned i = 0; i < budgets->len; i++) {
-        const struct budget *budget = &g_array_index(budgets, struct budget, i);
+    EACH (const struct budget, budget, budgets)
         if (budget->metric == METRIC_PEAK_BYTES && !budget_is_priced(budget))
             add_rows(context, stairs, *budget, table);
-    }
 }

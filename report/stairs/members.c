@@ -10,7 +10,8 @@ enum { MOST_BYSTANDERS = 4000 };
 
 enum { DEPTH_OF_ASPRINTF = 2 };
 
-static struct member *judge_alone(const struct search *search, const struct source *source)
+static struct member *judge_alone(const struct stair_search *search,
+                                  const struct stair_source *source)
 {
     unsigned cycles = search->timeline->waypoints->len;
     struct staircase *staircase = staircase_find(source->changes, cycles, &search->rules);
@@ -29,12 +30,12 @@ static struct member *judge_alone(const struct search *search, const struct sour
 static int likeliest_first(const void *left, const void *right)
 {
     const struct member *a = *(struct member *const *)left, *b = *(struct member *const *)right;
-    return ORDER(b->alone, a->alone) ?: ORDER(b->has_step, a->has_step)
-           ?: ORDER(amount_size(b->live), amount_size(a->live)) ?: ORDER(b->live.count, a->live.count) ?: ORDER(b->source->total_count, a->source->total_count);
+    int by_evidence = ORDER(b->alone, a->alone) ?: ORDER(b->has_step, a->has_step);
+    return by_evidence ?: amount_compare(b->live, a->live) ?: ORDER(b->source->total_count, a->source->total_count);
 }
 
 /* With neither marks nor frames, one call of setlocale or dlopen can fill a short run. */
-static bool is_start_of_c_library(const struct search *search, const struct viz_stack *stack)
+static bool is_start_of_c_library(const struct stair_search *search, const struct viz_stack *stack)
 {
     if (!timeline_is_guessed(search->timeline))
         return false;
@@ -47,12 +48,11 @@ static bool is_start_of_c_library(const struct search *search, const struct viz_
 }
 
 /* Leaves the members empty if nothing of this matter is kept after the first cycle. */
-static void enlist(struct search *search, const GPtrArray *sources, enum matter matter)
+static void enlist(struct stair_search *search, const GPtrArray *sources, enum matter matter)
 {
     GPtrArray *members = search->members;
     bool may_grow = false;
-    for (unsigned i = 0; i < sources->len; i++) {
-        const struct source *source = sources->pdata[i];
+    EACH_POINTER (const struct stair_source, source, sources) {
         if (source->matter != matter)
             continue;
         struct member *member = judge_alone(search, source);
@@ -83,11 +83,10 @@ static char *likeness_of(const struct member *member)
 }
 
 /* Among stacks that each leak once, the first cycle's is one more, and no innocent caller. */
-static void tell_chooser(struct search *search)
+static void tell_chooser(struct stair_search *search)
 {
     g_autoptr(GHashTable) single = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < search->members->len; i++) {
-        struct member *member = search->members->pdata[i];
+    EACH_POINTER (struct member, member, search->members) {
         bool is_single = member->live.count == 1 && member->source->total_count == 1;
         g_autofree char *likeness = is_single ? likeness_of(member) : NULL;
         if (is_single && member->has_step)
@@ -96,23 +95,19 @@ static void tell_chooser(struct search *search)
             member->has_step = g_hash_table_contains(single, likeness);
         site_chooser_add(search->chooser, member->stack, member->has_step);
     }
-    for (unsigned i = 0; i < search->members->len; i++) {
-        struct member *member = search->members->pdata[i];
+    EACH_POINTER (struct member, member, search->members) {
         member->cause = member->has_step ? site_chooser_pick(search->chooser, member->stack) : NULL;
         g_hash_table_add(search->causes, (void *)member->cause);
     }
 }
 
 /* Behind xmalloc, a warm-up or a pool keeps blocks too, and is an innocent caller all the same. */
-static void look_past_allocators(struct search *search)
+static void look_past_allocators(struct stair_search *search)
 {
     struct site_chooser *strict = site_chooser_new(search->context);
-    for (unsigned i = 0; i < search->members->len; i++) {
-        const struct member *member = search->members->pdata[i];
+    EACH_POINTER (const struct member, member, search->members)
         site_chooser_add(strict, member->stack, member->alone != STRENGTH_NONE);
-    }
-    for (unsigned i = 0; i < search->members->len; i++) {
-        struct member *member = search->members->pdata[i];
+    EACH_POINTER (struct member, member, search->members) {
         if (!member->alone || member->cause != site_of(member->stack) ||
             member->cause == site_of_memory(member->stack))
             continue;
@@ -122,7 +117,7 @@ static void look_past_allocators(struct search *search)
     site_chooser_free(strict);
 }
 
-void members_enlist(struct search *search, const GPtrArray *sources, enum matter matter)
+void members_enlist(struct stair_search *search, const GPtrArray *sources, enum matter matter)
 {
     enlist(search, sources, matter);
     tell_chooser(search);
@@ -147,16 +142,13 @@ struct member *member_heir(const struct member *member)
     return (struct member *)member;
 }
 
-void members_link_successors(struct search *search)
+void members_link_successors(struct stair_search *search)
 {
     g_autoptr(GHashTable) by_path = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < search->members->len; i++) {
-        struct member *member = search->members->pdata[i];
+    EACH_POINTER (struct member, member, search->members)
         if (member->source->changes->len && user_path(member->stack))
             g_hash_table_insert(by_path, user_path(member->stack), member);
-    }
-    for (unsigned i = 0; i < search->members->len; i++) {
-        struct member *member = search->members->pdata[i];
+    EACH_POINTER (struct member, member, search->members) {
         if (member->source->changes->len < 2)
             continue;
         const struct viz_stack *end = context_stack(search->context, member->source->end_stack);

@@ -5,7 +5,7 @@
 #include "stairs/stairs.h"
 
 struct member {
-    const struct source *source;
+    const struct stair_source *source;
     const struct viz_stack *stack;
     enum strength alone;
     unsigned began;
@@ -15,7 +15,7 @@ struct member {
     struct member *successor;      /* where its blocks are reallocated */
 };
 
-struct search {
+struct stair_search {
     struct context *context;
     const struct timeline *timeline;
     struct step_rules rules;
@@ -26,9 +26,9 @@ struct search {
 };
 
 /* Fills `members`, the likeliest first, and `causes`. */
-void members_enlist(struct search *search, const GPtrArray *sources, enum matter matter);
+void members_enlist(struct stair_search *search, const GPtrArray *sources, enum matter matter);
 
-void members_link_successors(struct search *search);
+void members_link_successors(struct stair_search *search);
 
 /* The last of its successors, or itself. */
 struct member *member_heir(const struct member *member);

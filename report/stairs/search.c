@@ -28,9 +28,10 @@ static struct step_rules read_rules(const struct context *context)
 }
 
 /* Stacks that the policy treats differently must not end up in one finding. */
-static char *group_key(const struct search *search, const struct member *member, const void *place)
+static char *group_key(const struct stair_search *search, const struct member *member,
+                       const void *place)
 {
-    const struct source *source = member->source;
+    const struct stair_source *source = member->source;
     const GPtrArray *rules = search->context->settings->policy->suppressions;
     struct subject subject = {member->stack, source->type, NULL, source->tag, source->pool};
     GString *key = g_string_new(NULL);
@@ -51,7 +52,7 @@ static bool is_as_clear(struct verdict verdict, const struct member *best)
 }
 
 /* Tries the members of at least this strength together. */
-static struct stair *judge_together(const struct search *search, const GPtrArray *group,
+static struct stair *judge_together(const struct stair_search *search, const GPtrArray *group,
                                     enum strength least, unsigned most)
 {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
@@ -84,30 +85,29 @@ static struct stair *judge_together(const struct search *search, const GPtrArray
 static bool is_chance(const GPtrArray *group)
 {
     unsigned flagged = 0;
-    for (unsigned i = 0; i < group->len; i++)
-        flagged += ((const struct member *)group->pdata[i])->alone != STRENGTH_NONE;
+    EACH_POINTER (const struct member, member, group)
+        flagged += member->alone != STRENGTH_NONE;
     return ((const struct member *)group->pdata[0])->alone == STRENGTH_WEAK &&
            flagged * STACKS_PER_LUCKY_ONE <= group->len;
 }
 
 /* The likeliest member is first. The others must not blur its verdict, as its container would. */
-static void judge_group(struct search *search, const GPtrArray *group)
+static void judge_group(struct stair_search *search, const GPtrArray *group)
 {
     const struct member *best = group->pdata[0];
     if (!best->alone && (group->len == 1 || search->lacks_members))
         return;
     struct stair *stair = judge_together(search, group, STRENGTH_NONE, group->len);
     if (!stair && is_chance(group))
-        for (unsigned i = 0; i < group->len; i++)
-            ((struct member *)group->pdata[i])->alone = STRENGTH_NONE;
+        EACH_POINTER (struct member, member, group)
+            member->alone = STRENGTH_NONE;
     if (!stair && best->alone)
         stair = judge_together(search, group, best->alone, group->len)
                     ?: judge_together(search, group, best->alone, 1);
     if (!stair)
         return;
     stair->site = best->cause ?: site_of(best->stack);
-    for (unsigned i = 0; i < group->len; i++) {
-        struct member *member = group->pdata[i];
+    EACH_POINTER (struct member, member, group) {
         member->is_claimed = true;
         if (member->has_step && member->cause != stair->site)
             stair->site = site_of(best->stack);
@@ -116,7 +116,7 @@ static void judge_group(struct search *search, const GPtrArray *group)
 }
 
 struct grouping {
-    const struct search *search;
+    const struct stair_search *search;
     GHashTable *by_key;
     GPtrArray *all;
 };
@@ -154,13 +154,12 @@ static void by_successor(struct grouping *grouping, const struct member *member)
     join(grouping, member, member_heir(member));
 }
 
-static void judge_groups(struct search *search,
+static void judge_groups(struct stair_search *search,
                          void (*place)(struct grouping *grouping, const struct member *member))
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (unsigned i = 0; i < search->members->len; i++) {
-        const struct member *member = search->members->pdata[i];
+    EACH_POINTER (const struct member, member, search->members) {
         if (!member->is_claimed && member->source->changes->len)
             place(&(struct grouping){search, by_key, all}, member);
     }
@@ -174,7 +173,7 @@ void stairs_search(struct context *context, const struct timeline *timeline,
     for (enum matter matter = 0; matter < MATTERS; matter++) {
         g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(g_free);
         g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
-        struct search search = {
+        struct stair_search search = {
             .context = context,
             .timeline = timeline,
             .rules = read_rules(context),

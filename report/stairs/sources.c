@@ -13,7 +13,7 @@ enum { SITE, BORN, COUNT, BYTES, GPU_BYTES, ENDED }; /* the columns of both kind
 
 static void source_free(void *data)
 {
-    struct source *source = data;
+    struct stair_source *source = data;
     g_array_unref(source->changes);
     g_free(source);
 }
@@ -26,7 +26,7 @@ static enum matter matter_named(const char *name)
     return MATTER_HEAP;
 }
 
-static struct source *read_source(struct context *context, struct query *row)
+static struct stair_source *read_source(struct context *context, struct query *row)
 {
     enum {
         ID,
@@ -42,7 +42,7 @@ static struct source *read_source(struct context *context, struct query *row)
         ALL_AT_ONCE,
         TOTAL_BYTES
     };
-    struct source source = {
+    struct stair_source source = {
         .id = llabs(query_int(row, ID)),
         .matter = matter_named(query_text(row, SPACE)),
         .stack = query_int(row, STACK),
@@ -60,7 +60,7 @@ static struct source *read_source(struct context *context, struct query *row)
     return g_memdup2(&source, sizeof source);
 }
 
-static struct source *source_of(GHashTable *by_id, struct query *row)
+static struct stair_source *source_of(GHashTable *by_id, struct query *row)
 {
     return g_hash_table_lookup(by_id, GSIZE_TO_POINTER(query_int(row, SITE)));
 }
@@ -81,7 +81,7 @@ static void read_cohorts(struct context *context, const struct timeline *timelin
         unsigned seen = timeline_index(timeline, query_int(closing, 1));
         struct query *row = record_query(context->record, SQL_cohorts, "i", query_int(closing, 0));
         while (query_next(row)) {
-            struct source *source = source_of(by_id, row);
+            struct stair_source *source = source_of(by_id, row);
             struct change state = {(unsigned)query_int(row, BORN), seen, amount_of(row)};
             if (source)
                 g_array_append_val(source->changes, state);
@@ -113,7 +113,7 @@ static void read_windows(struct context *context, const struct timeline *timelin
     int64_t windows = timeline->waypoints->len;
     struct query *row = record_query(context->record, SQL_window_cohorts, "u", timeline->process);
     while (query_next(row)) {
-        struct source *source = source_of(by_id, row);
+        struct stair_source *source = source_of(by_id, row);
         int64_t born = query_int(row, BORN), ended = query_int(row, ENDED);
         if (!source || born < 1 || born > windows || ended <= born)
             continue;
@@ -132,7 +132,7 @@ GPtrArray *sources_load(struct context *context, const struct timeline *timeline
     g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
     struct query *row = record_query(context->record, SQL_sources, "u", timeline->process);
     while (query_next(row)) {
-        struct source *source = read_source(context, row);
+        struct stair_source *source = read_source(context, row);
         g_ptr_array_add(sources, source);
         g_hash_table_insert(by_id, GSIZE_TO_POINTER(query_int(row, SITE)), source);
     }
@@ -141,7 +141,7 @@ GPtrArray *sources_load(struct context *context, const struct timeline *timeline
         return sources;
     }
     read_cohorts(context, timeline, by_id);
-    for (unsigned i = 0; i < sources->len; i++)
-        turn_states_into_changes(((struct source *)sources->pdata[i])->changes, timeline);
+    EACH_POINTER (struct stair_source, source, sources)
+        turn_states_into_changes(source->changes, timeline);
     return sources;
 }

@@ -22,7 +22,7 @@ struct matter_info {
 
 extern const struct matter_info matter_table[MATTERS];
 
-struct source {
+struct stair_source {
     int64_t id; /* a row of site, or of object_site for objects and references */
     enum matter matter;
     int64_t stack, end_stack;

@@ -22,8 +22,7 @@ struct view {
 
 static void tally(struct staircase *staircase, const GArray *changes)
 {
-    for (unsigned i = 0; i < changes->len; i++) {
-        const struct change *change = &g_array_index(changes, struct change, i);
+    EACH (const struct change, change, changes) {
         amount_add(&staircase->live[change->seen], change->amount, 1);
         amount_add(&staircase->survivors[change->born], change->amount, 1);
     }
@@ -41,8 +40,7 @@ static int longest_lived_first(const void *left, const void *right)
 static unsigned usual_lifetime(const struct staircase *staircase, const GArray *changes)
 {
     struct change longest[MOST_OUTLIERS + 2] = {0};
-    for (unsigned i = 0; i < changes->len; i++) {
-        const struct change *change = &g_array_index(changes, struct change, i);
+    EACH (const struct change, change, changes) {
         if (change->amount.count >= 0 || longest_lived_first(change, &longest[MOST_OUTLIERS]) >= 0)
             continue;
         longest[MOST_OUTLIERS + 1] = *change;

@@ -1,10 +1,10 @@
 /* Whether what one source keeps grows from cycle to cycle, and by how much. */
-#ifndef REPORT_STAIRCASE_H
-#define REPORT_STAIRCASE_H
+#ifndef REPORT_STAIRS_STAIRCASE_H
+#define REPORT_STAIRS_STAIRCASE_H
 
+#include "core/arrays.h"
+#include "core/context.h"
 #include "stairs/steps.h"
-
-#include <glib.h>
 
 struct amount {
     int64_t count, bytes, gpu_bytes;
@@ -26,6 +26,11 @@ static inline void amount_add(struct amount *sum, struct amount more, int64_t ti
 static inline int64_t amount_size(struct amount amount)
 {
     return wrapping_sum(amount.bytes, amount.gpu_bytes, 1);
+}
+
+static inline int amount_compare(struct amount a, struct amount b)
+{
+    return ORDER(amount_size(a), amount_size(b)) ?: ORDER(a.count, b.count);
 }
 
 /* By the mark that ends cycle `seen`, what was born in cycle `born` had changed by `amount`. */

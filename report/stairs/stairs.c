@@ -35,8 +35,7 @@ static bool is_sampled(const struct context *context, enum matter matter)
 static void count_last_step(struct stair *stair)
 {
     struct amount all = {0}, *kept = &stair->staircase->kept;
-    for (unsigned i = 0; i < stair->sources->len; i++) {
-        const struct source *source = stair->sources->pdata[i];
+    EACH_POINTER (const struct stair_source, source, stair->sources) {
         if (!source->had_all_at_once)
             return;
         amount_add(&all, (struct amount){source->total_count, source->peak_bytes, 0}, 1);
@@ -64,8 +63,7 @@ static void leave_out_standing(struct stair *stair)
 static int largest_first(const void *left, const void *right)
 {
     const struct stair *a = *(struct stair *const *)left, *b = *(struct stair *const *)right;
-    struct amount x = a->staircase->kept, y = b->staircase->kept;
-    return ORDER(amount_size(y), amount_size(x)) ?: ORDER(y.count, x.count);
+    return amount_compare(b->staircase->kept, a->staircase->kept);
 }
 
 static double regularity(const struct stair *stair)
@@ -78,8 +76,9 @@ static int most_telling_first(const void *left, const void *right)
 {
     const struct stair *a = *(struct stair *const *)left, *b = *(struct stair *const *)right;
     /* Of nested cycles, the one with a step each time is the one in which the mistake is made. */
-    return ORDER(b->strength, a->strength)
-               ?: ORDER(regularity(b), regularity(a)) ?: ORDER(b->timeline->length, a->timeline->length);
+    int by_regularity = ORDER(regularity(b), regularity(a));
+    int by_length = ORDER(b->timeline->length, a->timeline->length);
+    return ORDER(b->strength, a->strength) ?: by_regularity ?: by_length;
 }
 
 /* What grows in the cycles of one name grows in those of the others too. */
@@ -87,9 +86,8 @@ static void keep_best_of_each(GPtrArray *found, GPtrArray *best)
 {
     g_autoptr(GHashTable) timelines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_ptr_array_sort(found, most_telling_first);
-    for (unsigned i = 0; i < found->len; i++) {
-        struct stair *stair = found->pdata[i];
-        const struct source *source = stair_source(stair);
+    EACH_POINTER (struct stair, stair, found) {
+        const struct stair_source *source = stair_source(stair);
         char *key = g_strdup_printf("%u %d %p %p", stair->timeline->process, source->matter,
                                     (void *)stair->site, (void *)source->type);
         const struct timeline *first = g_hash_table_lookup(timelines, key) ?: stair->timeline;
@@ -108,8 +106,7 @@ struct stairs *stairs_find(struct context *context)
                               g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                               g_ptr_array_new_with_free_func(stair_free)};
     g_autoptr(GPtrArray) found = g_ptr_array_new();
-    for (unsigned i = 0; i < stairs->timelines->len; i++) {
-        const struct timeline *timeline = stairs->timelines->pdata[i];
+    EACH_POINTER (const struct timeline, timeline, stairs->timelines) {
         if (!stairs_can_judge(context, timeline))
             continue;
         g_autoptr(GPtrArray) sources = sources_load(context, timeline);
@@ -120,8 +117,7 @@ struct stairs *stairs_find(struct context *context)
         if (found->len > before)
             g_ptr_array_add(stairs->sources, g_steal_pointer(&sources));
     }
-    for (unsigned i = 0; i < found->len; i++) {
-        struct stair *stair = found->pdata[i];
+    EACH_POINTER (struct stair, stair, found) {
         count_last_step(stair);
         leave_out_standing(stair);
         if (!stair->timeline->has_marks || is_sampled(context, stair_source(stair)->matter))
@@ -139,11 +135,9 @@ struct stairs *stairs_find(struct context *context)
 char *stairs_limitation(const struct context *context, const struct stairs *stairs)
 {
     const struct timeline *longest = NULL;
-    for (unsigned i = 0; i < stairs->timelines->len; i++) {
-        const struct timeline *timeline = stairs->timelines->pdata[i];
+    EACH_POINTER (const struct timeline, timeline, stairs->timelines)
         if (timeline->has_marks && (!longest || timeline->length > longest->length))
             longest = timeline;
-    }
     double equal = context_threshold(context, THRESHOLD_STAIRS_MIN_EQUAL_CYCLES);
     double uneven = context_threshold(context, THRESHOLD_STAIRS_MIN_UNEVEN_CYCLES);
     if (!longest)

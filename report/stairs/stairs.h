@@ -1,6 +1,6 @@
 /* The stair-steps of a record, one for each cause. docs/stairs.md explains the tests. */
-#ifndef REPORT_STAIRS_H
-#define REPORT_STAIRS_H
+#ifndef REPORT_STAIRS_STAIRS_H
+#define REPORT_STAIRS_STAIRS_H
 
 #include "findings/finding.h"
 #include "stairs/sources.h"
@@ -13,10 +13,9 @@ struct stair {
     const struct viz_frame *site;
     GPtrArray *sources; /* of one matter; the one that keeps most is first */
     struct staircase *staircase;
-    enum strength
-        strength;         /* the best of its own and its followers', as far as the record allows */
-    bool is_filling;      /* it is dropped, with its followers */
-    GPtrArray *followers; /* stairs that grow because this one does */
+    enum strength strength; /* the best of its own and its followers' that the record allows */
+    bool is_filling;        /* it is dropped, with its followers */
+    GPtrArray *followers;   /* stairs that grow because this one does */
 };
 
 struct stairs {
@@ -38,9 +37,15 @@ char *stairs_limitation(const struct context *context, const struct stairs *stai
 void stairs_report(struct context *context, const struct stairs *stairs, double most_unmarked,
                    struct findings *findings);
 
-static inline const struct source *stair_source(const struct stair *stair)
+static inline const struct stair_source *stair_source(const struct stair *stair)
 {
     return stair->sources->pdata[0];
+}
+
+/* The stair itself, and from 1 on its followers. */
+static inline const struct stair *stair_part(const struct stair *stair, unsigned index)
+{
+    return index ? stair->followers->pdata[index - 1] : stair;
 }
 
 /* How much of `gained`, a part of the staircase's, comes with each cycle or window. */
@@ -87,8 +92,5 @@ void stair_show(struct context *context, const struct stair *stair, bool with_ho
 /* For references without a holder: gives the finding a stack, a site and maybe suspects. */
 void stair_name_suspects(struct context *context, const struct stair *stair,
                          struct finding *finding);
-
-/* "3 objects of type Texture", "0.33 blocks". */
-char *stair_amount_words(const struct stair *stair, double count);
 
 #endif

@@ -1,7 +1,6 @@
-/* Judges a row of steps: does it go on for ever, or is it a warm-up, a cache or a high-water mark?
- */
-#ifndef REPORT_STEPS_H
-#define REPORT_STEPS_H
+/* Whether a row of steps goes on for ever, or is a warm-up, a cache or a high-water mark. */
+#ifndef REPORT_STAIRS_STEPS_H
+#define REPORT_STAIRS_STEPS_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,8 +30,7 @@ struct verdict {
 
 struct verdict steps_judge(const struct steps *steps, const struct step_rules *rules);
 
-/* For the size of one container: whether it multiplies at the pace that steady filling would set.
- */
+/* Whether one container's size multiplies at the pace that steady filling would set. */
 struct verdict steps_judge_doubling(const struct steps *steps, const struct step_rules *rules);
 
 #endif

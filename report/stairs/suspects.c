@@ -29,8 +29,7 @@ static int likeliest_first(const void *left, const void *right)
 /* An unrolled loop has several stacks with the same lines. */
 static void add_calls(GArray *all, struct calls calls)
 {
-    for (unsigned i = 0; i < all->len; i++) {
-        struct calls *like = &g_array_index(all, struct calls, i);
+    EACH (struct calls, like, all) {
         if (stack_equal(like->stack, calls.stack)) {
             like->count += calls.count;
             return;
@@ -51,16 +50,13 @@ static GArray *rank_takes(struct context *context, const struct stair *stair)
         add_calls(calls.count > 0 ? takes : releases, calls);
     }
     double kept = (double)MAX(stair->staircase->kept.count, 1);
-    for (unsigned i = 0; i < takes->len; i++) {
-        struct calls *take = &g_array_index(takes, struct calls, i);
+    EACH (struct calls, take, takes) {
         double excess = (double)take->count / kept - 1;
         take->distance = excess < -CLOSE ? INFINITY : fabs(excess);
-        for (unsigned k = 0; k < releases->len; k++) {
-            const struct calls *release = &g_array_index(releases, struct calls, k);
+        EACH (const struct calls, release, releases)
             if (release->count == -take->count)
                 take->kinship =
                     MAX(take->kinship, stack_shared_callers(take->stack, release->stack));
-        }
     }
     g_array_sort(takes, likeliest_first);
     return takes;

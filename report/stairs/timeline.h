@@ -2,6 +2,7 @@
 #ifndef REPORT_STAIRS_TIMELINE_H
 #define REPORT_STAIRS_TIMELINE_H
 
+#include "core/arrays.h"
 #include "core/context.h"
 
 struct waypoint {

@@ -1,6 +1,6 @@
 /* Finds the line behind wasteful calls, given the stacks that waste and those that do not. */
-#ifndef REPORT_CULPRITS_H
-#define REPORT_CULPRITS_H
+#ifndef REPORT_WASTE_CULPRITS_H
+#define REPORT_WASTE_CULPRITS_H
 
 #include "core/stack_lines.h"
 #include "findings/finding.h"

@@ -1,39 +1,9 @@
 /* Reads the sources that the collector kept for a frame, and finds the line that most came from. */
-#include "frames/sources.h"
+#include "frames/heavy.h"
 
-#include "frames/sources.sql.h"
+#include "frames/heavy.sql.h"
 
 enum { TIMES_ITS_AVERAGE = 3 };
-
-static const struct {
-    const char *name, *source;
-} measures[MEASURE_LIMIT] = {
-    [MEASURE_ALLOCATIONS] = {"heap blocks", "heap"},
-    [MEASURE_ALLOCATED_BYTES] = {"heap bytes", "heap"},
-    [MEASURE_POOL_ALLOCATIONS] = {"pool blocks", "pool"},
-    [MEASURE_POOL_BYTES] = {"pool bytes", "pool"},
-    [MEASURE_CREATED] = {"objects created", "create"},
-    [MEASURE_LOADS] = {"loads", "create"},
-    [MEASURE_DESTROYED] = {"objects destroyed", "destroy"},
-    [MEASURE_UNLOADS] = {"unloads", "destroy"},
-};
-
-const char *measure_name(enum measure measure)
-{
-    return measures[measure].name;
-}
-
-enum weight measure_weight(enum measure measure)
-{
-    return measure == MEASURE_ALLOCATED_BYTES || measure == MEASURE_POOL_BYTES ? BY_BYTES
-                                                                               : BY_COUNT;
-}
-
-int64_t frame_table_usual(const struct frame_table *table, enum measure measure)
-{
-    return frame_table_quantile(table, measure,
-                                context_threshold(table->context, THRESHOLD_FRAMES_USUAL_SHARE));
-}
 
 static void clear_frame(void *frame)
 {
@@ -70,7 +40,7 @@ static GArray *load_shares(const struct frame_table *table, enum measure measure
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(struct share));
     struct query *row =
         record_query(context->record, is_of_objects ? SQL_object_sources : SQL_block_sources, "uis",
-                     table->process, number, measures[measure].source);
+                     table->process, number, measure_table[measure].source);
     while (query_next(row)) {
         struct share share = {
             .stack = context_stack(context, query_int(row, STACK)),
@@ -124,29 +94,10 @@ void heavy_frames_blame(const struct frame_table *table, enum measure measure, G
     }
     struct query *row = record_query(
         context->record, measure >= MEASURE_CREATED ? SQL_object_stacks : SQL_block_stacks, "us",
-        table->process, measures[measure].source);
+        table->process, measure_table[measure].source);
     while (query_next(row))
         culprits_excuse(culprits, context_stack(context, query_int(row, 0)));
     EACH (struct heavy_frame, frame, frames)
         frame->main = culprits_main(culprits, frame->shares, measure_weight(measure));
     culprits_free(culprits);
-}
-
-/* A bar is the heaviest of its frames, so that no spike is averaged away. */
-void frame_table_chart(const struct frame_table *table, enum measure measure, const char *key,
-                       struct viz_node *parent)
-{
-    enum { MOST_BARS = 240 };
-    int64_t bars[MOST_BARS] = {0}, span = table->count / MOST_BARS + 1;
-    EACH (const struct frame_row, row, frame_table_rows(table, measure)) {
-        int64_t end = MIN(row->number + row->frames, table->count);
-        for (int64_t bar = MAX(row->number, 0) / span; MAX(bar * span, row->number) < end; bar++)
-            bars[bar] = MAX(bars[bar], row->sums[measure] / row->frames);
-    }
-    struct viz_node *chart =
-        viz_chart(parent, key, NULL, VIZ_BARS, (struct viz_axis){"frame", VIZ_COUNT},
-                  (struct viz_axis){measure_name(measure), measure_value(measure, 0).type});
-    viz_chart_series(chart, measure_name(measure));
-    for (int64_t bar = 0; bar * span < table->count; bar++)
-        viz_chart_point(chart, bar * span, bars[bar]);
 }

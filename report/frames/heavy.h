@@ -1,8 +1,8 @@
 /* Who made a frame heavy. */
-#ifndef REPORT_FRAME_SOURCES_H
-#define REPORT_FRAME_SOURCES_H
+#ifndef REPORT_FRAMES_HEAVY_H
+#define REPORT_FRAMES_HEAVY_H
 
-#include "waste/culprits.h"
+#include "frames/measures.h"
 
 struct heavy_frame {
     int64_t number;
@@ -20,16 +20,5 @@ GArray *heavy_frames_find(const struct frame_table *table, enum measure measure,
 /* Fills in `shares`, and then `main` from what the caller has left of those. */
 void heavy_frames_load(const struct frame_table *table, enum measure measure, GArray *frames);
 void heavy_frames_blame(const struct frame_table *table, enum measure measure, GArray *frames);
-
-int64_t frame_table_usual(const struct frame_table *table, enum measure measure);
-enum weight measure_weight(enum measure measure);
-const char *measure_name(enum measure measure);
-void frame_table_chart(const struct frame_table *table, enum measure measure, const char *key,
-                       struct viz_node *parent);
-
-static inline struct viz_value measure_value(enum measure measure, int64_t value)
-{
-    return measure_weight(measure) == BY_BYTES ? viz_bytes(value) : viz_count(value);
-}
 
 #endif

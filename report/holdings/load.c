@@ -1,0 +1,290 @@
+/* Loads the object tables into flat arrays, in one pass over each. */
+#include "holdings/holdings.h"
+
+#include "core/numbers.h"
+#include "holdings/anonymous.h"
+#include "holdings/causes.h"
+#include "holdings/helpers.h"
+#include "holdings/load.sql.h"
+#include "holdings/owners.h"
+
+static const double LATE_IN_THE_RUN = 0.75;
+
+struct loader {
+    struct holdings *holdings;
+    int64_t epoch;
+    GHashTable *last_frames;
+    GArray *holder_ids, *parent_ids; /* int64_t, for each hold and each object */
+    struct anonymous *anonymous;
+};
+
+static void load_sources(struct holdings *holdings)
+{
+    enum {
+        ID,
+        PROCESS,
+        KIND,
+        TYPE,
+        TAG,
+        STACK,
+        END_STACK,
+        BLOCK_STACK,
+        KEPT,
+        TOTAL,
+        LATE,
+        GUESSED,
+        LIVE
+    };
+    struct context *context = holdings->context;
+    for (struct query *row = record_query(context->record, SQL_sources, ""); query_next(row);) {
+        struct source source = {.id = (uint32_t)query_int(row, ID),
+                                .process = (uint32_t)query_int(row, PROCESS),
+                                .kind = (enum source_kind)query_int(row, KIND),
+                                .type = context_text(context, query_text(row, TYPE)),
+                                .tag = context_text(context, query_text(row, TAG)),
+                                .stack = (uint32_t)query_int(row, STACK),
+                                .end_stack = (uint32_t)query_int(row, END_STACK),
+                                .block_stack = (uint32_t)query_int(row, BLOCK_STACK),
+                                .kept = query_int(row, KEPT),
+                                .total = query_int(row, TOTAL),
+                                .late = query_int(row, LATE),
+                                .guessed = query_int(row, GUESSED),
+                                .live = query_int(row, LIVE)};
+        g_array_append_val(holdings->sources, source);
+    }
+}
+
+static void load_places(struct holdings *holdings)
+{
+    enum { ID, KIND, NAME, ALLOCATED_STACK, FREED_STACK };
+    struct context *context = holdings->context;
+    for (struct query *row = record_query(context->record, SQL_places, ""); query_next(row);) {
+        struct place place = {context_text(context, query_text(row, KIND) ?: "block"),
+                              context_text(context, query_text(row, NAME)),
+                              (uint32_t)query_int(row, ALLOCATED_STACK),
+                              (uint32_t)query_int(row, FREED_STACK)};
+        g_hash_table_insert(holdings->places, GUINT_TO_POINTER(query_int(row, ID)),
+                            g_memdup2(&place, sizeof place));
+    }
+}
+
+static void load_holds(struct loader *loader, const char *held, struct tracked *object)
+{
+    /* The fields of an entry of object.held. */
+    enum {
+        SITE,
+        COUNT,
+        BORN,
+        HOW,
+        HOLDER,
+        PLACE,
+        MORE_HOLDERS,
+        DIED,
+        PARENT,
+        COPIED,
+        ENDED,
+        FIELDS
+    };
+    struct holdings *holdings = loader->holdings;
+    object->first_hold = holdings->holds->len;
+    for (int64_t field[FIELDS]; numbers_next_row(&held, field, FIELDS);) {
+        struct hold hold = {.object = holdings->objects->len,
+                            .source = holdings_find_source(holdings, field[SITE]),
+                            .holder = field[HOLDER] ? 0 : NO_INDEX, /* until ids are resolved */
+                            .place = (uint32_t)field[PLACE],
+                            .count = (uint32_t)CLAMP(field[COUNT], 1, UINT32_MAX),
+                            .holders = (uint32_t)field[MORE_HOLDERS] + 1,
+                            .copied_from = (uint32_t)field[COPIED],
+                            .with = (uint8_t)field[HOW],
+                            .is_dead = field[DIED] > 0 && field[DIED] - 1 <= loader->epoch};
+        if (hold.source == NO_INDEX || field[BORN] > loader->epoch ||
+            (field[ENDED] && field[ENDED] <= loader->epoch))
+            continue;
+        hold.is_presumed = !field[HOLDER] && !hold.place && !hold.is_dead && field[PARENT];
+        g_array_append_val(holdings->holds, hold);
+        g_array_append_val(loader->holder_ids, field[hold.is_presumed ? PARENT : HOLDER]);
+        object->references += hold.count;
+    }
+    /* An object without references belongs to its parent. */
+    if (!object->references && object->is_alive && object->origin == ORIGIN_CREATED) {
+        int64_t parent = g_array_index(loader->parent_ids, int64_t, holdings->objects->len);
+        struct hold owned = {holdings->objects->len, object->source, .is_presumed = true};
+        g_array_append_vals(holdings->holds, &owned, parent != 0);
+        g_array_append_vals(loader->holder_ids, &parent, parent != 0);
+    }
+    object->end_hold = holdings->holds->len;
+}
+
+static void load_object(struct loader *loader, struct query *row)
+{
+    enum {
+        ID,
+        SOURCE,
+        ORIGIN,
+        BYTES,
+        STATE,
+        KEPT,
+        PARENT,
+        ENDED_EPOCH,
+        ENDED_STACK,
+        MOST_REFERENCES,
+        RISES,
+        LAST_RISE,
+        GUESSED,
+        NEWEST_SOURCE,
+        NEWEST_TAKE,
+        HELD,
+        TALLY
+    };
+    struct holdings *holdings = loader->holdings;
+    struct tracked object = {
+        .id = query_int(row, ID),
+        .source = holdings_find_source(holdings, query_int(row, SOURCE)),
+        .origin = (uint8_t)query_int(row, ORIGIN),
+        .bytes = query_int(row, BYTES),
+        .state = (uint8_t)query_int(row, STATE),
+        .kept = query_int(row, KEPT),
+        .is_alive = query_is_null(row, ENDED_EPOCH) || query_int(row, ENDED_EPOCH) > loader->epoch,
+        .ended_stack = (uint32_t)query_int(row, ENDED_STACK),
+        .most_references = query_int(row, MOST_REFERENCES),
+        .rises = (uint32_t)query_int(row, RISES),
+        .guessed = (uint8_t)query_int(row, GUESSED),
+        .newest_source = holdings_find_source(holdings, query_int(row, NEWEST_SOURCE)),
+        .newest_take = query_int(row, NEWEST_TAKE)};
+    if (object.source == NO_INDEX)
+        return;
+    object.bytes = plausible_bytes(object.bytes);
+    void *process = GUINT_TO_POINTER(source_at(holdings, object.source)->process);
+    size_t last_frame = GPOINTER_TO_SIZE(g_hash_table_lookup(loader->last_frames, process));
+    object.is_rising = (double)query_int(row, LAST_RISE) >= LATE_IN_THE_RUN * (double)last_frame;
+    int64_t parent = query_int(row, PARENT);
+    g_array_append_val(loader->parent_ids, parent);
+    load_holds(loader, query_text(row, HELD), &object);
+    g_array_append_val(holdings->objects, object);
+    if (loader->anonymous)
+        anonymous_add(loader->anonymous, holdings->objects->len - 1, query_text(row, TALLY));
+}
+
+static void resolve_ids(const struct loader *loader)
+{
+    const struct holdings *holdings = loader->holdings;
+    for (uint32_t i = 0; i < holdings->objects->len; i++) {
+        struct tracked *object = object_at(holdings, i);
+        object->parent =
+            holdings_find_object(holdings, g_array_index(loader->parent_ids, int64_t, i));
+        if (object->parent != NO_INDEX && object->is_alive)
+            g_array_append_val(holdings->children, i);
+    }
+    for (uint32_t i = 0; i < holdings->holds->len; i++) {
+        struct hold *hold = hold_at(holdings, i);
+        hold->holder =
+            holdings_find_object(holdings, g_array_index(loader->holder_ids, int64_t, i));
+        const struct tracked *holder =
+            hold->holder == NO_INDEX ? NULL : object_at(holdings, hold->holder);
+        /* To keep a parent is not to keep its children: it has no reference on them. */
+        if (holder && holder->kept && !hold->count)
+            holder = NULL;
+        /* A variable may outlive the object that it lay in, as while a destructor runs. */
+        if (!holder || holder->origin == ORIGIN_NAMED || (!holder->is_alive && !hold->is_dead)) {
+            hold->holder = NO_INDEX;
+            hold->is_presumed = false;
+        }
+    }
+}
+
+/* A counting sort. Each start is first counted two places on, and moves to its own as it fills. */
+static void index_by_holder(struct holdings *holdings)
+{
+    uint32_t *first = holdings->first_held = g_new0(uint32_t, holdings->objects->len + 2);
+    for (uint32_t i = 0; i < holdings->holds->len; i++)
+        if (has_live_holder(hold_at(holdings, i)))
+            first[hold_at(holdings, i)->holder + 2]++;
+    for (uint32_t i = 2; i < holdings->objects->len + 2; i++)
+        first[i] += first[i - 1];
+    holdings->held = g_new(struct held, holdings->holds->len);
+    for (uint32_t i = 0; i < holdings->holds->len; i++) {
+        const struct hold *hold = hold_at(holdings, i);
+        if (has_live_holder(hold))
+            holdings->held[first[hold->holder + 1]++] =
+                (struct held){i, hold->object, hold->place, hold->count ? hold->source : NO_INDEX};
+    }
+}
+
+static void clear_source(void *source)
+{
+    g_clear_pointer(&((struct source *)source)->suspects, g_ptr_array_unref);
+}
+
+static struct holdings *load(struct context *context, struct moment moment)
+{
+    struct holdings *holdings = g_new(struct holdings, 1);
+    *holdings = (struct holdings){context,
+                                  moment,
+                                  g_array_new(FALSE, FALSE, sizeof(struct source)),
+                                  g_array_new(FALSE, FALSE, sizeof(struct tracked)),
+                                  g_array_new(FALSE, FALSE, sizeof(struct hold)),
+                                  g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                  .places = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_array_set_clear_func(holdings->sources, clear_source);
+    load_sources(holdings);
+    load_places(holdings);
+    helpers_review(context);
+
+    g_autoptr(GHashTable) last_frames = g_hash_table_new(NULL, NULL);
+    struct query *row = record_query(context->record, SQL_last_frames, "");
+    while (holdings->sources->len && query_next(row))
+        g_hash_table_insert(last_frames, GUINT_TO_POINTER(query_int(row, 0)),
+                            GSIZE_TO_POINTER(query_int(row, 1)));
+    g_autoptr(GArray) holder_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GArray) parent_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    struct loader loader = {holdings,    moment.process ? moment.epoch : INT64_MAX,
+                            last_frames, holder_ids,
+                            parent_ids,  moment.process ? NULL : anonymous_new(holdings)};
+    row = moment.process ? record_query(context->record, SQL_objects_at_mark, "ui", moment.process,
+                                        moment.epoch)
+                         : record_query(context->record, SQL_objects, "");
+    while (query_next(row))
+        load_object(&loader, row);
+    resolve_ids(&loader);
+    if (loader.anonymous) {
+        anonymous_finish(loader.anonymous);
+        owners_presume(holdings);
+    }
+    index_by_holder(holdings);
+    context->free_holdings = holdings_free;
+    return holdings;
+}
+
+struct holdings *holdings_at_end(struct context *context)
+{
+    if (!context->holdings)
+        context->holdings = load(context, (struct moment){0});
+    return context->holdings;
+}
+
+struct holdings *holdings_at(struct context *context, struct moment moment)
+{
+    const struct holdings *known = context->holdings_at_mark;
+    if (!moment.process)
+        return holdings_at_end(context);
+    if (!known || known->moment.process != moment.process || known->moment.epoch != moment.epoch) {
+        holdings_free(context->holdings_at_mark);
+        context->holdings_at_mark = load(context, moment);
+    }
+    return context->holdings_at_mark;
+}
+
+void holdings_free(struct holdings *holdings)
+{
+    if (!holdings)
+        return;
+    causes_free(holdings->causes);
+    g_array_unref(holdings->sources);
+    g_array_unref(holdings->objects);
+    g_array_unref(holdings->holds);
+    g_array_unref(holdings->children);
+    g_hash_table_unref(holdings->places);
+    g_free(holdings->first_held);
+    g_free(holdings->held);
+    g_free(holdings);
+}

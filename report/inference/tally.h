@@ -1,0 +1,46 @@
+/* The takes and releases on an object that no holder pairs, counted by stack. */
+#ifndef REPORT_INFERENCE_TALLY_H
+#define REPORT_INFERENCE_TALLY_H
+
+#include "core/arrays.h"
+#include "core/context.h"
+
+struct call_count {
+    uint32_t stack;
+    int64_t count; /* negative for releases */
+};
+
+/* The calls on one object, or on several that had the same ones. */
+struct tally {
+    GArray *calls;   /* struct call_count; they sum to 0 for a healthy object, else to more */
+    GArray *history; /* the latest single calls, oldest first; may be NULL */
+    int64_t objects;
+    GArray *portions; /* struct portion: the result, for each of its objects */
+};
+
+/* The part of a tally's surplus that one blame answers for. */
+struct portion {
+    unsigned blame;
+    int64_t count;
+};
+
+struct tally *tally_new(void);
+void tally_free(void *tally);
+void tally_add(struct tally *tally, uint32_t stack, int64_t count);
+int64_t tally_surplus(const struct tally *tally);
+
+guint tally_hash(const void *tally);
+gboolean tally_equal(const void *left, const void *right);
+
+/* Adds the calls of a column `tally`, multiplied by `sign`. */
+void tally_read(struct tally *tally, const char *text, int sign);
+
+/* An object's latest calls; NULL where a move makes their order unclear. */
+GArray *tally_load_history(struct context *context, int64_t object);
+
+/* Adds the tallies of a type that balanced. `over_released` swaps their signs, and adds the rest.
+ */
+void tallies_load_balances(struct context *context, const char *type, bool over_released,
+                           GPtrArray *tallies);
+
+#endif
