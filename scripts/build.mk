@@ -16,7 +16,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 	-Wwrite-strings -Wpointer-arith $(if $(WERROR),-Werror)
 COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTRACK_VERSION_TEXT='"$(VERSION)"' $(WARNINGS)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined \
-	-fno-sanitize-recover=all -fno-omit-frame-pointer)
+	-fno-sanitize-recover=all -fno-omit-frame-pointer -DTRACK_SANITIZED)
 
 TOOL_PACKAGES := glib-2.0 ncursesw jansson sqlite3 libdw libelf libisal
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES) 2>/dev/null))

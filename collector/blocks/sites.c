@@ -1,7 +1,6 @@
 /* Finds sites, and writes those that changed. */
 #include "blocks/sites.h"
 
-#include "base/map.h"
 #include "blocks/sites.sql.h"
 #include "store/store.h"
 
@@ -9,16 +8,19 @@ enum { NO_COHORT = 0, MANY_SITES = 4096, BUSY_SITE_BLOCKS = 8 };
 
 static const char *const spaces[SPACES] = {"heap", "mapping", "pool"};
 
-static guint hash_key(const void *pointer)
+/* The sites whose keys give one map key; nearly always just one. */
+struct site_list {
+    uint64_t key;
+    struct site *first;
+};
+
+static uint64_t map_key_of(const struct site_key *key)
 {
-    const struct site_key *key = pointer;
-    uint64_t texts = (uintptr_t)key->pool * 3 + (uintptr_t)key->tag;
-    return (guint)(hash_word(key->stack ^ texts << 16) >> 32);
+    return key_of_two((uintptr_t)key->pool * 3 + (uintptr_t)key->tag, key->stack);
 }
 
-static gboolean is_same_key(const void *left, const void *right)
+static bool is_same_key(const struct site_key *a, const struct site_key *b)
 {
-    const struct site_key *a = left, *b = right;
     return a->stack == b->stack && a->space == b->space && a->pool == b->pool && a->tag == b->tag &&
            a->kept == b->kept;
 }
@@ -28,7 +30,7 @@ void sites_init(struct sites *sites, struct process *process)
     *sites = (struct sites){.period = 1,
                             .process = process,
                             .windows = process->windows,
-                            .by_key = g_hash_table_new(hash_key, is_same_key),
+                            .by_key = MAP_OF(struct site_list),
                             .cohort_array = g_array_new(FALSE, TRUE, sizeof(struct cohort)),
                             .unused_cohorts = g_array_new(FALSE, FALSE, sizeof(cohort_id)),
                             .changed_cohorts = g_array_new(FALSE, FALSE, sizeof(cohort_id)),
@@ -41,7 +43,7 @@ void sites_init(struct sites *sites, struct process *process)
 
 void sites_clear(struct sites *sites)
 {
-    g_hash_table_destroy(sites->by_key);
+    map_clear(&sites->by_key);
     g_array_unref(sites->cohort_array);
     g_array_unref(sites->unused_cohorts);
     g_array_unref(sites->changed_cohorts);
@@ -53,15 +55,18 @@ void sites_clear(struct sites *sites)
 
 struct site *sites_get(struct sites *sites, struct site_key key)
 {
-    struct site *site = g_hash_table_lookup(sites->by_key, &key);
+    struct site_list *list = map_insert(&sites->by_key, map_key_of(&key));
+    struct site *site = list->first;
+    while (site && !is_same_key(&site->key, &key))
+        site = site->next_in_list;
     if (site)
         return site;
     struct run *run = sites->process->run;
     site = g_new(struct site, 1);
-    *site = (struct site){.key = key, .id = ++run->last.site};
+    *site = (struct site){.key = key, .id = ++run->last.site, .next_in_list = list->first};
+    list->first = site;
     site->groups = groups_of(sites->process->groups, spaces[key.space], NULL, key.tag, key.pool);
     site->trail.site = site->id;
-    g_hash_table_insert(sites->by_key, &site->key, site);
     g_ptr_array_add(sites->all, site);
     /* Now, so that its symbols are found while the program still runs. */
     stacks_keep(run->stacks, key.stack);

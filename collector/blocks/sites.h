@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_SITES_H
 #define COLLECTOR_SITES_H
 
+#include "base/map.h"
 #include "state/groups.h"
 #include "state/windows.h"
 
@@ -38,6 +39,7 @@ struct site {
     struct trail trail;
 
     struct site_key key;
+    struct site *next_in_list;
     uint32_t id;
     uint64_t frame; /* plus one: the last in which it was touched */
     struct block_count total_before_frame, stored_live;
@@ -68,7 +70,7 @@ struct sites {
     uint32_t peak_epoch;
 
     struct process *process;
-    GHashTable *by_key;
+    struct map by_key;
     GArray *cohort_array, *unused_cohorts, *changed_cohorts;
     GPtrArray *all, *in_frame, *for_snapshot, *for_row;
     uint64_t stored_peak_number;

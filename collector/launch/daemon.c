@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,17 +37,6 @@ static char *find_recorder(GError **error)
     return g_steal_pointer(&path);
 }
 
-/* Reading debug information takes more stack than `ulimit -s` may give to a thread. */
-static void enlarge_thread_stacks(void)
-{
-    enum { STACK_BYTES = 8 << 20 };
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_setattr_default_np(&attributes);
-    pthread_attr_destroy(&attributes);
-}
-
 static void step_aside(int channel, bool keeps_stderr)
 {
     static const int ignored[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
@@ -58,7 +46,6 @@ static void step_aside(int channel, bool keeps_stderr)
     setsid();
     prctl(PR_SET_NAME, "track-collector");
     files_give_up(&channel, 1, keeps_stderr);
-    enlarge_thread_stacks();
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
@@ -76,7 +63,7 @@ static void serve(const struct collector_options *options, const char *command, 
         struct message started;
         if (channel_receive(channel, &started, true) == MESSAGE_STARTED)
             session_record(session, &started, channel, &has_record, &error);
-        session_free(session);
+        session_close(session);
     }
     channel_send(channel, MESSAGE_DONE, has_record, 0, error ? error->message : NULL);
 }

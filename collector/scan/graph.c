@@ -98,6 +98,9 @@ static void add_cluster(struct graph *graph, uint32_t first, uint32_t end, GArra
         g_array_append_val(buckets, node);
     }
     g_array_append_val(graph->clusters, cluster);
+    for (uint64_t region = cluster.span.start >> REGION_SHIFT;
+         region <= cluster.span.end >> REGION_SHIFT; region++)
+        graph->has_region[region_of(region << REGION_SHIFT)] = true;
 }
 
 void graph_index(struct graph *graph)
@@ -116,8 +119,6 @@ void graph_index(struct graph *graph)
         }
     }
     graph->buckets = (uint32_t *)(void *)g_array_free(buckets, FALSE);
-    if (graph->count)
-        graph->extent = (struct wire_span){nodes[0].start, node_end(&nodes[graph->count - 1])};
 }
 
 static uint32_t first_ending_after(const struct node *nodes, uint32_t low, uint32_t high,
@@ -144,9 +145,9 @@ static inline const uint32_t *bucket_of(const struct graph *graph, uint64_t word
         return NULL;
     uint64_t address = without_tag(word);
     const struct cluster *cluster = &g_array_index(graph->clusters, struct cluster, 0);
-    if (address >= cluster->span.end)
-        cluster += spans_first_after(graph->clusters, address);
-    if (address < cluster->span.start)
+    for (size_t left = graph->clusters->len; left > 1; left -= left / 2)
+        cluster += address >= cluster[left / 2].span.start ? left / 2 : 0;
+    if (!span_contains(cluster->span, address))
         return NULL;
     return graph->buckets + cluster->first_bucket +
            ((address - cluster->span.start) >> cluster->shift);

@@ -7,6 +7,7 @@
 #define NO_NODE UINT32_MAX
 
 enum { NODE_BYTES_BITS = 40, NODE_SITE_BITS = 24, GRAPH_PREFETCH_WORDS = 256 };
+enum { REGION_BITS = 14, REGION_SHIFT = 20 };
 
 struct node {
     uint64_t start;
@@ -22,7 +23,7 @@ struct graph {
     uint32_t *edges;
     size_t edge_count, edge_room;
 
-    struct wire_span extent;
+    bool has_region[1 << REGION_BITS]; /* by region_of; most words that are no pointer stop here */
     GArray *clusters;
     uint32_t *buckets;
 };
@@ -59,9 +60,14 @@ static inline uint64_t node_end(const struct node *node)
     return node->start + (node->bytes ?: 1);
 }
 
+static inline size_t region_of(uint64_t address)
+{
+    return (address >> REGION_SHIFT) * 0x9e3779b97f4a7c15U >> (64 - REGION_BITS);
+}
+
 static inline bool graph_may_contain(const struct graph *graph, uint64_t word)
 {
-    return without_tag(word) - graph->extent.start < graph->extent.end - graph->extent.start;
+    return graph->has_region[region_of(without_tag(word))];
 }
 
 #endif

@@ -155,6 +155,8 @@ static bool serve(struct scan_requests *requests, const struct request *request,
         if (scan->is_at_exit && scan->process->probed)
             let_threads_settle(requests, request);
         stop(requests, request, &scan->threads);
+        if (scan->is_at_exit)
+            process_store_before_end(scan->process);
         doubt = doubt_about(scan, requests->shared);
         if (request->waiting)
             add_caller(scan, request->waiting, &caller);

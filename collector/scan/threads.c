@@ -30,30 +30,39 @@ static bool has_ended(pid_t tid)
     return !state || *state == 'Z' || *state == 'X';
 }
 
-bool threads_are_busy(pid_t pid, pid_t waiting)
+/* The ids of all but one thread of a process, or NULL if they cannot be listed. */
+static GArray *list_other_threads(pid_t pid, pid_t skipped)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    GArray *tids = folder ? g_array_new(FALSE, FALSE, sizeof(pid_t)) : NULL;
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         pid_t tid = (pid_t)strtol(name, NULL, 10);
-        g_autofree char *state = tid == waiting ? NULL : thread_stat_field(tid, STAT_STATE);
+        if (tid != skipped)
+            g_array_append_val(tids, tid);
+    }
+    return tids;
+}
+
+bool threads_are_busy(pid_t pid, pid_t waiting)
+{
+    g_autoptr(GArray) tids = list_other_threads(pid, waiting);
+    for (guint i = 0; tids && i < tids->len; i++) {
+        g_autofree char *state = thread_stat_field(g_array_index(tids, pid_t, i), STAT_STATE);
         if (state && (*state == 'R' || *state == 'D'))
             return true;
     }
     return false;
 }
 
-/* Lists the threads that were not seen before. */
 static void find_new_threads(struct tracer *tracer)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/task", tracer->pid);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    if (!folder)
+    g_autoptr(GArray) tids = list_other_threads(tracer->pid, tracer->waiting);
+    if (!tids)
         tracer->threads->refusal = EACCES;
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        struct thread thread = {.tid = (pid_t)strtol(name, NULL, 10)};
-        if (thread.tid == tracer->waiting ||
-            !g_hash_table_add(tracer->seen, GINT_TO_POINTER(thread.tid)))
+    for (guint i = 0; tids && i < tids->len; i++) {
+        struct thread thread = {.tid = g_array_index(tids, pid_t, i)};
+        if (!g_hash_table_add(tracer->seen, GINT_TO_POINTER(thread.tid)))
             continue;
         thread.registers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
         g_array_append_val(tracer->threads->all, thread);

@@ -110,7 +110,7 @@ void marks_set(struct marks *marks)
     struct run *run = marks->processes->run;
     if (marks->request.kind == MESSAGE_HURRY) {
         processes_tick(marks->processes, true);
-        run_commit(run, false);
+        run_commit_soon(run);
         hang_up(marks);
     }
     if (marks->request.kind != MESSAGE_MARK)

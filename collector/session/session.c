@@ -16,6 +16,8 @@
 
 #define SILENT_WAIT_NS ((int64_t)2000000000)
 
+enum { QUEUED_WRITE_NS = 800 }; /* about what the writing thread will spend on it */
+
 struct session {
     struct record *record;
     struct arena *arena;
@@ -63,12 +65,12 @@ struct session *session_new(const struct collector_options *options, const char 
     session->record = store_create(options->output, error);
     session->arena = session->record ? arena_new(options, error) : NULL;
     if (!session->arena) {
-        session_free(session);
+        session_close(session);
         return NULL;
     }
     session->run = run_new(session->record, options, command);
     if (options->probes && !start_probes(session, error)) {
-        session_free(session);
+        session_close(session);
         return NULL;
     }
     clock_set(&session->run->clock,
@@ -77,14 +79,17 @@ struct session *session_new(const struct collector_options *options, const char 
     return session;
 }
 
-void session_free(struct session *session)
+/* Memory is freed only for a leak checker: the process is about to end, and a user is waiting. */
+void session_close(struct session *session)
 {
     g_clear_pointer(&session->arena, arena_free);
+    g_clear_pointer(&session->record, record_close);
+#ifdef TRACK_SANITIZED
     if (session->run)
         probes_free(session->run->probes);
     g_clear_pointer(&session->run, run_free);
-    g_clear_pointer(&session->record, record_close);
     g_free(session);
+#endif
 }
 
 const char *session_address(const struct session *session)
@@ -163,12 +168,17 @@ static bool tick_if_due(struct session *session)
     int64_t now = session->run->clock.now_ns;
     if (now < session->pace.next_tick_ns)
         return true;
+    struct record *record = session->record;
+    int64_t writes = store_count_writes(record);
     uint64_t started = wire_monotonic_ns();
     bool commits = now >= session->pace.next_commit_ns;
     processes_tick(session->processes, commits);
-    bool is_sound = commits ? run_commit(session->run, false) : record_check(session->record, NULL);
-    pace_ticked(&session->pace, now, (int64_t)(wire_monotonic_ns() - started), commits);
-    return is_sound;
+    if (commits)
+        run_commit_soon(session->run);
+    int64_t cost_ns = (int64_t)(wire_monotonic_ns() - started) +
+                      (store_count_writes(record) - writes) * QUEUED_WRITE_NS;
+    pace_ticked(&session->pace, now, cost_ns, commits);
+    return record_check(record, NULL);
 }
 
 /* A dying process lets go of the shared memory a moment before its status can be had. */

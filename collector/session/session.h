@@ -12,7 +12,7 @@ struct session *session_new(const struct collector_options *options, const char 
                             GError **error);
 
 /* Leaves an older record as it was, unless session_record has been called. */
-void session_free(struct session *session);
+void session_close(struct session *session);
 
 const char *session_address(const struct session *session);
 

@@ -72,7 +72,8 @@ static void store_totals(struct process *process)
     const struct sites *sites = &process->blocks->sites;
     misuses_store(process->misuses);
     groups_store(process->groups);
-    store_write(process->run->record, SQL_update_process, "uiiuu", (uint32_t)process->damaged,
+    store_write(process->run->record, SQL_update_process, "uiiiiuu", (uint32_t)process->damaged,
+                sites->usage[SPACE_HEAP].total.count, sites->usage[SPACE_HEAP].live.bytes,
                 sites->usage[SPACE_HEAP].peak_bytes, (int64_t)sites->peak_frame, sites->peak_epoch,
                 process->id);
 }
@@ -101,6 +102,17 @@ void process_snapshot(struct process *process, struct snapshot snapshot)
     process->epoch += snapshot.kind != SNAPSHOT_TICK;
     process->awaits_tick = false;
     process->awaits_totals = !snapshot.writes_totals || process->blocks->sites.for_row->len;
+}
+
+void process_store_before_end(struct process *process)
+{
+    enum { ROWS_WORTH_A_COMMIT = 1000 };
+    if (process->blocks->sites.for_row->len < ROWS_WORTH_A_COMMIT)
+        return;
+    process_snapshot(process, (struct snapshot){.kind = SNAPSHOT_TICK,
+                                                .time_ns = process->run->clock.now_ns,
+                                                .writes_totals = true});
+    run_commit_soon(process->run);
 }
 
 void process_lose_events(struct process *process)

@@ -3,7 +3,8 @@ INSERT INTO process (id, parent, pid, forked, executable, command, started_ns, e
 VALUES (?, ?, ?, ?, ?, ?, ?, 'running');
 
 -- name: update_process
-UPDATE process SET damaged = ?, peak_heap_bytes = ?, peak_frame = ?, peak_epoch = ? WHERE id = ?;
+UPDATE process SET damaged = ?, allocations = ?, live_heap_bytes = ?,
+                   peak_heap_bytes = ?, peak_frame = ?, peak_epoch = ? WHERE id = ?;
 
 -- name: end_process
 UPDATE process SET ended_ns = ?, ending = ?, status = nullif(?, -1) WHERE id = ?;

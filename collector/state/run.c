@@ -56,13 +56,24 @@ static void index_by_process(struct run *run)
     store_write(run->record, SQL_index_snapshots, "");
 }
 
+static void store_progress(struct run *run, bool finished)
+{
+    symbols_store(run->symbols, finished);
+    store_write(run->record, SQL_update_run, "uiiu", (uint32_t)run->pid, run->clock.now_ns,
+                (int64_t)run->events, (uint32_t)finished);
+}
+
+void run_commit_soon(struct run *run)
+{
+    store_progress(run, false);
+    store_commit_soon(run->record);
+}
+
 bool run_commit(struct run *run, bool finished)
 {
     if (finished && run->last.process > FEW_PROCESSES)
         index_by_process(run);
-    symbols_store(run->symbols, finished);
-    store_write(run->record, SQL_update_run, "uiiu", (uint32_t)run->pid, run->clock.now_ns,
-                (int64_t)run->events, (uint32_t)finished);
+    store_progress(run, finished);
     return store_commit(run->record);
 }
 

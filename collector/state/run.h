@@ -34,6 +34,7 @@ void run_free(struct run *run);
 
 /* Makes what was stored visible to readers. False if the record can no longer be written. */
 bool run_commit(struct run *run, bool finished);
+void run_commit_soon(struct run *run);
 
 /* A copy that lasts as long as the run; equal texts give equal pointers. NULL gives NULL. */
 const char *run_text(struct run *run, const char *text);

@@ -71,9 +71,10 @@ static void drop_unseen(struct record *record, uint32_t mark, int64_t previous_e
     store_write(record, SQL_drop_unseen_object_cohorts, "ui", mark, previous_epoch);
 }
 
-static int64_t count_writes(struct record *record)
+/* This waits for all writes so far. */
+static int64_t count_changed_rows(struct record *record)
 {
-    return read_number(record_query(record, SQL_writes, ""));
+    return read_number(record_query(record, SQL_changed_rows, ""));
 }
 
 /*
@@ -106,32 +107,43 @@ static void take_entry(struct run *run, struct thinning *thinning)
     thinning->next_mark = entry.id;
 }
 
+static int64_t most_rows_of(const struct run *run)
+{
+    return (int64_t)run->options.history_rows ?: DEFAULT_ROWS;
+}
+
 static void consider_pass(struct run *run, struct thinning *thinning, int64_t writes)
 {
-    int64_t most_rows = (int64_t)run->options.history_rows ?: DEFAULT_ROWS;
     int64_t rows = read_number(record_query(run->record, SQL_count_rows, "u", ROWS_PER_TICK));
-    thinning->next_pass = writes + MAX(most_rows, rows) / CHECKS;
-    if (rows > most_rows || thinning->has_thinned)
+    thinning->next_pass = writes + MAX(most_rows_of(run), rows) / CHECKS;
+    if (rows > most_rows_of(run) || thinning->has_thinned)
         thinning->entries = read_entries(run->record);
+}
+
+static void take_slice(struct run *run, struct thinning *thinning, int64_t rows)
+{
+    int64_t writes = store_count_writes(run->record),
+            until = count_changed_rows(run->record) + rows;
+    while (thinning->entries->len && count_changed_rows(run->record) < until)
+        take_entry(run, thinning);
+    thinning->next_pass += store_count_writes(run->record) - writes;
+    if (!thinning->entries->len)
+        g_clear_pointer(&thinning->entries, g_array_unref);
 }
 
 void thinning_check(struct run *run)
 {
-    struct thinning *thinning = run->thinning = run->thinning ?: g_new0(struct thinning, 1);
-    int64_t writes = count_writes(run->record);
-    int64_t slice = LEAST_SLICE + SLICE_PER_WRITE * (writes - thinning->last_slice);
-    thinning->last_slice = writes;
+    if (!run->thinning) {
+        run->thinning = g_new0(struct thinning, 1);
+        run->thinning->next_pass = most_rows_of(run) / CHECKS;
+    }
+    struct thinning *thinning = run->thinning;
+    int64_t writes = store_count_writes(run->record);
     if (!thinning->entries && writes >= thinning->next_pass)
         consider_pass(run, thinning, writes);
-    if (!thinning->entries)
-        return;
-    while (thinning->entries->len && thinning->last_slice - writes < slice) {
-        take_entry(run, thinning);
-        thinning->last_slice = count_writes(run->record);
-    }
-    thinning->next_pass += thinning->last_slice - writes;
-    if (!thinning->entries->len)
-        g_clear_pointer(&thinning->entries, g_array_unref);
+    if (thinning->entries)
+        take_slice(run, thinning, LEAST_SLICE + SLICE_PER_WRITE * (writes - thinning->last_slice));
+    thinning->last_slice = store_count_writes(run->record);
 }
 
 void thinning_free(struct thinning *thinning)

@@ -3,7 +3,7 @@ SELECT (SELECT count(*) FROM site_change) + (SELECT count(*) FROM cohort_change)
      + (SELECT count(*) FROM object_site_change) + (SELECT count(*) FROM object_cohort_change)
      + (SELECT count(*) FROM snapshot WHERE kind = 'tick') * ?;
 
--- name: writes
+-- name: changed_rows
 SELECT total_changes();
 
 -- name: spare

@@ -1,6 +1,7 @@
 /* Cached statements, with the first failure kept for whoever asks. */
 #include "store/database.h"
 
+#include "store/backlog.h"
 #include "store/claim.h"
 
 #include <errno.h>
@@ -57,6 +58,7 @@ void record_close(struct record *record)
 {
     if (!record)
         return;
+    g_clear_pointer(&record->backlog, backlog_free);
     database_disconnect(record);
     if (record->file >= 0)
         close(record->file);
@@ -81,14 +83,16 @@ void database_fail(struct record *record)
         message = "the disk is full";
     else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause)
         message = g_strerror(cause);
-    g_set_error(&record->failure, RECORD_ERROR, 0, "%s: %s", record->path, message);
+    g_atomic_pointer_set(&record->failure,
+                         g_error_new(RECORD_ERROR, 0, "%s: %s", record->path, message));
 }
 
 bool record_check(const struct record *record, GError **error)
 {
-    if (record->failure)
-        g_propagate_error(error, g_error_copy(record->failure));
-    return !record->failure;
+    const GError *failure = g_atomic_pointer_get(&record->failure);
+    if (failure)
+        g_propagate_error(error, g_error_copy(failure));
+    return !failure;
 }
 
 bool database_execute(struct record *record, const char *sql)
@@ -98,33 +102,59 @@ bool database_execute(struct record *record, const char *sql)
     return !record->failure;
 }
 
-static int bind_id(sqlite3_stmt *statement, int index, uint32_t id)
+size_t database_take_values(const char *types, va_list from, union value *to)
 {
-    return id ? sqlite3_bind_int64(statement, index, id) : sqlite3_bind_null(statement, index);
-}
-
-static bool bind_all(sqlite3_stmt *statement, const char *types, va_list values)
-{
-    int result = SQLITE_OK;
-    for (int index = 1; *types && result == SQLITE_OK; types++, index++) {
-        if (*types == 'i')
-            result = sqlite3_bind_int64(statement, index, va_arg(values, int64_t));
-        else if (*types == 'u')
-            result = sqlite3_bind_int64(statement, index, (int64_t)va_arg(values, uint32_t));
-        else if (*types == 'n')
-            result = bind_id(statement, index, va_arg(values, uint32_t));
-        else if (*types == 'd')
-            result = sqlite3_bind_double(statement, index, va_arg(values, double));
-        else if (*types == 's')
-            result = sqlite3_bind_text(statement, index, va_arg(values, const char *), -1,
-                                       SQLITE_TRANSIENT);
-        else
-            g_error("unknown statement argument type '%c'", *types);
+    size_t count = 0;
+    for (; types[count]; count++) {
+        g_assert(count < MOST_ARGUMENTS);
+        switch (types[count]) {
+        case 'i':
+            to[count].integer = va_arg(from, int64_t);
+            break;
+        case 'u':
+        case 'n':
+            to[count].integer = (int64_t)va_arg(from, uint32_t);
+            break;
+        case 'd':
+            to[count].real = va_arg(from, double);
+            break;
+        case 's':
+            to[count].text = va_arg(from, const char *);
+            break;
+        default:
+            g_error("unknown statement argument type '%c'", types[count]);
+        }
     }
-    return result == SQLITE_OK;
+    return count;
 }
 
-static struct query *prepare(struct record *record, const char *sql)
+static int bind_value(sqlite3_stmt *statement, int index, char type, union value value,
+                      sqlite3_destructor_type text_lifetime)
+{
+    if (type == 's')
+        return sqlite3_bind_text(statement, index, value.text, -1, text_lifetime);
+    if (type == 'd')
+        return sqlite3_bind_double(statement, index, value.real);
+    if (type == 'n' && !value.integer)
+        return sqlite3_bind_null(statement, index);
+    return sqlite3_bind_int64(statement, index, value.integer);
+}
+
+size_t database_bind(struct query *query, size_t skipped, const char *types,
+                     const union value *values, sqlite3_destructor_type text_lifetime)
+{
+    size_t count = 0;
+    for (; types[count] && query->active; count++) {
+        if (bind_value(query->statement, (int)(skipped + count + 1), types[count], values[count],
+                       text_lifetime) != SQLITE_OK) {
+            database_fail(query->record);
+            query->active = false;
+        }
+    }
+    return count;
+}
+
+static struct query *cached_query(struct record *record, const char *sql)
 {
     struct query *query = g_hash_table_lookup(record->queries, sql);
     if (query)
@@ -138,23 +168,25 @@ static struct query *prepare(struct record *record, const char *sql)
     return query;
 }
 
-struct query *database_query(struct record *record, const char *sql, const char *types,
-                             va_list values)
+struct query *database_prepare(struct record *record, const char *sql)
 {
-    struct query *query = prepare(record, sql);
+    struct query *query = cached_query(record, sql);
     sqlite3_reset(query->statement);
-    if (!record->failure && !bind_all(query->statement, types, values))
-        database_fail(record);
     query->active = !record->failure;
     return query;
 }
 
 struct query *record_query(struct record *record, const char *sql, const char *types, ...)
 {
-    va_list values;
-    va_start(values, types);
-    struct query *query = database_query(record, sql, types, values);
-    va_end(values);
+    if (record->backlog)
+        backlog_catch_up(record->backlog);
+    union value values[MOST_ARGUMENTS];
+    va_list arguments;
+    va_start(arguments, types);
+    database_take_values(types, arguments, values);
+    va_end(arguments);
+    struct query *query = database_prepare(record, sql);
+    database_bind(query, 0, types, values, SQLITE_TRANSIENT);
     return query;
 }
 

@@ -11,11 +11,13 @@ struct record {
     sqlite3 *db;
     char *path;
     GHashTable *queries; /* by the address of their SQL */
-    GError *failure;
+    GError *failure;     /* set once, perhaps by the backlog's thread */
     enum record_progress progress;
     /* Closing any descriptor of the file would drop SQLite's locks, so this one outlives `db`. */
     int file;
-    struct claim *claim; /* writers only */
+    /* Writers only. */
+    struct claim *claim;
+    struct backlog *backlog;
 };
 
 struct record *database_new(const char *path);
@@ -24,8 +26,23 @@ void database_disconnect(struct record *record);
 
 /* Runs any number of statements. False if this or anything earlier has failed. */
 bool database_execute(struct record *record, const char *sql);
-struct query *database_query(struct record *record, const char *sql, const char *types,
-                             va_list values);
+
+/* An argument, of the kind that its letter in `types` gives; see record_query. */
+union value {
+    int64_t integer;
+    double real;
+    const char *text;
+};
+
+enum { MOST_ARGUMENTS = 40 };
+
+/* These two give how many there were. `text_lifetime` is SQLITE_STATIC or SQLITE_TRANSIENT. */
+size_t database_take_values(const char *types, va_list from, union value *to);
+size_t database_bind(struct query *query, size_t skipped, const char *types,
+                     const union value *values, sqlite3_destructor_type text_lifetime);
+
+/* Starts a statement whose arguments have yet to be bound. */
+struct query *database_prepare(struct record *record, const char *sql);
 
 /* Keeps the connection's current error, unless there is an earlier one. */
 void database_fail(struct record *record);

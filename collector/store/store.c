@@ -1,6 +1,7 @@
 /* The life of a record that is being written: draft, log, plain file. */
 #include "store/store.h"
 
+#include "store/backlog.h"
 #include "store/claim.h"
 #include "store/database.h"
 #include "store/format.h"
@@ -17,6 +18,7 @@ struct record *store_create(const char *path, GError **error)
         return NULL;
     struct record *record = database_new(path ?: "the record");
     record->claim = claim;
+    record->backlog = backlog_new(record);
     record->progress = RECORD_RUNNING;
     if (database_connect(record, claim ? claim->draft : ":memory:", SQLITE_OPEN_READWRITE) &&
         database_execute(record, SQL_set_up_draft))
@@ -42,20 +44,26 @@ bool store_publish(struct record *record, GError **error)
 
 void store_write(struct record *record, const char *sql, const char *types, ...)
 {
-    if (record->failure)
-        return;
-    if (sqlite3_get_autocommit(record->db))
-        database_execute(record, SQL_begin);
     va_list values;
     va_start(values, types);
-    struct query *query = database_query(record, sql, types, values);
+    backlog_add(record->backlog, sql, types, values);
     va_end(values);
-    while (query_next(query)) {
-    }
+}
+
+int64_t store_count_writes(const struct record *record)
+{
+    return backlog_count(record->backlog);
+}
+
+void store_commit_soon(struct record *record)
+{
+    store_write(record, SQL_commit, "");
+    backlog_hand_over(record->backlog);
 }
 
 bool store_commit(struct record *record)
 {
+    backlog_catch_up(record->backlog);
     if (!record->failure && !sqlite3_get_autocommit(record->db))
         database_execute(record, SQL_commit);
     return !record->failure;

@@ -1,4 +1,4 @@
-/* Writing a record. Writers also read it, through record.h. */
+/* Writing a record. Writers also read it, through record.h, but write nothing in mid-query. */
 #ifndef COLLECTOR_STORE_H
 #define COLLECTOR_STORE_H
 
@@ -10,11 +10,15 @@ struct record *store_create(const char *path, GError **error);
 /* Gives the draft its real name, replacing an older record. Until then, closing removes it. */
 bool store_publish(struct record *record, GError **error);
 
-/* Runs one statement inside the open transaction; `types` as for record_query. */
+/* Queues a statement for the open transaction; `types` as for record_query, and a constant too. */
 void store_write(struct record *record, const char *sql, const char *types, ...);
+int64_t store_count_writes(const struct record *record);
 
 /* Makes what was written visible to readers. False once anything has failed; see record_check. */
 bool store_commit(struct record *record);
+
+/* The same without waiting for it. */
+void store_commit_soon(struct record *record);
 
 /* Commits and leaves one plain file. */
 bool store_finish(struct record *record, GError **error);

@@ -1,6 +1,3 @@
--- name: begin
-BEGIN;
-
 -- name: commit
 COMMIT;
 
@@ -18,6 +15,7 @@ PRAGMA synchronous = OFF;
 PRAGMA journal_mode = WAL;
 PRAGMA cache_size = -16384;
 PRAGMA secure_delete = OFF;
+PRAGMA temp_store = MEMORY;
 
 -- name: empty_log
 PRAGMA synchronous = OFF;

@@ -1,10 +1,9 @@
 /* Runs the naming thread, and bounds how many modules have their debug information in memory. */
 #include "symbols/resolver.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "base/thread.h"
 
-enum { MOST_IMAGES = 64, COPY_BUDGET = 128 << 20 };
+enum { MOST_IMAGES = 64, COPY_BUDGET = 128 << 20, GATHERING_US = 20000 };
 
 struct resolver_module {
     struct mapping *mapping;
@@ -18,7 +17,8 @@ struct resolver {
     size_t copy_budget;
     GAsyncQueue *questions; /* the resolver itself in this queue stops the thread */
     GAsyncQueue *answers;
-    GThread *thread; /* if none could be started, the asker does the work */
+    GAsyncQueue *urgings; /* anything in this one makes the thread go on at once */
+    GThread *thread; /* from the first question on; if none can be had, the asker does the work */
 
     GMutex lock; /* guards images and what follows */
     GQueue recent;
@@ -60,10 +60,26 @@ static void answer(struct resolver *resolver, struct question *question)
     g_async_queue_push(resolver->answers, question);
 }
 
+/* Waking for each question would cost both threads more than most answers do. */
+static void *next_question(struct resolver *resolver)
+{
+    void *question = g_async_queue_try_pop(resolver->questions);
+    if (question)
+        return question;
+    g_async_queue_timeout_pop(resolver->urgings, GATHERING_US);
+    return g_async_queue_pop(resolver->questions);
+}
+
+static void urge(struct resolver *resolver)
+{
+    if (g_async_queue_length(resolver->urgings) <= 0)
+        g_async_queue_push(resolver->urgings, resolver);
+}
+
 static void *work(void *argument)
 {
     struct resolver *resolver = argument;
-    for (void *question; (question = g_async_queue_pop(resolver->questions)) != resolver;)
+    for (void *question; (question = next_question(resolver)) != resolver;)
         answer(resolver, question);
     return NULL;
 }
@@ -77,6 +93,7 @@ struct resolver *resolver_new(void)
         .copy_budget = COPY_BUDGET,
         .questions = g_async_queue_new(),
         .answers = g_async_queue_new(),
+        .urgings = g_async_queue_new(),
         .strings = g_string_chunk_new(1 << 16),
         .frames = g_array_new(FALSE, FALSE, sizeof(struct source_frame)),
     };
@@ -84,20 +101,11 @@ struct resolver *resolver_new(void)
     return resolver;
 }
 
-/* The thread starts with the first question, so that the collector may fork until then. */
-static void start_thread(struct resolver *resolver)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    resolver->thread = g_thread_try_new("symbols", work, resolver, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 void resolver_free(struct resolver *resolver)
 {
     if (resolver->thread) {
         g_async_queue_push_front(resolver->questions, resolver);
+        urge(resolver);
         g_thread_join(resolver->thread);
     }
     for (size_t i = 0; i < resolver->modules->len; i++) {
@@ -110,6 +118,7 @@ void resolver_free(struct resolver *resolver)
     g_ptr_array_unref(resolver->modules);
     g_async_queue_unref(resolver->questions);
     g_async_queue_unref(resolver->answers);
+    g_async_queue_unref(resolver->urgings);
     g_string_chunk_free(resolver->strings);
     g_array_unref(resolver->frames);
     g_mutex_clear(&resolver->lock);
@@ -136,8 +145,7 @@ bool resolver_is_outdated(const struct resolver_module *module)
 
 void resolver_ask(struct resolver *resolver, struct question *question)
 {
-    if (!resolver->thread)
-        start_thread(resolver);
+    resolver->thread = resolver->thread ?: thread_start_helper("symbols", work, resolver);
     if (resolver->thread)
         g_async_queue_push(resolver->questions, question);
     else
@@ -146,7 +154,11 @@ void resolver_ask(struct resolver *resolver, struct question *question)
 
 struct question *resolver_answer(struct resolver *resolver, bool wait)
 {
-    return wait ? g_async_queue_pop(resolver->answers) : g_async_queue_try_pop(resolver->answers);
+    struct question *answered = g_async_queue_try_pop(resolver->answers);
+    if (answered || !wait)
+        return answered;
+    urge(resolver);
+    return g_async_queue_pop(resolver->answers);
 }
 
 char *resolver_variable(struct resolver *resolver, struct resolver_module *module, uint64_t offset,

@@ -50,11 +50,7 @@ static struct totals heap_totals(struct context *context)
 {
     struct totals totals = {0};
     for (struct query *row = record_query(context->record, SQL_heap_totals, ""); query_next(row);)
-        totals = (struct totals){query_int(row, 0), query_int(row, 1), 0};
-    for (unsigned i = 0; i < context->processes->len; i++)
-        totals.peak_bytes =
-            MAX(totals.peak_bytes,
-                g_array_index(context->processes, struct process_info, i).peak_heap_bytes);
+        totals = (struct totals){query_int(row, 0), query_int(row, 1), query_int(row, 2)};
     return totals;
 }
 

@@ -3,4 +3,4 @@ SELECT message, count(DISTINCT process), min(process)
 FROM remark WHERE is_gap = ? GROUP BY message ORDER BY min(id);
 
 -- name: heap_totals
-SELECT sum(total_count), sum(live_bytes) FROM site WHERE space = 'heap';
+SELECT sum(allocations), sum(live_heap_bytes), max(peak_heap_bytes) FROM process;

@@ -16,12 +16,11 @@ CREATE TABLE pool (
     rises INTEGER NOT NULL               -- frames or epochs in which it rose
 );
 
--- With IN, SQLite would build an index of the choices for each row that it checks.
 CREATE TABLE site (
     id INTEGER PRIMARY KEY,
     process INTEGER NOT NULL REFERENCES process,
     stack INTEGER REFERENCES stack,
-    space TEXT NOT NULL CHECK (space = 'heap' OR space = 'mapping' OR space = 'pool'),
+    space TEXT NOT NULL, -- heap, mapping or pool
     pool TEXT,                           -- the pool's name
     tag TEXT,                            -- nested tags are joined with '/'
     kept INTEGER NOT NULL,               -- on purpose

@@ -2,8 +2,8 @@
 -- A tag includes the tags nested in it.
 CREATE TABLE memory_group (
     process INTEGER NOT NULL REFERENCES process,
-    space TEXT NOT NULL CHECK (space IN ('heap', 'mapping', 'pool', 'objects')),
-    kind TEXT NOT NULL CHECK (kind IN ('all', 'tag', 'pool', 'type')), -- the heap has no 'all'
+    space TEXT NOT NULL, -- heap, mapping, pool or objects
+    kind TEXT NOT NULL, -- all, tag, pool or type; the heap has no 'all'
     name TEXT NOT NULL,
     peak_count INTEGER NOT NULL,
     peak_bytes INTEGER NOT NULL,         -- GPU bytes included

@@ -7,7 +7,7 @@ CREATE TABLE object_site (
     process INTEGER NOT NULL REFERENCES process,
     -- 'anonymous' references have no holder, so no release names its take. They have a stack
     -- only inside a parent or keep scope, and the newest is counted as the one that came back.
-    counts TEXT NOT NULL CHECK (counts = 'objects' OR counts = 'references' OR counts = 'anonymous'),
+    counts TEXT NOT NULL, -- objects, references or anonymous
     type TEXT,                           -- NULL if the object was never created
     stack INTEGER REFERENCES stack,
     tag TEXT,
@@ -107,7 +107,7 @@ CREATE TABLE object_history_limit (
 -- The memory around a variable that holds a reference.
 CREATE TABLE holder_place (
     id INTEGER PRIMARY KEY,
-    kind TEXT NOT NULL CHECK (kind IN ('global', 'block', 'pool')),
+    kind TEXT NOT NULL, -- global, block or pool
     name TEXT,                           -- of the variable, or the pool's key or type
     allocated_stack INTEGER REFERENCES stack,
     freed_stack INTEGER REFERENCES stack
@@ -221,7 +221,7 @@ CREATE TABLE object_frame (
 CREATE TABLE object_frame_source (
     process INTEGER NOT NULL REFERENCES process,
     number INTEGER NOT NULL,
-    action TEXT NOT NULL CHECK (action IN ('create', 'destroy')),
+    action TEXT NOT NULL, -- create or destroy
     stack INTEGER REFERENCES stack,
     type TEXT,
     count INTEGER NOT NULL,

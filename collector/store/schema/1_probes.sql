@@ -2,7 +2,7 @@
 CREATE TABLE probe_pattern (
     -- A 'wrapper' is never a site. What is allocated under an internal one is a library's own.
     -- A 'library' is a system library in which a probe follows counted objects.
-    role TEXT NOT NULL CHECK (role IN ('wrapper', 'internal function', 'internal library', 'library')),
+    role TEXT NOT NULL, -- wrapper, internal function, internal library or library
     pattern TEXT NOT NULL,
     PRIMARY KEY (role, pattern)
 ) WITHOUT ROWID;

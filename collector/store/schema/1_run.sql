@@ -27,9 +27,11 @@ CREATE TABLE process (
     started_ns INTEGER NOT NULL,
     ended_ns INTEGER,
     -- 'exit' alone ran its exit handlers. 'unknown' ended without exiting, and nobody saw how.
-    ending TEXT NOT NULL CHECK (ending IN ('running', 'exit', '_exit', 'exec', 'signal', 'unknown')),
+    ending TEXT NOT NULL, -- running, exit, _exit, exec, signal or unknown
     status INTEGER,                     -- the exit status or the signal
     damaged INTEGER NOT NULL DEFAULT 0, -- events were lost, so its counts prove nothing
+    allocations INTEGER NOT NULL DEFAULT 0,
+    live_heap_bytes INTEGER NOT NULL DEFAULT 0,
     peak_heap_bytes INTEGER NOT NULL DEFAULT 0,
     peak_frame INTEGER NOT NULL DEFAULT 0,
     peak_epoch INTEGER NOT NULL DEFAULT 0
@@ -47,7 +49,7 @@ CREATE TABLE remark (
 CREATE TABLE snapshot (
     id INTEGER PRIMARY KEY,
     process INTEGER NOT NULL REFERENCES process,
-    kind TEXT NOT NULL CHECK (kind IN ('tick', 'mark', 'cycle', 'end')),
+    kind TEXT NOT NULL, -- tick, mark, cycle or end
     name TEXT,
     stack INTEGER REFERENCES stack,
     epoch INTEGER NOT NULL,

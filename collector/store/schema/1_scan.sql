@@ -29,8 +29,7 @@ CREATE TABLE scan_holder (
     scan INTEGER NOT NULL REFERENCES scan,
     count INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
-    kind TEXT NOT NULL CHECK (kind IN
-        ('global', 'module', 'thread', 'mapping', 'kept', 'runtime', 'parent')),
+    kind TEXT NOT NULL, -- global, module, thread, mapping, kept, runtime or parent
     name TEXT,                      -- of the variable, thread or file
     stack INTEGER REFERENCES stack, -- that made the mapping
     path TEXT NOT NULL,             -- JSON: the stacks that allocated the blocks in between, from
