@@ -39,6 +39,7 @@ static struct viz_node *report(struct invocation *invocation, GError **error)
     budgets_check(invocation->contexts, viz_list(document, "budgets", "Budgets"));
     price_show(context, NULL, MANIFEST_ROWS, document);
     suppressions_show(findings, document);
+    suppressions_show_idle(context->settings->policy, document);
     show_tally(findings, complete, document);
     views_show(context, findings, invocation->format, document);
     findings_free(findings);

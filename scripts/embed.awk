@@ -1,6 +1,6 @@
 # Turns a text file into C string constants, so that SQL, CSS and JavaScript keep their own files.
 # "-- name: insert_site" starts the constant SQL_insert_site. A file with no such line becomes
-# one constant named after it: page.css gives FILE_page_css.
+# one constant named after it: page.css gives FILE_page_css. Lines before the first name are dropped.
 
 function quoted(line,    out, i, c) {
     for (i = 1; i <= length(line); i++) {

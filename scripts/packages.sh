@@ -23,8 +23,8 @@ build libelf-dev                has_module libelf
 build libiberty-dev             has_header libiberty/demangle.h
 build libisal-dev               has_module libisal
 build libzydis-dev              has_header Zydis/Disassembler.h
-deb   dpkg-dev                  has_program dpkg-shlibdeps
 build libncurses-dev            has_module ncursesw
+deb   dpkg-dev                  has_program dpkg-shlibdeps
 demo  graphviz                  has_program dot
 test  g++                       has_program c++
 test  check                     has_module check

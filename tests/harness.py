@@ -30,6 +30,12 @@ def functions(stack):
     return [(frame["function"] or "?").split("(")[0] for frame in stack]
 
 
+def without_repeats(members):
+    """A JSON object in which no key stands twice."""
+    assert len(dict(members)) == len(members), [key for key, _ in members]
+    return dict(members)
+
+
 def wait_until(condition):
     deadline = time.monotonic() + TIMEOUT
     while not condition():
@@ -86,7 +92,8 @@ class Workspace:
         return run
 
     def json(self, command, *arguments):
-        return json.loads(self.track(command, self.record, "--format", "json", *arguments).stdout)
+        text = self.track(command, self.record, "--format", "json", *arguments).stdout
+        return json.loads(text, object_pairs_hook=without_repeats)
 
     def report(self, *arguments):
         return self.json("report", *arguments)

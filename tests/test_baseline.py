@@ -30,6 +30,16 @@ def test_only_new_or_worse_findings_fail(work, play):
     assert result["fixed"] == ["unreleased:game.c:leak_sound:Sound"]
 
 
+def test_a_higher_count_is_not_hidden_by_a_record_with_more_bytes(work, play):
+    play("sound 1000")
+    work.gate(*UPDATE, status=0)
+    play("sound 1 sound 1 sound 1", output="many.db")
+    assert "another record has 3" in reasons(work.gate("many.db", *USE, status=1))[0]
+    work.gate("many.db", *UPDATE, status=0)
+    for record in ("run.db", "many.db"):
+        work.track("gate", record, *USE)
+
+
 def test_a_warning_that_becomes_an_error_is_worse(work, play):
     play("sound 1")
     work.gate(*UPDATE, status=0, policy={"severity": {"unreleased": "warning"}})

@@ -23,7 +23,11 @@ def test_a_budget_fails_one_byte_past_its_limit(work, play):
     work.gate(status=0, policy={"budgets": [{"peak_bytes": peak, "final_bytes": "1 MiB"}]})
     result = work.gate(status=1, policy={"budgets": [{"peak_bytes": peak - 1}]})
     assert "1 B over the limit" in result["checks"][-1]["message"]
-    assert work.report("--policy", "policy.json")["budgets"][0]["outcome"] == "fail"
+    (budget,) = work.report("--policy", "policy.json")["budgets"]
+    assert budget == result["checks"][-1]
+    assert (budget["kind"], budget["outcome"], budget["record"]) == (
+        "budget", "fail", str(work.record)
+    )
 
 
 def test_peaks_of_tags_types_and_pools_are_exact_between_snapshots(work, play):

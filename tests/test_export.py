@@ -44,6 +44,12 @@ def test_folded_stacks(recorded, options, ending):
     assert line.endswith(ending)
 
 
+def test_sampled_objects_are_scaled_to_the_whole(work, scripted_game):
+    work.run(scripted_game, "reload", 3999, flags=["--sample-objects", "25%"])
+    result = export(work, "--format", "folded", "--space", "objects", "--value", "allocations")
+    assert 3400 < int(result.stdout.split()[-1]) < 4600 and "estimates" in result.stderr
+
+
 def test_an_empty_flame_graph_is_explained(recorded):
     result = export(recorded, "--format", "folded", "--space", "pool")
     assert result.stdout == "" and "--space" in result.stderr

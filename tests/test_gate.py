@@ -5,7 +5,7 @@ import signal
 import sqlite3
 from contextlib import closing
 
-from harness import ROOT, line_of
+from harness import BUILD, ROOT, line_of
 
 TEXTURE = "unreleased:game.c:leak_textures:Texture"
 SOUND = "unreleased:game.c:leak_sound:Sound"
@@ -38,6 +38,7 @@ def test_a_command_is_recorded_and_judged_in_one_step(work, scripted_game):
         status=1, env={"TMPDIR": str(work.path / "tmp")},
     )
     assert signatures(json.loads(result.stdout)["findings"]) == [SOUND]
+    assert json.loads(result.stdout)["findings"][0]["record"] is None
     assert "hello 7" in result.stderr
     assert [path.name for path in work.path.rglob("*")] == ["tmp"]
 
@@ -67,7 +68,7 @@ def test_a_required_check_needs_enough_cycles(work, play):
     play("idle 2")
     work.gate(status=0)
     result = work.gate(status=3, policy={"require": ["stair-step"]})
-    assert "cycle" in result["checks"][0]["message"]
+    assert result["checks"][0]["kind"] == "stair-step" and "cycle" in result["checks"][0]["message"]
     play("idle 30")
     work.gate("--require", "stair-step", "--require", "lost", status=0)
 
@@ -91,6 +92,8 @@ def test_bad_usage_is_found_before_the_command_runs(work, play):
         (["--policy", "absent.json", *touch], "absent.json: No such file"),
         (["--format", "sarf", *touch], '"sarif"'),
         (["-o", "absent/out.xml", *touch], "cannot write"),
+        (["-o", ".", *touch], "Is a directory"),
+        (["--baseline", "absent/leaks.json", "--update-baseline", *touch], "cannot write"),
         (["run.db", "--caller-only"], "only with -- COMMAND"),
     ]:
         assert complaint in work.track("gate", *arguments, status=2).stderr
@@ -103,6 +106,15 @@ def test_the_policy_says_which_kinds_fail(work, play):
     assert work.gate(status=0, policy=lenient)["findings"][0]["outcome"] == "pass"
     assert work.findings("--policy", "policy.json") == []
     work.gate(status=1, policy={**lenient, "fail_on": "warning"})
+
+
+def test_a_cause_of_two_kinds_fails_until_both_are_excused(work):
+    work.run(BUILD / "examples/refcount")
+    lenient = {"severity": {"dead-owner": "warning"}}
+    (finding,) = work.gate(status=1, policy=lenient)["findings"]
+    assert [(also["kind"], also["severity"]) for also in finding["related"]] == [("lost", "error")]
+    assert "but not lost" in work.track("report", "run.db", "--policy", "policy.json").stdout
+    work.gate(status=0, policy={**lenient, "suppressions": [{"kind": "lost", "reason": "known"}]})
 
 
 def test_a_wrapper_moves_the_site_to_its_caller(work, play):
@@ -123,7 +135,8 @@ def test_suppressions_apply_until_they_expire_and_unused_ones_are_listed(work, p
     assert signatures(result["findings"]) == [SOUND]
     assert sorted(f["reason"] for f in result["suppressed"]) == ["being rewritten", "on purpose"]
     (unused,), (expired,) = result["unused_suppressions"], result["expired_suppressions"]
-    assert "another kind" in unused and "2001-03-20" in expired
+    assert (unused["origin"], unused["kind"]) == ("policy.json: suppressions[3]", "lost")
+    assert (expired["expires"], expired["selector"]["function"]) == ("2001-03-20", "leak_sound")
     assert signatures(work.findings("--policy", "policy.json")) == [SOUND]
 
 
@@ -133,7 +146,7 @@ def test_leak_sanitizer_files_work_as_they_are(work, play):
     rules = "\ufeff# known\r\n\r\nleak:_textur\r\n  leak:^leak*nd$ \r\nleak:libnothing.so"
     (work.path / "ci/lsan.supp").write_bytes(rules.encode())
     (unused,) = work.gate("--suppressions", "ci/lsan.supp", status=0)["unused_suppressions"]
-    assert unused == "ci/lsan.supp:5: leak:libnothing.so"
+    assert (unused["origin"], unused["reason"]) == ("ci/lsan.supp:5", "leak:libnothing.so")
     (work.path / "ci/policy.json").write_text('{"suppression_files": ["lsan.supp"]}')
     work.gate("--policy", "ci/policy.json", status=0)
 

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -101,3 +102,9 @@ def test_slow_work_shows_progress_on_a_terminal_and_takes_it_away(played, tmp_pa
     assert b"\n" not in shown
     for file in (gate, ours, theirs):
         os.close(file)
+
+
+def test_findings_whose_signatures_look_alike_have_links_of_their_own(work, play):
+    records = [play("sound 1", output=f"{name}.db", env={"TYPE": name}) for name in "木水"]
+    page = work.track("gate", *records, "--wrapper", "*", "--format", "html", status=1).stdout
+    assert len(set(re.findall("id='(finding-[^']*)'", page))) == 2

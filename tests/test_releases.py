@@ -12,11 +12,11 @@ pytestmark = pytest.mark.parametrize(
 )
 
 MISTAKES = ("over-release", "dead-owner", "lost")
-WORDING = {"message", "advice", "notes"}
+WORDING = {"message", "advice", "notes", "graph", "chart"}
 
 
 def holds_all_of(new, old):
-    """Fields may be added, and sentences may change."""
+    """Fields may be added, and sentences and drawings may change."""
     if isinstance(old, dict):
         return all(k in new and (k in WORDING or holds_all_of(new[k], old[k])) for k in old)
     if isinstance(old, list):

@@ -107,6 +107,22 @@ def test_the_docs_list_every_command_and_threshold(work):
     assert sorted(re.findall(r"^\| `(\w+\.[\w.]+)` \| (.*?) \|", table, re.M)) == sorted(thresholds)
 
 
+def test_every_document_has_the_same_envelope(work, play):
+    play("idle 3")
+    for command in ("report", "sites", "lineage", "stairs", "churn", "frames", "gate"):
+        document = work.json(command)
+        run = [document["run"][field] for field in ("complete", "gaps", "estimated")]
+        assert (document["format"], run) == (1, [True, [], False]), command
+
+
+def test_a_replaced_file_keeps_its_permissions(work, play):
+    path = work.path / "report.txt"
+    path.touch()
+    path.chmod(0o666)
+    work.track("report", play(""), "-o", path, umask=0o077)
+    assert path.stat().st_mode & 0o777 == 0o666 and "No findings" in path.read_text()
+
+
 def test_bad_usage_names_the_mistake(work):
     for arguments, complaint in [
         (["reprot"], 'did you mean "report"'),

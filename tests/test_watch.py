@@ -104,6 +104,14 @@ def test_a_resource_keeps_its_state_past_the_limit_on_history(work, live_town):
     assert "idle: sound theme.ogg, 600 reloads" in work.track("watch", work.record).stdout
 
 
+def test_a_closed_pipe_ends_the_watch_with_its_own_status(work, play):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = subprocess.run([TRACK, "watch", play("")], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert result.returncode == 2 and b"cannot write" in result.stderr
+
+
 def test_a_finished_run_is_printed_once_and_filtered(work, town):
     work.run(town, "3")
     lines = work.track("watch", work.record, "--filter", "HOUSE").stdout.splitlines()

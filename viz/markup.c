@@ -1,4 +1,4 @@
-/* Writes HTML, SVG and other XML. */
+/* The one place where text is escaped for HTML, SVG and other XML. */
 #include "markup.h"
 
 #include <string.h>

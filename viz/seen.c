@@ -1,4 +1,4 @@
-/* Which nodes have anything to show to people. */
+/* Looks for labels and rows, so that no writer shows a heading over nothing. */
 #include "seen.h"
 
 #include "chart/chart.h"

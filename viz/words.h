@@ -26,7 +26,4 @@ char *words_amount(const struct viz_finding *finding);
 GPtrArray *words_short_stack(const struct viz_stack *stack, const struct viz_frame *site,
                              size_t *left_out);
 
-/* Appends `text` with control characters and bytes that are not UTF-8 spelled out. */
-void words_append_printable(GString *out, const char *text);
-
 #endif

@@ -22,20 +22,20 @@ static struct viz_words in_words(const struct budget *budget, int64_t value)
                                                                      : viz_count(value));
 }
 
-static char *describe(const struct budget *budget, struct reading measure, const char *record)
+static char *describe(const struct budget *budget, struct reading reading, const char *record)
 {
-    if (measure.state == MEASURE_IMPOSSIBLE)
-        return g_strdup(measure.why);
-    if (measure.state == MEASURE_NO_MATCH)
+    if (reading.state == MEASURE_IMPOSSIBLE)
+        return g_strdup(reading.why);
+    if (reading.state == MEASURE_NO_MATCH)
         return g_strdup("nothing that was recorded matches this budget");
-    GString *text = g_string_new(in_words(budget, measure.least).text);
-    if (measure.most > measure.least)
-        g_string_append_printf(text, " to %s", in_words(budget, measure.most).text);
-    if (measure.space)
-        g_string_append_printf(text, " (%s)", measure.space);
-    if (measure.least > budget->limit)
+    GString *text = g_string_new(in_words(budget, reading.least).text);
+    if (reading.most > reading.least)
+        g_string_append_printf(text, " to %s", in_words(budget, reading.most).text);
+    if (reading.space)
+        g_string_append_printf(text, " (%s)", reading.space);
+    if (reading.least > budget->limit)
         g_string_append_printf(text, " is %s over the limit of %s",
-                               in_words(budget, measure.least - budget->limit).text,
+                               in_words(budget, reading.least - budget->limit).text,
                                in_words(budget, budget->limit).text);
     else
         g_string_append_printf(text, "; the limit is %s", in_words(budget, budget->limit).text);
@@ -58,9 +58,9 @@ static void check_budget(const GPtrArray *contexts, const struct budget *budget,
     struct reading worst = {.state = MEASURE_NO_MATCH};
     const struct context *where = contexts->pdata[0];
     for (unsigned i = 0; i < contexts->len; i++) {
-        struct reading measure = measure_budget(contexts->pdata[i], budget);
-        if (is_closer(measure, worst)) {
-            worst = measure;
+        struct reading reading = measure_budget(contexts->pdata[i], budget);
+        if (is_closer(reading, worst)) {
+            worst = reading;
             where = contexts->pdata[i];
         }
     }
@@ -71,11 +71,16 @@ static void check_budget(const GPtrArray *contexts, const struct budget *budget,
     g_autofree char *name = name_of(budget);
     g_autofree char *message = describe(budget, worst, contexts->len > 1 ? where->path : NULL);
     struct viz_node *check = viz_check(checks, name, outcome, "%s", message);
+    check->check.place = &where->settings->policy->place;
+    viz_field(check, "kind", NULL, viz_text("budget"));
+    viz_field(check, "record", NULL, viz_text(is_known ? context_kept_path(where) : NULL));
     viz_field(check, "metric", NULL, viz_text(metric_table[budget->metric].key));
+    selector_show(&budget->selector, check);
+    viz_field(check, "space", NULL, viz_text(budget->space));
+    viz_field(check, "platform", NULL, viz_text(budget->platform));
     viz_field(check, "limit", NULL, viz_count(budget->limit));
     viz_field(check, "value", NULL, is_known ? viz_count(worst.least) : viz_null());
     viz_field(check, "value_at_most", NULL, is_known ? viz_count(worst.most) : viz_null());
-    viz_field(check, "policy", NULL, viz_frame(&where->settings->policy->place));
 }
 
 void budgets_check(const GPtrArray *contexts, struct viz_node *checks)

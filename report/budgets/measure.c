@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-void measure_offer(struct reading *measure, const struct context *context, uint32_t process,
+void measure_offer(struct reading *reading, const struct context *context, uint32_t process,
                    const char *space, int64_t least, int64_t most)
 {
     if (context_process(context, process)->damaged)
@@ -16,13 +16,13 @@ void measure_offer(struct reading *measure, const struct context *context, uint3
         least = context_scale_objects(context, least);
         most = context_scale_objects(context, most);
     }
-    bool is_first = measure->state != MEASURE_KNOWN;
-    if (is_first || least > measure->least) {
-        measure->least = least;
-        measure->space = space;
+    bool is_first = reading->state != MEASURE_KNOWN;
+    if (is_first || least > reading->least) {
+        reading->least = least;
+        reading->space = space;
     }
-    measure->most = is_first ? most : MAX(measure->most, most);
-    measure->state = MEASURE_KNOWN;
+    reading->most = is_first ? most : MAX(reading->most, most);
+    reading->state = MEASURE_KNOWN;
 }
 
 /* Mappings are often address space that is only reserved, so a budget must ask for them. */
@@ -43,7 +43,7 @@ static bool is_nested_in_match(const char *pattern, const char *tag)
     return false;
 }
 
-bool measure_groups(struct context *context, const struct budget *budget, struct reading *measure)
+bool measure_groups(struct context *context, const struct budget *budget, struct reading *reading)
 {
     const char *pattern;
     const char *kind = selector_group(&budget->selector, &pattern);
@@ -65,32 +65,32 @@ bool measure_groups(struct context *context, const struct budget *budget, struct
         process = (uint32_t)query_int(row, 0);
         space = row_space;
         sum += query_int(row, 3);
-        measure_offer(measure, context, process, space, query_int(row, 3), sum);
+        measure_offer(reading, context, process, space, query_int(row, 3), sum);
     }
     return true;
 }
 
 static struct reading measure_per_frame(struct context *context, const struct budget *budget)
 {
-    struct reading measure = {.state = MEASURE_NO_MATCH};
+    struct reading reading = {.state = MEASURE_NO_MATCH};
     bool has_frames = false;
     struct query *row = record_query(context->record, SQL_heap_per_frame, "");
     for (; query_next(row); has_frames = true)
         if (selector_is_empty(&budget->selector) && measure_includes(budget, "heap"))
-            measure_offer(&measure, context, (uint32_t)query_int(row, 0), "heap", query_int(row, 1),
+            measure_offer(&reading, context, (uint32_t)query_int(row, 0), "heap", query_int(row, 1),
                           query_int(row, 1));
     if (!has_frames)
         return (struct reading){.why = "the run has no frames outside start-up and loading; "
                                        "call track_frame"};
     /* Pools and objects exist to take such load off the heap, so a budget must ask for them. */
     if (budget->space || !selector_is_empty(&budget->selector))
-        measure_groups(context, budget, &measure);
-    return measure;
+        measure_groups(context, budget, &reading);
+    return reading;
 }
 
 static struct reading measure_reloads(struct context *context, const struct budget *budget)
 {
-    struct reading measure = {.state = MEASURE_NO_MATCH};
+    struct reading reading = {.state = MEASURE_NO_MATCH};
     bool needs_stack = selector_needs_stack(&budget->selector);
     uint32_t process = 0;
     int64_t sum = 0;
@@ -104,10 +104,10 @@ static struct reading measure_reloads(struct context *context, const struct budg
             continue;
         sum = (process == query_int(row, 0) ? sum : 0) + query_int(row, 1);
         process = (uint32_t)query_int(row, 0);
-        measure_offer(&measure, context, process, "objects", sum, sum);
+        measure_offer(&reading, context, process, "objects", sum, sum);
     }
-    measure.space = NULL;
-    return measure;
+    reading.space = NULL;
+    return reading;
 }
 
 static struct reading measure_assets(struct context *context, const struct budget *budget)

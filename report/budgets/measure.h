@@ -15,7 +15,7 @@ struct reading {
 };
 
 /* Keeps the larger. Ignores a damaged process, and scales sampled objects. */
-void measure_offer(struct reading *measure, const struct context *context, uint32_t process,
+void measure_offer(struct reading *reading, const struct context *context, uint32_t process,
                    const char *space, int64_t least, int64_t most);
 
 bool measure_includes(const struct budget *budget, const char *space);
@@ -27,7 +27,7 @@ struct reading measure_sites(struct context *context, const struct budget *budge
  * A peak or the most births in a frame, from the groups that the collector follows. False if the
  * selector is not a set of such groups.
  */
-bool measure_groups(struct context *context, const struct budget *budget, struct reading *measure);
+bool measure_groups(struct context *context, const struct budget *budget, struct reading *reading);
 
 struct reading measure_budget(struct context *context, const struct budget *budget);
 

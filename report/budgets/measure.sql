@@ -1,3 +1,5 @@
+-- The figures that the collector keeps for groups, frames and assets.
+
 -- name: groups
 SELECT process, space, name,
        CASE ?2 WHEN 'peak_bytes' THEN peak_bytes WHEN 'peak_count' THEN peak_count

@@ -162,7 +162,7 @@ static struct reading measure_growth(struct selection *selection)
 {
     struct context *context = selection->context;
     double needed = MAX(context_threshold(context, THRESHOLD_BUDGET_MIN_CYCLES), 3);
-    struct reading measure = {.state = MEASURE_NO_MATCH};
+    struct reading reading = {.state = MEASURE_NO_MATCH};
     unsigned most_marks = 0;
     replay(selection);
     for (unsigned i = 0; i < selection->parts->len; i++) {
@@ -174,11 +174,11 @@ static struct reading measure_growth(struct selection *selection)
             if (totals->len < needed)
                 continue;
             int64_t growth = growth_of(totals);
-            measure_offer(&measure, context, part->process, part->space, growth, growth);
+            measure_offer(&reading, context, part->process, part->space, growth, growth);
         }
     }
     if (selection->parts->len == 0 || most_marks >= needed)
-        return measure;
+        return reading;
     g_autofree char *why = g_strdup_printf("the run has %s of one name, and %.0f are needed",
                                            VIZ_COUNTED(most_marks, "cycle marks"), needed);
     return (struct reading){.why = context_text(context, why)};
@@ -186,16 +186,16 @@ static struct reading measure_growth(struct selection *selection)
 
 static struct reading bound_peak(const struct selection *selection)
 {
-    struct reading measure = {.state = MEASURE_NO_MATCH};
+    struct reading reading = {.state = MEASURE_NO_MATCH};
     for (unsigned i = 0; i < selection->parts->len; i++) {
         const struct part *part = selection->parts->pdata[i];
         int64_t least = part->least_peak, most = MAX(part->most_peak, least);
         if (selection->wants_bytes && selector_is_empty(&selection->budget->selector) &&
             g_str_equal(part->space, "heap"))
             least = most = context_process(selection->context, part->process)->peak_heap_bytes;
-        measure_offer(&measure, selection->context, part->process, part->space, least, most);
+        measure_offer(&reading, selection->context, part->process, part->space, least, most);
     }
-    return measure;
+    return reading;
 }
 
 /* What the groups say narrows what the sites say. Groups leave out the heap as a whole. */
@@ -216,22 +216,22 @@ static struct reading narrow_peak(const struct selection *selection, struct read
 
 static struct reading measure_peak(struct selection *selection)
 {
-    struct reading measure = narrow_peak(selection, bound_peak(selection));
-    if (measure.least == measure.most)
-        return measure;
+    struct reading reading = narrow_peak(selection, bound_peak(selection));
+    if (reading.least == reading.most)
+        return reading;
     replay(selection);
     return narrow_peak(selection, bound_peak(selection));
 }
 
 static struct reading measure_final(const struct selection *selection)
 {
-    struct reading measure = {.state = MEASURE_NO_MATCH};
+    struct reading reading = {.state = MEASURE_NO_MATCH};
     for (unsigned i = 0; i < selection->parts->len; i++) {
         const struct part *part = selection->parts->pdata[i];
-        measure_offer(&measure, selection->context, part->process, part->space, part->final,
+        measure_offer(&reading, selection->context, part->process, part->space, part->final,
                       part->final);
     }
-    return measure;
+    return reading;
 }
 
 struct reading measure_sites(struct context *context, const struct budget *budget)

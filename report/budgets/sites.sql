@@ -1,3 +1,5 @@
+-- Sites, and their changes from snapshot to snapshot.
+
 -- name: sites
 -- ?1 is whether bytes are wanted, or else counts. Objects' sites are told apart by negative ids.
 SELECT id, process, space, stack, NULL, tag, pool,

@@ -5,6 +5,34 @@
 #include "cli/options.h"
 #include "cli/output.h"
 
+#include <string.h>
+
+enum { HELP_COLUMN = 30, LAST_COLUMN = 80 };
+
+/* Continues a line that has reached HELP_COLUMN, and wraps to that column. */
+static void put_wrapped(FILE *file, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", 0);
+    int column = HELP_COLUMN + fprintf(file, "%s", words[0]);
+    for (char **word = words + 1; *word; word++) {
+        if (column + 1 + (int)strlen(*word) > LAST_COLUMN)
+            column = fprintf(file, "\n%*s%s", HELP_COLUMN, "", *word) - 1;
+        else
+            column += fprintf(file, " %s", *word);
+    }
+    fputc('\n', file);
+}
+
+static void put_option(FILE *file, const struct command_option *option)
+{
+    char letter[] = {'-', option->letter, ',', '\0'};
+    g_autofree char *usage = g_strdup_printf("  %3s --%s %s", option->letter ? letter : "",
+                                             option->name, option->argument ?: "");
+    g_autofree char *help = g_strconcat(option->help, option->repeats ? " (repeatable)" : "", NULL);
+    fprintf(file, "%-*s ", HELP_COLUMN - 1, usage);
+    put_wrapped(file, help);
+}
+
 static void put_examples(FILE *file, const char *examples)
 {
     g_auto(GStrv) lines = g_strsplit(examples, "\n", 0);
@@ -34,13 +62,8 @@ void help_command(FILE *file, const struct command *command)
 
     fputs("\nOptions:\n", file);
     g_autoptr(GPtrArray) options = options_of(command);
-    for (unsigned i = 0; i < options->len; i++) {
-        const struct command_option *option = options->pdata[i];
-        char letter[] = {'-', option->letter, ',', '\0'};
-        g_autofree char *usage = g_strjoin(" ", option->name, option->argument, NULL);
-        fprintf(file, "  %3s --%-21s %s%s\n", option->letter ? letter : "", usage, option->help,
-                option->repeats ? " (repeatable)" : "");
-    }
+    for (unsigned i = 0; i < options->len; i++)
+        put_option(file, options->pdata[i]);
     if (command->read) {
         g_autofree char *list = output_format_list(command);
         fprintf(file, "\nFormats: %s\n", list);
@@ -59,7 +82,7 @@ struct viz_words help_threshold_default(enum threshold threshold)
         return viz_words(viz_duration((int64_t)value));
     default: {
         struct viz_words words;
-        g_snprintf(words.text, sizeof words.text, "%.10g", value);
+        g_snprintf(words.text, sizeof words.text, "%g", value);
         return words;
     }
     }

@@ -71,6 +71,21 @@ static void put_command(FILE *file, const char *name, const struct command *comm
     fputs(".SH SEE ALSO\n.BR track (1)\n", file);
 }
 
+static void put_environment(FILE *file)
+{
+    static const char *const variables[][2] = {
+        {"TRACK_OUTPUT", "A program that is linked with libtrack records to this file"},
+        {"TRACK_COMMAND", "The track command that such a program starts"},
+        {"TRACK_DEBUG_PATH", "Folders to search for separate debug files, between colons"},
+        {"TRACK_CLOCK", "With monotonic, events are ordered by the kernel's clock"},
+        {"TRACK_PROBE_INTERPOSE", "With 1, probes do not change the program's code"},
+        {"NO_COLOR", "Turns off colour, which is otherwise used on a terminal"},
+    };
+    fputs(".SH ENVIRONMENT\n", file);
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        put(file, ".TP\n.B %s\n%s.\n", variables[i][0], variables[i][1]);
+}
+
 static void put_overview(FILE *file)
 {
     put_head(file, "track", "Find leaked references and memory");
@@ -84,11 +99,7 @@ static void put_overview(FILE *file)
     for (unsigned i = 0; i < THRESHOLD_LIMIT; i++)
         put(file, ".TP\n\\fB%s\\fR=%s\n%s.\n", threshold_table[i].name,
             help_threshold_default(i).text, threshold_table[i].meaning);
-    fputs(".SH ENVIRONMENT\n", file);
-    put(file, ".TP\n.B TRACK_OUTPUT\n%s\n.TP\n.B TRACK_DEBUG_PATH\n%s\n.TP\n.B NO_COLOR\n%s\n",
-        "A program that is linked with libtrack records to this file without track run.",
-        "Folders to search for separate debug files, between colons.",
-        "Turns colour off. It is otherwise used on a terminal.");
+    put_environment(file);
     put(file, ".SH EXAMPLES\n.nf\n%s\n.fi\n.SH SEE ALSO\n.BR libtrack (3)\n", HELP_EXAMPLE);
 }
 

@@ -3,24 +3,7 @@
 #define REPORT_OUTPUT_H
 
 #include "cli/command.h"
-
-struct output {
-    FILE *file;
-    const char *path; /* NULL for standard output */
-    char *target, *draft;
-};
-
-/* Whether `path` means standard output. */
-bool output_is_standard(const char *path);
-
-/*
- * A file is replaced only by output_close, and only if all of it was written. A record is never
- * replaced. NULL and "-" mean standard output. From now on a closed pipe is an error, not a signal,
- * so start no program of the user's after this.
- */
-bool output_open(struct output *output, const char *path, GError **error);
-bool output_close(struct output *output, GError **error);
-void output_abandon(struct output *output);
+#include "cli/output_file.h"
 
 /* The names of the formats that suit a command, ending with NULL. Free the container. */
 const char **output_format_names(const struct command *command);

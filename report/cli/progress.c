@@ -1,6 +1,8 @@
 /* Shows progress from a thread of its own, so that it moves even during one long query. */
 #include "cli/progress.h"
 
+#include "cli/terminal.h"
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <viz.h>
@@ -59,7 +61,7 @@ static void set_step(char *step)
 
 void progress_say(const char *format, ...)
 {
-    if (!isatty(STDERR_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+    if (!terminal_is_capable(STDERR_FILENO))
         return;
     va_list arguments;
     va_start(arguments, format);

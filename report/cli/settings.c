@@ -2,7 +2,7 @@
 #include "cli/settings.h"
 
 #include "manifest/manifest.h"
-#include "policy/policy.h"
+#include "policy/leak_rules.h"
 
 #include <string.h>
 
@@ -71,7 +71,7 @@ bool settings_read(struct invocation *invocation, GError **error)
     for (const char *const *glob = invocation_values(invocation, "wrapper"); *glob; glob++)
         g_ptr_array_add(settings->wrappers, g_strdup(*glob));
     for (const char *const *path = invocation_values(invocation, "suppressions"); *path; path++)
-        if (!policy_read_leak_rules(settings->policy, *path, error))
+        if (!leak_rules_read(settings->policy, *path, error))
             return false;
     for (const char *const *text = invocation_values(invocation, "set"); *text; text++)
         if (!set_threshold(settings, *text, error))

@@ -34,6 +34,7 @@ struct process_info {
 
 struct context {
     const char *path;
+    bool is_temporary; /* the file is gone once the command ends */
     struct record *record;
     const struct settings *settings;
     struct stack_cache *stacks;
@@ -60,6 +61,12 @@ const struct process_info *context_process(const struct context *context, uint32
 
 /* A copy that lasts as long as the context. Equal texts give one pointer, and NULL gives NULL. */
 const char *context_text(struct context *context, const char *text);
+
+/* The path under which a user finds the record, or NULL. */
+static inline const char *context_kept_path(const struct context *context)
+{
+    return context->is_temporary ? NULL : context->path;
+}
 
 static inline bool context_is_sampled(const struct context *context)
 {

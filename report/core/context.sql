@@ -1,3 +1,5 @@
+-- What every analysis needs to know about a run.
+
 -- name: run
 SELECT command, duration_ns, caller_only, no_teardown, object_sample, heap_sample_bytes
 FROM run;

@@ -26,7 +26,7 @@ enum kind {
 
 enum kind_trait {
     KIND_IS_MISTAKE = 1,  /* its site is a wrong call, so it shares no cause with what is kept */
-    KIND_IS_LEAK = 2,     /* LeakSanitizer's suppressions apply */
+    KIND_IS_LEAK = 2,     /* memory is kept, so LeakSanitizer's suppressions apply */
     KIND_IS_OPTIONAL = 4, /* not every run can be judged for it, so a policy may require that */
     KIND_COUNTS_MOST = 8, /* merging keeps the largest count instead of the sum */
 };

@@ -1,3 +1,5 @@
+-- The calls and jumps that the collector found in the code.
+
 -- name: branches
 SELECT address, callee FROM branch;
 

@@ -3,7 +3,6 @@
 #include "cli/output.h"
 #include "export/profile.h"
 #include "export/timeline.h"
-#include "input/spelling.h"
 #include "run/overview.h"
 
 #include <unistd.h>
@@ -24,9 +23,8 @@ static bool choose_format(const struct invocation *invocation, unsigned *format,
                    {".pprof", FORMAT_PPROF},
                    {".folded", FORMAT_FOLDED},
                    {".json", FORMAT_CHROME}};
-    const char *name = invocation_option(invocation, "format");
-    if (name)
-        return spelling_find(name, format_names, "format", format, error);
+    if (invocation_option(invocation, "format"))
+        return invocation_choice(invocation, "format", format_names, format, error);
     g_autofree char *path = g_ascii_strdown(invocation_option(invocation, "output") ?: "", -1);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         *format = endings[i].format;
@@ -104,7 +102,7 @@ static bool export(struct invocation *invocation, GError **error)
 
 const struct command command_export = {
     .name = "export",
-    .operands = "RUN.db --format F",
+    .operands = "RUN.db",
     .summary = "Write a record for pprof, flame graphs or Perfetto",
     .description = "pprof and folded give memory by call stack; chrome gives a timeline. Without\n"
                    "--format, -o's ending decides: .pb.gz, .pprof, .folded or .json.",
@@ -120,7 +118,7 @@ const struct command command_export = {
             {.name = "output", .argument = "FILE", .help = "Write to FILE", .letter = 'o'},
             {.name = "value",
              .argument = "FIGURE",
-             .help = "live (the default), blocks, peak, lost, allocated or allocations",
+             .help = "live (the default), live-count, peak, lost, allocated or allocations",
              .choices = profile_values},
             {.name = "space",
              .argument = "SPACE",

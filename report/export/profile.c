@@ -13,7 +13,7 @@ static const struct viz_measure measures[] = {
     {"lost_space", "bytes"},
     {0},
 };
-const char *const profile_values[] = {"allocations", "allocated", "blocks", "live",
+const char *const profile_values[] = {"allocations", "allocated", "live-count", "live",
                                       "peak",        "lost",      NULL};
 const char *const profile_spaces[] = {"heap", "mapping", "pool", "objects", NULL};
 
@@ -39,13 +39,14 @@ struct viz_profile profile_of(struct context *context, unsigned space, unsigned 
         profile.started_ns = query_int(row, 0);
         profile.program = context_text(context, query_text(row, 1));
     }
-    row = g_str_equal(profile_spaces[space], "objects")
-              ? record_query(context->record, SQL_objects, "")
-              : record_query(context->record, SQL_blocks, "s", profile_spaces[space]);
+    bool is_objects = g_str_equal(profile_spaces[space], "objects");
+    row = is_objects ? record_query(context->record, SQL_objects, "")
+                     : record_query(context->record, SQL_blocks, "s", profile_spaces[space]);
     while (query_next(row)) {
         struct viz_sample sample = {.stack = context_stack(context, query_int(row, STACK))};
         for (int i = 0; i < MEASURES; i++)
-            sample.values[i] = query_int(row, i);
+            sample.values[i] =
+                is_objects ? context_scale_objects(context, query_int(row, i)) : query_int(row, i);
         for (int i = 0; i < LABELS; i++)
             sample.labels[i] = context_text(context, query_text(row, MEASURES + i));
         g_array_append_val(profile.samples, sample);

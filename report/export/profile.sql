@@ -1,3 +1,5 @@
+-- A profile's samples: its measures, then its labels, then the stack.
+
 -- name: run
 SELECT strftime('%s', started) * 1000000000, (SELECT executable FROM process ORDER BY id LIMIT 1)
 FROM run;

@@ -25,8 +25,10 @@ static void write_counters(struct context *context, struct viz_trace *trace)
     enum { UNIT = REST, VALUE };
     for (struct query *row = record_query(context->record, SQL_counters, ""); query_next(row);) {
         struct viz_trace_event event = event_of(row);
-        event.arguments[0] =
-            (struct viz_trace_argument){query_text(row, UNIT), viz_count(query_int(row, VALUE))};
+        int64_t value = query_int(row, VALUE);
+        if (g_strcmp0(event.name, "objects") == 0)
+            value = context_scale_objects(context, value);
+        event.arguments[0] = (struct viz_trace_argument){query_text(row, UNIT), viz_count(value)};
         viz_trace_counter(trace, &event);
     }
 }

@@ -1,3 +1,5 @@
+-- A trace's events; each row starts with a process, a name and a time.
+
 -- name: counters
 SELECT id, 'heap', started_ns, 'bytes', 0 FROM process
 UNION ALL

@@ -2,6 +2,7 @@
 #include "findings/finding.h"
 
 #include "core/site.h"
+#include "policy/policy.h"
 
 static void finding_free(void *data)
 {
@@ -120,6 +121,13 @@ int finding_compare(const struct finding *a, const struct finding *b)
            ?: ORDER(a->kind, b->kind)            ?: g_strcmp0(a->signature, b->signature);
 }
 
+static bool outweighs_policy(const struct finding *folded, const struct finding *first)
+{
+    const struct policy *policy = first->context->settings->policy;
+    return policy->sets_severity[first->kind] && !folded->suppression &&
+           folded->severity < policy->severities[first->kind];
+}
+
 /* The evidence of the same cause under later kinds, such as its growth in each cycle. */
 static void show_folded(const struct finding *finding, struct viz_node *node)
 {
@@ -129,7 +137,12 @@ static void show_folded(const struct finding *finding, struct viz_node *node)
         g_autofree char *label = g_strconcat("also ", kind_table[folded->kind].name, NULL);
         struct viz_node *section = viz_section(list, NULL, label);
         viz_paragraph(section, VIZ_PLAIN, "%s", folded->message);
+        if (outweighs_policy(folded, finding))
+            viz_paragraph(section, VIZ_CAUTION,
+                          "This sets the severity: the policy lowers %s, but not %s.",
+                          kind_table[finding->kind].name, kind_table[folded->kind].name);
         viz_field(section, "kind", NULL, viz_text(kind_table[folded->kind].name));
+        viz_field(section, "severity", NULL, viz_text(viz_severity_name(folded->severity)));
         viz_field(section, "message", NULL, viz_text(folded->message));
         viz_field(section, "count", NULL, viz_count(folded->count));
         viz_field(section, "unit", NULL, viz_text(folded->unit));
@@ -163,7 +176,10 @@ struct viz_node *finding_show(const struct finding *finding, struct viz_node *li
     struct viz_node *node = viz_finding(list, &shown);
     viz_field(node, "type", NULL, viz_text(finding->type));
     viz_field(node, "key", NULL, viz_text(finding->key));
+    viz_field(node, "tag", NULL, viz_text(finding->tag));
+    viz_field(node, "pool", NULL, viz_text(finding->pool));
     viz_field(node, "process", NULL, viz_id(finding->process));
+    viz_field(node, "pid", NULL, viz_id(context_process(finding->context, finding->process)->pid));
     viz_add(node, finding->details);
     show_folded(finding, node);
     return node;

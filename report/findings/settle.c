@@ -144,7 +144,8 @@ static void fold_later_kinds(GPtrArray *all)
         if (!first || first->kind == finding->kind)
             first = explanation_by_stack(by_stack, finding);
         if (first && first->kind != finding->kind) {
-            first->severity = MIN(first->severity, finding->severity);
+            if (!finding->suppression)
+                first->severity = MIN(first->severity, finding->severity);
             g_ptr_array_add(first->folded, finding);
         } else {
             g_ptr_array_add(all, first = finding);

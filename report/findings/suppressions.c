@@ -46,30 +46,53 @@ const struct suppression *suppression_of(const struct finding *finding)
     return first;
 }
 
-static void show_idle(const struct policy *policy, struct viz_node *list, bool expired)
+void suppressions_show(const struct findings *findings, struct viz_node *document)
 {
+    struct viz_node *list = viz_list(document, "suppressed", "Suppressed");
+    for (unsigned i = 0; i < findings->suppressed->len; i++)
+        finding_show(findings->suppressed->pdata[i], list)->emphasis = VIZ_MUTED;
+}
+
+static void tell_rule(const struct suppression *rule, struct viz_node *list)
+{
+    g_autofree char *scope = selector_describe(&rule->selector);
+    const char *what = rule->signature ?: *scope ? scope : NULL;
+    g_autoptr(GString) text = g_string_new(rule->origin);
+    if (what)
+        g_string_append_printf(text, " (%s)", what);
+    g_string_append_printf(text, ": %s", rule->reason);
+    if (rule->is_expired)
+        g_string_append_printf(text, "; expired after %s", rule->expires);
+    viz_paragraph(list, VIZ_CAUTION, "%s", text->str);
+}
+
+static void show_rule(const struct suppression *rule, struct viz_node *list)
+{
+    struct viz_node *item = viz_section(list, NULL, NULL);
+    viz_field(item, "origin", NULL, viz_text(rule->origin));
+    viz_field(item, "kind", NULL, viz_text(rule->has_kind ? kind_table[rule->kind].name : NULL));
+    viz_field(item, "signature", NULL, viz_text(rule->signature));
+    selector_show(&rule->selector, item);
+    viz_field(item, "reason", NULL, viz_text(rule->reason));
+    viz_field(item, "expires", NULL, viz_text(rule->expires));
+}
+
+static void show_idle(const struct policy *policy, bool expired, const char *key, const char *label,
+                      struct viz_node *document)
+{
+    struct viz_node *for_programs = viz_list(document, key, NULL);
+    struct viz_node *for_people = viz_list(document, NULL, label);
     for (unsigned i = 0; i < policy->suppressions->len; i++) {
         const struct suppression *rule = policy->suppressions->pdata[i];
         if (rule->is_used || rule->is_cache || rule->is_expired != expired)
             continue;
-        g_autofree char *scope = selector_describe(&rule->selector);
-        const char *what = rule->signature ?: *scope ? scope : NULL;
-        g_autoptr(GString) text = g_string_new(rule->origin);
-        if (what)
-            g_string_append_printf(text, " (%s)", what);
-        g_string_append_printf(text, ": %s", rule->reason);
-        if (expired)
-            g_string_append_printf(text, "; expired after %s", rule->expires);
-        viz_paragraph(list, VIZ_CAUTION, "%s", text->str);
+        show_rule(rule, for_programs);
+        tell_rule(rule, for_people);
     }
 }
 
-void suppressions_show(const struct findings *findings, struct viz_node *document)
+void suppressions_show_idle(const struct policy *policy, struct viz_node *document)
 {
-    const struct policy *policy = findings->context->settings->policy;
-    struct viz_node *list = viz_list(document, "suppressed", "Suppressed");
-    for (unsigned i = 0; i < findings->suppressed->len; i++)
-        finding_show(findings->suppressed->pdata[i], list)->emphasis = VIZ_MUTED;
-    show_idle(policy, viz_list(document, "unused_suppressions", "Unused suppressions"), false);
-    show_idle(policy, viz_list(document, "expired_suppressions", "Expired suppressions"), true);
+    show_idle(policy, false, "unused_suppressions", "Unused suppressions", document);
+    show_idle(policy, true, "expired_suppressions", "Expired suppressions", document);
 }

@@ -11,7 +11,10 @@
  */
 const struct suppression *suppression_of(const struct finding *finding);
 
-/* Lists what was suppressed, and the suppressions that are unused or have expired. */
+/* The list "suppressed". */
 void suppressions_show(const struct findings *findings, struct viz_node *document);
+
+/* The suppressions that are unused or have expired. Ask only after every finder has run. */
+void suppressions_show_idle(const struct policy *policy, struct viz_node *document);
 
 #endif

@@ -96,6 +96,25 @@ void baseline_free(struct baseline *baseline)
     g_free(baseline);
 }
 
+struct amount {
+    int64_t count, bytes;
+};
+
+/* A finding shows the record with the most bytes, but another may have the higher count. */
+static struct amount amount_of(const struct finding *finding)
+{
+    struct amount most = {finding->count, MAX(finding->bytes, 0)};
+    for (unsigned i = 0; i < finding->merged->len; i++) {
+        const struct finding *other = finding->merged->pdata[i];
+        if (other->context == finding->context || other->severity == VIZ_SEVERITY_NOTE)
+            continue;
+        if (g_str_equal(other->unit, finding->unit))
+            most.count = MAX(most.count, other->count);
+        most.bytes = MAX(most.bytes, other->bytes);
+    }
+    return most;
+}
+
 static bool exceeds(const struct finding *finding, int64_t value, int64_t accepted,
                     enum threshold tolerance)
 {
@@ -104,9 +123,10 @@ static bool exceeds(const struct finding *finding, int64_t value, int64_t accept
 
 static bool covers(const struct entry *entry, const struct finding *finding)
 {
+    struct amount amount = amount_of(finding);
     return finding->severity >= entry->severity &&
-           !exceeds(finding, finding->count, entry->count, THRESHOLD_BASELINE_COUNT_TOLERANCE) &&
-           !exceeds(finding, finding->bytes, entry->bytes, THRESHOLD_BASELINE_BYTES_TOLERANCE);
+           !exceeds(finding, amount.count, entry->count, THRESHOLD_BASELINE_COUNT_TOLERANCE) &&
+           !exceeds(finding, amount.bytes, entry->bytes, THRESHOLD_BASELINE_BYTES_TOLERANCE);
 }
 
 /*
@@ -117,20 +137,21 @@ static bool covers(const struct entry *entry, const struct finding *finding)
 enum pairing { SAME_AMOUNT, NO_WORSE, MOVED_TO_CALLER, MOVED_TO_CALLEE, WORSE };
 
 /* Only its amount tells a cause that moved from a new one next to a fixed one. */
-static bool is_nearly_equal(const struct entry *entry, const struct finding *finding)
+static bool is_nearly_equal(const struct entry *entry, struct amount amount)
 {
     const double least_share = 0.9;
-    return (double)finding->count >= least_share * (double)entry->count &&
-           (double)finding->bytes >= least_share * (double)entry->bytes;
+    return (double)amount.count >= least_share * (double)entry->count &&
+           (double)amount.bytes >= least_share * (double)entry->bytes;
 }
 
 static bool pairs(const struct entry *entry, const struct finding *finding, enum pairing pairing)
 {
     if (entry->is_used || (pairing != WORSE && !covers(entry, finding)))
         return false;
+    struct amount amount = amount_of(finding);
     if (pairing == SAME_AMOUNT)
-        return entry->count == finding->count && entry->bytes == finding->bytes;
-    return pairing == NO_WORSE || pairing == WORSE || is_nearly_equal(entry, finding);
+        return entry->count == amount.count && entry->bytes == amount.bytes;
+    return pairing == NO_WORSE || pairing == WORSE || is_nearly_equal(entry, amount);
 }
 
 static struct entry *smallest_pair(const struct baseline *baseline, const struct finding *finding,
@@ -148,6 +169,19 @@ static struct entry *smallest_pair(const struct baseline *baseline, const struct
     return best;
 }
 
+static char *describe_worsening(const struct entry *entry, const struct finding *finding)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "worse than the baseline's %s and %s",
+                    VIZ_COUNTED(entry->count, finding->unit), VIZ_WORDS(viz_bytes(entry->bytes)));
+    if (finding->severity < entry->severity)
+        g_string_append(text, ", which was a warning");
+    int64_t most = amount_of(finding).count;
+    if (most > finding->count)
+        g_string_append_printf(text, "; another record has %s", VIZ_COUNTED(most, finding->unit));
+    return g_string_free(text, FALSE);
+}
+
 static void pair(struct baseline *baseline, struct finding *finding, enum pairing pairing)
 {
     g_autofree char *family = pairing == MOVED_TO_CALLEE ? signature_at_caller(finding)
@@ -159,10 +193,7 @@ static void pair(struct baseline *baseline, struct finding *finding, enum pairin
         return;
     entry->is_used = true;
     if (pairing == WORSE) {
-        finding->reason = g_strdup_printf(
-            "worse than the baseline's %s and %s%s", VIZ_COUNTED(entry->count, finding->unit),
-            VIZ_WORDS(viz_bytes(entry->bytes)),
-            finding->severity < entry->severity ? ", which was a warning" : "");
+        finding->reason = describe_worsening(entry, finding);
     } else {
         finding->outcome = VIZ_KNOWN;
         finding->reason = g_strdup(entry->comment ?: "in the baseline");
@@ -204,11 +235,11 @@ static void append_entry(GString *text, const struct baseline *previous,
 {
     const struct entry *old = g_hash_table_lookup(previous->by_signature, finding->signature);
     g_autofree char *caller = signature_at_caller(finding);
-    append_json(text,
-                json_pack("{ss ss sI sI ss* ss*}", "signature", finding->signature, "severity",
-                          viz_severity_name(finding->severity), "count", (json_int_t)finding->count,
-                          "bytes", (json_int_t)MAX(finding->bytes, 0), "caller", caller, "comment",
-                          old ? old->comment : NULL));
+    struct amount amount = amount_of(finding);
+    append_json(text, json_pack("{ss ss sI sI ss* ss*}", "signature", finding->signature,
+                                "severity", viz_severity_name(finding->severity), "count",
+                                (json_int_t)amount.count, "bytes", (json_int_t)amount.bytes,
+                                "caller", caller, "comment", old ? old->comment : NULL));
 }
 
 static int by_signature(const void *a, const void *b)

@@ -1,30 +1,22 @@
-/* Says why a record cannot vouch for its program. */
-#include "gate/checks.h"
-
+/* What the gate asks of the runs themselves, apart from findings and budgets. */
+#include "gate/gate.h"
 #include "policy/policy.h"
 #include "run/overview.h"
 
-G_GNUC_PRINTF(4, 5)
-static void add_doubt(struct viz_node *checks, const char *topic, const char *name,
-                      const char *format, ...)
+/* `context` is NULL for a check on all the records. */
+G_GNUC_PRINTF(5, 6)
+static void add_check(struct gate *gate, const struct context *context, const char *kind,
+                      enum viz_outcome outcome, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *label = name ? g_strconcat(topic, " of ", name, NULL) : g_strdup(topic);
-    viz_check(checks, label, VIZ_INCOMPLETE, "%s", message);
-}
-
-bool check_gaps(struct context *context, const char *name, struct viz_node *checks)
-{
-    g_autoptr(GPtrArray) gaps = overview_gaps(context);
-    if (gaps->len == 0)
-        return false;
-    g_ptr_array_add(gaps, NULL);
-    g_autofree char *text = g_strjoinv("; ", (char **)gaps->pdata);
-    add_doubt(checks, "record", name, "%s", text);
-    return true;
+    bool names_record = context && gate->invocation->contexts->len > 1;
+    g_autofree char *name = g_strjoin(" of ", kind, names_record ? context->path : NULL, NULL);
+    struct viz_node *check = viz_check(gate->checks, name, outcome, "%s", message);
+    viz_field(check, "kind", NULL, viz_text(kind));
+    viz_field(check, "record", NULL, viz_text(context ? context_kept_path(context) : NULL));
 }
 
 /* The last program that the first process executed. */
@@ -40,35 +32,62 @@ static const struct process_info *main_process(const struct context *context)
     return main;
 }
 
-bool check_ending(struct context *context, const char *name, struct viz_node *checks)
+static void check_command(struct gate *gate, const struct context *context)
 {
     const struct process_info *main = main_process(context);
-    if (!main || !overview_has_failed(main))
-        return false;
-    g_autofree char *how = overview_ending(main);
-    add_doubt(checks, "command", name, "%s %s, so it may have stopped short", context->command,
-              how);
-    return true;
-}
-
-void check_requirements(const struct findings *findings, const char *name, struct viz_node *checks)
-{
-    const struct policy *policy = findings->context->settings->policy;
-    for (unsigned kind = 0; kind < KIND_LIMIT; kind++) {
-        if (!policy->is_required[kind] ||
-            (findings->checked[kind] && !findings->why_unchecked[kind]))
-            continue;
-        g_autofree char *topic = g_strdup_printf("required %s check", kind_table[kind].name);
-        add_doubt(checks, topic, name, "%s",
-                  findings->why_unchecked[kind] ?: "the run gave it nothing to judge");
+    if (gate->command_status) {
+        add_check(gate, context, "command", VIZ_FAILED, "%s ended with status %d", context->command,
+                  gate->command_status);
+    } else if (main && overview_has_failed(main)) {
+        g_autofree char *how = overview_ending(main);
+        add_check(gate, context, "command", VIZ_INCOMPLETE, "%s %s, so it may have stopped short",
+                  context->command, how);
     }
 }
 
-enum viz_outcome checks_outcome(const struct viz_node *checks)
+static void check_gaps(struct gate *gate, struct context *context)
+{
+    g_autoptr(GPtrArray) gaps = overview_gaps(context);
+    if (gaps->len == 0)
+        return;
+    g_ptr_array_add(gaps, NULL);
+    g_autofree char *text = g_strjoinv("; ", (char **)gaps->pdata);
+    add_check(gate, context, "record", VIZ_INCOMPLETE, "%s", text);
+    gate->has_gaps = true;
+}
+
+static void check_requirements(struct gate *gate, const struct context *context)
+{
+    for (unsigned kind = 0; kind < KIND_LIMIT; kind++) {
+        const char *why = gate->findings->why_unchecked[kind];
+        if (gate->policy->is_required[kind] && (why || !gate->findings->checked[kind]))
+            add_check(gate, context, kind_table[kind].name, VIZ_INCOMPLETE,
+                      "this check is required, but %s", why ?: "the run gave it nothing to judge");
+    }
+}
+
+void gate_check_record(struct gate *gate, struct context *context)
+{
+    if (!invocation_option(gate->invocation, "ignore-status"))
+        check_command(gate, context);
+    check_gaps(gate, context);
+    check_requirements(gate, context);
+    gate->is_sampled |= context_is_sampled(context);
+}
+
+void gate_check_completeness(struct gate *gate)
+{
+    if (!gate->has_gaps)
+        add_check(gate, NULL, "record", VIZ_PASSED, "%s without gaps%s",
+                  VIZ_COUNTED(gate->invocation->contexts->len, "runs"),
+                  gate->is_sampled ? "; only a sample was recorded, so figures are estimates" : "");
+}
+
+enum viz_outcome gate_checks_outcome(const struct gate *gate)
 {
     enum viz_outcome worst = VIZ_PASSED;
-    for (unsigned i = 0; i < checks->children->len && worst != VIZ_FAILED; i++) {
-        const struct viz_node *check = checks->children->pdata[i];
+    for (unsigned i = 0; i < gate->checks->children->len && worst != VIZ_FAILED; i++) {
+        const struct viz_node *check = gate->checks->children->pdata[i];
         if (check->check.outcome != VIZ_PASSED)
             worst = check->check.outcome;
     }

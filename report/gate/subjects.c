@@ -36,11 +36,12 @@ static bool needs_output_to_itself(const struct invocation *invocation)
            invocation->format != viz_formats;
 }
 
-static bool record(struct invocation *invocation, const char *path, int *status, GError **error)
+static struct context *record(struct invocation *invocation, const char *path, int *status,
+                              GError **error)
 {
     struct collector_options options = {.output = path};
     if (!recording_configure(invocation, &options, error))
-        return false;
+        return NULL;
     int output = needs_output_to_itself(invocation)
                      ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
                      : -1;
@@ -54,11 +55,13 @@ static bool record(struct invocation *invocation, const char *path, int *status,
     }
     /* The collector's own failure shows as a gap, and is not the command's. */
     *status = failure && outcome.status == COLLECTOR_EXIT_FAILED ? 0 : outcome.status;
-    if (!outcome.has_record)
-        return fail(error, "%s", failure ? failure->message : "nothing was recorded");
+    if (!outcome.has_record) {
+        set_error(error, "%s", failure ? failure->message : "nothing was recorded");
+        return NULL;
+    }
     if (failure)
         say("%s", failure->message);
-    return invocation_open(invocation, path, error) != NULL;
+    return invocation_open(invocation, path, error);
 }
 
 static void remove_folder(const char *folder)
@@ -81,13 +84,15 @@ bool subjects_open(struct invocation *invocation, int *status, GError **error)
         return open_records(invocation, error);
     const char *kept = invocation_option(invocation, "record");
     if (kept)
-        return record(invocation, kept, status, error);
+        return record(invocation, kept, status, error) != NULL;
 
     g_autofree char *folder = g_dir_make_tmp("track-gate-XXXXXX", error);
     if (!folder)
         return false;
     g_autofree char *path = g_build_filename(folder, "run.db", NULL);
-    bool opened = record(invocation, path, status, error);
+    struct context *context = record(invocation, path, status, error);
     remove_folder(folder);
-    return opened;
+    if (context)
+        context->is_temporary = true;
+    return context != NULL;
 }

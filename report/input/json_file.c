@@ -99,6 +99,11 @@ void json_file_free(struct json_file *file)
     g_free(file);
 }
 
+char *item_origin(struct item item)
+{
+    return g_strconcat(item.file->name, *item.place ? ": " : "", item.place, NULL);
+}
+
 void item_fail(struct item item, const char *format, ...)
 {
     if (item.file->error)
@@ -107,8 +112,8 @@ void item_fail(struct item item, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    set_error(&item.file->error, "%s: %s%s%s", item.file->name, item.place, *item.place ? ": " : "",
-              cause);
+    g_autofree char *origin = item_origin(item);
+    set_error(&item.file->error, "%s: %s", origin, cause);
 }
 
 void item_take_error(struct item item, GError **error)

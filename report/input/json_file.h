@@ -57,6 +57,9 @@ unsigned item_choice(struct item item, const char *const *choices, unsigned fall
 /* Checks the optional "format" member of a file's root against the version that we read. */
 void item_check_format(struct item root, int version);
 
+/* "policy.json: budgets[2]". */
+char *item_origin(struct item item);
+
 /* Records a mistake that only the reader can see. item_take_error does nothing without one. */
 void item_fail(struct item item, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void item_take_error(struct item item, GError **error);

@@ -2,7 +2,6 @@
 #include "policy/leak_rules.h"
 
 #include "input/text_file.h"
-#include "policy/policy.h"
 
 #include <string.h>
 
@@ -67,8 +66,7 @@ static bool add_rule(struct policy *policy, const char *origin, const char *line
     return true;
 }
 
-bool policy_parse_leak_rules(struct policy *policy, const char *name, const char *text,
-                             GError **error)
+bool leak_rules_parse(struct policy *policy, const char *name, const char *text, GError **error)
 {
     for (unsigned number = 1; *text; number++) {
         size_t length = strcspn(text, "\n");
@@ -81,9 +79,9 @@ bool policy_parse_leak_rules(struct policy *policy, const char *name, const char
     return true;
 }
 
-bool policy_read_leak_rules(struct policy *policy, const char *path, GError **error)
+bool leak_rules_read(struct policy *policy, const char *path, GError **error)
 {
     g_autofree char *text = text_file_read(path, error);
     g_ptr_array_add(policy->rule_files, g_string_chunk_insert(policy->strings, path));
-    return text && policy_parse_leak_rules(policy, path, text, error);
+    return text && leak_rules_parse(policy, path, text, error);
 }

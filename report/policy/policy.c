@@ -1,19 +1,9 @@
 /* Reads the policy file. */
 #include "policy/policy.h"
 
-#include <string.h>
+#include "policy/leak_rules.h"
 
 enum { POLICY_FORMAT = 1, STRING_BLOCK = 1024 };
-
-const struct metric_info metric_table[METRIC_LIMIT] = {
-    [METRIC_PEAK_BYTES] = {"peak_bytes", UNIT_BYTES},
-    [METRIC_FINAL_BYTES] = {"final_bytes", UNIT_BYTES},
-    [METRIC_PEAK_COUNT] = {"peak_count", UNIT_COUNT},
-    [METRIC_FINAL_COUNT] = {"final_count", UNIT_COUNT},
-    [METRIC_GROWTH_PER_CYCLE] = {"growth_per_cycle", UNIT_BYTES},
-    [METRIC_ALLOCATIONS_PER_FRAME] = {"allocations_per_frame", UNIT_COUNT},
-    [METRIC_RELOADS] = {"reloads", UNIT_COUNT},
-};
 
 struct policy *policy_new(void)
 {
@@ -78,67 +68,6 @@ static void read_thresholds(struct settings *settings, struct item object)
     }
 }
 
-/* Why no record could ever break the budget, or NULL. */
-static const char *flaw_of(const struct budget *budget)
-{
-    const struct selector *selector = &budget->selector;
-    const char *pattern;
-    bool of_assets = selector->key || budget->metric == METRIC_RELOADS || budget_is_priced(budget);
-    bool of_objects = of_assets || selector->type;
-    const char *space = of_objects ? "objects" : selector->pool ? "pool" : NULL;
-    if (of_objects && selector->pool)
-        return "this limit is about objects, which are not selected by \"pool\"";
-    if (space && budget->space && !g_str_equal(space, budget->space))
-        return "what this selects is never in that \"space\"";
-    if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME && !selector_group(selector, &pattern))
-        return "this limit takes only one of \"type\", \"tag\" and \"pool\"";
-    if (selector->key && budget->metric == METRIC_GROWTH_PER_CYCLE)
-        return "a \"key\" works only with peaks, final figures and reloads";
-    if (selector->tag && budget_is_priced(budget))
-        return "a \"tag\" does not work with a \"key\" or a \"platform\" here";
-    return NULL;
-}
-
-bool budget_is_priced(const struct budget *budget)
-{
-    return (budget->platform || budget->selector.key) && budget->metric <= METRIC_FINAL_COUNT;
-}
-
-/* Gives the limit, or INT64_MAX if `limit` is absent. */
-static int64_t add_budget(struct policy *policy, struct budget budget, enum metric metric,
-                          struct item limit)
-{
-    if (!item_exists(limit))
-        return INT64_MAX;
-    budget.metric = metric;
-    budget.limit = (int64_t)item_quantity(limit, metric_table[metric].unit, 0);
-    if (flaw_of(&budget))
-        item_fail(limit, "%s", flaw_of(&budget));
-    g_array_append_val(policy->budgets, budget);
-    return budget.limit;
-}
-
-static void read_budget(struct settings *settings, struct item object)
-{
-    static const char *const scope_keys[] = {SELECTOR_KEYS, "platform", "space"};
-    static const char *const spaces[] = {"heap", "mapping", "pool", "objects", NULL};
-    const char *keys[METRIC_LIMIT + G_N_ELEMENTS(scope_keys) + 1] = {0};
-    for (unsigned metric = 0; metric < METRIC_LIMIT; metric++)
-        keys[metric] = metric_table[metric].key;
-    memcpy(keys + METRIC_LIMIT, scope_keys, sizeof scope_keys);
-    item_allow(object, keys);
-
-    struct policy *policy = settings->policy;
-    struct budget budget = {.selector = selector_read(object),
-                            .platform = item_text(item_get(object, "platform"))};
-    budget.space = spaces[item_choice(item_get(object, "space"), spaces, G_N_ELEMENTS(spaces) - 1)];
-    unsigned before = policy->budgets->len;
-    for (unsigned metric = 0; metric < METRIC_LIMIT; metric++)
-        add_budget(policy, budget, metric, item_get(object, metric_table[metric].key));
-    if (policy->budgets->len == before)
-        item_fail(object, "the budget sets no limit, such as \"peak_bytes\"");
-}
-
 static bool has_passed(struct item item, const char *date)
 {
     g_autofree char *last_second = g_strconcat(date, "T23:59:59Z", NULL);
@@ -154,7 +83,8 @@ static struct suppression *add_suppression(struct policy *policy, struct item ob
 {
     struct suppression *suppression = g_new0(struct suppression, 1);
     g_ptr_array_add(policy->suppressions, suppression);
-    suppression->origin = object.place;
+    g_autofree char *origin = item_origin(object);
+    suppression->origin = g_string_chunk_insert(policy->strings, origin);
     suppression->selector = selector_read(object);
     suppression->reason = item_text(item_get(object, "reason"));
     return suppression;
@@ -186,12 +116,19 @@ static void read_cache(struct settings *settings, struct item object)
     cache->is_cache = cache->has_kind = true;
     cache->kind = KIND_STAIR_STEP;
     cache->reason = cache->reason ?: "a known cache, within its bounds";
-    cache->max_bytes = add_budget(policy, budget, METRIC_PEAK_BYTES, item_get(object, "max_bytes"));
-    cache->max_count = add_budget(policy, budget, METRIC_PEAK_COUNT, item_get(object, "max_count"));
+    cache->max_bytes =
+        budget_add(policy->budgets, budget, METRIC_PEAK_BYTES, item_get(object, "max_bytes"));
+    cache->max_count =
+        budget_add(policy->budgets, budget, METRIC_PEAK_COUNT, item_get(object, "max_count"));
     if (selector_is_empty(&cache->selector))
         item_fail(object, "say which cache this is, with a \"function\", \"type\" or \"tag\"");
     if (cache->max_bytes == INT64_MAX && cache->max_count == INT64_MAX)
         item_fail(object, "the cache has no \"max_bytes\" or \"max_count\"");
+}
+
+static void read_budget(struct settings *settings, struct item object)
+{
+    budgets_read(settings->policy->budgets, object);
 }
 
 static void read_wrapper(struct settings *settings, struct item item)
@@ -221,7 +158,7 @@ static void read_rule_files(struct policy *policy, struct item list, const char 
         g_autofree char *path =
             g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
         GError *error = NULL;
-        policy_read_leak_rules(policy, path, &error);
+        leak_rules_read(policy, path, &error);
         item_take_error(item, &error);
     }
 }

@@ -4,36 +4,7 @@
 
 #include "core/context.h"
 #include "core/kinds.h"
-#include "policy/selector.h"
-
-enum metric {
-    METRIC_PEAK_BYTES,
-    METRIC_FINAL_BYTES,
-    METRIC_PEAK_COUNT,
-    METRIC_FINAL_COUNT,
-    METRIC_GROWTH_PER_CYCLE,
-    METRIC_ALLOCATIONS_PER_FRAME,
-    METRIC_RELOADS,
-    METRIC_LIMIT
-};
-
-struct metric_info {
-    const char *key;
-    enum unit unit;
-};
-
-extern const struct metric_info metric_table[METRIC_LIMIT];
-
-struct budget {
-    enum metric metric;
-    int64_t limit;
-    struct selector selector;
-    const char *space;    /* "heap", "mapping", "pool", "objects", or NULL */
-    const char *platform; /* whose sizes to use, or NULL */
-};
-
-/* It limits a peak or final figure of assets, which are added up key by key. */
-bool budget_is_priced(const struct budget *budget);
+#include "policy/budget.h"
 
 struct suppression {
     const char *origin; /* where it was written, for people */
@@ -71,16 +42,13 @@ void policy_free(struct policy *policy);
 
 bool policy_read(struct settings *settings, const char *path, GError **error);
 
-/* Takes the file, and fills `settings` and its policy from it. The files that it names are
- * looked for in `folder`; with NULL, which is for fuzzing, they are left unread. */
+/*
+ * Takes the file, and fills `settings` and its policy from it. The files that it names are looked
+ * for in `folder`; with NULL they are left unread.
+ */
 bool policy_load(struct settings *settings, struct json_file *file, const char *folder,
                  GError **error);
 
 bool policy_require(struct policy *policy, const char *kind, GError **error);
-
-/* Adds the rules of a LeakSanitizer suppression file. */
-bool policy_read_leak_rules(struct policy *policy, const char *path, GError **error);
-bool policy_parse_leak_rules(struct policy *policy, const char *name, const char *text,
-                             GError **error);
 
 #endif

@@ -3,8 +3,6 @@
 
 #include "core/glob.h"
 
-#include <string.h>
-
 struct selector selector_read(struct item object)
 {
     return (struct selector){
@@ -65,14 +63,28 @@ bool selector_matches(const struct selector *selector, const struct subject *sub
            (!selector_needs_stack(selector) || matches_stack(selector, subject->stack));
 }
 
-char *selector_describe(const struct selector *selector)
+static const char *const keys[] = {SELECTOR_KEYS};
+
+static const char *glob_at(const struct selector *selector, size_t index)
 {
-    static const char *const keys[] = {SELECTOR_KEYS};
     const char *globs[] = {selector->function, selector->file, selector->module, selector->type,
                            selector->key,      selector->tag,  selector->pool};
+    return globs[index];
+}
+
+char *selector_describe(const struct selector *selector)
+{
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (globs[i])
-            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", keys[i], globs[i]);
+        if (glob_at(selector, i))
+            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", keys[i],
+                                   glob_at(selector, i));
     return g_string_free(text, FALSE);
+}
+
+void selector_show(const struct selector *selector, struct viz_node *parent)
+{
+    struct viz_node *section = viz_section(parent, "selector", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        viz_field(section, keys[i], NULL, viz_text(glob_at(selector, i)));
 }

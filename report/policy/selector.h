@@ -33,4 +33,7 @@ const char *selector_group(const struct selector *selector, const char **pattern
 /* "type Texture, tag ui", or "". */
 char *selector_describe(const struct selector *selector);
 
+/* The member "selector", for JSON only. */
+void selector_show(const struct selector *selector, struct viz_node *parent);
+
 #endif

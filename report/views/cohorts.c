@@ -146,8 +146,7 @@ static void show_origins(const GPtrArray *ranked, struct viz_node *timeline)
         }
     }
     if (shown < ranked->len)
-        VIZ_ROW(table, viz_text(VIZ_COUNTED(ranked->len - shown, "smaller sites, merged")),
-                viz_null());
+        VIZ_ROW(table, viz_text(VIZ_COUNTED(ranked->len - shown, "smaller sites")), viz_null());
 }
 
 void course_show_cohorts(struct context *context, const struct course *course,

@@ -1,3 +1,5 @@
+-- What is left of each epoch of each site, at each snapshot.
+
 -- name: block_cohorts
 SELECT c.site, c.born_epoch, s.epoch, c.live_count, c.live_bytes
 FROM snapshot s CROSS JOIN cohort_change c ON c.snapshot = s.id

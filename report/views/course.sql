@@ -1,3 +1,5 @@
+-- The snapshots and sites of one process.
+
 -- name: moments
 SELECT * FROM (
     SELECT id, time_ns, epoch, heap_bytes, kind = 'cycle',

@@ -1,3 +1,5 @@
+-- One measure of each stack.
+
 -- name: blocks
 SELECT stack, sum(CASE ?2 WHEN 'live' THEN live_bytes WHEN 'peak' THEN bytes_at_peak
                           ELSE total_count END) AS value

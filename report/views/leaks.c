@@ -38,7 +38,7 @@ struct leaks *leaks_of(const struct findings *findings)
                             g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (unsigned i = 0; i < findings->all->len; i++) {
         struct finding *finding = findings->all->pdata[i];
-        if (finding->kind < KIND_DEAD_OWNER || finding->kind > KIND_STAIR_STEP ||
+        if (!(kind_table[finding->kind].traits & KIND_IS_LEAK) ||
             finding->severity == VIZ_SEVERITY_NOTE)
             continue;
         g_ptr_array_add(leaks->causes, finding);

@@ -1,3 +1,5 @@
+-- Assets, their stays in memory and the marks between them.
+
 -- name: assets
 SELECT a.id, a.process, a.key, a.type, a.bytes + a.gpu_bytes, a.loads, a.reloads, a.reload_stack,
        a.residencies, coalesce(p.ended_ns, ?)

@@ -2,23 +2,23 @@
 #ifndef REPORT_PHASE_H
 #define REPORT_PHASE_H
 
-#include <stdbool.h>
+#include "history/load_state.h"
+
 #include <stdint.h>
 
 enum phase { PHASE_LOADING, PHASE_LOADED, PHASE_REUSED, PHASE_IDLE, PHASE_RELEASED, PHASE_FAILED };
 
-/* `state` is a track_state, as the record has it. */
+/* `state` is an enum load_state, unless the record is damaged. */
 static inline enum phase phase_of(int64_t state, bool was_idle)
 {
-    enum { UNLOADED = 0, READY = 4, FAILED = 5, IDLE = 6 };
     switch (state) {
-    case UNLOADED:
+    case STATE_UNLOADED:
         return PHASE_RELEASED;
-    case READY:
+    case STATE_READY:
         return was_idle ? PHASE_REUSED : PHASE_LOADED;
-    case FAILED:
+    case STATE_FAILED:
         return PHASE_FAILED;
-    case IDLE:
+    case STATE_IDLE:
         return PHASE_IDLE;
     default:
         return PHASE_LOADING;

@@ -1,3 +1,5 @@
+-- The rows of the page's tables.
+
 -- name: sites
 -- The first rows by each of three measures, so that sorting by any of them starts truly.
 WITH chosen AS (

@@ -1,3 +1,5 @@
+-- The figures at the top of the page.
+
 -- name: figures
 SELECT (SELECT max(peak_heap_bytes) FROM process),
        (SELECT sum(total_count) FROM site WHERE space = 'heap'),

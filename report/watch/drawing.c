@@ -1,4 +1,5 @@
 /* Draws the panel. Whatever does not fit the terminal is cut off. */
+#include "cli/terminal.h"
 #include "watch/panel.h"
 
 #include <curses.h>
@@ -9,8 +10,7 @@ enum { GREEN = 1, YELLOW, RED, CYAN };
 
 void panel_prepare_colours(void)
 {
-    const char *refusal = g_getenv("NO_COLOR");
-    if ((refusal && *refusal) || !has_colors() || start_color() != OK)
+    if (!terminal_wants_colour() || !has_colors() || start_color() != OK)
         return;
     short background = use_default_colors() == OK ? -1 : COLOR_BLACK;
     init_pair(GREEN, COLOR_GREEN, background);
@@ -119,7 +119,7 @@ static void put_trend(struct pen *pen, const struct sight *sight, bool of_heap)
     put(pen, COLOR_PAIR(CYAN), 0, "%s", line->str);
 }
 
-static void draw_total(const struct sight *sight, const struct item *total, int row)
+static void draw_total(const struct sight *sight, const struct watched *total, int row)
 {
     bool is_heap = total == &sight->heap;
     struct pen pen = {.row = row};
@@ -135,9 +135,9 @@ static void draw_phases(const struct sight *sight)
 {
     int64_t counts[PHASE_FAILED + 1] = {0};
     GHashTableIter items;
-    g_hash_table_iter_init(&items, sight->items[SUBJECT_RESOURCES]);
+    g_hash_table_iter_init(&items, sight->items[LISTING_RESOURCES]);
     for (void *item; g_hash_table_iter_next(&items, NULL, &item);)
-        counts[((const struct item *)item)->phase]++;
+        counts[((const struct watched *)item)->phase]++;
     struct pen pen = {.row = 3};
     put(&pen, A_DIM, 11, "resources");
     for (enum phase phase = 0; phase <= PHASE_FAILED; phase++)
@@ -152,11 +152,11 @@ static void draw_tabs(const struct panel *panel)
     static const char *const orders[][ORDERS] = {{"growth", "last cycle", "size", "count", "name"},
                                                  {"reloads", "state", "size", "copies", "name"}};
     struct pen pen = {.row = HEADER_ROWS - 2};
-    for (unsigned i = 0; i < SUBJECTS; i++)
-        put(&pen, i == panel->subject ? A_REVERSE | A_BOLD : A_NORMAL, 0, " %u %s ", i + 1,
+    for (unsigned i = 0; i < LISTINGS; i++)
+        put(&pen, i == panel->listing ? A_REVERSE | A_BOLD : A_NORMAL, 0, " %u %s ", i + 1,
             tabs[i]);
     put(&pen, A_DIM, 0, "  %s by %s", VIZ_COUNTED(panel->items->len, "rows"),
-        orders[panel->subject == SUBJECT_RESOURCES][panel->order]);
+        orders[panel->listing == LISTING_RESOURCES][panel->order]);
     if (panel->filter->len || panel->is_typing)
         put(&pen, A_BOLD, 0, "  filter: %s%s", panel->filter->str, panel->is_typing ? "_" : "");
 }
@@ -164,7 +164,7 @@ static void draw_tabs(const struct panel *panel)
 static void draw_column_heads(const struct panel *panel)
 {
     struct pen pen = {.row = HEADER_ROWS - 1, .style = A_UNDERLINE};
-    if (panel->subject == SUBJECT_RESOURCES) {
+    if (panel->listing == LISTING_RESOURCES) {
         put(&pen, A_NORMAL, COLS, " %-8s%11s%7s%9s  %-12s %s", "state", "size", "copies", "reloads",
             "type", "key");
         return;
@@ -172,10 +172,10 @@ static void draw_column_heads(const struct panel *panel)
     put(&pen, A_NORMAL, 0, "%11s%11s%9d s%11s", "live", "count", GROWTH_SECONDS, "count");
     if (panel->sight->cycles > 1)
         put(&pen, A_NORMAL, -FIGURE_WIDTH, "last cycle");
-    put(&pen, A_NORMAL, COLS, "  %s", panel->subject == SUBJECT_SITES ? "site" : "type");
+    put(&pen, A_NORMAL, COLS, "  %s", panel->listing == LISTING_SITES ? "site" : "type");
 }
 
-static void draw_item(const struct panel *panel, const struct item *item, struct pen pen)
+static void draw_item(const struct panel *panel, const struct watched *item, struct pen pen)
 {
     if (item->asset) {
         put(&pen, phase_style(item->phase), 9, " %s", phase_name(item->phase));
@@ -224,7 +224,7 @@ static const char *keys_to_offer(const struct panel *panel)
         return "Enter keep the filter  Esc clear it";
     if (panel->holders)
         return "Esc back  p pause  q quit";
-    return panel->subject == SUBJECT_RESOURCES
+    return panel->listing == LISTING_RESOURCES
                ? "Tab next list  Enter holders  / filter  s sort  p pause  q quit"
                : "Tab next list  / filter  s sort  p pause  q quit";
 }
@@ -235,9 +235,9 @@ void panel_draw(struct panel *panel)
     erase();
     draw_title(panel);
     draw_total(sight, &sight->heap, 1);
-    if (g_hash_table_size(sight->items[SUBJECT_TYPES]))
+    if (g_hash_table_size(sight->items[LISTING_TYPES]))
         draw_total(sight, &sight->objects, 2);
-    if (g_hash_table_size(sight->items[SUBJECT_RESOURCES]))
+    if (g_hash_table_size(sight->items[LISTING_RESOURCES]))
         draw_phases(sight);
     draw_tabs(panel);
     draw_column_heads(panel);

@@ -3,6 +3,7 @@
 
 #include "watch/panel.h"
 
+#include "cli/terminal.h"
 #include "watch/parts.h"
 
 #include <curses.h>
@@ -11,7 +12,7 @@
 
 enum { REFRESH_US = 200000, KEY_WAIT_MS = 50, ESCAPE = 27, RUBOUT = 127 };
 
-static const struct item *selected_item(const struct panel *panel)
+static const struct watched *selected_item(const struct panel *panel)
 {
     return panel->selected < (int)panel->items->len ? panel->items->pdata[panel->selected] : NULL;
 }
@@ -19,7 +20,7 @@ static const struct item *selected_item(const struct panel *panel)
 static void list_items(struct panel *panel)
 {
     g_clear_pointer(&panel->items, g_ptr_array_unref);
-    panel->items = sight_list(panel->sight, panel->subject, panel->filter->str, panel->order);
+    panel->items = sight_list(panel->sight, panel->listing, panel->filter->str, panel->order);
 }
 
 static void list_from_top(struct panel *panel)
@@ -32,7 +33,8 @@ static void list_from_top(struct panel *panel)
 /* The selection follows its item, except at the top, which is where the worst is watched. */
 static void update(struct panel *panel, struct sight **sight)
 {
-    const struct item *followed = panel->selected || panel->holders ? selected_item(panel) : NULL;
+    const struct watched *followed =
+        panel->selected || panel->holders ? selected_item(panel) : NULL;
     g_autofree char *run = g_strdup((*sight)->started);
     g_autoptr(GError) error = NULL;
     g_free(panel->trouble);
@@ -68,9 +70,9 @@ static void type_filter(struct panel *panel, wint_t key)
     list_from_top(panel);
 }
 
-static void show_subject(struct panel *panel, unsigned subject)
+static void show_listing(struct panel *panel, unsigned listing)
 {
-    panel->subject = subject % SUBJECTS;
+    panel->listing = listing % LISTINGS;
     list_from_top(panel);
 }
 
@@ -84,9 +86,9 @@ static void press_function_key(struct panel *panel, wint_t key)
     else if (key == KEY_HOME || key == KEY_END)
         *place = key == KEY_HOME ? 0 : INT_MAX;
     else if (key == KEY_RIGHT)
-        show_subject(panel, panel->subject + 1);
+        show_listing(panel, panel->listing + 1);
     else if (key == KEY_LEFT || key == KEY_BTAB)
-        show_subject(panel, panel->subject + SUBJECTS - 1);
+        show_listing(panel, panel->listing + LISTINGS - 1);
 }
 
 /* Gives false to quit. */
@@ -96,11 +98,11 @@ static bool press_key(struct panel *panel, wint_t key)
         type_filter(panel, key);
     } else if (panel->holders && (key == ESCAPE || is_enter(key))) {
         g_clear_pointer(&panel->holders, g_ptr_array_unref);
-    } else if (is_enter(key) && panel->subject == SUBJECT_RESOURCES && selected_item(panel)) {
+    } else if (is_enter(key) && panel->listing == LISTING_RESOURCES && selected_item(panel)) {
         panel->holders = sight_holders(panel->sight, selected_item(panel));
         panel->first_holder = 0;
-    } else if (key == '\t' || (key >= '1' && key < '1' + SUBJECTS)) {
-        show_subject(panel, key == '\t' ? panel->subject + 1 : key - '1');
+    } else if (key == '\t' || (key >= '1' && key < '1' + LISTINGS)) {
+        show_listing(panel, key == '\t' ? panel->listing + 1 : key - '1');
     } else if (key == 's') {
         panel->order = (panel->order + 1) % ORDERS;
         list_from_top(panel);
@@ -143,7 +145,7 @@ static void run_panel(struct panel *panel, struct sight **sight)
 
 bool watch_in_panel(struct sight **sight, const char *filter)
 {
-    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+    if (!isatty(STDIN_FILENO) || !terminal_is_capable(STDOUT_FILENO))
         return false;
     setlocale(LC_CTYPE, "");
     SCREEN *screen = newterm(NULL, stdout, stdin);

@@ -6,7 +6,7 @@
 
 struct panel {
     const struct sight *sight;
-    enum subject subject;
+    enum listing listing;
     enum order order;
     GString *filter;
     bool is_typing, is_paused;

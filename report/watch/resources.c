@@ -6,15 +6,15 @@
 void resources_update(struct sight *sight, struct context *context)
 {
     enum { ID, KEY, TYPE, BYTES, COPIES, RELOADS, STATE, REUSES, IS_UNREFERENCED };
-    GHashTable *items = sight->items[SUBJECT_RESOURCES];
+    GHashTable *items = sight->items[LISTING_RESOURCES];
     for (struct query *row = record_query(context->record, SQL_resources, ""); query_next(row);) {
-        struct item *item = g_hash_table_lookup(items, GSIZE_TO_POINTER(query_int(row, ID)));
+        struct watched *item = g_hash_table_lookup(items, GSIZE_TO_POINTER(query_int(row, ID)));
         bool is_new = !item;
         if (is_new) {
-            item = g_new(struct item, 1);
-            *item = (struct item){.name = g_strdup(query_text(row, KEY) ?: ""),
-                                  .type = g_strdup(query_text(row, TYPE) ?: ""),
-                                  .asset = query_int(row, ID)};
+            item = g_new(struct watched, 1);
+            *item = (struct watched){.name = g_strdup(query_text(row, KEY) ?: ""),
+                                     .type = g_strdup(query_text(row, TYPE) ?: ""),
+                                     .asset = query_int(row, ID)};
             g_hash_table_insert(items, GSIZE_TO_POINTER(item->asset), item);
         }
         enum phase phase = phase_of(query_int(row, STATE), query_int(row, REUSES) > 0);
@@ -50,7 +50,7 @@ static void append_holder(GString *line, struct context *context, struct query *
         g_string_append(line, " (which has ended)");
 }
 
-GPtrArray *sight_holders(const struct sight *sight, const struct item *resource)
+GPtrArray *sight_holders(const struct sight *sight, const struct watched *resource)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;

@@ -1,3 +1,5 @@
+-- The present state of each asset, and who holds one.
+
 -- name: resources
 -- With one max(), SQLite takes the other columns from the row that has it. A stay past the limits
 -- on history has no row; only then are the objects read for their state.

@@ -7,9 +7,9 @@
 
 enum { STALE_US = 200000 };
 
-static void item_free(void *data)
+static void watched_free(void *data)
 {
-    struct item *item = data;
+    struct watched *item = data;
     g_free(item->name);
     g_free(item->type);
     g_free(item);
@@ -21,9 +21,9 @@ struct sight *sight_new(const char *path, const struct settings *settings)
     *sight =
         (struct sight){.path = path,
                        .settings = settings,
-                       .items = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, item_free),
-                                 g_hash_table_new_full(g_str_hash, g_str_equal, NULL, item_free),
-                                 g_hash_table_new_full(NULL, NULL, NULL, item_free)},
+                       .items = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, watched_free),
+                                 g_hash_table_new_full(g_str_hash, g_str_equal, NULL, watched_free),
+                                 g_hash_table_new_full(NULL, NULL, NULL, watched_free)},
                        .history = g_array_new(FALSE, FALSE, sizeof(struct sample)),
                        .trends = trends_new()};
     return sight;
@@ -31,8 +31,8 @@ struct sight *sight_new(const char *path, const struct settings *settings)
 
 void sight_free(struct sight *sight)
 {
-    for (unsigned subject = 0; subject < SUBJECTS; subject++)
-        g_hash_table_unref(sight->items[subject]);
+    for (unsigned listing = 0; listing < LISTINGS; listing++)
+        g_hash_table_unref(sight->items[listing]);
     g_array_unref(sight->history);
     trends_free(sight->trends);
     g_free(sight->command);
@@ -54,7 +54,6 @@ static void read_run(struct sight **place, struct context *context)
         sight->processes = query_int(row, 1);
         sight->is_sampled = context_is_sampled(context);
         sight->gaps = query_int(row, 2);
-        sight->peak_heap_bytes = query_int(row, 3);
         if (sight->time_ns != context->duration_ns)
             sight->fresh_us = g_get_monotonic_time();
         sight->time_ns = context->duration_ns;
@@ -100,7 +99,7 @@ static int largest_first(struct amount a, struct amount b)
 
 static int by_order(const void *left, const void *right, void *chosen)
 {
-    const struct item *a = *(struct item *const *)left, *b = *(struct item *const *)right;
+    const struct watched *a = *(struct watched *const *)left, *b = *(struct watched *const *)right;
     enum order order = *(enum order *)chosen;
     int first = 0;
     if (order == ORDER_GROWTH)
@@ -116,21 +115,21 @@ static int by_order(const void *left, const void *right, void *chosen)
     return first ?: strcmp(a->name, b->name) ?: ORDER(a->asset, b->asset);
 }
 
-static bool matches(const struct item *item, const char *filter)
+static bool matches(const struct watched *item, const char *filter)
 {
     return strcasestr(item->name, filter) ||
            (item->asset &&
             (strcasestr(item->type, filter) || strcasestr(phase_name(item->phase), filter)));
 }
 
-GPtrArray *sight_list(const struct sight *sight, enum subject subject, const char *filter,
+GPtrArray *sight_list(const struct sight *sight, enum listing listing, const char *filter,
                       enum order order)
 {
     GPtrArray *list = g_ptr_array_new();
     GHashTableIter items;
-    g_hash_table_iter_init(&items, sight->items[subject]);
+    g_hash_table_iter_init(&items, sight->items[listing]);
     for (void *value; g_hash_table_iter_next(&items, NULL, &value);) {
-        const struct item *item = value;
+        const struct watched *item = value;
         bool matters = item->asset || item->live.count || item->recent.count;
         if (matters && matches(item, filter))
             g_ptr_array_add(list, value);

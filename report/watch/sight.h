@@ -7,14 +7,14 @@
 
 enum { GROWTH_SECONDS = 10, HISTORY_SECONDS = 60 };
 
-enum subject { SUBJECT_SITES, SUBJECT_TYPES, SUBJECT_RESOURCES, SUBJECTS };
+enum listing { LISTING_SITES, LISTING_TYPES, LISTING_RESOURCES, LISTINGS };
 
 struct amount {
     int64_t count, bytes;
 };
 
 /* A line of code, a type or a resource. It stays at one address while the sight lasts. */
-struct item {
+struct watched {
     char *name;
     struct amount live;
     struct amount recent;                 /* its growth in the last GROWTH_SECONDS */
@@ -37,12 +37,12 @@ struct sight {
     const struct settings *settings;
     char *command, *started;
     enum record_progress progress;
-    int64_t time_ns, frame, processes, gaps, peak_heap_bytes;
+    int64_t time_ns, frame, processes, gaps;
     int64_t fresh_us; /* on our clock: when the record last moved on; 0 once more is asked for */
     unsigned cycles;
     bool is_sampled;
-    struct item heap, objects;
-    GHashTable *items[SUBJECTS]; /* to struct item */
+    struct watched heap, objects;
+    GHashTable *items[LISTINGS]; /* to struct watched */
     GArray *history;             /* struct sample, for the last HISTORY_SECONDS */
     struct trends *trends;
 };
@@ -57,7 +57,7 @@ bool sight_update(struct sight **sight, GError **error);
 const char *sight_progress_name(const struct sight *sight);
 
 /* Lines that say who holds a resource now. */
-GPtrArray *sight_holders(const struct sight *sight, const struct item *resource);
+GPtrArray *sight_holders(const struct sight *sight, const struct watched *resource);
 
 enum order { ORDER_GROWTH, ORDER_CYCLE, ORDER_SIZE, ORDER_COUNT, ORDER_NAME, ORDERS };
 
@@ -65,7 +65,7 @@ enum order { ORDER_GROWTH, ORDER_CYCLE, ORDER_SIZE, ORDER_COUNT, ORDER_NAME, ORD
  * The items whose name, type or phase contains `filter`, in any case. Resources have reloads for
  * their growth, and their phase for their growth by cycle.
  */
-GPtrArray *sight_list(const struct sight *sight, enum subject subject, const char *filter,
+GPtrArray *sight_list(const struct sight *sight, enum listing listing, const char *filter,
                       enum order order);
 
 /* "+1.5 MiB", "-3", "0". */

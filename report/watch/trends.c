@@ -12,13 +12,13 @@ enum { NAMES_PER_UPDATE = 5000 };
 
 /* A row of site or object_site, and what it counts in. */
 struct site {
-    struct item *item, *total; /* `item` is NULL until its stack has names; `total` may be */
+    struct watched *item, *total; /* `item` is NULL until its stack has names; `total` may be */
     struct amount live;
 };
 
 struct growth {
     int64_t time_ns;
-    struct item *item;
+    struct watched *item;
     struct amount amount;
 };
 
@@ -52,11 +52,11 @@ static void add(struct amount *sum, struct amount amount, int sign)
     sum->bytes += sign * amount.bytes;
 }
 
-static struct item *item_named(GHashTable *items, const char *name)
+static struct watched *item_named(GHashTable *items, const char *name)
 {
-    struct item *item = g_hash_table_lookup(items, name);
+    struct watched *item = g_hash_table_lookup(items, name);
     if (!item) {
-        item = g_new0(struct item, 1);
+        item = g_new0(struct watched, 1);
         item->name = g_strdup(name);
         g_hash_table_insert(items, item->name, item);
     }
@@ -81,10 +81,10 @@ static void name_site(struct sight *sight, struct context *context, struct query
         g_string_append(label, VIZ_WORDS(viz_frame(frame)));
         if (!is_heap)
             g_string_append_printf(label, " [%s%s%s]", space, name ? " " : "", name ?: "");
-        site->item = item_named(sight->items[SUBJECT_SITES], label->str);
+        site->item = item_named(sight->items[LISTING_SITES], label->str);
     } else {
         g_string_printf(label, "%s%s", name ?: "(never created)", is_object ? "" : " [references]");
-        site->item = item_named(sight->items[SUBJECT_TYPES], label->str);
+        site->item = item_named(sight->items[LISTING_TYPES], label->str);
     }
     site->total = is_heap ? &sight->heap : is_object ? &sight->objects : NULL;
 }
@@ -103,7 +103,7 @@ static struct site *find_site(struct sight *sight, struct context *context, GHas
     return site;
 }
 
-static void catch_up_with_cycles(struct item *item, unsigned cycles)
+static void catch_up_with_cycles(struct watched *item, unsigned cycles)
 {
     if (item->cycle == cycles)
         return;
@@ -113,7 +113,7 @@ static void catch_up_with_cycles(struct item *item, unsigned cycles)
     item->cycle = cycles;
 }
 
-static void grow(struct sight *sight, struct item *item, struct amount amount, int64_t time_ns)
+static void grow(struct sight *sight, struct watched *item, struct amount amount, int64_t time_ns)
 {
     catch_up_with_cycles(item, sight->cycles);
     add(&item->live, amount, 1);
@@ -245,9 +245,9 @@ void trends_update(struct sight *sight, struct context *context)
     while (query_next(row))
         read_snapshot(sight, context, row);
     forget_old(sight);
-    for (unsigned subject = SUBJECT_SITES; subject <= SUBJECT_TYPES; subject++) {
+    for (unsigned listing = LISTING_SITES; listing <= LISTING_TYPES; listing++) {
         GHashTableIter items;
-        g_hash_table_iter_init(&items, sight->items[subject]);
+        g_hash_table_iter_init(&items, sight->items[listing]);
         for (void *item; g_hash_table_iter_next(&items, NULL, &item);)
             catch_up_with_cycles(item, sight->cycles);
     }

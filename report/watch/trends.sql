@@ -1,3 +1,5 @@
+-- The snapshots since the last look, and their sites.
+
 -- name: snapshots
 SELECT s.id, s.process, s.time_ns, s.frame,
        CASE WHEN s.kind = 'cycle' THEN s.process || ' ' || coalesce(s.name, '') END,

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     g_autoptr(GError) error = NULL;
     struct policy *policy = policy_new();
-    bool loaded = policy_parse_leak_rules(policy, "input", text, &error);
+    bool loaded = leak_rules_parse(policy, "input", text, &error);
     fuzz_check_result(loaded, error);
     for (unsigned i = 0; i < policy->suppressions->len; i++) {
         const char *pattern = ((struct suppression *)policy->suppressions->pdata[i])->leak_pattern;

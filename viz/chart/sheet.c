@@ -48,7 +48,7 @@ GString *charts_svg(const struct viz_node *document, const char *title)
     if (sheet.charts == 0)
         return NULL;
     if (sheet.charts > MOST_CHARTS)
-        put_line(&sheet, "normal", VIZ_COUNTED(sheet.charts - MOST_CHARTS, "more charts left out"));
+        put_line(&sheet, "normal", VIZ_COUNTED(sheet.charts - MOST_CHARTS, "charts left out"));
     int width = CHART_WIDTH + 2 * MARGIN, height = sheet.height + MARGIN / 2;
     GString *svg = g_string_new(NULL);
     markup(svg,

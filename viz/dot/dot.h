@@ -10,9 +10,6 @@ char *dot_source(const struct viz_node *graph);
 /* An <svg> element for a page, or NULL if `dot` is missing or fails. */
 char *dot_svg(const struct viz_node *graph, GError **error);
 
-/* Lays `source` out with `dot`. `type` is "svg", "png" or "pdf". */
-GBytes *dot_render(const char *source, const char *type, GError **error);
-
 /* Writes the document's first graph. */
 bool write_graph_image(const struct viz_node *document, const struct viz_output *output,
                        const char *type, GError **error);

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-GBytes *dot_render(const char *source, const char *type, GError **error)
+/* `type` is "svg", "png" or "pdf". */
+static GBytes *render(const char *source, const char *type, GError **error)
 {
     g_autofree char *program = g_find_program_in_path("dot");
     if (!program) {
@@ -23,7 +24,7 @@ GBytes *dot_render(const char *source, const char *type, GError **error)
 char *dot_svg(const struct viz_node *graph, GError **error)
 {
     g_autofree char *source = dot_source(graph);
-    g_autoptr(GBytes) image = dot_render(source, "svg", error);
+    g_autoptr(GBytes) image = render(source, "svg", error);
     g_autofree char *text = image ? filter_text(image) : NULL;
     return text ? g_strdup(strstr(text, "<svg") ?: "") : NULL;
 }
@@ -39,7 +40,7 @@ bool write_graph_image(const struct viz_node *document, const struct viz_output 
                        const char *type, GError **error)
 {
     g_autofree char *source = first_source(document);
-    g_autoptr(GBytes) image = dot_render(source, type, error);
+    g_autoptr(GBytes) image = render(source, type, error);
     if (image)
         fwrite(g_bytes_get_data(image, NULL), 1, g_bytes_get_size(image), output->file);
     return image != NULL;

@@ -2,6 +2,8 @@
 #include "html/html.h"
 #include "words.h"
 
+#include <string.h>
+
 enum {
     OPEN_FINDINGS = 10,
     FULL_FINDINGS = 200,
@@ -9,11 +11,16 @@ enum {
     FULL_BYTES = 2500000, /* of the page so far; later findings lose their evidence */
 };
 
+/* Different signatures give different ids, which an address can hold as they are. */
 static void put_id(struct html *html, const struct viz_finding *finding)
 {
     markup(html->out, "finding-");
-    for (const char *at = finding->signature; at && *at; at++)
-        g_string_append_c(html->out, g_ascii_isalnum(*at) ? *at : '-');
+    for (const char *at = finding->signature; at && *at; at++) {
+        if (g_ascii_isalnum(*at) || strchr(":._-", *at))
+            g_string_append_c(html->out, *at);
+        else
+            g_string_append_printf(html->out, "~%02x", (unsigned char)*at);
+    }
 }
 
 static void put_badge(struct html *html, const struct viz_finding *finding)

@@ -34,7 +34,7 @@ static void put_cell(struct html *html, struct viz_value cell)
     } else {
         g_autofree char *text = words_value(cell, html->root);
         bool is_real = cell.type == VIZ_NUMBER || cell.type == VIZ_SHARE;
-        if (is_real)
+        if (is_real) /* markup keeps one decimal, and the script only sorts by this */
             markup(html->out, "<td data-n='%.1f'>%s", cell.number * 1e6, text);
         else if (is_numeric(cell.type))
             markup(html->out, "<td data-n='%" PRId64 "'>%s", cell.integer, text);

@@ -75,8 +75,7 @@ struct viz_words {
 struct viz_words viz_words(struct viz_value value);
 #define VIZ_WORDS(value) (viz_words(value).text) /* lasts until the end of the statement */
 
-/* "1 block", "12,000 blocks". The first word of `plural` loses its s if it has one, else the last.
- */
+/* "1 block", "12,000 blocks". For 1, the first word loses its s if it has one, else the last. */
 struct viz_words viz_counted(int64_t count, const char *plural);
 #define VIZ_COUNTED(count, plural) (viz_counted(count, plural).text)
 
@@ -217,7 +216,8 @@ enum viz_role {
     VIZ_LIFECYCLE,
 };
 
-/* Writers read nodes directly; analyses use the builders, and may set `emphasis` and `role`. */
+/* Writers read nodes directly; the rest use the builders, and may then set `emphasis`, `role`
+ * and a check's `place`. */
 struct viz_node {
     enum viz_kind kind;
     const char *key, *label;
@@ -234,6 +234,7 @@ struct viz_node {
         struct {
             enum viz_outcome outcome;
             const char *message;
+            const struct viz_frame *place; /* where it was asked for, or NULL */
         } check;
     };
 };

@@ -5,6 +5,14 @@
 
 static void put_node(struct emitter *json, const char *key, const struct viz_node *node);
 
+static void put_unless_zero(struct emitter *json, const char *key, int64_t value)
+{
+    if (value)
+        emit_integer(json, key, value);
+    else
+        emit_text(json, key, NULL);
+}
+
 static void put_frame(struct emitter *json, const char *key, const struct viz_frame *frame)
 {
     if (!frame) {
@@ -14,16 +22,9 @@ static void put_frame(struct emitter *json, const char *key, const struct viz_fr
     emit_open_line(json, key, '{');
     emit_text(json, "function", frame->function);
     emit_text(json, "file", frame->file ? words_path(frame->file, json->root) : NULL);
-    if (frame->line)
-        emit_integer(json, "line", frame->line);
-    else
-        emit_text(json, "line", NULL);
+    put_unless_zero(json, "line", frame->line);
     emit_text(json, "module", frame->module);
-    if (!frame->line && frame->offset) {
-        char offset[sizeof "0x0123456789abcdef"];
-        g_snprintf(offset, sizeof offset, "0x%" G_GINT64_MODIFIER "x", frame->offset);
-        emit_text(json, "offset", offset);
-    }
+    put_unless_zero(json, "offset", (int64_t)frame->offset);
     emit_close(json, '}');
 }
 

@@ -39,10 +39,11 @@ void page_put(struct page *page, enum ink ink, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
+    g_autofree char *printable = viz_printable(text);
     bool colour = page->output->colour && ink != INK_PLAIN;
     if (colour)
         g_string_append_printf(page->line, "\033[%sm", codes[ink]);
-    words_append_printable(page->line, text);
+    g_string_append(page->line, printable);
     if (colour)
         g_string_append(page->line, "\033[0m");
 }

@@ -37,7 +37,4 @@ void page_stack(struct page *page, const struct viz_stack *stack, const struct v
 void page_table(struct page *page, const struct viz_table *table);
 void page_chart(struct page *page, const struct viz_chart *chart);
 
-/* A node and all below it. */
-void page_node(struct page *page, const struct viz_node *node);
-
 #endif

@@ -4,10 +4,12 @@
 #include "words.h"
 #include "writers.h"
 
+static void put_node(struct page *page, const struct viz_node *node);
+
 static void put_children(struct page *page, const struct viz_node *node)
 {
     for (unsigned i = 0; i < node->children->len; i++)
-        page_node(page, node->children->pdata[i]);
+        put_node(page, node->children->pdata[i]);
 }
 
 static void put_line(struct page *page, enum ink ink, const char *text)
@@ -121,7 +123,7 @@ static void put_tree(struct page *page, const struct viz_node *node, const char 
             continue;
         }
         size_t inner = page_indent(page, more ? "│  " : "   ");
-        page_node(page, child);
+        put_node(page, child);
         page_outdent(page, inner);
     }
     page_outdent(page, mark);
@@ -150,7 +152,7 @@ static void put_block(struct page *page, const struct viz_node *node)
         page_gap(page);
 }
 
-void page_node(struct page *page, const struct viz_node *node)
+static void put_node(struct page *page, const struct viz_node *node)
 {
     if (!is_seen(node, IN_TEXT))
         return;

@@ -52,8 +52,7 @@ bool write_github(const struct viz_node *document, const struct viz_output *outp
     for (unsigned i = 0; i < verdict.checks->len; i++) {
         const struct viz_node *check = verdict.checks->pdata[i];
         if (check->check.outcome != VIZ_PASSED)
-            annotate(output, VIZ_SEVERITY_ERROR, verdict_field(check, "policy").frame, check->label,
-                     check);
+            annotate(output, VIZ_SEVERITY_ERROR, check->check.place, check->label, check);
     }
     for (unsigned i = 0; i < verdict.findings->len; i++) {
         const struct viz_node *node = verdict.findings->pdata[i];

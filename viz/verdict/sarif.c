@@ -143,7 +143,7 @@ static void put_finding(struct emitter *json, const struct viz_finding *finding,
 /* Only a budget has a file, the policy, and so the location that code scanning demands. */
 static bool is_broken_budget(const struct viz_node *check)
 {
-    return check->check.outcome == VIZ_FAILED && verdict_field(check, "policy").frame;
+    return check->check.outcome == VIZ_FAILED && check->check.place;
 }
 
 static void put_check(struct emitter *json, const struct viz_node *check, bool has_baseline)
@@ -154,7 +154,7 @@ static void put_check(struct emitter *json, const struct viz_node *check, bool h
     put_message(json, "message", text);
     if (is_broken_budget(check)) {
         emit_text(json, "ruleId", BUDGET_RULE);
-        put_locations(json, verdict_field(check, "policy").frame);
+        put_locations(json, check->check.place);
         put_fingerprint(json, check->label);
         if (has_baseline)
             emit_text(json, "baselineState", "new");
