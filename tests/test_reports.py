@@ -140,6 +140,15 @@ def test_bad_usage_names_the_mistake(work):
         assert complaint in result.stderr and not result.stdout
 
 
+@pytest.mark.parametrize(
+    "option, value, complaint",
+    [("-o", "-", "needs a file"), ("--ring-size", "1", "16 KiB"), ("--history", "0", "least")],
+)
+def test_run_refuses_a_value_that_it_cannot_follow(work, option, value, complaint):
+    assert complaint in work.track("run", option, value, "--", "touch", "ran", status=125).stderr
+    assert not list(work.path.iterdir())
+
+
 def spoil(work, record):
     """Makes files that are not good records, and gives the cause to refuse each for."""
     whole = record.read_bytes()

@@ -29,7 +29,7 @@ FROM snapshot WHERE kind IN ('mark', 'cycle') ORDER BY id;
 -- name: frames
 SELECT process, CASE WHEN loading THEN 'loading' WHEN frames > 1 THEN 'frames' ELSE 'frame' END,
        lag(frame.ended_ns, 1, started_ns) OVER (PARTITION BY process ORDER BY number),
-       frame.ended_ns, number, frames, allocations, allocated_bytes
+       frame.ended_ns, number, frames, frame.allocations, frame.allocated_bytes
 FROM frame JOIN process ON process.id = frame.process
 ORDER BY process, number;
 

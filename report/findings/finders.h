@@ -1,4 +1,4 @@
-/* Every analysis that adds findings to the report. finders.c lists them. */
+/* Every analysis that adds findings to the report. report/finders.c lists them. */
 #ifndef REPORT_FINDERS_H
 #define REPORT_FINDERS_H
 

@@ -40,6 +40,8 @@ static char *describe_syntax(const char *text, const json_error_t *syntax)
         return describe_repeat(text, end);
     if (json_error_code(syntax) == json_error_stack_overflow)
         return g_strdup("nested deeper than the limit of 2048 levels");
+    if (json_error_code(syntax) == json_error_null_character)
+        return g_strdup("a string holds a NUL character");
     char last = end ? text[end - 1] : ' ';
     const char *hint = last == '/' || last == '#' ? "; JSON has no comments, use a \"comment\" key"
                        : last == '}' || last == ']' ? "; is there a comma too many?"

@@ -1,9 +1,12 @@
 /* Turns options into the collector's. */
 #include "run/recording.h"
 
+#include "cli/output_file.h"
 #include "probes/options.h"
 
 #define LEAST_OBJECT_SAMPLE 0.001
+
+enum { LEAST_RING_BYTES = 16 << 10, MOST_RING_BYTES = 256 << 20 };
 
 static const char *const scan_moments[] = {"exit", "marks", "off", NULL};
 
@@ -59,6 +62,13 @@ bool recording_configure(struct invocation *invocation, struct collector_options
         return fail(error, "--scan marks needs every block, so it excludes --sample-heap");
     if (object_sample < LEAST_OBJECT_SAMPLE)
         return fail(error, "--sample-objects: the least share is 0.1%%");
+    if (invocation_option(invocation, "ring-size") &&
+        (ring_bytes < LEAST_RING_BYTES || ring_bytes > MOST_RING_BYTES))
+        return fail(error, "--ring-size: expected a size from 16 KiB to 256 MiB");
+    if (invocation_option(invocation, "history") && history_rows < 1)
+        return fail(error, "--history: the least is 1 row");
+    if (options->output && output_is_standard(options->output))
+        return fail(error, "a record needs a file; it cannot go to standard output");
     options->say = say;
     if (!probe_options_read(invocation, error))
         return false;

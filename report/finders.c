@@ -1,4 +1,4 @@
-/* The list of finders. */
+/* The list of finders. It knows every analysis, so it stands above their folders. */
 #include "findings/finders.h"
 
 #include "churn/finders.h"
