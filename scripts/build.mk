@@ -95,8 +95,8 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED)
 $(RECORDER_OBJECTS): INSIDE_FLAGS += $(RECORDER_FLAGS)
 
 # These run between a hooked function and its caller, with the vector registers not saved.
-$(patsubst %,$(BUILD)/inside/libtrack/recorder/probes/%.o,calls values counters stack_words \
-	entry_x86_64): INSIDE_FLAGS += -mgeneral-regs-only -fno-builtin
+$(patsubst %,$(BUILD)/inside/libtrack/recorder/probes/%.o,calls classes values counters \
+	stack_words entry_x86_64): INSIDE_FLAGS += -mgeneral-regs-only -fno-builtin
 
 # The collector knows libtrack's own frames by this section, even in a program linked with libtrack.a.
 OWN_SECTION := $(foreach part,.text .text.unlikely .text.hot .text.startup,\

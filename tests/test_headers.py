@@ -50,6 +50,22 @@ def test_cpp_handles_release_themselves(work, compiler, mode):
     work.execute("./program")
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_disabled_id_is_no_owner(work, compiler):
+    program = """#include <track.h>
+    int main(void) {
+        track_table *table = track_table_new(&(track_table_desc){sizeof(track_table_desc)});
+        track_handle handle = track_adopt(table, NULL, NULL, 0);
+        return track_bind(handle, track_id("Entity", 1)) != TRACK_INVALID_ARGUMENT ||
+               track_bind(handle, (track_id)("Entity", 1)) != TRACK_OK ||
+               track_release_owner((track_id)("Entity", 2)) != 0;
+    }"""
+    flags = ["-O1", "-DTRACK_DISABLE", "-xc", "-", *LINK_SHARED]
+    built = work.execute(compiler, *flags, input=program)
+    assert built.stderr.count("name an owner with") == 1
+    work.execute("./a.out")
+
+
 def test_the_library_exports_just_what_the_header_declares_and_needs_only_libc(work):
     header = (ROOT / "libtrack" / "include" / "track.h").read_text()
     declared = set(re.findall(r"^TRACK_API_ [^(;]*\b(track_\w+)[(;]", header, re.MULTILINE))

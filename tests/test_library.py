@@ -23,11 +23,11 @@ def errors(work, *arguments):
     return sorted((f["kind"], f["site"]["line"], f["count"]) for f in work.findings(*arguments))
 
 
-@pytest.mark.parametrize("scene", ["clean", "pin", "fork"])
+@pytest.mark.parametrize("scene", ["clean", "pin", "fork", "hot-reload"])
 def test_proper_use_gives_no_error(work, scenes, scene):
     work.run(scenes, scene)
     assert work.report()["run"]["complete"]
-    assert errors(work) == []
+    assert errors(work) == work.findings(severity="warning") == []
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,8 @@ def test_proper_use_gives_no_error(work, scenes, scene):
         ("leak-pinned", "unreleased", "leaked while pinned", 1),
         ("lose-owner", "dead-owner", "bound to a freed owner", 1),
         ("use-early", "stale-use", "the early use", 1),
+        ("cycle", "ref-cycle", "closes the cycle", 2),
+        ("forget-to-unload", "lost", "never unloaded", 1),
         ("keep", "lost", "lost after the scope", 1),
     ],
 )

@@ -55,6 +55,7 @@ def test_with_a_sanitizer_annotations_and_hooks_are_recorded_and_the_heap_is_a_g
         assert leaks(work) == LEAK
         assert work.live("use_hooks") == (3, 700)
         assert "sanitizer" in work.report()["run"]["gaps"][0]
+    assert "leak" not in work.execute(program, "hot-reload", status=None).stderr
 
 
 @pytest.mark.parametrize("link", [LINK_SHARED, LINK_STATIC], ids=["shared", "static"])

@@ -81,6 +81,13 @@ def test_what_grows_with_a_leak_is_folded_under_it(record):
     assert (finding["type"], finding["count"]) == ("GstPipeline", LEVELS)
 
 
+def test_each_process_learns_the_names_of_classes(work, record):
+    record("gobject", "fork")
+    made = "SELECT sum(total_count) FROM object_site WHERE counts = 'objects' AND type = ?"
+    assert work.sql(made + " GROUP BY process", "GCancellable") == [(1,), (2,)]
+    assert work.sql(made, "GObject") == [(None,)]
+
+
 def test_a_count_changed_by_hand_is_a_gap(work, record):
     assert record("gobject", "by-hand") == []
     assert "disagree" in work.gate(status=3)["run"]["gaps"][0]

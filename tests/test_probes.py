@@ -107,6 +107,30 @@ def test_a_file_that_misses_the_release_is_a_gap_and_no_error(work, built):
     assert "no function sprite_end was found" in work.gate(status=3)["run"]["gaps"][0]
 
 
+def run_sprites(work, built, **settings):
+    """Records the fixed game under the documented type, with other settings."""
+    sprite = json.loads(documented_probe())["types"][0] | settings
+    (work.path / "sprites.json").write_text(json.dumps({"name": "sprites", "types": [sprite]}))
+    work.run(built / "game", flags=["--probe", "sprites.json"])
+
+
+def test_a_helper_is_not_called_on_null(work, built):
+    run_sprites(work, built, count="int32(sprite_count(object))")
+    work.gate(status=0)
+
+
+def test_a_missing_helper_is_a_gap_and_no_error(work, built):
+    run_sprites(work, built, release={"functions": "sprite_release", "when": "sprite_cuont(arg0)"})
+    assert "no function sprite_cuont was found" in gaps(work)
+    work.gate(status=3)
+
+
+def test_division_is_signed_and_never_traps(work, built):
+    size = "-64 / 2 / -4 + 7 / 0 + (0x8000000000000000 / -1 & 1)"
+    run_sprites(work, built, create={"functions": "sprite_new", "bytes": size})
+    assert work.sql("SELECT max(peak_bytes) FROM object_site") == [(8,)]
+
+
 def test_inlined_calls_are_a_gap(work):
     work.run(work.build("probes/game.c", SPRITES, "-Dnoinline=unused"), flags=REFS)
     assert "inlined" in gaps(work)

@@ -57,7 +57,8 @@ struct probe_rule {
     GPtrArray *functions; /* shell patterns */
     bool is_after;        /* the function must return first */
     bool is_by_slot;      /* `object` gives the slot that the object is bound to */
-    probe_expression when, repeat, object, count, bytes, text;
+    probe_expression when, repeat, object, count, bytes, text, class_id;
+    uint64_t helpers;       /* a bit for each that its expressions call */
     probe_expression other; /* the holder, parent, part, slot, owner or scope to share with */
 };
 
@@ -101,9 +102,12 @@ struct probe_table_entry {
 void probe_add_table(struct probe_set *set, struct probe *probe, const char *name,
                      const GArray *entries, int64_t fallback);
 
-/* `inputs` says what the expression may use, and is left saying what it does. */
-probe_expression probe_compile(struct probe_set *set, const struct probe *probe, const char *text,
-                               unsigned *inputs, GError **error);
+/*
+ * Compiles one of a rule's expressions, which may use the probe_input among `inputs`. If it uses
+ * the result, the rule comes after the call. Gives 0 on failure.
+ */
+probe_expression probe_compile(struct probe_set *set, struct probe_rule *rule, const char *text,
+                               unsigned inputs, GError **error);
 
 /* Once a release has returned, the object may be gone. */
 static inline bool probe_rule_may_count(const struct probe_rule *rule)
@@ -111,8 +115,7 @@ static inline bool probe_rule_may_count(const struct probe_rule *rule)
     return rule->action <= PROBE_TAKE || (rule->action <= PROBE_DESTROY && !rule->is_after);
 }
 
-/* Has the recorder find out where a counted type keeps its count. Call it after adding the rules.
- */
+/* Has the recorder find out where a counted type keeps its count. Add its rules first. */
 void probe_set_learn_count(struct probe_set *set, struct probe_type *type);
 
 #endif

@@ -1,4 +1,4 @@
-/* The tables asset and residency. */
+/* Writes the tables asset and residency. */
 #include "objects/assets.h"
 
 #include "objects/asset_rows.sql.h"

@@ -7,6 +7,7 @@
 
 enum { GAP_CLASSES = 16, STATES = WIRE_STATE_IDLE + 1 };
 
+/* The table asset, in 1_objects.sql, explains these and those of a residency. */
 struct asset_totals {
     uint32_t id;
     bool changed;

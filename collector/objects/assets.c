@@ -1,4 +1,4 @@
-/* Totals are kept for each key, and single stays in memory up to a limit. */
+/* Follows assets: totals for each key, and single stays in memory up to a limit. */
 #include "objects/assets.h"
 
 #include "objects/asset_state.h"
@@ -199,7 +199,7 @@ static void leave_state(struct residency *stay, struct asset_totals *totals, int
 {
     int64_t spent = MAX(time_ns - stay->state_ns, 0);
     stay->ns_in_state[stay->state] += spent;
-    if (stay->state >= WIRE_STATE_QUEUED && stay->state <= WIRE_STATE_PROCESSING)
+    if (is_stage_of_loading(stay->state))
         totals->loading_ns += spent;
 }
 

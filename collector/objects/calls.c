@@ -1,4 +1,4 @@
-/* A ring that starts small, since most objects see few calls. */
+/* Keeps an object's latest calls, in a ring that starts small, since most objects see few. */
 #include "objects/calls.h"
 
 #include "objects/packed.h"

@@ -1,4 +1,7 @@
-/* As a run grows, ever more ordinary frames share a row; unusual ones keep their own. */
+/*
+ * Sums up the objects of each frame. As a run grows, ever more ordinary frames share a row; unusual
+ * ones keep their own.
+ */
 #include "objects/frames.h"
 
 #include "objects/assets.h"

@@ -1,10 +1,11 @@
-/* Each strong handle is one reference. Released ones are remembered for a while. */
-#include "objects/references.h"
+/* Follows handles. Each is one reference, and released ones are remembered for a while. */
+#include "objects/handles.h"
 
 #include "objects/assets.h"
 #include "objects/holders.h"
 #include "objects/ledger.h"
 #include "objects/lifetimes.h"
+#include "objects/references.h"
 #include "objects/sites.h"
 #include "state/misuses.h"
 

@@ -1,4 +1,7 @@
-/* A dead holder keeps its references: they are only wrong if they never come back. */
+/*
+ * Follows holders through frees and reallocs. A dead holder keeps its references: they are only
+ * wrong if they never come back.
+ */
 #include "objects/holders.h"
 
 #include "objects/ledger.h"

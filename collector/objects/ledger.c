@@ -1,4 +1,6 @@
-/* Every reference is in up to three doubly linked lists, so that no step depends on their length.
+/*
+ * Enters and strikes references. Each is in up to three doubly linked lists, so that no step
+ * depends on their length.
  */
 #include "objects/ledger.h"
 

@@ -4,6 +4,9 @@
 
 #include "objects/model.h"
 
+/* How far along a list a choice between references looks. */
+enum { MOST_CANDIDATES = 8 };
+
 /* `by` is a holder or a handle; for a reference with neither, its parent's name. */
 static inline uint64_t pair_key(uint64_t object, enum pairing pairing, uint64_t by)
 {

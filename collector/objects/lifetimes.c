@@ -1,4 +1,7 @@
-/* An ended object stays while references or users need it, and a while longer to catch misuse. */
+/*
+ * Begins and ends objects. An ended one stays while references or users need it, and a while longer
+ * to catch misuse.
+ */
 #include "objects/lifetimes.h"
 
 #include "objects/assets.h"
@@ -130,6 +133,8 @@ static void destroy(struct objects *objects, struct object *object, const struct
         object_frames_count(objects->frames, FRAME_DESTROY, object, event->stack);
         asset_unloaded(objects->assets, object, event);
     }
+    if (object->data)
+        objects->unloading = object->name;
     object->revived = false;
     holder_object_ended(objects, object);
     end_object(objects, object, event->stack);

@@ -33,7 +33,8 @@ struct object {
     struct calls *calls;
     struct tally *tally;
     uint64_t references, most_references;
-    uint32_t born_epoch, ended_epoch, last_rise_epoch, rises;
+    uint32_t born_epoch, ended_epoch, last_rise_epoch;
+    uint32_t rises; /* the frames or epochs in which most_references rose */
     stack_id ended_stack, emptied_stack;
     uint32_t ended_serial;
     uint32_t users;                            /* children, holders and history that need its row */
@@ -78,6 +79,7 @@ struct reference {
     uint8_t pairing;
 };
 
+/* An entry of the maps to pointers. */
 struct named {
     uint64_t key;
     void *value;
@@ -96,13 +98,15 @@ struct objects {
     struct map recent;    /* name to an object that ended lately */
     GPtrArray *recent_ring;
     uint32_t recent_next;
-    uint64_t dying; /* the name that last lost its last reference, or ended */
-    bool has_uncreated, has_left_out_a_kept;
+    uint64_t dying;           /* the name that last lost its last reference, or ended */
+    uint64_t unloading;       /* the name of the table's resource that ended last */
+    bool has_uncreated;       /* the program takes references on objects that it never creates */
+    bool has_left_out_a_kept; /* sampling has left out an object that is kept on purpose */
 
     struct map holders; /* name to holder */
     struct map pairs;   /* pair key to the newest reference */
     struct address_set addresses;
-    GArray *found;
+    GArray *found;      /* scratch space for address_set_find */
     GSList *lifted;     /* the holders of each realloc in progress */
     uint64_t unlocated; /* holders that came since the last search */
     GHashTable *places;
@@ -116,7 +120,7 @@ struct objects {
     struct object_past *past;
     struct object_rows *rows;
 
-    GPtrArray *dirty;
+    GPtrArray *dirty; /* the objects whose rows must be written again */
     int64_t next_store_us, next_search_us;
 };
 
@@ -134,6 +138,11 @@ static inline void named_set(struct map *map, uint64_t key, void *value)
 static inline void named_remove(struct map *map, uint64_t key)
 {
     map_remove(map, map_find(map, key));
+}
+
+static inline bool is_stage_of_loading(enum wire_state state)
+{
+    return state >= WIRE_STATE_QUEUED && state <= WIRE_STATE_PROCESSING;
 }
 
 /* Its row must be written again. */

@@ -3,12 +3,14 @@
 
 #include "objects/assets.h"
 #include "objects/frames.h"
+#include "objects/handles.h"
 #include "objects/lifetimes.h"
 #include "objects/past.h"
 #include "objects/places.h"
 #include "objects/properties.h"
 #include "objects/references.h"
 #include "objects/rows.h"
+#include "objects/site_blocks.h"
 #include "objects/sites.h"
 #include "objects/tally.h"
 
@@ -78,14 +80,15 @@ void objects_apply(struct objects *objects, const struct event *event)
 {
     static void (*const handlers[WIRE_KIND_LIMIT])(struct objects *, const struct event *) = {
         [WIRE_CREATE] = object_create,         [WIRE_DESTROY] = object_destroy,
-        [WIRE_UPDATE] = object_describe,       [WIRE_KEEP] = object_describe,
-        [WIRE_PARENT] = object_describe,       [WIRE_STATE] = object_describe,
-        [WIRE_USE] = object_describe,          [WIRE_GPU_BYTES] = object_describe,
-        [WIRE_PREFETCH] = object_describe,     [WIRE_DEPEND] = object_describe,
+        [WIRE_UPDATE] = object_set_property,   [WIRE_KEEP] = object_set_property,
+        [WIRE_PARENT] = object_set_property,   [WIRE_STATE] = object_set_property,
+        [WIRE_USE] = object_set_property,      [WIRE_GPU_BYTES] = object_set_property,
+        [WIRE_PREFETCH] = object_set_property, [WIRE_DEPEND] = object_set_property,
         [WIRE_REF] = reference_take,           [WIRE_UNREF] = reference_release,
         [WIRE_MOVE] = reference_move,          [WIRE_HANDLE_TAKE] = handle_taken,
         [WIRE_HANDLE_BIND] = handle_bound,     [WIRE_HANDLE_RELEASE] = handle_released,
-        [WIRE_HANDLE_MISUSE] = handle_misused, [WIRE_DATA] = object_describe,
+        [WIRE_HANDLE_MISUSE] = handle_misused, [WIRE_DATA] = object_set_property,
+        [WIRE_DISCARD] = object_set_property,
     };
     if (!handlers[event->kind])
         return;
@@ -139,7 +142,7 @@ void objects_store(struct objects *objects, const struct snapshot *snapshot)
         objects->next_search_us = rest_until(now, SEARCH_REST);
     }
     if (is_end)
-        places_find_objects(objects);
+        site_blocks_find(objects);
     object_sites_store(objects->sites, snapshot);
     object_frames_store(objects->frames, snapshot);
     object_past_store(objects, snapshot);

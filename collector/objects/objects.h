@@ -36,8 +36,7 @@ struct moving_holders *objects_memory_lifted(struct objects *objects,
 void objects_memory_placed(struct objects *objects, struct moving_holders *holders, uint64_t start,
                            uint64_t bytes, stack_id stack);
 
-/* Writes what changed. At SNAPSHOT_END the process's ending is set and its blocks are still there.
- */
+/* Writes what changed. At SNAPSHOT_END the process has its ending, and still its blocks. */
 void objects_store(struct objects *objects, const struct snapshot *snapshot);
 
 #endif

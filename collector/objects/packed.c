@@ -1,4 +1,4 @@
-/* Formats by hand: a large run writes tens of millions of these numbers. */
+/* Writes lists of numbers. It formats by hand, since a large run has tens of millions. */
 #include "objects/packed.h"
 
 #include <string.h>

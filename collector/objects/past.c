@@ -1,6 +1,7 @@
 /*
- * History has a limit. Marks before it is reached stay whole, and so does the last one: what ends
- * after a later mark waits in memory, and is dropped if another mark comes.
+ * Writes what has ended since a mark, up to a limit. Marks before that is reached stay whole, and
+ * so does the last one: what ends after a later mark waits in memory, and is dropped if another
+ * mark comes.
  */
 #include "objects/past.h"
 

@@ -1,10 +1,12 @@
-/* A pointer is never read, so an object's extent is judged from its block and its stated size. */
+/*
+ * Finds what each holder lies in. A pointer is never read, so an object's extent is judged from its
+ * block and its stated size.
+ */
 #include "objects/places.h"
 
 #include "blocks/blocks.h"
 #include "objects/holders.h"
 #include "objects/places.sql.h"
-#include "objects/sites.h"
 #include "store/store.h"
 
 enum {
@@ -93,7 +95,9 @@ static bool ended_since_take(const struct object *object, const struct holder *h
 struct object *place_ended_container(const struct objects *objects, const struct holder *holder,
                                      uint64_t start)
 {
-    struct object *object = named_find(&objects->recent, start);
+    struct object *object = named_find(&objects->recent, objects->unloading);
+    if (!object || object->data != start)
+        object = named_find(&objects->recent, start);
     return ended_since_take(object, holder) ? object : NULL;
 }
 
@@ -179,37 +183,4 @@ void places_search(struct objects *objects, bool is_end)
             holder_dies(objects, holder, holder->object->ended_epoch);
     }
     objects->unlocated = 0;
-}
-
-struct examples {
-    struct objects *objects;
-    struct address_set names;
-};
-
-static void find_examples(const struct holder_memory *memory, void *context)
-{
-    struct examples *examples = context;
-    struct objects *objects = examples->objects;
-    address_set_find(&examples->names, memory->start, memory->bytes, objects->found);
-    for (guint i = 0; i < objects->found->len; i++) {
-        const struct object *object =
-            named_find(&objects->live, g_array_index(objects->found, uint64_t, i));
-        if (memory->pool || !object->site->block_stack)
-            object_site_lies_in(objects->sites, object->site, memory->allocated);
-    }
-}
-
-void places_find_objects(struct objects *objects)
-{
-    struct examples examples = {.objects = objects};
-    address_set_init(&examples.names);
-    MAP_EACH (struct named, entry, &objects->live) {
-        const struct object *object = entry->value;
-        if (!object->site->has_example && object->origin != ORIGIN_NAMED)
-            address_set_add(&examples.names, object->name);
-        object->site->has_example = true;
-    }
-    if (!address_set_is_empty(&examples.names))
-        blocks_each(objects->process->blocks, find_examples, &examples);
-    address_set_clear(&examples.names);
 }

@@ -10,15 +10,12 @@ GHashTable *places_new(void);
 struct holder_place *place_of_block(struct objects *objects, const struct holder_memory *memory,
                                     stack_id freed);
 
-/* The object around a holder that was destroyed since its take, in memory from `start` on. */
+/* The object that lay at `start`, or had its data there, if it ended since the holder's take. */
 struct object *place_ended_container(const struct objects *objects, const struct holder *holder,
                                      uint64_t start);
 
 /* Locates the holders that are new or, at the process's end, all of them. */
 void places_search(struct objects *objects, bool is_end);
-
-/* Finds the block of one live object of each site, so that its loss is not reported twice. */
-void places_find_objects(struct objects *objects);
 
 /* Stores the place if it is not stored yet. NULL gives 0. */
 uint32_t place_keep(const struct objects *objects, struct holder_place *place);

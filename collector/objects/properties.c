@@ -1,4 +1,7 @@
-/* Only a created object has a size and a state; a forked child ignores those that it inherited. */
+/*
+ * Applies what events say about an object. Only a created one has a size and a state; a forked
+ * child ignores those that it inherited.
+ */
 #include "objects/properties.h"
 
 #include "objects/assets.h"
@@ -45,9 +48,8 @@ static void depend(struct objects *objects, struct object *object, const struct 
     if (!needed)
         return;
     asset_depends(objects->assets, object, needed);
-    bool is_loading = object->state >= WIRE_STATE_QUEUED && object->state <= WIRE_STATE_PROCESSING;
-    if (is_loading && needed->origin == ORIGIN_CREATED && needed->id > object->id &&
-        !needed->parent_id && !descends_from(object, needed)) {
+    if (is_stage_of_loading(object->state) && needed->origin == ORIGIN_CREATED &&
+        needed->id > object->id && !needed->parent_id && !descends_from(object, needed)) {
         object_set_parent(objects, needed, object->name);
         asset_updated(objects->assets, needed, event->time_ns);
     }
@@ -81,8 +83,8 @@ static void use(struct objects *objects, const struct object *object, const stru
                        object, event->stack, 0, object->site->stack);
 }
 
-static void describe_created(struct objects *objects, struct object *object,
-                             const struct event *event)
+static void set_of_created(struct objects *objects, struct object *object,
+                           const struct event *event)
 {
     switch (event->kind) {
     case WIRE_UPDATE:
@@ -90,6 +92,10 @@ static void describe_created(struct objects *objects, struct object *object,
         break;
     case WIRE_DATA:
         object->data = event->argument[1];
+        break;
+    case WIRE_DISCARD:
+        asset_unloaded(objects->assets, object, event);
+        object->state = WIRE_STATE_IDLE;
         break;
     case WIRE_GPU_BYTES:
         resize(objects, object, object->bytes, event->argument[1]);
@@ -119,7 +125,7 @@ static void keep_left_out(struct objects *objects, uint64_t name)
     object_changed(objects, object);
 }
 
-static void describe_absent(struct objects *objects, const struct event *event)
+static void set_of_absent(struct objects *objects, const struct event *event)
 {
     const struct object *ended = named_find(&objects->recent, event->argument[0]);
     if (event->kind == WIRE_USE && ended && ended->origin == ORIGIN_CREATED)
@@ -131,11 +137,11 @@ static void describe_absent(struct objects *objects, const struct event *event)
         object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
 }
 
-void object_describe(struct objects *objects, const struct event *event)
+void object_set_property(struct objects *objects, const struct event *event)
 {
     struct object *object = named_find(&objects->live, event->argument[0]);
     if (!object || object->origin == ORIGIN_NAMED) {
-        describe_absent(objects, event);
+        set_of_absent(objects, event);
         return;
     }
     if (event->kind == WIRE_USE) {
@@ -147,7 +153,7 @@ void object_describe(struct objects *objects, const struct event *event)
     else if (event->kind == WIRE_PARENT)
         set_parent(objects, object, event);
     else if (object->origin == ORIGIN_CREATED)
-        describe_created(objects, object, event);
+        set_of_created(objects, object, event);
     asset_updated(objects->assets, object, event->time_ns);
     object_changed(objects, object);
 }

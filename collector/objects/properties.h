@@ -4,6 +4,6 @@
 
 #include "objects/model.h"
 
-void object_describe(struct objects *objects, const struct event *event);
+void object_set_property(struct objects *objects, const struct event *event);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * Decides which reference a release means. The count of each object is always exact. Where a
- * release names no take, one is picked to keep that count, and the tally keeps the evidence.
+ * Applies takes, releases and moves. An object's count is always exact: where a release names no
+ * take, unpaired.c picks one, and the tally keeps the evidence.
  */
 #include "objects/references.h"
 
@@ -12,8 +12,7 @@
 #include "objects/past.h"
 #include "objects/sites.h"
 #include "objects/tally.h"
-
-enum { MOST_CANDIDATES = 8 };
+#include "objects/unpaired.h"
 
 static void count_take(struct objects *objects, struct object *object)
 {
@@ -128,117 +127,6 @@ static struct reference *choose_take(struct reference *newest, stack_id release)
     return newest;
 }
 
-/* The object that a release of this name means, if it has references to release. */
-static struct object *object_with_references(const struct objects *objects, uint64_t name)
-{
-    struct object *object = named_find(&objects->live, name);
-    return object && object->references ? object : named_find(&objects->lingering, name);
-}
-
-/* A destructor gives back what was taken on its object's behalf. */
-static struct reference *guess_anonymous(const struct objects *objects, struct object *object,
-                                         const struct scope *scope)
-{
-    struct reference *newest = *reference_list(object, PAIRED_BY_NOTHING);
-    if (!newest || !newest->of_object.next)
-        return newest;
-    uint64_t parents[] = {scope->parent, objects->dying};
-    for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
-        struct reference *owned =
-            named_find(&objects->pairs, pair_key(object->name, PAIRED_BY_NOTHING, parents[i]));
-        if (owned && owned->object == object)
-            return owned;
-    }
-    return newest;
-}
-
-/* A holder that was copied elsewhere has usually been freed since. */
-static struct reference *guess_named(struct object *object, stack_id release)
-{
-    struct reference *best = NULL, *take = *reference_list(object, PAIRED_BY_HOLDER);
-    int best_score = -1;
-    for (int i = 0; i < MOST_CANDIDATES && take; i++, take = take->of_object.next) {
-        int score = 8 * (take->pairing == PAIRED_BY_HOLDER) +
-                    4 * (take->holder && !take->holder->is_object) +
-                    2 * (take->holder && take->holder->died) + (take->site->end_stack == release);
-        if (score > best_score) {
-            best = take;
-            best_score = score;
-        }
-    }
-    return best;
-}
-
-/* If the count later falls short, a holder that released twice is the likeliest cause. */
-static void remember_stray(struct object *object, stack_id stack, uint64_t holder)
-{
-    stack_id earlier = 0;
-    bool is_repeat = calls_find(object, CALL_RELEASE, holder, &earlier);
-    if (!object->strays || (is_repeat && !object->stray_earlier_stack)) {
-        object->stray_stack = stack;
-        object->stray_earlier_stack = earlier;
-    }
-    object->strays += object->strays < UINT8_MAX;
-}
-
-/* The reference for a release or move that names none; NULL if the object has no such thing. */
-static struct reference *guess(struct objects *objects, struct object *object,
-                               const struct event *event)
-{
-    uint64_t holder = event->argument[1];
-    struct reference *reference = guess_anonymous(objects, object, event->scope);
-    if (object->origin == ORIGIN_INHERITED)
-        return holder ? NULL : reference;
-    if (*reference_list(object, PAIRED_BY_HOLDER) && (holder || !reference))
-        object->guessed = MAX(object->guessed, GUESSED_AMONG_ADDRESSES);
-    if (!reference) {
-        reference = guess_named(object, event->stack);
-        reference->site->guessed++;
-        if (!holder || !reference->holder || reference->holder->is_object)
-            object->guessed = GUESSED_AMONG_ALL;
-    }
-    return reference;
-}
-
-static void report_over_release(struct objects *objects, struct object *object,
-                                const struct event *event)
-{
-    uint64_t holder = event->argument[1];
-    stack_id earlier = object->emptied_stack, taken = 0;
-    bool is_repeat = holder && calls_find(object, CALL_RELEASE, holder, &earlier);
-    bool is_stray_guilty = object->stray_earlier_stack || (object->strays == 1 && !object->tally);
-    if (!is_repeat && object->strays == 1 && calls_find(object, CALL_TAKE, holder, &taken))
-        is_stray_guilty = true;
-    if (!is_repeat && object->strays && is_stray_guilty) {
-        object_misused(objects, "released-by-stranger", object, object->stray_stack,
-                       object->stray_earlier_stack, 0);
-    } else if (is_repeat || !object->tally) {
-        calls_find(object, CALL_TAKE, holder, &taken);
-        object_misused(objects, "released-again", object, event->stack, earlier, taken);
-    } else {
-        tally_release(object, event->stack);
-        tally_close(objects, object);
-        object_misused(objects, "released-unbalanced", object, event->stack, earlier, 0);
-    }
-    if (!object->ended || object->users)
-        calls_add(objects, object, CALL_RELEASE, event->stack, holder);
-}
-
-static void release_nothing(struct objects *objects, const struct event *event)
-{
-    struct object *object = named_find(&objects->live, event->argument[0]);
-    if (!object || object->origin == ORIGIN_NAMED)
-        object = named_find(&objects->recent, event->argument[0]);
-    if (objects->process->forked && (!object || object->origin == ORIGIN_INHERITED)) {
-        if (!event->argument[1])
-            object_referenced(objects, event)->credit++;
-    } else if (object) {
-        report_over_release(objects, object, event);
-    } else {
-        object_misused(objects, "released-unknown", NULL, event->stack, 0, 0);
-    }
-}
-
 static struct reference *take_by(const struct objects *objects, uint64_t object, uint64_t holder)
 {
     return holder ? named_find(&objects->pairs, pair_key(object, PAIRED_BY_HOLDER, holder)) : NULL;
@@ -252,16 +140,16 @@ void reference_release(struct objects *objects, const struct event *event)
         reference_end(objects, choose_take(reference, event->stack), event->stack, holder);
         return;
     }
-    struct object *object = object_with_references(objects, name);
-    reference = object ? guess(objects, object, event) : NULL;
+    reference = unpaired_guess(objects, event);
     if (!reference) {
-        release_nothing(objects, event);
+        unpaired_release_nothing(objects, event);
         return;
     }
+    struct object *object = reference->object;
     if (reference->pairing != PAIRED_BY_NOTHING) {
         tally_take(object, reference->site->stack);
         if (holder)
-            remember_stray(object, event->stack, holder);
+            unpaired_remember_stray(object, event->stack, holder);
     }
     tally_release(object, event->stack);
     reference_end(objects, reference, event->stack, holder);
@@ -314,8 +202,7 @@ void reference_move(struct objects *objects, const struct event *event)
         const struct reference *arrived = take_by(objects, name, to);
         if (from && arrived && arrived->holder->was_moved)
             return; /* realloc has moved it already */
-        struct object *object = object_with_references(objects, name);
-        reference = object ? guess(objects, object, event) : NULL;
+        reference = unpaired_guess(objects, event);
     }
     if (!reference) {
         if (!objects->process->forked)

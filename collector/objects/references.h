@@ -1,4 +1,4 @@
-/* Takes, releases and moves, by holder, by handle or by nothing at all. */
+/* Takes, releases and moves, with a holder or without. */
 #ifndef COLLECTOR_REFERENCES_H
 #define COLLECTOR_REFERENCES_H
 
@@ -7,12 +7,6 @@
 void reference_take(struct objects *objects, const struct event *event);
 void reference_release(struct objects *objects, const struct event *event);
 void reference_move(struct objects *objects, const struct event *event);
-
-void handle_taken(struct objects *objects, const struct event *event);
-void handle_released(struct objects *objects, const struct event *event);
-void handle_bound(struct objects *objects, const struct event *event);
-void handle_misused(struct objects *objects, const struct event *event);
-GArray *released_handles_new(void);
 
 /* What handles share with other references. `model` needs its object, holder, pairing and pair. */
 void reference_begin(struct objects *objects, struct reference *model, const struct event *event);

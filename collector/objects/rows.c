@@ -1,4 +1,7 @@
-/* SQLite takes far fewer rows a second than a program takes references, so a row holds them all. */
+/*
+ * Writes the rows of objects. SQLite takes far fewer rows a second than a program takes references,
+ * so an object's row holds them all.
+ */
 #include "objects/rows.h"
 
 #include "objects/assets.h"

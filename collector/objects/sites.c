@@ -1,4 +1,6 @@
-/* The current epoch's cohort lives in its site; older ones move to a map when their epoch closes.
+/*
+ * Keeps and writes the totals of sites. The current epoch's cohort lives in its site; older ones
+ * move to a map when their epoch closes.
  */
 #include "objects/sites.h"
 

@@ -1,4 +1,4 @@
-/* Pages start small, since most processes have no objects at all. */
+/* Hands out records from pages, which start small, since most processes have no objects. */
 #include "objects/slab.h"
 
 #include <glib.h>

@@ -1,4 +1,7 @@
-/* Keeps what tells a storm from a crowd that spawns: are the takes given back, or repeated? */
+/*
+ * Counts takes in each frame, with what tells a storm from a crowd that spawns: are they given
+ * back, or repeated?
+ */
 #include "objects/take_rates.h"
 
 #include "objects/asset_state.h"
@@ -120,7 +123,10 @@ void take_rates_count(struct take_rates *rates, const struct asset_totals *asset
     if (!rate)
         return;
     rate->asset = asset;
-    rate->takes++;
+    if (++rate->takes == 1 && rates->all.count == MOST_RATES)
+        run_note(process->run, process->id,
+                 "Acquire storms were sought only among the first %d pairs of a key and a stack.",
+                 MOST_RATES);
     bool is_new_stack =
         rate->takes == 1 && g_hash_table_add(rates->stacks, GUINT_TO_POINTER(stack));
     if (is_new_stack || rate->takes % NOTABLE_TAKES == 0)

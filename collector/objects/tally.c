@@ -1,4 +1,7 @@
-/* A tally is sorted, so that equal ones hash alike and are stored once with a count. */
+/*
+ * Keeps tallies and balances. A tally is sorted, so that equal ones hash alike and are stored once
+ * with a count.
+ */
 #include "objects/tally.h"
 
 #include "objects/packed.h"

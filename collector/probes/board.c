@@ -24,13 +24,15 @@ static enum wire_rule_kind kind_of(enum probe_action action)
 static void publish_rule(struct wire_board *board, const struct probe_rule *rule, uint16_t number)
 {
     const struct probe_type *type = rule->type;
-    bool learns = type && type->learns_count && rule->action == PROBE_TAKE && !rule->is_after;
+    bool has_object = type && type->model != MODEL_SCOPE && rule->action <= PROBE_RESIZE;
     board->rules[number] = (struct wire_rule){
         .kind = kind_of(rule->action),
         .is_after = rule->is_after,
-        .is_sampled = type && type->model != MODEL_SCOPE && rule->action <= PROBE_RECEIVE,
+        .is_sampled = has_object && rule->action <= PROBE_RECEIVE,
+        .needs_object = has_object && !rule->is_by_slot,
         .is_descriptor = type && type->model == MODEL_DESCRIPTOR,
-        .learns = learns ? (uint8_t)(type->number + 1) : 0,
+        .learns = type && type->learns_count && rule->action == PROBE_TAKE && !rule->is_after,
+        .type = type ? (uint8_t)type->number : 0,
         .name = (uint16_t)board->name_count,
         .when = rule->when,
         .repeat = rule->repeat,
@@ -39,6 +41,7 @@ static void publish_rule(struct wire_board *board, const struct probe_rule *rule
         .bytes = rule->bytes,
         .other = rule->other,
         .text = rule->text,
+        .class_id = rule->class_id,
     };
     board->lists_descriptors |= board->rules[number].is_descriptor;
     for (unsigned i = 0; i < rule->functions->len; i++) {

@@ -20,9 +20,18 @@ struct probed_object *call_begin_object(struct probed *probed, const struct prob
     if (call->object && call->object->is_live)
         lives_end(probed, call->object, call->event, call->event->stack);
     struct probed_object *object = map_insert(&probed->objects, call->name);
-    object->value = call->value;
-    object->type = (uint8_t)call->type->number;
-    lives_begin(probed, object, call->event, stack);
+    const struct probe_type *type = call->type;
+    *object = (struct probed_object){.name = call->name,
+                                     .value = call->value,
+                                     .type = (uint8_t)type->number,
+                                     .born = stack,
+                                     .tid = call->event->tid,
+                                     .has_size = call->bytes != 0,
+                                     .is_live = true};
+    LIVES_SEND(probed, call->event, WIRE_CREATE, stack, call->class_name ?: type->name, call->name,
+               type->is_gpu ? 0 : call->bytes);
+    if (type->is_gpu && call->bytes)
+        LIVES_SEND(probed, call->event, WIRE_GPU_BYTES, stack, NULL, call->name, call->bytes);
     return object;
 }
 
@@ -60,7 +69,7 @@ static void change(struct probed *probed, const struct probed_call *call)
     struct probed_object *object = call->object;
     if (call->rule->action == PROBE_RESIZE) {
         object->has_size = true;
-        uint64_t bytes = resize_part(object, (struct part){call->other, event->argument[2]});
+        uint64_t bytes = resize_part(object, (struct part){call->other, call->bytes});
         LIVES_SEND(probed, event, call->type->is_gpu ? WIRE_GPU_BYTES : WIRE_UPDATE, event->stack,
                    NULL, object->name, bytes);
     } else if (call->rule->action == PROBE_PARENT) {
@@ -117,24 +126,38 @@ static void apply_to_object(struct probed *probed, struct probed_call *call)
         map_remove(&probed->objects, call->object);
 }
 
+/* A number comes with its name the first time, and alone from then on. */
+static const char *class_name(struct probed *probed, unsigned number, const char *text)
+{
+    GPtrArray *names = probed->class_names;
+    if (!number)
+        return text;
+    if (number >= names->len)
+        g_ptr_array_set_size(names, (int)number + 1);
+    if (text)
+        names->pdata[number] = (char *)run_text(probed->probes->run, text);
+    return names->pdata[number];
+}
+
 void call_apply(struct probed *probed, const struct event *event)
 {
     struct probes *probes = probed->probes;
-    uint64_t word = event->argument[0];
-    uint16_t number = (uint16_t)word;
-    if (number >= probes->set->rules->len)
+    union wire_probe_word word = {event->argument[0]};
+    if (word.rule >= probes->set->rules->len)
         return;
-    probes->rules[number].was_called = true;
-    const struct probe_rule *rule = rule_at(probes, number);
+    probes->rules[word.rule].was_called = true;
+    const struct probe_rule *rule = rule_at(probes, word.rule);
     if (!rule->type || probes->types[rule->type->number].is_unsound)
         return;
     struct probed_call call = {.event = event,
                                .rule = rule,
                                .type = rule->type,
+                               .class_name = class_name(probed, word.class_number, event->text[0]),
                                .value = event->argument[1],
+                               .bytes = event->argument[2],
                                .other = event->argument[3],
-                               .has_count = word >> 16 & 1,
-                               .count = (uint32_t)(word >> 32)};
+                               .has_count = word.has_count,
+                               .count = word.count};
     if (!apply_to_scope(probed->scopes, &call))
         apply_to_object(probed, &call);
 }

@@ -9,7 +9,8 @@ struct probed_call {
     const struct event *event;
     const struct probe_rule *rule;
     const struct probe_type *type;
-    uint64_t name, value, other;
+    const char *class_name; /* NULL if there is none */
+    uint64_t name, value, bytes, other;
     struct probed_object *object; /* NULL if it is not known; it may have ended */
     bool has_count;
     uint32_t count; /* the library's own */

@@ -1,6 +1,7 @@
 /*
- * The library's count is read just before a call, so it is sure only while one thread uses the
- * object. With several, a difference is held against the object only if it never balances.
+ * Applies the calls on counted objects. The library's count is read just before a call, so it is
+ * sure only while one thread uses the object. With several, a difference is held against the object
+ * only if it never balances.
  */
 #include "probes/counted.h"
 
@@ -41,8 +42,7 @@ static const struct block *live_block(const struct probed *probed, uint64_t addr
     return block && block->state == BLOCK_LIVE ? block : NULL;
 }
 
-/* Finds the heap block near whose start the object lies. Gives the stack that allocated it, or 0.
- */
+/* Finds the heap block near whose start the object lies. Gives its stack, or 0. */
 static stack_id find_block(const struct probed *probed, struct probed_object *object,
                            uint64_t largest_offset)
 {

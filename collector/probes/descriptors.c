@@ -1,4 +1,7 @@
-/* An inherited descriptor has an entry that is not live, until it is closed. */
+/*
+ * Applies the kernel's lists of descriptors. An inherited one has an entry that is not live, until
+ * it is closed.
+ */
 #include "probes/descriptors.h"
 
 #include "probes/lives.h"

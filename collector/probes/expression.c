@@ -7,11 +7,13 @@
 
 enum { MOST_NESTING = 32 };
 
+G_STATIC_ASSERT(WIRE_MAX_HELPERS <= 64); /* each is a bit of probe_rule.helpers */
+
 struct parser {
     struct probe_set *set;
-    const struct probe *probe;
+    struct probe_rule *rule;
     const char *text, *at;
-    unsigned allowed, used;
+    unsigned inputs;
     int operands, nesting;
     GError *error;
 };
@@ -122,12 +124,13 @@ static void parse_call(struct parser *parser, const char *name)
     unsigned number = helpers->len;
     if (!g_ptr_array_find(helpers, helper, &number))
         g_ptr_array_add(helpers, (char *)helper);
+    parser->rule->helpers |= UINT64_C(1) << number % WIRE_MAX_HELPERS; /* more are refused later */
     emit(parser, WIRE_OP_CALL, number);
 }
 
 static void parse_look_up(struct parser *parser, const char *start, const char *name)
 {
-    const struct wire_step *step = g_hash_table_lookup(parser->probe->tables, name);
+    const struct wire_step *step = g_hash_table_lookup(parser->rule->probe->tables, name);
     if (!step) {
         complain(parser, start, "there is no table \"%s\"", name);
         return;
@@ -149,10 +152,10 @@ static void parse_variable(struct parser *parser, const char *start, const char 
     if (!variable) {
         complain(parser, start, "\"%s\" is none of arg0 to arg%d, result, object and index", name,
                  WIRE_PROBE_ARGUMENTS - 1);
-    } else if (!(parser->allowed & (unsigned)variable->detail)) {
+    } else if (!(parser->inputs & (unsigned)variable->detail)) {
         complain(parser, start, "\"%s\" has no value here", name);
     } else {
-        parser->used |= (unsigned)variable->detail;
+        parser->rule->is_after |= variable->detail == INPUT_RESULT;
         emit(parser, variable->operation, (int64_t)number);
     }
 }
@@ -266,17 +269,16 @@ static void shorten_field(GArray *steps, unsigned first)
     g_array_set_size(steps, first + 2);
 }
 
-probe_expression probe_compile(struct probe_set *set, const struct probe *probe, const char *text,
-                               unsigned *inputs, GError **error)
+probe_expression probe_compile(struct probe_set *set, struct probe_rule *rule, const char *text,
+                               unsigned inputs, GError **error)
 {
-    struct parser parser = {set, probe, text, text, .allowed = *inputs};
+    struct parser parser = {set, rule, text, text, .inputs = inputs};
     unsigned first = set->steps->len;
     parse_choice(&parser);
     if (comes_next(&parser, "") && *parser.at)
         complain(&parser, parser.at, "expected an operator or the end");
     emit(&parser, WIRE_OP_END, 0);
     shorten_field(set->steps, first);
-    *inputs = parser.used;
     if (!parser.error)
         return (probe_expression)first;
     g_propagate_error(error, parser.error);

@@ -1,7 +1,7 @@
 /*
- * A library does not say who holds a reference, but its memory shows who points to an object. Some
- * pointers are weak, as from a child to its parent, so counts and parents decide where a leak
- * starts.
+ * Finds which survivors hold which. A library does not say, but its memory shows who points to an
+ * object. Some pointers are weak, as from a child to its parent, so counts and parents decide where
+ * a leak starts.
  */
 #include "probes/survivors.h"
 
@@ -101,8 +101,7 @@ static bool is_sure_root(const struct survivor *survivor)
 
 static bool may_be_held(const struct survivor *target, const struct survivor *root)
 {
-    /* One made just like the root is a leak like it, to which a dangling pointer happens to lead.
-     */
+    /* One made just like the root is a leak like it, which a dangling pointer happens to hit. */
     const struct probed_object *object = target->object;
     if (object->born == root->object->born && !object->parent && !object->was_taken)
         return false;

@@ -5,9 +5,6 @@
 
 enum { LOWEST_ADDRESS = 1 << 16 };
 
-/* As in track_id: no user address has these bits. */
-#define NOT_AN_ADDRESS (UINT64_C(1) << 63 | UINT64_C(1) << 55)
-
 void lives_send(struct probed *probed, const struct event *cause, enum wire_kind kind,
                 stack_id stack, const uint64_t arguments[3], const char *text)
 {
@@ -25,33 +22,15 @@ void lives_send(struct probed *probed, const struct event *cause, enum wire_kind
 uint64_t lives_name(const struct probed *probed, const struct probe_type *type, uint64_t space,
                     uint64_t value)
 {
-    if (!space && value >= LOWEST_ADDRESS && type->model != MODEL_DESCRIPTOR) {
-        const struct probed_object *owner = map_find(&probed->objects, value);
-        if (!owner || owner->type == type->number)
-            return value;
-        uint64_t alias = key_of_two(key_of_two(type->number, space), value) | NOT_AN_ADDRESS;
-        const struct probed_object *aliased = map_find(&probed->objects, alias);
-        return owner->is_live || (aliased && aliased->is_live) ? alias : value;
-    }
-    return key_of_two(key_of_two(type->number, space), value) | NOT_AN_ADDRESS;
-}
-
-void lives_begin(struct probed *probed, struct probed_object *object, const struct event *cause,
-                 stack_id stack)
-{
-    const struct probe_type *type = type_of(probed, object);
-    uint64_t bytes = cause->argument[2];
-    *object = (struct probed_object){.name = object->name,
-                                     .value = object->value,
-                                     .type = object->type,
-                                     .born = stack,
-                                     .tid = cause->tid,
-                                     .has_size = bytes != 0,
-                                     .is_live = true};
-    LIVES_SEND(probed, cause, WIRE_CREATE, stack, cause->text[0] ?: type->name, object->name,
-               type->is_gpu ? 0 : bytes);
-    if (type->is_gpu && bytes)
-        LIVES_SEND(probed, cause, WIRE_GPU_BYTES, stack, NULL, object->name, bytes);
+    uint64_t alias = key_of_two(key_of_two(type->number, space), value) | WIRE_NOT_AN_ADDRESS;
+    if (space || value < LOWEST_ADDRESS || type->model == MODEL_DESCRIPTOR)
+        return alias;
+    /* Objects of two types may share an address. The first has it as its name. */
+    const struct probed_object *first = map_find(&probed->objects, value);
+    if (!first || first->type == type->number)
+        return value;
+    const struct probed_object *aliased = map_find(&probed->objects, alias);
+    return first->is_live || (aliased && aliased->is_live) ? alias : value;
 }
 
 void lives_set_references(struct probed *probed, struct probed_object *object,

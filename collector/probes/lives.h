@@ -1,4 +1,4 @@
-/* Begins and ends probed objects, as annotations would. */
+/* Names probed objects and tells the model about them, as annotations would. */
 #ifndef COLLECTOR_LIVES_H
 #define COLLECTOR_LIVES_H
 
@@ -14,9 +14,7 @@ void lives_send(struct probed *probed, const struct event *cause, enum wire_kind
 uint64_t lives_name(const struct probed *probed, const struct probe_type *type, uint64_t space,
                     uint64_t value);
 
-/* The entry, which may be new, must have its name, value and type. */
-void lives_begin(struct probed *probed, struct probed_object *object, const struct event *cause,
-                 stack_id stack);
+/* Takes or releases references without a holder until it has so many. */
 void lives_set_references(struct probed *probed, struct probed_object *object,
                           const struct event *cause, stack_id stack, uint32_t references);
 

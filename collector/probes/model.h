@@ -13,10 +13,9 @@ struct rule_state {
 };
 
 struct type_state {
-    const char *name; /* a text of the run */
-    bool is_unsound;  /* one of its releases is not hooked, so everything would seem to leak */
-    bool is_inlined;  /* so only an object whose count and block bear it out can be judged */
-    bool has_counts;  /* the library's own count was read */
+    bool is_unsound; /* one of its releases is not hooked, so everything would seem to leak */
+    bool is_inlined; /* so only an object whose count and block bear it out can be judged */
+    bool has_counts; /* the library's own count was read */
     bool has_early_release; /* of an object that nothing was known about */
     bool is_pooled;         /* an object that is no heap block has ended */
 };
@@ -35,9 +34,9 @@ struct probes {
     uint32_t patch_count;
     struct rule_state *rules;
     struct type_state *types;
-    bool *found_helpers;
-    GHashTable *modules; /* by path */
-    GArray *origins;     /* struct origin, by stack */
+    uint64_t found_helpers; /* a bit for each */
+    GHashTable *modules;    /* by path */
+    GArray *origins;        /* struct origin, by stack */
 };
 
 /* An object that a probe has seen. A counted one stays after its end, to catch misuse. */
@@ -69,11 +68,9 @@ struct probed {
     struct process *process;
     struct map objects;
     struct probe_scopes *scopes;
+    GPtrArray *class_names; /* texts of the run, by the recorder's numbers */
     bool was_judged;
 };
-
-/* Finds the types whose objects were seen, but none of the functions that let them go. */
-void probes_check_types(struct probes *probes);
 
 /* See the table probe_pattern. */
 void probes_store_pattern(struct run *run, const char *role, const char *pattern);
@@ -87,6 +84,14 @@ static inline const struct probe_type *type_of(const struct probed *probed,
                                                const struct probed_object *object)
 {
     return probed->probes->set->types->pdata[object->type];
+}
+
+/* Without its calls, objects would seem to leak. The kernel makes up for those of descriptors. */
+static inline bool rule_is_vital(const struct probe_rule *rule)
+{
+    return rule->type && rule->type->model != MODEL_DESCRIPTOR &&
+           (rule->action == PROBE_TAKE || rule->action == PROBE_RELEASE ||
+            rule->action == PROBE_DESTROY);
 }
 
 static inline bool type_has(const struct probe_type *type, enum probe_action action)

@@ -32,15 +32,12 @@ void plan_refuse(struct probes *probes, size_t number, const char *function, con
     const struct probe_rule *rule = rule_at(probes, number);
     if (rule->action == PROBE_LOADER) {
         run_gap(probes->run, 0,
-                "probes cannot follow libraries that are loaded later: %s "
-                "cannot be hooked, since %s",
+                "probes cannot follow libraries that are loaded later: %s cannot be hooked, "
+                "since %s",
                 function, why);
         return;
     }
-    bool spoils = rule->type && rule->type->model != MODEL_DESCRIPTOR &&
-                  (rule->action == PROBE_TAKE || rule->action == PROBE_RELEASE ||
-                   rule->action == PROBE_DESTROY);
-    if (spoils)
+    if (rule_is_vital(rule))
         probes->types[rule->type->number].is_unsound = true;
     run_gap(probes->run, 0, "%s: %s cannot be hooked, since %s", rule->probe->name, function, why);
 }
@@ -139,12 +136,18 @@ static GArray *find(struct planner *planner, const struct probe *probe, const ch
     return planner->found;
 }
 
+static bool applies_here(const struct planner *planner, const struct probe_rule *rule)
+{
+    if (rule->action == PROBE_LOADER)
+        return planner->can_patch;
+    const GPtrArray *libraries = rule->probe->libraries;
+    return !libraries->len || module_is_among(planner->path, libraries);
+}
+
 static void plan_rule(struct planner *planner, size_t number)
 {
     const struct probe_rule *rule = rule_at(planner->probes, number);
-    if (rule->probe
-            ? rule->probe->libraries->len && !module_is_among(planner->path, rule->probe->libraries)
-            : !planner->can_patch)
+    if (!applies_here(planner, rule))
         return;
     for (unsigned i = 0; i < rule->functions->len; i++) {
         const GArray *found = find(planner, rule->probe, rule->functions->pdata[i]);
@@ -164,7 +167,7 @@ static void plan_helper(struct planner *planner, uint16_t number)
         patch.is_plain =
             planner->can_patch && function_is_plain(functions_code(planner->functions, function));
         g_array_append_val(planner->patches, patch);
-        planner->probes->found_helpers[number] = true;
+        planner->probes->found_helpers |= UINT64_C(1) << number;
         return;
     }
 }

@@ -13,6 +13,7 @@ struct module_request {
 /* Appends struct wire_patch, and records a gap for each function that cannot be hooked. */
 void plan_module(struct probes *probes, struct module_request request, GArray *patches);
 
+/* Records the gap. `why` completes "cannot be hooked, since". */
 void plan_refuse(struct probes *probes, size_t rule, const char *function, const char *why);
 
 #endif

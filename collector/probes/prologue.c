@@ -1,4 +1,7 @@
-/* Decodes with Zydis. Offsets count from the function's start, as do those of the moved code. */
+/*
+ * Decodes functions with Zydis, and moves their first instructions. Offsets count from the
+ * function's start, as do those of the moved code.
+ */
 #include "probes/prologue.h"
 
 #include <Zydis/Decoder.h>

@@ -1,4 +1,4 @@
-/* All of it is one map, from a hash of what is asked to a number. */
+/* Keeps the state of scopes in one map, from a hash of what is asked to a number. */
 #include "probes/scopes.h"
 
 #include "base/map.h"

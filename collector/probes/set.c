@@ -110,7 +110,7 @@ bool probe_set_check(const struct probe_set *set, GError **error)
         const char *what;
         unsigned used, limit;
     } limits[] = {
-        {"types", set->types->len, WIRE_MAX_COUNTERS},
+        {"types", set->types->len, WIRE_MAX_TYPES},
         {"calls", set->rules->len, WIRE_MAX_RULES},
         {"function names", functions, WIRE_MAX_NAMES},
         {"functions that expressions call", set->helpers->len, WIRE_MAX_HELPERS},

@@ -3,6 +3,7 @@
 
 #include "blocks/blocks.h"
 #include "probes/counted.h"
+#include "probes/coverage.h"
 #include "probes/lives.h"
 
 /* Besides those in the heap: one in the library's variable, and one that we may not see. */
@@ -22,7 +23,7 @@ static bool can_be_judged(const struct probed *probed, const struct probed_objec
 
 static void drop_the_doubted(struct probed *probed)
 {
-    probes_check_types(probed->probes);
+    coverage_check_types(probed->probes);
     g_autoptr(GArray) names = g_array_new(false, false, sizeof(uint64_t));
     MAP_EACH (struct probed_object, object, &probed->objects)
         g_array_append_vals(names, &object->name, object->is_live);

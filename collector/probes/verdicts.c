@@ -5,7 +5,7 @@
 #include "probes/verdicts.sql.h"
 #include "store/store.h"
 
-struct herald {
+struct announcement {
     struct probed *probed;
     GHashTable *stored; /* a hash of each row */
 };
@@ -17,73 +17,75 @@ static const char *type_name(const struct probed *probed, const struct survivor 
     return type;
 }
 
-static bool is_new_row(struct herald *herald, const char *type, uint64_t detail)
+static bool is_new_row(struct announcement *announcement, const char *type, uint64_t detail)
 {
-    return g_hash_table_add(herald->stored, (void *)key_of_two((uintptr_t)type, detail));
+    return g_hash_table_add(announcement->stored, (void *)key_of_two((uintptr_t)type, detail));
 }
 
-static void store_stack(struct herald *herald, const struct survivor *leak, stack_id stack)
+static void store_stack(struct announcement *announcement, const struct survivor *leak,
+                        stack_id stack)
 {
-    const struct process *process = herald->probed->process;
-    const char *type = type_name(herald->probed, leak);
-    if (is_new_row(herald, type, stack))
+    const struct process *process = announcement->probed->process;
+    const char *type = type_name(announcement->probed, leak);
+    if (is_new_row(announcement, type, stack))
         store_write(process->run->record, SQL_insert_survivor, "usu", process->id, type,
                     stacks_keep(process->run->stacks, stack));
 }
 
-static void store_pin(struct herald *herald, const struct survivor *leak,
+static void store_pin(struct announcement *announcement, const struct survivor *leak,
                       const struct survivor *pinned)
 {
-    const struct process *process = herald->probed->process;
-    const char *type = type_name(herald->probed, leak), *other = type_name(herald->probed, pinned);
-    if (is_new_row(herald, type, (uintptr_t)other))
+    const struct process *process = announcement->probed->process;
+    const char *type = type_name(announcement->probed, leak),
+               *other = type_name(announcement->probed, pinned);
+    if (is_new_row(announcement, type, (uintptr_t)other))
         store_write(process->run->record, SQL_insert_pin, "uss", process->id, type, other);
 }
 
 /* A leaked object is as large as the heap that it keeps, unless the probe gives its size. */
-static void account_for_heap(struct herald *herald, const struct survivor *survivor)
+static void account_for_heap(struct announcement *announcement, const struct survivor *survivor)
 {
     uint64_t bytes = 0;
     for (unsigned i = 0; survivor->blocks && i < survivor->blocks->len; i++) {
         const struct range *block = survivor->blocks->pdata[i];
         bytes += block->high - block->low;
-        store_stack(herald, survivor->leak, (stack_id)block->value);
+        store_stack(announcement, survivor->leak, (stack_id)block->value);
     }
     if (bytes && !survivor->object->has_size)
-        LIVES_SEND(herald->probed, NULL, WIRE_UPDATE, 0, NULL, survivor->object->name, bytes);
+        LIVES_SEND(announcement->probed, NULL, WIRE_UPDATE, 0, NULL, survivor->object->name, bytes);
 }
 
-static void hand_over(struct herald *herald, struct survivor *survivor,
+static void hand_over(struct announcement *announcement, struct survivor *survivor,
                       const struct survivor *holder)
 {
     const struct probed_object *object = survivor->object;
     survivor->handed_over++;
     if (!object->has_holders)
-        LIVES_SEND(herald->probed, NULL, WIRE_MOVE, object->born, NULL, object->name, 0,
+        LIVES_SEND(announcement->probed, NULL, WIRE_MOVE, object->born, NULL, object->name, 0,
                    holder->object->name);
     if (!holder->leak->is_kept)
-        store_pin(herald, holder->leak, survivor);
+        store_pin(announcement, holder->leak, survivor);
 }
 
 /* Leaves without a holder only the references that nothing accounts for. */
-static void name_holders(struct herald *herald, struct survivor *survivor)
+static void name_holders(struct announcement *announcement, struct survivor *survivor)
 {
     const struct probed_object *object = survivor->object;
     if (survivor->has_pile && !survivor->holder && object->references > 1)
-        LIVES_SEND(herald->probed, NULL, WIRE_UNREF, object->born, NULL, object->name);
+        LIVES_SEND(announcement->probed, NULL, WIRE_UNREF, object->born, NULL, object->name);
     /* All but one may be held by what the leak itself pins, as by a pipeline's unread messages. */
     bool is_circled = survivor->leak == survivor && !survivor->is_kept && !survivor->has_pile &&
                       !object->has_holders && object->references <= survivor->pointers;
     for (uint32_t i = (uint32_t)MAX(object->user_surplus, 1); is_circled && i < object->references;
          i++)
-        LIVES_SEND(herald->probed, NULL, WIRE_UNREF, 0, NULL, object->name);
+        LIVES_SEND(announcement->probed, NULL, WIRE_UNREF, 0, NULL, object->name);
     while (survivor->holder && survivor->handed_over < object->references)
-        hand_over(herald, survivor, survivor->holder);
+        hand_over(announcement, survivor, survivor->holder);
     for (unsigned i = 0; survivor->targets && i < survivor->targets->len; i++) {
         struct survivor *target = survivor->targets->pdata[i];
         if (target->is_kept && !survivor->leak->is_kept &&
             target->handed_over + 1 < target->object->references)
-            hand_over(herald, target, survivor);
+            hand_over(announcement, target, survivor);
     }
 }
 
@@ -91,7 +93,7 @@ void survivors_announce(struct survivors *survivors)
 {
     struct probed *probed = survivors->probed;
     g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
-    struct herald herald = {probed, stored};
+    struct announcement announcement = {probed, stored};
     unsigned kept = 0;
     for (unsigned i = 0; i < survivors->all->len; i++) {
         struct survivor *survivor = survivor_at(survivors, i);
@@ -99,10 +101,10 @@ void survivors_announce(struct survivors *survivors)
         if (survivor->is_kept)
             LIVES_SEND(probed, NULL, WIRE_KEEP, 0, NULL, survivor->object->name);
         if (survivor->block.low || type_of(probed, survivor->object)->model != MODEL_COUNTED)
-            store_stack(&herald, survivor, 0);
+            store_stack(&announcement, survivor, 0);
         if (!survivor->leak->is_kept)
-            account_for_heap(&herald, survivor);
-        name_holders(&herald, survivor);
+            account_for_heap(&announcement, survivor);
+        name_holders(&announcement, survivor);
     }
     if (kept)
         run_note(probed->probes->run, probed->process->id,

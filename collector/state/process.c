@@ -154,6 +154,8 @@ static void note_gap(struct process *process, const struct event *event)
         [WIRE_GAP_HOOK_REFUSED] = "some heap calls were not seen: they could not be hooked",
         [WIRE_GAP_BULK_FREE] = "some frees were not seen: the allocator dropped a whole heap",
         [WIRE_GAP_NAMESPACE] = "the heap of libraries that were loaded by dlmopen was not seen",
+        [WIRE_GAP_NEWER_LIBRARY] =
+            "some annotations were not seen: the program's libtrack is newer than this track",
     };
     uint64_t gap = event->argument[0];
     const char *reason = gap < G_N_ELEMENTS(reasons) ? reasons[gap] : NULL;

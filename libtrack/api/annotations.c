@@ -10,11 +10,8 @@ bool(track_enabled)(void)
 
 const void *(track_id)(const char *type, uint64_t number)
 {
-    /* No user address has these bits, not even one that carries an aarch64 tag. */
-    const uint64_t not_an_address = UINT64_C(1) << 63 | UINT64_C(1) << 55;
-    return (
-        const void *)(uintptr_t)(hash_number(hash_text(type ? type : "") ^ hash_number(number)) |
-                                 not_an_address);
+    uint64_t hash = hash_number(hash_text(type ? type : "") ^ hash_number(number));
+    return (const void *)(uintptr_t)(hash | WIRE_NOT_AN_ADDRESS);
 }
 
 void(track_frame)(void)

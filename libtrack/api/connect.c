@@ -6,11 +6,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { NO, MAYBE, YES };
+enum { NO = 0, MAYBE = 1, YES = 2 };
 
 /*
  * Starts as MAYBE, so that an annotation that runs before any constructor still looks. Copies of
- * the library in one process may share it.
+ * the library in one process may share it, whatever their releases, so its values are fixed.
  */
 int track_may_record_ = MAYBE;
 

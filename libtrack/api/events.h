@@ -1,5 +1,7 @@
-/* How the linked library sends events to the recorder, if the process has one. Names that its files
- * share begin with trk_, since libtrack.a puts them beside the program's. */
+/*
+ * How the linked library sends events to the recorder, if the process has one. Names that its files
+ * share begin with trk_, since libtrack.a puts them beside those of the program.
+ */
 #ifndef API_EVENTS_H
 #define API_EVENTS_H
 

@@ -7,8 +7,6 @@
 #include <link.h>
 #include <string.h>
 
-#define RECORDER_FILE "libtrack-recorder.so"
-
 static int has_interpreter(struct dl_phdr_info *program, size_t size, void *answer)
 {
     (void)size;
@@ -111,7 +109,7 @@ static int note_recorder(struct dl_phdr_info *module, size_t size, void *path)
 {
     (void)size;
     *(const char **)path = module->dlpi_name;
-    return strcmp(basename(module->dlpi_name), RECORDER_FILE) == 0;
+    return strcmp(basename(module->dlpi_name), WIRE_RECORDER_FILE) == 0;
 }
 
 wire_recorder_entry *trk_find_recorder(void)

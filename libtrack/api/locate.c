@@ -7,6 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The build says where the command is installed. */
+#ifndef TRACK_COMMAND_PATH
+#define TRACK_COMMAND_PATH ""
+#endif
+
 static bool find_beside_library(char path[PATH_MAX])
 {
     static const char library_name[] = "libtrack.so";
@@ -27,9 +32,5 @@ const char *trk_locate_command(char buffer[PATH_MAX])
         return chosen;
     if (find_beside_library(buffer))
         return buffer;
-#ifdef TRACK_COMMAND_PATH
-    if (access(TRACK_COMMAND_PATH, X_OK) == 0)
-        return TRACK_COMMAND_PATH;
-#endif
-    return "track";
+    return access(TRACK_COMMAND_PATH, X_OK) == 0 ? TRACK_COMMAND_PATH : "track";
 }

@@ -36,7 +36,10 @@ static int spawn(const char *command, const char *output, int answer_fd, pid_t *
     return error;
 }
 
-/* Stops after two lines, since the detached collector may keep the pipe open. */
+/*
+ * The answer is the recorder's path and the collector's address, a line each. Reading stops there,
+ * since the detached collector may keep the pipe open.
+ */
 static bool read_answer(int fd, struct collector *collector)
 {
     char *text = collector->text, *first_end = NULL, *second_end = NULL;

@@ -5,7 +5,9 @@
  * annotation costs one branch. With -DTRACK_DISABLE annotations are type-checked, evaluate nothing
  * and need no library.
  *
- * Most calls are macros over exported functions of the same name (see the end of this file).
+ * Most calls are macros over exported functions of the same name (see the end of this file). Names
+ * that end in an underscore or begin with track_inline_ are not for direct use. Later releases may
+ * add constants to an enum, and fields to the end of a struct that begins with its size.
  */
 #ifndef TRACK_H
 #define TRACK_H
@@ -32,8 +34,9 @@ extern "C" {
 
 /* ---- Annotations ----
  *
- * A `const void *` is only a name and is never read. Strings are copied. Annotations keep errno
- * and are safe on any thread, in constructors, in signal handlers and after fork.
+ * A `const void *` is only a name and is never read. Strings are copied, and nothing changes its
+ * owner. Annotations keep errno and are safe on any thread, in constructors, in signal handlers and
+ * after fork.
  */
 
 /* Is anything being recorded? */
@@ -58,7 +61,10 @@ TRACK_API_ void track_update(const void *object, const char *key, size_t bytes) 
 TRACK_API_ void track_destroy(const void *object) TRACK_NAMES_1_;
 /* The object lives for ever on purpose; growth is still reported. */
 TRACK_API_ void track_keep(const void *object) TRACK_NAMES_1_;
-/* A name for what has no address: stable, never NULL and never a real address. */
+/*
+ * A name for what has no address: stable, never NULL and never a real address. TRACK_DISABLE makes
+ * all of them one, which track_bind refuses: name an owner with (track_id)(type, number).
+ */
 TRACK_API_ const void *track_id(const char *type, uint64_t number) __attribute__((__pure__));
 
 /* On whose behalf an object was made. It takes no reference. */
@@ -94,7 +100,8 @@ typedef enum {
     TRACK_STATE_PROCESSING = 3,
     TRACK_STATE_READY = 4,
     TRACK_STATE_FAILED = 5,
-    TRACK_STATE_IDLE = 6 /* in memory with no references, awaiting its unload */
+    TRACK_STATE_IDLE = 6, /* in memory with no references, awaiting its unload */
+    TRACK_STATE_32_BITS_ = 0x7fffffff
 } track_state;
 
 /* For a program with its own resource manager. An object that never notes a state is ready. */
@@ -113,8 +120,9 @@ TRACK_API_ void track_note_dependency(const void *object, const void *needed) TR
 /* ---- Allocator hooks ----
  *
  * The C library's functions, for libraries that accept an allocator. Their blocks are recorded
- * once, also where the rest of the heap cannot be seen. track_realloc to zero bytes frees. With
- * TRACK_DISABLE they need no library.
+ * once, also where the rest of the heap cannot be seen. The caller owns a block until track_free,
+ * or track_realloc to zero bytes. They are as safe as malloc: on any thread and after fork, but not
+ * in a signal handler. With TRACK_DISABLE they need no library.
  */
 
 #ifndef TRACK_DISABLE
@@ -164,8 +172,12 @@ static __inline void track_free(void *block)
  * anything is recorded, and TRACK_DISABLE leaves it in.
  *
  * Every call is safe on any thread, from any callback and after fork, but not in a signal handler.
- * No lock is held while a callback runs; a callback must return, not throw or jump. Any handle may
- * be passed to any call: a bad one gives an error and touches no freed memory.
+ * No lock is held while a callback runs; a callback must return, not throw or jump. A forked child
+ * has its own copy of every table and handle, and must itself end the loads that were under way.
+ *
+ * Strings are copied. A handle that is passed in stays the caller's unless the call releases or
+ * consumes it. Any handle may be passed: a bad one gives an error and touches no freed memory. A
+ * table must not be used after track_table_free has returned.
  */
 
 typedef struct track_table track_table;
@@ -180,7 +192,6 @@ typedef struct {
     uint64_t bits;
 } track_weak;
 
-/* Later releases may add more. */
 typedef enum {
     TRACK_OK = 0,
     TRACK_INVALID_ARGUMENT = 1,
@@ -194,10 +205,11 @@ typedef enum {
     TRACK_LOAD_FAILED = 9,
     TRACK_CIRCULAR = 10, /* the resource would wait for itself */
     TRACK_TIMED_OUT = 11,
-    TRACK_UNSUPPORTED = 12 /* the descriptor sets a field of a later release */
+    TRACK_UNSUPPORTED = 12, /* the descriptor sets a field of a later release */
+    TRACK_STATUS_32_BITS_ = 0x7fffffff
 } track_status;
 
-/* A constant sentence for people. */
+/* A constant sentence for people, which may differ between releases. */
 TRACK_API_ const char *track_status_text(track_status status);
 /* Why this thread last got no handle or no table. Success does not clear it. */
 TRACK_API_ track_status track_last_error(void);
@@ -208,7 +220,8 @@ typedef struct {
     const char *type;
     /*
      * Starts a load. It ends, now or later and on any thread, when track_publish or track_fail
-     * consumes `loading`; `key` lasts until then. Without it, only adopted resources are found.
+     * consumes `loading`; `key` lasts until then, even past the table. Without it, only adopted
+     * resources are found.
      */
     void (*load)(track_handle loading, const char *key, void *user);
     /* Called once for all published or adopted data, by collect, drain or track_table_free. */
@@ -221,7 +234,7 @@ typedef struct {
     void (*still_held)(const char *key, size_t references, void *user);
 } track_table_desc;
 
-/* Copies the descriptor and its type. Gives NULL on failure. */
+/* Copies the descriptor. Gives a table for the caller to free, or NULL. */
 TRACK_API_ track_table *track_table_new(const track_table_desc *desc);
 /* Unloads everything. Handles that are still held give no more data, and must still be released. */
 TRACK_API_ void track_table_free(track_table *table);
@@ -234,10 +247,10 @@ TRACK_API_ size_t track_table_collect(track_table *table, size_t byte_budget);
 /* Unloads everything idle now, and gives the bytes unloaded. */
 TRACK_API_ size_t track_table_drain(track_table *table);
 /* The key's resource, now or once it is loaded, stays with no references. Pins do not nest. */
-TRACK_API_ track_status track_pin(track_table *table, const char *key);
-TRACK_API_ track_status track_unpin(track_table *table, const char *key);
+TRACK_API_ track_status track_table_pin(track_table *table, const char *key);
+TRACK_API_ track_status track_table_unpin(track_table *table, const char *key);
 
-/* These give a new handle, or none and set track_last_error. */
+/* These give a new handle for the caller to release, or none and set track_last_error. */
 
 /* Finds the key's resource or starts its load. Simultaneous requests share one load. */
 TRACK_API_ track_handle track_acquire(track_table *table, const char *key);
@@ -254,14 +267,17 @@ TRACK_API_ track_handle track_copy(track_handle handle);
 /* Succeeds until the resource is unloaded, and revives an idle one. */
 TRACK_API_ track_handle track_upgrade(track_weak weak);
 
-/* The handle stays held. */
+/* The handle stays held. Gives none, and sets track_last_error, for a bad one. */
 TRACK_API_ track_weak track_downgrade(track_handle handle);
-/* Releasing no handle does nothing. */
+/* Releasing no handle does nothing. Releasing a loader's handle fails its load. */
 TRACK_API_ track_status track_release(track_handle handle);
 /* Whether the handle has yet to be released. The one call for which a bad handle is no mistake. */
 TRACK_API_ bool track_is_held(track_handle handle);
 
-/* The data, or NULL unless ready. Asking while it loads is recorded as a stale use. Lock-free. */
+/*
+ * The data, which lasts while the handle is held and its table lives; NULL unless ready. Asking
+ * while it loads is recorded as a stale use. Lock-free.
+ */
 TRACK_API_ void *track_get(track_handle handle);
 /* TRACK_STATE_UNLOADED for a bad handle. Lock-free. */
 TRACK_API_ track_state track_poll(track_handle handle);
@@ -293,13 +309,14 @@ TRACK_API_ track_status track_set_stage(track_handle loading, track_state stage)
 TRACK_API_ track_status track_depend(track_handle handle, track_handle needed);
 /* The resource's name for annotations. On a loader thread, pass it to track_parent_push. */
 TRACK_API_ const void *track_object(track_handle handle);
+/* The resource's sizes, for reports and track_table_collect. Any of its handles will do. */
 TRACK_API_ track_status track_set_bytes(track_handle handle, size_t bytes);
 TRACK_API_ track_status track_set_gpu_bytes(track_handle handle, size_t bytes);
 
-/* The strings last while the handle is held and its table lives. */
+/* The strings last while the handle is held. */
 typedef struct {
-    size_t size; /* set it to sizeof(track_info) */
-    const char *key;
+    size_t size;         /* set it to sizeof(track_info) */
+    const char *key;     /* NULL if it was adopted without one */
     const char *failure; /* NULL unless the load has failed */
     size_t bytes;
     size_t gpu_bytes;
@@ -319,13 +336,14 @@ typedef struct {
     size_t gpu_bytes;
 } track_table_info;
 
+/* These fill in as much as `info->size` has room for. */
 TRACK_API_ track_status track_inspect(track_handle handle, track_info *info);
 /* Visits every resource of the table. */
 TRACK_API_ track_status track_table_inspect(track_table *table, track_table_info *info);
 
 /* Owners, such as entities. An owner is a name like any holder, and spans all tables. */
 
-/* Replaces the handle's owner; NULL leaves it with none. */
+/* Replaces the handle's owner; NULL leaves it with none. It can still be released by itself. */
 TRACK_API_ track_status track_bind(track_handle handle, const void *owner) TRACK_NAME_(2);
 /* Releases every handle that is bound to the owner, and says how many. */
 TRACK_API_ size_t track_release_owner(const void *owner) TRACK_NAMES_1_;
@@ -333,6 +351,7 @@ TRACK_API_ size_t track_release_owner(const void *owner) TRACK_NAMES_1_;
 typedef void track_destroy_fn(void *owner, void *user);
 /* Marks the owner for track_run_deferred. Asking again is harmless. `destroy` may be NULL. */
 TRACK_API_ track_status track_defer_destroy(void *owner, track_destroy_fn *destroy, void *user);
+/* Whether the owner is marked, or this thread is running its `destroy`. */
 TRACK_API_ bool track_is_deferred(const void *owner) TRACK_NAMES_1_;
 /*
  * Call it at the frame's end. For each marked owner in turn, also those marked meanwhile, releases
@@ -344,6 +363,9 @@ TRACK_API_ size_t track_run_deferred(void);
 
 /* Zero once the library knows that nothing is recorded. */
 TRACK_API_ int track_may_record_;
+
+/* What track_id gives under TRACK_DISABLE. */
+#define TRACK_NO_ID_ (UINT64_C(1) << 63)
 
 #define TRACK_INLINE_ \
     extern __inline __attribute__((__gnu_inline__, __always_inline__, __artificial__))
@@ -433,8 +455,9 @@ TRACK_DEFINE_VOID_CALL_(table_free, (table), track_table *table, int line)
 TRACK_DEFINE_CALL_(size_t, table_collect, , (table, byte_budget),
                    track_table *table, size_t byte_budget, int line)
 TRACK_DEFINE_CALL_(size_t, table_drain, , (table), track_table *table, int line)
-TRACK_DEFINE_CALL_(track_status, pin, , (table, key), track_table *table, const char *key, int line)
-TRACK_DEFINE_CALL_(track_status, unpin, , (table, key),
+TRACK_DEFINE_CALL_(track_status, table_pin, , (table, key),
+                   track_table *table, const char *key, int line)
+TRACK_DEFINE_CALL_(track_status, table_unpin, , (table, key),
                    track_table *table, const char *key, int line)
 TRACK_DEFINE_CALL_(track_handle, acquire, , (table, key),
                    track_table *table, const char *key, int line)
@@ -493,13 +516,31 @@ TRACK_INLINE_ bool track_inline_disabled(void)
 
 TRACK_INLINE_ const void *track_inline_no_id(bool unused __attribute__((__unused__)))
 {
-    return "";
+    return (const void *)(uintptr_t)TRACK_NO_ID_;
 }
 #define TRACK_NOTE_(...) TRACK_VOID_(0 ? __VA_ARGS__ : (void)0)
 #define track_enabled() track_inline_disabled()
 #define track_id(...) track_inline_no_id(0 && track_id(__VA_ARGS__))
 #else
 #define TRACK_NOTE_(...) __VA_ARGS__
+#endif
+
+/* Where the optimizer can see it, a disabled track_id that is used as an owner draws a warning. */
+#if defined(TRACK_DISABLE) && (!defined(__clang__) || __clang_major__ >= 14)
+extern track_status track_no_id_is_bound_(void) __asm__("track_last_error")
+    __attribute__((__warning__("with TRACK_DISABLE, name an owner with (track_id)(type, number)")));
+
+TRACK_INLINE_ TRACK_NAME_(2) track_status
+    track_inline_checked_bind(track_handle handle, const void *owner, int line)
+{
+    bool is_no_id = (uintptr_t)owner == TRACK_NO_ID_;
+    if (__builtin_constant_p(is_no_id) && is_no_id)
+        track_no_id_is_bound_();
+    return track_inline_bind(handle, owner, line);
+}
+#define TRACK_BIND_ track_inline_checked_bind
+#else
+#define TRACK_BIND_ track_inline_bind
 #endif
 
 /*
@@ -557,8 +598,8 @@ TRACK_INLINE_ const void *track_inline_no_id(bool unused __attribute__((__unused
 #define track_table_free(...) track_inline_table_free(__VA_ARGS__, __LINE__)
 #define track_table_collect(...) track_inline_table_collect(__VA_ARGS__, __LINE__)
 #define track_table_drain(...) track_inline_table_drain(__VA_ARGS__, __LINE__)
-#define track_pin(...) track_inline_pin(__VA_ARGS__, __LINE__)
-#define track_unpin(...) track_inline_unpin(__VA_ARGS__, __LINE__)
+#define track_table_pin(...) track_inline_table_pin(__VA_ARGS__, __LINE__)
+#define track_table_unpin(...) track_inline_table_unpin(__VA_ARGS__, __LINE__)
 #define track_acquire(...) track_inline_acquire(__VA_ARGS__, __LINE__)
 #define track_prefetch(...) track_inline_prefetch(__VA_ARGS__, __LINE__)
 #define track_adopt(...) track_inline_adopt(__VA_ARGS__, __LINE__)
@@ -580,7 +621,7 @@ TRACK_INLINE_ const void *track_inline_no_id(bool unused __attribute__((__unused
 #define track_set_bytes(...) track_inline_set_bytes(__VA_ARGS__, __LINE__)
 #define track_set_gpu_bytes(...) track_inline_set_gpu_bytes(__VA_ARGS__, __LINE__)
 #define track_inspect(...) track_inline_inspect(__VA_ARGS__, __LINE__)
-#define track_bind(...) track_inline_bind(__VA_ARGS__, __LINE__)
+#define track_bind(...) TRACK_BIND_(__VA_ARGS__, __LINE__)
 #define track_release_owner(...) track_inline_release_owner(__VA_ARGS__, __LINE__)
 #define track_run_deferred() track_inline_run_deferred(__LINE__)
 

@@ -1,4 +1,10 @@
-/* libtrack for C++11: handles that release themselves, scopes, and exact intrusive pointers. */
+/*
+ * libtrack for C++11: handles that release themselves, scopes, and exact intrusive pointers.
+ *
+ * Nothing here throws, and each call is as safe on threads, in signal handlers and after fork as
+ * the one in track.h that it makes. As with std::shared_ptr, threads may use their own copies of a
+ * handle freely, but must not change one that another thread is using.
+ */
 #ifndef TRACK_HPP
 #define TRACK_HPP
 
@@ -172,7 +178,7 @@ struct intrusive {
     }
 };
 
-/* The paired annotations, each from its construction to the end of its block. */
+/* The paired annotations, each from its construction to the end of its block, on one thread. */
 
 struct scope_ {
     scope_() = default;

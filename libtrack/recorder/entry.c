@@ -4,8 +4,19 @@
 
 EXPORTED wire_recorder_entry track_recorder_v1;
 
+static __attribute__((cold)) void report_newer_library(void)
+{
+    static _Atomic uint32_t reported_process = UINT32_MAX;
+    if (session_ready() && atomic_exchange(&reported_process, session.process) != session.process)
+        send_text(WIRE_GAP, WIRE_GAP_NEWER_LIBRARY, NULL);
+}
+
 static void send_for_library(enum wire_kind kind, const struct wire_call *call, const void *frame)
 {
+    if (UNLIKELY(kind >= (unsigned)WIRE_KIND_LIMIT || !wire_shapes[kind].known)) {
+        report_newer_library();
+        return;
+    }
     /* Sampling has to know about every heap block, whoever reports it. */
     if (kind >= WIRE_ALLOC && kind <= WIRE_REALLOC_END && arena.settings.heap_sample_bytes)
         sampling_send_block(kind, call->argument[0], call->argument[1], frame);

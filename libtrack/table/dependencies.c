@@ -1,39 +1,7 @@
-/* Resources that need others. The graph never has a cycle: the edge that would close one is
- * refused. */
-#include "table/model.h"
+/* Resources that need others. A dependency that would close a cycle is refused. */
+#include "table/search.h"
 
 #include <stdlib.h>
-
-struct search trk_search_from(struct resource *start)
-{
-    static uint64_t searches;
-    struct search search = {.number = ++searches};
-    trk_search_add(&search, start);
-    return search;
-}
-
-void trk_search_add(struct search *search, struct resource *resource)
-{
-    if (!resource || resource->last_search == search->number)
-        return;
-    resource->last_search = search->number;
-    resource->next_to_visit = search->pending;
-    search->pending = resource;
-}
-
-void trk_search_add_needs(struct search *search, struct resource *resource)
-{
-    LIST_EACH (at, &resource->needs)
-        trk_search_add(search, ITEM_OF(at, struct dependency, in_needs)->needed);
-}
-
-struct resource *trk_search_next(struct search *search)
-{
-    struct resource *resource = search->pending;
-    if (resource)
-        search->pending = resource->next_to_visit;
-    return resource;
-}
 
 static bool would_close_cycle(struct resource *resource, struct resource *needed)
 {
@@ -46,6 +14,13 @@ static bool would_close_cycle(struct resource *resource, struct resource *needed
         trk_search_add_needs(&search, next);
     }
     return false;
+}
+
+/* For a resource that is ready already, a dependency says nothing about the order of loads. */
+static void tell_order(const struct resource *resource, const struct resource *needed)
+{
+    if (resource->anchor->state != TRACK_STATE_READY)
+        TELL(DEPEND, .argument = {NAME(resource->anchor), NAME(needed->anchor)});
 }
 
 static track_status add_dependency(struct resource *resource, struct resource *needed,
@@ -63,7 +38,7 @@ static track_status add_dependency(struct resource *resource, struct resource *n
     list_append(&resource->needs, &dependency->in_needs);
     list_append(&needed->needed_by, &dependency->in_needed_by);
     resource->unready_needs += is_loading(needed->anchor->state);
-    TELL(DEPEND, .argument = {NAME(resource->anchor), NAME(needed->anchor)});
+    tell_order(resource, needed);
     return TRACK_OK;
 }
 
@@ -74,7 +49,7 @@ static track_status depend(struct resource *resource, struct resource *needed, t
         return TRACK_CIRCULAR;
     }
     if (needed->anchor->state == TRACK_STATE_FAILED) {
-        TELL(DEPEND, .argument = {NAME(resource->anchor), NAME(needed->anchor)});
+        tell_order(resource, needed);
         trk_load_fail(resource, "its dependency failed", needed);
         return TRACK_LOAD_FAILED;
     }

@@ -1,4 +1,5 @@
 /* The calls on a handle that must be fast: copy, release, get and poll. */
+#include "table/sanitizer.h"
 #include "table/slots.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

@@ -82,11 +82,9 @@ static track_status consume(track_handle loading, track_status status)
 static void publish(struct resource *resource, void *data, size_t bytes)
 {
     struct anchor *anchor = resource->anchor;
-    resource->has_data = true;
     resource->bytes = bytes;
-    STORE(anchor->data, data);
     TELL(UPDATE, .argument = {NAME(anchor), bytes});
-    TELL(DATA, .argument = {NAME(anchor), NAME(data)});
+    trk_resource_set_data(resource, data);
     if (!is_loading(anchor->state))
         return;
     if (resource->unready_needs == 0)

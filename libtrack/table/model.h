@@ -26,8 +26,8 @@ struct slot {
 };
 
 /*
- * The part of a resource that lasts as long as any handle, even past its table. Its address is
- * the resource's name in the record, and its cell is open while weak handles can be upgraded.
+ * The part of a resource that is read without the tables' lock. Its address is the resource's name
+ * in the record, and its cell is open while weak handles can be upgraded.
  */
 struct anchor {
     struct cell cell;
@@ -36,15 +36,17 @@ struct anchor {
     struct cell *spare_slots;
     uint64_t loading; /* the handle that ends the load, or zero */
     void *data;
-    struct resource *resource; /* NULL once the table has been freed */
+    struct resource *resource;
     uint8_t state;
     bool is_capped;      /* the table counts handles, so they need its lock */
     bool is_use_awaited; /* the next track_get is worth an event */
 };
 
+/* It lasts as long as any handle, even past its table. */
 struct resource {
     struct anchor *anchor;
-    track_table *table;
+    track_table *table; /* NULL once that has been freed */
+    void *data;         /* as in the anchor, where LeakSanitizer does not look */
     struct entry entry;
     struct link in_table;
     struct link in_queue; /* the table's idle or discarded ones, or a list of pending work */
@@ -62,7 +64,7 @@ struct resource {
     bool is_indexed; /* a request for its key finds it */
     bool is_pinned;
     bool has_data;
-    bool is_discarded; /* it has ended in the record, and only its unload is left */
+    bool is_discarded; /* it gives no more data, and at most its unload is left */
     char key[];
 };
 
@@ -113,20 +115,22 @@ struct resource *trk_resource_of(track_handle handle);
 
 /* resources.c */
 
-/* A resource with room for `handles` first references, which cannot then fail; or NULL with the
- * last error set. */
+/* With room for `handles` first references, which cannot then fail. NULL sets the last error. */
 struct resource *trk_resource_new(track_table *table, const char *key, track_state state,
                                   size_t bytes, unsigned handles);
 struct resource *trk_resource_find(track_table *table, const char *key);
 void trk_resource_set_state(struct resource *resource, track_state state);
+void trk_resource_set_data(struct resource *resource, void *data);
 /* Makes an idle resource ready again. */
 void trk_resource_revive(struct resource *resource);
 /* Takes a reference, which revives an idle resource. */
 track_handle trk_resource_request(struct resource *resource);
 /* If nothing refers to the resource, makes it idle or discards it. It may be freed. */
 void trk_resource_rest(struct resource *resource);
-/* Ends a resource in the record, calls the table's unload function and frees the resource. */
+/* Ends a resource in the record, calls the table's unload function and takes it off the table. */
 void trk_resource_unload(struct resource *resource);
+/* For one that has neither a table nor a handle left. */
+void trk_resource_free(struct resource *resource);
 
 /* loads.c */
 
@@ -141,16 +145,6 @@ void trk_load_abandon(struct resource *resource);
 void trk_dependencies_drop(struct resource *resource);
 /* Those that need the resource forget it, but keep their handles. If still loading, they fail. */
 void trk_dependents_detach(struct resource *resource);
-
-/* A walk over resources that visits each once. */
-struct search {
-    uint64_t number;
-    struct resource *pending;
-};
-struct search trk_search_from(struct resource *start);
-void trk_search_add(struct search *search, struct resource *resource);
-void trk_search_add_needs(struct search *search, struct resource *resource);
-struct resource *trk_search_next(struct search *search);
 
 /* callbacks.c */
 

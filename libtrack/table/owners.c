@@ -72,6 +72,9 @@ static track_status rebind(struct slot *slot, track_handle handle, const void *o
 
 track_status(track_bind)(track_handle handle, const void *owner)
 {
+    /* Owners that all had this name would release each other's handles. */
+    if (NAME(owner) == TRACK_NO_ID_)
+        return TRACK_INVALID_ARGUMENT;
     LOCK_TABLES(CALLER);
     track_status status = TRACK_STALE_HANDLE;
     struct slot *slot = slot_of(handle);

@@ -67,7 +67,7 @@ void trk_pins_drop(track_table *table)
         remove_pin(table, ITEM_OF(next, struct pin, link));
 }
 
-track_status(track_pin)(track_table *table, const char *key)
+track_status(track_table_pin)(track_table *table, const char *key)
 {
     if (!table || !key)
         return TRACK_INVALID_ARGUMENT;
@@ -84,7 +84,7 @@ track_status(track_pin)(track_table *table, const char *key)
     return TRACK_OK;
 }
 
-track_status(track_unpin)(track_table *table, const char *key)
+track_status(track_table_unpin)(track_table *table, const char *key)
 {
     if (!table || !key)
         return TRACK_INVALID_ARGUMENT;

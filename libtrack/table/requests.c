@@ -10,7 +10,7 @@ static void set_priority(struct resource *resource, unsigned priority)
     TELL(PREFETCH, .argument = {NAME(resource->anchor), priority});
 }
 
-static void call_load(struct resource *resource, track_handle loading, const char *key)
+static void call_load(struct resource *resource, track_handle loading)
 {
     struct anchor *anchor = resource->anchor;
     uint64_t identity = anchor->cell.bits;
@@ -19,9 +19,9 @@ static void call_load(struct resource *resource, track_handle loading, const cha
     resource->is_in_load = true;
 
     TELL(PARENT_PUSH, .argument = {NAME(anchor)});
-    UNLOCKED(desc.load(loading, key, desc.user));
+    UNLOCKED(desc.load(loading, resource->key, desc.user));
     TELL(PARENT_POP, .argument = {0});
-    if (anchor->cell.bits == identity)
+    if (anchor->cell.bits == identity) /* otherwise the resource is gone */
         anchor->resource->is_in_load = false;
 }
 
@@ -38,7 +38,7 @@ static track_handle start_load(track_table *table, const char *key, unsigned pri
     track_handle handle = trk_handle_open(anchor, (track_handle){0}, NULL);
     track_handle loading = trk_handle_open(anchor, handle, NULL);
     STORE(anchor->loading, loading.bits);
-    call_load(resource, loading, resource->key);
+    call_load(resource, loading);
     return handle;
 }
 
@@ -80,9 +80,7 @@ track_handle(track_adopt)(track_table *table, const char *key, void *data, size_
     struct resource *resource = trk_resource_new(table, key, TRACK_STATE_READY, bytes, 1);
     if (!resource)
         return (track_handle){0};
-    resource->has_data = true;
-    STORE(resource->anchor->data, data);
-    TELL(DATA, .argument = {NAME(resource->anchor), NAME(data)});
+    trk_resource_set_data(resource, data);
     return trk_resource_request(resource);
 }
 

@@ -1,8 +1,12 @@
 /* The life of a resource: made, found, idle, revived, discarded and unloaded. */
+#include "table/sanitizer.h"
 #include "table/slots.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Those that have outlived their table. The list keeps them reachable for leak scans. */
+static struct link orphans = LIST_EMPTY_AT(orphans);
 
 static bool has_room(const track_table *table, unsigned handles)
 {
@@ -91,6 +95,14 @@ void trk_resource_set_state(struct resource *resource, track_state state)
     STORE(anchor->state, state);
 }
 
+void trk_resource_set_data(struct resource *resource, void *data)
+{
+    resource->has_data = true;
+    resource->data = data;
+    STORE(resource->anchor->data, data);
+    TELL(DATA, .argument = {NAME(resource->anchor), NAME(data)});
+}
+
 void trk_resource_revive(struct resource *resource)
 {
     if (resource->anchor->state != TRACK_STATE_IDLE)
@@ -108,30 +120,43 @@ track_handle trk_resource_request(struct resource *resource)
     return handle;
 }
 
-static void discard(struct resource *resource)
+/* Cuts the data off from requests and handles. One that awaits its unload stays in the record. */
+static void discard(struct resource *resource, bool awaits_unload)
 {
-    if (resource->is_discarded)
-        return;
+    struct anchor *anchor = resource->anchor;
     resource->is_discarded = true;
     unindex(resource);
-    TELL(DESTROY, .argument = {NAME(resource->anchor)});
-    cell_close(&resource->anchor->cell);
-    STORE(resource->anchor->state, TRACK_STATE_UNLOADED);
+    if (awaits_unload)
+        TELL(DISCARD, .argument = {NAME(anchor)});
+    else
+        TELL(DESTROY, .argument = {NAME(anchor)});
+    cell_close(&anchor->cell);
+    STORE(anchor->state, TRACK_STATE_UNLOADED);
+    STORE(anchor->data, NULL); /* or it would hide from a leak scan what `unload` fails to free */
     link_remove(&resource->in_queue);
 }
 
-/* Handles that are still held keep the anchor, which is then all that is left. */
-static void free_resource(struct resource *resource)
+void trk_resource_free(struct resource *resource)
+{
+    link_remove(&resource->in_table);
+    trk_anchor_free(resource->anchor);
+    free(resource->failure);
+    free(resource);
+}
+
+/* Whoever still holds a handle, such as a loader, may go on reading the key. */
+static void leave_table(struct resource *resource)
 {
     trk_dependencies_drop(resource);
     trk_callbacks_drop(&resource->callbacks);
     link_remove(&resource->in_table);
     resource->table->resource_count--;
-    resource->anchor->resource = NULL;
+    resource->table = NULL;
+    resource->data = NULL;
     if (LOAD(resource->anchor->references) == 0)
-        trk_anchor_free(resource->anchor);
-    free(resource->failure);
-    free(resource);
+        trk_resource_free(resource);
+    else
+        list_append(&orphans, &resource->in_table);
 }
 
 /* Freeing one can free those it needs. A queue keeps a long chain of them off the stack. */
@@ -145,7 +170,7 @@ static void free_soon(struct resource *resource)
         return;
     is_freeing = true;
     for (struct link *next; (next = list_take(&queue));)
-        free_resource(ITEM_OF(next, struct resource, in_queue));
+        leave_table(ITEM_OF(next, struct resource, in_queue));
     is_freeing = false;
 }
 
@@ -159,7 +184,7 @@ void trk_resource_rest(struct resource *resource)
 
     bool was_replaced = resource->entry.key && !resource->is_indexed;
     if (was_replaced || state == TRACK_STATE_FAILED || !resource->has_data) {
-        discard(resource);
+        discard(resource, resource->has_data);
         if (resource->has_data)
             list_append(&table->discarded, &resource->in_queue);
         else
@@ -173,7 +198,10 @@ void trk_resource_rest(struct resource *resource)
 
 void trk_resource_unload(struct resource *resource)
 {
-    discard(resource);
+    if (resource->is_discarded)
+        TELL(DESTROY, .argument = {NAME(resource->anchor)});
+    else
+        discard(resource, false);
     link_remove(&resource->in_queue);
     link_remove(&resource->in_table);
     const track_table_desc *desc = &resource->table->desc;
@@ -182,9 +210,8 @@ void trk_resource_unload(struct resource *resource)
     if (references > 0 && desc->still_held)
         UNLOCKED(desc->still_held(resource->entry.key, references, desc->user));
 
-    void *data = resource->anchor->data;
     sanitizer_acquire(&resource->anchor->references);
     if (resource->has_data && desc->unload)
-        UNLOCKED(desc->unload(data, desc->user));
+        UNLOCKED(desc->unload(resource->data, desc->user));
     free_soon(resource);
 }

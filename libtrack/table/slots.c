@@ -7,14 +7,16 @@ struct cells trk_slots, trk_anchors;
 
 enum { SPINS = 6, YIELDS = 16, NAP_NANOSECONDS = 50 * 1000, SLOTS_PER_CACHE_LINE = 2 };
 
+#ifdef __x86_64__
+#define PAUSE "pause"
+#else
+#define PAUSE ""
+#endif
+
 static void spin(unsigned times)
 {
-    while (times--) {
-#ifdef __x86_64__
-        __builtin_ia32_pause();
-#endif
-        __asm__ __volatile__("");
-    }
+    while (times--)
+        __asm__ __volatile__(PAUSE);
 }
 
 /* Only sleeping lets a holder of lower priority run. Unlike nanosleep, this cannot be cancelled. */
@@ -65,6 +67,7 @@ struct anchor *trk_anchor_new(void)
 
 void trk_anchor_free(struct anchor *anchor)
 {
+    anchor->resource = NULL;
     for (struct cell *cell; (cell = anchor->spare_slots);) {
         anchor->spare_slots = cell->next_free;
         cell_recycle(&trk_slots.free, cell);
@@ -149,9 +152,9 @@ bool trk_handle_close(track_handle handle)
 
     struct anchor *anchor = slot->anchor;
     struct resource *resource = anchor->resource;
-    if (!resource) {
+    if (!resource->table) {
         if (LOAD(anchor->references) == 0)
-            trk_anchor_free(anchor);
+            trk_resource_free(resource);
         return true;
     }
     resource->table->handle_count -= anchor->is_capped;

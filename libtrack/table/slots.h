@@ -56,30 +56,6 @@ static inline void close_slot(struct anchor *anchor, struct slot *slot)
     STORE(anchor->references, anchor->references - 1);
 }
 
-/*
- * A program built with ThreadSanitizer cannot see the atomic operations of this library, so it is
- * told what they order.
- */
-void __tsan_acquire(void *address) __attribute__((weak, visibility("default")));
-void __tsan_release(void *address) __attribute__((weak, visibility("default")));
-
-static inline bool has_sanitizer(void)
-{
-    return __builtin_expect(__tsan_release != NULL, 0);
-}
-
-static inline void sanitizer_release(void *address)
-{
-    if (has_sanitizer())
-        __tsan_release(address);
-}
-
-static inline void sanitizer_acquire(void *address)
-{
-    if (has_sanitizer())
-        __tsan_acquire(address);
-}
-
 /* Records a mistake with a handle that is not open, and says what it is. Needs no lock. */
 track_status trk_misuse(track_handle handle, enum wire_misuse misuse, const void *frame);
 

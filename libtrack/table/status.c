@@ -43,6 +43,8 @@ const char *track_status_text(track_status status)
         return "the load has not ended in time";
     case TRACK_UNSUPPORTED:
         return "the descriptor sets a field that this release does not know";
+    case TRACK_STATUS_32_BITS_:
+        break;
     }
     return "unknown status";
 }

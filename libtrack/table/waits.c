@@ -1,5 +1,5 @@
 /* Blocks a thread until a load ends, unless that thread is what the load is waiting for. */
-#include "table/model.h"
+#include "table/search.h"
 
 struct waiter {
     struct link link;

@@ -74,6 +74,7 @@ enum wire_trait {
     X(PREFETCH, 104, 2, WIRE_OBJECT)          /* object, priority */                               \
     X(DEPEND, 105, 2, WIRE_OBJECT)            /* object, what it needs before it is ready */       \
     X(DATA, 106, 2, WIRE_OBJECT)              /* object, the memory that it stands for */          \
+    X(DISCARD, 107, 1, WIRE_OBJECT) /* object, which gives up its key and only awaits its end */   \
     /* References. */                                                                              \
     X(REF, 128, 2, WIRE_OBJECT)            /* object, holder */                                    \
     X(UNREF, 129, 2, WIRE_OBJECT)          /* object, holder */                                    \
@@ -92,6 +93,9 @@ enum wire_kind {
 };
 
 enum { WIRE_KIND_LIMIT = 256, WIRE_MAX_ARGUMENTS = 4 };
+
+/* Set in a name that is made up. No user address has these bits, not even with an aarch64 tag. */
+#define WIRE_NOT_AN_ADDRESS (1ULL << 63 | 1ULL << 55)
 
 /* The same numbers as the public track_state. An object that never says is ready. */
 enum wire_state {
@@ -117,6 +121,7 @@ enum wire_gap {
     WIRE_GAP_HOOK_REFUSED = 4,
     WIRE_GAP_BULK_FREE = 5,
     WIRE_GAP_NAMESPACE = 6,
+    WIRE_GAP_NEWER_LIBRARY = 7,
 };
 
 #endif

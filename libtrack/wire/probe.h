@@ -18,7 +18,8 @@ enum {
     WIRE_MAX_PLANS = 16384,
     WIRE_MAX_PATCHES = 16384,
     WIRE_MAX_HELPERS = 64,
-    WIRE_MAX_COUNTERS = 255,
+    WIRE_MAX_TYPES = 255,
+    WIRE_MAX_CLASSES = 4096,
     WIRE_MAX_OPERANDS = 16, /* how deep an expression's stack may get */
     WIRE_PROBE_ARGUMENTS = 16,
     WIRE_RULES_PER_HOOK = 8,
@@ -81,10 +82,13 @@ struct wire_rule {
     uint8_t kind;
     bool is_after;      /* once it has returned */
     bool is_sampled;    /* skipped for objects that sampling leaves out */
+    bool needs_object;  /* skipped for the object 0, which helpers may not survive */
     bool is_descriptor; /* a vfork child has descriptors of its own */
-    uint8_t learns;     /* 1 + the counter whose place this function reveals, or 0 */
-    uint16_t name;      /* of a cycle, in `names` */
+    bool learns;        /* the function reveals where its type keeps the count */
+    uint8_t type;
+    uint16_t name; /* of a cycle, in `names` */
     wire_expression when, repeat, object, count, bytes, other, text;
+    wire_expression class_id; /* for each of its values, `text` is sent only once */
 };
 
 /* A name that a lookup function may be asked for, or that of a cycle. */
@@ -134,11 +138,16 @@ struct wire_board {
     struct wire_patch patches[WIRE_MAX_PATCHES];
 };
 
-/* The first argument of WIRE_PROBE: the rule, and the library's own count if it could be read. */
-static inline uint64_t wire_probe_word(uint16_t rule, bool has_count, uint32_t count)
-{
-    return rule | (uint64_t)has_count << 16 | (uint64_t)count << 32;
-}
+/* The first argument of WIRE_PROBE. */
+union wire_probe_word {
+    uint64_t bits;
+    struct {
+        uint64_t rule : 16;
+        uint64_t class_number : 15; /* stands for the text that it last came with; 0 is none */
+        uint64_t has_count : 1;
+        uint64_t count : 32; /* the library's own */
+    };
+};
 
 /* Why a function that the collector planned for was not hooked. */
 enum wire_refusal {

@@ -1,6 +1,10 @@
 /*
- * How the linked library reaches the one recorder of its process. Programs carry copies of
- * libtrack.a from any release, so these structs only ever grow at the end.
+ * How the linked library reaches the one recorder of its process.
+ *
+ * Programs carry copies of libtrack.a from any release, so all of this is fixed for ever, with the
+ * numbers and arguments of the kinds that the library sends, `track collect` (see api/spawn.c) and
+ * the section libtrack_text. wire_recorder may grow at its end. wire_call may too, but only a new
+ * kind may read what is added. The recorder reports a kind that it does not know as a gap.
  */
 #ifndef WIRE_RECORDER_H
 #define WIRE_RECORDER_H
@@ -15,9 +19,10 @@
 #define WIRE_COLLECTOR_VARIABLE "TRACK_COLLECTOR"
 
 struct wire_call {
-    uint64_t argument[WIRE_MAX_ARGUMENTS];
+    uint64_t argument[4];
     const char *text[2]; /* may be NULL; read only for kinds with WIRE_TEXT */
 };
+_Static_assert(WIRE_MAX_ARGUMENTS == 4, "further arguments must follow the texts");
 
 struct wire_recorder {
     size_t size;
@@ -30,6 +35,8 @@ struct wire_recorder {
     bool (*is_recording)(void);
     bool (*sees_heap)(void); /* if not, the library may send block events itself */
 };
+
+#define WIRE_RECORDER_FILE "libtrack-recorder.so"
 
 /* Exported by the recorder under this name. Gives NULL if no collector can be reached. */
 #define WIRE_RECORDER_SYMBOL "track_recorder_v1"

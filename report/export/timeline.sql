@@ -35,6 +35,6 @@ ORDER BY process, number;
 
 -- name: assets
 SELECT process, key, loaded_ns, coalesce(unloaded_ns, ended_ns, (SELECT duration_ns FROM run)),
-       type, bytes + gpu_bytes, load_stack, release_stack
+       type, bytes + gpu_bytes, loaded_stack, released_stack
 FROM asset_loads JOIN process ON process.id = asset_loads.process
 ORDER BY loaded_ns;

@@ -37,7 +37,8 @@ struct tracked {
     uint32_t first_hold, end_hold; /* the references on it */
     uint8_t origin, state, guessed;
     bool is_alive, kept;
-    bool is_rising; /* its count was still reaching new heights near the end */
+    bool was_evicted; /* its table was freed while it had handles that never came back */
+    bool is_rising;   /* its count was still reaching new heights near the end */
 };
 
 /* Like references on one object. One with a count of 0 says that a parent owns the object. */

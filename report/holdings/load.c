@@ -104,6 +104,7 @@ static void load_holds(struct loader *loader, const char *held, struct tracked *
         g_array_append_val(holdings->holds, hold);
         g_array_append_val(loader->holder_ids, field[hold.is_presumed ? PARENT : HOLDER]);
         object->references += hold.count;
+        object->was_evicted |= !object->is_alive && hold.with == HELD_WITH_HANDLE;
     }
     /* An object without references belongs to its parent. */
     if (!object->references && object->is_alive && object->origin == ORIGIN_CREATED) {
@@ -184,6 +185,11 @@ static void resolve_ids(const struct loader *loader)
         /* To keep a parent is not to keep its children: it has no reference on them. */
         if (holder && holder->kept && !hold->count)
             holder = NULL;
+        /* Its handles would have kept it alive, so what it holds is pinned or on a cycle. */
+        if (holder && holder->was_evicted) {
+            hold->is_dead = false;
+            continue;
+        }
         /* A variable may outlive the object that it lay in, as while a destructor runs. */
         if (!holder || holder->origin == ORIGIN_NAMED || (!holder->is_alive && !hold->is_dead)) {
             hold->holder = NO_INDEX;

@@ -1,4 +1,4 @@
-/* --probe, --refs, --frame-on and --cycle-on. */
+/* Reads --probe, --refs, --frame-on and --cycle-on. */
 #include "probes/options.h"
 
 #include "probes/probe_file.h"
@@ -40,8 +40,7 @@ static bool add_side(struct probe_set *set, struct probe_type *type, enum probe_
     struct probe_rule *rule = probe_set_add_rule(set, type->probe, type, action);
     g_ptr_array_add(rule->functions, (char *)probe_set_text(set, parts[0]));
     unsigned inputs = INPUT_ARGUMENTS | (action == PROBE_TAKE ? INPUT_RESULT : 0);
-    rule->object = probe_compile(set, type->probe, parts[1] ?: "arg0", &inputs, error);
-    rule->is_after = inputs & INPUT_RESULT;
+    rule->object = probe_compile(set, rule, parts[1] ?: "arg0", inputs, error);
     return rule->object;
 }
 

@@ -1,45 +1,12 @@
-/* The top level of a probe file. types.c reads what it says about objects. */
+/* Reads the top level of a probe file. types.c reads what it says about objects. */
 #include "probes/probe_file.h"
 
-#include "input/spelling.h"
-#include "probes/builtin/cairo.json.h"
-#include "probes/builtin/fd.json.h"
-#include "probes/builtin/gl.json.h"
-#include "probes/builtin/gobject.json.h"
-#include "probes/builtin/gstreamer.json.h"
-#include "probes/builtin/vulkan.json.h"
+#include "probes/builtin.h"
 #include "probes/types.h"
 
 #include <string.h>
 
 enum { PROBE_FORMAT = 1 };
-
-const struct builtin_probe builtin_probes[] = {
-    {"gobject", FILE_gobject_json},
-    {"gstreamer", FILE_gstreamer_json},
-    {"cairo", FILE_cairo_json},
-    {"gl", FILE_gl_json},
-    {"vulkan", FILE_vulkan_json},
-    {"fd", FILE_fd_json},
-    {0},
-};
-
-const struct builtin_probe *builtin_probe_find(const char *name)
-{
-    const struct builtin_probe *builtin = builtin_probes;
-    while (builtin->name && !g_str_equal(builtin->name, name))
-        builtin++;
-    return builtin->name ? builtin : NULL;
-}
-
-static bool check_builtin_name(const char *name, GError **error)
-{
-    const char *names[G_N_ELEMENTS(builtin_probes)];
-    for (size_t i = 0; i < G_N_ELEMENTS(builtin_probes); i++)
-        names[i] = builtin_probes[i].name;
-    unsigned unused;
-    return spelling_find(name, names, "probe", &unused, error);
-}
 
 static void read_includes(struct probe_set *set, struct item list)
 {
@@ -47,7 +14,7 @@ static void read_includes(struct probe_set *set, struct item list)
     read_names(set, list, names);
     for (unsigned i = 0; i < names->len; i++) {
         GError *error = NULL;
-        if (check_builtin_name(names->pdata[i], &error))
+        if (builtin_probe_check_name(names->pdata[i], &error))
             probe_file_add(set, names->pdata[i], &error);
         item_take_error(list, &error);
     }
@@ -135,7 +102,9 @@ static void read_probe(const struct reader *reader, struct item root)
         read_table(reader, name, item_get(tables, name));
     unsigned rules_before = set->rules->len;
     struct item lookups = item_get(root, "lookups");
-    for (size_t i = 0; i < item_length(lookups); i++)
+    if (item_is_object(lookups))
+        read_lookup(reader, lookups);
+    for (size_t i = 0; !item_is_object(lookups) && i < item_length(lookups); i++)
         read_lookup(reader, item_at(lookups, i));
     read_marks(reader, item_get(root, "frame_on"), PROBE_FRAME);
     read_marks(reader, item_get(root, "cycle_on"), PROBE_CYCLE);
@@ -184,7 +153,7 @@ const struct probe *probe_file_add(struct probe_set *set, const char *name, GErr
 {
     const struct builtin_probe *builtin = builtin_probe_find(name);
     if (!builtin && !strpbrk(name, "/.") && !g_file_test(name, G_FILE_TEST_EXISTS)) {
-        check_builtin_name(name, error);
+        builtin_probe_check_name(name, error);
         return NULL;
     }
     struct json_file *file = builtin ? json_file_parse(name, builtin->text) : json_file_read(name);

@@ -1,19 +1,10 @@
-/* Reads probe files, and knows the built-in ones. */
+/* Adds probe files, and built-in probes, to a set. */
 #ifndef REPORT_PROBE_FILE_H
 #define REPORT_PROBE_FILE_H
 
 #include "input/json_file.h"
 
 #include <probe_set.h>
-
-struct builtin_probe {
-    const char *name, *text;
-};
-
-/* Ends with {0}. */
-extern const struct builtin_probe builtin_probes[];
-
-const struct builtin_probe *builtin_probe_find(const char *name);
 
 /*
  * Adds a built-in probe, or else the file at that path, with those that it includes. One that the

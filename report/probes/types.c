@@ -1,4 +1,4 @@
-/* Which actions each model has, and which keys each action takes. */
+/* Reads a type: which actions each model has, and which keys each action takes. */
 #include "probes/types.h"
 
 enum {
@@ -20,7 +20,8 @@ static const struct action {
     const char *other;   /* the key that gives rule->other */
     bool needs_other, takes_bytes, is_after;
 } actions[] = {
-    {"create", PROBE_CREATE, COUNTED | DESCRIPTOR, "object", .takes_bytes = true, .is_after = true},
+    {"create", PROBE_CREATE, COUNTED, "object", .takes_bytes = true, .is_after = true},
+    {"create", PROBE_CREATE, DESCRIPTOR, "object", .is_after = true},
     {"create", PROBE_CREATE, HANDLE, "object", "within", .takes_bytes = true, .is_after = true},
     {"create", PROBE_CREATE, SCOPE, "object", "shares", .is_after = true},
     {"take", PROBE_TAKE, COUNTED, "object", .other = "holder"},
@@ -34,43 +35,6 @@ static const struct action {
     {"select", PROBE_SELECT, HANDLE, .subject = "unit"},
     {"enter", PROBE_ENTER, SCOPE, .subject = "object"},
 };
-
-void read_names(struct probe_set *set, struct item item, GPtrArray *names)
-{
-    bool is_one = item_is_text(item);
-    for (size_t i = 0; i < (is_one ? 1 : item_length(item)); i++) {
-        const char *name = item_text(is_one ? item : item_at(item, i));
-        g_ptr_array_add(names, (char *)probe_set_text(set, name ?: ""));
-    }
-}
-
-void read_functions(const struct reader *reader, struct item call, struct probe_rule *rule)
-{
-    struct item functions = item_need(call, "functions");
-    read_names(reader->set, functions, rule->functions);
-    if (!rule->functions->len)
-        item_fail(functions, "the list is empty");
-}
-
-static probe_expression compile(const struct reader *reader, struct item place, const char *text,
-                                unsigned inputs, struct probe_rule *rule)
-{
-    GError *error = NULL;
-    probe_expression expression = probe_compile(reader->set, reader->probe, text, &inputs, &error);
-    item_take_error(place, &error);
-    rule->is_after |= (inputs & INPUT_RESULT) != 0;
-    return expression;
-}
-
-probe_expression read_expression(const struct reader *reader, struct item item, unsigned inputs,
-                                 struct probe_rule *rule)
-{
-    if (!item_exists(item))
-        return 0;
-    g_autofree char *number =
-        item_is_number(item) ? g_strdup_printf("%.0f", item_quantity(item, UNIT_COUNT, 0)) : NULL;
-    return compile(reader, item, number ?: item_text(item) ?: "", inputs, rule);
-}
 
 static void allow_call_keys(struct item call, const struct action *action)
 {
@@ -99,7 +63,7 @@ static void read_subject(const struct reader *reader, struct item call, const st
                             : (action->is_after ? "result" : "arg0");
     rule->object = item_exists(subject)
                        ? read_expression(reader, subject, CALL_INPUTS | INPUT_INDEX, rule)
-                       : compile(reader, call, usual, CALL_INPUTS, rule);
+                       : reader_compile(reader, call, usual, CALL_INPUTS, rule);
 }
 
 static void read_details(const struct reader *reader, struct item call, const struct action *action,
@@ -135,8 +99,10 @@ static void read_call(const struct reader *reader, struct item of_type, struct p
     }
     if (probe_rule_may_count(rule))
         rule->count = read_expression(reader, item_get(of_type, "count"), INPUT_OBJECT, rule);
-    if (action->action == PROBE_CREATE || action->action == PROBE_RECEIVE)
+    if (action->action == PROBE_CREATE || action->action == PROBE_RECEIVE) {
         rule->text = read_expression(reader, item_get(of_type, "class"), INPUT_OBJECT, rule);
+        rule->class_id = read_expression(reader, item_get(of_type, "class_id"), INPUT_OBJECT, rule);
+    }
 }
 
 static void read_action(const struct reader *reader, struct item of_type, struct probe_type *type,
@@ -151,9 +117,9 @@ static void read_action(const struct reader *reader, struct item of_type, struct
 
 static void allow_type_keys(struct item item, enum probe_model model)
 {
-    static const char *const settings[][5] = {
-        [MODEL_COUNTED] = {"count", "class", "exact", "gpu"},
-        [MODEL_HANDLE] = {"class", "gpu", "scope", "shared"},
+    static const char *const settings[][6] = {
+        [MODEL_COUNTED] = {"count", "class", "class_id", "exact", "gpu"},
+        [MODEL_HANDLE] = {"class", "class_id", "gpu", "scope", "shared"},
         [MODEL_DESCRIPTOR] = {0},
         [MODEL_SCOPE] = {0},
     };
@@ -206,6 +172,8 @@ void read_type(const struct reader *reader, struct item item)
     type->scope = find_type(reader, item_text(scope));
     if (item_exists(scope) && (!type->scope || type->scope->model != MODEL_SCOPE))
         item_fail(scope, "no earlier type of the model \"scope\" has this name");
+    if (item_exists(item_get(item, "class_id")))
+        item_need(item, "class");
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
         if (actions[i].models >> model & 1)
             read_action(reader, item, type, &actions[i]);

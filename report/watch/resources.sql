@@ -16,7 +16,7 @@ LEFT JOIN (SELECT asset, state, reuses, released_frame, max(id) FROM residency
 LEFT JOIN late ON late.key = a.key AND late.process = a.process AND late.type IS a.type;
 
 -- name: holders
-SELECT sum(h.count), h.stack, h.holder_is_dead, holder_site.type, holder.key,
+SELECT sum(h.count), h.stack, h.holder_dead, holder_site.type, holder.key,
        h.place, h.place_name, h.place_stack
 FROM asset a
 CROSS JOIN object o ON o.key = a.key AND o.ended_epoch IS NULL

@@ -208,7 +208,7 @@ START_TEST(a_prefetch_tells_its_whole_life)
     ck_assert_uint_eq(info_of(again).priority, TRACK_PRIORITY_NOW);
     track_get(again);
     track_get(again);
-    track_pin(table, "a");
+    track_table_pin(table, "a");
     expect_events("HANDLE_TAKE STATE=4 USE KEEP_BEGIN HANDLE_TAKE KEEP_END");
     track_table_free(table);
     expect_events("HANDLE_RELEASE DESTROY");

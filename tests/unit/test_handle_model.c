@@ -219,7 +219,7 @@ static void act(void)
         release_owner(1 + roll(OWNERS));
     } else if (choice == 18) {
         asset->is_pinned = roll(4) == 0;
-        (asset->is_pinned ? track_pin : track_unpin)(table, key_text(key));
+        (asset->is_pinned ? track_table_pin : track_table_unpin)(table, key_text(key));
     } else if (choice == 19) {
         collect();
     }
@@ -254,7 +254,7 @@ static void compare(bool is_recorded)
     EXPECT(info.idle == idle + discarded && info.bytes == with_data);
     EXPECT(published - unloaded == (int)with_data);
     if (is_recorded) {
-        EXPECT(g_hash_table_size(recorded_objects) == resources - discarded);
+        EXPECT(g_hash_table_size(recorded_objects) == resources);
         EXPECT(g_hash_table_size(recorded_handles) == references + pins);
     }
 }

@@ -149,7 +149,7 @@ START_TEST(the_budget_counts_gpu_bytes_and_never_starves)
 START_TEST(adopting_a_key_again_replaces_it)
 {
     open_table((track_table_desc){.linger_frames = 9});
-    track_pin(table, "key");
+    track_table_pin(table, "key");
     track_handle old = track_adopt(table, "key", (void *)"1", 1);
     track_release(track_adopt(table, "key", (void *)"2", 1));
     ck_assert_str_eq(track_get(old), "1");
@@ -189,6 +189,20 @@ START_TEST(handles_outlive_their_table)
     ck_assert_ok(track_release(material));
     ck_assert_uint_eq(track_release_owner(&loader), 1);
     ck_assert_status(track_release(copy), TRACK_STALE_HANDLE);
+}
+
+START_TEST(a_key_lasts_while_its_handle_is_held)
+{
+    open_table((track_table_desc){0});
+    track_handle loading;
+    track_release(begin_load(table, &loader, "on its way", &loading));
+    const char *key = info_of(loading).key;
+    track_table_free(table);
+    open_table((track_table_desc){0});
+    track_release(adopt_text(table, "newcomer..", 1)); /* would get the same memory */
+    ck_assert_str_eq(key, "on its way");
+    ck_assert(track_cancel_if_unwanted(loading));
+    track_table_free(table);
 }
 
 static void free_the_table(void *data, void *user)
@@ -251,6 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_budget_counts_gpu_bytes_and_never_starves);
     tcase_add_test(tests, adopting_a_key_again_replaces_it);
     tcase_add_test(tests, handles_outlive_their_table);
+    tcase_add_test(tests, a_key_lasts_while_its_handle_is_held);
     tcase_add_test(tests, unload_may_free_the_table);
     tcase_add_test(tests, destruction_is_deferred_and_happens_once);
 }

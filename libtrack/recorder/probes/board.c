@@ -42,11 +42,9 @@ uint64_t board_ask(const struct link_map *image)
         return 0;
     struct stat status = {0};
     syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0);
-    uint64_t key = mix(mix(status.st_ino) + (uint64_t)status.st_mtim.tv_sec) +
-                   (uint64_t)status.st_mtim.tv_nsec;
-    for (const char *letter = path; *letter; letter++)
-        key = mix(key ^ key >> 32) + (unsigned char)*letter;
-    key |= 1;
+    uint64_t version = mix(mix(status.st_ino) + (uint64_t)status.st_mtim.tv_sec) +
+                       (uint64_t)status.st_mtim.tv_nsec;
+    uint64_t key = mix(mix(version) + hash_text(path)) | 1;
     if (!find_plan(key, board->plan_count)) {
         struct wire_call call = {
             .argument = {key, status.st_ino, (uintptr_t)image->l_ld - image->l_addr},

@@ -3,6 +3,7 @@
  * vectors to save; anything else, the C library included, goes through call_saving_vectors.
  */
 #include "recorder/hooks/next.h"
+#include "recorder/probes/classes.h"
 #include "recorder/probes/counters.h"
 #include "recorder/probes/hooks.h"
 #include "recorder/probes/install.h"
@@ -17,17 +18,14 @@ enum { MOST_REPEATS = 1 << 20 };
 #define LESSON_FLAG ((uint64_t)1 << 32)
 
 struct message {
-    enum wire_kind kind;
     struct wire_call call;
     const void *frame;
-    bool is_descriptor;
 };
 
 static void send_slowly(void *data)
 {
     const struct message *message = data;
-    if (!message->is_descriptor || (session_ready() && getpid() == session.pid))
-        send_call(message->kind, &message->call, message->frame);
+    send_call(WIRE_PROBE, &message->call, message->frame);
 }
 
 /* Works for a known stack, with room in the ring. */
@@ -59,55 +57,80 @@ ALWAYS_INLINE bool send_quickly(const struct message *message)
     return is_sent;
 }
 
-ALWAYS_INLINE void report_object(uint16_t number, const struct inputs *inputs, bool was_retained)
+/* One object of a call. */
+struct subject {
+    struct inputs inputs;
+    uint16_t rule, class_number;
+    bool was_retained; /* its count includes this call's take */
+};
+
+ALWAYS_INLINE struct message message_about(const struct wire_rule *rule,
+                                           const struct subject *subject)
 {
-    const struct wire_rule *rule = &board->rules[number];
-    uint64_t count = 0, bytes = 0, other = 0, text = 0;
+    const struct inputs *inputs = &subject->inputs;
+    uint64_t count = 0, bytes = 0, other = 0;
     bool has_count = value_of(rule->count, inputs, &count);
     value_of(rule->bytes, inputs, &bytes);
     value_of(rule->other, inputs, &other);
-    value_of(rule->text, inputs, &text);
-    struct message message = {WIRE_PROBE,
-                              {{wire_probe_word(number, has_count, (uint32_t)count - was_retained),
-                                inputs->object, bytes, other},
-                               {(const char *)text, NULL}},
-                              inputs->call->frame,
-                              rule->is_descriptor};
-    if (inputs->has_saved_vectors)
-        send_slowly(&message);
-    else if (UNLIKELY(!send_quickly(&message)))
-        call_saving_vectors(send_slowly, &message);
+    union wire_probe_word word = {.rule = subject->rule,
+                                  .class_number = subject->class_number,
+                                  .has_count = has_count,
+                                  .count = (uint32_t)count - subject->was_retained};
+    return (struct message){{.argument = {word.bits, inputs->object, bytes, other}},
+                            inputs->call->frame};
 }
 
-struct slow_report {
-    uint16_t rule;
-    struct inputs inputs;
-};
-
+/* For what has a text to send, or is a descriptor. */
 static void report_slowly(void *data)
 {
-    struct slow_report *slow = data;
-    slow->inputs.has_saved_vectors = true;
-    report_object(slow->rule, &slow->inputs, false);
+    struct subject subject = *(const struct subject *)data;
+    const struct wire_rule *rule = &board->rules[subject.rule];
+    if (rule->is_descriptor && !(session_ready() && getpid() == session.pid))
+        return;
+    subject.inputs.has_saved_vectors = true;
+    struct message message = message_about(rule, &subject);
+    uint64_t text = 0, generation = *session.generation;
+    value_of(rule->text, &subject.inputs, &text);
+    message.call.text[0] = (const char *)text;
+    send_slowly(&message);
+    /* Only now, so that other threads' events with the bare number come after this one. */
+    classes[subject.class_number].announced_in = generation;
+}
+
+/* Whether the collector knows the object's class by its number, which this finds. */
+ALWAYS_INLINE bool has_known_class(const struct wire_rule *rule, struct subject *subject)
+{
+    uint64_t id;
+    subject->class_number =
+        value_of(rule->class_id, &subject->inputs, &id) ? class_number_of(rule->type, id) : 0;
+    return class_is_announced(subject->class_number);
+}
+
+ALWAYS_INLINE void report_object(const struct wire_rule *rule, struct subject *subject)
+{
+    if (rule->is_descriptor || (rule->text && !has_known_class(rule, subject))) {
+        call_saving_vectors(report_slowly, subject);
+        return;
+    }
+    struct message message = message_about(rule, subject);
+    if (UNLIKELY(!send_quickly(&message)))
+        call_saving_vectors(send_slowly, &message);
 }
 
 static void report(uint16_t number, const struct call *call, bool was_retained)
 {
     const struct wire_rule *rule = &board->rules[number];
-    struct inputs inputs = {.call = call};
+    struct subject subject = {.inputs.call = call, .rule = number, .was_retained = was_retained};
+    struct inputs *inputs = &subject.inputs;
     uint64_t is_wanted = 1, repeats = 1;
-    if ((rule->when && (!value_of(rule->when, &inputs, &is_wanted) || !is_wanted)) ||
-        (rule->repeat && (!value_of(rule->repeat, &inputs, &repeats) || (int64_t)repeats < 0)))
+    if ((rule->when && (!value_of(rule->when, inputs, &is_wanted) || !is_wanted)) ||
+        (rule->repeat && (!value_of(rule->repeat, inputs, &repeats) || (int64_t)repeats < 0)))
         return;
-    for (; inputs.index < repeats && inputs.index < MOST_REPEATS; inputs.index++) {
-        if (!value_of(rule->object, &inputs, &inputs.object) ||
-            (rule->is_sampled && !sampling_wants_object(inputs.object)))
-            continue;
-        if (rule->text || rule->is_descriptor)
-            call_saving_vectors(report_slowly, &(struct slow_report){number, inputs});
-        else
-            report_object(number, &inputs, was_retained);
-    }
+    for (; inputs->index < repeats && inputs->index < MOST_REPEATS; inputs->index++)
+        if (value_of(rule->object, inputs, &inputs->object) &&
+            (inputs->object || !rule->needs_object) &&
+            (!rule->is_sampled || sampling_wants_object(inputs->object)))
+            report_object(rule, &subject);
 }
 
 struct application {
@@ -115,6 +138,15 @@ struct application {
     uint16_t rule;
     struct call *call;
 };
+
+/* Lets the collector tell which frame and cycle functions were never called, as if inlined. */
+static void announce_first_call(struct hook *hook)
+{
+    for (size_t i = 0; !hook->was_announced && i < hook->rule_count; i++)
+        if (board->rules[hook->rules[i]].kind != WIRE_RULE_REPORT)
+            send_words(WIRE_PROBE, (union wire_probe_word){.rule = hook->rules[i]}.bits, 0, 0);
+    hook->was_announced = true;
+}
 
 static void apply_slowly(void *data)
 {
@@ -128,12 +160,7 @@ static void apply_slowly(void *data)
         if (*result && value_of(rule->text, &(struct inputs){.call = call}, &name) && name)
             *result = hook_looked_up((const char *)name, *result);
     } else {
-        /* The collector must hear of a function that is never called, as when it was inlined. */
-        for (size_t i = 0; !application->hook->was_announced && i < application->hook->rule_count;
-             i++)
-            if (board->rules[application->hook->rules[i]].kind != WIRE_RULE_REPORT)
-                send_words(WIRE_PROBE, application->hook->rules[i], 0, 0);
-        application->hook->was_announced = true;
+        announce_first_call(application->hook);
         struct wire_call mark = {.text = {board->names[rule->name].text}};
         send_call(rule->kind == WIRE_RULE_FRAME ? WIRE_FRAME : WIRE_CYCLE, &mark, call->frame);
     }
@@ -149,7 +176,7 @@ ALWAYS_INLINE void apply(struct hook *hook, uint16_t rule, struct call *call)
 
 static void attend_lesson(void (*look)(void *), const struct wire_rule *rule, struct call *call)
 {
-    struct counter_lesson lesson = {rule->learns - 1U, 0, call};
+    struct counter_lesson lesson = {rule->type, 0, call};
     value_of(rule->object, &(struct inputs){.call = call}, &lesson.object);
     call_saving_vectors(look, &lesson);
 }
@@ -170,7 +197,7 @@ long probe_before(struct call *call)
     bool is_wrapped = false;
     for (size_t i = 0; i < hook->rule_count; i++) {
         const struct wire_rule *rule = &board->rules[hook->rules[i]];
-        if (UNLIKELY(rule->learns && counter_is_learning(rule->learns - 1U))) {
+        if (UNLIKELY(rule->learns && counter_is_learning(rule->type))) {
             attend_lesson(counter_look_before, rule, call);
             call->hook |= LESSON_FLAG << i;
             is_wrapped = true;

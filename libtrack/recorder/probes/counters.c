@@ -8,10 +8,10 @@
 /* A header with the count may come before the address that the program passes around. */
 enum { HALVES_BEFORE = 32, HALVES = HALVES_BEFORE + 512, PATIENT_ATTEMPTS = 2 };
 
-struct counter counters[WIRE_MAX_COUNTERS];
+struct counter counters[WIRE_MAX_TYPES];
 
 /* One lesson at a time is enough. A retain that throws leaves this taken, and ends the lessons. */
-static const void *_Atomic teacher;
+static const void *_Atomic watched_call;
 static uint16_t before[HALVES];
 
 static bool is_readable(uint64_t address)
@@ -40,14 +40,14 @@ void counter_look_before(void *data)
     const void *nobody = NULL;
     counters[lesson->counter].attempts++;
     if (counter_may_follow(lesson->object) &&
-        atomic_compare_exchange_strong(&teacher, &nobody, lesson->call))
+        atomic_compare_exchange_strong(&watched_call, &nobody, lesson->call))
         copy_around(lesson->object, before);
 }
 
 void counter_look_after(void *data)
 {
     const struct counter_lesson *lesson = data;
-    if (teacher != lesson->call)
+    if (watched_call != lesson->call)
         return;
     static uint16_t after[HALVES];
     copy_around(lesson->object, after);
@@ -58,14 +58,13 @@ void counter_look_after(void *data)
         if (!risers++ || nearest < HALVES_BEFORE)
             nearest = i;
     }
-    /* Several may rise by chance. If they keep doing so, the later ones are taken for statistics.
-     */
+    /* Several may rise by chance. If they keep doing so, the later ones are statistics. */
     struct counter *counter = &counters[lesson->counter];
     if (!counter->is_known && (risers == 1 || (risers && counter->attempts > PATIENT_ATTEMPTS))) {
         counter->offset = ((int)nearest - HALVES_BEFORE) * (int)sizeof *after;
         counter->is_known = true;
     }
-    teacher = NULL;
+    watched_call = NULL;
 }
 
 struct reading {

@@ -16,7 +16,7 @@ struct counter {
     int offset;
 };
 
-extern struct counter counters[WIRE_MAX_COUNTERS];
+extern struct counter counters[WIRE_MAX_TYPES];
 
 /* One look at an object from before a retain to after it. */
 struct counter_lesson {

@@ -1,6 +1,6 @@
 /*
- * Stack arguments lie in the caller's frame, so its size bounds them, however many there are.
- * Reading further could run off the end of a fiber's stack.
+ * Finds how many stack words to copy. Stack arguments lie in the caller's frame, so its size bounds
+ * them, however many there are. Reading further could run off the end of a fiber's stack.
  */
 #include "recorder/probes/stack_words.h"
 
@@ -19,11 +19,10 @@ struct question {
     uint64_t words;
 };
 
+#ifdef __x86_64__
 static void consult_unwind_tables(void *data)
 {
     struct question *question = data;
-    question->words = WORDS_IF_UNKNOWN;
-#ifdef __x86_64__
     struct lane *lane = lane_enter(question->call->frame);
     if (!lane)
         return;
@@ -36,8 +35,13 @@ static void consult_unwind_tables(void *data)
         question->words = words < MOST_WORDS ? words : MOST_WORDS;
     else if (rule.shape == RULE_FP || rule.shape == RULE_REALIGNED)
         question->words = USES_FRAME_POINTER;
-#endif
 }
+#else
+static void consult_unwind_tables(void *data)
+{
+    (void)data;
+}
+#endif
 
 long stack_words_of(const struct call *call)
 {
@@ -45,7 +49,7 @@ long stack_words_of(const struct call *call)
     _Atomic uint64_t *entry = &cache[mix(caller) >> (64 - CACHE_BITS)];
     uint64_t known = atomic_load_explicit(entry, memory_order_relaxed);
     if (UNLIKELY(known >> 16 != caller)) {
-        struct question question = {call, 0};
+        struct question question = {call, WORDS_IF_UNKNOWN};
         call_saving_vectors(consult_unwind_tables, &question);
         known = caller << 16 | question.words;
         atomic_store_explicit(entry, known, memory_order_relaxed);

@@ -50,6 +50,12 @@ static uint64_t look_up(const struct wire_step *step, uint64_t key)
     return (uint64_t)entry->operand;
 }
 
+/* The processor traps on the lowest number over -1, as on division by 0. */
+static uint64_t divide(int64_t left, int64_t right)
+{
+    return right == -1 ? -(uint64_t)left : right ? (uint64_t)(left / right) : 0;
+}
+
 static uint64_t combine(enum wire_operation operation, uint64_t left, uint64_t right)
 {
     switch (operation) {
@@ -60,7 +66,7 @@ static uint64_t combine(enum wire_operation operation, uint64_t left, uint64_t r
     case WIRE_OP_MULTIPLY:
         return left * right;
     case WIRE_OP_DIVIDE:
-        return right ? left / right : 0;
+        return divide((int64_t)left, (int64_t)right);
     case WIRE_OP_AND:
         return left & right;
     case WIRE_OP_EQUAL:

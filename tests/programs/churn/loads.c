@@ -103,7 +103,7 @@ static void idle(void)
 
 static void healthy(void)
 {
-    track_pin(table, "pinned.png");
+    track_table_pin(table, "pinned.png");
     track_release(track_acquire(table, "pinned.png"));
     collect(5);
     track_release(track_acquire(table, "slow.png"));

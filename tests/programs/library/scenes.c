@@ -97,7 +97,7 @@ static void lose_owner(void)
 
 static void pin(void)
 {
-    track_pin(meshes, "cube");
+    track_table_pin(meshes, "cube");
     track_release(track_acquire(meshes, "cube"));
     track_release(track_acquire(meshes, "idle"));
     exit(0);
@@ -105,9 +105,38 @@ static void pin(void)
 
 static void leak_pinned(void)
 {
-    track_pin(meshes, "cube");
+    track_table_pin(meshes, "cube");
     track_acquire(meshes, "cube"); /* leaked while pinned */
     exit(0);
+}
+
+/* The old material, and the texture that only it needs, await their unload when the game ends. */
+static void hot_reload(void)
+{
+    track_handle material = track_adopt(meshes, "material", malloc(MESH_BYTES), MESH_BYTES);
+    track_handle texture = track_acquire(meshes, "texture");
+    CHECK(track_depend(material, texture) == TRACK_OK);
+    track_release(texture);
+    track_release(material);
+    track_release(track_adopt(meshes, "material", malloc(MESH_BYTES), MESH_BYTES));
+    exit(0);
+}
+
+static NOINLINE void forget_to_unload(void)
+{
+    track_table *sounds = track_table_new(&(track_table_desc){.size = sizeof(track_table_desc)});
+    track_release(track_adopt(sounds, "growl", malloc(MESH_BYTES), 1)); /* never unloaded */
+    track_table_free(sounds);
+}
+
+/* A resource is an owner by its name or by its data. */
+static void close_cycle(void)
+{
+    track_handle door = track_acquire(meshes, "door"), room = track_acquire(meshes, "room");
+    track_bind(track_copy(door), track_object(room));
+    track_bind(track_copy(room), track_get(door)); /* closes the cycle */
+    track_release(door);
+    track_release(room);
 }
 
 static void *finish_slow_load(void *unused)
@@ -249,6 +278,9 @@ int main(int argc, char **argv)
         {"lose-owner", lose_owner},
         {"pin", pin},
         {"leak-pinned", leak_pinned},
+        {"hot-reload", hot_reload},
+        {"forget-to-unload", forget_to_unload},
+        {"cycle", close_cycle},
         {"tag", tag},
         {"keep", keep},
         {"hooks", use_hooks},

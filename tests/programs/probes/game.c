@@ -49,6 +49,7 @@ static void play(int level)
 int main(int argc, char **argv)
 {
     choose_mistake(argc, argv);
+    sprite_release(worn);
     for (int level = 0; level < LEVELS; level++) {
         play(level);
         show_menu();

@@ -2,6 +2,7 @@
 #include "scenario.h"
 
 #include <gio/gio.h>
+#include <sys/wait.h>
 
 static GInputStream *equipped, *shown;
 
@@ -127,6 +128,16 @@ static void count_by_hand(void)
     g_object_unref(object);
 }
 
+static void repeat_in_child(void)
+{
+    if (fork() == 0) {
+        g_object_unref(g_cancellable_new());
+        g_object_unref(g_cancellable_new());
+        _exit(0);
+    }
+    wait(NULL);
+}
+
 int main(int argc, char **argv)
 {
     choose_mistake(argc, argv);
@@ -140,6 +151,8 @@ int main(int argc, char **argv)
     share_between_threads();
     if (makes("by-hand"))
         count_by_hand();
+    if (makes("fork"))
+        repeat_in_child();
     g_object_unref(catalogue);
     return 0;
 }

@@ -23,10 +23,15 @@ __attribute__((noinline)) void sprite_retain(struct sprite *sprite)
 
 __attribute__((noinline)) void sprite_release(struct sprite *sprite)
 {
-    if (--sprite->references == 0) {
+    if (sprite && --sprite->references == 0) {
         free(sprite->pixels);
         free(sprite);
     }
+}
+
+int sprite_count(const struct sprite *sprite)
+{
+    return sprite->references;
 }
 
 void sprite_draw(struct sprite *sprite)

@@ -9,6 +9,7 @@
 struct sprite *sprite_new(int width, int height);
 void sprite_retain(struct sprite *sprite);
 void sprite_release(struct sprite *sprite);
+int sprite_count(const struct sprite *sprite);
 void sprite_draw(struct sprite *sprite);
 
 #endif

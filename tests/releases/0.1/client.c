@@ -83,9 +83,10 @@ static void use_table(void)
 {
     track_table_desc desc = {.size = 72, .type = "Texture", .load = load, .unload = unload};
     track_table *table = track_table_new(&desc);
-    EXPECT(track_pin(table, "skin.png") == TRACK_OK);
+    EXPECT(track_table_pin(table, "skin.png") == TRACK_OK);
     use_resources(table);
-    EXPECT(track_table_collect(table, SIZE_MAX) > 0 && track_unpin(table, "skin.png") == TRACK_OK);
+    EXPECT(track_table_collect(table, SIZE_MAX) > 0 &&
+           track_table_unpin(table, "skin.png") == TRACK_OK);
     track_table_drain(table);
     track_table_info info = {.size = 64};
     EXPECT(track_table_inspect(table, &info) == TRACK_OK && info.resources == 0);

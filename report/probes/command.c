@@ -1,5 +1,6 @@
 /* track probes: lists the built-in probes, prints one, or checks a file. */
 #include "cli/commands.h"
+#include "probes/builtin.h"
 #include "probes/probe_file.h"
 
 #include <errno.h>
