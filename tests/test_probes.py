@@ -161,6 +161,8 @@ def test_the_list(work):
         ('"arg1"', '"size[arg1]"', 'types[1].create.bytes: there is no table "size"'),
         ('"arg1"', '"' + "(" * 99 + '"', "nested deeper than 32 levels"),
         ('"take": "sprite_retain",', "", 'types[0]: the model "counted" needs a call under "take"'),
+        ("sprite_retain", "sprite_retain\u00a0", "begins or ends with a space"),
+        ('"count":', '"class_id":', 'types[0]: the key "class" is missing'),
         ('"take":', '"release":', '"release" is repeated'),
         ('"sound_open",', '"sound_open"', "bad.json:18:"),
     ],

@@ -254,19 +254,28 @@ static void parse_choice(struct parser *parser)
     parser->nesting--;
 }
 
-/* A count is read at every call, and is nearly always read32(object + N). */
-static void shorten_field(GArray *steps, unsigned first)
+/* Counts and classes are read at every call, and are nearly always fields, or fields of those. */
+static void shorten_fields(GArray *steps, unsigned first)
 {
-    static const enum wire_operation form[] = {WIRE_OP_OBJECT, WIRE_OP_NUMBER, WIRE_OP_ADD,
-                                               WIRE_OP_READ, WIRE_OP_END};
-    struct wire_step *step = &g_array_index(steps, struct wire_step, first);
-    for (size_t i = 0; i < G_N_ELEMENTS(form); i++)
-        if (step[i].operation != form[i] ||
-            (form[i] == WIRE_OP_READ && step[i].operand != sizeof(uint32_t)))
+    const struct wire_step *step = &g_array_index(steps, struct wire_step, first);
+    g_autoptr(GArray) fields = g_array_new(false, false, sizeof *step);
+    if (step->operation != WIRE_OP_OBJECT)
+        return;
+    for (step++; step->operation != WIRE_OP_END; step++) {
+        struct wire_step field = {.operation = WIRE_OP_FIELD};
+        if (step[0].operation == WIRE_OP_NUMBER && step[1].operation == WIRE_OP_ADD) {
+            field.operand = step->operand;
+            step += 2;
+        }
+        if (step->operation != WIRE_OP_READ)
             return;
-    step[0] = (struct wire_step){WIRE_OP_FIELD, 0, step[1].operand};
-    step[1] = (struct wire_step){WIRE_OP_END, 0, 0};
-    g_array_set_size(steps, first + 2);
+        field.key = (uint32_t)step->operand;
+        g_array_append_val(fields, field);
+    }
+    if (fields->len) {
+        g_array_append_val(fields, *step);
+        g_array_append_vals(g_array_set_size(steps, first), fields->data, fields->len);
+    }
 }
 
 probe_expression probe_compile(struct probe_set *set, struct probe_rule *rule, const char *text,
@@ -278,7 +287,7 @@ probe_expression probe_compile(struct probe_set *set, struct probe_rule *rule, c
     if (comes_next(&parser, "") && *parser.at)
         complain(&parser, parser.at, "expected an operator or the end");
     emit(&parser, WIRE_OP_END, 0);
-    shorten_field(set->steps, first);
+    shorten_fields(set->steps, first);
     if (!parser.error)
         return (probe_expression)first;
     g_propagate_error(error, parser.error);

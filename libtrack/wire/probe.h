@@ -34,8 +34,8 @@ enum wire_operation {
     WIRE_OP_RESULT,
     WIRE_OP_OBJECT,
     WIRE_OP_INDEX,
-    /* These are whole expressions. */
-    WIRE_OP_FIELD,   /* the 32 bits at `operand` in the object */
+    /* These mix with no other operation. */
+    WIRE_OP_FIELD,   /* the `key` bytes at `operand` in the object, or in the field before */
     WIRE_OP_COUNTER, /* the object's count, where the recorder has learned that it is kept */
     /* These replace the top. */
     WIRE_OP_READ, /* `operand` bytes */

@@ -1,12 +1,31 @@
 /* Reads the names and expressions of a probe file. */
 #include "probes/reader.h"
 
+#include <string.h>
+
+static bool is_invisible(gunichar letter)
+{
+    return g_unichar_isspace(letter) || !g_unichar_isprint(letter);
+}
+
+/* A name that matches nothing is skipped, so a stray character would go unnoticed. */
+static const char *read_name(struct item item)
+{
+    const char *name = item_text(item);
+    if (!name || !*name)
+        return "";
+    if (is_invisible(g_utf8_get_char(name)) ||
+        is_invisible(g_utf8_get_char(g_utf8_prev_char(name + strlen(name)))))
+        item_fail(item, "\"%s\" begins or ends with a space or an invisible character", name);
+    return name;
+}
+
 void read_names(struct probe_set *set, struct item item, GPtrArray *names)
 {
     bool is_one = item_is_text(item);
     for (size_t i = 0; i < (is_one ? 1 : item_length(item)); i++) {
-        const char *name = item_text(is_one ? item : item_at(item, i));
-        g_ptr_array_add(names, (char *)probe_set_text(set, name ?: ""));
+        const char *name = read_name(is_one ? item : item_at(item, i));
+        g_ptr_array_add(names, (char *)probe_set_text(set, name));
     }
 }
 

@@ -192,7 +192,7 @@ static void step_wildly(struct world *world)
         WIRE_PARENT,         WIRE_USE,         WIRE_REF,           WIRE_REF,
         WIRE_UNREF,          WIRE_UNREF,       WIRE_MOVE,          WIRE_HANDLE_TAKE,
         WIRE_HANDLE_RELEASE, WIRE_HANDLE_BIND, WIRE_HANDLE_MISUSE, WIRE_STATE,
-        WIRE_DEPEND,         WIRE_FRAME};
+        WIRE_DEPEND,         WIRE_DISCARD,     WIRE_DATA,          WIRE_FRAME};
     uint64_t arguments[WIRE_MAX_ARGUMENTS] = {name_of(below(world, NAMES))};
     for (size_t i = 1; i < G_N_ELEMENTS(arguments); i++)
         arguments[i] = below(world, 3) ? any_holder(world) : 0;

@@ -31,6 +31,17 @@ ALWAYS_INLINE bool read_memory(uint64_t address, int64_t bytes, uint64_t *value)
     return true;
 }
 
+ALWAYS_INLINE bool read_fields(const struct wire_step *step, uint64_t object, uint64_t *value)
+{
+    uint64_t field = object;
+    do {
+        if (!read_memory(field + (uint64_t)step->operand, step->key, &field))
+            return false;
+    } while ((++step)->operation == WIRE_OP_FIELD);
+    *value = field;
+    return true;
+}
+
 /* False if there is no value: a read through NULL, or a helper that is not loaded. */
 bool values_run(wire_expression expression, const struct inputs *inputs, uint64_t *value);
 
@@ -43,7 +54,7 @@ ALWAYS_INLINE bool value_of(wire_expression expression, const struct inputs *inp
     const struct wire_step *step = &board->steps[expression];
     bool is_alone = step[1].operation == WIRE_OP_END;
     if (step->operation == WIRE_OP_FIELD)
-        return read_memory(inputs->object + (uint64_t)step->operand, sizeof(uint32_t), value);
+        return read_fields(step, inputs->object, value);
     if (step->operation == WIRE_OP_COUNTER)
         return counter_read((size_t)step->operand, inputs->object, value);
     if (is_alone && step->operation == WIRE_OP_ARGUMENT && step->operand < REGISTER_ARGUMENTS)
