@@ -143,6 +143,7 @@ struct lane *lane_enter_slowly(const void *frame)
     uint64_t generation = *session.generation;
     if (lane && lane->generation != generation) {
         memo_clear(&lane->memo);
+        walk_forget_code(&lane->walk);
         lane->generation = generation ?: STALE_GENERATION;
     }
     errno = saved_errno;

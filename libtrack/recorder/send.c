@@ -97,9 +97,14 @@ void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, si
     if (!event)
         return;
     /* It must come after its modules, which another thread may have announced. */
-    event[1] = lane_stamp(lane);
-    memcpy(event + WIRE_HEADER_WORDS, pcs, depth * sizeof *pcs);
-    seal_and_publish(lane, event, wire_header(WIRE_FRAMES, 0, words, stack));
+    uint64_t stamp = event[1] = lane_place_in_order(lane);
+    /* Reading a long event back from the ring would wait for the collector's cache. */
+    uint64_t header = wire_header(WIRE_FRAMES, 0, words, stack);
+    uint64_t sum = wire_check_add(wire_check_begin(header, lane->head), stamp);
+    for (size_t i = 0; i < depth; i++)
+        sum = wire_check_add(sum, event[WIRE_HEADER_WORDS + i] = pcs[i]);
+    event[0] = wire_check_end(header, sum);
+    lane_publish(lane, words);
 }
 
 /* The hot path of references. The clock is read first, so that it overlaps the stack's lookup. */

@@ -52,18 +52,35 @@ static inline uint32_t wire_stack_of(uint64_t header)
 }
 
 /*
- * The header with its check filled in. The check covers the event's position, so that neither a
- * stray write nor what the last lap left in the ring passes for an event.
+ * An event's check is made in three steps. It covers the event's position, so that neither a stray
+ * write nor what the last lap left in the ring passes for an event.
  */
+#define WIRE_CHECK_BITS ((uint64_t)0xffff << 48)
+
+static inline uint64_t wire_check_begin(uint64_t header, uint64_t position)
+{
+    return (header & ~WIRE_CHECK_BITS) + (position << 40 | position >> 24) + 1;
+}
+
+static inline uint64_t wire_check_add(uint64_t sum, uint64_t word)
+{
+    return (sum << 13 | sum >> 51) + word;
+}
+
+/* Gives the header with its check filled in. */
+static inline uint64_t wire_check_end(uint64_t header, uint64_t sum)
+{
+    return (header & ~WIRE_CHECK_BITS) |
+           ((sum ^ sum >> 29) * 0x9e3779b97f4a7c15U & WIRE_CHECK_BITS);
+}
+
 static inline uint64_t wire_seal(uint64_t header, const uint64_t *rest, size_t rest_words,
                                  uint64_t position)
 {
-    const uint64_t check_bits = (uint64_t)0xffff << 48;
-    header &= ~check_bits;
-    uint64_t sum = header + (position << 40 | position >> 24) + 1;
+    uint64_t sum = wire_check_begin(header, position);
     for (size_t i = 0; i < rest_words; i++)
-        sum = (sum << 13 | sum >> 51) + rest[i];
-    return header | ((sum ^ sum >> 29) * 0x9e3779b97f4a7c15U & check_bits);
+        sum = wire_check_add(sum, rest[i]);
+    return wire_check_end(header, sum);
 }
 
 /* A block of this size is sampled one time in so many, and then stands for that many. */

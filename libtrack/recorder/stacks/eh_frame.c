@@ -23,14 +23,6 @@ struct search_table {
     } entries[];
 };
 
-uint64_t read_fixed(struct bytes *bytes, unsigned size)
-{
-    uint64_t value = 0;
-    for (unsigned i = 0; i < size && bytes->at < bytes->end; i++)
-        value |= (uint64_t)*bytes->at++ << 8 * i;
-    return value;
-}
-
 static uint64_t read_leb128(struct bytes *bytes, bool is_signed)
 {
     uint64_t value = 0, byte;

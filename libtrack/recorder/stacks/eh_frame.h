@@ -22,7 +22,14 @@ enum frame_lookup { FRAME_FOUND, FRAME_ABSENT, FRAME_UNREADABLE };
 enum frame_lookup eh_frame_find(const void *eh_frame_hdr, uintptr_t pc,
                                 struct frame_description *description);
 
-uint64_t read_fixed(struct bytes *bytes, unsigned size);
+static inline uint64_t read_fixed(struct bytes *bytes, unsigned size)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size && bytes->at < bytes->end; i++)
+        value |= (uint64_t)*bytes->at++ << 8 * i;
+    return value;
+}
+
 uint64_t read_unsigned(struct bytes *bytes);
 int64_t read_signed(struct bytes *bytes);
 

@@ -8,11 +8,15 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { CACHE_BITS = 14, MOST_MODULES = 4096, LONGEST_BUILD_ID = 64 };
+enum { CACHE_BITS = 12, CACHE_WAYS = 4, MOST_MODULES = 4096, LONGEST_BUILD_ID = 64 };
 
 /* `check` is the key mixed with the rule, so an entry torn between two writers matches nothing. */
-static struct {
+struct cached_rule {
     _Atomic uint64_t check, rule;
+};
+
+static struct {
+    _Alignas(64) struct cached_rule ways[CACHE_WAYS];
 } cache[1 << CACHE_BITS];
 
 static struct {
@@ -119,18 +123,29 @@ static void announce(struct lane *lane, const struct dl_find_object *found)
     let_collector_open(image, call.text[0], call.text[1]);
 }
 
+/* An empty way, or else any. */
+static struct cached_rule *way_to_fill(struct cached_rule *ways, const struct lane *lane)
+{
+    for (struct cached_rule *way = ways; way < ways + CACHE_WAYS; way++)
+        if (!atomic_load_explicit(&way->check, memory_order_relaxed))
+            return way;
+    return &ways[(mix(lane->head + (uintptr_t)ways) >> 32) % CACHE_WAYS];
+}
+
 struct rule modules_rule(struct lane *lane, uintptr_t pc)
 {
     union {
         struct rule rule;
         uint64_t bits;
     } known;
-    __typeof__(*cache) *entry = &cache[mix(pc) >> (64 - CACHE_BITS)];
+    struct cached_rule *ways = cache[mix(pc) >> (64 - CACHE_BITS)].ways;
     uint64_t key = pc ^ mix(lane->generation);
-    known.bits = atomic_load_explicit(&entry->rule, memory_order_relaxed);
-    /* Acquire: whoever sees the entry must stamp later than its module's announcement. */
-    if (atomic_load_explicit(&entry->check, memory_order_acquire) == (key ^ mix(known.bits)))
-        return known.rule;
+    for (struct cached_rule *way = ways; way < ways + CACHE_WAYS; way++) {
+        known.bits = atomic_load_explicit(&way->rule, memory_order_relaxed);
+        /* Acquire: whoever sees the entry must stamp later than its module's announcement. */
+        if (atomic_load_explicit(&way->check, memory_order_acquire) == (key ^ mix(known.bits)))
+            return known.rule;
+    }
 
     struct dl_find_object found;
     /* Not cached: a module may be loaded there later. */
@@ -138,7 +153,8 @@ struct rule modules_rule(struct lane *lane, uintptr_t pc)
         return (struct rule){.shape = RULE_OUTERMOST};
     announce(lane, &found);
     known.rule = rule_from_unwind_tables(found.dlfo_eh_frame, pc);
-    atomic_store_explicit(&entry->rule, known.bits, memory_order_relaxed);
-    atomic_store_explicit(&entry->check, key ^ mix(known.bits), memory_order_release);
+    struct cached_rule *way = way_to_fill(ways, lane);
+    atomic_store_explicit(&way->rule, known.bits, memory_order_relaxed);
+    atomic_store_explicit(&way->check, key ^ mix(known.bits), memory_order_release);
     return known.rule;
 }

@@ -7,10 +7,11 @@
 #include "recorder/stacks/modules.h"
 
 #include <errno.h>
+#include <string.h>
 #include <ucontext.h>
 #include <unwind.h>
 
-enum { PAGE_BYTES = 4096, LARGEST_STACK_STEP = 64 << 20 };
+enum { PAGE_BYTES = 4096, STACK_ALIGNMENT = 16, LARGEST_STACK_STEP = 64 << 20 };
 
 extern void *__libc_stack_end;
 
@@ -24,6 +25,11 @@ static uintptr_t page_of(uintptr_t address)
 void walk_forget_thread(struct walk *walk)
 {
     walk->own_low = walk->own_high = walk->own_floor = 0;
+}
+
+void walk_forget_code(struct walk *walk)
+{
+    memset(walk->recent, 0, sizeof walk->recent);
 }
 
 /* glibc puts a thread's descriptor at the top of its stack. */
@@ -146,6 +152,55 @@ static enum step step(struct cursor *cursor, struct rule rule)
     return cursor->pc ? STEP_TAKEN : STEP_AT_END;
 }
 
+ALWAYS_INLINE struct rule rule_at(struct lane *lane, uint64_t sp, uint64_t pc)
+{
+    struct recent_rule *recent = &lane->walk.recent[sp / STACK_ALIGNMENT % WALK_RECENT_RULES];
+    if (LIKELY(recent->pc == pc))
+        return recent->rule;
+    struct rule rule = modules_rule(lane, pc - 1);
+    /* Code without a rule may be replaced unnoticed. */
+    if (rule.shape != RULE_OUTERMOST)
+        *recent = (struct recent_rule){pc, rule};
+    return rule;
+}
+
+/*
+ * What step does, for as long as frames have a fixed size and lie on the thread's own stack, which
+ * nearly all do. Gives the rule of the first frame that it leaves to step.
+ */
+static struct rule step_over_plain_frames(struct lane *lane, struct cursor *cursor)
+{
+    struct walk *walk = cursor->walk;
+    const uint64_t *frame = cursor->frame;
+    uint64_t pc = cursor->pc, sp = cursor->sp, fp_slot = cursor->fp_slot;
+    uint64_t high = walk_is_on_own_stack(walk, frame) && !cursor->fp_is_lost &&
+                            walk_is_on_own_stack(walk, (void *)sp)
+                        ? walk->own_high
+                        : 0;
+    size_t depth = walk->depth, slots = walk->slot_count;
+    struct rule rule;
+    for (;; slots++) {
+        walk->pcs[depth++] = pc;
+        rule = rule_at(lane, sp, pc);
+        const uint64_t *slot = (const uint64_t *)(sp + (uint64_t)rule.offset) - 1;
+        if (rule.shape != RULE_SP || rule.fp > RULE_FP_SAVED || (uintptr_t)slot < sp ||
+            (uintptr_t)slot >= high || (uintptr_t)slot % sizeof *slot || depth == WIRE_MAX_FRAMES ||
+            slots == WALK_MOST_SLOTS || !*slot)
+            break;
+        walk->offsets[slots] = (int32_t)(slot - frame);
+        walk->values[slots] = pc = *slot;
+        sp = (uintptr_t)(slot + 1);
+        fp_slot = rule.fp == RULE_FP_SAVED ? sp + (uint64_t)rule.fp_offset : fp_slot;
+    }
+    cursor->pc = pc;
+    cursor->sp = sp;
+    cursor->fp_slot = fp_slot;
+    cursor->just_changed_page &= slots == walk->slot_count;
+    walk->depth = depth;
+    walk->slot_count = slots;
+    return rule;
+}
+
 static void walk_by_rules(struct lane *lane, const uint64_t *frame)
 {
     struct walk *walk = &lane->walk;
@@ -156,8 +211,7 @@ static void walk_by_rules(struct lane *lane, const uint64_t *frame)
                             .fp_slot = (uintptr_t)frame};
     enum step result = STEP_TAKEN;
     while (result == STEP_TAKEN && walk->depth < WIRE_MAX_FRAMES) {
-        walk->pcs[walk->depth++] = cursor.pc;
-        struct rule rule = modules_rule(lane, cursor.pc - 1);
+        struct rule rule = step_over_plain_frames(lane, &cursor);
         result = walk->depth < WIRE_MAX_FRAMES ? step(&cursor, rule) : STEP_AT_END;
     }
     /* The last word may lie beyond a fiber's stack, in a page that could be unmapped later. */

@@ -2,9 +2,10 @@
 #ifndef RECORDER_WALK_H
 #define RECORDER_WALK_H
 
+#include "recorder/stacks/rule.h"
 #include "wire/event.h"
 
-enum { WALK_MOST_SLOTS = 3 * WIRE_MAX_FRAMES };
+enum { WALK_MOST_SLOTS = 3 * WIRE_MAX_FRAMES, WALK_RECENT_RULES = 512 };
 
 struct lane;
 
@@ -13,6 +14,12 @@ struct walk {
     uintptr_t own_low, own_high;
     uintptr_t own_floor;   /* the stack does not reach down to here */
     uintptr_t probed_page; /* on any other stack, the page that this walk last found readable */
+
+    /* By stack pointer, which a walk knows sooner than the return address that it finds there. */
+    struct recent_rule {
+        uint64_t pc;
+        struct rule rule;
+    } recent[WALK_RECENT_RULES];
 
     size_t depth;
     size_t slot_count;
@@ -29,6 +36,7 @@ void walk_stack(struct lane *lane, const uint64_t *frame);
 size_t walk_count_sound_frames(struct lane *lane);
 
 void walk_forget_thread(struct walk *walk);
+void walk_forget_code(struct walk *walk);
 
 static inline bool walk_is_on_own_stack(const struct walk *walk, const void *address)
 {
