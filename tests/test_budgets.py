@@ -53,6 +53,8 @@ def test_a_peak_that_is_only_bounded_fails_on_what_is_sure(work, play):
     budget = {"function": "menu", "peak_bytes": 2000}
     check = work.gate(status=0, policy={"budgets": [budget]})["checks"][-1]
     assert check["value"] <= 2000 <= check["value_at_most"]
+    check = work.gate(status=0, policy={"budgets": [{**budget, "peak_bytes": 1500}]})["checks"][-1]
+    assert "may have passed" in check["message"]
     work.gate(status=1, policy={"budgets": [{**budget, "peak_bytes": 999}]})
 
 

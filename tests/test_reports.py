@@ -79,8 +79,8 @@ def test_colour_is_for_terminals_that_want_it(work, play, environment, coloured)
         check=True,
     )
     shown = b""
-    os.write(terminal, b"the end")
-    while b"the end" not in shown:
+    os.write(terminal, b"nothing follows")
+    while b"nothing follows" not in shown:
         shown += os.read(screen, 4096)
     assert (b"\x1b[" in shown) == coloured
     os.close(screen)

@@ -39,6 +39,8 @@ static char *describe(const struct budget *budget, struct reading reading, const
                                in_words(budget, budget->limit).text);
     else
         g_string_append_printf(text, "; the limit is %s", in_words(budget, budget->limit).text);
+    if (reading.least <= budget->limit && budget->limit < reading.most)
+        g_string_append(text, ", which the peak may have passed between snapshots");
     if (record)
         g_string_append_printf(text, ", in %s", record);
     return g_string_free(text, FALSE);
