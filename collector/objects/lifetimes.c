@@ -36,7 +36,8 @@ void object_free_parts(void *object)
     g_clear_pointer(&parts->tally, g_free);
 }
 
-void object_unchanged(struct objects *objects, struct object *object)
+/* Takes the object off the list of rows to write. */
+static void object_unchanged(struct objects *objects, struct object *object)
 {
     guint index = object->dirty_index;
     if (!index)

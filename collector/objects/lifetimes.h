@@ -22,9 +22,6 @@ void object_emptied(struct objects *objects, struct object *object, stack_id sta
 struct object *object_use(struct object *object);
 void object_unuse(struct objects *objects, struct object *object);
 
-/* Takes the object off the list of rows to write. */
-void object_unchanged(struct objects *objects, struct object *object);
-
 /* Counts a wrong call; `object` may be NULL. */
 void object_misused(struct objects *objects, const char *kind, const struct object *object,
                     stack_id stack, stack_id ended, stack_id origin);
@@ -32,6 +29,7 @@ void object_misused(struct objects *objects, const char *kind, const struct obje
 /* Reports an object that was taken after its destruction, once no creation can explain that. */
 void object_judge_revival(struct objects *objects, struct object *object);
 
+/* Frees what the object owns, but not the object. */
 void object_free_parts(void *object);
 
 #endif

@@ -5,7 +5,7 @@
 #include "holdings/owners.h"
 
 #include "core/site.h"
-#include "probes/record.h"
+#include "probes/evidence.h"
 
 #include <math.h>
 

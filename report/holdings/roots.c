@@ -3,7 +3,7 @@
 
 #include "holdings/reach.h"
 #include "holdings/roots.sql.h"
-#include "probes/record.h"
+#include "probes/evidence.h"
 
 struct judge {
     const struct holdings *holdings;

@@ -1,10 +1,10 @@
 /* Adds to the findings what the probes know. */
-#include "probes/record.h"
+#include "probes/evidence.h"
 
 #include "core/glob.h"
 #include "core/stacks.h"
 #include "findings/finders.h"
-#include "probes/record.sql.h"
+#include "probes/evidence.sql.h"
 
 enum { MOST_SUSPECTS = 3 };
 

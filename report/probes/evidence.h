@@ -1,6 +1,6 @@
 /* What the probes of a run found out, for the analyses of references. */
-#ifndef REPORT_PROBES_RECORD_H
-#define REPORT_PROBES_RECORD_H
+#ifndef REPORT_PROBES_EVIDENCE_H
+#define REPORT_PROBES_EVIDENCE_H
 
 #include "core/context.h"
 
