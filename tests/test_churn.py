@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import LINK_SHARED, Workspace, line_of
+from harness import LINK_SHARED, Workspace, line_of, wait_until
 
 KIB = 1024
 
@@ -118,7 +118,8 @@ def test_healthy_loads_show_their_states_and_missed_prefetches(work, programs):
     churn = work.json("churn")
     assert churn["findings"] == []
     (process,) = churn["processes"]
-    reading = [(s["loads"], s["key"]) for s in process["states"] if s["state"] == "reading"]
+    reading = [(s["loads"], s["longest_key"])
+               for s in process["states"] if s["state"] == "reading"]
     assert reading == [(2, "slow.png")]
     assert [(m["key"], m["loads"]) for m in process["missed_prefetches"]] == [("slow.png", 2)]
 
@@ -145,7 +146,7 @@ def test_a_pool_gets_a_suggested_size(work, programs):
     work.run(programs["frames"], "pool")
     assert only_finding(work, "frames", "burst", "pool burst")["count"] == 400
     (pool,) = work.json("frames")["processes"][0]["pools"]
-    assert (pool["name"], pool["peak_count"], pool["peak_frame"]) == ("bullets", 400, 20)
+    assert (pool["pool"], pool["peak_count"], pool["peak_frame"]) == ("bullets", 400, 20)
     assert (pool["suggested_count"], pool["growing"]) == (500, False)
 
 
@@ -156,3 +157,27 @@ def test_scene_overlap(work, programs):
     assert finding["release_site"]["line"] == line_of("churn/frames.c", "/* old scene */")
     peak = work.json("frames")["processes"][0]["object_peak"]
     assert peak["asset_bytes"] == peak["bytes"] == (270 * 64 + 3) * KIB
+
+
+def test_suppressed_waste_and_omitted_rows_are_accounted_for(work, programs):
+    work.run(programs["assets"], "thrash")
+    policy = work.path / "policy.json"
+    policy.write_text('{"suppressions": [{"kind": "reload-churn", "reason": "known"}]}')
+    churn = work.json("churn", "--policy", policy, "--limit", "1")
+    assert (churn["findings"], len(churn["suppressed"])) == ([], 1)
+    (whole,) = work.json("churn", "--limit", "0")["processes"]
+    assert churn["processes"][0]["reloaded_omitted"] == len(whole["reloaded"]) - 1 > 0
+
+
+def test_a_run_in_progress_is_not_called_clean(work, live_town):
+    live_town.order("r")
+    wait_until(lambda: work.track("frames", work.record, status=None).returncode == 0)
+    for command in ("churn", "frames"):
+        assert "In the part that was recorded" in work.track(command, work.record).stdout
+
+
+def test_an_impossible_size_does_not_go_negative(work, play):
+    play("meshes -1")
+    (work.path / "none.json").write_text("[]")
+    unlisted = work.json("churn", "--manifest", "none.json")["manifest"]["unlisted"]
+    assert [row["bytes"] >= 0 for row in unlisted] == [True] * 3

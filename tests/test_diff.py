@@ -65,10 +65,25 @@ def test_compares_two_runs_at_a_mark(runs):
     work, later = runs
     diff = work.json("diff", later, "--to", "loaded", "--limit", "1")
     assert diff["before"]["mark"] == diff["after"]["mark"] == "loaded#1"
-    assert changes(diff["sites"]) == {("set_up", 1000, 5000)} and diff["changed_sites"] == 4
+    assert changes(diff["sites"]) == {("set_up", 1000, 5000)} and diff["sites_omitted"] == 3
 
 
 @pytest.mark.parametrize("mark", ["lobby", "menu#4", "menu#0", "menu#"])
 def test_an_unknown_mark_lists_the_known_ones(runs, mark):
     work, _ = runs
     assert '"menu" (3 times)' in work.track("diff", work.record, "--to", mark, status=2).stderr
+
+
+@pytest.mark.parametrize("script, status, fixed", [("textures 1 die 15", 143, 0), ("", 0, 1)])
+def test_only_a_run_that_could_show_a_leak_has_fixed_it(work, play, script, status, fixed):
+    play("textures 1")
+    diff = work.json("diff", play(script, "later.db", status))
+    assert len(diff["fixed_findings"]) == fixed
+    assert len(diff["unchecked_findings"]) == 1 - fixed
+
+
+def test_pools_are_no_types(work, play):
+    play("")
+    diff = work.json("diff", play("bullets 3", "later.db"))
+    assert [(row["pool"], row["total_count_change"]) for row in diff["pools"]] == [("bullets", 3)]
+    assert [row["type"] for row in diff["types"]] == ["Pool"]

@@ -7,33 +7,28 @@ import pytest
 from harness import line_of
 
 
-def related(item, relation):
-    return [child for child in item["children"] if child.get("relation") == relation]
-
-
 def test_a_mark_shows_the_holders_and_parents_of_that_moment(work, reference_scenarios):
     work.run(reference_scenarios, "family")
     assert work.json("lineage", "oak.png")["objects"] == []
     (early,) = work.json("lineage", "trees/*", "--at", "menu#1")["objects"]
     assert (early["key"], early["references"]) == ("trees/oak.png", 1)
-    (holder,) = related(early, "held by")
-    assert holder["frame"]["line"] == line_of("references/scenarios.c", "/* oak */")
-    (late,) = work.json("lineage", "--type", "Texture", "--at", "menu")["objects"]
-    assert late["references"] == 2
+    (holder,) = [tie for tie in early["held_by"] if tie["relation"] == "reference"]
+    assert holder["site"]["line"] == line_of("references/scenarios.c", "/* oak */")
+    late = work.json("lineage", "--type", "Texture", "--at", "menu#-1")
+    assert (late["mark"], late["objects"][0]["references"]) == ("menu#2", 2)
     (scene,) = work.json("lineage", "forest", "--at", "menu")["objects"]
-    assert [item["key"] for item in scene["children"] if "relation" in item][-1] == "trees/oak.png"
+    assert scene["holds"][-1]["key"] == "trees/oak.png"
 
 
 def test_with_no_choice_it_shows_the_findings(work, reference_scenarios):
     work.run(reference_scenarios, "pins")
     (material,) = work.json("lineage", "--calls", "2")["objects"]
-    (holder,) = related(material, "held by")
-    assert (holder["type"], holder["guilty"]) == ("global singleton", True)
-    assert [(item["type"], item["count"]) for item in related(material, "holds")] == [
-        ("Texture", 3)
-    ]
-    assert [call["action"] for call in material["children"][-1]["children"]] == ["take", "release"]
+    (holder,) = material["held_by"]
+    assert (holder["kind"], holder["name"], holder["guilty"]) == ("global", "singleton", True)
+    assert [(item["type"], item["count"]) for item in material["holds"]] == [("Texture", 3)]
+    assert [call["action"] for call in material["calls"]] == ["take", "release"]
     assert work.json("lineage", "--finding", "1") == work.json("lineage")
+    assert "held by global singleton: 1 reference" in work.track("lineage", work.record).stdout
 
 
 @pytest.mark.parametrize(
@@ -42,8 +37,9 @@ def test_with_no_choice_it_shows_the_findings(work, reference_scenarios):
         (["nothing"], 'no object with the key "nothing"'),
         (["--type", "Nothing"], 'no object of the type "Nothing"'),
         (["--finding", "7"], "the report has 1 finding"),
-        (["--at", "never"], "it has linked"),
-        (["--at", "linked#2"], "only 1 mark"),
+        (["--at", "never"], 'it has start, end, "linked"'),
+        (["--at", "linked#2"], '"linked" (1 time)'),
+        (["--at", "start"], "nothing is alive at the start"),
     ],
 )
 def test_a_wrong_choice_is_named(work, reference_scenarios, arguments, complaint):
@@ -74,3 +70,10 @@ def test_images_need_dot(work, reference_scenarios):
     result = work.track("lineage", work.record, "-o", "b.svg", env={"PATH": "/none"}, status=2)
     assert "install the package graphviz" in result.stderr
     assert not (work.path / "b.svg").exists()
+
+
+def test_a_mark_is_shown_in_the_process_that_has_the_objects(work, scripted_game):
+    work.run("sh", "-c", '"$0" idle 2; "$0" textures 1 idle 2; "$0" idle 2', scripted_game)
+    shown = work.json("lineage", "hero.png", "--at", "menu#2")
+    assert [item["references"] for item in shown["objects"]] == [1]
+    assert "3 processes have this mark" in shown["notes"][0]

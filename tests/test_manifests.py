@@ -40,7 +40,7 @@ def read(work, content, platform="handheld", command="churn"):
 def test_a_run_is_priced_and_compared(recorded):
     shown = read(recorded, TEXT.encode(), command="report")
     (price,) = shown["prices"]
-    assert (price["peak_bytes"], price["unpriced"]) == (3000 + 10 + 2 * 1024, 2)
+    assert (price["peak_bytes"], price["unpriced_count"]) == (3000 + 10 + 2 * 1024, 2)
     assert price["loaded_bytes"] == 40 * 1000 + price["peak_bytes"]
     assert [(row["key"], row["resembles"]) for row in shown["unlisted"]] == [
         ("cursor/0.png", "Cursor/0.png"), ("cursor/1.png", None)]

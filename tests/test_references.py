@@ -35,7 +35,7 @@ def test_the_example_names_the_binding_line(work, optimization):
     assert brief(finding) == ("dead-owner", line_of(source, "names this line"), 119, "references")
     assert (finding["confidence"], finding["bytes"]) == ("exact", 4 << 20)
     assert finding["release_site"]["function"] == "entity_destroy"
-    assert finding["usual_release"]["function"] == "entity_unbind"
+    assert finding["usual_release_site"]["function"] == "entity_unbind"
     work.run(program, "fixed")
     assert work.report()["findings"] == []
 
@@ -136,7 +136,7 @@ def test_a_guessed_pairing_is_not_called_exact(judge):
 
 def test_misused_annotations_are_notes(judge, work):
     assert judge("misannotated") == []
-    mistakes = {finding["mistake"] for finding in work.findings(severity="note")}
+    mistakes = {finding["problem"] for finding in work.findings(severity="note")}
     assert mistakes == {
         "null-object", "unknown-object", "created-twice", "unbalanced-scope", "long-text",
         "invalid-text",

@@ -109,7 +109,7 @@ def test_the_docs_list_every_command_and_threshold(work):
 
 def test_every_document_has_the_same_envelope(work, play):
     play("idle 3")
-    for command in ("report", "sites", "lineage", "stairs", "churn", "frames", "gate"):
+    for command in ("report", "sites", "lineage", "stairs", "churn", "frames", "diff", "gate"):
         document = work.json(command)
         run = [document["run"][field] for field in ("complete", "gaps", "estimated")]
         assert (document["format"], run) == (1, [True, [], False]), command

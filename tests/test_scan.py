@@ -48,7 +48,7 @@ def totals(findings):
 def holder(work, source, marker):
     line = line_of(f"scan/{source}", marker)
     (site,) = [s for s in work.sites() if s["site"] and s["site"]["line"] == line]
-    return site["held_by"]
+    return site["holder_description"]
 
 
 def requires_scan(work):
@@ -84,6 +84,7 @@ def test_sites_say_who_holds_them(work, built, settings):
     assert holder(work, "settings.c", "the registry") == "the global registry"
     through = f"settings.c:{line_of('scan/settings.c', 'the registry')})"
     assert holder(work, "settings.c", "an entry").endswith(through)
+    assert ("global", "registry") in [(s["holder_kind"], s["holder_name"]) for s in work.sites()]
     assert "the global registry" in work.track("sites", work.record).stdout
     assert requires_scan(work).returncode == 0
 
@@ -141,7 +142,7 @@ def test_scans_at_marks_judge_a_program_that_never_exits(work, settings):
 
     work.run(settings, "marks", flags=["--scan", "marks"])
     (finding,) = lost(work)
-    assert (finding["bytes"], finding["first_lost_at"]) == (13, "menu")
+    assert (finding["bytes"], finding["first_lost_mark"]) == (13, "menu")
 
 
 def test_a_mark_from_outside_is_scanned(work, settings):
@@ -150,7 +151,7 @@ def test_a_mark_from_outside_is_scanned(work, settings):
         assert run.stdout.readline() == b"ready\n"
         work.track("mark", work.record, "outside")
     (finding,) = lost(work)
-    assert (finding["bytes"], finding["first_lost_at"]) == (10, "outside")
+    assert (finding["bytes"], finding["first_lost_mark"]) == (10, "outside")
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def write_policy(work, **policy):
         ("beside_warm_up", "beside warm-up", 30, "blocks", 3000),
         ("anonymous_among_many", "anonymous", 30, "references", 0),
         ("mapping", "mapping", 30, "mappings", 30 * 4096),
-        ("pool_blocks", "pool", 30, "pool blocks", 30),
+        ("pool_blocks", "pool", 30, "blocks", 30),
         ("texture", "texture", 30, "objects", 30 * (64 + 2**20)),
         ("references", "take", 30, "references", 0),
         ("anonymous", "anonymous", 30, "references", 0),
@@ -68,6 +68,7 @@ def test_an_object_brings_its_parts_and_its_holder(work, growth):
     assert finding["growth"]["gpu_bytes_per_cycle"] == 2**20
     parts = sorted(part["unit"] for part in finding["grows_with_it"])
     assert parts == ["blocks", "references", "references"]
+    assert finding["held_by"] == [{"kind": "global", "name": "registry", "count": 8, "path": []}]
     assert "registry" in work.track("stairs", work.record).stdout
 
 
@@ -75,7 +76,7 @@ def test_the_scan_names_the_holder_and_what_is_pinned(work, growth):
     work.run(growth, "nested", 10, "marks", "untidy")
     (finding,) = [f for f in work.findings() if f["kind"] == "stair-step"]
     assert finding["site"]["line"] == line_of(SOURCE, "/* entry */")
-    assert (finding["held_by"]["name"], finding["bytes"]) == ("blocks", 160 + 2055)
+    assert (finding["held_by"][0]["name"], finding["bytes"]) == ("blocks", 160 + 2055)
 
 
 def test_a_doubling_vector_is_a_warning(work, growth):
@@ -171,7 +172,7 @@ def test_a_cache_is_excused_within_its_bound(work, growth):
 
 def test_says_when_a_budget_is_reached(work, growth):
     work.run(growth, "mapping", 10, "marks")
-    (budget,) = work.json("stairs", "--budget", "400KiB")["budgets"]
+    (budget,) = work.json("stairs", "--budget", "400KiB")["forecasts"]
     assert (budget["space"], budget["cycles_left"]) == ("mapping", 90)
 
 

@@ -13,10 +13,10 @@ static const char *verdict_on(const struct history *history, const struct reload
     if (found->is_churn)
         return "churn";
     if (!history->frames->count)
-        return "not judged";
+        return "not-judged";
     if (asset_has_instances(history, found->asset))
         return "instances";
-    return found->needless ? "seldom" : found->quick ? "once a visit" : "long gaps";
+    return found->needless ? "seldom" : found->quick ? "once-a-visit" : "long-gaps";
 }
 
 static void show_reloads(const struct waste_page *page, const struct history *history,
@@ -37,7 +37,7 @@ static void show_reloads(const struct waste_page *page, const struct history *hi
         VIZ_ROW(table, viz_count(asset->loads), viz_count(found->quick), viz_bytes(asset->bytes),
                 viz_text(verdict_on(history, found)), viz_text(asset->type), viz_text(asset->key));
     }
-    waste_page_omitted(page, section, all->len);
+    limit_show_omitted(section, "reloaded", all->len, page->limit);
     if (all->len && !history->frames->count)
         viz_paragraph(section, VIZ_CAUTION,
                       "Gaps are measured in frames: call track_frame() to have reloads judged.");
@@ -46,7 +46,7 @@ static void show_reloads(const struct waste_page *page, const struct history *hi
 static void show_takes(const struct waste_page *page, uint32_t process, struct viz_node *section)
 {
     enum { MOST, FRAME, BUSY_FRAMES, TYPE, KEY, STACK, ROWS };
-    static const struct viz_column columns[] = {{"most", "takes"},
+    static const struct viz_column columns[] = {{"takes", "takes"},
                                                 {"frame", "in frame"},
                                                 {"busy_frames", "busy frames"},
                                                 {"type", "type"},
@@ -66,7 +66,7 @@ static void show_takes(const struct waste_page *page, uint32_t process, struct v
                 viz_text(query_text(row, KEY)), viz_frame(site_of(stack)), viz_stack(stack));
         rows = query_int(row, ROWS);
     }
-    waste_page_omitted(page, section, (unsigned)rows);
+    limit_show_omitted(section, "busiest_takes", rows, page->limit);
 }
 
 static void show_references(const struct waste_page *page, uint32_t process,
@@ -88,7 +88,7 @@ static void show_references(const struct waste_page *page, uint32_t process,
                 viz_frame(site_of(context_stack(context, query_int(row, STACK)))));
         rows = query_int(row, ROWS);
     }
-    waste_page_omitted(page, section, (unsigned)rows);
+    limit_show_omitted(section, "most_referenced", rows, page->limit);
 }
 
 static struct viz_node *churn(struct invocation *invocation, GError **error)

@@ -76,7 +76,7 @@ static void show_cases(const struct case_group *group, struct viz_node *details)
 {
     static const struct viz_column columns[] = {
         {"key", "asset"}, {"bytes", "size"}, {"frame", "requested in frame"}, {0}};
-    struct viz_node *table = viz_table(details, "loads", NULL, columns);
+    struct viz_node *table = evidence_table(details, "assets", columns, group->cases->len);
     for (unsigned i = 0; i < MIN(group->cases->len, EVIDENCE_ROWS); i++) {
         const struct stay *stay = ((const struct diagnosis *)group->cases->pdata[i])->stay;
         VIZ_ROW(table, viz_text(stay->asset->key), viz_bytes(stay->bytes),
@@ -104,8 +104,8 @@ static void add_finding(const struct history *history, struct findings *findings
         finding->release_site =
             site_of(context_stack(history->context, first->stay->release_stack));
     viz_field(finding->details, "problem", NULL, viz_text(ailment_table[first->ailment].name));
-    if (group->cases->len > 1)
-        show_cases(group, finding->details);
+
+    show_cases(group, finding->details);
 }
 
 static void add_case(GArray *groups, const struct history *history, struct culprits *culprits,

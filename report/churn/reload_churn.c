@@ -97,7 +97,7 @@ static void show_members(const struct churn *churn, struct viz_node *details)
 {
     static const struct viz_column columns[] = {
         {"reloads", "reloads"}, {"bytes", "size"}, {"key", "asset"}, {0}};
-    struct viz_node *table = viz_table(details, "assets", NULL, columns);
+    struct viz_node *table = evidence_table(details, "assets", columns, churn->members->len);
     for (unsigned i = 0; i < MIN(churn->members->len, EVIDENCE_ROWS); i++) {
         const struct reloading *member = churn->members->pdata[i];
         VIZ_ROW(table, viz_count(member->quick), viz_bytes(member->asset->bytes),
@@ -164,10 +164,13 @@ static void add_finding(const struct history *history, struct findings *findings
     viz_field(finding->details, "longest_gap_frames", NULL, viz_count(sum.longest_gap));
     viz_field(finding->details, "wasted_ns", "time spent reloading",
               sum.wasted_ns ? viz_duration(sum.wasted_ns) : viz_null());
-    if (churn->members->len > 1)
-        show_members(churn, finding->details);
-    if (replays)
+    show_members(churn, finding->details);
+    if (replays) {
         finding->advice = suggest_cures(history, churn, sum.longest_gap + 1, finding->details);
+    } else {
+        viz_field(finding->details, "linger", NULL, viz_null());
+        viz_field(finding->details, "pin", NULL, viz_null());
+    }
 }
 
 void find_reload_churn(const struct history *history, struct findings *findings)

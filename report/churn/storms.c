@@ -99,17 +99,16 @@ static void add_storm(const struct history *history, struct findings *findings,
                       const struct rate *rates, unsigned count)
 {
     static const struct viz_column columns[] = {
-        {"most", "in one frame"}, {"frame", "frame"}, {"key", "asset"}, {0}};
+        {"takes", "in one frame"}, {"frame", "frame"}, {"key", "asset"}, {0}};
     const struct asset *asset = rates->asset;
     struct share share = {rates->stack, asset->type, asset->key, .count = rates->most,
                           .site = rates->site};
     struct finding *finding = findings_add_share(findings, KIND_ACQUIRE_STORM, history, &share);
-    struct viz_node *table =
-        count > 1 ? viz_table(finding->details, "assets", NULL, columns) : NULL;
+    struct viz_node *table = evidence_table(finding->details, "assets", columns, count);
     int64_t total = 0;
     for (unsigned i = 0; i < count; i++) {
         total += rates[i].frame == rates->frame ? rates[i].most : 0;
-        if (table && i < EVIDENCE_ROWS)
+        if (i < EVIDENCE_ROWS)
             VIZ_ROW(table, viz_count(rates[i].most), viz_id(rates[i].frame),
                     viz_text(rates[i].asset->key));
     }
@@ -177,6 +176,10 @@ static void add_crowded(const struct history *history, struct findings *findings
                         asset->key, VIZ_COUNTED(share.count, "references"));
     finding->advice =
         g_strdup("Unless it really has that many users, a release is missing or late.");
+    viz_list(finding->details, "assets", NULL);
+    viz_field(finding->details, "frame", NULL, viz_null());
+    viz_field(finding->details, "takes_in_frame", NULL, viz_null());
+    viz_field(finding->details, "busy_frames", NULL, viz_null());
     waste_fold_into_leak(findings, finding, false);
     culprits_free(culprits);
 }

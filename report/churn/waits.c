@@ -21,9 +21,10 @@ static void show_states_of(const char *type, const struct time_in_state *times,
 
 void waits_show_states(const struct history *history, struct viz_node *section)
 {
-    static const struct viz_column columns[] = {
-        {"type", "type"},    {"state", "state"},        {"loads", "loads"}, {"total_ns", "total"},
-        {"mean_ns", "mean"}, {"longest_ns", "longest"}, {"key", "by"},      {0}};
+    static const struct viz_column columns[] = {{"type", "type"},      {"state", "state"},
+                                                {"loads", "loads"},    {"total_ns", "total"},
+                                                {"mean_ns", "mean"},   {"longest_ns", "longest"},
+                                                {"longest_key", "by"}, {0}};
     g_autoptr(GHashTable) by_type = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) types = g_ptr_array_new();
     EACH (const struct stay, stay, history->stays) {
@@ -102,5 +103,5 @@ void waits_show_misses(const struct waste_page *page, const struct history *hist
                 viz_text(stay->asset->key),
                 viz_frame(site_of(context_stack(history->context, stay->load_stack))));
     }
-    waste_page_omitted(page, section, misses->len);
+    limit_show_omitted(section, "missed_prefetches", misses->len, page->limit);
 }

@@ -4,7 +4,7 @@
 
 #include "core/context.h"
 
-/* Adds the lists, and gives "1 new, 2 fixed, 0 changed and 3 unchanged". */
+/* Adds the lists, and gives "1 new, 2 fixed, 0 changed and 3 unchanged"; NULL for one record. */
 char *diff_findings(struct context *before, struct context *after, struct viz_node *document);
 
 #endif

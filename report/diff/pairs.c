@@ -54,6 +54,13 @@ struct pair *pair_for(GHashTable *by_key, GPtrArray *pairs, char *key, const cha
     return pair;
 }
 
+static const char *name_for(enum pairing pairing, const struct holding *holding)
+{
+    if (pairing == BY_TAG)
+        return holding->tag;
+    return pairing == (space_is_pool(holding->space) ? BY_POOL : BY_TYPE) ? holding->name : NULL;
+}
+
 GPtrArray *pairs_by_name(struct side *const *sides, enum pairing pairing)
 {
     GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
@@ -62,9 +69,7 @@ GPtrArray *pairs_by_name(struct side *const *sides, enum pairing pairing)
         for (unsigned i = 0; i < sides[side]->holdings->len; i++) {
             const struct holding *holding =
                 &g_array_index(sides[side]->holdings, struct holding, i);
-            const char *name = pairing == BY_TYPE  ? holding->name
-                               : pairing == BY_TAG ? holding->tag
-                                                   : NULL;
+            const char *name = name_for(pairing, holding);
             if (!name && pairing != BY_SPACE)
                 continue;
             char *key = g_strjoin(" ", holding->space, name, NULL);

@@ -15,7 +15,7 @@ struct pair {
     double stack_weight;
 };
 
-enum pairing { BY_SPACE, BY_TYPE, BY_TAG };
+enum pairing { BY_SPACE, BY_TYPE, BY_POOL, BY_TAG };
 
 /* These give arrays of struct pair, the largest change first. */
 GPtrArray *pairs_by_name(struct side *const *sides, enum pairing pairing);
@@ -31,5 +31,11 @@ void pairs_sort(GPtrArray *pairs);
 /* The pair under `key`, which the table takes. A new one is also added to `pairs`. */
 struct pair *pair_for(GHashTable *by_key, GPtrArray *pairs, char *key, const char *space,
                       const char *name);
+
+/* Only pool blocks have a pool, and only objects and references a type. */
+static inline bool space_is_pool(const char *space)
+{
+    return g_strcmp0(space, "pool") == 0;
+}
 
 #endif

@@ -1,106 +1,48 @@
-/* Finds the moment that the user named, and reads the sites as they were then. */
+/* Reads the sites as they were at the moment that the user named. */
 #include "diff/side.h"
 
 #include "diff/side.sql.h"
-#include "input/error.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_NAMES_SHOWN = 12 };
-
-const char *side_usual_mark(struct context *context)
+static bool check_not_thinned(const struct side *side, GError **error)
 {
-    struct query *row = record_query(context->record, SQL_names, "");
-    return query_next(row) && query_int(row, 1) > 1 ? context_text(context, query_text(row, 0))
-                                                    : NULL;
-}
-
-static bool fail_for_lack_of(struct context *context, const char *mark, GError **error)
-{
-    g_autoptr(GString) known = g_string_new("start, end");
-    struct query *row = record_query(context->record, SQL_names, "");
-    for (unsigned shown = 0; query_next(row); shown++) {
-        if (shown < MOST_NAMES_SHOWN)
-            g_string_append_printf(known, ", \"%s\" (%s)", query_text(row, 0),
-                                   VIZ_COUNTED(query_int(row, 1), "times"));
-        else if (shown == MOST_NAMES_SHOWN)
-            g_string_append(known, " and more");
-    }
-    return fail(error, "%s has no mark \"%s\"; it has %s", context->path, mark, known->str);
-}
-
-/* Leaves the side without snapshots if no process has this mark. */
-static bool find_marks(struct side *side, const char *name, int64_t number, GError **error)
-{
-    enum { PROCESS, ID, NUMBER, THINNED, EARLIER, LATER };
-    struct query *row = record_query(side->context->record, SQL_occurrences, "si", name, number);
-    while (query_next(row)) {
-        if (query_int(row, THINNED))
+    EACH (const struct mark, mark, side->moment.marks)
+        if (mark->is_thinned)
             return fail(error,
                         "%s: the counts at \"%s#%" PRId64 "\" were thinned; the nearest marks that "
                         "have them are #%" PRId64 " and #%" PRId64,
-                        side->context->path, name, query_int(row, NUMBER), query_int(row, EARLIER),
-                        query_int(row, LATER));
-        g_autofree char *moment = g_strdup_printf("%s#%" PRId64, name, query_int(row, NUMBER));
-        side->moment = side->moment ?: context_text(side->context, moment);
-        g_hash_table_insert(side->snapshots, GUINT_TO_POINTER(query_int(row, PROCESS)),
-                            GINT_TO_POINTER(query_int(row, ID)));
-    }
+                        side->context->path, side->moment.name, mark->number, mark->earlier,
+                        mark->later);
     return true;
-}
-
-static void take_every_process(struct side *side, bool at_end)
-{
-    const GArray *processes = side->context->processes;
-    for (unsigned i = 0; i < processes->len; i++)
-        g_hash_table_insert(side->snapshots,
-                            GUINT_TO_POINTER(g_array_index(processes, struct process_info, i).id),
-                            GINT_TO_POINTER(at_end ? AT_END : AT_START));
-    side->moment = at_end ? "end" : "start";
-    side->is_at_end = at_end;
-}
-
-/* A mark may itself be named "end" or "level#2", so it is looked for as it stands first. */
-static bool find_moment(struct side *side, const char *mark, enum occurrence occurrence,
-                        GError **error)
-{
-    if (mark && !find_marks(side, mark, occurrence == FIRST_OCCURRENCE ? 1 : -1, error))
-        return false;
-    if (side->moment)
-        return true;
-    if (!mark || g_str_equal(mark, "start") || g_str_equal(mark, "end")) {
-        take_every_process(side, g_strcmp0(mark, "start") != 0);
-        return true;
-    }
-    const char *sign = strrchr(mark, '#');
-    gint64 number;
-    if (sign && g_ascii_string_to_signed(sign + 1, 10, G_MININT, G_MAXINT, &number, NULL)) {
-        g_autofree char *name = g_strndup(mark, sign - mark);
-        if (!find_marks(side, name, number, error))
-            return false;
-    }
-    return side->moment || fail_for_lack_of(side->context, mark, error);
 }
 
 struct side *side_new(struct context *context, const char *mark, enum occurrence occurrence,
                       GError **error)
 {
+    struct named_moment moment;
+    if (!marks_find(context, mark, occurrence, &moment, error))
+        return NULL;
     struct side *side = g_new(struct side, 1);
-    *side = (struct side){.context = context,
-                          .snapshots = g_hash_table_new(NULL, NULL),
-                          .holdings = g_array_new(FALSE, FALSE, sizeof(struct holding))};
-    if (find_moment(side, mark, occurrence, error))
-        return side;
-    side_free(side);
-    return NULL;
+    *side = (struct side){context, moment, g_hash_table_new(NULL, NULL),
+                          g_array_new(FALSE, FALSE, sizeof(struct holding))};
+    EACH (const struct mark, found, moment.marks)
+        g_hash_table_add(side->processes, GUINT_TO_POINTER(found->process));
+    EACH (const struct process_info, process, context->processes)
+        if (moment.when != AT_MARK)
+            g_hash_table_add(side->processes, GUINT_TO_POINTER(process->id));
+    if (!check_not_thinned(side, error))
+        g_clear_pointer(&side, side_free);
+    return side;
 }
 
 void side_free(struct side *side)
 {
     if (!side)
         return;
-    g_hash_table_unref(side->snapshots);
+    g_array_unref(side->moment.marks);
+    g_hash_table_unref(side->processes);
     g_array_unref(side->holdings);
     g_free(side);
 }
@@ -117,7 +59,7 @@ static void read_holdings(struct side *side, const struct side *other, struct qu
             holding.figures.of[i] = query_int(row, FIRST_FIGURE + (int)i);
         void *process = GUINT_TO_POINTER(query_int(row, PROCESS));
         if (memcmp(&holding.figures, &none, sizeof none) == 0 ||
-            (other && !g_hash_table_contains(other->snapshots, process)))
+            (other && !g_hash_table_contains(other->processes, process)))
             continue;
         holding.space = context_text(context, query_text(row, SPACE) ?: "");
         holding.name = context_text(context, query_text(row, NAME));
@@ -129,19 +71,12 @@ static void read_holdings(struct side *side, const struct side *other, struct qu
 
 void side_load(struct side *side, const struct side *other, bool whole_run)
 {
-    struct context *context = side->context;
-    if (side->is_at_end) {
-        read_holdings(side, other, record_query(context->record, SQL_at_end, ""),
-                      whole_run ? FIGURES : PEAK_BYTES);
-        return;
-    }
-    for (unsigned i = 0; i < context->processes->len; i++) {
-        uint32_t process = g_array_index(context->processes, struct process_info, i).id;
-        int64_t snapshot =
-            GPOINTER_TO_INT(g_hash_table_lookup(side->snapshots, GUINT_TO_POINTER(process)));
-        if (snapshot != AT_START)
-            read_holdings(side, other,
-                          record_query(context->record, SQL_at_mark, "ui", process, snapshot),
-                          PEAK_BYTES);
-    }
+    struct record *record = side->context->record;
+    if (side->moment.when == AT_END)
+        read_holdings(side, other, record_query(record, SQL_at_end, ""),
+                      whole_run ? FIGURES : LIVE_FIGURES);
+    EACH (const struct mark, mark, side->moment.marks)
+        read_holdings(side, other,
+                      record_query(record, SQL_at_mark, "ui", mark->process, mark->snapshot),
+                      LIVE_FIGURES);
 }

@@ -92,8 +92,7 @@ void findings_unchecked(struct findings *findings, enum kind kind, const char *f
 void finding_add_stack(struct finding *finding, const char *key, const char *label,
                        const struct viz_stack *stack)
 {
-    if (stack && stack->count)
-        viz_field(finding->details, key, label, viz_stack(stack));
+    viz_field(finding->details, key, label, stack && stack->count ? viz_stack(stack) : viz_null());
 }
 
 char *findings_tally(const struct findings *findings)
@@ -152,14 +151,19 @@ static void show_folded(const struct finding *finding, struct viz_node *node)
     }
 }
 
+const char *confidence_name(enum confidence confidence)
+{
+    static const char *const names[] = {"exact", "inferred", "ambiguous"};
+    return names[confidence];
+}
+
 struct viz_node *finding_show(const struct finding *finding, struct viz_node *list)
 {
-    static const char *const confidences[] = {"exact", "inferred", "ambiguous"};
     struct viz_finding shown = {
         .kind = kind_table[finding->kind].name,
         .meaning = kind_table[finding->kind].meaning,
         .severity = finding->severity,
-        .confidence = confidences[finding->confidence],
+        .confidence = confidence_name(finding->confidence),
         .signature = finding->signature,
         .message = finding->message,
         .advice = finding->advice,

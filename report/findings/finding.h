@@ -7,6 +7,8 @@
 
 enum confidence { CONFIDENCE_EXACT, CONFIDENCE_INFERRED, CONFIDENCE_AMBIGUOUS };
 
+const char *confidence_name(enum confidence confidence);
+
 struct finding {
     enum kind kind;
     enum viz_severity severity; /* starts as the kind's */
@@ -75,7 +77,7 @@ void findings_checked(struct findings *findings, enum kind kind);
 void findings_unchecked(struct findings *findings, enum kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Attaches a further stack, such as ("origin_stack", "allocated at"), unless it is empty. */
+/* Attaches a further stack, such as ("origin_stack", "allocated at"); null if it is empty. */
 void finding_add_stack(struct finding *finding, const char *key, const char *label,
                        const struct viz_stack *stack);
 

@@ -46,13 +46,6 @@ const struct suppression *suppression_of(const struct finding *finding)
     return first;
 }
 
-void suppressions_show(const struct findings *findings, struct viz_node *document)
-{
-    struct viz_node *list = viz_list(document, "suppressed", "Suppressed");
-    for (unsigned i = 0; i < findings->suppressed->len; i++)
-        finding_show(findings->suppressed->pdata[i], list)->emphasis = VIZ_MUTED;
-}
-
 static void tell_rule(const struct suppression *rule, struct viz_node *list)
 {
     g_autofree char *scope = selector_describe(&rule->selector);

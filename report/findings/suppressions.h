@@ -11,9 +11,6 @@
  */
 const struct suppression *suppression_of(const struct finding *finding);
 
-/* The list "suppressed". */
-void suppressions_show(const struct findings *findings, struct viz_node *document);
-
 /* The suppressions that are unused or have expired. Ask only after every finder has run. */
 void suppressions_show_idle(const struct policy *policy, struct viz_node *document);
 

@@ -166,11 +166,11 @@ static void add_finding(const struct history *history, struct findings *findings
         g_string_append_printf(text, " (%s like this)", VIZ_COUNTED(frames, "frames"));
     finding->message = g_string_free(text, FALSE);
     finding->advice = g_strdup(advise(worst));
-    viz_field(finding->details, "measure", NULL, viz_text(measure_table[worst->measure].label));
+    viz_field(finding->details, "measure", NULL, viz_text(measure_table[worst->measure].key));
     viz_field(finding->details, "frame", NULL, viz_id(worst->number));
-    viz_field(finding->details, "frames", NULL, viz_count(frames));
+    viz_field(finding->details, "burst_frames", NULL, viz_count(frames));
     viz_field(finding->details, "frame_total", NULL, viz_count(worst->total));
-    viz_field(finding->details, "usual", NULL, viz_count(worst->usual));
+    viz_field(finding->details, "usual_total", NULL, viz_count(worst->usual));
     measure_chart(history->frames, worst->measure, "chart", finding->details);
     waste_fold(findings, finding, KIND_BIT(KIND_RELOAD_CHURN) | KIND_BIT(KIND_ACQUIRE_STORM));
 }

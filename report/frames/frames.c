@@ -33,8 +33,9 @@ static void show_rates(const struct frame_table *table, struct viz_node *section
                                                 {NULL, "all frames"},
                                                 {0}};
     int64_t play = frame_table_play_frames(table);
-    viz_field(section, NULL, "frames", viz_count(table->count));
-    viz_field(section, "play_frames", "outside start-up and loading", viz_count(play));
+    viz_field(section, NULL, table->count ? "frames" : NULL, viz_count(table->count));
+    viz_field(section, "play_frames", table->count ? "outside start-up and loading" : NULL,
+              viz_count(play));
     struct viz_node *rates = viz_table(section, "per_frame", NULL, columns);
     struct viz_node *charts = viz_section(section, "charts", NULL);
     for (enum measure measure = 0; measure < MEASURE_LIMIT; measure++) {
@@ -116,13 +117,11 @@ static struct viz_node *frames(struct invocation *invocation, GError **error)
     bool any_frames = false;
     EACH_POINTER (const struct history, history, page.histories) {
         struct viz_node *section = waste_page_process(&page, list, history);
-        if (history->frames->count) {
-            any_frames = true;
-            show_rates(history->frames, section);
-            show_worst(&page, history->frames, section);
-        }
-        peak_show_heap(&page, history->process, section);
-        peak_show_assets(&page, history, section);
+        any_frames |= history->frames->count > 0;
+        show_rates(history->frames, section);
+        show_worst(&page, history->frames, section);
+        peak_show_heap(&page, history, section);
+        peak_show_objects(&page, history, section);
         peak_show_pools(&page, history, section);
     }
     if (!any_frames)

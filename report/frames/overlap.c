@@ -131,8 +131,7 @@ static void add_finding(const struct history *history, struct findings *findings
     finding->advice = g_strdup_printf("Unload the old scene first; this switch then needs %s less.",
                                       VIZ_WORDS(viz_bytes(share.bytes)));
     struct viz_node *details = finding->details;
-    viz_field(details, "frame", NULL,
-              viz_id(shift_instant(history_shift(history, history->peak))->frame));
+    viz_field(details, "frame", NULL, viz_id(history_peak_frame(history)));
     viz_field(details, "peak_bytes", NULL, viz_bytes(history_peak_bytes(history)));
     viz_field(details, "old_count", NULL, viz_count(overlap->old.count));
     viz_field(details, "old_bytes", NULL, viz_bytes(overlap->old.bytes));

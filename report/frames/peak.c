@@ -6,26 +6,35 @@
 
 #include <math.h>
 
-void peak_show_heap(const struct waste_page *page, uint32_t process, struct viz_node *section)
+static struct viz_value frame_or_null(const struct history *history, int64_t frame)
+{
+    return history->frames->count ? viz_id(frame) : viz_null();
+}
+
+void peak_show_heap(const struct waste_page *page, const struct history *history,
+                    struct viz_node *section)
 {
     enum { BYTES, STACK, TAG, SITES };
     static const struct viz_column columns[] = {{"bytes", "size"},
                                                 {"share", "share"},
                                                 {"tag", "tag"},
                                                 {"site", "allocated at"},
-                                                {"caller", "called from"},
+                                                {NULL, "called from"},
                                                 {"stack", NULL},
                                                 {0}};
     struct record *record = page->context->record;
-    struct query *row = record_query(record, SQL_heap, "u", process);
-    if (!query_next(row) || query_int(row, 0) <= 0)
+    struct query *row = record_query(record, SQL_heap, "u", history->process);
+    if (!query_next(row) || query_int(row, 0) <= 0) {
+        viz_field(section, "heap_peak", NULL, viz_null());
         return;
+    }
     int64_t peak = query_int(row, 0), sites = 0;
     struct viz_node *heap = viz_section(section, "heap_peak", "Peak of the heap");
     viz_field(heap, "bytes", "size", viz_bytes(peak));
-    viz_field(heap, "frame", "frame", viz_id(query_int(row, 1)));
+    viz_field(heap, "frame", "frame", frame_or_null(history, query_int(row, 1)));
     struct viz_node *table = viz_table(heap, "sites", NULL, columns);
-    for (row = record_query(record, SQL_heap_sites, "uu", process, page->limit); query_next(row);) {
+    for (row = record_query(record, SQL_heap_sites, "uu", history->process, page->limit);
+         query_next(row);) {
         const struct viz_stack *stack = context_stack(page->context, query_int(row, STACK));
         const struct viz_frame *lines[2] = {0};
         site_lines(stack, false, lines, G_N_ELEMENTS(lines));
@@ -34,7 +43,7 @@ void peak_show_heap(const struct waste_page *page, uint32_t process, struct viz_
                 viz_frame(lines[0]), viz_frame(lines[1]), viz_stack(stack));
         sites = query_int(row, SITES);
     }
-    waste_page_omitted(page, heap, (unsigned)sites);
+    limit_show_omitted(heap, "sites", sites, page->limit);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -60,7 +69,7 @@ static void show_parts(const struct waste_page *page, GArray *parts, int64_t pea
                 viz_count(part->count), viz_text(part->type), viz_text(part->key),
                 viz_frame(part->stack ? site_of(part->stack) : NULL));
     }
-    waste_page_omitted(page, section, parts->len);
+    limit_show_omitted(section, key, parts->len, page->limit);
 }
 
 static struct share part_at_peak(const struct history *history, const struct asset *asset)
@@ -76,27 +85,27 @@ static struct share part_at_peak(const struct history *history, const struct ass
     return part;
 }
 
-void peak_show_assets(const struct waste_page *page, const struct history *history,
-                      struct viz_node *section)
+void peak_show_objects(const struct waste_page *page, const struct history *history,
+                       struct viz_node *section)
 {
     struct query *row = record_query(page->context->record, SQL_objects, "u", history->process);
-    if (!query_next(row))
+    if (!query_next(row)) {
+        viz_field(section, "object_peak", NULL, viz_null());
         return;
+    }
     section = viz_section(section, "object_peak", "Peak of the objects");
     viz_field(section, "bytes", "size", viz_bytes(query_int(row, 0)));
-    viz_field(section, "frame", "frame", viz_id(query_int(row, 1)));
+    viz_field(section, "frame", "frame", frame_or_null(history, query_int(row, 1)));
     int64_t peak = history_peak_bytes(history);
-    if (peak <= 0)
-        return;
-    viz_field(section, "asset_bytes", "peak of those with a key", viz_bytes(peak));
+    viz_field(section, "asset_bytes", peak ? "peak of those with a key" : NULL, viz_bytes(peak));
     viz_field(section, "asset_frame", "in frame",
-              viz_id(shift_instant(history_shift(history, history->peak))->frame));
+              peak ? frame_or_null(history, history_peak_frame(history)) : viz_null());
 
     g_autoptr(GArray) assets = g_array_new(FALSE, FALSE, sizeof(struct share));
     g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(struct share));
     EACH (const struct asset, asset, history->assets) {
         struct share part = part_at_peak(history, asset), *sum = NULL;
-        if (!part.count)
+        if (!part.count || !peak)
             continue;
         g_array_append_val(assets, part);
         EACH (struct share, type, types)
@@ -116,7 +125,8 @@ void peak_show_pools(const struct waste_page *page, const struct history *histor
                      struct viz_node *section)
 {
     enum { NAME, INSTANCES, PEAK_COUNT, PEAK_BYTES, PEAK_FRAME, RISES, LIVE, TOTAL, RESETS };
-    static const struct viz_column columns[] = {{"name", "pool"},
+    static const struct viz_column columns[] = {{"pool", NULL},
+                                                {NULL, "pool"},
                                                 {"instances", NULL},
                                                 {"peak_count", "most blocks"},
                                                 {"peak_bytes", "most bytes"},
@@ -133,27 +143,28 @@ void peak_show_pools(const struct waste_page *page, const struct history *histor
     double room = 1 + context_threshold(context, THRESHOLD_POOL_HEADROOM);
     double late = (double)history->frames->count *
                   (1 - context_threshold(context, THRESHOLD_POOL_LATE_SHARE));
-    struct viz_node *table = NULL;
+    struct viz_node *table = viz_table(section, "pools", "Pools", columns);
     unsigned rows = 0;
     bool any_growing = false;
     for (struct query *row = record_query(context->record, SQL_pools, "u", history->process);
          query_next(row);) {
-        table = table ?: viz_table(section, "pools", "Pools", columns);
+
         if (++rows > page->limit)
             continue;
         bool is_growing =
             late > 0 && query_double(row, PEAK_FRAME) >= late && query_int(row, RISES) > 1;
         any_growing |= is_growing;
-        VIZ_ROW(table, viz_text(query_text(row, NAME) ?: "(unnamed)"),
-                viz_count(query_int(row, INSTANCES)), viz_count(query_int(row, PEAK_COUNT)),
-                viz_bytes(query_int(row, PEAK_BYTES)), viz_id(query_int(row, PEAK_FRAME)),
-                viz_count(query_int(row, RISES)), viz_flag(is_growing),
-                viz_count(llround(ceil(query_double(row, PEAK_COUNT) * room))),
-                viz_bytes(llround(ceil(query_double(row, PEAK_BYTES) * room))),
-                viz_count(query_int(row, LIVE)), viz_count(query_int(row, TOTAL)),
-                viz_count(query_int(row, RESETS)));
+        VIZ_ROW(
+            table, viz_text(query_text(row, NAME)), viz_text(query_text(row, NAME) ?: "(unnamed)"),
+            viz_count(query_int(row, INSTANCES)), viz_count(query_int(row, PEAK_COUNT)),
+            viz_bytes(query_int(row, PEAK_BYTES)),
+            frame_or_null(history, query_int(row, PEAK_FRAME)), viz_count(query_int(row, RISES)),
+            viz_flag(is_growing), viz_count(llround(ceil(query_double(row, PEAK_COUNT) * room))),
+            viz_bytes(llround(ceil(query_double(row, PEAK_BYTES) * room))),
+            viz_count(query_int(row, LIVE)), viz_count(query_int(row, TOTAL)),
+            viz_count(query_int(row, RESETS)));
     }
-    waste_page_omitted(page, section, rows);
+    limit_show_omitted(section, "pools", rows, page->limit);
     if (any_growing)
         viz_paragraph(section, VIZ_CAUTION,
                       "A pool that was still growing may need more: record a longer run.");

@@ -4,9 +4,10 @@
 
 #include "waste/page.h"
 
-void peak_show_heap(const struct waste_page *page, uint32_t process, struct viz_node *section);
-void peak_show_assets(const struct waste_page *page, const struct history *history,
-                      struct viz_node *section);
+void peak_show_heap(const struct waste_page *page, const struct history *history,
+                    struct viz_node *section);
+void peak_show_objects(const struct waste_page *page, const struct history *history,
+                       struct viz_node *section);
 void peak_show_pools(const struct waste_page *page, const struct history *history,
                      struct viz_node *section);
 

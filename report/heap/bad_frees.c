@@ -41,6 +41,7 @@ static void add_finding(struct context *context, struct findings *findings, stru
 
     struct viz_stack first_free = stack_above_helpers(ended, stack, finding->site);
     finding->release_site = site_of(&first_free);
+    viz_field(finding->details, "problem", NULL, viz_text(query_text(row, KIND)));
     finding_add_stack(finding, "ended_stack", "first freed", ended);
     finding_add_stack(finding, "origin_stack", "allocated",
                       context_stack(context, query_int(row, ORIGIN_STACK)));

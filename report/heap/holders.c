@@ -1,18 +1,15 @@
 /* Puts the scan's path from a root to a site's blocks into words. */
 #include "heap/holders.h"
 
+#include "core/arrays.h"
 #include "core/numbers.h"
 #include "core/site.h"
 #include "heap/holders.sql.h"
 
-enum { KIND, NAME, STACK, PATH, COUNT, BYTES };
+enum { KIND, NAME, STACK, PATH, COUNT };
 
-static struct query *find_holder(struct context *context, int64_t site, enum holder_moment moment)
-{
-    struct query *row =
-        record_query(context->record, SQL_holder, "iu", site, (uint32_t)(moment == HELD_AT_MOST));
-    return query_next(row) ? row : NULL;
-}
+/* Teardown may free at exit what was held all run, so a scan at a mark can know more. */
+enum holder_moment { HELD_AT_END, HELD_AT_MOST };
 
 static char *root_words(struct context *context, struct query *row)
 {
@@ -48,11 +45,15 @@ static GPtrArray *path_steps(struct context *context, struct query *row)
     return steps;
 }
 
-const char *heap_holder_words(struct context *context, int64_t site, enum holder_moment moment)
+static struct query *find_holder(struct context *context, int64_t site, enum holder_moment moment)
 {
-    struct query *row = find_holder(context, site, moment);
-    if (!row)
-        return NULL;
+    struct query *row =
+        record_query(context->record, SQL_holder, "iu", site, (uint32_t)(moment == HELD_AT_MOST));
+    return query_next(row) ? row : NULL;
+}
+
+static struct heap_holder read_holder(struct context *context, struct query *row)
+{
     g_autofree char *root = root_words(context, row);
     g_autoptr(GString) words = g_string_new(root);
     g_autoptr(GPtrArray) steps = path_steps(context, row);
@@ -60,28 +61,35 @@ const char *heap_holder_words(struct context *context, int64_t site, enum holder
         g_string_append(words, i ? " > " : ", through blocks from ");
         g_string_append(words, steps->pdata[i] ? VIZ_WORDS(viz_frame(steps->pdata[i])) : "...");
     }
-    return context_text(context, words->str);
+    return (struct heap_holder){context_text(context, query_text(row, KIND)),
+                                context_text(context, query_text(row, NAME)),
+                                context_text(context, words->str)};
 }
 
-void heap_holder_show(struct context *context, int64_t site, enum holder_moment moment,
-                      struct viz_node *parent)
+struct heap_holder heap_holder_at_end(struct context *context, int64_t site)
 {
-    const char *words = heap_holder_words(context, site, moment);
-    if (!words) {
+    struct query *row = find_holder(context, site, HELD_AT_END);
+    return row ? read_holder(context, row) : (struct heap_holder){0};
+}
+
+void heap_holder_show(struct context *context, int64_t site, struct viz_node *list,
+                      struct viz_node *hints)
+{
+    struct query *row = find_holder(context, site, HELD_AT_MOST);
+    if (!row) {
         if (query_next(record_query(context->record, SQL_freed_before_scan, "i", site)))
-            viz_paragraph(parent, VIZ_MUTED,
+            viz_paragraph(hints, VIZ_MUTED,
                           "Teardown freed them; record with --scan marks to see who held them.");
         return;
     }
-    struct query *row = find_holder(context, site, moment);
-    struct viz_node *section = viz_section(parent, "held_by", NULL);
-    viz_field(section, "text", "held by", viz_text(words));
-    viz_field(section, "kind", NULL, viz_text(query_text(row, KIND)));
-    viz_field(section, "name", NULL, viz_text(query_text(row, NAME)));
-    viz_field(section, "count", NULL, viz_count(query_int(row, COUNT)));
-    viz_field(section, "bytes", NULL, viz_bytes(query_int(row, BYTES)));
-    struct viz_node *path = viz_list(section, "path", NULL);
+    struct heap_holder holder = read_holder(context, row);
+    struct viz_node *entry = viz_section(list, NULL, NULL);
+    viz_field(entry, NULL, "held by", viz_text(holder.words));
+    viz_field(entry, "kind", NULL, viz_text(holder.kind));
+    viz_field(entry, "name", NULL, viz_text(holder.name));
+    viz_field(entry, "count", NULL, viz_count(query_int(row, COUNT)));
+    struct viz_node *path = viz_list(entry, "path", NULL);
     g_autoptr(GPtrArray) steps = path_steps(context, row);
-    for (unsigned i = 0; i < steps->len; i++)
-        viz_field(path, "step", NULL, viz_frame(steps->pdata[i]));
+    EACH_POINTER (const struct viz_frame, step, steps)
+        viz_field(path, NULL, NULL, viz_frame(step));
 }

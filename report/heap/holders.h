@@ -1,20 +1,19 @@
-/* Who holds the blocks of a site, as the reachability scan saw it. */
+/* Who holds the blocks of a row of the site table, as the reachability scan saw it. */
 #ifndef REPORT_HEAP_HOLDERS_H
 #define REPORT_HEAP_HOLDERS_H
 
 #include "core/context.h"
 
-/* Teardown may free at exit what was held all run, so a scan at a mark can know more. */
-enum holder_moment { HELD_AT_END, HELD_AT_MOST };
+/* Texts of the context; all NULL if no scan reached such a block. */
+struct heap_holder {
+    const char *kind, *name; /* of the root */
+    const char *words;       /* "the global cache, through blocks from grow (map.c:12)" */
+};
 
-/*
- * "the global cache, through blocks from grow (map.c:12)", as a text of the context. NULL if no
- * scan reached a block of this row of the site table.
- */
-const char *heap_holder_words(struct context *context, int64_t site, enum holder_moment moment);
+struct heap_holder heap_holder_at_end(struct context *context, int64_t site);
 
-/* Adds the section "held_by": the root, and each step from it. Or a hint, if none is known. */
-void heap_holder_show(struct context *context, int64_t site, enum holder_moment moment,
-                      struct viz_node *parent);
+/* Adds to `list` the root that held most at any scan, or else to `hints` how to learn it. */
+void heap_holder_show(struct context *context, int64_t site, struct viz_node *list,
+                      struct viz_node *hints);
 
 #endif

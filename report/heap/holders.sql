@@ -1,5 +1,5 @@
 -- name: holder
-SELECT kind, name, stack, path, count, bytes
+SELECT kind, name, stack, path, count
 FROM scan_holder
 WHERE site = ?1 AND (?2 OR scan = (
     SELECT max(id) FROM scan

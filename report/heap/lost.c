@@ -2,6 +2,7 @@
 #include "core/arrays.h"
 #include "core/site.h"
 #include "core/stack_lines.h"
+#include "core/tables.h"
 #include "findings/finders.h"
 #include "heap/lost.sql.h"
 
@@ -36,15 +37,17 @@ static const struct viz_frame *own_line(const struct finding *finding, const str
 static void show_parts(struct finding *finding, const GArray *parts,
                        const struct site_chooser *chooser)
 {
-    static const struct viz_column columns[] = {
-        {"bytes", "bytes"}, {"count", "blocks"}, {"roots", "roots"}, {"site", "allocated by"}, {0}};
+    static const struct viz_column columns[] = {{"bytes", "bytes"},
+                                                {"count", "blocks"},
+                                                {"root_count", "roots"},
+                                                {"site", "allocated by"},
+                                                {0}};
     int64_t blocks = 0;
     for (unsigned i = 0; i < parts->len; i++)
         blocks += g_array_index(parts, struct part, i).count;
-    if (blocks == finding->count)
-        return;
-    struct viz_node *table = viz_table(finding->details, "lost_blocks",
-                                       "The roots, and what only they point to", columns);
+    struct viz_node *table =
+        table_for(blocks == finding->count ? FOR_PROGRAMS : FOR_BOTH, finding->details,
+                  "lost_blocks", "The roots, and what only they point to", columns);
     for (unsigned i = 0; i < parts->len; i++) {
         const struct part *part = &g_array_index(parts, struct part, i);
         const struct viz_frame *site = site_chooser_pick(chooser, part->stack);
@@ -73,13 +76,12 @@ static struct finding *begin_finding(struct context *context, struct findings *f
     if (!query_is_null(row, DOUBT)) {
         finding->severity = VIZ_SEVERITY_WARNING;
         finding->confidence = CONFIDENCE_INFERRED;
-        viz_field(finding->details, "doubt", "uncertain because", viz_text(query_text(row, DOUBT)));
     }
+    viz_field(finding->details, "doubt", "uncertain because", viz_text(query_text(row, DOUBT)));
     struct query *mark = record_query(context->record, SQL_first_mark, "ui", finding->process,
                                       query_int(row, ROOT_SITE));
-    if (query_next(mark))
-        viz_field(finding->details, "first_lost_at", "first seen lost at the mark",
-                  viz_text(query_text(mark, 0)));
+    viz_field(finding->details, "first_lost_mark", "first seen lost at the mark",
+              viz_text(query_next(mark) ? query_text(mark, 0) : NULL));
     return finding;
 }
 

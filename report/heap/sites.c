@@ -1,5 +1,6 @@
 /* track sites: heap, mapped and pool memory by call stack or by tag. */
 #include "cli/commands.h"
+#include "cli/limit.h"
 #include "core/site.h"
 #include "heap/holders.h"
 #include "heap/sites.sql.h"
@@ -49,8 +50,8 @@ static struct totals show_totals(struct context *context, struct viz_node *docum
     return totals;
 }
 
-static void show_sites(struct context *context, struct query *row, struct totals totals,
-                       struct viz_node *document)
+static void show_sites(struct context *context, const char *order, unsigned limit,
+                       struct totals totals, struct viz_node *document)
 {
     enum { PEAK_BYTES = FIGURES, SPACE, POOL, TAG, KEPT, PROCESS, STACK, ID, LOST_BYTES };
     const struct viz_column columns[] = {
@@ -64,52 +65,55 @@ static void show_sites(struct context *context, struct query *row, struct totals
         {"tag", "tag"},
         {"kept", NULL},
         {"site", "site"},
-        {"held_by", "held by"},
+        {"holder_kind", NULL},
+        {"holder_name", NULL},
+        {"holder_description", "held by"},
         {"stack", "stack"},
         {0},
     };
     struct viz_node *table = viz_table(document, "sites", NULL, columns);
-    int64_t shown = 0;
-    for (; query_next(row); shown++) {
+    struct query *row = record_query(context->record, SQL_sites, "su", order, limit);
+    while (query_next(row)) {
         const struct viz_stack *stack = context_stack(context, query_int(row, STACK));
         uint32_t process = (uint32_t)query_int(row, PROCESS);
+        struct heap_holder holder = heap_holder_at_end(context, query_int(row, ID));
         VIZ_ROW(table, FIGURE_CELLS(row), viz_bytes(query_int(row, PEAK_BYTES)),
                 query_is_null(row, LOST_BYTES) ? viz_null() : viz_bytes(query_int(row, LOST_BYTES)),
                 viz_id(process), viz_id(context_process(context, process)->pid),
                 viz_text(query_text(row, SPACE)), viz_text(query_text(row, POOL)),
                 viz_text(query_text(row, TAG)), viz_flag(query_int(row, KEPT)),
-                viz_frame(site_of(stack)),
-                viz_text(heap_holder_words(context, query_int(row, ID), HELD_AT_END)),
-                viz_stack(stack));
+                viz_frame(site_of(stack)), viz_text(holder.kind), viz_text(holder.name),
+                viz_text(holder.words), viz_stack(stack));
     }
-    viz_field(document, "omitted", NULL, viz_count(totals.sites - shown));
-    if (shown < totals.sites)
-        viz_paragraph(document, VIZ_MUTED, "%s; --limit 0 lists all.",
-                      VIZ_COUNTED(totals.sites - shown, "more sites"));
+    limit_show_omitted(document, "sites", totals.sites, limit);
     if (totals.sites == 0)
         viz_paragraph(document, VIZ_PLAIN, "No allocation was recorded.");
 }
 
-static void show_tags(struct query *row, struct viz_node *document)
+static void show_tags(struct context *context, const char *order, unsigned limit,
+                      struct viz_node *document)
 {
-    enum { SPACE = FIGURES, TAG };
+    enum { SPACE = FIGURES, TAG, ROWS };
     static const struct viz_column columns[] = {
         {"tag", NULL}, {NULL, "tag"}, {"space", "space"}, FIGURE_COLUMNS, {0}};
     struct viz_node *table = viz_table(document, "tags", NULL, columns);
-    while (query_next(row))
+    int64_t rows = 0;
+    struct query *row = record_query(context->record, SQL_tags, "su", order, limit);
+    while (query_next(row)) {
         VIZ_ROW(table, viz_text(query_text(row, TAG)), viz_text(query_text(row, TAG) ?: "(none)"),
                 viz_text(query_text(row, SPACE)), FIGURE_CELLS(row));
+        rows = query_int(row, ROWS);
+    }
+    limit_show_omitted(document, "tags", rows, limit);
 }
 
 static struct viz_node *sites(struct invocation *invocation, GError **error)
 {
     enum { BY_STACK, BY_TAG };
-    unsigned order = 0, group = BY_STACK;
+    unsigned order = 0, group = BY_STACK, limit;
     if (!invocation_choice(invocation, "sort", orders, &order, error) ||
-        !invocation_choice(invocation, "by", groups, &group, error))
-        return NULL;
-    double limit = group == BY_STACK ? DEFAULT_LIMIT : 0;
-    if (!invocation_quantity(invocation, "limit", UNIT_COUNT, &limit, error))
+        !invocation_choice(invocation, "by", groups, &group, error) ||
+        !invocation_limit(invocation, DEFAULT_LIMIT, &limit, error))
         return NULL;
     if (group == BY_TAG && g_str_equal(orders[order], "peak")) {
         set_error(error, "--sort peak works only with --by stack");
@@ -122,12 +126,10 @@ static struct viz_node *sites(struct invocation *invocation, GError **error)
     struct viz_node *document = viz_document(NULL);
     overview_show_brief(context, viz_section(document, "run", NULL));
     struct totals totals = show_totals(context, document);
-    struct query *rows = record_query(context->record, group == BY_TAG ? SQL_tags : SQL_sites, "si",
-                                      orders[order], limit > 0 ? (int64_t)limit : (int64_t)-1);
     if (group == BY_TAG)
-        show_tags(rows, document);
+        show_tags(context, orders[order], limit, document);
     else
-        show_sites(context, rows, totals, document);
+        show_sites(context, orders[order], limit, totals, document);
     return document;
 }
 
@@ -149,9 +151,7 @@ const struct command command_sites = {
              .argument = "GROUP",
              .help = "stack (the default) or tag",
              .choices = groups},
-            {.name = "limit",
-             .argument = "N",
-             .help = "Show N rows (default: 20 stacks); 0 lists all"},
+            {.name = "limit", .argument = "N", .help = "Show N rows (default: 20); 0 lists all"},
             {0},
         },
     .min_operands = 1,

@@ -9,7 +9,7 @@ LIMIT ?2;
 
 -- name: tags
 SELECT sum(live_count), sum(live_bytes), sum(total_count), sum(total_bytes), sum(short_lived),
-       space, tag
+       space, tag, count(*) OVER ()
 FROM site
 GROUP BY tag, space
 ORDER BY CASE ?1 WHEN 'live' THEN sum(live_bytes)

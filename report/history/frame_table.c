@@ -105,7 +105,7 @@ enum phase frame_phase(const struct frame_table *table, int64_t number)
 
 const char *phase_name(enum phase phase)
 {
-    static const char *const names[] = {"play", "start-up", "loading", "scene change", "end"};
+    static const char *const names[] = {"play", "start-up", "loading", "scene-change", "end"};
     return names[phase];
 }
 

@@ -88,6 +88,12 @@ static inline const struct instant *shift_instant(const struct shift *shift)
     return shift->is_unload ? &shift->stay->unloaded : &shift->stay->filled;
 }
 
+/* Only for a history that has a stay. */
+static inline int64_t history_peak_frame(const struct history *history)
+{
+    return shift_instant(history_shift(history, history->peak))->frame;
+}
+
 /* Time in frames, or in marks for a program that has no frames. */
 static inline int64_t history_tick(const struct history *history, const struct instant *instant)
 {

@@ -1,20 +1,37 @@
 /* Looks a holder up as an object, and else as a place in memory. */
 #include "holdings/holders.h"
 
-char *words_for_holder(const struct holdings *holdings, const struct hold *hold)
+struct holder holder_of(const struct holdings *holdings, const struct hold *hold)
 {
     const struct place *place = holdings_place(holdings, hold->place);
     if (hold->holder != NO_INDEX)
-        return g_strdup(object_source(holdings, hold->holder)->type ?: "object");
-    if (place_is_global(place))
-        return g_strconcat("global ", place->name, NULL);
-    if (place && g_str_equal(place->kind, "pool"))
-        return g_strconcat("block of ", place->name ? "pool " : "a pool", place->name, NULL);
+        return (struct holder){"object", object_source(holdings, hold->holder)->type};
     if (place)
-        return g_strdup("heap block");
-    return g_strdup(hold->with == HELD_WITH_HOLDER   ? "variable"
-                    : hold->with == HELD_WITH_HANDLE ? "unbound handle"
-                                                     : "unnamed holder");
+        return (struct holder){place->kind, place->name};
+    return (struct holder){.kind = hold->with == HELD_WITH_HOLDER   ? "variable"
+                                   : hold->with == HELD_WITH_HANDLE ? "handle"
+                                                                    : "unnamed"};
+}
+
+char *words_for_holder(const struct holdings *holdings, const struct hold *hold)
+{
+    static const struct {
+        const char *kind, *before_name, *nameless;
+    } phrases[] = {
+        {"object", "", "object"},
+        {"global", "global ", "global"},
+        {"pool", "block of pool ", "block of a pool"},
+        {"block", NULL, "heap block"},
+        {"variable", NULL, "variable"},
+        {"handle", NULL, "unbound handle"},
+    };
+    struct holder holder = holder_of(holdings, hold);
+    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
+        if (g_str_equal(phrases[i].kind, holder.kind))
+            return holder.name && phrases[i].before_name
+                       ? g_strconcat(phrases[i].before_name, holder.name, NULL)
+                       : g_strdup(phrases[i].nameless);
+    return g_strdup("unnamed holder");
 }
 
 uint32_t holder_origin_stack(const struct holdings *holdings, const struct hold *hold)

@@ -4,6 +4,13 @@
 
 #include "holdings/holdings.h"
 
+struct holder {
+    const char *kind; /* "object", "global", "block", "pool", "variable", "handle" or "unnamed" */
+    const char *name; /* the object's type, the variable or the pool; may be NULL */
+};
+
+struct holder holder_of(const struct holdings *holdings, const struct hold *hold);
+
 /* "Entity", "global g_cache", "heap block": who holds it, without saying whether it lives. */
 char *words_for_holder(const struct holdings *holdings, const struct hold *hold);
 

@@ -46,8 +46,22 @@ static GArray *sum_by_holder(const struct holdings *holdings, uint32_t source)
     return shares;
 }
 
+static void append_words(GString *text, const struct holdings *holdings,
+                         const struct holder_share *share)
+{
+    g_autofree char *holder = words_for_holder(holdings, share->hold);
+    const struct viz_frame *line = source_line(holdings, source_at(holdings, share->hold->source));
+    g_string_append_printf(text, "%s%s%s (", text->len ? "; " : "",
+                           share->hold->is_dead ? "dead " : "", holder);
+    if (share->count)
+        g_string_append_printf(text, "%s taken at %s)", VIZ_COUNTED(share->count, "references"),
+                               VIZ_WORDS(viz_frame(line)));
+    else
+        g_string_append(text, "their parent)");
+}
+
 void survivors_show_holders(struct context *context, int64_t site, int64_t epoch,
-                            struct viz_node *details)
+                            struct viz_node *list)
 {
     const struct holdings *holdings = holdings_at_end(context);
     uint32_t source = holdings_find_source(holdings, site);
@@ -57,19 +71,18 @@ void survivors_show_holders(struct context *context, int64_t site, int64_t epoch
         holdings =
             holdings_at(context, (struct moment){source_at(holdings, source)->process, epoch});
     g_autoptr(GArray) shares = sum_by_holder(holdings, source);
+    g_array_set_size(shares, MIN(shares->len, MOST_SHOWN));
     g_autoptr(GString) text = g_string_new(NULL);
-    for (unsigned i = 0; i < MIN(shares->len, MOST_SHOWN); i++) {
-        struct holder_share share = g_array_index(shares, struct holder_share, i);
-        g_autofree char *holder = words_for_holder(holdings, share.hold);
-        g_string_append_printf(text, "%s%s%s (", i ? "; " : "", share.hold->is_dead ? "dead " : "",
-                               holder);
-        if (share.count)
-            g_string_append_printf(text, "%s taken at %s)", VIZ_COUNTED(share.count, "references"),
-                                   VIZ_WORDS(viz_frame(source_line(
-                                       holdings, source_at(holdings, share.hold->source)))));
-        else
-            g_string_append(text, "their parent)");
+    struct viz_node *entry = NULL;
+    EACH (const struct holder_share, share, shares) {
+        struct holder holder = holder_of(holdings, share->hold);
+        entry = viz_section(list, NULL, NULL);
+        viz_field(entry, "kind", NULL, viz_text(holder.kind));
+        viz_field(entry, "name", NULL, viz_text(holder.name));
+        viz_field(entry, "count", NULL, viz_count(share->count));
+        viz_list(entry, "path", NULL);
+        append_words(text, holdings, share);
     }
-    if (text->len)
-        viz_field(details, "held_by", "held by", viz_text(text->str));
+    if (entry)
+        viz_field(entry, NULL, "held by", viz_text(text->str));
 }

@@ -6,8 +6,8 @@
 
 #define AT_THE_END (-1)
 
-/* Adds the field "held_by", unless nothing holds them at the mark that closes `epoch`. */
+/* Adds to `list` their main holders at the mark that closes `epoch`. */
 void survivors_show_holders(struct context *context, int64_t site, int64_t epoch,
-                            struct viz_node *details);
+                            struct viz_node *list);
 
 #endif

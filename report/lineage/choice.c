@@ -5,37 +5,6 @@
 #include "holdings/causes.h"
 #include "lineage/choice.sql.h"
 
-#include <string.h>
-
-/* Gives how many marks have the name; `number` counts from 1, and 0 means the last. */
-static guint64 find_mark(struct context *context, const char *name, guint64 number,
-                         struct moment *moment)
-{
-    guint64 count = 0;
-    for (struct query *row = record_query(context->record, SQL_marks, "s", name); query_next(row);)
-        if (++count == number || !number)
-            *moment = (struct moment){(uint32_t)query_int(row, 0), query_int(row, 1)};
-    return count;
-}
-
-bool choose_moment(struct context *context, const char *mark, struct moment *moment, GError **error)
-{
-    *moment = (struct moment){0};
-    if (!mark || find_mark(context, mark, 0, moment) || g_str_equal(mark, "end"))
-        return true;
-    const char *sign = strrchr(mark, '#');
-    g_autofree char *name = sign ? g_strndup(mark, sign - mark) : NULL;
-    guint64 number = 0, count = 0;
-    if (sign && g_ascii_string_to_unsigned(sign + 1, 10, 1, G_MAXUINT64, &number, NULL))
-        count = find_mark(context, name, number, moment);
-    if (count)
-        return number <= count ||
-               fail(error, "the run has only %s named \"%s\"", VIZ_COUNTED(count, "marks"), name);
-    struct query *row = record_query(context->record, SQL_mark_names, "");
-    const char *names = query_next(row) ? query_text(row, 0) : NULL;
-    return fail(error, "the run has no mark named \"%s\"; it has %s", mark, names ?: "no marks");
-}
-
 static void choose_id(const struct holdings *holdings, int64_t id, bool *is_chosen)
 {
     uint32_t index = holdings_find_object(holdings, id);
@@ -182,13 +151,23 @@ static GArray *choose(const struct holdings *holdings, const struct findings *fi
     return chosen;
 }
 
-GArray *choose_objects(struct context *context, struct moment moment, const struct choice *choice,
-                       GError **error)
+GArray *choose_objects(struct context *context, const struct named_moment *named,
+                       const struct choice *choice, struct moment *moment, GError **error)
 {
     /* First, since finders may look at other marks. */
     bool by_finding = choice->finding || (!choice->key && !choice->type);
     struct findings *findings = by_finding ? findings_of(context) : NULL;
-    GArray *chosen = choose(holdings_at(context, moment), findings, choice, error);
+    GArray *chosen = NULL;
+    *moment = (struct moment){0};
+    if (named->when == AT_END)
+        chosen = choose(holdings_at_end(context), findings, choice, error);
+    EACH (const struct mark, mark, named->marks) {
+        g_clear_pointer(&chosen, g_array_unref);
+        *moment = (struct moment){mark->process, mark->epoch};
+        chosen = choose(holdings_at(context, *moment), findings, choice, error);
+        if (!chosen || chosen->len)
+            break;
+    }
     g_clear_pointer(&findings, findings_free);
     return chosen;
 }

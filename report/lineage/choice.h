@@ -2,21 +2,20 @@
 #ifndef REPORT_LINEAGE_CHOICE_H
 #define REPORT_LINEAGE_CHOICE_H
 
+#include "core/marks.h"
 #include "holdings/holdings.h"
 
 /* Each may be NULL. With none, the objects of every finding are chosen. */
 struct choice {
     const char *key, *type; /* texts or patterns */
-    const char *finding;    /* a number in the report's order, or a signature */
+    const char *finding;    /* a number in the report's order, a kind or a signature */
 };
 
-/* "NAME" is the last mark or cycle of that name, and "NAME#2" the second. */
-bool choose_moment(struct context *context, const char *mark, struct moment *moment,
-                   GError **error);
-
-/* Gives the indexes of that moment's objects in order, or NULL if the choice names what does not
- * exist. */
-GArray *choose_objects(struct context *context, struct moment moment, const struct choice *choice,
-                       GError **error);
+/*
+ * Gives the indexes of the chosen objects in the holdings of `moment`, or NULL if the choice names
+ * what does not exist. Of several processes that have the mark, the first with any is taken.
+ */
+GArray *choose_objects(struct context *context, const struct named_moment *named,
+                       const struct choice *choice, struct moment *moment, GError **error);
 
 #endif

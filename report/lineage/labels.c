@@ -1,5 +1,5 @@
-/* What the tree and the picture both say of a knot or a tie. */
-#include "lineage/sketch.h"
+/* Names knots and ties, and finds their lines. */
+#include "lineage/labels.h"
 
 #include "core/site.h"
 #include "holdings/holders.h"

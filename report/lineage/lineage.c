@@ -1,6 +1,7 @@
 /* track lineage: who made some objects, and who holds them. */
 #include "cli/commands.h"
 #include "lineage/choice.h"
+#include "lineage/facts.h"
 #include "lineage/lineage.sql.h"
 #include "lineage/picture.h"
 #include "lineage/tree.h"
@@ -10,7 +11,7 @@ enum { DEFAULT_CALLS = 8, TREE_OBJECTS = 12, TREE_FAN = 12, TREE_KNOTS = 200, MO
 
 struct request {
     struct choice choice;
-    const char *mark;
+    struct named_moment at;
     double objects, depth, calls; /* `objects` is negative for each form's default */
 };
 
@@ -20,10 +21,9 @@ static bool read_request(const struct invocation *invocation, struct request *re
     *request =
         (struct request){{invocation_operand(invocation, 1), invocation_option(invocation, "type"),
                           invocation_option(invocation, "finding")},
-                         invocation_option(invocation, "at"),
-                         -1,
-                         PICTURE_LIMITS.depth,
-                         DEFAULT_CALLS};
+                         .objects = -1,
+                         .depth = PICTURE_LIMITS.depth,
+                         .calls = DEFAULT_CALLS};
     return invocation_quantity(invocation, "limit", UNIT_COUNT, &request->objects, error) &&
            invocation_quantity(invocation, "depth", UNIT_COUNT, &request->depth, error) &&
            invocation_quantity(invocation, "calls", UNIT_COUNT, &request->calls, error);
@@ -46,9 +46,14 @@ static void show_remarks(struct holdings *holdings, const struct request *reques
 {
     struct moment moment = holdings->moment;
     const struct choice *choice = &request->choice;
-    viz_field(document, "at", moment.process ? "at the mark" : NULL,
-              viz_text(moment.process ? request->mark : NULL));
+    viz_field(document, "mark", moment.process ? "at the mark" : NULL, viz_text(request->at.words));
     struct viz_node *notes = viz_list(document, "notes", NULL);
+    if (request->at.marks->len > 1 && !is_empty)
+        viz_paragraph(notes, VIZ_PLAIN,
+                      "%u processes have this mark. This is the first with such objects, pid "
+                      "%" G_GINT64_FORMAT ".",
+                      request->at.marks->len,
+                      context_process(holdings->context, moment.process)->pid);
     if (query_next(record_query(holdings->context->record, SQL_is_past_limit, "ui", moment.process,
                                 moment.epoch)))
         viz_paragraph(notes, VIZ_CAUTION,
@@ -67,33 +72,45 @@ static void show_remarks(struct holdings *holdings, const struct request *reques
                       moment.process ? "that mark" : "the end");
 }
 
-static struct viz_node *lineage(struct invocation *invocation, GError **error)
+static struct viz_node *show(struct holdings *holdings, const struct request *request,
+                             const GArray *chosen)
 {
-    struct request request;
-    struct moment moment;
-    struct context *context =
-        read_request(invocation, &request, error)
-            ? invocation_open(invocation, invocation_operand(invocation, 0), error)
-            : NULL;
-    if (!context || !choose_moment(context, request.mark, &moment, error))
-        return NULL;
-    g_autoptr(GArray) chosen = choose_objects(context, moment, &request.choice, error);
-    if (!chosen)
-        return NULL;
-    struct holdings *holdings = holdings_at(context, moment);
-    if (!moment.process)
-        causes_of(holdings);
-
+    bool is_at_end = !holdings->moment.process;
+    if (is_at_end)
+        causes_of(holdings); /* which tells the guilty references */
     struct viz_node *document = viz_document(NULL);
-    overview_show_brief(context, viz_section(document, "run", NULL));
-    show_remarks(holdings, &request, chosen->len == 0, document);
-    struct sketch *sketch = sketch_new(holdings, chosen, adjusted(PICTURE_LIMITS, &request));
+    overview_show_brief(holdings->context, viz_section(document, "run", NULL));
+    show_remarks(holdings, request, chosen->len == 0, document);
+    struct sketch *sketch = sketch_new(holdings, chosen, adjusted(PICTURE_LIMITS, request));
     picture_draw(sketch, document);
     sketch_free(sketch);
     struct sketch_limits limits = {TREE_OBJECTS, .fan = TREE_FAN, .knots = TREE_KNOTS};
-    sketch = sketch_new(holdings, chosen, adjusted(limits, &request));
-    tree_show(sketch, moment.process ? 0 : (unsigned)MIN(request.calls, G_MAXINT), document);
+    sketch = sketch_new(holdings, chosen, adjusted(limits, request));
+    unsigned calls = is_at_end ? (unsigned)MIN(request->calls, G_MAXINT) : 0;
+    tree_show(sketch, calls, document);
+    facts_show(sketch, calls, document);
     sketch_free(sketch);
+    return document;
+}
+
+static struct viz_node *lineage(struct invocation *invocation, GError **error)
+{
+    struct request request;
+    if (!read_request(invocation, &request, error))
+        return NULL;
+    struct context *context = invocation_open(invocation, invocation_operand(invocation, 0), error);
+    if (!context || !marks_find(context, invocation_option(invocation, "at"), LAST_OCCURRENCE,
+                                &request.at, error))
+        return NULL;
+    struct moment moment;
+    g_autoptr(GArray) chosen = NULL;
+    if (request.at.when == AT_START)
+        set_error(error, "nothing is alive at the start; name a mark or the end");
+    else
+        chosen = choose_objects(context, &request.at, &request.choice, &moment, error);
+    struct viz_node *document =
+        chosen ? show(holdings_at(context, moment), &request, chosen) : NULL;
+    g_array_unref(request.at.marks);
     return document;
 }
 
@@ -114,7 +131,7 @@ const struct command command_lineage = {
              .help = "Choose a finding's objects, by its number, kind or signature"},
             {.name = "at",
              .argument = "MARK",
-             .help = "Show the last mark or cycle of this name, or NAME#N, not the end"},
+             .help = "Show a mark, not the end: its last time, NAME#3 or NAME#-2"},
             {.name = "limit",
              .argument = "N",
              .help = "Merge like objects if more than N are chosen; 0 never does"},

@@ -1,6 +1,8 @@
 /* Red is guilty, grey and dashed is dead, and green is what the guilty line did get back. */
 #include "lineage/picture.h"
 
+#include "lineage/labels.h"
+
 enum { MOST_WORK = 3000000, MOST_CONTRASTS = 3 };
 
 enum legend {

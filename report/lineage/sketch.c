@@ -289,3 +289,12 @@ void sketch_free(struct sketch *sketch)
     g_array_unref(sketch->ties);
     g_free(sketch);
 }
+
+int64_t knot_references(const struct sketch *sketch, const struct knot *knot)
+{
+    int64_t references = 0;
+    for (unsigned i = 0; i < knot->members->len; i++)
+        references +=
+            object_at(sketch->holdings, g_array_index(knot->members, uint32_t, i))->references;
+    return references;
+}

@@ -50,15 +50,6 @@ static inline uint32_t knot_example(const struct knot *knot)
     return g_array_index(knot->members, uint32_t, 0);
 }
 
-/* "Entity", "global g_cache"; and the key, or an example of the keys. The latter may be NULL. */
-char *knot_name(const struct sketch *sketch, const struct knot *knot);
-char *knot_key(const struct sketch *sketch, const struct knot *knot);
-
-/* Where they were made, and where they ended. NULL if unknown. */
-const struct viz_frame *knot_made_at(const struct sketch *sketch, const struct knot *knot);
-const struct viz_frame *knot_ended_at(const struct sketch *sketch, const struct knot *knot);
-
-/* "119 references, never released". */
-char *tie_words(const struct sketch *sketch, const struct tie *tie);
+int64_t knot_references(const struct sketch *sketch, const struct knot *knot);
 
 #endif

@@ -1,20 +1,13 @@
-/* Each item is a sentence for people, with the same facts as fields for programs. */
+/* Each item is a sentence for people; facts.c has the same for programs. */
 #include "lineage/tree.h"
 
-#include "lineage/tree.sql.h"
+#include "lineage/calls.h"
+#include "lineage/labels.h"
 
 struct walk {
     const struct sketch *sketch;
     bool *is_shown; /* for each knot, within the current tree */
 };
-
-static int64_t references_on(const struct holdings *holdings, const struct knot *knot)
-{
-    int64_t references = 0;
-    for (unsigned i = 0; i < knot->members->len; i++)
-        references += object_at(holdings, g_array_index(knot->members, uint32_t, i))->references;
-    return references;
-}
 
 static char *describe(const struct sketch *sketch, const struct knot *knot)
 {
@@ -38,20 +31,6 @@ static char *describe(const struct sketch *sketch, const struct knot *knot)
                                                                 : "");
     }
     return g_string_free(text, FALSE);
-}
-
-static void add_fields(const struct sketch *sketch, const struct knot *knot, struct viz_node *item)
-{
-    g_autofree char *name = knot_name(sketch, knot);
-    bool is_single = knot->kind == KNOT_OBJECTS && knot->count == 1;
-    viz_field(item, "type", NULL, viz_text(name));
-    viz_field(item, "key", NULL,
-              viz_text(is_single ? holdings_key(sketch->holdings, knot_example(knot)) : NULL));
-    viz_field(item, "count", NULL, viz_count(MAX(knot->count, 1)));
-    viz_field(item, "bytes", NULL, viz_bytes(knot->bytes));
-    viz_field(item, "dead", NULL, viz_flag(knot->is_dead));
-    viz_field(item, "made_at", NULL, viz_frame(knot_made_at(sketch, knot)));
-    viz_field(item, "ended_at", NULL, viz_frame(knot_ended_at(sketch, knot)));
 }
 
 static void add_life(const struct sketch *sketch, const struct knot *knot, bool with_birth,
@@ -85,10 +64,6 @@ static void add_ties(struct walk *walk, unsigned near, bool is_upward, struct vi
                      tie->hold && tie->hold->is_presumed ? "presumably " : "", relation, what,
                      walk->is_shown[far] ? " (see above)" : "", is_reference ? ": " : "",
                      is_reference ? words : "");
-        viz_field(item, "relation", NULL, viz_text(relation));
-        viz_field(item, "references", NULL, viz_count(is_reference ? tie->count : 0));
-        viz_field(item, "guilty", NULL, viz_flag(tie->is_guilty));
-        add_fields(sketch, knot, item);
         if (walk->is_shown[far])
             continue;
         walk->is_shown[far] = true;
@@ -97,42 +72,31 @@ static void add_ties(struct walk *walk, unsigned near, bool is_upward, struct vi
     }
 }
 
-static void add_calls(struct holdings *holdings, uint32_t object, unsigned most,
+static void add_calls(const struct holdings *holdings, uint32_t object, unsigned most,
                       struct viz_node *parent)
 {
-    struct context *context = holdings->context;
-    struct viz_node *list = NULL;
-    struct query *row =
-        record_query(context->record, SQL_calls, "iu", object_at(holdings, object)->id, most);
-    while (query_next(row)) {
-        list = list ?: viz_tree(parent, VIZ_PLAIN, NULL, "last calls, oldest first");
-        struct viz_node *call =
-            viz_tree(list, VIZ_PLAIN, first_line(context, (uint32_t)query_int(row, 1)),
-                     "%s in frame %s", query_text(row, 0), VIZ_WORDS(viz_count(query_int(row, 2))));
-        viz_field(call, "action", NULL, viz_text(query_text(row, 0)));
-        viz_field(call, "frame_number", NULL, viz_count(query_int(row, 2)));
-        viz_field(call, "stack", NULL, viz_stack(context_stack(context, query_int(row, 1))));
-    }
+    g_autoptr(GArray) calls = calls_load(holdings, object, most);
+    struct viz_node *list =
+        calls->len ? viz_tree(parent, VIZ_PLAIN, NULL, "last calls, oldest first") : NULL;
+    EACH (const struct call, call, calls)
+        viz_tree(list, VIZ_PLAIN, call->line, "%s in frame %s", call->action,
+                 VIZ_WORDS(viz_count(call->frame)));
 }
 
 void tree_show(const struct sketch *sketch, unsigned calls, struct viz_node *parent)
 {
     struct holdings *holdings = sketch->holdings;
-    struct viz_node *list = viz_list(parent, "objects", NULL);
+    struct viz_node *list = viz_list(parent, NULL, NULL);
     for (unsigned i = 0; i < sketch->knots->len && sketch_knot(sketch, i)->distance == 0; i++) {
         const struct knot *knot = sketch_knot(sketch, i);
         g_autofree char *what = describe(sketch, knot);
         if (knot->kind == KNOT_OTHERS) {
-            add_fields(sketch, knot, viz_tree(list, VIZ_MUTED, NULL, "%s", what));
+            viz_tree(list, VIZ_MUTED, NULL, "%s", what);
             continue;
         }
-        int64_t references = references_on(holdings, knot);
+        int64_t references = knot_references(sketch, knot);
         struct viz_node *root = viz_tree(list, knot->is_dead ? VIZ_DEAD : VIZ_CAUTION, NULL,
                                          "%s, %s", what, VIZ_COUNTED(references, "references"));
-        add_fields(sketch, knot, root);
-        viz_field(root, "references", NULL, viz_count(references));
-        viz_field(root, "process", NULL,
-                  viz_id(object_source(holdings, knot_example(knot))->process));
         add_life(sketch, knot, true, root);
         for (int is_upward = 1; is_upward >= 0; is_upward--) {
             g_autofree bool *is_shown = g_new0(bool, sketch->knots->len);

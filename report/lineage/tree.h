@@ -1,4 +1,4 @@
-/* A sketch as one tree for each chosen knot, under the key "objects". */
+/* A sketch as one tree for each chosen knot. */
 #ifndef REPORT_LINEAGE_TREE_H
 #define REPORT_LINEAGE_TREE_H
 

@@ -1,9 +1,8 @@
 /* Lists what was loaded but not listed, listed but never used, or listed twice but for case. */
 #include "manifest/audit.h"
 
+#include "core/tables.h"
 #include "history/keys.h"
-
-enum { MOST_COLUMNS = 6 };
 
 /* One list, as two tables: a whole one with keys, and a short one with labels. */
 struct listing {
@@ -14,14 +13,9 @@ struct listing {
 static struct listing listing_new(struct viz_node *parent, unsigned limit, const char *key,
                                   const char *label, const struct viz_column *columns)
 {
-    struct viz_column keys[MOST_COLUMNS] = {0}, labels[MOST_COLUMNS] = {0};
-    for (size_t i = 0; columns[i].key; i++) {
-        keys[i].key = columns[i].key;
-        labels[i].label = columns[i].label;
-    }
     struct listing listing = {.section = parent, .limit = limit};
-    listing.whole = viz_table(parent, key, NULL, keys);
-    listing.brief = viz_table(parent, NULL, label, labels);
+    listing.whole = table_for(FOR_PROGRAMS, parent, key, label, columns);
+    listing.brief = table_for(FOR_PEOPLE, parent, key, label, columns);
     return listing;
 }
 
@@ -73,8 +67,7 @@ static void show_unused(const struct settings *settings, GHashTable *used, unsig
         listing_new(section, limit, "unused", "Listed but never used", columns);
     const GPtrArray *all = settings->manifest->descriptors;
     EACH_POINTER (const struct descriptor, descriptor, all) {
-        const struct implementation *here =
-            settings->platform ? descriptor_on(descriptor, settings->platform) : NULL;
+        const struct implementation *here = descriptor_on(descriptor, settings->platform);
         if (!g_hash_table_contains(used, descriptor))
             LISTING_ROW(listing, viz_text(descriptor->id), viz_text(descriptor->logical_type),
                         here ? viz_bytes(here->bytes) : viz_null());
@@ -93,7 +86,7 @@ static void show_platform_needs(const struct settings *settings, GHashTable *use
     struct listing listing = listing_new(section, limit, "not_on_platform",
                                          "Used, but not listed for this platform", lacking);
     EACH_POINTER (const struct descriptor, descriptor, all)
-        if (g_hash_table_contains(used, descriptor) &&
+        if (settings->platform && g_hash_table_contains(used, descriptor) &&
             !descriptor_on(descriptor, settings->platform))
             LISTING_ROW(listing, viz_text(descriptor->id), viz_text(descriptor->logical_type));
     listing_end(&listing);
@@ -116,8 +109,8 @@ static void show_collisions(const struct manifest *manifest, unsigned limit,
     struct listing listing =
         listing_new(section, limit, "collisions", "Ids that differ only in case", columns);
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < manifest->descriptors->len; i++) {
-        const char *id = ((const struct descriptor *)manifest->descriptors->pdata[i])->id;
+    EACH_POINTER (const struct descriptor, descriptor, manifest->descriptors) {
+        const char *id = descriptor->id;
         char *folded = key_fold_case(id);
         const char *first = g_hash_table_lookup(ids, folded);
         if (first)
@@ -132,7 +125,6 @@ void audit_show(const struct settings *settings, const GPtrArray *histories, uns
 {
     g_autoptr(GHashTable) used = show_unlisted(settings->manifest, histories, limit, section);
     show_unused(settings, used, limit, section);
-    if (settings->platform)
-        show_platform_needs(settings, used, limit, section);
+    show_platform_needs(settings, used, limit, section);
     show_collisions(settings->manifest, limit, section);
 }

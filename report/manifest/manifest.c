@@ -189,7 +189,7 @@ const struct descriptor *manifest_find_like(const struct manifest *manifest, con
 const struct implementation *descriptor_on(const struct descriptor *descriptor,
                                            const char *platform)
 {
-    for (size_t i = 0; descriptor && i < descriptor->count; i++)
+    for (size_t i = 0; descriptor && platform && i < descriptor->count; i++)
         if (g_str_equal(descriptor->implementations[i].platform, platform))
             return &descriptor->implementations[i];
     return NULL;

@@ -37,7 +37,7 @@ const struct descriptor *manifest_find(const struct manifest *manifest, const ch
 /* The same, but another spelling or a missing extension will do. */
 const struct descriptor *manifest_find_like(const struct manifest *manifest, const char *key);
 
-/* NULL if the descriptor is, or if it lacks the platform. */
+/* NULL if either argument is, or if the descriptor lacks the platform. */
 const struct implementation *descriptor_on(const struct descriptor *descriptor,
                                            const char *platform);
 

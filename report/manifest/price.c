@@ -114,8 +114,8 @@ static struct viz_node *add_table(struct viz_node *section, const char *key, str
                                          {"peak_bytes", "peak"},
                                          {"final_bytes", "at the end"},
                                          {"loaded_bytes", "loaded in all"},
-                                         {"assets", "assets"},
-                                         {"unpriced", "unpriced"},
+                                         {"asset_count", "assets"},
+                                         {"unpriced_count", "unpriced"},
                                          {"estimated", NULL},
                                          {0}};
     return viz_table(section, key, NULL, columns);
@@ -129,7 +129,8 @@ static void show_types(const struct settings *settings, const GPtrArray *histori
         add_table(section, "types", (struct viz_column){"logical_type", "type"});
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     const GPtrArray *descriptors = settings->manifest->descriptors;
-    for (unsigned i = 0; i < descriptors->len && g_hash_table_size(seen) < MOST_TYPES; i++) {
+    for (unsigned i = 0;
+         settings->platform && i < descriptors->len && g_hash_table_size(seen) < MOST_TYPES; i++) {
         const char *type = ((const struct descriptor *)descriptors->pdata[i])->logical_type;
         if (g_hash_table_add(seen, (void *)type))
             add_row(table, type,
@@ -141,8 +142,10 @@ void price_show(struct context *context, const GPtrArray *histories, unsigned li
                 struct viz_node *document)
 {
     const struct settings *settings = context->settings;
-    if (!settings->manifest)
+    if (!settings->manifest) {
+        viz_field(document, "manifest", NULL, viz_null());
         return;
+    }
     g_autoptr(GPtrArray) loaded = histories ? NULL : histories_load(context);
     histories = histories ?: loaded;
     struct viz_node *section = viz_section(document, "manifest", "Assets by the manifest");
@@ -156,7 +159,6 @@ void price_show(struct context *context, const GPtrArray *histories, unsigned li
             add_row(table, *name, price_all(histories, (struct pricing){.platform = *name}));
     if (recorded.is_estimate)
         viz_paragraph(section, VIZ_MUTED, "Not every stay was kept, so peaks may be too low.");
-    if (settings->platform)
-        show_types(settings, histories, section);
+    show_types(settings, histories, section);
     audit_show(settings, histories, limit, section);
 }

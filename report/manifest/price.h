@@ -14,12 +14,11 @@ struct price {
     bool is_estimate;     /* the record did not keep every stay, so peaks may be too low */
 };
 
-/* A NULL platform gives the recorded sizes. The selector may be NULL; its tag and pool match none.
- */
+/* A NULL platform gives the recorded sizes. `selector` may be NULL; no tag or pool matches. */
 struct price price_run(struct context *context, const char *platform,
                        const struct selector *selector);
 
-/* Does nothing without a manifest. `histories` may be NULL. */
+/* Adds the section "manifest", which is null without one. `histories` may be NULL. */
 void price_show(struct context *context, const GPtrArray *histories, unsigned limit,
                 struct viz_node *document);
 

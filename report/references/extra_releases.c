@@ -33,11 +33,12 @@ static struct finding *add_unbalanced(struct context *context, struct findings *
     finding->message = mistake_message(finding, "was released more often than taken");
     finding->advice = g_strdup("Check for a borrowed reference that is released, or one that is "
                                "released twice. Passing a holder would make this exact.");
+    viz_field(finding->details, "problem", NULL, viz_text("released-unbalanced"));
     finding_add_stack(finding, "origin_stack", "usually taken",
                       context_stack(context, blame->release_stack));
-    if (query_int(row, STACK) != blame->stack)
-        finding_add_stack(finding, "noticed_stack", "no reference was left for",
-                          context_stack(context, query_int(row, STACK)));
+    int64_t noticed = query_int(row, STACK);
+    finding_add_stack(finding, "ended_stack", "no reference was left for",
+                      context_stack(context, noticed == blame->stack ? 0 : noticed));
     return finding;
 }
 

@@ -5,8 +5,6 @@
 #include "lineage/picture.h"
 #include "references/wording.h"
 
-#include <math.h>
-
 enum { MOST_PINNED_ROWS = 8, MOST_PICTURES = 100 };
 
 static const double MAJORITY = 0.5;
@@ -30,25 +28,26 @@ static void show_pinned(const struct holdings *holdings, const struct cause *cau
                       VIZ_COUNTED(cause->pinned->len - MOST_PINNED_ROWS, "more stacks"));
 }
 
-static void show_holder(const struct holdings *holdings, const struct hold *hold,
+/* Where the holder has died, that is the release site, and the usual one becomes evidence. */
+static void show_holder(const struct holdings *holdings, const struct root *example,
                         struct finding *finding)
 {
     struct context *context = holdings->context;
-    g_autofree char *holder = words_for_holder(holdings, hold);
-    viz_field(finding->details, "holder", NULL, viz_text(hold->with ? holder : NULL));
-    uint32_t ended = holder_end_stack(holdings, hold);
-    if (ended) {
-        viz_field(finding->details, "usual_release", "usually released at",
-                  viz_frame(finding->release_site));
+    const struct hold *hold = example->hold == NO_INDEX ? NULL : hold_at(holdings, example->hold);
+    struct holder holder = hold ? holder_of(holdings, hold) : (struct holder){0};
+    uint32_t ended = hold ? holder_end_stack(holdings, hold) : 0;
+    uint32_t origin = hold ? holder_origin_stack(holdings, hold) : 0;
+    viz_field(finding->details, "holder_kind", NULL, viz_text(holder.kind));
+    viz_field(finding->details, "holder_name", NULL, viz_text(holder.name));
+    viz_field(finding->details, "usual_release_site", ended ? "usually released at" : NULL,
+              viz_frame(finding->release_site));
+    if (ended)
         finding->release_site = site_of(context_stack(context, ended));
-        finding_add_stack(finding, "holder_ended_stack", "holder ended",
-                          context_stack(context, ended));
-    } else {
-        finding_add_stack(finding, "holder_stack", "holder made",
-                          context_stack(context, holder_origin_stack(holdings, hold)));
-    }
+    finding_add_stack(finding, "holder_origin_stack", ended ? NULL : "holder made",
+                      context_stack(context, origin));
+    finding_add_stack(finding, "holder_ended_stack", "holder ended", context_stack(context, ended));
     finding_add_stack(finding, "copied_from_stack", "copied from the handle taken at",
-                      context_stack(context, hold->copied_from));
+                      context_stack(context, hold ? hold->copied_from : 0));
 }
 
 static void explain_stack(const struct holdings *holdings, struct finding *finding, uint32_t stack)
@@ -104,11 +103,10 @@ static void add_finding(struct holdings *holdings, struct findings *findings, st
     finding->advice = cause_advice(holdings, cause);
     if (cause->confidence == CONFIDENCE_AMBIGUOUS && source->suspects)
         g_ptr_array_extend(finding->suspects, source->suspects, NULL, NULL);
-    if (cause->example.hold != NO_INDEX)
-        show_holder(holdings, hold_at(holdings, cause->example.hold), finding);
-    if (context->object_sample < 1)
-        viz_field(finding->details, "estimated_count", "estimate without sampling",
-                  viz_count(llround((double)cause->count / context->object_sample)));
+    show_holder(holdings, &cause->example, finding);
+    viz_field(finding->details, "estimated_count", "estimate without sampling",
+              context->object_sample < 1 ? viz_count(context_scale_objects(context, cause->count))
+                                         : viz_null());
     show_pinned(holdings, cause, finding->details);
     explain(holdings, cause, finding);
     if (with_picture)

@@ -115,7 +115,7 @@ static void add_mistake(struct context *context, struct findings *findings, stru
     finding->advice = g_strdup(mistake->advice);
     if (g_strcmp0(mistake->name, "released-by-stranger") == 0 && !ended->count)
         finding->confidence = CONFIDENCE_INFERRED;
-    viz_field(finding->details, "mistake", NULL, viz_text(query_text(row, KIND)));
+    viz_field(finding->details, "problem", NULL, viz_text(query_text(row, KIND)));
     finding_add_stack(finding, "ended_stack", mistake->ended, ended);
     finding_add_stack(finding, "origin_stack", mistake->origin,
                       context_stack(context, query_int(row, ORIGIN_STACK)));

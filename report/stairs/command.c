@@ -1,56 +1,69 @@
 /* track stairs: what is kept from cycle to cycle. */
 #include "cli/commands.h"
-#include "policy/policy.h"
+#include "core/tables.h"
+#include "findings/listing.h"
 #include "run/overview.h"
 #include "stairs/forecast.h"
 
 enum { MOST_TIMELINES = 20 };
 
+static char *remark_on(const struct timeline *timeline, bool is_judged)
+{
+    if (!is_judged)
+        return g_strdup("too few to judge");
+    if (timeline->stride > 1)
+        return g_strdup_printf("thinned to one mark in %s", VIZ_WORDS(viz_count(timeline->stride)));
+    if (timeline->left_out)
+        return g_strdup_printf("without all or part of %s",
+                               VIZ_COUNTED(timeline->left_out, "stacks"));
+    return NULL;
+}
+
 static void show_timelines(struct context *context, const struct stairs *stairs,
                            struct viz_node *document)
 {
-    const struct viz_column columns[] = {
-        {"process", NULL},  {"pid", context->processes->len > 1 ? "pid" : NULL},
-        {NULL, "compared"}, {"marked", NULL},
-        {"name", NULL},     {"cycles", NULL},
-        {"stride", NULL},   {"judged", NULL},
-        {NULL, "remark"},   {0},
-    };
-    struct viz_node *table = viz_table(document, "cycles", NULL, columns);
-    for (unsigned i = 0, shown = 0; i < stairs->timelines->len && shown < MOST_TIMELINES; i++) {
-        const struct timeline *timeline = stairs->timelines->pdata[i];
+    static const struct viz_column keys[] = {
+        {"process", NULL},         {"pid", NULL},    {"marked", NULL},
+        {"cycle_name", NULL},      {"cycles", NULL}, {"stride", NULL},
+        {"stacks_left_out", NULL}, {"judged", NULL}, {0}};
+    const struct viz_column labels[] = {{"pid", context->processes->len > 1 ? "pid" : NULL},
+                                        {NULL, "compared"},
+                                        {NULL, "remark"},
+                                        {0}};
+    struct viz_node *whole = viz_table(document, "compared", NULL, keys);
+    struct viz_node *brief = table_for(FOR_PEOPLE, document, NULL, NULL, labels);
+    unsigned rows = 0;
+    EACH_POINTER (const struct timeline, timeline, stairs->timelines) {
         bool is_judged = stairs_can_judge(context, timeline);
         if (!is_judged && !timeline->has_marks)
             continue;
+        struct viz_value pid = viz_id(context_process(context, timeline->process)->pid);
+        VIZ_ROW(whole, viz_id(timeline->process), pid, viz_flag(timeline->has_marks),
+                viz_text(timeline->name), viz_count(timeline->length), viz_count(timeline->stride),
+                viz_count(timeline->left_out), viz_flag(is_judged));
+        if (rows++ >= MOST_TIMELINES)
+            continue;
         g_autofree char *words = timeline_describe(timeline);
-        g_autofree char *remark =
-            !is_judged             ? g_strdup("too few to judge")
-            : timeline->stride > 1 ? g_strdup_printf("thinned to one mark in %s",
-                                                     VIZ_WORDS(viz_count(timeline->stride)))
-            : timeline->left_out   ? g_strdup_printf("without all or part of %s",
-                                                     VIZ_COUNTED(timeline->left_out, "stacks"))
-                                   : NULL;
-        VIZ_ROW(table, viz_id(timeline->process),
-                viz_id(context_process(context, timeline->process)->pid), viz_text(words),
-                viz_flag(timeline->has_marks), viz_text(timeline->name),
-                viz_count(timeline->length), viz_count(timeline->stride), viz_flag(is_judged),
-                viz_text(remark));
-        shown++;
+        g_autofree char *remark = remark_on(timeline, is_judged);
+        VIZ_ROW(brief, pid, viz_text(words), viz_text(remark));
     }
+    if (rows > MOST_TIMELINES)
+        viz_paragraph(document, VIZ_MUTED, "%s; JSON lists all.",
+                      VIZ_COUNTED(rows - MOST_TIMELINES, "more rows"));
 }
 
 static void show_verdict(const struct context *context, const struct stairs *stairs,
-                         const struct findings *findings, struct viz_node *document)
+                         const struct findings *findings, bool complete, struct viz_node *document)
 {
     bool is_judged = false;
     for (unsigned i = 0; i < stairs->timelines->len; i++)
         is_judged |= stairs_can_judge(context, stairs->timelines->pdata[i]);
     g_autofree char *limitation = stairs_limitation(context, stairs);
-    g_autofree char *tally = findings_tally(findings);
+
     struct viz_node *end = viz_section(document, NULL, NULL);
     viz_field(end, "limitation", NULL, viz_text(limitation));
     if (is_judged)
-        viz_paragraph(end, VIZ_PLAIN, "Stair-steps: %s.", tally)->role = VIZ_VERDICT;
+        findings_show_verdict(findings, complete, end);
     if (limitation)
         viz_paragraph(end, VIZ_CAUTION, "%s: %s.",
                       is_judged ? "Only warnings are possible" : "Nothing can be judged",
@@ -71,16 +84,12 @@ static struct viz_node *read_stairs(struct invocation *invocation, GError **erro
     findings_settle(findings);
 
     struct viz_node *document = viz_document(NULL);
-    overview_show_brief(context, viz_section(document, "run", NULL));
+    bool complete = overview_show_brief(context, viz_section(document, "run", NULL));
     show_timelines(context, stairs, document);
-    struct viz_node *list = viz_list(document, "findings", NULL);
-    for (unsigned i = 0; i < findings->all->len; i++)
-        finding_show(findings->all->pdata[i], list);
-    list = viz_list(document, "suppressed", "Suppressed");
-    for (unsigned i = 0; i < findings->suppressed->len; i++)
-        finding_show(findings->suppressed->pdata[i], list)->emphasis = VIZ_MUTED;
+    findings_show(findings, document);
+    findings_show_suppressed(findings, document);
     forecast_show(context, stairs, (int64_t)budget, document);
-    show_verdict(context, stairs, findings, document);
+    show_verdict(context, stairs, findings, complete, document);
     findings_free(findings);
     stairs_free(stairs);
     return document;

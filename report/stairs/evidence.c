@@ -47,12 +47,13 @@ static void show_figures(const struct stair *stair, struct viz_node *details)
     struct viz_node *growth = viz_section(details, "growth", NULL);
     int64_t gpu_pace = llround(stair_pace(stair, staircase->gained.gpu_bytes));
     int64_t frame = timeline_waypoint(timeline, staircase->verdict.began - 1)->frame;
+    bool has_frames = timeline_waypoint(timeline, staircase->cycles)->frame > 0;
     viz_field(growth, "space", NULL, viz_text(matter_table[stair_source(stair)->matter].name));
     viz_field(growth, "marked", NULL, viz_flag(timeline->has_marks));
     viz_field(growth, "cycle_name", NULL, viz_text(timeline->name));
     viz_field(growth, "cycles", NULL, viz_count(timeline->length));
     viz_field(growth, "first_cycle", NULL, viz_count(stair_began(stair)));
-    viz_field(growth, "first_frame", NULL, frame ? viz_count(frame) : viz_null());
+    viz_field(growth, "first_frame", NULL, has_frames ? viz_id(frame) : viz_null());
     viz_field(growth, "steps", NULL, viz_count(staircase->steps));
     viz_field(growth, "shape", NULL, viz_text(shapes[staircase->verdict.shape]));
     viz_field(growth, "count_per_cycle", NULL,
@@ -67,13 +68,8 @@ static void show_figures(const struct stair *stair, struct viz_node *details)
 static void show_followers(const struct stair *stair, struct viz_node *details)
 {
     static const struct viz_column columns[] = {
-        {NULL, "kept"},
-        {"count", NULL},
-        {"unit", NULL},
-        {"type", NULL},
-        {"bytes", "bytes"},
-        {"site", "at"},
-        {0},
+        {NULL, "kept"}, {"count", NULL},    {"unit", NULL}, {"space", NULL},
+        {"type", NULL}, {"bytes", "bytes"}, {"site", "at"}, {0},
     };
     struct viz_node *table = viz_table(details, "grows_with_it", "grows with it", columns);
     for (unsigned i = 0; i < stair->followers->len && i < MOST_FOLLOWERS; i++) {
@@ -82,7 +78,8 @@ static void show_followers(const struct stair *stair, struct viz_node *details)
         struct amount kept = follower->staircase->kept;
         g_autofree char *words = stair_amount_words(follower, (double)kept.count);
         VIZ_ROW(table, viz_text(words), viz_count(kept.count),
-                viz_text(matter_table[source->matter].unit), viz_text(source->type),
+                viz_text(matter_table[source->matter].unit),
+                viz_text(matter_table[source->matter].name), viz_text(source->type),
                 viz_bytes(amount_size(kept)), viz_frame(follower->site));
     }
     if (stair->followers->len > MOST_FOLLOWERS)
@@ -96,11 +93,12 @@ static void show_holders(struct context *context, const struct stair *stair,
     const struct stair_source *source = stair_source(stair);
     const struct timeline *timeline = stair->timeline;
     const struct waypoint *last = timeline_waypoint(timeline, timeline->waypoints->len);
+    struct viz_node *list = viz_list(details, "held_by", NULL);
     if (matter_is_block(source->matter))
-        heap_holder_show(context, source->id, HELD_AT_MOST, details);
+        heap_holder_show(context, source->id, list, details);
     else
         survivors_show_holders(context, source->id, timeline->has_marks ? last->epoch : AT_THE_END,
-                               details);
+                               list);
 }
 
 void stair_show(struct context *context, const struct stair *stair, bool with_holders,
@@ -110,5 +108,7 @@ void stair_show(struct context *context, const struct stair *stair, bool with_ho
     show_figures(stair, details);
     if (with_holders)
         show_holders(context, stair, details);
+    else
+        viz_field(details, "held_by", NULL, viz_null());
     show_followers(stair, details);
 }

@@ -82,7 +82,7 @@ void forecast_show(struct context *context, const struct stairs *stairs, int64_t
         {"time_left_ns", "time left"},
         {0},
     };
-    struct viz_node *table = viz_table(document, "budgets", "At this pace", columns);
+    struct viz_node *table = viz_table(document, "forecasts", "At this pace", columns);
     if (limit)
         add_rows(context, stairs, (struct budget){.metric = METRIC_PEAK_BYTES, .limit = limit},
                  table);

@@ -5,7 +5,7 @@
 
 const struct matter_info matter_table[MATTERS] = {
     [MATTER_OBJECTS] = {"objects", "objects"},  [MATTER_REFERENCES] = {"references", "references"},
-    [MATTER_POOL] = {"pool", "pool blocks"},    [MATTER_HEAP] = {"heap", "blocks"},
+    [MATTER_POOL] = {"pool", "blocks"},         [MATTER_HEAP] = {"heap", "blocks"},
     [MATTER_MAPPING] = {"mapping", "mappings"},
 };
 

@@ -14,7 +14,9 @@ char *stair_amount_words(const struct stair *stair, double count)
         g_string_append_printf(words, " %s %s", source->matter == MATTER_OBJECTS ? "of type" : "to",
                                source->type);
     if (source->pool)
-        g_string_append_printf(words, " of %s", source->pool);
+        g_string_append_printf(words, " of the pool %s", source->pool);
+    else if (source->matter == MATTER_POOL)
+        g_string_append(words, " of a pool");
     return g_string_free(words, FALSE);
 }
 

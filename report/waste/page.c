@@ -1,6 +1,7 @@
 /* Starts the document of `track churn` or `track frames`, and the section of each process. */
 #include "waste/page.h"
 
+#include "findings/listing.h"
 #include "run/overview.h"
 
 enum { DEFAULT_LIMIT = 10 };
@@ -13,26 +14,21 @@ const struct command_option waste_options[] = {
 bool waste_page_open(struct waste_page *page, struct invocation *invocation,
                      const waste_finder *finders, GError **error)
 {
-    double limit = DEFAULT_LIMIT;
-    if (!invocation_quantity(invocation, "limit", UNIT_COUNT, &limit, error))
+    unsigned limit;
+    if (!invocation_limit(invocation, DEFAULT_LIMIT, &limit, error))
         return false;
     struct context *context = invocation_open(invocation, invocation_operand(invocation, 0), error);
     if (!context)
         return false;
-    *page = (struct waste_page){context, histories_load(context), viz_document(NULL),
-                                limit > 0 && limit < G_MAXINT ? (unsigned)limit : G_MAXINT};
-    overview_show_brief(context, viz_section(page->document, "run", NULL));
+    *page = (struct waste_page){context, histories_load(context), viz_document(NULL), limit};
+    bool complete = overview_show_brief(context, viz_section(page->document, "run", NULL));
 
     struct findings *findings = findings_new(context);
     waste_search(page->histories, finders, findings);
     findings_settle(findings);
-    struct viz_node *list = viz_list(page->document, "findings", NULL);
-    for (unsigned i = 0; i < findings->all->len; i++)
-        finding_show(findings->all->pdata[i], list);
-    g_autofree char *tally = findings_tally(findings);
-    viz_paragraph(page->document, findings->all->len ? VIZ_CAUTION : VIZ_PLAIN, "%c%s.",
-                  g_ascii_toupper(*tally), tally + 1)
-        ->role = VIZ_VERDICT;
+    findings_show(findings, page->document);
+    findings_show_suppressed(findings, page->document);
+    findings_show_verdict(findings, complete, page->document);
     findings_free(findings);
     return true;
 }
@@ -55,11 +51,4 @@ struct viz_node *waste_page_process(const struct waste_page *page, struct viz_no
             "Not every stay of each asset was kept, so gaps, cures and the peak of assets "
             "are estimates. Totals are exact.");
     return section;
-}
-
-void waste_page_omitted(const struct waste_page *page, struct viz_node *section, unsigned rows)
-{
-    if (rows > page->limit)
-        viz_paragraph(section, VIZ_MUTED, "%s; --limit 0 lists all.",
-                      VIZ_COUNTED(rows - page->limit, "more rows"));
 }

@@ -2,7 +2,7 @@
 #ifndef REPORT_WASTE_PAGE_H
 #define REPORT_WASTE_PAGE_H
 
-#include "cli/command.h"
+#include "cli/limit.h"
 #include "waste/waste.h"
 
 struct waste_page {
@@ -21,8 +21,5 @@ bool waste_page_open(struct waste_page *page, struct invocation *invocation,
 /* The section of one process, in `list`. */
 struct viz_node *waste_page_process(const struct waste_page *page, struct viz_node *list,
                                     const struct history *history);
-
-/* Says how many of `rows` the limit left out. */
-void waste_page_omitted(const struct waste_page *page, struct viz_node *section, unsigned rows);
 
 #endif

@@ -2,11 +2,19 @@
 #ifndef REPORT_WASTE_WASTE_H
 #define REPORT_WASTE_WASTE_H
 
+#include "core/tables.h"
 #include "waste/culprits.h"
 
 enum { EVIDENCE_ROWS = 10 };
 
 #define KIND_BIT(kind) (1U << (kind))
+
+/* Lists the cases of a finding. People are spared a table of one, which its message has said. */
+static inline struct viz_node *evidence_table(struct viz_node *details, const char *key,
+                                              const struct viz_column *columns, unsigned cases)
+{
+    return table_for(cases > 1 ? FOR_BOTH : FOR_PROGRAMS, details, key, NULL, columns);
+}
 
 /* Each sees the findings of those before it, and leaves to them what they explain. */
 typedef void (*waste_finder)(const struct history *history, struct findings *findings);
