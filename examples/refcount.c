@@ -96,8 +96,8 @@ static void leave_level(struct entity *entity)
 static void play_level(void)
 {
     struct entity *entities[ENTITIES];
-    struct texture *skin = texture_load("textures/goblin.png", &skin);
-
+    struct texture *skin = NULL;
+    skin = texture_load("textures/goblin.png", &skin);
     for (int i = 0; i < ENTITIES; i++)
         entities[i] = entity_spawn(skin);
     for (int i = SURVIVORS; i < ENTITIES; i++) {
