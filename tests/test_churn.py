@@ -176,8 +176,7 @@ def test_a_run_in_progress_is_not_called_clean(work, live_town):
         assert "In the part that was recorded" in work.track(command, work.record).stdout
 
 
-def test_an_impossible_size_does_not_go_negative(work, play):
-    play("meshes -1")
-    (work.path / "none.json").write_text("[]")
-    unlisted = work.json("churn", "--manifest", "none.json")["manifest"]["unlisted"]
-    assert [row["bytes"] >= 0 for row in unlisted] == [True] * 3
+def test_an_impossible_size_counts_as_unknown(work, play):
+    play("meshes -1 sound -1")
+    assert [row["bytes"] for row in work.findings()] == [0]
+    assert work.sql("SELECT max(abs(bytes) + abs(gpu_bytes)) FROM asset") == [(0,)]

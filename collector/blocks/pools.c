@@ -126,7 +126,7 @@ static void note_high_water(const struct process *process, const struct pool *po
 
 static void allocate(struct pools *pools, const struct event *event)
 {
-    uint64_t address = event->argument[1], bytes = event->argument[2];
+    uint64_t address = event->argument[1], bytes = wire_stated_bytes(event->argument[2]);
     if (!address)
         return; /* an exhausted pool */
     struct pool *pool = pool_named(pools, event->argument[0]);

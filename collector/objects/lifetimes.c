@@ -14,6 +14,8 @@
 #include "objects/tally.h"
 #include "state/misuses.h"
 
+#include <wire/event.h>
+
 enum { REMEMBERED_OBJECTS = 32768 };
 
 static const struct scope no_scope;
@@ -279,7 +281,7 @@ void object_create(struct objects *objects, const struct event *event)
     object->site =
         object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack, event->scope);
     object->born_epoch = objects->process->epoch;
-    object->bytes = event->argument[1];
+    object->bytes = wire_stated_bytes(event->argument[1]);
     object->kept |= event->scope->kept;
     object_changed(objects, object);
     if (event->scope->parent && event->scope->parent != name)

@@ -9,6 +9,8 @@
 #include "objects/lifetimes.h"
 #include "objects/sites.h"
 
+#include <wire/event.h>
+
 enum { LONGEST_CHECKED_LINEAGE = 64 };
 
 static void resize(struct objects *objects, struct object *object, uint64_t bytes,
@@ -26,7 +28,7 @@ static void resize(struct objects *objects, struct object *object, uint64_t byte
 static void update(struct objects *objects, struct object *object, const struct event *event)
 {
     const char *key = event->text[0];
-    resize(objects, object, event->argument[1], object->gpu_bytes);
+    resize(objects, object, wire_stated_bytes(event->argument[1]), object->gpu_bytes);
     if (!key || g_strcmp0(key, asset_key(object->asset)) == 0)
         return;
     asset_unloaded(objects->assets, object, event);
@@ -98,7 +100,7 @@ static void set_of_created(struct objects *objects, struct object *object,
         object->state = WIRE_STATE_IDLE;
         break;
     case WIRE_GPU_BYTES:
-        resize(objects, object, object->bytes, event->argument[1]);
+        resize(objects, object, object->bytes, wire_stated_bytes(event->argument[1]));
         break;
     case WIRE_STATE:
         set_state(objects, object, event);

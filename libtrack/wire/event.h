@@ -91,4 +91,10 @@ static inline uint64_t wire_sample_weight(uint64_t bytes, uint64_t sample_bytes)
     return (uint64_t)1 << (__builtin_clzll(bytes | 1) - __builtin_clzll(sample_bytes));
 }
 
+/* A size that the program states. One beyond all memory, such as a failed ftell's, is unknown. */
+static inline uint64_t wire_stated_bytes(uint64_t bytes)
+{
+    return bytes >> 44 ? 0 : bytes;
+}
+
 #endif

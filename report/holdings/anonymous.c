@@ -1,5 +1,4 @@
-/* Infers blame for the survivors of each type in each process, and rewrites their holds to match.
- */
+/* Infers blame for the survivors of each type and process, and rewrites their holds to match. */
 #include "holdings/anonymous.h"
 
 #include "core/stack_lines.h"

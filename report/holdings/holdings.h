@@ -87,7 +87,6 @@ struct holdings {
 /* These belong to the context. One of a mark lasts until another mark is asked for. */
 struct holdings *holdings_at_end(struct context *context);
 struct holdings *holdings_at(struct context *context, struct moment moment);
-void holdings_free(struct holdings *holdings);
 
 /* NULL for the id 0. */
 const struct place *holdings_place(const struct holdings *holdings, uint32_t id);

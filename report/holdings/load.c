@@ -68,6 +68,18 @@ static void load_places(struct holdings *holdings)
     }
 }
 
+/* An object that has no references belongs to its parent. */
+static void hold_by_parent(struct loader *loader, const struct tracked *object)
+{
+    struct holdings *holdings = loader->holdings;
+    int64_t parent = g_array_index(loader->parent_ids, int64_t, holdings->objects->len);
+    if (!parent || object->references || !object->is_alive || object->origin != ORIGIN_CREATED)
+        return;
+    struct hold owned = {holdings->objects->len, object->source, .is_presumed = true};
+    g_array_append_val(holdings->holds, owned);
+    g_array_append_val(loader->holder_ids, parent);
+}
+
 static void load_holds(struct loader *loader, const char *held, struct tracked *object)
 {
     /* The fields of an entry of object.held. */
@@ -106,13 +118,7 @@ static void load_holds(struct loader *loader, const char *held, struct tracked *
         object->references += hold.count;
         object->was_evicted |= !object->is_alive && hold.with == HELD_WITH_HANDLE;
     }
-    /* An object without references belongs to its parent. */
-    if (!object->references && object->is_alive && object->origin == ORIGIN_CREATED) {
-        int64_t parent = g_array_index(loader->parent_ids, int64_t, holdings->objects->len);
-        struct hold owned = {holdings->objects->len, object->source, .is_presumed = true};
-        g_array_append_vals(holdings->holds, &owned, parent != 0);
-        g_array_append_vals(loader->holder_ids, &parent, parent != 0);
-    }
+    hold_by_parent(loader, object);
     object->end_hold = holdings->holds->len;
 }
 
@@ -142,7 +148,7 @@ static void load_object(struct loader *loader, struct query *row)
         .id = query_int(row, ID),
         .source = holdings_find_source(holdings, query_int(row, SOURCE)),
         .origin = (uint8_t)query_int(row, ORIGIN),
-        .bytes = query_int(row, BYTES),
+        .bytes = plausible_bytes(query_int(row, BYTES)),
         .state = (uint8_t)query_int(row, STATE),
         .kept = query_int(row, KEPT),
         .is_alive = query_is_null(row, ENDED_EPOCH) || query_int(row, ENDED_EPOCH) > loader->epoch,
@@ -154,7 +160,7 @@ static void load_object(struct loader *loader, struct query *row)
         .newest_take = query_int(row, NEWEST_TAKE)};
     if (object.source == NO_INDEX)
         return;
-    object.bytes = plausible_bytes(object.bytes);
+
     void *process = GUINT_TO_POINTER(source_at(holdings, object.source)->process);
     size_t last_frame = GPOINTER_TO_SIZE(g_hash_table_lookup(loader->last_frames, process));
     object.is_rising = (double)query_int(row, LAST_RISE) >= LATE_IN_THE_RUN * (double)last_frame;
@@ -221,6 +227,21 @@ static void clear_source(void *source)
     g_clear_pointer(&((struct source *)source)->suspects, g_ptr_array_unref);
 }
 
+static void holdings_free(struct holdings *holdings)
+{
+    if (!holdings)
+        return;
+    causes_free(holdings->causes);
+    g_array_unref(holdings->sources);
+    g_array_unref(holdings->objects);
+    g_array_unref(holdings->holds);
+    g_array_unref(holdings->children);
+    g_hash_table_unref(holdings->places);
+    g_free(holdings->first_held);
+    g_free(holdings->held);
+    g_free(holdings);
+}
+
 static struct holdings *load(struct context *context, struct moment moment)
 {
     struct holdings *holdings = g_new(struct holdings, 1);
@@ -278,19 +299,4 @@ struct holdings *holdings_at(struct context *context, struct moment moment)
         context->holdings_at_mark = load(context, moment);
     }
     return context->holdings_at_mark;
-}
-
-void holdings_free(struct holdings *holdings)
-{
-    if (!holdings)
-        return;
-    causes_free(holdings->causes);
-    g_array_unref(holdings->sources);
-    g_array_unref(holdings->objects);
-    g_array_unref(holdings->holds);
-    g_array_unref(holdings->children);
-    g_hash_table_unref(holdings->places);
-    g_free(holdings->first_held);
-    g_free(holdings->held);
-    g_free(holdings);
 }

@@ -1,8 +1,6 @@
 /* Sums calls by the path of the user's lines above them. Stacks without one share a path. */
 #include "inference/netting.h"
 
-#include "core/site.h"
-
 struct path {
     uint32_t stacks[2]; /* the shortest that took, and that released: they stand for the rest */
     size_t depths[2];

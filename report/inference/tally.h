@@ -38,8 +38,7 @@ void tally_read(struct tally *tally, const char *text, int sign);
 /* An object's latest calls; NULL where a move makes their order unclear. */
 GArray *tally_load_history(struct context *context, int64_t object);
 
-/* Adds the tallies of a type that balanced. `over_released` swaps their signs, and adds the rest.
- */
+/* Adds a type's balanced tallies; with `over_released` also the rest, and all signs swapped. */
 void tallies_load_balances(struct context *context, const char *type, bool over_released,
                            GPtrArray *tallies);
 

@@ -30,10 +30,9 @@ struct growth {
 static guint hash_bundle(const void *key)
 {
     const struct bundle *b = key;
-    return ((g_direct_hash(b->name) * 31 + g_direct_hash(b->made_at)) * 31 +
-            g_direct_hash(b->line)) *
-               31 +
-           b->knot * 128 + b->traits;
+    guint hash = g_direct_hash(b->name) * 31 + g_direct_hash(b->made_at);
+    hash = hash * 31 + g_direct_hash(b->line);
+    return hash * 31 + b->knot * 128 + b->traits;
 }
 
 static gboolean is_same_bundle(const void *left, const void *right)
@@ -56,11 +55,11 @@ static void free_knot(void *knot)
 }
 
 /* `far` is the object at the other end, if it is one. `hold` is NULL for a parent or child. */
-static void gather(struct growth *growth, uint32_t far, const struct hold *hold)
+static struct bundle identify(const struct growth *growth, uint32_t far, const struct hold *hold)
 {
-    struct holdings *holdings = growth->sketch->holdings;
+    const struct holdings *holdings = growth->sketch->holdings;
     struct bundle key = {.traits = hold ? 0 : IS_PARENT, .hold = hold};
-    holdings->drawing_work++;
+
     if (hold) {
         key.line = source_line(holdings, source_at(holdings, hold->source));
         bool is_guilty =
@@ -80,6 +79,13 @@ static void gather(struct growth *growth, uint32_t far, const struct hold *hold)
             place ? site_of(context_stack(holdings->context, place->allocated_stack)) : NULL;
         key.traits += hold->is_dead * IS_DEAD + hold->with * HELD_WITH;
     }
+    return key;
+}
+
+static void gather(struct growth *growth, uint32_t far, const struct hold *hold)
+{
+    growth->sketch->holdings->drawing_work++;
+    struct bundle key = identify(growth, far, hold);
     struct bundle *bundle = growth->latest && is_same_bundle(growth->latest, &key)
                                 ? growth->latest
                                 : g_hash_table_lookup(growth->known, &key);
@@ -212,7 +218,7 @@ static bool is_tied_already(const struct growth *growth, uint32_t object)
            sketch_knot(growth->sketch, growth->knot_of[object] - 1)->looks_up;
 }
 
-static void grow_down(struct growth *growth, unsigned index, const GArray *children)
+static void grow_down(struct growth *growth, unsigned index)
 {
     const struct holdings *holdings = growth->sketch->holdings;
     const struct knot *knot = sketch_knot(growth->sketch, index);
@@ -224,8 +230,8 @@ static void grow_down(struct growth *growth, unsigned index, const GArray *child
                 gather(growth, hold->object, hold);
         }
     }
-    for (unsigned i = 0; i < children->len; i++) {
-        uint32_t child = g_array_index(children, uint32_t, i);
+    for (unsigned i = 0; i < holdings->children->len; i++) {
+        uint32_t child = g_array_index(holdings->children, uint32_t, i);
         const struct tracked *object = object_at(holdings, child);
         if (growth->knot_of[object->parent] == index + 1 && !is_tied_already(growth, child) &&
             !is_held_by(holdings, object, object->parent))
@@ -271,14 +277,15 @@ struct sketch *sketch_new(struct holdings *holdings, const GArray *chosen,
     for (unsigned i = 0; i < sketch->knots->len; i++) {
         struct knot *knot = sketch_knot(sketch, i);
         bool has_room = !knot->distance || sketch->knots->len < limits.knots;
-        if ((knot->looks_up &= knot->distance < limits.depth && has_room))
+        knot->looks_up &= knot->distance < limits.depth && has_room;
+        if (knot->looks_up)
             grow_up(&growth, i);
     }
     for (unsigned i = 0; i < sketch->knots->len; i++) {
         const struct knot *knot = sketch_knot(sketch, i);
         if (knot->looks_down && knot->distance < limits.depth &&
             (!knot->distance || sketch->knots->len < limits.knots))
-            grow_down(&growth, i, holdings->children);
+            grow_down(&growth, i);
     }
     return sketch;
 }

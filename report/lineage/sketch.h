@@ -13,7 +13,7 @@ struct knot {
     int64_t count, bytes;
     unsigned distance; /* 0 for the chosen objects */
     bool is_dead;
-    bool looks_up, looks_down;
+    bool looks_up, looks_down; /* whether its holders, and what it holds, are followed */
 };
 
 /* `from` holds `to`, or is its parent. */
@@ -33,7 +33,9 @@ struct sketch {
 
 struct sketch_limits {
     unsigned objects; /* more chosen objects than this are merged */
-    unsigned depth, fan, knots;
+    unsigned depth;   /* steps from a chosen object */
+    unsigned fan;     /* ties of a knot in each direction */
+    unsigned knots;
 };
 
 struct sketch *sketch_new(struct holdings *holdings, const GArray *chosen,

@@ -4,8 +4,6 @@
 #include "history/keys.h"
 #include "input/spelling.h"
 
-#include <string.h>
-
 enum { MOST_PLATFORMS = 64 };
 
 static void free_file(void *file)

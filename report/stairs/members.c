@@ -31,7 +31,8 @@ static int likeliest_first(const void *left, const void *right)
 {
     const struct member *a = *(struct member *const *)left, *b = *(struct member *const *)right;
     int by_evidence = ORDER(b->alone, a->alone) ?: ORDER(b->has_step, a->has_step);
-    return by_evidence ?: amount_compare(b->live, a->live) ?: ORDER(b->source->total_count, a->source->total_count);
+    int by_traffic = ORDER(b->source->total_count, a->source->total_count);
+    return by_evidence ?: amount_compare(b->live, a->live) ?: by_traffic;
 }
 
 /* With neither marks nor frames, one call of setlocale or dlopen can fill a short run. */
