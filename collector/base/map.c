@@ -45,6 +45,13 @@ void map_clear(struct map *map)
     *map = (struct map){.entry_size = map->entry_size};
 }
 
+void map_empty(struct map *map)
+{
+    if (map->count)
+        memset(map->entries, 0, map->capacity * map->entry_size);
+    map->count = 0;
+}
+
 void map_rebuild(struct map *map, size_t capacity, bool (*keep)(const void *entry))
 {
     struct map old = *map;

@@ -24,6 +24,7 @@ struct map {
     for (__typeof__(type) *(entry) = map_next(map, NULL); (entry); (entry) = map_next(map, entry))
 
 void map_clear(struct map *map);
+void map_empty(struct map *map); /* and keeps its memory */
 void map_remove(struct map *map, void *entry);
 void *map_next(const struct map *map, const void *entry);
 void map_grow(struct map *map);

@@ -101,18 +101,19 @@ static bool is_true(const struct window_history *history, const struct window_ce
 static void merge(struct windows *windows, unsigned factor)
 {
     struct window_history *history = windows->history;
-    struct map merged = MAP_OF(struct window_cell);
-    /* Cells come in the order of their hashes, which would crowd a smaller map. */
-    while (merged.capacity < history->cells.capacity)
-        map_grow(&merged);
+    /* In place, since fresh pages for a second map would cost more than the merging. */
+    g_autofree struct window_cell *kept = g_new(struct window_cell, history->cells.count);
+    size_t count = 0;
     MAP_EACH (struct window_cell, cell, &history->cells) {
         unsigned born = cell_born(cell) / factor, ended = cell_ended(cell);
         ended = ended == STILL_ALIVE ? ended : ended / factor;
         if (born != ended && is_true(history, cell))
-            add_to_cell(&merged, cell_key(cell_owner(cell), born, ended), cell->amount);
+            kept[count++] =
+                (struct window_cell){cell_key(cell_owner(cell), born, ended), cell->amount};
     }
-    map_clear(&history->cells);
-    history->cells = merged;
+    map_empty(&history->cells);
+    for (size_t i = 0; i < count; i++)
+        add_to_cell(&history->cells, kept[i].key, kept[i].amount);
     for (unsigned number = 0; number <= windows->now; number++)
         history->positions[number] /= factor;
     history->open /= factor;

@@ -72,10 +72,11 @@ bool store_commit(struct record *record)
 /* Readers keep the log in use. If one outstays our patience, the record is whole all the same. */
 static void fold_log_into_file(sqlite3 *db)
 {
-    sqlite3_exec(db, SQL_empty_log, NULL, NULL, NULL);
     for (int tries = 0; tries < DROP_LOG_TRIES; tries++) {
         if (sqlite3_exec(db, SQL_drop_log, NULL, NULL, NULL) != SQLITE_BUSY)
             return;
+        if (tries == 0)
+            sqlite3_exec(db, SQL_empty_log, NULL, NULL, NULL);
         g_usleep(DROP_LOG_PAUSE_US);
     }
 }

@@ -18,8 +18,8 @@ PRAGMA secure_delete = OFF;
 PRAGMA temp_store = MEMORY;
 
 -- name: empty_log
-PRAGMA synchronous = OFF;
 PRAGMA wal_checkpoint(TRUNCATE);
 
 -- name: drop_log
+PRAGMA synchronous = OFF;
 PRAGMA journal_mode = DELETE;

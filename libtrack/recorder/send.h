@@ -58,6 +58,15 @@ ALWAYS_INLINE uint64_t lane_place_in_order(struct lane *lane)
     return lane_stamp(lane);
 }
 
+/* The collector has read these lines. GCC's own prefetch would only share them with its core. */
+ALWAYS_INLINE void lane_take_back_lines(const uint64_t *event)
+{
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw 512(%0)" : : "r"(event));
+#endif
+    (void)event;
+}
+
 /* The hot path: an event of one or two arguments that needs an order but no time. */
 ALWAYS_INLINE void lane_send_block(struct lane *lane, enum wire_kind kind, uint32_t stack,
                                    size_t arguments, uint64_t block, uint64_t bytes)
@@ -66,6 +75,7 @@ ALWAYS_INLINE void lane_send_block(struct lane *lane, enum wire_kind kind, uint3
     uint64_t *event = lane_reserve(lane, words);
     if (UNLIKELY(!event))
         return;
+    lane_take_back_lines(event);
     const uint64_t rest[] = {lane_place_in_order(lane), block, bytes};
     event[0] = wire_seal(wire_header(kind, 0, words, stack), rest, words - 1, lane->head);
     for (size_t i = 1; i < words; i++)
