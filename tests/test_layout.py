@@ -1,4 +1,4 @@
-"""The folders of report/ build on each other in one direction."""
+"""The folders of the collector and of the command build on each other in one direction."""
 
 import re
 from graphlib import TopologicalSorter
@@ -6,10 +6,26 @@ from graphlib import TopologicalSorter
 from harness import ROOT
 
 
-def test_no_folder_of_report_depends_on_itself_through_others():
+def build_order(top, as_one=()):
+    """Raises CycleError, naming the folders, if there is no such order."""
+    def layer(name):
+        return as_one[0] if name in as_one else name
+
     uses = {}
-    for path in (ROOT / "report").glob("*/*.[ch]"):
-        included = set(re.findall(r'^#include "(\w+)/', path.read_text(), re.M))
-        uses.setdefault(path.parent.name, set()).update(included - {path.parent.name})
-    order = list(TopologicalSorter(uses).static_order())  # raises CycleError, naming the folders
-    assert order[:2] == ["input", "core"]
+    for path in (ROOT / top).glob("*/*.[ch]"):
+        own = layer(path.parent.name)
+        included = map(layer, re.findall(r'^#include "(\w+)/', path.read_text(), re.M))
+        uses.setdefault(own, set()).update(set(included) - {own})
+    return list(TopologicalSorter(uses).static_order())
+
+
+def test_no_folder_of_report_depends_on_itself_through_others():
+    assert build_order("report")[:2] == ["input", "core"]
+
+
+def test_the_collector_is_built_up_from_its_store_to_its_launcher():
+    # Blocks contain holders, so each of these two has to ask the other.
+    order = build_order("collector", as_one=("blocks", "objects"))
+    assert [name for name in order if name != "include"] == [
+        "base", "store", "symbols", "state", "blocks", "probes", "scan", "processes", "transport",
+        "session", "launch"]

@@ -2,9 +2,9 @@
 #ifndef COLLECTOR_HEAP_H
 #define COLLECTOR_HEAP_H
 
+#include "blocks/scan_notes.h"
 #include "blocks/table.h"
 #include "objects/objects.h"
-#include "scan/notes.h"
 
 #include <wire/event.h>
 

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_OBJECTS_MODEL_H
 #define COLLECTOR_OBJECTS_MODEL_H
 
-#include "objects/address_set.h"
+#include "base/address_set.h"
 #include "objects/objects.h"
 #include "objects/slab.h"
 

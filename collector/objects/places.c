@@ -7,6 +7,7 @@
 #include "blocks/blocks.h"
 #include "objects/holders.h"
 #include "objects/places.sql.h"
+#include "state/modules.h"
 #include "store/store.h"
 
 enum {
@@ -149,7 +150,7 @@ static void search_globals(struct search *search, struct holder *holder)
 {
     struct objects *objects = search->objects;
     uint64_t inside = 0;
-    const char *name = process_variable(objects->process, holder->name, &inside);
+    const char *name = modules_variable(objects->process->modules, holder->name, &inside);
     if (!name) {
         holder_locate(objects, holder, NULL, NULL);
         return;

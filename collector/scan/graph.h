@@ -48,12 +48,6 @@ enum slack { SLACK_NONE, SLACK_OF_C_LIBRARY, SLACK_OF_SIZE_CLASSES };
 /* Reads every block once, in order of address. False if there are too many pointers. */
 bool graph_link(struct graph *graph, struct memory *memory, enum slack slack);
 
-/* No address uses the top 16 bits, so programs keep tags and counters there. */
-static inline uint64_t without_tag(uint64_t word)
-{
-    return word & ((UINT64_C(1) << 48) - 1);
-}
-
 /* An empty block is reached by its address. */
 static inline uint64_t node_end(const struct node *node)
 {

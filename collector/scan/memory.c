@@ -14,31 +14,10 @@ enum { WORD = sizeof(uint64_t), PAGES_AT_ONCE = 4096, NOT_OPENED = -2 };
 #define PAGE_IS_SWAPPED (UINT64_C(1) << 62)
 #define PAGE_IS_FILE_OR_SHARED (UINT64_C(1) << 61)
 
-static char *path_of(pid_t tid, const char *name)
-{
-    return g_strdup_printf("/proc/%d/task/%d/%s", tid, tid, name);
-}
-
-char *thread_file(pid_t tid, const char *name)
-{
-    g_autofree char *path = path_of(tid, name);
-    char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
-}
-
-char *thread_stat_field(pid_t tid, unsigned number)
-{
-    g_autofree char *text = thread_file(tid, "stat");
-    const char *at = text ? strrchr(text, ')') : NULL; /* the end of field 2, the name */
-    for (unsigned field = 2; at && field < number; field++)
-        at = strchr(at + 1, ' ');
-    return at ? g_strndup(at + 1, strcspn(at + 1, " ")) : NULL;
-}
-
 static int opened(const struct memory *memory, int *file, const char *name)
 {
     if (*file == NOT_OPENED) {
-        g_autofree char *path = path_of(memory->tid, name);
+        g_autofree char *path = thread_path(memory->tid, name);
         *file = open(path, O_RDONLY | O_CLOEXEC);
     }
     return *file;

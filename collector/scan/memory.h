@@ -2,7 +2,8 @@
 #ifndef COLLECTOR_SCAN_MEMORY_H
 #define COLLECTOR_SCAN_MEMORY_H
 
-#include "scan/spans.h"
+#include "base/proc.h"
+#include "base/spans.h"
 
 #include <sys/types.h>
 
@@ -29,12 +30,6 @@ void memory_close(struct memory *memory);
 /* These set errno if they fail. */
 bool memory_list_areas(struct memory *memory);
 bool memory_read(struct memory *memory, uint64_t address, void *to, size_t bytes);
-
-/* A file of the thread's folder in /proc, or NULL. */
-char *thread_file(pid_t tid, const char *name);
-
-/* A field of the thread's stat file, numbered as in proc(5) and from 3 on; NULL if it is gone. */
-char *thread_stat_field(pid_t tid, unsigned number);
 
 /* Gives the words of a span no larger than the window, with zeros for pages that are unreadable. */
 const uint64_t *memory_window(struct memory *memory, struct wire_span span);

@@ -30,15 +30,16 @@ static uint32_t root_at(struct source *source, uint64_t address)
     if (address < source->array_until)
         return source->array;
     uint64_t inside;
-    const char *variable =
-        source->root.kind == ROOT_MODULE ? process_variable(scan->process, address, &inside) : NULL;
+    const char *variable = source->root.kind == ROOT_MODULE
+                               ? modules_variable(scan->process->modules, address, &inside)
+                               : NULL;
     if (!variable)
         return source->number = source->number ?: scan_root_number(scan, source->root);
     source->array = scan_root_number(
         scan, (struct root){.kind = ROOT_GLOBAL, .name = variable, .module = source->root.module});
     /* Looking up a name for each element of a large table would take most of the scan. */
     uint64_t further;
-    if (inside && process_variable(scan->process, address + inside, &further) &&
+    if (inside && modules_variable(scan->process->modules, address + inside, &further) &&
         further == 2 * inside)
         source->array_until = address + inside;
     return source->array;

@@ -2,8 +2,8 @@
 #ifndef COLLECTOR_SCAN_H
 #define COLLECTOR_SCAN_H
 
+#include "blocks/scan_notes.h"
 #include "scan/graph.h"
-#include "scan/notes.h"
 #include "scan/threads.h"
 
 /* From the best answer to "who holds it?" to the worst. */

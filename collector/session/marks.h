@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_MARKS_H
 #define COLLECTOR_MARKS_H
 
-#include "state/processes.h"
+#include "processes/processes.h"
 
 /* `path` is the published record. If it cannot listen, the run goes on and has a note. */
 struct marks *marks_open(struct processes *processes, const char *path);

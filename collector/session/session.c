@@ -3,11 +3,11 @@
 
 #include "base/text.h"
 #include "probes/probes.h"
-#include "scan/requests.h"
+#include "processes/arrivals.h"
+#include "processes/scan_requests.h"
 #include "session/marks.h"
 #include "session/pace.h"
 #include "session/watch.h"
-#include "state/arrivals.h"
 #include "store/store.h"
 #include "transport/transport.h"
 
@@ -152,8 +152,8 @@ static double take_round(struct session *session)
     watch_take_ended(&session->watch, session->ends);
     listen_to_supervisor(session);
     double fullness = transport_round(session->transport);
-    scan_requests_serve(session->run->scan_requests, session->arena->shared, catch_up,
-                        session->transport);
+    scan_requests_serve(
+        session->run, &(struct scan_service){session->arena->shared, catch_up, session->transport});
     note_endings(session);
     GArray *pids = session->processes->pids_to_watch;
     for (guint i = 0; i < pids->len; i++)

@@ -1,7 +1,7 @@
 /* One pidfd for each process; where there is none to be had, asking the kernel each time. */
 #include "session/watch.h"
 
-#include "scan/memory.h"
+#include "base/proc.h"
 
 #include <errno.h>
 #include <signal.h>

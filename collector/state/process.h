@@ -1,4 +1,4 @@
-/* The state of one program image, and where each of its events goes. */
+/* The state of one program image. */
 #ifndef COLLECTOR_PROCESS_H
 #define COLLECTOR_PROCESS_H
 
@@ -61,29 +61,5 @@ struct process {
     struct modules *modules;
     struct scan_notes *scan_notes;
 };
-
-/* `parent` may be NULL. */
-struct process *process_new(struct run *run, struct identity *identity,
-                            const struct identity *parent, bool forked, int64_t time_ns);
-
-/* Takes the last snapshot and frees it. */
-void process_finish(struct process *process);
-
-/* Takes the events that need nothing more from their thread. */
-void process_apply(struct process *process, const struct event *event);
-
-/* Fills in the snapshot's id. Its time is moved up to the process's own. */
-void process_snapshot(struct process *process, struct snapshot snapshot);
-
-/* Gives the writing thread most of the last rows, to store while the heap is scanned. */
-void process_store_before_end(struct process *process);
-
-void process_lose_events(struct process *process);
-
-/* Notes a wait status, which may come after the process is finished. */
-void process_reaped(struct run *run, const struct identity *identity, int wait_status);
-
-/* The global variable that contains `address`, as a text of the run, or NULL. */
-const char *process_variable(struct process *process, uint64_t address, uint64_t *inside);
 
 #endif

@@ -2,7 +2,6 @@
 #include "state/run.h"
 
 #include "base/text.h"
-#include "scan/requests.h"
 #include "state/run.sql.h"
 #include "state/thinning.h"
 #include "store/store.h"
@@ -19,7 +18,6 @@ struct run *run_new(struct record *record, const struct collector_options *optio
     run->record = record;
     run->symbols = symbols_new(record);
     run->stacks = stacks_new(record, run->symbols);
-    run->scan_requests = scan_requests_new();
     run->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
     run->remarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -35,7 +33,7 @@ struct run *run_new(struct record *record, const struct collector_options *optio
 void run_free(struct run *run)
 {
     thinning_free(run->thinning);
-    scan_requests_free(run->scan_requests);
+    g_queue_clear_full(&run->scan_requests, g_free);
     stacks_free(run->stacks);
     symbols_free(run->symbols);
     g_string_chunk_free(run->texts);

@@ -13,7 +13,7 @@ struct run {
     struct symbols *symbols;
     struct stacks *stacks;
     struct probes *probes; /* or NULL */
-    struct scan_requests *scan_requests;
+    GQueue scan_requests;  /* see processes/scan_requests.h */
     GStringChunk *texts;
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */
@@ -24,7 +24,7 @@ struct run {
     struct {
         uint32_t process, snapshot, site, pool, misuse;
         uint32_t object_site, holder_place, balance, asset, residency;
-        int64_t object;
+        int64_t object, scan;
     } last;
 };
 

@@ -3,7 +3,6 @@
 #include "store/database.h"
 #include "store/format.h"
 #include "store/reader.sql.h"
-#include "store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -152,21 +151,6 @@ struct record *record_open_as(const char *path, const struct migrations *migrati
 struct record *record_open(const char *path, GError **error)
 {
     return record_open_as(path, &format_migrations, error);
-}
-
-void store_await_ended_run(const char *path)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return;
-    struct record *record = claim_is_held(file) ? record_open(path, NULL) : NULL;
-    bool has_ended = record && record->progress != RECORD_RUNNING;
-    if (record)
-        record_close(record);
-    int64_t deadline = g_get_monotonic_time() + START_LIMIT_SECONDS * G_TIME_SPAN_SECOND;
-    while (has_ended && claim_is_held(file) && g_get_monotonic_time() < deadline)
-        g_usleep(SETTLE_PAUSE_US);
-    close(file);
 }
 
 enum record_progress record_progress(const struct record *record)

@@ -1,48 +1,19 @@
 /* The wire decoder. */
 #include "transport/decode.h"
 
-#include <string.h>
-
-static size_t fixed_words(uint64_t header)
-{
-    return WIRE_HEADER_WORDS + (size_t)wire_shapes[wire_kind_of(header)].arguments;
-}
-
-static bool split_texts(const uint64_t *event, const char *text[2])
-{
-    const char *next = (const char *)(event + fixed_words(*event));
-    const char *end = (const char *)(event + wire_words_of(*event));
-    text[0] = text[1] = NULL;
-    for (unsigned i = 0; i < 2; i++) {
-        if (!(wire_texts_of(*event) & 1U << i))
-            continue;
-        const char *terminator = memchr(next, '\0', (size_t)(end - next));
-        if (!terminator)
-            return false;
-        text[i] = next;
-        next = terminator + 1;
-    }
-    return true;
-}
-
-void decode_texts(const uint64_t *event, const char *text[2])
-{
-    split_texts(event, text);
-}
-
 static bool has_its_shape(const uint64_t *event)
 {
     uint64_t header = *event;
     struct wire_shape shape = wire_shapes[wire_kind_of(header)];
     size_t words = wire_words_of(header);
-    if (!shape.known || wire_kind_of(header) == WIRE_PADDING || words < fixed_words(header))
+    if (!shape.known || wire_kind_of(header) == WIRE_PADDING || words < wire_fixed_words(header))
         return false;
     if (wire_kind_of(header) == WIRE_FRAMES)
         return !wire_texts_of(header) && words <= WIRE_HEADER_WORDS + WIRE_MAX_FRAMES;
     if (!wire_texts_of(header))
-        return words == fixed_words(header);
+        return words == wire_fixed_words(header);
     const char *text[2];
-    return shape.traits & WIRE_TEXT && split_texts(event, text);
+    return shape.traits & WIRE_TEXT && wire_split_texts(event, text);
 }
 
 static inline __attribute__((always_inline)) bool is_sealed(const uint64_t *event, size_t words,

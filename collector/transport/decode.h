@@ -22,7 +22,4 @@ struct decoded {
 struct decoded decode_check(uint64_t *words, size_t count, uint64_t position,
                             uint64_t latest_stamp);
 
-/* The strings of a checked event, in any encoding; NULL for those that are absent. */
-void decode_texts(const uint64_t *event, const char *text[2]);
-
 #endif

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_STREAM_H
 #define COLLECTOR_STREAM_H
 
-#include "state/lane.h"
+#include "processes/lane.h"
 #include "transport/arena.h"
 
 #include <wire/event.h>

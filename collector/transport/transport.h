@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_TRANSPORT_H
 #define COLLECTOR_TRANSPORT_H
 
-#include "state/processes.h"
+#include "processes/processes.h"
 #include "transport/arena.h"
 
 struct transport;

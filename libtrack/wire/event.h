@@ -51,6 +51,15 @@ static inline uint32_t wire_stack_of(uint64_t header)
     return header >> 32 & 0xffff;
 }
 
+/* How long an event is without its strings or frames. */
+static inline size_t wire_fixed_words(uint64_t header)
+{
+    return WIRE_HEADER_WORDS + (size_t)wire_shapes[wire_kind_of(header)].arguments;
+}
+
+/* Finds an event's strings, NULL for those that are absent. False if one has no end. */
+bool wire_split_texts(const uint64_t *event, const char *text[2]);
+
 /*
  * An event's check is made in three steps. It covers the event's position, so that neither a stray
  * write nor what the last lap left in the ring passes for an event.

@@ -4,7 +4,7 @@
  */
 #include "fuzz.h"
 
-#include "state/lane.h"
+#include "processes/lane.h"
 #include "store/store.h"
 #include "transport/decode.h"
 

@@ -7,6 +7,8 @@
 
 #include "holdings/holdings.h"
 #include "objects/objects.h"
+#include "processes/dispatch.h"
+#include "processes/lifecycle.h"
 #include "store/store.h"
 
 #include <glib/gstdio.h>

@@ -1,8 +1,7 @@
 /* Follows the allocator's memory, what is leaked on purpose, and what a fork passes on. */
-#include "scan/notes.h"
+#include "blocks/scan_notes.h"
 
 #include "blocks/blocks.h"
-#include "scan/graph.h"
 
 /* Copying more at every fork would slow down a large program that only starts commands. */
 enum { MOST_INHERITED_BLOCKS = 100000 };

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_LANE_H
 #define COLLECTOR_LANE_H
 
-#include "state/processes.h"
+#include "processes/processes.h"
 
 struct lane;
 

@@ -1,5 +1,5 @@
 /* Adding ranges to a set, removing them, and finding what lies between. */
-#include "scan/spans.h"
+#include "base/spans.h"
 
 #define SPAN(spans, index) g_array_index(spans, struct wire_span, index)
 

@@ -1,5 +1,5 @@
 /* Pushes and pops. The three kinds nest apart from each other. */
-#include "state/scopes.h"
+#include "processes/scopes.h"
 
 #include "state/misuses.h"
 

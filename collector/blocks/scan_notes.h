@@ -2,8 +2,8 @@
 #ifndef COLLECTOR_SCAN_NOTES_H
 #define COLLECTOR_SCAN_NOTES_H
 
-#include "objects/address_set.h"
-#include "scan/spans.h"
+#include "base/address_set.h"
+#include "base/spans.h"
 #include "state/process.h"
 
 struct inherited_block {

@@ -1,12 +1,12 @@
 /* Heap events take a short path from here; all others become a struct event first. */
-#include "state/lane.h"
+#include "processes/lane.h"
 
 #include "base/text.h"
 #include "blocks/mappings.h"
+#include "processes/dispatch.h"
+#include "processes/scopes.h"
 #include "state/misuses.h"
 #include "state/modules.h"
-#include "state/scopes.h"
-#include "transport/decode.h"
 
 enum {
     MOST_MOVING = 8,         /* signal handlers can nest reallocations */
@@ -192,7 +192,7 @@ static void apply_general(struct lane *lane, const uint64_t *words)
         route(lane, &event);
         return;
     }
-    decode_texts(words, event.text);
+    wire_split_texts(words, event.text);
     char *mended[2] = {NULL, NULL};
     /* A module's path has to open the file. */
     for (int i = event.kind == WIRE_MODULE; i < 2; i++) {

@@ -1,15 +1,12 @@
-/* A process's life in the record: its row, its frames and its snapshots. */
-#include "state/process.h"
+/* Makes, snapshots and ends the parts of a process. */
+#include "processes/lifecycle.h"
 
-#include "blocks/frames.h"
-#include "blocks/mappings.h"
-#include "blocks/pools.h"
+#include "blocks/blocks.h"
 #include "probes/probes.h"
-#include "scan/notes.h"
-#include "scan/requests.h"
+#include "processes/lifecycle.sql.h"
+#include "processes/scan_requests.h"
 #include "state/misuses.h"
 #include "state/modules.h"
-#include "state/process.sql.h"
 #include "state/thinning.h"
 #include "store/store.h"
 
@@ -136,118 +133,5 @@ void process_reaped(struct run *run, const struct identity *identity, int wait_s
         process->status = status;
         if (was_killed || process->ending != ENDING_EXIT)
             process->ending = ending;
-    }
-}
-
-const char *process_variable(struct process *process, uint64_t address, uint64_t *inside)
-{
-    return modules_variable(process->modules, address, inside);
-}
-
-static void note_gap(struct process *process, const struct event *event)
-{
-    static const char *const reasons[] = {
-        [WIRE_GAP_OWN_MALLOC] = "the heap was not seen: the executable has a malloc of its own",
-        [WIRE_GAP_SANITIZER] = "the heap was not seen: the program is built with a sanitizer",
-        [WIRE_GAP_LOADED_LATE] =
-            "the heap was not seen: libtrack was loaded after the program started; use track run",
-        [WIRE_GAP_HOOK_REFUSED] = "some heap calls were not seen: they could not be hooked",
-        [WIRE_GAP_BULK_FREE] = "some frees were not seen: the allocator dropped a whole heap",
-        [WIRE_GAP_NAMESPACE] = "the heap of libraries that were loaded by dlmopen was not seen",
-        [WIRE_GAP_NEWER_LIBRARY] =
-            "some annotations were not seen: the program's libtrack is newer than this track",
-    };
-    uint64_t gap = event->argument[0];
-    const char *reason = gap < G_N_ELEMENTS(reasons) ? reasons[gap] : NULL;
-    const char *detail = event->text[0];
-    process->misses_heap = true;
-    run_gap(process->run, process->id, "%s%s%s%s", reason ?: "something was not seen",
-            detail ? " (" : "", detail ?: "", detail ? ")" : "");
-}
-
-static void end_frame(struct process *process)
-{
-    block_frames_end(process->blocks->frames, process->time_ns, process->frame_had_loading);
-    groups_end_frame(process->groups, process->frame > 0 && !process->frame_had_loading);
-    process->frame++;
-    windows_frame(process->windows);
-    process->frame_had_loading = process->loading > 0;
-}
-
-static void end_loading(struct process *process, stack_id stack)
-{
-    if (process->loading)
-        process->loading--;
-    else if (!process->forked)
-        misuses_add(process->misuses, &(struct misuse){.kind = "unbalanced-scope",
-                                                       .type = "track_loading_end",
-                                                       .stack = stack});
-}
-
-static void take_mark(struct process *process, const struct event *event)
-{
-    process_snapshot(process,
-                     (struct snapshot){
-                         .kind = event->kind == WIRE_CYCLE ? SNAPSHOT_CYCLE : SNAPSHOT_MARK,
-                         .name = event->text[0] ?: "",
-                         .stack = event->stack,
-                     });
-}
-
-void process_apply(struct process *process, const struct event *event)
-{
-    switch (event->kind) {
-    case WIRE_GAP:
-        note_gap(process, event);
-        break;
-    case WIRE_MODULE:
-    case WIRE_MODULE_GONE:
-        modules_apply(process->modules, event, process->identity->executable);
-        break;
-    case WIRE_LAYOUT:
-    case WIRE_MEMORY_USER:
-    case WIRE_IGNORE:
-        scan_notes_apply(process->scan_notes, event);
-        break;
-    case WIRE_SCAN:
-        scan_requests_add(process, event);
-        break;
-    case WIRE_UNMAP:
-        mappings_unmap(process->blocks->mappings, event->argument[0], event->argument[1],
-                       event->stack);
-        break;
-    case WIRE_POOL_ALLOC:
-    case WIRE_POOL_FREE:
-    case WIRE_POOL_RESET:
-        pools_apply(process->blocks->pools, event);
-        break;
-    case WIRE_PROBE:
-    case WIRE_PROBE_ASK:
-    case WIRE_PROBE_REFUSED:
-    case WIRE_PROBE_DESCRIPTOR:
-        if (process->probed)
-            probed_apply(process->probed, event);
-        break;
-    case WIRE_FRAME:
-        end_frame(process);
-        break;
-    case WIRE_CYCLE:
-    case WIRE_MARK:
-        take_mark(process, event);
-        break;
-    case WIRE_LOADING_BEGIN:
-        process->loading++;
-        process->frame_had_loading = true;
-        break;
-    case WIRE_LOADING_END:
-        end_loading(process, event->stack);
-        break;
-    default:
-        if (event->kind == WIRE_DESTROY)
-            pools_apply(process->blocks->pools, event);
-        if (event->kind == WIRE_KEEP)
-            scan_notes_apply(process->scan_notes, event);
-        process->has_objects = true;
-        objects_apply(process->objects, event);
     }
 }

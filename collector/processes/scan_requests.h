@@ -6,8 +6,11 @@
 
 #include <wire/arena.h>
 
-struct scan_requests *scan_requests_new(void);
-void scan_requests_free(struct scan_requests *requests);
+struct scan_service {
+    struct wire_arena *shared;
+    void (*catch_up)(void *context); /* applies all the events that have been published */
+    void *context;
+};
 
 /* Takes SCAN. Without an event, nobody waits: the mark came from outside. */
 void scan_requests_add(struct process *process, const struct event *event);
@@ -15,8 +18,7 @@ void scan_requests_add(struct process *process, const struct event *event);
 /* The process is about to be freed. */
 void scan_requests_cancel(struct process *process);
 
-/* Call after every round. `catch_up` must apply all the events that have been published. */
-void scan_requests_serve(struct scan_requests *requests, struct wire_arena *shared,
-                         void (*catch_up)(void *context), void *context);
+/* Call after every round. */
+void scan_requests_serve(struct run *run, const struct scan_service *service);
 
 #endif

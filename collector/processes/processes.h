@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_PROCESSES_H
 #define COLLECTOR_PROCESSES_H
 
-#include "state/process.h"
+#include "processes/lifecycle.h"
 
 struct processes {
     struct run *run;

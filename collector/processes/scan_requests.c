@@ -1,9 +1,10 @@
 /* Brings a process to a standstill in which all its blocks are known, scans it, and answers. */
-#include "scan/requests.h"
+#include "processes/scan_requests.h"
 
 #include "blocks/blocks.h"
+#include "processes/lifecycle.h"
+#include "processes/scan_requests.sql.h"
 #include "scan/scan.h"
-#include "scan/scan.sql.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -21,25 +22,6 @@ struct request {
     const char *mark;
 };
 
-struct scan_requests {
-    GQueue queue;
-    int64_t last_scan;
-    struct wire_arena *shared;
-    void (*catch_up)(void *context);
-    void *context;
-};
-
-struct scan_requests *scan_requests_new(void)
-{
-    return g_new0(struct scan_requests, 1);
-}
-
-void scan_requests_free(struct scan_requests *requests)
-{
-    g_queue_clear_full(&requests->queue, g_free);
-    g_free(requests);
-}
-
 void scan_requests_add(struct process *process, const struct event *event)
 {
     if (!process->scan_notes->layout)
@@ -52,43 +34,43 @@ void scan_requests_add(struct process *process, const struct event *event)
                                     .ticket = (uint32_t)event->argument[2]};
     request->process = process;
     request->mark = request->flags & WIRE_SCAN_IS_EXIT ? NULL : process->scan_notes->last_mark;
-    g_queue_push_tail(&process->run->scan_requests->queue, request);
+    g_queue_push_tail(&process->run->scan_requests, request);
 }
 
 void scan_requests_cancel(struct process *process)
 {
-    for (GList *link = process->run->scan_requests->queue.head; link; link = link->next)
+    for (GList *link = process->run->scan_requests.head; link; link = link->next)
         if (((struct request *)link->data)->process == process)
             ((struct request *)link->data)->process = NULL;
 }
 
 /* A library's own threads may still be dropping references to what the program just released. */
-static void let_threads_settle(struct scan_requests *requests, const struct request *request)
+static void let_threads_settle(const struct scan_service *service, const struct request *request)
 {
     enum { LONGEST_WAIT_US = 250000, POLL_US = 500, IDLE_POLLS = 3 };
     int64_t deadline = g_get_monotonic_time() + LONGEST_WAIT_US;
     for (int idle = 0; idle < IDLE_POLLS && g_get_monotonic_time() < deadline;) {
-        requests->catch_up(requests->context);
+        service->catch_up(service->context);
         g_usleep(POLL_US);
         idle = threads_are_busy(request->process->identity->pid, request->waiting) ? 0 : idle + 1;
     }
 }
 
-static void stop(struct scan_requests *requests, const struct request *request,
+static void stop(const struct scan_service *service, const struct request *request,
                  struct threads *threads)
 {
     pid_t pid = request->process->identity->pid;
-    requests->shared->scans.awaited_pid = (uint32_t)pid;
+    service->shared->scans.awaited_pid = (uint32_t)pid;
     for (unsigned stops = 1, pause = FIRST_PAUSE_US;; stops++, pause *= 2) {
         threads_stop(threads, pid, request->waiting);
-        requests->catch_up(requests->context);
+        service->catch_up(service->context);
         if (!request->process->blocks->heap.open_reallocs || threads->refusal ||
             !threads->all->len || stops == MOST_STOPS)
             break;
         threads_resume(threads);
         g_usleep(pause);
     }
-    requests->shared->scans.awaited_pid = 0;
+    service->shared->scans.awaited_pid = 0;
 }
 
 /* Why reached blocks may look lost, or NULL. */
@@ -133,7 +115,8 @@ static void store(const struct scan *scan, const struct request *request, const 
 }
 
 /* False if the process should allow access and ask again. */
-static bool serve(struct scan_requests *requests, const struct request *request, struct scan *scan)
+static bool serve(const struct scan_service *service, const struct request *request,
+                  struct scan *scan)
 {
     uint64_t began_ns = wire_monotonic_ns();
     struct wire_caller caller = {0};
@@ -153,11 +136,11 @@ static bool serve(struct scan_requests *requests, const struct request *request,
                   "forbids ptrace";
     } else {
         if (scan->is_at_exit && scan->process->probed)
-            let_threads_settle(requests, request);
-        stop(requests, request, &scan->threads);
+            let_threads_settle(service, request);
+        stop(service, request, &scan->threads);
         if (scan->is_at_exit)
             process_store_before_end(scan->process);
-        doubt = doubt_about(scan, requests->shared);
+        doubt = doubt_about(scan, service->shared);
         if (request->waiting)
             add_caller(scan, request->waiting, &caller);
         failure = scan_run(scan);
@@ -176,26 +159,22 @@ static void answer(struct wire_scans *shared, uint32_t ticket, bool is_done)
     syscall(SYS_futex, slot, FUTEX_WAKE, INT32_MAX);
 }
 
-void scan_requests_serve(struct scan_requests *requests, struct wire_arena *shared,
-                         void (*catch_up)(void *context), void *context)
+void scan_requests_serve(struct run *run, const struct scan_service *service)
 {
-    requests->shared = shared;
-    requests->catch_up = catch_up;
-    requests->context = context;
     /* Those that come meanwhile wait for the next pass, or they could keep this one going. */
-    for (unsigned left = requests->queue.length; left > 0; left--) {
-        g_autofree struct request *request = g_queue_pop_head(&requests->queue);
+    for (unsigned left = run->scan_requests.length; left > 0; left--) {
+        g_autofree struct request *request = g_queue_pop_head(&run->scan_requests);
         bool is_done = true;
         if (request->process) {
             struct scan scan = {.process = request->process,
-                                .id = ++requests->last_scan,
+                                .id = ++run->last.scan,
                                 .is_at_exit = request->flags & WIRE_SCAN_IS_EXIT};
             memory_open(&scan.memory, request->waiting ?: request->process->identity->pid);
-            is_done = serve(requests, request, &scan);
+            is_done = serve(service, request, &scan);
             memory_close(&scan.memory);
         }
         if (request->waiting)
-            answer(&shared->scans, request->ticket, is_done);
+            answer(&service->shared->scans, request->ticket, is_done);
     }
-    shared->scans.passes++;
+    service->shared->scans.passes++;
 }

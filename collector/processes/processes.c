@@ -1,9 +1,9 @@
 /* Keeps program images apart, although an exec keeps the pid and pids are used again. */
-#include "state/processes.h"
+#include "processes/processes.h"
 
-#include "scan/notes.h"
-#include "scan/requests.h"
-#include "state/arrivals.h"
+#include "blocks/scan_notes.h"
+#include "processes/arrivals.h"
+#include "processes/scan_requests.h"
 
 #define KEY(number) GUINT_TO_POINTER((guint)(number))
 

@@ -1,5 +1,5 @@
 /* Pairs announcements with introductions, which can come in either order. */
-#include "state/arrivals.h"
+#include "processes/arrivals.h"
 
 #include <string.h>
 #include <sys/wait.h>

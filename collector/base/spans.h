@@ -26,4 +26,10 @@ static inline struct wire_span span_overlap(struct wire_span a, struct wire_span
     return (struct wire_span){MAX(a.start, b.start), MIN(a.end, b.end)};
 }
 
+/* No address uses the top 16 bits, so programs keep tags and counters there. */
+static inline uint64_t without_tag(uint64_t word)
+{
+    return word & ((UINT64_C(1) << 48) - 1);
+}
+
 #endif

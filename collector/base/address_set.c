@@ -2,7 +2,7 @@
  * The set of addresses: a tree of 64-bit words, one map a level. A bit is a byte, 64 bytes or 4 KiB
  * that has a member.
  */
-#include "objects/address_set.h"
+#include "base/address_set.h"
 
 enum { WORD_SHIFT = 6, WORD_MASK = 63, TOP = ADDRESS_SET_LEVELS - 1 };
 

@@ -1,0 +1,26 @@
+/* Reading the files of /proc. */
+#include "base/proc.h"
+
+#include <glib.h>
+#include <string.h>
+
+char *thread_path(pid_t tid, const char *name)
+{
+    return g_strdup_printf("/proc/%d/task/%d/%s", tid, tid, name);
+}
+
+char *thread_file(pid_t tid, const char *name)
+{
+    g_autofree char *path = thread_path(tid, name);
+    char *text;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+}
+
+char *thread_stat_field(pid_t tid, unsigned number)
+{
+    g_autofree char *text = thread_file(tid, "stat");
+    const char *at = text ? strrchr(text, ')') : NULL; /* the end of field 2, the name */
+    for (unsigned field = 2; at && field < number; field++)
+        at = strchr(at + 1, ' ');
+    return at ? g_strndup(at + 1, strcspn(at + 1, " ")) : NULL;
+}

@@ -1,0 +1,15 @@
+/* What /proc says about a thread. */
+#ifndef COLLECTOR_PROC_H
+#define COLLECTOR_PROC_H
+
+#include <sys/types.h>
+
+char *thread_path(pid_t tid, const char *name);
+
+/* The contents of the file at that path, or NULL. */
+char *thread_file(pid_t tid, const char *name);
+
+/* A field of the thread's stat file, numbered as in proc(5) and from 3 on; NULL if it is gone. */
+char *thread_stat_field(pid_t tid, unsigned number);
+
+#endif

@@ -1,0 +1,25 @@
+/* A process's life in the record: its row, its snapshots and its ending. */
+#ifndef COLLECTOR_LIFECYCLE_H
+#define COLLECTOR_LIFECYCLE_H
+
+#include "state/process.h"
+
+/* `parent` may be NULL. */
+struct process *process_new(struct run *run, struct identity *identity,
+                            const struct identity *parent, bool forked, int64_t time_ns);
+
+/* Takes the last snapshot and frees it. */
+void process_finish(struct process *process);
+
+/* Fills in the snapshot's id. Its time is moved up to the process's own. */
+void process_snapshot(struct process *process, struct snapshot snapshot);
+
+/* Gives the writing thread most of the last rows, to store while the heap is scanned. */
+void process_store_before_end(struct process *process);
+
+void process_lose_events(struct process *process);
+
+/* Notes a wait status, which may come after the process is finished. */
+void process_reaped(struct run *run, const struct identity *identity, int wait_status);
+
+#endif
