@@ -48,6 +48,15 @@ def test_peaks_of_tags_types_and_pools_are_exact_between_snapshots(work, play):
     ) == [2000, 2, 1000, 0, 10000, 10000, 5000, 40, 1000, 2, None]
 
 
+def test_the_most_blocks_and_objects_at_once_are_exact(work, play):
+    play("hold 1 hold 1 hold 1")
+    (before,) = measure(work, ("peak_count", {}))
+    play("hold 1 hold 1 hold 1 spike 1 spike 1 bullets 2")
+    assert measure(work, ("peak_count", {"space": "heap"})) == [before + 1]
+    play("hold 1 bullets 40")
+    assert measure(work, ("peak_count", {})) == [40]
+
+
 def test_a_peak_that_is_only_bounded_fails_on_what_is_sure(work, play):
     play("spike 9000 menu 1000")
     budget = {"function": "menu", "peak_bytes": 2000}

@@ -57,7 +57,7 @@ struct cohort {
 
 struct space_usage {
     struct block_count live, total;
-    int64_t peak_bytes, frame_peak_bytes;
+    int64_t peak_count, peak_bytes, frame_peak_bytes;
 };
 
 struct sites {
@@ -117,6 +117,7 @@ static inline struct block_count block_count_negated(struct block_count amount)
 static inline void sites_note_peak(struct sites *sites, enum space space)
 {
     struct space_usage *usage = &sites->usage[space];
+    usage->peak_count = MAX(usage->peak_count, usage->live.count);
     if (usage->live.bytes <= usage->frame_peak_bytes)
         return;
     usage->frame_peak_bytes = usage->live.bytes;

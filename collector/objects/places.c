@@ -184,4 +184,8 @@ void places_search(struct objects *objects, bool is_end)
             holder_dies(objects, holder, holder->object->ended_epoch);
     }
     objects->unlocated = 0;
+    if (search.field_searches == MOST_FIELD_SEARCHES)
+        run_note(objects->run, objects->process->id,
+                 "of over %d holders, the rest were matched only to objects that start a block",
+                 MOST_FIELD_SEARCHES);
 }

@@ -69,10 +69,10 @@ static void store_totals(struct process *process)
     const struct sites *sites = &process->blocks->sites;
     misuses_store(process->misuses);
     groups_store(process->groups);
-    store_write(process->run->record, SQL_update_process, "uiiiiuu", (uint32_t)process->damaged,
+    store_write(process->run->record, SQL_update_process, "uiiiiiuu", (uint32_t)process->damaged,
                 sites->usage[SPACE_HEAP].total.count, sites->usage[SPACE_HEAP].live.bytes,
-                sites->usage[SPACE_HEAP].peak_bytes, (int64_t)sites->peak_frame, sites->peak_epoch,
-                process->id);
+                sites->usage[SPACE_HEAP].peak_count, sites->usage[SPACE_HEAP].peak_bytes,
+                (int64_t)sites->peak_frame, sites->peak_epoch, process->id);
 }
 
 void process_snapshot(struct process *process, struct snapshot snapshot)

@@ -3,7 +3,7 @@ INSERT INTO process (id, parent, pid, forked, executable, command, started_ns, e
 VALUES (?, ?, ?, ?, ?, ?, ?, 'running');
 
 -- name: update_process
-UPDATE process SET damaged = ?, allocations = ?, live_heap_bytes = ?,
+UPDATE process SET damaged = ?, allocations = ?, live_heap_bytes = ?, peak_heap_count = ?,
                    peak_heap_bytes = ?, peak_frame = ?, peak_epoch = ? WHERE id = ?;
 
 -- name: end_process

@@ -190,9 +190,10 @@ static struct reading bound_peak(const struct selection *selection)
     for (unsigned i = 0; i < selection->parts->len; i++) {
         const struct part *part = selection->parts->pdata[i];
         int64_t least = part->least_peak, most = MAX(part->most_peak, least);
-        if (selection->wants_bytes && selector_is_empty(&selection->budget->selector) &&
-            g_str_equal(part->space, "heap"))
-            least = most = context_process(selection->context, part->process)->peak_heap_bytes;
+        const struct process_info *process = context_process(selection->context, part->process);
+        if (selector_is_empty(&selection->budget->selector) && g_str_equal(part->space, "heap"))
+            least = most =
+                selection->wants_bytes ? process->peak_heap_bytes : process->peak_heap_count;
         measure_offer(&reading, selection->context, part->process, part->space, least, most);
     }
     return reading;
@@ -209,8 +210,7 @@ static struct reading narrow_peak(const struct selection *selection, struct read
         sites.least = groups.least;
         sites.space = groups.space;
     }
-    bool groups_cover = selection->wants_bytes || !selector_is_empty(&selection->budget->selector);
-    sites.most = MAX(sites.least, groups_cover ? MIN(sites.most, groups.most) : sites.most);
+    sites.most = MAX(sites.least, MIN(sites.most, groups.most));
     return sites;
 }
 

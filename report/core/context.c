@@ -36,6 +36,7 @@ static void load_processes(struct context *context)
             .status = (int)query_int(row, 4),
             .damaged = query_int(row, 5),
             .peak_heap_bytes = query_int(row, 6),
+            .peak_heap_count = query_int(row, 7),
         };
         process.exited = g_str_equal(process.ending, "exit");
         g_array_append_val(context->processes, process);

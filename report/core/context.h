@@ -29,7 +29,7 @@ struct process_info {
     int status;  /* the exit status or the signal; -1 if unknown */
     bool exited; /* it ran its exit handlers, so what is left was really left */
     bool damaged;
-    int64_t peak_heap_bytes;
+    int64_t peak_heap_bytes, peak_heap_count;
 };
 
 struct context {

@@ -32,6 +32,7 @@ CREATE TABLE process (
     damaged INTEGER NOT NULL DEFAULT 0, -- events were lost, so its counts prove nothing
     allocations INTEGER NOT NULL DEFAULT 0,
     live_heap_bytes INTEGER NOT NULL DEFAULT 0,
+    peak_heap_count INTEGER NOT NULL DEFAULT 0,
     peak_heap_bytes INTEGER NOT NULL DEFAULT 0,
     peak_frame INTEGER NOT NULL DEFAULT 0,
     peak_epoch INTEGER NOT NULL DEFAULT 0
