@@ -176,6 +176,19 @@ def test_double_free_names_both_frees(work, built):
     assert finding["release_site"]["line"] == line_of("kinds/blocks.c", "FIRST FREE")
 
 
+def test_double_free_of_an_inherited_block(work, built):
+    work.run(built("kinds/blocks.c"), "double_free_in_child")
+    (finding,) = work.findings()
+    assert finding["kind"] == "over-release"
+    assert finding["site"]["line"] == line_of("kinds/blocks.c", "SECOND IN CHILD")
+    assert finding["release_site"]["line"] == line_of("kinds/blocks.c", "FIRST IN CHILD")
+
+
+def test_failed_realloc_of_an_inherited_block(work, built):
+    work.run(built("kinds/blocks.c"), "failed_realloc_in_child")
+    work.gate(status=0)
+
+
 def test_invalid_free_that_kills(work, built):
     work.run(built("kinds/blocks.c"), "invalid_free", status=134)
     (finding,) = work.findings()

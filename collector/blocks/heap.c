@@ -27,11 +27,19 @@ void heap_drop_stale(struct heap *heap, struct block *block)
     block_set_freed(&heap->table, block, 0, 0);
 }
 
-void heap_free_unknown(struct heap *heap, uint64_t address, const struct block *block,
-                       stack_id stack)
+/* It is entered as freed, so that a second free is known for one. */
+static struct inherited_block free_inherited(struct heap *heap, uint64_t address, stack_id stack)
+{
+    struct inherited_block inherited =
+        scan_notes_take_inherited(heap->sites->process->scan_notes, address);
+    if (inherited.start)
+        block_mark_freed(block_table_claim(&heap->table, address), 0, stack);
+    return inherited;
+}
+
+static void blame_unknown_free(struct heap *heap, const struct block *block, stack_id stack)
 {
     struct process *process = heap->sites->process;
-    scan_notes_unknown_block_freed(process->scan_notes, address);
     if (heap->sample_bytes || (!block && process->forked))
         return;
     /* Where allocations go unseen, one may have come between the two frees. */
@@ -47,13 +55,25 @@ void heap_free_unknown(struct heap *heap, uint64_t address, const struct block *
     heap->last_unknown_free = stack;
 }
 
+void heap_free_unknown(struct heap *heap, uint64_t address, const struct block *block,
+                       stack_id stack)
+{
+    struct inherited_block inherited = free_inherited(heap, address, stack);
+    if (inherited.start)
+        scan_notes_block_freed(heap->sites->process->scan_notes, address, inherited.bytes);
+    else
+        blame_unknown_free(heap, block, stack);
+}
+
 struct moving_block heap_begin_realloc(struct heap *heap, uint64_t address, stack_id stack)
 {
     struct moving_block old = {.stack = stack};
     heap->open_reallocs++;
     struct block *block = map_find(&heap->table.blocks, address);
     if (!block || block->state != BLOCK_LIVE) {
-        heap_free_unknown(heap, address, block, stack);
+        old.inherited = free_inherited(heap, address, stack);
+        if (!old.inherited.start)
+            blame_unknown_free(heap, block, stack);
         return old;
     }
     old.birth = block_birth(block);
@@ -74,9 +94,19 @@ static void place_holders(struct heap *heap, const struct moving_block *old, uin
                               old->stack);
 }
 
+static void keep_inherited(struct heap *heap, struct inherited_block inherited)
+{
+    struct block *block = map_find(&heap->table.blocks, inherited.start);
+    if (block && block->state == BLOCK_FREED)
+        map_remove(&heap->table.blocks, block);
+    scan_notes_add_inherited(heap->sites->process->scan_notes, inherited.start, inherited.bytes);
+}
+
 void heap_cancel_realloc(struct heap *heap, const struct moving_block *old)
 {
     heap->open_reallocs--;
+    if (old->inherited.start)
+        keep_inherited(heap, old->inherited);
     if (!old->memory.start)
         return;
     struct block *block = block_table_claim(&heap->table, old->memory.start);
@@ -93,7 +123,9 @@ void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_
         sites_free(heap->sites, SPACE_HEAP, old->birth, heap_amount(heap, old->memory.bytes),
                    old->stack);
     heap->open_reallocs--;
-    scan_notes_block_freed(heap->sites->process->scan_notes, old->memory.start, old->memory.bytes);
+    scan_notes_block_freed(heap->sites->process->scan_notes,
+                           old->memory.start ?: old->inherited.start,
+                           old->memory.bytes ?: old->inherited.bytes);
     heap_allocate(heap, address, bytes, site);
     place_holders(heap, old, address, bytes);
 }

@@ -20,7 +20,8 @@ struct heap {
 
 /* A block between the two halves of its realloc, when another thread may get its address. */
 struct moving_block {
-    struct holder_memory memory; /* starts at 0 if the block is unknown */
+    struct holder_memory memory;      /* starts at 0 if the block is unknown */
+    struct inherited_block inherited; /* instead, if it came through a fork */
     struct birth birth;
     stack_id stack;
     struct moving_holders *holders;

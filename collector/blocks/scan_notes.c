@@ -32,7 +32,7 @@ void scan_notes_free(struct scan_notes *notes)
     g_free(notes);
 }
 
-static void add_inherited(struct scan_notes *notes, uint64_t start, uint64_t bytes)
+void scan_notes_add_inherited(struct scan_notes *notes, uint64_t start, uint64_t bytes)
 {
     ((struct inherited_block *)map_insert(&notes->inherited, start))->bytes = bytes;
 }
@@ -58,10 +58,10 @@ void scan_notes_fork(struct process *parent, uint64_t fork)
                         older->program_spans->len);
     map_reserve(&notes->inherited, heap->table.live + older->inherited.count);
     MAP_EACH (struct inherited_block, block, &older->inherited)
-        add_inherited(notes, block->start, block->bytes);
+        scan_notes_add_inherited(notes, block->start, block->bytes);
     MAP_EACH (struct block, block, &heap->table.blocks)
         if (block->state == BLOCK_LIVE)
-            add_inherited(notes, block->address, block_bytes(&heap->table, block));
+            scan_notes_add_inherited(notes, block->address, block_bytes(&heap->table, block));
     g_queue_push_tail(&older->unborn, notes);
     if (older->unborn.length > MOST_UNBORN)
         scan_notes_free(g_queue_pop_head(&older->unborn));
@@ -130,11 +130,12 @@ void scan_notes_forget_ignored(struct scan_notes *notes, uint64_t start, uint64_
         address_set_remove(&notes->ignored, g_array_index(notes->found, uint64_t, i));
 }
 
-void scan_notes_unknown_block_freed(struct scan_notes *notes, uint64_t start)
+struct inherited_block scan_notes_take_inherited(struct scan_notes *notes, uint64_t start)
 {
     struct inherited_block *block = start ? map_find(&notes->inherited, start) : NULL;
     if (!block)
-        return;
-    scan_notes_block_freed(notes, start, block->bytes);
+        return (struct inherited_block){0};
+    struct inherited_block taken = *block;
     map_remove(&notes->inherited, block);
+    return taken;
 }

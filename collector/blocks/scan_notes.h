@@ -36,7 +36,11 @@ void scan_notes_inherit(struct process *child, struct process *parent, uint64_t 
 void scan_notes_apply(struct scan_notes *notes, const struct event *event);
 
 void scan_notes_forget_ignored(struct scan_notes *notes, uint64_t start, uint64_t bytes);
-void scan_notes_unknown_block_freed(struct scan_notes *notes, uint64_t start);
+
+void scan_notes_add_inherited(struct scan_notes *notes, uint64_t start, uint64_t bytes);
+
+/* Forgets the inherited block at `start` and gives it. It starts at 0 if none is known there. */
+struct inherited_block scan_notes_take_inherited(struct scan_notes *notes, uint64_t start);
 
 static inline void scan_notes_block_freed(struct scan_notes *notes, uint64_t start, uint64_t bytes)
 {

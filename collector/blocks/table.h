@@ -75,12 +75,18 @@ static inline void block_set_live(struct block_table *table, struct block *block
     table->live++;
 }
 
+/* For an entry that is not live. */
+static inline void block_mark_freed(struct block *block, stack_id allocated, stack_id freed)
+{
+    block->freed = (__typeof__(block->freed)){BLOCK_FREED, allocated, freed};
+}
+
 static inline void block_set_freed(struct block_table *table, struct block *block,
                                    stack_id allocated, stack_id freed)
 {
     if (G_UNLIKELY(block->short_bytes == BLOCK_IS_HUGE))
         block_table_forget_huge(table, block->address);
-    block->freed = (__typeof__(block->freed)){BLOCK_FREED, allocated, freed};
+    block_mark_freed(block, allocated, freed);
     table->live--;
 }
 

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static char *map(size_t pages)
@@ -31,6 +32,34 @@ static void double_free(void)
     free(block); /* FIRST FREE */
     free(block); /* SECOND FREE */
     say("survived");
+}
+
+static void double_free_in_child(void)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    void *volatile inherited = malloc(24);
+    if (fork() == 0) {
+        free(inherited); /* FIRST IN CHILD */
+        free(inherited); /* SECOND IN CHILD */
+        _exit(0);
+    }
+    wait(NULL);
+    free(inherited);
+}
+
+/* What a child fails to grow is still its to free, and still holds what it points to. */
+static void failed_realloc_in_child(void)
+{
+    static void **volatile holder;
+    volatile size_t too_much = SIZE_MAX / 2;
+    void *volatile other = malloc(24);
+    holder = calloc(8, sizeof *holder);
+    if (fork() == 0) {
+        holder[4] = malloc(100);
+        CHECK(!realloc(holder, too_much) && !realloc(other, too_much));
+    }
+    wait(NULL);
+    free(other);
 }
 
 static void invalid_free(void)
@@ -61,4 +90,4 @@ static void totals(void)
 }
 
 MAIN(SCENARIO(leak), SCENARIO(mappings), SCENARIO(double_free), SCENARIO(invalid_free),
-     SCENARIO(totals))
+     SCENARIO(double_free_in_child), SCENARIO(failed_realloc_in_child), SCENARIO(totals))
