@@ -56,6 +56,14 @@ def test_the_documented_file_sees_calls_inside_the_library(work, built):
     assert not gaps(work)
 
 
+def test_exit_waits_for_a_busy_thread_but_not_for_ever(work):
+    worker = work.build("probes/worker.c", SPRITES)
+    work.run(worker, flags=REFS)
+    assert work.findings() == []
+    work.run(worker, "endless", flags=REFS)
+    assert [finding["kind"] for finding in work.findings()] == ["unreleased"]
+
+
 def test_a_library_that_is_loaded_again_and_again(work, built):
     (work.path / "libsprites.so").symlink_to(built / "libsprites.so")
     work.run(work.build("probes/loader.c"), "plugin", flags=REFS)
