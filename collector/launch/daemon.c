@@ -54,7 +54,7 @@ static void step_aside(int channel, bool keeps_stderr)
 static void serve(const struct collector_options *options, const char *command, int channel)
 {
     g_autoptr(GError) error = NULL;
-    bool has_record = false;
+    enum session_result result = SESSION_NO_RECORD;
     g_autofree char *recorder = find_recorder(&error);
     struct session *session = recorder ? session_new(options, command, &error) : NULL;
     if (session) {
@@ -62,10 +62,10 @@ static void serve(const struct collector_options *options, const char *command, 
         channel_send(channel, MESSAGE_READY, 0, 0, session_address(session));
         struct message started;
         if (channel_receive(channel, &started, true) == MESSAGE_STARTED)
-            session_record(session, &started, channel, &has_record, &error);
+            result = session_record(session, &started, channel, &error);
         session_close(session);
     }
-    channel_send(channel, MESSAGE_DONE, has_record, 0, error ? error->message : NULL);
+    channel_send(channel, MESSAGE_DONE, (int)result, 0, error ? error->message : NULL);
 }
 
 static bool await_ready(struct daemon *daemon, GError **error)

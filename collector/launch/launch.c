@@ -2,7 +2,7 @@
 #include "launch/daemon.h"
 #include "launch/files.h"
 #include "launch/relay.h"
-#include "session/channel.h"
+#include "session/session.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -98,8 +98,11 @@ static struct collector_outcome conclude(const struct collector_options *options
         return (struct collector_outcome){COLLECTOR_EXIT_FAILED, true};
     }
     if (*last->text) {
-        g_set_error(error, COLLECTOR_ERROR, 0, "%s; the program ran on unrecorded", last->text);
-        return (struct collector_outcome){COLLECTOR_EXIT_FAILED, last->number};
+        g_set_error(error, COLLECTOR_ERROR, 0, "%s; %s", last->text,
+                    last->number == SESSION_LEFT_LOG
+                        ? "the record is whole only together with the -wal file beside it"
+                        : "the program ran on unrecorded");
+        return (struct collector_outcome){COLLECTOR_EXIT_FAILED, last->number != SESSION_NO_RECORD};
     }
     int status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
     return (struct collector_outcome){status, true};

@@ -12,7 +12,7 @@ enum message_kind {
     MESSAGE_RECORDER, /* text: the path to preload */
     MESSAGE_READY,    /* text: the value of TRACK_COLLECTOR */
     MESSAGE_WAITING,  /* number: processes that have outlived the program; text: one of them */
-    MESSAGE_DONE, /* number: whether the output holds this run; text: what failed, if anything */
+    MESSAGE_DONE,     /* number: a session_result; text: what failed, if anything */
     /* To the collector. */
     MESSAGE_STARTED, /* number: the pid; detail: its wire_program; text: its path */
     MESSAGE_ENDED,   /* number: its wait status */

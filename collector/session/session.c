@@ -270,15 +270,9 @@ static void report_misses(struct session *session)
             run_gap(session->run, 0, "%s", misses[kind]);
 }
 
-bool session_record(struct session *session, const struct message *started, int channel,
-                    bool *has_record, GError **error)
+static void begin_collecting(struct session *session, const struct message *started, int channel)
 {
     struct run *run = session->run;
-    run->pid = started->number;
-    run_commit(run, false);
-    *has_record = store_publish(session->record, error);
-    if (!*has_record)
-        return false;
     session->channel = channel;
     session->program_ended_ns = -1;
     session->ends = g_array_new(FALSE, FALSE, sizeof(struct watched_end));
@@ -292,10 +286,11 @@ bool session_record(struct session *session, const struct message *started, int 
                                      .program = (enum wire_program)started->detail,
                                      .path = run_text(run, path)});
     pace_ticked(&session->pace, 0, 0, true);
+}
 
-    collect(session);
+static void end_collecting(struct session *session)
+{
     marks_close(session->marks);
-
     report_misses(session);
     arena_resign(session->arena);
     arena_unlock(session->arena);
@@ -303,8 +298,22 @@ bool session_record(struct session *session, const struct message *started, int 
     transport_free(session->transport);
     processes_free(session->processes);
     g_array_unref(session->ends);
-    if (run->probes)
-        probes_finish(run->probes);
-    run_commit(run, true);
-    return store_finish(session->record, error);
+    if (session->run->probes)
+        probes_finish(session->run->probes);
+}
+
+enum session_result session_record(struct session *session, const struct message *started,
+                                   int channel, GError **error)
+{
+    session->run->pid = started->number;
+    run_commit(session->run, false);
+    if (!store_publish(session->record, error))
+        return SESSION_NO_RECORD;
+    begin_collecting(session, started, channel);
+    collect(session);
+    end_collecting(session);
+    bool is_whole = run_commit(session->run, true);
+    if (store_finish(session->record, error))
+        return SESSION_RECORDED;
+    return is_whole ? SESSION_LEFT_LOG : SESSION_CUT_SHORT;
 }

@@ -8,6 +8,14 @@
 
 struct session;
 
+/* What the output holds in the end. All but the last come with an error. */
+enum session_result {
+    SESSION_NO_RECORD,
+    SESSION_CUT_SHORT,
+    SESSION_LEFT_LOG, /* all of the run, but some of it only in SQLite's log */
+    SESSION_RECORDED,
+};
+
 struct session *session_new(const struct collector_options *options, const char *command,
                             GError **error);
 
@@ -20,7 +28,7 @@ const char *session_address(const struct session *session);
  * Records the program that `started` names, until every process of the run has ended. Without a
  * supervisor on the channel, its exit status is known only if it exits by itself.
  */
-bool session_record(struct session *session, const struct message *started, int channel,
-                    bool *has_record, GError **error);
+enum session_result session_record(struct session *session, const struct message *started,
+                                   int channel, GError **error);
 
 #endif

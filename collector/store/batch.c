@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-enum { MOST_WRITES = 2048, MOST_VALUES = 16384, TEXT_CHUNK_BYTES = 65536, ROWS_AT_ONCE = 24 };
+enum { MOST_WRITES = 2048, MOST_VALUES = 16384, MOST_TEXT_BYTES = 256 << 10 };
+enum { TEXT_CHUNK_BYTES = 65536, ROWS_AT_ONCE = 24 };
 
 struct write {
     const char *sql, *types;
@@ -16,7 +17,7 @@ struct write {
 };
 
 struct batch {
-    size_t write_count, value_count;
+    size_t write_count, value_count, text_bytes;
     GStringChunk *texts;
     struct write writes[MOST_WRITES];
     union value values[MOST_VALUES];
@@ -32,7 +33,7 @@ struct statement {
 struct batch *batch_new(void)
 {
     struct batch *batch = g_new(struct batch, 1);
-    batch->write_count = batch->value_count = 0;
+    batch->write_count = batch->value_count = batch->text_bytes = 0;
     batch->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
     return batch;
 }
@@ -45,7 +46,17 @@ void batch_free(struct batch *batch)
 
 bool batch_is_full(const struct batch *batch)
 {
-    return batch->write_count == MOST_WRITES || batch->value_count + MOST_ARGUMENTS > MOST_VALUES;
+    return batch->write_count == MOST_WRITES || batch->value_count + MOST_ARGUMENTS > MOST_VALUES ||
+           batch->text_bytes >= MOST_TEXT_BYTES;
+}
+
+static const char *keep_text(struct batch *batch, const char *text)
+{
+    if (!text)
+        return NULL;
+    size_t length = strlen(text);
+    batch->text_bytes += length;
+    return g_string_chunk_insert_len(batch->texts, text, (gssize)length);
 }
 
 void batch_add(struct batch *batch, const char *sql, const char *types, va_list values)
@@ -54,8 +65,7 @@ void batch_add(struct batch *batch, const char *sql, const char *types, va_list 
     batch->writes[batch->write_count++] = (struct write){sql, types, kept};
     batch->value_count += database_take_values(types, values, kept);
     for (const char *type = types; (type = strchr(type, 's')); type++)
-        if (kept[type - types].text)
-            kept[type - types].text = g_string_chunk_insert(batch->texts, kept[type - types].text);
+        kept[type - types].text = keep_text(batch, kept[type - types].text);
 }
 
 static void free_statement(void *pointer)
@@ -141,6 +151,6 @@ void batch_run(struct batch *batch, struct record *record, GHashTable *statement
             run_waiting(record, statement);
     }
     run_gathered(record, gathering, NULL);
-    batch->write_count = batch->value_count = 0;
+    batch->write_count = batch->value_count = batch->text_bytes = 0;
     g_string_chunk_clear(batch->texts);
 }

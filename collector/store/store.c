@@ -70,13 +70,17 @@ bool store_commit(struct record *record)
 }
 
 /* Readers keep the log in use. If one outstays our patience, the record is whole all the same. */
-static void fold_log_into_file(sqlite3 *db)
+static void fold_log_into_file(struct record *record)
 {
     for (int tries = 0; tries < DROP_LOG_TRIES; tries++) {
-        if (sqlite3_exec(db, SQL_drop_log, NULL, NULL, NULL) != SQLITE_BUSY)
+        int result = sqlite3_exec(record->db, SQL_drop_log, NULL, NULL, NULL);
+        if (result != SQLITE_BUSY) {
+            if (result != SQLITE_OK)
+                database_fail(record);
             return;
+        }
         if (tries == 0)
-            sqlite3_exec(db, SQL_empty_log, NULL, NULL, NULL);
+            sqlite3_exec(record->db, SQL_empty_log, NULL, NULL, NULL);
         g_usleep(DROP_LOG_PAUSE_US);
     }
 }
@@ -88,7 +92,7 @@ bool store_finish(struct record *record, GError **error)
     if (!committed && record->db)
         sqlite3_exec(record->db, SQL_rollback, NULL, NULL, NULL);
     if (record->db)
-        fold_log_into_file(record->db);
+        fold_log_into_file(record);
     return record_check(record, error);
 }
 
@@ -97,6 +101,6 @@ void store_salvage(const char *path)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     struct record *record = database_new(path);
     if (database_connect(record, absolute, SQLITE_OPEN_READWRITE))
-        fold_log_into_file(record->db);
+        fold_log_into_file(record);
     record_close(record);
 }

@@ -1,6 +1,11 @@
 /* Queued writes reach the record as if each had run at once. */
+#include "store/batch.h"
 #include "store/store.h"
 #include "suite.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/resource.h>
 
 static const char create_rows[] = "CREATE TABLE row (id INTEGER PRIMARY KEY, name TEXT, owner);";
 static const char create_log[] = "CREATE TABLE log (value NOT NULL);";
@@ -81,10 +86,56 @@ START_TEST(a_failure_on_the_thread_is_kept)
 }
 END_TEST
 
+static void add_to(struct batch *batch, const char *sql, const char *types, ...)
+{
+    va_list values;
+    va_start(values, types);
+    batch_add(batch, sql, types, values);
+    va_end(values);
+}
+
+START_TEST(long_texts_fill_a_batch_early)
+{
+    g_autofree char *key = g_strnfill(4095, 'k');
+    struct batch *batch = batch_new();
+    size_t bytes = 0;
+    for (; !batch_is_full(batch); bytes += strlen(key))
+        add_to(batch, add_log, "s", key);
+    ck_assert_uint_lt(bytes, 1 << 20);
+    batch_free(batch);
+}
+END_TEST
+
+START_TEST(a_log_that_cannot_be_folded_in_is_an_error)
+{
+    g_autofree char *folder = g_dir_make_tmp("track-test-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, "run.db", NULL);
+    g_autofree char *text = g_strnfill(1 << 20, 't');
+    struct record *file = store_create(path, NULL);
+    store_write(file, create_log, "");
+    ck_assert(store_publish(file, NULL));
+    store_write(file, add_log, "s", text);
+    ck_assert(store_commit(file));
+
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 19, before.rlim_max});
+    bool is_finished = store_finish(file, NULL);
+    setrlimit(RLIMIT_FSIZE, &before);
+    ck_assert(!is_finished);
+    record_close(file);
+    store_salvage(path);
+    ck_assert(g_unlink(path) == 0 && g_rmdir(folder) == 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, open_record, close_record);
     tcase_add_loop_test(tests, rows_keep_their_values, 0, G_N_ELEMENTS(row_counts));
     tcase_add_test(tests, statements_keep_their_order);
     tcase_add_test(tests, a_failure_on_the_thread_is_kept);
+    tcase_add_test(tests, long_texts_fill_a_batch_early);
+    tcase_add_test(tests, a_log_that_cannot_be_folded_in_is_an_error);
 }
