@@ -38,6 +38,10 @@ def sqlite3() -> Workload:
     return Workload("sqlite3", ["sqlite3", "-init", WORKLOADS / "index.sql", ":memory:", ".quit"])
 
 
+def small_programs(bench: Bench) -> list[Workload]:
+    return [storm(bench, 1), storm(bench, 2), lua(), python(), sqlite3()]
+
+
 def compiler(bench: Bench) -> Workload:
     """The compiler proper, since heaptrack does not follow g++ into its children. With a file
     twice as large, heaptrack 1.4 runs out of memory."""

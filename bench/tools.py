@@ -26,10 +26,10 @@ def rival(bench: Bench, workload: Workload, name: str, launcher: Command = (),
     """A run counts only if it leaves a file whose name starts with the tool's."""
     result = bench.run([*launcher, *workload.command], workload.env | env)
     records = list(bench.scratch.glob(f"{name}.*"))
-    if workload.output not in result.output or not records:
-        raise BenchError(f"{name} did not record {workload.name}:\n{result.output[-1000:]}")
     for record in records:
         record.unlink()
+    if workload.output not in result.output or not records:
+        raise BenchError(f"{name} did not record {workload.name}:\n{result.output[-1000:]}")
     return result
 
 

@@ -25,8 +25,7 @@ def time_table(title: str, times: dict[str, list[float]], limit: float) -> Table
 
 
 def run(bench: Bench) -> list[Table]:
-    chosen = [programs.storm(bench, 1), programs.storm(bench, 2), programs.lua(),
-              programs.python(), programs.sqlite3()]
+    chosen = programs.small_programs(bench)
     medians = compare(bench, chosen, [native, heaptrack, track])
     wall = {name: [each.wall for each in runs] for name, runs in medians.items()}
     cpu = {name: [each.cpu for each in runs] for name, runs in medians.items()}

@@ -1,6 +1,7 @@
 """Other tools that keep a whole stack for each block, and sampling beside jemalloc's."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -39,17 +40,24 @@ def jemalloc_profiler(bench: Bench, workload: Workload, sample_bits: int = 0) ->
                  MALLOC_CONF=options)
 
 
-def slowdowns(title: str, tools: Mapping[str, Tool], runs: dict[str, list[Measurement]]) -> Table:
-    columns = [f"{name}, {time}" for name in runs for time in ("wall", "CPU")]
-    table = Table(title, ["Tool", *columns])
-    for index, tool in enumerate(tools):
-        cells = [tool]
-        for measured in runs.values():
-            own, alone = measured[index], measured[0]
-            cells.append(f"{own.wall:.2f} s, {own.wall / alone.wall:.2f}x")
-            cells.append(f"{own.cpu:.2f} s, {own.cpu / alone.cpu:.2f}x")
-        table.rows.append(cells)
+def slowdowns(title: str, tools: Sequence[str],
+              runs: Mapping[str, Sequence[Measurement | None]]) -> Table:
+    """The first tool is the one that the others are measured against."""
+    table = Table(f"{title}: wall time, and CPU time, over the first", ["Workload", *tools])
+    for name, (alone, *others) in runs.items():
+        assert alone
+        cells = [f"{own.wall / alone.wall:.2f}, {own.cpu / alone.cpu:.2f}" if own else "fails"
+                 for own in others]
+        table.rows.append([name, f"{alone.wall:.2f} s", *cells])
     return table
+
+
+def attempt(tool: Tool, bench: Bench, workload: Workload) -> Measurement | None:
+    try:
+        return tool(bench, workload)
+    except BenchError as error:
+        print(error, file=sys.stderr)
+        return None
 
 
 def every_block(bench: Bench, chosen: list[Workload]) -> Table:
@@ -59,14 +67,14 @@ def every_block(bench: Bench, chosen: list[Workload]) -> Table:
         "LeakSanitizer with full stacks, once": leak_sanitizer,
         "jemalloc profiling every block, once": jemalloc_profiler,
     }
-    runs = compare(bench, chosen, list(quick.values()))
-    for workload in chosen:
-        runs[workload.name] += [tool(bench, workload) for tool in slow.values()]
-    return slowdowns(f"Every block, median of {bench.rounds}", quick | slow, runs)
+    medians = compare(bench, chosen, list(quick.values()))
+    runs = {each.name: [*medians[each.name], *(attempt(t, bench, each) for t in slow.values())]
+            for each in chosen}
+    return slowdowns(f"Every block, median of {bench.rounds}", [*quick, *slow], runs)
 
 
 def sampled(bench: Bench, chosen: list[Workload]) -> Table:
-    """All three run on jemalloc, which is faster than glibc's allocator."""
+    """All run on jemalloc, which is faster than glibc's allocator."""
     preload = {"LD_PRELOAD": library(bench, "libjemalloc.so")}
     tools: dict[str, Tool] = {
         "jemalloc alone": partial(native, **preload),
@@ -75,10 +83,10 @@ def sampled(bench: Bench, chosen: list[Workload]) -> Table:
         "jemalloc's profiler": partial(jemalloc_profiler, sample_bits=SAMPLE_BITS),
     }
     title = f"One block in {1 << SAMPLE_BITS - 10} KiB, on jemalloc, median of {bench.rounds}"
-    return slowdowns(title, tools, compare(bench, chosen, list(tools.values())))
+    return slowdowns(title, list(tools), compare(bench, chosen, list(tools.values())))
 
 
 def run(bench: Bench) -> list[Table]:
-    chosen = [programs.storm(bench, 1), programs.lua(), programs.sqlite3()]
-    # GCC 12's LeakSanitizer crashes as sqlite3 starts.
-    return [every_block(bench, chosen[:2]), sampled(bench, chosen), faults(chosen)]
+    small = programs.small_programs(bench)
+    chosen = [*small, programs.compiler(bench), programs.large_program(bench)]
+    return [every_block(bench, chosen), sampled(bench, small), faults(chosen)]
