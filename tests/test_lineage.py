@@ -35,6 +35,7 @@ def test_with_no_choice_it_shows_the_findings(work, reference_scenarios):
     "arguments, complaint",
     [
         (["nothing"], 'no object with the key "nothing"'),
+        (["Node"], "put --type before it"),
         (["--type", "Nothing"], 'no object of the type "Nothing"'),
         (["--finding", "7"], "the report has 1 finding"),
         (["--at", "never"], 'it has start, end, "linked"'),

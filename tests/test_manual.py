@@ -35,6 +35,14 @@ def test_first_hunt(work, installed):
         assert shown.strip() in output, command
 
 
+@pytest.mark.parametrize("page, command", [("README.md", "report"), ("docs/lineage.md", "lineage")])
+def test_the_demo_prints_what_is_shown(work, page, command):
+    work.run(BUILD / "examples/refcount")
+    printed = re.sub(r"[^\s(]*/examples/", "examples/", work.track(command, work.record).stdout)
+    for line in blocks(ROOT / page, "text")[0].splitlines():
+        assert line.strip() in printed
+
+
 def test_example_commands_run(work, built, installed):
     shutil.copy(built("manual/game.c"), work.path)
     work.run("./game")

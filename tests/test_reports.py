@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, TRACK, Workspace, functions, line_of
+from harness import BUILD, ROOT, TRACK, Workspace, functions, line_of
 
 GAME = "gate/game.c"
 FRAME_FIELDS = {"function", "file", "line", "module"}
@@ -49,6 +49,20 @@ def test_report_text_leads_with_the_line_and_its_source(work, play):
     headline = rf"game\.c:{line_of(GAME, 'leaks a texture')}: error: .* \[unreleased\]\n"
     assert re.search(headline + r".*track_ref\(texture", text)
     assert "4 KiB" in text and "__libc_start" not in text and text.endswith("1 error.\n")
+
+
+def test_a_program_without_debug_information_gets_a_hint(work):
+    hint = "To get files and lines in refcount, compile it with -g."
+    shutil.copy(BUILD / "examples/refcount", work.path)
+    library = {"LD_LIBRARY_PATH": str(BUILD / "lib")}
+    assert hint not in work.track("gate", "--", "./refcount", env=library, status=1).stdout
+    work.execute("strip", "--strip-debug", "refcount")
+    assert hint in work.track("gate", "--", "./refcount", env=library, status=1).stdout
+
+
+@pytest.mark.parametrize("command, advised", [("gate", "gate"), ("report", "run")])
+def test_a_program_in_place_of_a_record_is_called_one(work, command, advised):
+    assert f"track {advised} -- /bin/sh" in work.track(command, "/bin/sh", status=2).stderr
 
 
 def test_sites_are_sorted_as_asked(work, play):

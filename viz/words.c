@@ -107,6 +107,8 @@ char *words_value(struct viz_value value, const char *root)
                    ? grouped(llround(value.number))
                    : g_strdup_printf("%.3g", value.number);
     case VIZ_SHARE:
+        if (value.number > 0 && value.number < 0.0001)
+            return g_strdup("<0.01%");
         return g_strdup_printf(fabs(value.number) < 1 ? "%.3g%%" : "%.0f%%", value.number * 100);
     case VIZ_FRAME:
         return value.frame ? words_frame(value.frame, root) : g_strdup("an unknown line");
@@ -155,6 +157,15 @@ char *words_amount(const struct viz_finding *finding)
         g_string_append_printf(text, ", %s", VIZ_WORDS(viz_bytes(finding->bytes)));
     g_string_append_printf(text, ", %s", finding->confidence);
     return g_string_free(text, FALSE);
+}
+
+const char *words_release_label(const struct viz_finding *finding)
+{
+    const struct viz_frame *release = finding->release_site;
+    /* The inside of a global container's destructor, say, tells the user nothing. */
+    if (!release || (release->foreign && finding->site && !finding->site->foreign))
+        return NULL;
+    return finding->release_label ?: "released at";
 }
 
 GPtrArray *words_short_stack(const struct viz_stack *stack, const struct viz_frame *site,

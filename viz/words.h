@@ -19,6 +19,9 @@ char *words_value(struct viz_value value, const char *root);
 /* "119 references, 4 MiB, inferred". */
 char *words_amount(const struct viz_finding *finding);
 
+/* What happened at the release site, such as "holder ended at"; NULL if it is not worth showing. */
+const char *words_release_label(const struct viz_finding *finding);
+
 /*
  * The frames that are worth a reader's time: the user's own, down to `site` at least, and the
  * library call that they made. `left_out` counts further callers. Free the result's container.

@@ -37,6 +37,7 @@ struct kind_info {
     const char *unit;
     unsigned traits;
     const char *meaning;
+    const char *release_label; /* what its release site is, if not simply where it was released */
 };
 
 extern const struct kind_info kind_table[KIND_LIMIT];

@@ -172,6 +172,7 @@ struct viz_node *finding_show(const struct finding *finding, struct viz_node *li
         .bytes = finding->bytes,
         .site = finding->site,
         .release_site = finding->release_site,
+        .release_label = kind_table[finding->kind].release_label,
         .suspects = {finding->suspects->len, (const struct viz_frame **)finding->suspects->pdata},
         .stack = *finding->stack,
         .outcome = finding->outcome,

@@ -174,6 +174,17 @@ static void set_suppressed_aside(struct findings *findings)
     }
 }
 
+static void note_missing_lines(struct findings *findings)
+{
+    for (unsigned i = 0; i < findings->all->len; i++) {
+        const struct viz_frame *site = ((struct finding *)findings->all->pdata[i])->site;
+        if (!site || site->foreign || site->file || !site->module)
+            continue;
+        g_autofree char *name = g_path_get_basename(site->module);
+        findings_note(findings, "To get files and lines in %s, compile it with -g.", name);
+    }
+}
+
 void findings_settle(struct findings *findings)
 {
     for (unsigned i = 0; i < findings->all->len; i++)
@@ -185,4 +196,5 @@ void findings_settle(struct findings *findings)
     fold_later_kinds(findings->all);
     signatures_assign(findings->all);
     set_suppressed_aside(findings);
+    note_missing_lines(findings);
 }

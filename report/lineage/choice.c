@@ -134,10 +134,10 @@ static GArray *choose(const struct holdings *holdings, const struct findings *fi
         (findings && !choose_by_finding(holdings, findings, choice->finding, has_finding, error)))
         return NULL;
     if (choice->key && !choose_pattern(holdings, choice->key, has_key)) {
-        set_error(error,
-                  "the run has no object with the key \"%s\"; try a pattern such as '*%s*', "
-                  "or --type",
-                  choice->key, choice->key);
+        g_autofree bool *is_type = match_types(holdings, choice->key, NULL);
+        set_error(error, "the run has no object with the key \"%s\"; %s", choice->key,
+                  is_type ? "it is a type, so put --type before it"
+                          : "try a part of it between stars, or --type");
         return NULL;
     }
     GArray *chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));

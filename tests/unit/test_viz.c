@@ -35,7 +35,7 @@ START_TEST(values_are_put_into_words)
         {viz_bytes((1 << 20) - 1), "1 MiB"}, {viz_bytes(-2048), "-2 KiB"},
         {viz_count(-123456), "-123,456"},    {viz_id(123456), "123456"},
         {viz_duration(3200000), "3.2 ms"},   {viz_duration(7200000000000), "2 h"},
-        {viz_share(0.125), "12.5%"},
+        {viz_share(0.125), "12.5%"},         {viz_share(1.22e-5), "<0.01%"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_owned(g_strdup(VIZ_WORDS(cases[i].value)), cases[i].words);

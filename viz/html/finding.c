@@ -64,8 +64,9 @@ static void put_evidence(struct html *html, const struct viz_node *node)
     put_text(html, "advice", "advice", finding->advice);
     if (finding->stack.count)
         html_stack(html, "stack", &finding->stack, finding->site);
-    if (finding->release_site)
-        html_site(html, "release site", finding->release_site, 2);
+    const char *release_label = words_release_label(finding);
+    if (release_label)
+        html_site(html, release_label, finding->release_site, 2);
     unsigned heading = html->heading;
     html->heading = 0;
     html_children(html, node);

@@ -103,6 +103,7 @@ struct viz_finding {
     const char *confidence, *signature, *message, *advice, *unit;
     int64_t count, bytes;
     const struct viz_frame *site, *release_site;
+    const char *release_label; /* what happened there; NULL for "released at" */
     struct viz_stack suspects, stack;
     enum viz_outcome outcome;
     const char *reason; /* for the outcome */

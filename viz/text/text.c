@@ -89,8 +89,9 @@ static void put_finding(struct page *page, const struct viz_node *node)
     }
     if (finding->stack.count)
         put_field(page, "stack", viz_stack(&finding->stack), INK_PLAIN, finding->site);
-    if (finding->release_site)
-        put_field(page, "release site", viz_frame(finding->release_site), INK_PLAIN, NULL);
+    const char *release_label = words_release_label(finding);
+    if (release_label)
+        put_field(page, release_label, viz_frame(finding->release_site), INK_PLAIN, NULL);
     put_children(page, node);
     page->wants_gap = false;
     if (finding->advice)

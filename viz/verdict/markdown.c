@@ -96,7 +96,11 @@ static void put_details(const struct viz_output *output, const struct viz_findin
     put_frame(output, "- Site: ", finding->site);
     for (size_t i = 1; i < finding->suspects.count; i++)
         put_frame(output, "- Or: ", finding->suspects.frames[i]);
-    put_frame(output, "- Release site: ", finding->release_site);
+    const char *label = words_release_label(finding);
+    if (label) {
+        g_autofree char *start = g_strdup_printf("- %c%s: ", g_ascii_toupper(*label), label + 1);
+        put_frame(output, start, finding->release_site);
+    }
     put_item(file, "- Advice: ", finding->advice);
 
     size_t left_out;

@@ -122,7 +122,7 @@ static void put_finding(struct emitter *json, const struct viz_finding *finding,
     put_locations(json, finding->site);
     emit_open(json, "relatedLocations", '[');
     if (finding->release_site)
-        put_related(json, finding->release_site, 0, "The release site");
+        put_related(json, finding->release_site, 0, words_release_label(finding) ?: "released at");
     for (size_t i = 1; i < finding->suspects.count; i++)
         put_related(json, finding->suspects.frames[i], i, "Another suspect");
     emit_close(json, ']');
