@@ -50,6 +50,13 @@ def test_track_itself_is_killed(work, built):
     assert work.live("leak") == (2, 2000)
 
 
+def test_exit_of_a_child_commits_no_half_of_its_parent(work, built):
+    run = work.start(built("kinds/puppet.c"), "large_child", prompt="reaped")
+    wait_until(lambda: work.sql("SELECT * FROM snapshot WHERE kind = 'mark'"))
+    assert not work.sql("SELECT * FROM site_change WHERE site NOT IN (SELECT id FROM site)")
+    go_on(run, 0)
+
+
 @pytest.mark.parametrize("ring", ["16KiB", "2MiB"])
 def test_collector_is_stopped_for_a_while(work, built, ring):
     flags = ("--ring-size", ring)

@@ -101,17 +101,6 @@ void process_snapshot(struct process *process, struct snapshot snapshot)
     process->awaits_totals = !snapshot.writes_totals || process->blocks->sites.for_row->len;
 }
 
-void process_store_before_end(struct process *process)
-{
-    enum { ROWS_WORTH_A_COMMIT = 1000 };
-    if (process->blocks->sites.for_row->len < ROWS_WORTH_A_COMMIT)
-        return;
-    process_snapshot(process, (struct snapshot){.kind = SNAPSHOT_TICK,
-                                                .time_ns = process->run->clock.now_ns,
-                                                .writes_totals = true});
-    run_commit_soon(process->run);
-}
-
 void process_lose_events(struct process *process)
 {
     if (!process->damaged)

@@ -14,9 +14,6 @@ void process_finish(struct process *process);
 /* Fills in the snapshot's id. Its time is moved up to the process's own. */
 void process_snapshot(struct process *process, struct snapshot snapshot);
 
-/* Gives the writing thread most of the last rows, to store while the heap is scanned. */
-void process_store_before_end(struct process *process);
-
 void process_lose_events(struct process *process);
 
 /* Notes a wait status, which may come after the process is finished. */

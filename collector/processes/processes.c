@@ -1,7 +1,7 @@
 /* Keeps program images apart, although an exec keeps the pid and pids are used again. */
 #include "processes/processes.h"
 
-#include "blocks/scan_notes.h"
+#include "blocks/blocks.h"
 #include "processes/arrivals.h"
 #include "processes/scan_requests.h"
 
@@ -168,6 +168,32 @@ void processes_tick(struct processes *processes, bool writes_totals)
         if (process->awaits_tick || (writes_totals && process->awaits_totals))
             process_snapshot(process, tick);
     }
+}
+
+static bool are_others_stored(const struct processes *processes, const struct process *skipped)
+{
+    for (guint i = 0; i < processes->live->len; i++) {
+        const struct process *process = processes->live->pdata[i];
+        if (process != skipped && (process->awaits_tick || process->awaits_totals))
+            return false;
+    }
+    return true;
+}
+
+void processes_store_before_end(struct processes *processes, struct process *ending)
+{
+    enum { ROWS_WORTH_A_HEAD_START = 1000 };
+    struct run *run = processes->run;
+    if (ending->blocks->sites.for_row->len < ROWS_WORTH_A_HEAD_START)
+        return;
+    process_snapshot(ending, (struct snapshot){.kind = SNAPSHOT_TICK,
+                                               .time_ns = run->clock.now_ns,
+                                               .writes_totals = true});
+    /* A commit must not show another process's snapshots without its totals. */
+    if (are_others_stored(processes, ending))
+        run_commit_soon(run);
+    else
+        symbols_store(run->symbols, false);
 }
 
 void processes_mark(struct processes *processes, enum snapshot_kind kind, const char *name)

@@ -2,7 +2,6 @@
 #include "processes/scan_requests.h"
 
 #include "blocks/blocks.h"
-#include "processes/lifecycle.h"
 #include "processes/scan_requests.sql.h"
 #include "scan/scan.h"
 #include "store/store.h"
@@ -139,7 +138,7 @@ static bool serve(const struct scan_service *service, const struct request *requ
             let_threads_settle(service, request);
         stop(service, request, &scan->threads);
         if (scan->is_at_exit)
-            process_store_before_end(scan->process);
+            processes_store_before_end(service->processes, scan->process);
         doubt = doubt_about(scan, service->shared);
         if (request->waiting)
             add_caller(scan, request->waiting, &caller);
@@ -159,8 +158,9 @@ static void answer(struct wire_scans *shared, uint32_t ticket, bool is_done)
     syscall(SYS_futex, slot, FUTEX_WAKE, INT32_MAX);
 }
 
-void scan_requests_serve(struct run *run, const struct scan_service *service)
+void scan_requests_serve(const struct scan_service *service)
 {
+    struct run *run = service->processes->run;
     /* Those that come meanwhile wait for the next pass, or they could keep this one going. */
     for (unsigned left = run->scan_requests.length; left > 0; left--) {
         g_autofree struct request *request = g_queue_pop_head(&run->scan_requests);

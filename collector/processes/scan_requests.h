@@ -2,11 +2,12 @@
 #ifndef COLLECTOR_SCAN_REQUESTS_H
 #define COLLECTOR_SCAN_REQUESTS_H
 
-#include "state/process.h"
+#include "processes/processes.h"
 
 #include <wire/arena.h>
 
 struct scan_service {
+    struct processes *processes;
     struct wire_arena *shared;
     void (*catch_up)(void *context); /* applies all the events that have been published */
     void *context;
@@ -19,6 +20,6 @@ void scan_requests_add(struct process *process, const struct event *event);
 void scan_requests_cancel(struct process *process);
 
 /* Call after every round. */
-void scan_requests_serve(struct run *run, const struct scan_service *service);
+void scan_requests_serve(const struct scan_service *service);
 
 #endif

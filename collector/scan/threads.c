@@ -5,7 +5,7 @@
  */
 #include "scan/threads.h"
 
-#include "scan/memory.h"
+#include "base/proc.h"
 #include "scan/registers.h"
 
 #include <errno.h>

@@ -152,8 +152,8 @@ static double take_round(struct session *session)
     watch_take_ended(&session->watch, session->ends);
     listen_to_supervisor(session);
     double fullness = transport_round(session->transport);
-    scan_requests_serve(
-        session->run, &(struct scan_service){session->arena->shared, catch_up, session->transport});
+    scan_requests_serve(&(struct scan_service){session->processes, session->arena->shared, catch_up,
+                                               session->transport});
     note_endings(session);
     GArray *pids = session->processes->pids_to_watch;
     for (guint i = 0; i < pids->len; i++)

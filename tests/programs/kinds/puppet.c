@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdint.h>
+#include <sys/wait.h>
 #include <track.h>
 #include <unistd.h>
 
@@ -66,6 +67,32 @@ static void many_marks(void)
     }
 }
 
+/* Allocates from 2 to the power of `depth` stacks. */
+__attribute__((noinline)) static void branch_out(int depth)
+{
+    static volatile int returns;
+    if (!depth) {
+        churn(1);
+        return;
+    }
+    branch_out(depth - 1);
+    returns++;
+    branch_out(depth - 1);
+    returns++;
+}
+
+static void large_child(void)
+{
+    leak();
+    track_mark("before the child");
+    if (fork() == 0) {
+        branch_out(11);
+        exit(0);
+    }
+    wait(NULL);
+    wait_for_line("reaped");
+}
+
 /* Mapping 0 is libtrack's header, and 1 is this thread's ring. */
 static void find_shared(int wanted, char **start, char **end)
 {
@@ -110,5 +137,5 @@ static void scribble_on_header(void)
 }
 
 MAIN(SCENARIO(two_phases), SCENARIO(count_signals), SCENARIO(wait_for_input),
-     SCENARIO(close_output), SCENARIO(many_marks), SCENARIO(scribble_on_events),
-     SCENARIO(scribble_on_ring), SCENARIO(scribble_on_header))
+     SCENARIO(close_output), SCENARIO(many_marks), SCENARIO(large_child),
+     SCENARIO(scribble_on_events), SCENARIO(scribble_on_ring), SCENARIO(scribble_on_header))
