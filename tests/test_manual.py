@@ -35,9 +35,14 @@ def test_first_hunt(work, installed):
         assert shown.strip() in output, command
 
 
-@pytest.mark.parametrize("page, command", [("README.md", "report"), ("docs/lineage.md", "lineage")])
-def test_the_demo_prints_what_is_shown(work, page, command):
-    work.run(BUILD / "examples/refcount")
+@pytest.mark.parametrize("page, example, command", [
+    ("README.md", "refcount", "report"),
+    ("docs/lineage.md", "refcount", "lineage"),
+    ("docs/stairs.md", "engine --bug singleton-cache", "stairs"),
+])
+def test_the_examples_print_what_is_shown(work, page, example, command):
+    program, *arguments = example.split()
+    work.run(BUILD / "examples" / program, *arguments)
     printed = re.sub(r"[^\s(]*/examples/", "examples/", work.track(command, work.record).stdout)
     for line in blocks(ROOT / page, "text")[0].splitlines():
         assert line.strip() in printed
