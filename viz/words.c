@@ -162,8 +162,10 @@ char *words_amount(const struct viz_finding *finding)
 const char *words_release_label(const struct viz_finding *finding)
 {
     const struct viz_frame *release = finding->release_site;
+    if (!release || release == finding->site)
+        return NULL;
     /* The inside of a global container's destructor, say, tells the user nothing. */
-    if (!release || (release->foreign && finding->site && !finding->site->foreign))
+    if (release->foreign && finding->site && !finding->site->foreign)
         return NULL;
     return finding->release_label ?: "released at";
 }

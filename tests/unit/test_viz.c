@@ -3,6 +3,7 @@
 #include "html/flame.h"
 #include "markup.h"
 #include "suite.h"
+#include "words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -131,11 +132,24 @@ START_TEST(a_flame_graph_keeps_its_total_and_its_largest_boxes)
 }
 END_TEST
 
+START_TEST(a_release_site_is_shown_only_if_it_says_something)
+{
+    const struct viz_frame take = {.line = 1}, release = {.line = 2}, system = {.foreign = true};
+    struct viz_finding finding = {.site = &take, .release_site = &release};
+    ck_assert_str_eq(words_release_label(&finding), "released at");
+    finding.release_site = &take;
+    ck_assert_ptr_null(words_release_label(&finding));
+    finding.release_site = &system;
+    ck_assert_ptr_null(words_release_label(&finding));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, values_are_put_into_words);
     tcase_add_test(tests, text_is_cut_by_columns_and_never_inside_a_character);
     tcase_add_test(tests, markup_escapes_its_arguments_and_not_its_format);
+    tcase_add_test(tests, a_release_site_is_shown_only_if_it_says_something);
     tcase_add_test(tests, keys_are_for_json_and_labels_for_text);
     tcase_add_loop_test(tests, a_chart_of_a_million_points_is_small_and_keeps_its_spike, VIZ_LINES,
                         VIZ_STACKED + 1);
