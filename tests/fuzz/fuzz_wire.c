@@ -115,6 +115,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* No event may cost the user the record. */
     symbols_store(run->symbols, true);
     store_write(record, "ROLLBACK", "");
+    store_commit(record); /* only waits for the queued writes */
     g_autoptr(GError) error = NULL;
     record_check(record, &error);
     g_assert_no_error(error);
