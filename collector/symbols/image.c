@@ -69,11 +69,16 @@ static struct debug_info *dwarf_of(struct image *image)
     return image->dwarf;
 }
 
-static const char *function_symbol(struct image *image, uint64_t address)
+static const struct symtab *functions_of(struct image *image)
 {
     if (!image->functions)
         image->functions = symtab_new(image->module, image->debug, false);
-    const char *symbol = symtab_find(image->functions, address, NULL);
+    return image->functions;
+}
+
+static const char *function_symbol(struct image *image, uint64_t address)
+{
+    const char *symbol = symtab_find(functions_of(image), address, NULL);
     if (!symbol)
         return NULL;
     g_autofree char *name = source_name(symbol);
@@ -150,6 +155,13 @@ struct callee image_callee(struct image *image, uint64_t address, bool is_jump)
         g_hash_table_insert(image->callees, GSIZE_TO_POINTER(target), known);
     }
     return (struct callee){known->name, known->tail_calls ? g_array_copy(known->tail_calls) : NULL};
+}
+
+bool image_goes_to_part(struct image *image, uint64_t address, bool is_jump)
+{
+    uint64_t target = branch_target(image->module, address, is_jump);
+    const char *symbol = target ? symtab_find(functions_of(image), target, NULL) : NULL;
+    return symbol && strstr(symbol, ".part.");
 }
 
 char *image_variable(struct image *image, uint64_t address, uint64_t *inside)

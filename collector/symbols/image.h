@@ -25,6 +25,9 @@ struct callee {
 /* Where the call or jump that ends at `address` goes. The name is NULL if that is unknown. */
 struct callee image_callee(struct image *image, uint64_t address, bool is_jump);
 
+/* Whether the call or jump goes to a part that GCC split off a function. */
+bool image_goes_to_part(struct image *image, uint64_t address, bool is_jump);
+
 /* As symbols_variable. */
 char *image_variable(struct image *image, uint64_t address, uint64_t *inside);
 

@@ -47,6 +47,18 @@ static struct image *image_of(struct resolver *resolver, struct resolver_module 
     return module->image;
 }
 
+/* A function that calls its own split-off part would be in the stack twice. A jump needs a frame.
+ */
+static bool is_split_head(struct image *image, const struct question *question,
+                          const GArray *frames)
+{
+    bool is_jump = question->jumps > 0;
+    return question->callee.name && frames->len > is_jump &&
+           g_strcmp0(question->callee.name,
+                     g_array_index(frames, struct source_frame, 0).function) == 0 &&
+           image_goes_to_part(image, question->offset, is_jump);
+}
+
 static void answer(struct resolver *resolver, struct question *question)
 {
     g_mutex_lock(&resolver->lock);
@@ -54,6 +66,8 @@ static void answer(struct resolver *resolver, struct question *question)
     struct image *image = image_of(resolver, question->module);
     image_frames(image, question->offset, frames);
     question->callee = image_callee(image, question->offset, question->jumps > 0);
+    if (is_split_head(image, question, frames))
+        g_array_remove_index(frames, 0);
     question->frames = g_memdup2(frames->data, frames->len * sizeof *question->frames);
     question->frame_count = frames->len;
     g_mutex_unlock(&resolver->lock);
