@@ -43,6 +43,8 @@ def write_policy(work, **policy):
         ("texture", "texture", 30, "objects", 30 * (64 + 2**20)),
         ("references", "take", 30, "references", 0),
         ("anonymous", "anonymous", 30, "references", 0),
+        ("kept_by_holder", "remember", 30, "objects", 30 * 4),
+        ("kept_anonymously", "remember", 30, "objects", 30 * 4),
     ],
 )
 def test_one_cause_gives_one_error(work, growth, scenario, marker, count, unit, size):

@@ -1,6 +1,8 @@
 /* Compares stacks frame by frame. */
 #include "core/stack_lines.h"
 
+#include "core/site.h"
+
 #include <string.h>
 
 guint stack_hash(const void *stack)
@@ -18,6 +20,15 @@ gboolean stack_equal(const void *left, const void *right)
     return a == b ||
            (a->count == b->count &&
             (!a->count || memcmp(a->frames, b->frames, a->count * sizeof *a->frames) == 0));
+}
+
+void *stack_user_path(const struct viz_stack *stack)
+{
+    size_t hash = 0;
+    for (size_t i = 0; i < stack->count; i++)
+        if (frame_owner(stack->frames[i]) < OWNER_LIBRARY)
+            hash = hash * 1000003 + GPOINTER_TO_SIZE(stack->frames[i]);
+    return GSIZE_TO_POINTER(hash);
 }
 
 bool stack_has(const struct viz_stack *stack, const struct viz_frame *frame)

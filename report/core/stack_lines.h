@@ -8,6 +8,9 @@
 guint stack_hash(const void *stack);
 gboolean stack_equal(const void *left, const void *right);
 
+/* A hash, equal for stacks that differ only inside libraries. NULL if no frame is the user's. */
+void *stack_user_path(const struct viz_stack *stack);
+
 bool stack_has(const struct viz_stack *stack, const struct viz_frame *frame);
 
 /* How many of their outermost frames two stacks have in common. */

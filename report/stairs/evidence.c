@@ -14,7 +14,7 @@ static void add_series(struct viz_node *chart, const struct stair *stair, bool i
     unsigned last = of_survivors ? staircase->judged : staircase->cycles;
     unsigned spacing = 1 + staircase->cycles / MOST_POINTS;
     struct amount survivors = {0};
-    viz_chart_series(chart, of_survivors ? "never freed" : "live");
+    viz_chart_series(chart, of_survivors ? "kept to the end" : "live");
     for (unsigned i = 1; i <= last; i++) {
         amount_add(&survivors, staircase->survivors[i], 1);
         struct amount amount = of_survivors ? survivors : staircase->live[i];

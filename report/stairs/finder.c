@@ -52,19 +52,62 @@ static struct finding *earlier_finding(struct context *context, const struct sta
     return NULL;
 }
 
+static int64_t total_of(const struct stair *stair)
+{
+    int64_t total = 0;
+    EACH_POINTER (const struct stair_source, source, stair->sources)
+        total += source->total_count;
+    return total;
+}
+
+/* Whether these references say more about why the objects stay than the line that made them. */
+static bool is_keeping(struct context *context, const struct stair *references,
+                       const struct stair *objects)
+{
+    const struct stair_source *source = stair_source(references);
+    int64_t kept = objects->staircase->kept.count, made = total_of(objects);
+    if (source->matter != MATTER_REFERENCES || source->type != stair_source(objects)->type ||
+        references->staircase->kept.count * 2 <= kept)
+        return false;
+    if (!source->stack)
+        return made >= 2 * kept && stair_has_close_suspect(context, references, objects);
+    return references->site && objects->site &&
+           (made >= 2 * total_of(references) ||
+            g_strcmp0(references->site->function, objects->site->function) != 0);
+}
+
+/* The stair whose line is to blame. What the kept objects hold in turn is no cause. */
+static const struct stair *cause_of(struct context *context, const struct stair *stair)
+{
+    const struct stair *cause = NULL;
+    if (stair_source(stair)->matter != MATTER_OBJECTS)
+        return stair;
+    EACH_POINTER (const struct stair, follower, stair->followers) {
+        if (!is_keeping(context, follower, stair))
+            continue;
+        if (cause)
+            return stair;
+        cause = follower;
+    }
+    return cause ?: stair;
+}
+
 static struct finding *add_finding(struct context *context, const struct stair *stair,
                                    struct findings *findings)
 {
     const struct stair_source *source = stair_source(stair);
+    const struct stair *cause = cause_of(context, stair);
+    const struct stair_source *blamed = stair_source(cause);
     struct finding *finding = findings_add(findings, KIND_STAIR_STEP, stair->timeline->process,
-                                           context_stack(context, source->stack));
+                                           context_stack(context, blamed->stack));
     if (stair->strength < STRENGTH_STRONG) {
         finding->severity = VIZ_SEVERITY_WARNING;
         finding->confidence = CONFIDENCE_INFERRED;
     }
-    finding->site = stair->site;
-    if (source->stack)
-        finding->release_site = site_of(context_stack(context, source->end_stack));
+    finding->site = cause->site;
+    if (blamed->stack)
+        site_lines(context_stack(context, blamed->end_stack), blamed->matter == MATTER_REFERENCES,
+                   &finding->release_site, 1);
     finding->type = source->type;
     finding->pool = source->pool;
     finding->tag = source->tag;
@@ -73,8 +116,8 @@ static struct finding *add_finding(struct context *context, const struct stair *
     finding->bytes = bytes_with_followers(stair);
     finding->message = stair_message(stair);
     finding->advice = stair_advice(context, stair);
-    if (source->matter == MATTER_REFERENCES && !source->stack)
-        stair_name_suspects(context, stair, finding);
+    if (blamed->matter == MATTER_REFERENCES && !blamed->stack)
+        stair_name_suspects(context, cause, stair, finding);
     return finding;
 }
 

@@ -75,6 +75,27 @@ static bool is_made_with(struct context *context, const struct stair *leader,
     return false;
 }
 
+/* One block for each object, allocated by a caller of its constructor: `new T`, or before init().
+ */
+static bool is_memory_of(struct context *context, const struct stair *objects,
+                         const struct stair *blocks)
+{
+    const struct stair_source *own = stair_source(objects), *theirs = stair_source(blocks);
+    if (own->matter != MATTER_OBJECTS || !matter_is_block(theirs->matter) ||
+        own->total_count != theirs->total_count)
+        return false;
+    const struct viz_stack *made = context_stack(context, own->stack);
+    const struct viz_stack *allocated = context_stack(context, theirs->stack);
+    const struct viz_frame *lines[] = {site_of(allocated), site_of_memory(allocated), blocks->site};
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        const struct viz_frame *call = lines[i] ? in_same_call(allocated, lines[i], made) : NULL;
+        if (call && call->line >= lines[i]->line &&
+            call->line - lines[i]->line <= reach_of(context, objects, call))
+            return true;
+    }
+    return false;
+}
+
 /* The outermost frames in which two stacks differ, or their last if none do. */
 struct parting {
     const struct viz_frame *first, *second;
@@ -156,7 +177,8 @@ static bool explains(struct context *context, const struct stair *leader, const 
     bool can_keep = matter_is_block(theirs->matter)
                         ? own->matter == MATTER_HEAP && !leader->staircase->is_turnover
                         : own->matter == MATTER_OBJECTS;
-    if ((can_keep && is_keeper(leader, keeper)) || is_record_of(context, leader, other))
+    if ((can_keep && is_keeper(leader, keeper)) || is_record_of(context, leader, other) ||
+        is_memory_of(context, leader, other))
         return true;
     /* References count by themselves only on objects that are alive anyway. */
     if (own->matter == MATTER_OBJECTS && theirs->matter == MATTER_REFERENCES &&

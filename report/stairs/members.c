@@ -2,6 +2,7 @@
 #include "stairs/members.h"
 
 #include "core/site.h"
+#include "core/stack_lines.h"
 
 #include <string.h>
 
@@ -126,16 +127,6 @@ void members_enlist(struct stair_search *search, const GPtrArray *sources, enum 
         look_past_allocators(search);
 }
 
-/* The same for a container's free and its allocation, which differ only inside the library. */
-static void *user_path(const struct viz_stack *stack)
-{
-    size_t hash = 0;
-    for (size_t i = 0; i < stack->count; i++)
-        if (frame_owner(stack->frames[i]) < OWNER_LIBRARY)
-            hash = hash * 1000003 + GPOINTER_TO_SIZE(stack->frames[i]);
-    return GSIZE_TO_POINTER(hash);
-}
-
 struct member *member_heir(const struct member *member)
 {
     while (member->successor)
@@ -147,13 +138,13 @@ void members_link_successors(struct stair_search *search)
 {
     g_autoptr(GHashTable) by_path = g_hash_table_new(NULL, NULL);
     EACH_POINTER (struct member, member, search->members)
-        if (member->source->changes->len && user_path(member->stack))
-            g_hash_table_insert(by_path, user_path(member->stack), member);
+        if (member->source->changes->len && stack_user_path(member->stack))
+            g_hash_table_insert(by_path, stack_user_path(member->stack), member);
     EACH_POINTER (struct member, member, search->members) {
         if (member->source->changes->len < 2)
             continue;
         const struct viz_stack *end = context_stack(search->context, member->source->end_stack);
-        const struct member *next = g_hash_table_lookup(by_path, user_path(end));
+        const struct member *next = g_hash_table_lookup(by_path, stack_user_path(end));
         struct member *from = member_heir(member);
         if (next && member_heir(next) != from)
             from->successor = member_heir(next);

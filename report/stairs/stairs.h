@@ -89,8 +89,15 @@ void stair_free(void *stair);
 void stair_show(struct context *context, const struct stair *stair, bool with_holders,
                 struct viz_node *details);
 
+/*
+ * For references without a holder: whether some line took about as many as piled up. `leader` is
+ * the stair of the objects that they keep, or else `stair` again.
+ */
+bool stair_has_close_suspect(struct context *context, const struct stair *stair,
+                             const struct stair *leader);
+
 /* For references without a holder: gives the finding a stack, a site and maybe suspects. */
 void stair_name_suspects(struct context *context, const struct stair *stair,
-                         struct finding *finding);
+                         const struct stair *leader, struct finding *finding);
 
 #endif

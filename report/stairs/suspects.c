@@ -14,7 +14,8 @@ static const double CLOSE = 0.25; /* of what was kept */
 
 struct calls {
     const struct viz_stack *stack;
-    int64_t count;
+    int64_t stack_id, count;
+    const void *user_path;
     double distance;
     size_t kinship; /* with a release that was made just as often */
 };
@@ -26,11 +27,16 @@ static int likeliest_first(const void *left, const void *right)
                ?: ORDER(a->kinship, b->kinship) ?: ORDER(a->distance, b->distance);
 }
 
-/* An unrolled loop has several stacks with the same lines. */
+/* An unrolled loop has several stacks with the same lines, and so has push_back. */
+static bool is_same_call(const struct calls *a, const struct calls *b)
+{
+    return a->user_path ? a->user_path == b->user_path : stack_equal(a->stack, b->stack);
+}
+
 static void add_calls(GArray *all, struct calls calls)
 {
     EACH (struct calls, like, all) {
-        if (stack_equal(like->stack, calls.stack)) {
+        if (is_same_call(like, &calls)) {
             like->count += calls.count;
             return;
         }
@@ -38,17 +44,58 @@ static void add_calls(GArray *all, struct calls calls)
     g_array_append_val(all, calls);
 }
 
-static GArray *rank_takes(struct context *context, const struct stair *stair)
+static void load_calls(struct context *context, const struct stair *stair, int64_t witness,
+                       GArray *takes, GArray *releases)
+{
+    struct query *row = record_query(context->record, SQL_calls, "usi", stair->timeline->process,
+                                     stair_source(stair)->type, witness);
+    while (query_next(row)) {
+        struct calls calls = {context_stack(context, query_int(row, 0)), query_int(row, 0),
+                              .count = query_int(row, 1)};
+        calls.user_path = stack_user_path(calls.stack);
+        add_calls(calls.count > 0 ? takes : releases, calls);
+    }
+}
+
+static int64_t count_from(const GArray *all, const struct calls *model)
+{
+    EACH (const struct calls, calls, all)
+        if (is_same_call(calls, model))
+            return llabs(calls->count);
+    return 0;
+}
+
+/* The teardown's release ended the kept objects. The guilty line took those very objects. */
+static void clear_absent(struct context *context, const struct stair *objects, GArray *takes,
+                         const GArray *releases)
+{
+    const struct stair_source *source = stair_source(objects);
+    struct query *row = record_query(context->record, SQL_last_end, "i", source->id);
+    if (!query_next(row) || source->final_count)
+        return;
+    const struct viz_stack *end = context_stack(context, query_int(row, 0));
+    const struct calls *last = NULL;
+    EACH (const struct calls, release, releases)
+        if (!last ||
+            stack_shared_callers(release->stack, end) > stack_shared_callers(last->stack, end))
+            last = release;
+    if (!last)
+        return;
+    g_autoptr(GArray) their_takes = g_array_new(FALSE, FALSE, sizeof(struct calls));
+    g_autoptr(GArray) their_releases = g_array_new(FALSE, FALSE, sizeof(struct calls));
+    load_calls(context, objects, last->stack_id, their_takes, their_releases);
+    double needed = (1 - CLOSE) * (double)count_from(their_releases, last);
+    EACH (struct calls, take, takes)
+        if ((double)count_from(their_takes, take) < needed)
+            take->distance = INFINITY;
+}
+
+static GArray *rank_takes(struct context *context, const struct stair *stair,
+                          const struct stair *leader)
 {
     g_autoptr(GArray) releases = g_array_new(FALSE, FALSE, sizeof(struct calls));
     GArray *takes = g_array_new(FALSE, FALSE, sizeof(struct calls));
-    struct query *row = record_query(context->record, SQL_calls, "us", stair->timeline->process,
-                                     stair_source(stair)->type);
-    while (query_next(row)) {
-        struct calls calls = {.stack = context_stack(context, query_int(row, 0)),
-                              .count = query_int(row, 1)};
-        add_calls(calls.count > 0 ? takes : releases, calls);
-    }
+    load_calls(context, stair, 0, takes, releases);
     double kept = (double)MAX(stair->staircase->kept.count, 1);
     EACH (struct calls, take, takes) {
         double excess = (double)take->count / kept - 1;
@@ -58,14 +105,23 @@ static GArray *rank_takes(struct context *context, const struct stair *stair)
                 take->kinship =
                     MAX(take->kinship, stack_shared_callers(take->stack, release->stack));
     }
+    if (leader != stair)
+        clear_absent(context, leader, takes, releases);
     g_array_sort(takes, likeliest_first);
     return takes;
 }
 
-void stair_name_suspects(struct context *context, const struct stair *stair,
-                         struct finding *finding)
+bool stair_has_close_suspect(struct context *context, const struct stair *stair,
+                             const struct stair *leader)
 {
-    g_autoptr(GArray) takes = rank_takes(context, stair);
+    g_autoptr(GArray) takes = rank_takes(context, stair, leader);
+    return takes->len && g_array_index(takes, struct calls, 0).distance <= CLOSE;
+}
+
+void stair_name_suspects(struct context *context, const struct stair *stair,
+                         const struct stair *leader, struct finding *finding)
+{
+    g_autoptr(GArray) takes = rank_takes(context, stair, leader);
     if (!takes->len)
         return;
     const struct calls *ranked = &g_array_index(takes, struct calls, 0);

@@ -293,6 +293,55 @@ STEP void anonymous_among_many(int cycle)
     anonymous(cycle);
 }
 
+static struct sprite {
+    int references;
+} * remembered[MOST];
+static bool names_holders;
+
+STEP void sprite_retain(struct sprite *sprite, const void *holder)
+{
+    sprite->references++;
+    track_ref(sprite, names_holders ? holder : NULL);
+}
+
+STEP void sprite_release(struct sprite *sprite, const void *holder)
+{
+    track_unref(sprite, names_holders ? holder : NULL);
+    if (--sprite->references > 0)
+        return;
+    track_destroy(sprite);
+    free(sprite);
+}
+
+STEP void sprite_init(struct sprite *sprite)
+{
+    sprite->references = 0;
+    track_create(sprite, "Sprite", NULL, sizeof *sprite);
+}
+
+/* Most sprites end. Another line takes just as often as the guilty one, but on other sprites. */
+STEP void kept_anonymously(int cycle)
+{
+    for (int i = 0; i < 4; i++) {
+        struct sprite *sprite = checked_malloc(sizeof *sprite);
+        sprite_init(sprite);
+        sprite_retain(sprite, &registry);
+        if (i == 0) {
+            sprite_retain(sprite, pool);
+            sprite_release(sprite, pool);
+        }
+        if (i == 2)
+            sprite_retain(remembered[cycle] = sprite, &remembered[cycle]); /* remember */
+        sprite_release(sprite, &registry);
+    }
+}
+
+STEP void kept_by_holder(int cycle)
+{
+    names_holders = true;
+    kept_anonymously(cycle);
+}
+
 STEP void innocent(int cycle)
 {
     static void *delayed[5], *recent[12], *level[40], *flushed[7];
@@ -335,6 +384,8 @@ static void tear_down(void)
         track_destroy(objects[i]);
         free(objects[i]);
     }
+    for (int i = 1; remembered[i]; i++)
+        sprite_release(remembered[i], &remembered[i]);
     track_pool_reset(pool);
     track_destroy(&material);
 }
@@ -366,6 +417,8 @@ static const struct {
     {"texture", texture},
     {"references", references},
     {"anonymous", anonymous},
+    {"kept_anonymously", kept_anonymously},
+    {"kept_by_holder", kept_by_holder},
     {"innocent", innocent},
 };
 
