@@ -112,10 +112,27 @@ def test_wrong_calls(judge):
     ]
 
 
+def test_a_stale_take_explains_the_second_destruction(judge):
+    (finding,) = judge("revived")
+    assert brief(finding) == ("stale-use", line("revives"), 1, "calls")
+
+
 def test_an_extra_release_without_a_holder_is_inferred(judge):
     (finding,) = judge("borrowed")
     assert brief(finding) == ("over-release", line("only borrowed"), 6, "calls")
     assert finding["confidence"] == "inferred"
+
+
+def test_an_extra_release_is_not_blamed_on_the_holders_that_it_robbed(judge):
+    (finding,) = judge("borrowed_from_holders")
+    assert brief(finding) == ("over-release", line("had no reference"), 1, "calls")
+
+
+def test_a_cache_and_its_release_function_are_helpers(judge):
+    (finding,) = judge("preloaded")
+    assert brief(finding) == ("unreleased", line("preload"), 6, "references")
+    assert finding["release_site"]["line"] == line("end of preload")
+    assert functions(finding["stack"])[:2] == ["sound_load", "preloaded"]  # though GCC splits it
 
 
 def test_two_leaks_without_holders_are_told_apart(judge):

@@ -63,16 +63,17 @@ void ledger_enter(struct objects *objects, const struct reference *model)
     struct reference **list = reference_list(model->object, model->pairing);
     struct named *pair = model->pair ? map_insert(&objects->pairs, model->pair) : NULL;
     struct reference *newest = pair ? pair->value : *list;
+    uint64_t serial = model->serial ?: objects->serial; /* a move is no new take */
     if (can_fold(newest, model)) {
         newest->count++;
-        newest->serial = objects->serial;
+        newest->serial = MAX(newest->serial, serial);
         object_unuse(objects, model->parent);
         return;
     }
     struct reference *reference = slab_take(&objects->reference_slab);
     *reference = *model;
     reference->count = 1;
-    reference->serial = objects->serial;
+    reference->serial = serial;
     *list = with_first(*list, reference, OF_OBJECT);
     if (pair)
         pair->value = with_first(pair->value, reference, OF_PAIR);

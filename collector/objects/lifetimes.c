@@ -167,6 +167,7 @@ void object_judge_revival(struct objects *objects, struct object *object)
     for (uint64_t i = 0; i < takes; i++)
         object_misused(objects, "taken-after-destroy", object, object->site->stack,
                        object->ended_stack, 0);
+    object->was_misused = takes > 0;
     object->revived = false;
 }
 
@@ -300,8 +301,10 @@ void object_destroy(struct objects *objects, const struct event *event)
         destroy(objects, object, event);
         return;
     }
-    const struct object *ended = named_find(&objects->recent, event->argument[0]);
-    if (ended && ended->origin == ORIGIN_CREATED)
+    struct object *ended = named_find(&objects->recent, event->argument[0]);
+    if (ended && ended->was_misused)
+        ended->was_misused = false; /* the stale take is the cause */
+    else if (ended && ended->origin == ORIGIN_CREATED)
         object_misused(objects, "destroyed-twice", ended, event->stack, ended->ended_stack,
                        ended->site->stack);
     else if (!ended && !objects->process->forked)

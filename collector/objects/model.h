@@ -41,9 +41,12 @@ struct object {
     uint32_t dirty_index;                      /* plus one */
     uint32_t credit;                           /* inherited references that were released */
     stack_id stray_stack, stray_earlier_stack; /* the most suspect release that had no take */
-    uint8_t strays;                            /* saturates */
+    stack_id thief_stack; /* a release without a holder that used up a holder's reference */
+    uint32_t victim;      /* the low bits of the holder that is now short of one; 0 if unclear */
+    uint8_t strays;       /* saturates */
     uint8_t origin, state, guessed;
     bool ended : 1, kept : 1, stored : 1, is_history : 1, is_remembered : 1;
+    bool was_misused : 1; /* it was taken after its end, so its count may reach 0 once more */
     bool revived : 1; /* referenced after the destruction at ended_stack, and not created since */
 };
 

@@ -148,8 +148,7 @@ void reference_release(struct objects *objects, const struct event *event)
     struct object *object = reference->object;
     if (reference->pairing != PAIRED_BY_NOTHING) {
         tally_take(object, reference->site->stack);
-        if (holder)
-            unpaired_remember_stray(object, event->stack, holder);
+        unpaired_remember_stray(reference, event->stack, holder);
     }
     tally_release(object, event->stack);
     reference_end(objects, reference, event->stack, holder);

@@ -111,10 +111,18 @@ static const char *pack_references(const struct objects *objects, const struct o
                      g_string_truncate(objects->rows->held, 0));
 }
 
+static const struct reference *newest_of(const struct reference *first)
+{
+    const struct reference *newest = first;
+    for (const struct reference *other = first; other; other = other->of_object.next)
+        newest = other->serial > newest->serial ? other : newest;
+    return newest;
+}
+
 void object_row_write(struct objects *objects, struct object *object)
 {
     struct object_rows *rows = objects->rows;
-    const struct reference *newest = object->held[1];
+    const struct reference *newest = newest_of(object->held[1]);
     const char *held = pack_references(objects, object);
     const char *tally = tally_pack(objects, object, g_string_truncate(rows->tally, 0));
     const char *history = calls_pack(objects, object, g_string_truncate(rows->history, 0));

@@ -48,8 +48,26 @@ static struct reference *guess_named(struct object *object, stack_id release)
     return best;
 }
 
-void unpaired_remember_stray(struct object *object, stack_id stack, uint64_t holder)
+static bool is_victim(const struct object *object, uint64_t holder)
 {
+    return object->victim && object->victim == (uint32_t)holder;
+}
+
+void unpaired_remember_stray(const struct reference *used, stack_id stack, uint64_t holder)
+{
+    struct object *object = used->object;
+    uint32_t loser = used->holder ? (uint32_t)used->holder->name : 0;
+    if (!holder) {
+        bool is_only_thief =
+            !object->thief_stack || (object->thief_stack == stack && object->victim);
+        object->victim = is_only_thief ? loser : 0;
+        object->thief_stack = stack;
+        return;
+    }
+    if (is_victim(object, holder)) {
+        object->victim = loser;
+        return;
+    }
     stack_id earlier = 0;
     bool is_repeat = calls_find(object, CALL_RELEASE, holder, &earlier);
     if (!object->strays || (is_repeat && !object->stray_earlier_stack)) {
@@ -88,7 +106,9 @@ static void report_over_release(struct objects *objects, struct object *object,
     bool is_stray_guilty = object->stray_earlier_stack || (object->strays == 1 && !object->tally);
     if (!is_repeat && object->strays == 1 && calls_find(object, CALL_TAKE, holder, &taken))
         is_stray_guilty = true;
-    if (!is_repeat && object->strays && is_stray_guilty) {
+    if (!is_repeat && !object->strays && is_victim(object, holder)) {
+        object_misused(objects, "released-by-stranger", object, object->thief_stack, 0, 0);
+    } else if (!is_repeat && object->strays && is_stray_guilty) {
         object_misused(objects, "released-by-stranger", object, object->stray_stack,
                        object->stray_earlier_stack, 0);
     } else if (is_repeat || !object->tally) {

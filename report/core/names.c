@@ -9,6 +9,8 @@ static const char *const counting_verbs[] = {
     "decref", "deref", "unreference", "dereference", "refcount",  NULL};
 static const char *const prepositions[] = {"after", "before", "without", "and", "then", NULL};
 static const char *const likely_verbs[] = {"acquire", "grab", "get", "drop", "put", NULL};
+static const char *const lookup_verbs[] = {"acquire", "get",    "load",    "find", "lookup",
+                                           "fetch",   "obtain", "request", "open", NULL};
 static const char *const pointer_nouns[] = {"ptr",    "pointer",  "ref", "refptr", "reference",
                                             "handle", "rc",       "arc", "sp",     "shared",
                                             "strong", "retained", NULL};
@@ -86,6 +88,15 @@ enum name_role name_role(const char *function)
     return has_verb(words, counting_verbs) ? NAME_COUNTS
            : has_verb(words, likely_verbs) ? NAME_MAY_COUNT
                                            : NAME_PLAIN;
+}
+
+bool name_is_lookup(const char *function)
+{
+    g_auto(GStrv) words = name_words(function);
+    for (char **word = words; *word; word++)
+        if (g_strv_contains(lookup_verbs, *word))
+            return true;
+    return false;
 }
 
 char *name_doubtful_pointer(const char *function)

@@ -24,6 +24,7 @@ struct call_path {
 struct function_use {
     unsigned lines;
     double calls;
+    const struct call_path *innermost[MOST_LINES_OF_A_WRAPPER]; /* its lines that begin a path */
 };
 
 struct site_chooser {
@@ -77,15 +78,17 @@ static struct call_path *find_path(const struct site_chooser *chooser,
     return g_hash_table_lookup(chooser->paths, &(struct call_path){callee, .frame = frame});
 }
 
-static void count_function(struct site_chooser *chooser, const struct viz_frame *frame,
-                           double calls)
+static void count_function(struct site_chooser *chooser, const struct call_path *path, double calls)
 {
+    const struct viz_frame *frame = path->frame;
     struct function_use *use = g_hash_table_lookup(chooser->functions, frame->function);
     if (!use)
         g_hash_table_insert(chooser->functions, (void *)frame->function,
                             use = g_new0(struct function_use, 1));
     use->lines += g_hash_table_add(chooser->frames, (void *)frame);
     use->calls += calls;
+    if (!path->callee && use->innermost[0] != path)
+        use->innermost[use->innermost[0] != NULL] = path;
 }
 
 void site_chooser_count(struct site_chooser *chooser, const struct viz_stack *stack,
@@ -108,7 +111,7 @@ void site_chooser_count(struct site_chooser *chooser, const struct viz_stack *st
         }
         path->calls += (double)calls;
         path->harmful += (double)harmful;
-        count_function(chooser, lines[i], (double)calls);
+        count_function(chooser, path, (double)calls);
         callee = path;
     }
 }
@@ -205,6 +208,21 @@ static bool is_helper(const struct site_chooser *chooser, const struct call_path
     return surely_serves_innocents(fork) || (is_chain && looks_shared(chooser, path, fork));
 }
 
+/* A cache takes on one line for a hit and on another for a miss, and each may have its own callers.
+ */
+static bool is_shared_lookup(const struct site_chooser *chooser, const struct call_path *path)
+{
+    const struct function_use *use = use_of(chooser, path);
+    if (!chooser->counts_references || path->callee || !use->innermost[1] ||
+        use->lines > MOST_LINES_OF_A_WRAPPER || !name_is_lookup(path->frame->function))
+        return false;
+    const struct call_path *other = use->innermost[use->innermost[0] == path];
+    for (const struct call_path *caller = other->first_caller; caller; caller = caller->next_caller)
+        if (caller->harmful == 0 && !find_path(chooser, path, caller->frame))
+            return true;
+    return false;
+}
+
 static bool is_named_wrapper(const struct site_chooser *chooser, const struct call_path *path)
 {
     return chooser->counts_references && frame_role(path->frame) != NAME_PLAIN &&
@@ -229,7 +247,7 @@ const struct viz_frame *site_chooser_pick(const struct site_chooser *chooser,
             fork++;
         if (fork + 1 < known && is_helper(chooser, paths[at], paths[fork]))
             at = fork + 1;
-        else if (is_named_wrapper(chooser, paths[at]))
+        else if (is_named_wrapper(chooser, paths[at]) || is_shared_lookup(chooser, paths[at]))
             at++;
         else
             break;

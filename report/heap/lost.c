@@ -72,7 +72,8 @@ static struct finding *begin_finding(struct context *context, struct findings *f
     finding->tag = context_text(context, query_text(row, TAG));
     finding->describe = describe;
     finding->advice = g_strdup("Find the path on which the last pointer is overwritten, goes out "
-                               "of scope, or is freed with the block that holds it.");
+                               "of scope, or is freed with the block that holds it. Blocks that "
+                               "own each other, as through shared_ptr, are lost together.");
     if (!query_is_null(row, DOUBT)) {
         finding->severity = VIZ_SEVERITY_WARNING;
         finding->confidence = CONFIDENCE_INFERRED;

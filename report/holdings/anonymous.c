@@ -166,6 +166,7 @@ static void solve(struct holdings *holdings, struct population *population)
                                 .end_stack = blame->release_stack,
                                 .total = blame->takes,
                                 .line = blame->line,
+                                .release_line = blame->release_line,
                                 .confidence = blame->confidence,
                                 .suspects = g_ptr_array_ref(blame->suspects),
                                 .is_total_partial = is_partial};

@@ -24,7 +24,8 @@ struct source {
     bool kept;
     int64_t total, live, late, guessed;
 
-    const struct viz_frame *line; /* read it with source_line */
+    const struct viz_frame *line;         /* read it with source_line */
+    const struct viz_frame *release_line; /* NULL unless inferred */
     enum confidence confidence;
     GPtrArray *suspects;   /* NULL unless inferred */
     bool is_total_partial; /* it was inferred from only some of the takes */

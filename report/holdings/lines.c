@@ -100,7 +100,8 @@ static void measure_line(const struct holdings *holdings, struct cause *cause, b
             (!usual->end_stack || source->total - source->live > usual->total - usual->live))
             usual = source;
     }
-    cause->release_line = site_chooser_pick(chooser, context_stack(context, usual->end_stack));
+    cause->release_line =
+        usual->release_line ?: site_chooser_pick(chooser, context_stack(context, usual->end_stack));
     site_chooser_free(chooser);
 }
 

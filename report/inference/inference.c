@@ -54,7 +54,7 @@ static void blame_rarest_take(const struct table *table, GArray *blames, GHashTa
         return;
     if (!g_hash_table_contains(by_column, rarest)) {
         struct blame blame = {rarest->stack,        0,
-                              rarest->lines[0],     g_ptr_array_new(),
+                              rarest->lines[0],     .suspects = g_ptr_array_new(),
                               CONFIDENCE_AMBIGUOUS, rarest->calls};
         if (blame.line)
             g_ptr_array_add(blame.suspects, (void *)blame.line);

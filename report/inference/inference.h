@@ -11,7 +11,7 @@
 
 struct blame {
     uint32_t stack, release_stack; /* 0 if unknown */
-    const struct viz_frame *line;
+    const struct viz_frame *line, *release_line;
     GPtrArray *suspects; /* frames, starting with `line` */
     enum confidence confidence;
     int64_t takes; /* all that the line made */

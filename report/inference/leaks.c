@@ -1,6 +1,8 @@
 /* Presumes one leak, unless the healthy objects show that the uncleared lines are several. */
 #include "inference/leaks.h"
 
+#include "core/site.h"
+
 #include "inference/suspects.h"
 
 #include <string.h>
@@ -47,6 +49,22 @@ static int64_t takes_at(const struct table *table, const struct column *example,
     return takes;
 }
 
+/* A line that also gives back what other groups took is a helper. */
+static const struct viz_frame *release_line_of(const struct table *table,
+                                               const struct column_set *group,
+                                               const struct column *release)
+{
+    struct site_chooser *chooser = site_chooser_for_references(table->context);
+    for (unsigned i = 0; i < table->columns->len; i++)
+        if (table_column(table, i)->is_release)
+            site_chooser_add(chooser, context_stack(table->context, table_column(table, i)->stack),
+                             set_has(group, i));
+    const struct viz_frame *line =
+        site_chooser_pick(chooser, context_stack(table->context, release->stack));
+    site_chooser_free(chooser);
+    return line;
+}
+
 static void add_leak(struct solver *solver, const struct column_set *group, const GArray *suspects,
                      bool is_sure)
 {
@@ -63,6 +81,8 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
                          .takes = takes_at(table, take, first->line)},
                         *group,
                         first->takes};
+    if (release)
+        leak.blame.release_line = release_line_of(table, &first->division.leaking, release);
     for (unsigned i = 0; i < MIN(suspects->len, is_sure ? 1 : MOST_SUSPECTS); i++) {
         const struct suspect *suspect = &g_array_index(suspects, struct suspect, i);
         if (suspect->line && (i < 2 || MAX(suspect->odds, suspect->plain_odds) >= NEGLIGIBLE))

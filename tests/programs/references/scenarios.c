@@ -119,6 +119,8 @@ static void cycle(void)
     struct thing *second = thing_retain(make("Node", "second", 1), &second);
     second->held[0] = thing_retain(first, second);
     first->held[0] = thing_retain(second, first); /* closes the cycle */
+    track_move(first, second, &singleton);        /* a move is no take */
+    track_move(first, &singleton, second);
     second->held[1] = thing_retain(texture("beneath"), second);
     track_mark("linked");
     thing_release(second, &second);
@@ -270,6 +272,17 @@ static void stale(void)
     track_note_use(&object); /* too late */
 }
 
+/* Its count comes back to 0, so it is destroyed again. */
+static void revived(void)
+{
+    static int object;
+    track_create(&object, "Sound", "boom", 1);
+    track_destroy(&object);
+    track_ref(&object, NULL); /* revives */
+    track_unref(&object, NULL);
+    track_destroy(&object);
+}
+
 static void unref(const void *object)
 {
     track_unref(object, NULL);
@@ -291,6 +304,51 @@ static void borrowed(void)
             unref(object); /* only borrowed */
         unref(object);
         track_destroy(object);
+    }
+}
+
+/* Each holder after it has to use up the next one's reference, and the last finds none. */
+static void borrowed_from_holders(void)
+{
+    static int object, first, second;
+    track_create(&object, "Mesh", NULL, 1);
+    track_ref(&object, &first);
+    track_ref(&object, &second);
+    track_unref(&object, NULL); /* had no reference */
+    track_unref(&object, &second);
+    track_unref(&object, &first);
+    track_destroy(&object);
+}
+
+static void sound_load(const void *sound, bool is_cached)
+{
+    if (is_cached) {
+        track_ref(sound, NULL);
+        return;
+    }
+    track_create(sound, "Sound", NULL, 1);
+    track_ref(sound, NULL);
+}
+
+static void sound_done(const void *sound)
+{
+    track_unref(sound, NULL);
+}
+
+/* Only the preloading ever misses the cache. */
+static void preloaded(void)
+{
+    for (unsigned i = 0; i < MANY; i++) {
+        const void *sound = track_id("Sound", i);
+        sound_load(sound, false); /* preload */
+        for (unsigned use = 0; use < i % 5; use++) {
+            sound_load(sound, true);
+            sound_done(sound);
+        }
+        if (i % 7 == 3)
+            continue;
+        sound_done(sound); /* end of preload */
+        track_destroy(sound);
     }
 }
 
@@ -342,12 +400,26 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(pins),           SCENARIO(half_named),      SCENARIO(two_leaks),
-                     SCENARIO(unnamed_holder), SCENARIO(forgotten_owner), SCENARIO(freed_fields),
-                     SCENARIO(cycle),          SCENARIO(moved_holders),   SCENARIO(kept),
-                     SCENARIO(piles),          SCENARIO(cut_short),       SCENARIO(forks),
-                     SCENARIO(stale),          SCENARIO(borrowed),        SCENARIO(misannotated),
-                     SCENARIO(crowd),          SCENARIO(family)};
+    } scenarios[] = {SCENARIO(pins),
+                     SCENARIO(half_named),
+                     SCENARIO(two_leaks),
+                     SCENARIO(unnamed_holder),
+                     SCENARIO(forgotten_owner),
+                     SCENARIO(freed_fields),
+                     SCENARIO(cycle),
+                     SCENARIO(moved_holders),
+                     SCENARIO(kept),
+                     SCENARIO(piles),
+                     SCENARIO(cut_short),
+                     SCENARIO(forks),
+                     SCENARIO(stale),
+                     SCENARIO(borrowed),
+                     SCENARIO(misannotated),
+                     SCENARIO(crowd),
+                     SCENARIO(family),
+                     SCENARIO(preloaded),
+                     SCENARIO(revived),
+                     SCENARIO(borrowed_from_holders)};
     detail = argc > 2 ? argv[2] : "";
     with_holders = strcmp(detail, "anonymous") != 0;
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
