@@ -117,6 +117,11 @@ def test_a_stale_take_explains_the_second_destruction(judge):
     assert brief(finding) == ("stale-use", line("revives"), 1, "calls")
 
 
+def test_stale_takes_that_pile_up_are_one_finding(judge):
+    (finding,) = judge("stale_each_cycle")
+    assert brief(finding) == ("stale-use", line("stale each cycle"), 40, "calls")
+
+
 def test_an_extra_release_without_a_holder_is_inferred(judge):
     (finding,) = judge("borrowed")
     assert brief(finding) == ("over-release", line("only borrowed"), 6, "calls")
@@ -195,6 +200,7 @@ def members(tmp_path_factory):
     ("uncounted", "unreleased", 1, 400),
     ("revived", "stale-use", 2, 0),
     ("cycle", "ref-cycle", 2, 200),
+    ("evicted_cycle", "ref-cycle", 2, 200),
     ("back_pointer", "unreleased", 1, 100),
     ("kept_parent", "unreleased", 1, 100),
     ("bound_to_data", "unreleased", 1, 200),

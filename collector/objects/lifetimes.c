@@ -6,6 +6,7 @@
 
 #include "objects/assets.h"
 #include "objects/calls.h"
+#include "objects/evictions.h"
 #include "objects/frames.h"
 #include "objects/holders.h"
 #include "objects/past.h"
@@ -129,6 +130,8 @@ static void end_object(struct objects *objects, struct object *object, stack_id 
 
 static void destroy(struct objects *objects, struct object *object, const struct event *event)
 {
+    if (object->references)
+        eviction_judge(objects, object, event->stack);
     if (object->origin == ORIGIN_CREATED) {
         object_site_remove(objects->sites, object->site, object->born_epoch,
                            (struct amount){1, object->bytes, object->gpu_bytes});

@@ -113,6 +113,7 @@ struct objects {
     GSList *lifted;     /* the holders of each realloc in progress */
     uint64_t unlocated; /* holders that came since the last search */
     GHashTable *places;
+    struct data_owners *data_owners; /* NULL until a table is freed with bound handles */
     GArray *released_handles;
     uint32_t released_next;
 

@@ -2,6 +2,7 @@
 #include "objects/objects.h"
 
 #include "objects/assets.h"
+#include "objects/evictions.h"
 #include "objects/frames.h"
 #include "objects/handles.h"
 #include "objects/lifetimes.h"
@@ -65,6 +66,7 @@ void objects_free(struct objects *objects)
     g_array_unref(objects->found);
     g_slist_free_full(objects->lifted, g_free);
     g_hash_table_destroy(objects->places);
+    data_owners_free(objects->data_owners);
     g_array_unref(objects->released_handles);
     object_sites_free(objects->sites);
     object_frames_free(objects->frames);

@@ -3,6 +3,7 @@
 #include "findings/finders.h"
 #include "holdings/holders.h"
 #include "lineage/picture.h"
+#include "references/evicted_cycles.h"
 #include "references/wording.h"
 
 enum { MOST_PINNED_ROWS = 8, MOST_PICTURES = 100 };
@@ -142,6 +143,7 @@ void find_reference_leaks(struct context *context, struct findings *findings)
         add_finding(holdings, findings, cause, i < MOST_PICTURES);
         has_unreleased |= cause->kind == KIND_UNRELEASED && !cause->piles_up;
     }
+    find_evicted_cycles(context, findings);
     if (has_unreleased)
         suggest_no_teardown(holdings, findings);
 }

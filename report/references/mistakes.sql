@@ -2,7 +2,7 @@
 SELECT kind, process, type, key, stack, ended_stack, origin_stack, count
 FROM misuse
 WHERE kind NOT IN ('double-free', 'invalid-free', 'pool-double-free', 'pool-invalid-free',
-                   'released-unbalanced')
+                   'released-unbalanced', 'evicted-cycle')
 ORDER BY id;
 
 -- name: usual_ends

@@ -34,8 +34,11 @@ static bool shares_cause(struct context *context, const struct stair *stair,
     }
     if (earlier->site && earlier->site == stair->site)
         return true;
-    /* What the teardown did not remove either is there because of the leak. */
     int64_t kept = stair->staircase->kept.count;
+    /* Freeing their table ends the members of cycles. */
+    if (earlier->kind == KIND_REF_CYCLE && main->type && earlier->type == main->type)
+        left = MAX(left, MIN(earlier->count, kept));
+    /* What the teardown did not remove either is there because of the leak. */
     return !matter_is_block(main->matter) && earlier->kind != KIND_LOST && main->type &&
            earlier->type == main->type && left * 2 > kept && earlier->count * 4 >= left;
 }
@@ -132,6 +135,21 @@ static GPtrArray *earlier_leaks(const struct context *context, const struct find
     return leaks;
 }
 
+/* Takes on destroyed objects are a stale-use, however they pile up. */
+static bool is_of_stale_takes(const struct context *context, const struct stair *stair,
+                              const struct findings *findings)
+{
+    const struct stair_source *source = stair_source(stair);
+    if (source->matter != MATTER_REFERENCES || !source->final_count)
+        return false;
+    int64_t stale = 0;
+    EACH_POINTER (const struct finding, finding, findings->all)
+        if (finding->context == context && finding->kind == KIND_STALE_USE &&
+            finding->process == stair->timeline->process && finding->type == source->type)
+            stale += finding->count;
+    return source->final_count == stale && stale >= stair->staircase->kept.count;
+}
+
 void stairs_report(struct context *context, const struct stairs *stairs, double most_unmarked,
                    struct findings *findings)
 {
@@ -139,6 +157,8 @@ void stairs_report(struct context *context, const struct stairs *stairs, double 
     int64_t unmarked = 0, left_out = 0;
     for (unsigned i = 0; i < stairs->all->len; i++) {
         const struct stair *stair = stairs->all->pdata[i];
+        if (is_of_stale_takes(context, stair, findings))
+            continue;
         struct finding *earlier = earlier_finding(context, stair, leaks);
         if (!earlier && !stair->timeline->has_marks && (double)++unmarked > most_unmarked) {
             left_out++;

@@ -81,6 +81,7 @@ CREATE TABLE frame (
 ) WITHOUT ROWID;
 
 -- Calls that were wrong when they were made, counted for each distinct set of stacks.
+-- An evicted-cycle counts instead the resources on a cycle that lasted until their table was freed.
 CREATE TABLE misuse (
     id INTEGER PRIMARY KEY,
     process INTEGER NOT NULL REFERENCES process,

@@ -185,6 +185,30 @@ void bound_to_data()
     track_bind(adopt("grain"), track_get(material));
 }
 
+void release_link(void *data, void * /*user*/)
+{
+    track_release(*static_cast<track_handle *>(data));
+}
+
+/* Freeing the table unloads one, whose unload function then lets go of the other. */
+void evicted_cycle()
+{
+    static track_handle links[2];
+    track_table_desc desc = {};
+    desc.size = sizeof desc;
+    desc.unload = release_link;
+    track_table *nodes = track_table_new(&desc);
+    track_handle first = track_adopt(nodes, "first", &links[0], 100);
+    track_handle second = track_adopt(nodes, "second", &links[1], 100);
+    links[0] = track_copy(second);
+    links[1] = track_copy(first); /* evicted_cycle */
+    track_bind(links[1], &links[1]);
+    track_bind(links[0], &links[0]);
+    track_release(first);
+    track_release(second);
+    track_table_free(nodes);
+}
+
 void global_handle()
 {
     logo.reset(adopt("logo"));
@@ -210,6 +234,7 @@ int main(int argc, char **argv)
                  {"many", many},
                  {"many_and_kept", many_and_kept},
                  {"bound_to_data", bound_to_data},
+                 {"evicted_cycle", evicted_cycle},
                  {"global_handle", global_handle}};
     for (const auto &one : cases)
         if (argc > 1 && strcmp(argv[1], one.name) == 0)

@@ -283,6 +283,17 @@ static void revived(void)
     track_destroy(&object);
 }
 
+static void stale_each_cycle(void)
+{
+    for (unsigned i = 0; i < MANY; i++) {
+        const void *object = track_id("Sound", i);
+        track_create(object, "Sound", NULL, 1);
+        track_destroy(object);
+        track_ref(object, NULL); /* stale each cycle */
+        track_cycle("menu");
+    }
+}
+
 static void unref(const void *object)
 {
     track_unref(object, NULL);
@@ -400,26 +411,14 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(pins),
-                     SCENARIO(half_named),
-                     SCENARIO(two_leaks),
-                     SCENARIO(unnamed_holder),
-                     SCENARIO(forgotten_owner),
-                     SCENARIO(freed_fields),
-                     SCENARIO(cycle),
-                     SCENARIO(moved_holders),
-                     SCENARIO(kept),
-                     SCENARIO(piles),
-                     SCENARIO(cut_short),
-                     SCENARIO(forks),
-                     SCENARIO(stale),
-                     SCENARIO(borrowed),
-                     SCENARIO(misannotated),
-                     SCENARIO(crowd),
-                     SCENARIO(family),
-                     SCENARIO(preloaded),
-                     SCENARIO(revived),
-                     SCENARIO(borrowed_from_holders)};
+    } scenarios[] = {
+        SCENARIO(pins),           SCENARIO(half_named),       SCENARIO(two_leaks),
+        SCENARIO(unnamed_holder), SCENARIO(forgotten_owner),  SCENARIO(freed_fields),
+        SCENARIO(cycle),          SCENARIO(moved_holders),    SCENARIO(kept),
+        SCENARIO(piles),          SCENARIO(cut_short),        SCENARIO(forks),
+        SCENARIO(stale),          SCENARIO(borrowed),         SCENARIO(misannotated),
+        SCENARIO(crowd),          SCENARIO(family),           SCENARIO(preloaded),
+        SCENARIO(revived),        SCENARIO(stale_each_cycle), SCENARIO(borrowed_from_holders)};
     detail = argc > 2 ? argv[2] : "";
     with_holders = strcmp(detail, "anonymous") != 0;
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
