@@ -38,7 +38,7 @@ folder_flags = $(COMMON_FLAGS) $(FLAGS_$(firstword $(subst /, ,$(1))))
 # Code inside the traced program. Its stack walks and tail calls rely on these, whatever CFLAGS says.
 INSIDE_FLAGS := -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-lto \
 	-fno-function-sections
-RECORDER_FLAGS := -fexceptions -fno-builtin-malloc -fno-builtin-calloc -U_FORTIFY_SOURCE \
+RECORDER_FLAGS := -fno-plt -fexceptions -fno-builtin-malloc -fno-builtin-calloc -U_FORTIFY_SOURCE \
 	$(if $(SANITIZE),-fsanitize=undefined -fsanitize-undefined-trap-on-error)
 
 EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(foreach kind,sql css js json,\

@@ -220,3 +220,9 @@ def test_clean_programs_lose_nothing(work, command):
     work.run(*command)
     assert work.sql("SELECT count(*) FROM last_scans") != [(0,)]
     assert not lost(work)
+
+
+def test_new_blocks_are_cleared_to_their_last_byte_and_no_further(work):
+    program = work.build(PROGRAMS / "scan/cleared.c", "-O0")
+    assert work.run(program).stdout == "0 stale, 0 overrun\n"
+    assert not work.run(program, flags=["--scan", "off"]).stdout.startswith("0 stale")

@@ -41,6 +41,7 @@ bool arena_attach(const char *address)
     if (!arena.shared)
         return false;
     arena.settings = arena.shared->settings;
+    arena.is_plain = arena.settings.uses_tsc && !arena.settings.heap_sample_bytes;
     arena.collector_id = wire_collector_id(arena.shared);
     return arena.shared->magic == WIRE_ARENA_MAGIC && arena.collector_id &&
            arena.settings.ring_count <= WIRE_MAX_RINGS;

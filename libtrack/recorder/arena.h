@@ -9,6 +9,7 @@ enum { ARENA_ADDRESS_BYTES = 128 };
 struct arena {
     struct wire_arena *shared;
     struct wire_settings settings; /* a private copy, safe from scribbling */
+    bool is_plain;                 /* every block is recorded, and stamps come from the TSC */
     uint32_t collector_id;
     char address[ARENA_ADDRESS_BYTES];
 };

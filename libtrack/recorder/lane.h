@@ -42,17 +42,23 @@ void lanes_disown(void);
 
 struct lane *lane_enter_slowly(const void *frame);
 
+/* False if it would take lane_enter_slowly. */
+ALWAYS_INLINE bool lane_enter_at_once(struct lane *lane, const void *frame)
+{
+    if (UNLIKELY(!lane || lane->busy ||
+                 lane->generation !=
+                     atomic_load_explicit(session.generation, memory_order_relaxed)))
+        return false;
+    lane->busy = frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    return true;
+}
+
 /* Gives NULL if nothing is recorded. Keeps errno. */
 ALWAYS_INLINE struct lane *lane_enter(const void *frame)
 {
     struct lane *lane = own_lane;
-    if (UNLIKELY(!lane || lane->busy ||
-                 lane->generation !=
-                     atomic_load_explicit(session.generation, memory_order_relaxed)))
-        return lane_enter_slowly(frame);
-    lane->busy = frame;
-    atomic_signal_fence(memory_order_seq_cst);
-    return lane;
+    return lane_enter_at_once(lane, frame) ? lane : lane_enter_slowly(frame);
 }
 
 ALWAYS_INLINE void lane_leave(struct lane *lane)

@@ -32,11 +32,25 @@ ALWAYS_INLINE void scan_before_realloc(void)
 /* How much of a new block to clear; 0 without a scan. */
 extern size_t scan_cleared_bytes;
 
+enum { SMALL_STORE_BYTES = 16, SMALL_STORES = 8 };
+
+/* The stores overlap as needed. memset would branch on the size, and often guess wrong. */
+ALWAYS_INLINE void clear_small_block(char *block, size_t bytes)
+{
+    size_t last = bytes - SMALL_STORE_BYTES;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < SMALL_STORES * SMALL_STORE_BYTES; at += SMALL_STORE_BYTES)
+        memset(block + (at < last ? at : last), 0, SMALL_STORE_BYTES);
+}
+
 /* Pointers that a new block's earlier user or the allocator left in it would hide leaks. */
 ALWAYS_INLINE void *scan_cleared(void *block, size_t bytes)
 {
-    if (LIKELY(block))
-        memset(block, 0, bytes < scan_cleared_bytes ? bytes : scan_cleared_bytes);
+    size_t cleared = bytes < scan_cleared_bytes ? bytes : scan_cleared_bytes;
+    if (LIKELY(block && cleared - SMALL_STORE_BYTES <= (SMALL_STORES - 1) * SMALL_STORE_BYTES))
+        clear_small_block(block, cleared);
+    else if (block)
+        memset(block, 0, cleared);
     return block;
 }
 

@@ -97,7 +97,7 @@ void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, si
     if (!event)
         return;
     /* It must come after its modules, which another thread may have announced. */
-    uint64_t stamp = event[1] = lane_place_in_order(lane);
+    uint64_t stamp = event[1] = lane_place_in_order(lane, arena.settings.uses_tsc);
     /* Reading a long event back from the ring would wait for the collector's cache. */
     uint64_t header = wire_header(WIRE_FRAMES, 0, words, stack);
     uint64_t sum = wire_check_add(wire_check_begin(header, lane->head), stamp);

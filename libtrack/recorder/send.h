@@ -18,11 +18,20 @@ void send_call(enum wire_kind kind, const struct wire_call *call, const void *fr
 void send_words(enum wire_kind kind, uint64_t first, uint64_t second, uint64_t third);
 void send_text(enum wire_kind kind, uint64_t argument, const char *text);
 
+ALWAYS_INLINE bool lane_has_room(const struct lane *lane, size_t words)
+{
+    return lane->head + words <= lane->room_until;
+}
+
+ALWAYS_INLINE uint64_t *lane_next_event(const struct lane *lane)
+{
+    return lane->ring->words + (lane->head & lane->position_mask);
+}
+
 ALWAYS_INLINE uint64_t *lane_reserve(struct lane *lane, size_t words)
 {
-    if (UNLIKELY(lane->head + words > lane->room_until) && !lane_make_room(lane, words))
-        return NULL;
-    return lane->ring->words + (lane->head & lane->position_mask);
+    return LIKELY(lane_has_room(lane, words)) || lane_make_room(lane, words) ? lane_next_event(lane)
+                                                                             : NULL;
 }
 
 ALWAYS_INLINE void lane_publish(struct lane *lane, size_t words)
@@ -45,7 +54,7 @@ ALWAYS_INLINE uint64_t lane_stamp(struct lane *lane)
  * A lane claims the solo now and then. It reuses its stamp only some events later, when all that
  * other threads published without seeing the claim is visible and has an earlier stamp.
  */
-ALWAYS_INLINE uint64_t lane_place_in_order(struct lane *lane)
+ALWAYS_INLINE uint64_t lane_place_in_order(struct lane *lane, bool uses_tsc)
 {
     enum { STAMPS_TO_SETTLE = 64, STAMPS_BETWEEN_CLAIMS = 1024 };
     if (LIKELY(atomic_load_explicit(&solo.lane, memory_order_acquire) == lane &&
@@ -55,7 +64,7 @@ ALWAYS_INLINE uint64_t lane_place_in_order(struct lane *lane)
         lane->stamps_since_claim = 0;
         solo.lane = lane;
     }
-    return lane_stamp(lane);
+    return lane->last_stamp = wire_stamp(arena.shared, uses_tsc);
 }
 
 /* The collector has read these lines. GCC's own prefetch would only share them with its core. */
@@ -67,16 +76,19 @@ ALWAYS_INLINE void lane_take_back_lines(const uint64_t *event)
     (void)event;
 }
 
-/* The hot path: an event of one or two arguments that needs an order but no time. */
-ALWAYS_INLINE void lane_send_block(struct lane *lane, enum wire_kind kind, uint32_t stack,
-                                   size_t arguments, uint64_t block, uint64_t bytes)
+ALWAYS_INLINE size_t block_event_words(enum wire_kind kind)
 {
-    size_t words = WIRE_HEADER_WORDS + arguments;
-    uint64_t *event = lane_reserve(lane, words);
-    if (UNLIKELY(!event))
-        return;
+    return WIRE_HEADER_WORDS + (kind == WIRE_ALLOC || kind == WIRE_REALLOC_END ? 2 : 1);
+}
+
+/* The hot path: an event of one or two arguments that needs an order but no time, and has room. */
+ALWAYS_INLINE void lane_send_block(struct lane *lane, enum wire_kind kind, uint32_t stack,
+                                   uint64_t block, uint64_t bytes, bool uses_tsc)
+{
+    size_t words = block_event_words(kind);
+    uint64_t *event = lane_next_event(lane);
     lane_take_back_lines(event);
-    const uint64_t rest[] = {lane_place_in_order(lane), block, bytes};
+    const uint64_t rest[] = {lane_place_in_order(lane, uses_tsc), block, bytes};
     event[0] = wire_seal(wire_header(kind, 0, words, stack), rest, words - 1, lane->head);
     for (size_t i = 1; i < words; i++)
         event[i] = rest[i - 1];

@@ -6,39 +6,69 @@
 
 THREAD_LOCAL bool inside_allocator;
 
-ALWAYS_INLINE void send_block(enum wire_kind kind, size_t arguments, const void *block,
-                              size_t bytes, hook frame)
+static __attribute__((noinline)) void send_block_slowly(const void *block, size_t bytes, hook frame,
+                                                        enum wire_kind kind)
 {
     struct lane *lane = lane_enter(frame);
-    if (UNLIKELY(!lane))
+    if (!lane)
         return;
-    if (UNLIKELY(arena.settings.heap_sample_bytes)) {
+    if (arena.settings.heap_sample_bytes) {
         lane_leave(lane);
         sampling_send_block(kind, (uintptr_t)block, bytes, frame);
         return;
     }
     uint32_t stack = kind == WIRE_REALLOC_END ? 0 : capture_stack(lane, frame);
-    lane_send_block(lane, kind, stack, arguments, (uintptr_t)block, bytes);
+    if (lane_reserve(lane, block_event_words(kind)))
+        lane_send_block(lane, kind, stack, (uintptr_t)block, bytes, arena.settings.uses_tsc);
     lane_leave(lane);
+}
+
+/* Calls nothing on its way, so it has no registers to save. Anything unusual starts over. */
+ALWAYS_INLINE bool send_block_at_once(enum wire_kind kind, const void *block, size_t bytes,
+                                      hook frame)
+{
+    struct lane *lane = own_lane;
+    if (UNLIKELY(!arena.is_plain) || !lane_enter_at_once(lane, frame))
+        return false;
+    struct memo_key key;
+    size_t matched;
+    uint32_t stack = kind == WIRE_REALLOC_END ? 0 : memo_find(&lane->memo, frame, &key, &matched);
+    bool can_send =
+        (stack || kind == WIRE_REALLOC_END) && lane_has_room(lane, block_event_words(kind));
+    if (LIKELY(can_send))
+        lane_send_block(lane, kind, stack, (uintptr_t)block, bytes, true);
+    lane_leave(lane);
+    return can_send;
+}
+
+ALWAYS_INLINE void send_block(enum wire_kind kind, const void *block, size_t bytes, hook frame)
+{
+    if (LIKELY(send_block_at_once(kind, block, bytes, frame)))
+        return;
+    /* The settings are zero until the session's first event. */
+    if (arena.settings.heap_sample_bytes)
+        sampling_send_block(kind, (uintptr_t)block, bytes, frame);
+    else
+        send_block_slowly(block, bytes, frame, kind);
 }
 
 void send_alloc(const void *block, size_t bytes, hook frame)
 {
-    send_block(WIRE_ALLOC, 2, block, bytes, frame);
+    send_block(WIRE_ALLOC, block, bytes, frame);
 }
 
 void send_free(const void *block, hook frame)
 {
-    send_block(WIRE_FREE, 1, block, 0, frame);
+    send_block(WIRE_FREE, block, 0, frame);
 }
 
 void send_realloc_begin(const void *block, hook frame)
 {
     scan_before_realloc();
-    send_block(WIRE_REALLOC_BEGIN, 1, block, 0, frame);
+    send_block(WIRE_REALLOC_BEGIN, block, 0, frame);
 }
 
 void send_realloc_end(const void *block, size_t bytes, hook frame)
 {
-    send_block(WIRE_REALLOC_END, 2, block, bytes, frame);
+    send_block(WIRE_REALLOC_END, block, bytes, frame);
 }

@@ -17,7 +17,7 @@ uint32_t memo_add(struct memo *memo, struct memo_key key, size_t matched, const 
         return MEMO_SCRATCH_ID;
     size_t count = walk->slot_count - matched;
     size_t words =
-        (sizeof(struct memo_entry) + count * sizeof(struct memo_slot)) / sizeof(uint64_t);
+        (sizeof(struct memo_entry) + (count + 1) * sizeof(struct memo_slot)) / sizeof(uint64_t);
     uint32_t stack = MEMO_SCRATCH_ID + 1 + memo->stack_count;
     if (memo->used_words + words > MEMO_WORDS || stack == WIRE_STACK_LIMIT) {
         memo_clear(memo);
@@ -25,14 +25,14 @@ uint32_t memo_add(struct memo *memo, struct memo_key key, size_t matched, const 
     }
     uint32_t *bucket = memo_bucket(memo, key);
     struct memo_entry *entry = (void *)&memo->words[memo->used_words];
-    *entry = (struct memo_entry){key, *bucket, (uint16_t)stack, (uint16_t)count};
+    *entry = (struct memo_entry){key, *bucket, stack};
     for (size_t i = 0; i < count; i++)
         entry->slots[i] =
             (struct memo_slot){walk->values[matched + i], walk->offsets[matched + i], 0};
-    if (key.context & 1) {
-        struct memo_slot *fork = (struct memo_slot *)(key.context - 1);
-        fork->usual_next = fork->usual_next ?: memo->used_words;
-    }
+    /* The word after a frame pointer is the first return address. */
+    entry->slots[count] = (struct memo_slot){~walk->pcs[0], 1, MEMO_LAST_SLOT};
+    if (key.context & 1)
+        ((struct memo_slot *)(key.context - 1))->usual_next = memo->used_words;
     memo->stack_count++;
     *bucket = memo->used_words;
     memo->used_words += (uint32_t)words;

@@ -3,7 +3,7 @@
  * read, with their values. If they all still match, the walk would give the same stack, and
  * checking them takes independent loads where the walk took a chain of dependent ones. The first
  * word that differs keys the next entry, which lists only the words after it. A slot links to the
- * first such entry, which spares most lookups the hash table.
+ * latest such entry, which spares most lookups the hash table.
  */
 #ifndef RECORDER_MEMO_H
 #define RECORDER_MEMO_H
@@ -17,6 +17,8 @@ enum {
     MEMO_SCRATCH_ID = 1, /* for stacks that cannot be remembered */
 };
 
+#define MEMO_LAST_SLOT UINT32_MAX /* as its usual_next */
+
 struct memo_key {
     uint64_t context; /* the hook's frame, or 1 plus the address of the slot that differed */
     uint64_t value;   /* the return address, or what that slot held instead */
@@ -25,14 +27,14 @@ struct memo_key {
 struct memo_slot {
     uint64_t value;
     int32_t offset;
-    uint32_t usual_next; /* the first entry that went on from a mismatch here, or 0 */
+    uint32_t usual_next; /* the latest entry that went on from a mismatch here, or 0 */
 };
 
+/* Its last slot never matches, so that checking the others needs no count. */
 struct memo_entry {
     struct memo_key key;
     uint32_t next; /* in the same bucket */
-    uint16_t stack;
-    uint16_t slot_count;
+    uint32_t stack;
     struct memo_slot slots[];
 };
 
@@ -56,33 +58,42 @@ ALWAYS_INLINE uint32_t *memo_bucket(struct memo *memo, struct memo_key key)
     return &memo->buckets[mix(key.value + (key.context << 20)) >> (64 - MEMO_BUCKET_BITS)];
 }
 
+/* Of the key's entry, or 0. */
+ALWAYS_INLINE uint32_t memo_place_of(struct memo *memo, struct memo_key key)
+{
+    uint32_t place = *memo_bucket(memo, key);
+    while (LIKELY(place)) {
+        const struct memo_entry *entry = (const void *)&memo->words[place];
+        if (LIKELY(entry->key.context == key.context && entry->key.value == key.value))
+            break;
+        place = entry->next;
+    }
+    return place;
+}
+
 /* Gives the stack id, or 0 and then the arguments for memo_add. */
 ALWAYS_INLINE uint32_t memo_find(struct memo *memo, const uint64_t *frame, struct memo_key *key,
                                  size_t *matched)
 {
     *key = (struct memo_key){(uintptr_t)frame, frame[1]};
     *matched = 0;
-    for (uint32_t place = *memo_bucket(memo, *key); place;) {
-        const struct memo_entry *entry = (const void *)&memo->words[place];
-        if (UNLIKELY(entry->key.context != key->context || entry->key.value != key->value)) {
-            place = entry->next;
-            continue;
-        }
-        size_t count = entry->slot_count, slot = 0;
-        const struct memo_slot *slots = entry->slots;
+    for (uint32_t place = memo_place_of(memo, *key); place;) {
+        struct memo_entry *entry = (void *)&memo->words[place];
+        struct memo_slot *slot = entry->slots;
         /* In order, and no further than the first mismatch: later slots may not exist. */
 #pragma GCC unroll 4
-        for (; slot < count; slot++)
-            if (frame[slots[slot].offset] != slots[slot].value)
-                break;
-        if (slot == count)
+        while (frame[slot->offset] == slot->value)
+            slot++;
+        place = slot->usual_next;
+        if (place == MEMO_LAST_SLOT)
             return entry->stack;
-        *key = (struct memo_key){(uintptr_t)&slots[slot] + 1, frame[slots[slot].offset]};
-        *matched += slot + 1;
-        place = slots[slot].usual_next;
+        *key = (struct memo_key){(uintptr_t)slot + 1, frame[slot->offset]};
+        *matched += (size_t)(slot - entry->slots) + 1;
         const struct memo_entry *usual = (const void *)&memo->words[place];
-        if (place && usual->key.value != key->value)
-            place = *memo_bucket(memo, *key);
+        if (place && usual->key.value != key->value) {
+            place = memo_place_of(memo, *key);
+            slot->usual_next = place ?: slot->usual_next;
+        }
     }
     return 0;
 }
