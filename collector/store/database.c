@@ -83,13 +83,13 @@ void database_fail(struct record *record)
         message = "the disk is full";
     else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause)
         message = g_strerror(cause);
-    g_atomic_pointer_set(&record->failure,
-                         g_error_new(RECORD_ERROR, 0, "%s: %s", record->path, message));
+    GError *failure = g_error_new(RECORD_ERROR, 0, "%s: %s", record->path, message);
+    __atomic_store_n(&record->failure, failure, __ATOMIC_RELEASE);
 }
 
 bool record_check(const struct record *record, GError **error)
 {
-    const GError *failure = g_atomic_pointer_get(&record->failure);
+    const GError *failure = __atomic_load_n(&record->failure, __ATOMIC_ACQUIRE);
     if (failure)
         g_propagate_error(error, g_error_copy(failure));
     return !failure;
