@@ -128,6 +128,22 @@ def test_an_extra_release_without_a_holder_is_inferred(judge):
     assert finding["confidence"] == "inferred"
 
 
+@pytest.mark.parametrize("culprit, others, site, earlier", [
+    ("stranger", "holders", "extra", None),
+    ("nobody", "holders", "extra", None),
+    ("nobody", "anonymous", "extra", None),
+    ("sprite", "holders", "rightful", "extra"),
+])
+def test_an_extra_release_explains_the_stale_takes_after_it(work, culprit, others, site, earlier):
+    source = "references/early_end.c"
+    work.run(work.build(source, *LINK_SHARED), culprit, others)
+    (finding,) = work.findings()
+    assert brief(finding) == ("over-release", line_of(source, f"/* {site} */"), 6, "calls")
+    assert not earlier or finding["release_site"]["line"] == line_of(source, f"/* {earlier} */")
+    (stale,) = finding["related"]
+    assert (stale["kind"], stale["count"]) == ("stale-use", 300)
+
+
 def test_an_extra_release_is_not_blamed_on_the_holders_that_it_robbed(judge):
     (finding,) = judge("borrowed_from_holders")
     assert brief(finding) == ("over-release", line("had no reference"), 1, "calls")

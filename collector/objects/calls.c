@@ -21,10 +21,15 @@ static uint32_t short_name(uint64_t holder)
     return (uint32_t)(hash_word(holder) >> 34);
 }
 
+static size_t calls_size(uint16_t capacity)
+{
+    return sizeof(struct calls) + capacity * sizeof(struct call);
+}
+
 static struct calls *grow(struct calls *calls)
 {
     uint16_t count = calls ? calls->count : 0, capacity = MAX(count * 2, FEWEST_CALLS);
-    calls = g_realloc(calls, sizeof *calls + capacity * sizeof *calls->ring);
+    calls = g_realloc(calls, calls_size(capacity));
     calls->capacity = capacity;
     calls->count = calls->next = count;
     return calls;
@@ -41,6 +46,14 @@ void calls_add(struct objects *objects, struct object *object, enum call_action 
     calls->next = (calls->next + 1) & (calls->capacity - 1);
     calls->count += calls->count < calls->capacity;
     object_changed(objects, object);
+}
+
+void calls_inherit(struct object *object, const struct object *other)
+{
+    if (!other->calls)
+        return;
+    g_free(object->calls);
+    object->calls = g_memdup2(other->calls, calls_size(other->calls->capacity));
 }
 
 /* Age 1 is the latest. */

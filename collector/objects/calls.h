@@ -7,6 +7,9 @@
 void calls_add(struct objects *objects, struct object *object, enum call_action action,
                stack_id stack, uint64_t holder);
 
+/* Replaces the object's calls with a copy of the other's. */
+void calls_inherit(struct object *object, const struct object *other);
+
 /* The stack of the latest such call by `holder`, if that is still known. */
 bool calls_find(const struct object *object, enum call_action action, uint64_t holder,
                 stack_id *stack);

@@ -13,6 +13,7 @@
 #include "objects/rows.h"
 #include "objects/sites.h"
 #include "objects/tally.h"
+#include "objects/unpaired.h"
 #include "state/misuses.h"
 
 #include <wire/event.h>
@@ -170,7 +171,7 @@ void object_judge_revival(struct objects *objects, struct object *object)
     for (uint64_t i = 0; i < takes; i++)
         object_misused(objects, "taken-after-destroy", object, object->site->stack,
                        object->ended_stack, 0);
-    object->was_misused = takes > 0;
+    object->was_misused = object->was_used_late = takes > 0;
     object->revived = false;
 }
 
@@ -186,6 +187,7 @@ void object_emptied(struct objects *objects, struct object *object, stack_id sta
     } else if (object->revived) {
         /* It stays as it was: destroyed, at the same line. */
         object_judge_revival(objects, object);
+        unpaired_inherit_evidence(object, named_find(&objects->recent, object->name));
         object->origin = ORIGIN_CREATED;
         end_object(objects, object, object->ended_stack);
     } else if (object->origin == ORIGIN_REFERENCED) {
@@ -200,6 +202,7 @@ static struct object *add_object(struct objects *objects, uint64_t name)
 {
     struct object *object = slab_take(&objects->object_slab);
     object->id = ++objects->run->last.object;
+    object->life = (uint32_t)object->id;
     object->name = name;
     object->state = WIRE_STATE_READY;
     object->born_epoch = objects->process->epoch;
@@ -245,6 +248,7 @@ struct object *object_referenced(struct objects *objects, const struct event *ev
     object->origin = ORIGIN_REFERENCED;
     if (object->revived) {
         object->ended_stack = like->ended_stack;
+        object->life = like->life;
     } else if (objects->process->forked) {
         object->origin = ORIGIN_INHERITED;
         like = inherited_likeness(objects, name);
@@ -281,6 +285,7 @@ void object_create(struct objects *objects, const struct event *event)
     const char *type = run_text(objects->run, event->text[0] ? event->text[0] : "object");
     object->origin = ORIGIN_CREATED;
     object->revived = false;
+    object->life = (uint32_t)object->id;
     object->credit = 0;
     object->site =
         object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack, event->scope);

@@ -37,6 +37,7 @@ struct object {
     uint32_t rises; /* the frames or epochs in which most_references rose */
     stack_id ended_stack, emptied_stack;
     uint32_t ended_serial;
+    uint32_t life; /* the low bits of its id, or of that of the object which a stale take revived */
     uint32_t users;                            /* children, holders and history that need its row */
     uint32_t dirty_index;                      /* plus one */
     uint32_t credit;                           /* inherited references that were released */
@@ -46,7 +47,8 @@ struct object {
     uint8_t strays;       /* saturates */
     uint8_t origin, state, guessed;
     bool ended : 1, kept : 1, stored : 1, is_history : 1, is_remembered : 1;
-    bool was_misused : 1; /* it was taken after its end, so its count may reach 0 once more */
+    bool was_misused : 1;   /* it was taken after its end, so its count may reach 0 once more */
+    bool was_used_late : 1; /* taken or used after its end */
     bool revived : 1; /* referenced after the destruction at ended_stack, and not created since */
 };
 
@@ -113,7 +115,8 @@ struct objects {
     GSList *lifted;     /* the holders of each realloc in progress */
     uint64_t unlocated; /* holders that came since the last search */
     GHashTable *places;
-    struct data_owners *data_owners; /* NULL until a table is freed with bound handles */
+    struct data_owners *data_owners;      /* NULL until a table is freed with bound handles */
+    struct former_holder *former_holders; /* NULL until a holder releases */
     GArray *released_handles;
     uint32_t released_next;
 

@@ -67,6 +67,7 @@ void objects_free(struct objects *objects)
     g_slist_free_full(objects->lifted, g_free);
     g_hash_table_destroy(objects->places);
     data_owners_free(objects->data_owners);
+    g_free(objects->former_holders);
     g_array_unref(objects->released_handles);
     object_sites_free(objects->sites);
     object_frames_free(objects->frames);

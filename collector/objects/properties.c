@@ -129,14 +129,16 @@ static void keep_left_out(struct objects *objects, uint64_t name)
 
 static void set_of_absent(struct objects *objects, const struct event *event)
 {
-    const struct object *ended = named_find(&objects->recent, event->argument[0]);
-    if (event->kind == WIRE_USE && ended && ended->origin == ORIGIN_CREATED)
+    struct object *ended = named_find(&objects->recent, event->argument[0]);
+    if (event->kind == WIRE_USE && ended && ended->origin == ORIGIN_CREATED) {
+        ended->was_used_late = true;
         object_misused(objects, "used-after-destroy", ended, event->stack, ended->ended_stack,
                        ended->site->stack);
-    else if (event->kind == WIRE_KEEP && objects->run->options.object_sample < 1)
+    } else if (event->kind == WIRE_KEEP && objects->run->options.object_sample < 1) {
         keep_left_out(objects, event->argument[0]);
-    else if (!objects->process->forked)
+    } else if (!objects->process->forked) {
         object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
+    }
 }
 
 void object_set_property(struct objects *objects, const struct event *event)

@@ -6,6 +6,7 @@
 
 #include "objects/assets.h"
 #include "objects/calls.h"
+#include "objects/former_holders.h"
 #include "objects/holders.h"
 #include "objects/ledger.h"
 #include "objects/lifetimes.h"
@@ -137,6 +138,7 @@ void reference_release(struct objects *objects, const struct event *event)
     uint64_t name = event->argument[0], holder = event->argument[1];
     struct reference *reference = take_by(objects, name, holder);
     if (reference) {
+        former_holder_released(objects, reference->object, holder, event->stack);
         reference_end(objects, choose_take(reference, event->stack), event->stack, holder);
         return;
     }
@@ -148,9 +150,10 @@ void reference_release(struct objects *objects, const struct event *event)
     struct object *object = reference->object;
     if (reference->pairing != PAIRED_BY_NOTHING) {
         tally_take(object, reference->site->stack);
-        unpaired_remember_stray(reference, event->stack, holder);
+        unpaired_remember_stray(objects, reference, event->stack, holder);
     }
     tally_release(object, event->stack);
+    former_holder_released(objects, object, holder, event->stack);
     reference_end(objects, reference, event->stack, holder);
 }
 

@@ -2,6 +2,7 @@
 #include "objects/unpaired.h"
 
 #include "objects/calls.h"
+#include "objects/former_holders.h"
 #include "objects/ledger.h"
 #include "objects/lifetimes.h"
 #include "objects/sites.h"
@@ -53,10 +54,13 @@ static bool is_victim(const struct object *object, uint64_t holder)
     return object->victim && object->victim == (uint32_t)holder;
 }
 
-void unpaired_remember_stray(const struct reference *used, stack_id stack, uint64_t holder)
+void unpaired_remember_stray(struct objects *objects, const struct reference *used, stack_id stack,
+                             uint64_t holder)
 {
     struct object *object = used->object;
     uint32_t loser = used->holder ? (uint32_t)used->holder->name : 0;
+    struct holder_past past = former_holder_recall(objects, object, holder);
+    former_holder_robbed(objects, object, used->holder ? used->holder->name : 0);
     if (!holder) {
         bool is_only_thief =
             !object->thief_stack || (object->thief_stack == stack && object->victim);
@@ -68,11 +72,11 @@ void unpaired_remember_stray(const struct reference *used, stack_id stack, uint6
         object->victim = loser;
         return;
     }
-    stack_id earlier = 0;
-    bool is_repeat = calls_find(object, CALL_RELEASE, holder, &earlier);
-    if (!object->strays || (is_repeat && !object->stray_earlier_stack)) {
+    if (past.was_robbed)
+        return;
+    if (!object->strays || (past.has_released && !object->stray_earlier_stack)) {
         object->stray_stack = stack;
-        object->stray_earlier_stack = earlier;
+        object->stray_earlier_stack = past.release;
     }
     object->strays += object->strays < UINT8_MAX;
 }
@@ -97,28 +101,50 @@ struct reference *unpaired_guess(struct objects *objects, const struct event *ev
     return reference;
 }
 
+void unpaired_inherit_evidence(struct object *object, struct object *earlier)
+{
+    if (!earlier)
+        return;
+    if (earlier->strays || earlier->thief_stack) {
+        object->strays = earlier->strays;
+        object->stray_stack = earlier->stray_stack;
+        object->stray_earlier_stack = earlier->stray_earlier_stack;
+        object->thief_stack = earlier->thief_stack;
+        object->victim = earlier->victim;
+    }
+    if (earlier->tally && !earlier->references) {
+        g_free(object->tally);
+        object->tally = g_steal_pointer(&earlier->tally);
+    }
+    calls_inherit(object, earlier);
+}
+
 static void report_over_release(struct objects *objects, struct object *object,
                                 const struct event *event)
 {
     uint64_t holder = event->argument[1];
-    stack_id earlier = object->emptied_stack, taken = 0;
-    bool is_repeat = holder && calls_find(object, CALL_RELEASE, holder, &earlier);
-    bool is_stray_guilty = object->stray_earlier_stack || (object->strays == 1 && !object->tally);
-    if (!is_repeat && object->strays == 1 && calls_find(object, CALL_TAKE, holder, &taken))
-        is_stray_guilty = true;
-    if (!is_repeat && !object->strays && is_victim(object, holder)) {
+    struct holder_past past = former_holder_recall(objects, object, holder);
+    bool is_repeat = past.has_released;
+    stack_id earlier = is_repeat ? past.release : object->emptied_stack, taken = 0;
+    bool had_reference = calls_find(object, CALL_TAKE, holder, &taken) || past.was_robbed;
+    bool is_stray_guilty =
+        object->stray_earlier_stack || (object->strays == 1 && (!object->tally || had_reference));
+    bool is_thief_guilty = is_victim(object, holder) || (past.was_robbed && object->victim);
+    if (!is_repeat && !object->strays && is_thief_guilty) {
         object_misused(objects, "released-by-stranger", object, object->thief_stack, 0, 0);
     } else if (!is_repeat && object->strays && is_stray_guilty) {
         object_misused(objects, "released-by-stranger", object, object->stray_stack,
                        object->stray_earlier_stack, 0);
     } else if (is_repeat || !object->tally) {
-        calls_find(object, CALL_TAKE, holder, &taken);
         object_misused(objects, "released-again", object, event->stack, earlier, taken);
     } else {
         tally_release(object, event->stack);
         tally_close(objects, object);
         object_misused(objects, "released-unbalanced", object, event->stack, earlier, 0);
     }
+    if (object->was_used_late)
+        object_misused(objects, "destroyed-early", object, 0, object->ended_stack, 0);
+    former_holder_released(objects, object, holder, event->stack);
     if (!object->ended || object->users)
         calls_add(objects, object, CALL_RELEASE, event->stack, holder);
 }

@@ -8,7 +8,14 @@
 struct reference *unpaired_guess(struct objects *objects, const struct event *event);
 
 /* If the count later falls short, a holder that released twice is the likeliest cause. */
-void unpaired_remember_stray(const struct reference *used, stack_id stack, uint64_t holder);
+void unpaired_remember_stray(struct objects *objects, const struct reference *used, stack_id stack,
+                             uint64_t holder);
+
+/*
+ * For an object that was taken after its end: an extra release in its `earlier` life, which may be
+ * NULL, shows only when a true owner lets go.
+ */
+void unpaired_inherit_evidence(struct object *object, struct object *earlier);
 
 /* A release for which no reference is left: an over-release, unless a fork explains it. */
 void unpaired_release_nothing(struct objects *objects, const struct event *event);

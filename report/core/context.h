@@ -44,6 +44,7 @@ struct context {
     /* Who holds what is costly to load, so the analyses that need it keep it here. */
     struct holdings *holdings, *holdings_at_mark;
     void (*free_holdings)(struct holdings *holdings);
+    bool has_reviewed_helpers;
 
     const char *command;
     int64_t duration_ns;

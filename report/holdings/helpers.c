@@ -54,6 +54,9 @@ static void review_lines(GHashTable *lines)
 
 void helpers_review(struct context *context)
 {
+    if (context->has_reviewed_helpers)
+        return;
+    context->has_reviewed_helpers = true;
     g_autoptr(GHashTable) creators = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) takers = g_hash_table_new(NULL, NULL);

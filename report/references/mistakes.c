@@ -2,11 +2,12 @@
 #include "core/site.h"
 #include "core/stack_lines.h"
 #include "findings/finders.h"
+#include "holdings/helpers.h"
 #include "references/extra_releases.h"
 #include "references/mistakes.sql.h"
 #include "references/wording.h"
 
-enum { KIND, PROCESS, TYPE, KEY, STACK, ENDED_STACK, ORIGIN_STACK, COUNT };
+enum { KIND, PROCESS, TYPE, KEY, STACK, ENDED_STACK, ORIGIN_STACK, COUNT, ENDED_EARLY };
 
 struct mistake {
     const char *name; /* in the record */
@@ -95,8 +96,8 @@ static void prefer_users_release(struct finding *finding)
     finding->confidence = CONFIDENCE_INFERRED;
 }
 
-static void add_mistake(struct context *context, struct findings *findings, struct query *row,
-                        const struct site_chooser *chooser)
+static struct finding *add_mistake(struct context *context, struct findings *findings,
+                                   struct query *row, const struct site_chooser *chooser)
 {
     const struct mistake *mistake = mistake_named(query_text(row, KIND));
     const struct viz_stack *stack = context_stack(context, query_int(row, STACK));
@@ -119,6 +120,17 @@ static void add_mistake(struct context *context, struct findings *findings, stru
     finding_add_stack(finding, "ended_stack", mistake->ended, ended);
     finding_add_stack(finding, "origin_stack", mistake->origin,
                       context_stack(context, query_int(row, ORIGIN_STACK)));
+    return finding;
+}
+
+/* The extra release is why the object was gone when its rightful users came back to it. */
+static void explain_by_over_release(const struct findings *findings, const struct finding *stale)
+{
+    EACH_POINTER (struct finding, finding, findings->all) {
+        if (finding->kind == KIND_OVER_RELEASE && finding->context == stale->context &&
+            finding->process == stale->process && g_strcmp0(finding->type, stale->type) == 0)
+            g_ptr_array_add(finding->explains, (void *)stale->site);
+    }
 }
 
 static void add_harmless(struct context *context, struct site_chooser *chooser, const char *sql)
@@ -130,6 +142,7 @@ static void add_harmless(struct context *context, struct site_chooser *chooser, 
 static void find_plain_mistakes(struct context *context, struct findings *findings)
 {
     struct site_chooser *chooser = site_chooser_for_references(context);
+    g_autoptr(GPtrArray) after_early_end = g_ptr_array_new();
     bool any = false;
     for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);) {
         any = true;
@@ -141,16 +154,20 @@ static void find_plain_mistakes(struct context *context, struct findings *findin
     if (any) {
         add_harmless(context, chooser, SQL_usual_ends);
         add_harmless(context, chooser, SQL_usual_takes);
-        for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);)
-
-            add_mistake(context, findings, row, chooser);
+        for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);) {
+            struct finding *finding = add_mistake(context, findings, row, chooser);
+            if (query_int(row, ENDED_EARLY))
+                g_ptr_array_add(after_early_end, finding);
+        }
     }
+    EACH_POINTER (const struct finding, stale, after_early_end)
+        explain_by_over_release(findings, stale);
     site_chooser_free(chooser);
 }
 
 void find_reference_mistakes(struct context *context, struct findings *findings)
 {
-    holdings_at_end(context); /* which reviews the names of helpers */
-    find_plain_mistakes(context, findings);
+    helpers_review(context);
     find_extra_releases(context, findings);
+    find_plain_mistakes(context, findings);
 }

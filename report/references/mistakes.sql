@@ -1,8 +1,10 @@
 -- name: misuses
-SELECT kind, process, type, key, stack, ended_stack, origin_stack, count
+SELECT kind, process, type, key, stack, ended_stack, origin_stack, count,
+       kind IN ('taken-after-destroy', 'used-after-destroy') AND (process, ended_stack) IN (
+           SELECT process, ended_stack FROM misuse WHERE kind = 'destroyed-early') AS ended_early
 FROM misuse
 WHERE kind NOT IN ('double-free', 'invalid-free', 'pool-double-free', 'pool-invalid-free',
-                   'released-unbalanced', 'evicted-cycle')
+                   'released-unbalanced', 'evicted-cycle', 'destroyed-early')
 ORDER BY id;
 
 -- name: usual_ends

@@ -82,6 +82,7 @@ CREATE TABLE frame (
 
 -- Calls that were wrong when they were made, counted for each distinct set of stacks.
 -- An evicted-cycle counts instead the resources on a cycle that lasted until their table was freed.
+-- A destroyed-early says that what ended at ended_stack was used afterwards and also over-released.
 CREATE TABLE misuse (
     id INTEGER PRIMARY KEY,
     process INTEGER NOT NULL REFERENCES process,
