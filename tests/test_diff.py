@@ -87,3 +87,10 @@ def test_pools_are_no_types(work, play):
     diff = work.json("diff", play("bullets 3", "later.db"))
     assert [(row["pool"], row["total_count_change"]) for row in diff["pools"]] == [("bullets", 3)]
     assert [row["type"] for row in diff["types"]] == ["Pool"]
+
+
+def test_references_are_listed_above_the_retain_function(work, reference_scenarios):
+    work.run(reference_scenarios, "piles")
+    rows = work.json("diff", "--from", "start")["sites"]
+    assert {row["site"]["function"] for row in rows
+            if row["space"] == "references" and row["site"]} == {"piles"}

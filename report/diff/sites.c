@@ -5,6 +5,7 @@
 #include "diff/align.h"
 #include "diff/sites.sql.h"
 #include "findings/signature.h"
+#include "holdings/helpers.h"
 
 enum { PATH_DEPTH = 8 };
 
@@ -90,21 +91,33 @@ static struct function *function_of(struct matcher *matcher, const struct pair *
     return function;
 }
 
-/* A helper such as xmalloc() is skipped where it also serves callers that did not change. */
+static bool is_of_references(const struct holding *holding)
+{
+    return g_str_equal(holding->space, "references");
+}
+
+/*
+ * A helper such as xmalloc() is skipped where it also serves callers that did not change, and one
+ * such as retain() always.
+ */
 static void sum_lines(struct matcher *matcher, unsigned side, const GPtrArray *paths)
 {
     const GArray *holdings = matcher->sides[side]->holdings;
-    struct site_chooser *chooser = site_chooser_new(matcher->sides[side]->context);
+    struct context *context = matcher->sides[side]->context;
+    struct site_chooser *choosers[] = {site_chooser_new(context),
+                                       site_chooser_for_references(context)};
+    helpers_review(context);
     for (unsigned i = 0; i < holdings->len; i++) {
         const struct holding *holding = &g_array_index(holdings, struct holding, i);
-        site_chooser_add(chooser, holding->stack,
+        site_chooser_add(choosers[is_of_references(holding)], holding->stack,
                          has_changed(matcher, side, paths->pdata[i], holding));
     }
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (unsigned i = 0; i < holdings->len; i++) {
         const struct holding *holding = &g_array_index(holdings, struct holding, i);
-        const struct viz_frame *site = site_chooser_pick(chooser, holding->stack);
+        const struct viz_frame *site =
+            site_chooser_pick(choosers[is_of_references(holding)], holding->stack);
         char *key =
             g_strdup_printf("%s %p %p", holding->space, (void *)holding->name, (void *)site);
         struct pair *line = pair_for(by_key, lines, key, holding->space, holding->name);
@@ -117,7 +130,8 @@ static void sum_lines(struct matcher *matcher, unsigned side, const GPtrArray *p
     }
     for (unsigned i = 0; i < lines->len; i++)
         g_ptr_array_add(function_of(matcher, lines->pdata[i], side)->lines[side], lines->pdata[i]);
-    site_chooser_free(chooser);
+    for (size_t i = 0; i < G_N_ELEMENTS(choosers); i++)
+        site_chooser_free(choosers[i]);
 }
 
 /* Whether the modules that both have are the same files, and none was replaced by another. */
