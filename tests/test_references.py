@@ -239,3 +239,24 @@ def test_a_sampled_leak_is_an_error_unless_something_is_kept(work, members, case
     work.run(members, case, flags=["--sample-objects", "10%"])
     (finding,) = work.report()["findings"]
     assert (finding["kind"], finding["severity"]) == ("unreleased", severity)
+
+
+HIERARCHY = "references/hierarchy.c"
+
+
+@pytest.fixture(scope="module")
+def hierarchy(tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("hierarchy")).build(HIERARCHY, *LINK_SHARED)
+
+
+@pytest.mark.parametrize("leaves", ["Node", "Leaf"])
+@pytest.mark.parametrize("mistakes", [
+    "", "listener", "animation", "cycle", "destructor", "listener animation", "listener destructor",
+])
+def test_the_children_of_a_leaked_node_are_pinned_and_not_blamed(work, hierarchy, mistakes, leaves):
+    work.run(hierarchy, mistakes, leaves)
+    findings = work.report()["findings"]
+    assert sorted(finding["site"]["line"] for finding in findings) == sorted(
+        line_of(HIERARCHY, f"/* {mistake} */") for mistake in mistakes.split())
+    if mistakes == "listener":
+        assert findings[0]["bytes"] > 3 * findings[0]["count"]

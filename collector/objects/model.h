@@ -114,6 +114,7 @@ struct objects {
     GArray *found;      /* scratch space for address_set_find */
     GSList *lifted;     /* the holders of each realloc in progress */
     uint64_t unlocated; /* holders that came since the last search */
+    uint32_t pointers_noted;
     GHashTable *places;
     struct data_owners *data_owners;      /* NULL until a table is freed with bound handles */
     struct former_holder *former_holders; /* NULL until a holder releases */

@@ -2,7 +2,11 @@
 #include "objects/ownership.h"
 
 #include "objects/lifetimes.h"
+#include "objects/ownership.sql.h"
 #include "objects/sites.h"
+#include "store/store.h"
+
+enum { MOST_POINTERS = 250000 };
 
 bool objects_may_have_parts(const struct objects *objects)
 {
@@ -50,4 +54,16 @@ void objects_presume_parent(struct objects *objects, uint64_t name, uint64_t par
     if (!object->parent_id && !object->most_references && !object->data &&
         object->site->type != owner->site->type && (is_younger || object->id > owner->id))
         object_set_parent(objects, object, parent);
+}
+
+void objects_note_pointer(struct objects *objects, uint64_t from, uint64_t to)
+{
+    if (from == to || objects->pointers_noted == MOST_POINTERS)
+        return;
+    const struct object *holder = named_find(&objects->live, from);
+    const struct object *object = named_find(&objects->live, to);
+    if (!holder->held[PAIRED_BY_NOTHING] || !object->held[PAIRED_BY_NOTHING])
+        return;
+    objects->pointers_noted++;
+    store_write(objects->run->record, SQL_add_object_pointer, "ii", holder->id, object->id);
 }

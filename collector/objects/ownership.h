@@ -18,4 +18,7 @@ void objects_block_belongs(struct objects *objects, uint64_t start, uint64_t byt
 void objects_presume_parent(struct objects *objects, uint64_t name, uint64_t parent,
                             bool is_younger);
 
+/* The object `from`, or a part of it, points at `to`. */
+void objects_note_pointer(struct objects *objects, uint64_t from, uint64_t to);
+
 #endif

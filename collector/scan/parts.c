@@ -75,7 +75,10 @@ static void hand_over(const struct parts *parts, uint32_t index)
     for (uint32_t edge = node->first_edge; edge < node[1].first_edge; edge++) {
         uint32_t target = graph->edges[edge];
         int age = (int)graph->nodes[target].site - (int)graph->nodes[owner].site;
-        if (parts->owners[target] == target + 1 && !parts->is_known[target] && age >= 0)
+        if (parts->owners[target] != target + 1)
+            continue;
+        objects_note_pointer(objects, parts->names[owner], parts->names[target]);
+        if (!parts->is_known[target] && age >= 0)
             objects_presume_parent(objects, parts->names[target], parts->names[owner], age > 0);
     }
 }

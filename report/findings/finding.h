@@ -17,7 +17,8 @@ struct finding {
     const char *type, *key; /* of the objects, from context_text; may be NULL */
     const char *tag, *pool; /* likewise; the policy selects by these four */
     int64_t count, bytes;
-    const char *unit; /* a plural constant; starts as the kind's */
+    int64_t pinned_alike; /* the objects of its type that it keeps alive */
+    const char *unit;     /* a plural constant; starts as the kind's */
 
     const struct viz_stack *stack;
     const struct viz_frame *site; /* starts as site_of(stack) */

@@ -1,26 +1,11 @@
-/* Infers blame for the survivors of each type and process, and rewrites their holds to match. */
+/* Infers blame for the survivors of each population, and rewrites their holds to match. */
 #include "holdings/anonymous.h"
 
 #include "core/stack_lines.h"
+#include "holdings/members.h"
 #include "inference/inference.h"
 
 enum { MOST_HISTORIES = 32 };
-
-/* Objects that are kept on purpose are used differently, so they are one of their own. */
-struct population {
-    uint32_t process;
-    const char *type;
-    bool kept;
-    GPtrArray *tallies;
-    GHashTable *distinct;
-    uint32_t first_source; /* that of its first blame */
-};
-
-struct survivor {
-    uint32_t object;
-    struct population *population;
-    const struct tally *tally;
-};
 
 struct anonymous {
     struct holdings *holdings;
@@ -33,13 +18,13 @@ struct anonymous {
 static guint hash_population(const void *key)
 {
     const struct population *population = key;
-    return g_direct_hash(population->type) + population->process * 2 + population->kept;
+    return g_direct_hash(population->type) + population->process * 3 + population->standing;
 }
 
 static gboolean is_same_population(const void *left, const void *right)
 {
     const struct population *a = left, *b = right;
-    return a->process == b->process && a->type == b->type && a->kept == b->kept;
+    return a->process == b->process && a->type == b->type && a->standing == b->standing;
 }
 
 static void free_population(void *data)
@@ -60,11 +45,11 @@ struct anonymous *anonymous_new(struct holdings *holdings)
     return anonymous;
 }
 
-static struct population *population_of(struct anonymous *anonymous, uint32_t object)
+static struct population *population_of(struct anonymous *anonymous, uint32_t object,
+                                        enum standing standing)
 {
     const struct source *source = object_source(anonymous->holdings, object);
-    struct population key = {source->process, source->type,
-                             .kept = object_at(anonymous->holdings, object)->kept};
+    struct population key = {source->process, source->type, .standing = standing};
     struct population *population = g_hash_table_lookup(anonymous->by_identity, &key);
     if (!population) {
         population = g_memdup2(&key, sizeof key);
@@ -97,6 +82,20 @@ static void forget_takes(struct tally *tally, uint32_t stack, int64_t count)
     }
 }
 
+/* Counts one more object with the draft's calls, and keeps the draft if it is the first. */
+static struct tally *count_draft(struct anonymous *anonymous, struct population *population)
+{
+    struct tally *known = g_hash_table_lookup(population->distinct, anonymous->draft);
+    if (!known) {
+        known = anonymous->draft;
+        anonymous->draft = tally_new();
+        g_hash_table_add(population->distinct, known);
+        g_ptr_array_add(population->tallies, known);
+    }
+    known->objects++;
+    return known;
+}
+
 void anonymous_add(struct anonymous *anonymous, uint32_t object, const char *tally)
 {
     const struct holdings *holdings = anonymous->holdings;
@@ -120,18 +119,34 @@ void anonymous_add(struct anonymous *anonymous, uint32_t object, const char *tal
     }
     if (!has_doubts || tally_surplus(draft) <= 0)
         return;
-    struct population *population = population_of(anonymous, object);
-    struct tally *known = g_hash_table_lookup(population->distinct, draft);
-    if (!known) {
-        known = draft;
-        anonymous->draft = tally_new();
-        if (is_plain && population->tallies->len < MOST_HISTORIES)
-            known->history = tally_load_history(holdings->context, tracked->id);
-        g_hash_table_add(population->distinct, known);
-        g_ptr_array_add(population->tallies, known);
+    struct population *population =
+        population_of(anonymous, object, tracked->kept ? STANDING_KEPT : STANDING_LEAKED);
+    struct tally *known = count_draft(anonymous, population);
+    if (known == draft && is_plain && population->tallies->len <= MOST_HISTORIES)
+        known->history = tally_load_history(holdings->context, tracked->id);
+    g_array_append_val(anonymous->survivors,
+                       ((struct survivor){object, NO_INDEX, population, known}));
+}
+
+static void set_members_apart(struct anonymous *anonymous)
+{
+    members_find(anonymous->holdings, anonymous->survivors);
+    EACH (struct survivor, survivor, anonymous->survivors) {
+        if (survivor->holder == NO_INDEX)
+            continue;
+        struct tally *old = survivor->tally;
+        g_array_append_vals(g_array_set_size(anonymous->draft->calls, 0), old->calls->data,
+                            old->calls->len);
+        old->objects--;
+        survivor->population = population_of(anonymous, survivor->object, STANDING_MEMBER);
+        survivor->tally = count_draft(anonymous, survivor->population);
     }
-    known->objects++;
-    g_array_append_val(anonymous->survivors, ((struct survivor){object, population, known}));
+    EACH_POINTER (struct population, population, anonymous->populations) {
+        g_hash_table_remove_all(population->distinct);
+        for (unsigned i = population->tallies->len; i-- > 0;)
+            if (((struct tally *)population->tallies->pdata[i])->objects == 0)
+                g_ptr_array_remove_index_fast(population->tallies, i);
+    }
 }
 
 /* The record keeps only so many tallies. */
@@ -154,6 +169,8 @@ static bool has_every_take(const struct holdings *holdings, const struct populat
 
 static void solve(struct holdings *holdings, struct population *population)
 {
+    if (population->tallies->len == 0)
+        return;
     tallies_load_balances(holdings->context, population->type, false, population->tallies);
     bool is_partial = !has_every_take(holdings, population);
     g_autoptr(GArray) blames = infer_blame(holdings->context, population->tallies);
@@ -174,11 +191,12 @@ static void solve(struct holdings *holdings, struct population *population)
     }
 }
 
-/* Holds of the blamed line keep what is known of their holders; the rest have none. */
-static void add_portion(struct holdings *holdings, uint32_t object, uint32_t source, int64_t count,
-                        GArray *holds)
+/* Holds of the blamed line keep what is known of their holders; the rest have a presumed one at
+ * most. */
+static void add_portion(struct holdings *holdings, const struct survivor *survivor, uint32_t source,
+                        int64_t count, GArray *holds)
 {
-    const struct tracked *tracked = object_at(holdings, object);
+    const struct tracked *tracked = object_at(holdings, survivor->object);
     struct source *inferred = source_at(holdings, source);
     inferred->live += count;
     for (uint32_t i = tracked->first_hold; i < tracked->end_hold && count > 0; i++) {
@@ -199,8 +217,9 @@ static void add_portion(struct holdings *holdings, uint32_t object, uint32_t sou
         old->count -= hold.count;
         count -= hold.count;
     }
-    struct hold rest = {object, source, NO_INDEX, .count = (uint32_t)MIN(count, UINT32_MAX),
-                        .holders = 1};
+    struct hold rest = {survivor->object, source,
+                        survivor->holder, .count = (uint32_t)MIN(count, UINT32_MAX),
+                        .holders = 1,     .is_presumed = survivor->holder != NO_INDEX};
     g_array_append_vals(holds, &rest, count > 0);
 }
 
@@ -217,7 +236,7 @@ static void rewrite_survivor(struct holdings *holdings, const struct survivor *s
             g_array_append_val(holds, *hold);
     }
     EACH (const struct portion, portion, survivor->tally->portions) {
-        add_portion(holdings, survivor->object, survivor->population->first_source + portion->blame,
+        add_portion(holdings, survivor, survivor->population->first_source + portion->blame,
                     MIN(portion->count, doubted), holds);
         doubted -= MIN(portion->count, doubted);
     }
@@ -243,6 +262,7 @@ static void rewrite_holds(struct holdings *holdings, const GArray *survivors)
 
 void anonymous_finish(struct anonymous *anonymous)
 {
+    set_members_apart(anonymous);
     for (unsigned i = 0; i < anonymous->populations->len; i++)
         solve(anonymous->holdings, anonymous->populations->pdata[i]);
     if (anonymous->survivors->len)

@@ -153,6 +153,26 @@ static void blame_group(struct solver *solver, const struct column_set *group,
     add_leak(solver, group, suspects, MIN(first->odds, first->plain_odds) >= sure);
 }
 
+/*
+ * Takes that only survivors have, and that are never released, earn no weight from releases. They
+ * do make the surplus likelier than `first` alone, under which they hit survivors by chance.
+ */
+static double gain_from_parting(const struct table *table, const struct group *group,
+                                const int64_t *sums, const struct suspect *first,
+                                const int64_t *surplus)
+{
+    if (busiest(table, &group->columns, true) || sets_meet(&group->columns, &first->takes))
+        return 0;
+    g_autofree int64_t *takes = g_new(int64_t, table->rows->len);
+    g_autofree int64_t *rest = g_new(int64_t, table->rows->len);
+    table_sum_rows(table, &first->takes, takes);
+    for (unsigned row = 0; row < table->rows->len; row++)
+        rest[row] = surplus[row] - sums[row];
+    return MAX(suspect_fit(table, sums, sums) + suspect_fit(table, takes, rest) -
+                   suspect_fit(table, takes, surplus),
+               0);
+}
+
 /* The best group that leaks a part of the surplus and no more, if it is a leak of its own. */
 static void find_part(const struct solver *solver, const struct column_set *used,
                       const int64_t *surplus, struct column_set *part)
@@ -170,7 +190,9 @@ static void find_part(const struct solver *solver, const struct column_set *used
         struct column_set outside = table_all_but(table, &group->columns);
         bool parts_a_line = first && sets_meet(&group->columns, &first->takes) &&
                             sets_meet(&outside, &first->takes);
-        if (!parts_a_line && group->weight > (first ? SEPARATE_LEAK : 0) &&
+        double needed =
+            first ? SEPARATE_LEAK - gain_from_parting(table, group, sums, first, surplus) : 0;
+        if (!parts_a_line && group->weight > needed &&
             memcmp(sums, surplus, table->rows->len * sizeof *sums) != 0) {
             *part = group->columns;
             return;

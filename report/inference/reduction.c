@@ -9,7 +9,7 @@ static const uint64_t PRIME = 2147483647;
 
 struct matrix {
     unsigned parts;
-    struct column_set members[MOST_PARTS];
+    struct column_set closed, members[MOST_PARTS];
     unsigned part_of[MOST_COLUMNS];
     bool has_pivot[MOST_PARTS];
     uint64_t reduced[MOST_PARTS][MOST_PARTS]; /* by pivot */
@@ -31,14 +31,21 @@ static void eliminate(uint64_t *row, const uint64_t *other, unsigned pivot, unsi
         row[i] = (row[i] + (PRIME - factor) * other[i]) % PRIME;
 }
 
+/* Takes the known rows out of `row`, and gives the first part that is left, or `parts`. */
+static unsigned reduce(const struct matrix *matrix, uint64_t *row)
+{
+    unsigned pivot = 0;
+    for (unsigned i = 0; i < matrix->parts; i++)
+        if (matrix->has_pivot[i])
+            eliminate(row, matrix->reduced[i], i, matrix->parts);
+    while (pivot < matrix->parts && !row[pivot])
+        pivot++;
+    return pivot;
+}
+
 static void add_row(struct matrix *matrix, uint64_t *row)
 {
-    unsigned parts = matrix->parts, pivot = 0;
-    for (unsigned i = 0; i < parts; i++)
-        if (matrix->has_pivot[i])
-            eliminate(row, matrix->reduced[i], i, parts);
-    while (pivot < parts && !row[pivot])
-        pivot++;
+    unsigned parts = matrix->parts, pivot = reduce(matrix, row);
     if (pivot == parts)
         return;
     uint64_t factor = inverse(row[pivot]);
@@ -55,6 +62,7 @@ static bool cut(struct matrix *matrix, const struct table *table, const struct c
                 unsigned depth)
 {
     memset(matrix, 0, sizeof *matrix);
+    matrix->closed = *closed;
     const struct column *last = NULL;
     for (unsigned i = 0; i < table->columns->len; i++) {
         const struct column *column = table_column(table, i);
@@ -69,6 +77,26 @@ static bool cut(struct matrix *matrix, const struct table *table, const struct c
         last = column;
     }
     return true;
+}
+
+static void add_count(const struct matrix *matrix, uint64_t *row, unsigned column, int64_t count)
+{
+    if (set_has(&matrix->closed, column))
+        return;
+    uint64_t *value = &row[matrix->part_of[column]];
+    *value = (*value + PRIME + (uint64_t)(count % (int64_t)PRIME)) % PRIME;
+}
+
+static void add_rows(struct matrix *matrix, const struct table *table, bool only_healthy)
+{
+    for (unsigned row = 0; row < table->rows->len; row++) {
+        if (only_healthy && table->surplus[row])
+            continue;
+        uint64_t values[MOST_PARTS] = {0};
+        for (unsigned i = 0; i < table->columns->len; i++)
+            add_count(matrix, values, i, table_leaf(table, i)->counts[row]);
+        add_row(matrix, values);
+    }
 }
 
 /* A part without a pivot depends on others. They are a group if each is needed exactly once. */
@@ -99,18 +127,33 @@ GArray *reduce_rows(const struct table *table, const struct column_set *closed,
         if (matrix->parts == last_parts)
             continue;
         last_parts = matrix->parts;
-        for (unsigned row = 0; row < table->rows->len; row++) {
-            if (only_healthy_rows && table->surplus[row])
-                continue;
-            uint64_t values[MOST_PARTS] = {0};
-            for (unsigned i = 0; i < table->columns->len; i++) {
-                int64_t count = set_has(closed, i) ? 0 : table_leaf(table, i)->counts[row];
-                uint64_t *value = &values[matrix->part_of[i]];
-                *value = (*value + PRIME + (uint64_t)(count % (int64_t)PRIME)) % PRIME;
-            }
-            add_row(matrix, values);
-        }
+        add_rows(matrix, table, only_healthy_rows);
         add_sets(matrix, sets);
     }
     return sets;
+}
+
+struct healthy_span {
+    struct matrix matrix;
+};
+
+struct healthy_span *healthy_span_new(const struct table *table, const struct column_set *closed,
+                                      unsigned depth)
+{
+    g_autofree struct healthy_span *span = g_new(struct healthy_span, 1);
+    while (depth > 0 && !cut(&span->matrix, table, closed, depth))
+        depth--;
+    if (depth == 0)
+        return NULL;
+    add_rows(&span->matrix, table, true);
+    return g_steal_pointer(&span);
+}
+
+bool healthy_span_has(const struct healthy_span *span, const struct table *table,
+                      const struct tally *tally)
+{
+    uint64_t values[MOST_PARTS] = {0};
+    EACH (const struct call_count, call, tally->calls)
+        add_count(&span->matrix, values, (unsigned)table_column_of(table, *call), call->count);
+    return reduce(&span->matrix, values) == span->matrix.parts;
 }

@@ -1,4 +1,5 @@
-/* Finds the sets of columns that sum to zero, by row reduction. */
+/* Finds the sets of columns that sum to zero, and the rows that keep those sums, by row reduction.
+ */
 #ifndef REPORT_INFERENCE_REDUCTION_H
 #define REPORT_INFERENCE_REDUCTION_H
 
@@ -12,5 +13,14 @@ struct reduced_set {
 /* Gives an array of struct reduced_set, among the columns that are not closed. */
 GArray *reduce_rows(const struct table *table, const struct column_set *closed,
                     bool only_healthy_rows);
+
+/*
+ * All combinations of the healthy rows, outside `closed` and with paths cut at `depth` or less.
+ * NULL if there are too many lines; free it with g_free.
+ */
+struct healthy_span *healthy_span_new(const struct table *table, const struct column_set *closed,
+                                      unsigned depth);
+bool healthy_span_has(const struct healthy_span *span, const struct table *table,
+                      const struct tally *tally);
 
 #endif

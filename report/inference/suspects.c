@@ -25,8 +25,7 @@ static bool covers(const struct table *table, const int64_t *takes, const int64_
     return true;
 }
 
-/* The log likelihood of the surplus, if each of the takes leaks with one unknown chance. */
-static double fit(const struct table *table, const int64_t *takes, const int64_t *surplus)
+double suspect_fit(const struct table *table, const int64_t *takes, const int64_t *surplus)
 {
     double taken = table_total(table, takes), leaked = table_total(table, surplus), ways = 0;
     for (unsigned row = 0; row < table->rows->len; row++) {
@@ -151,7 +150,7 @@ GArray *suspects_for_all(const struct search *balanced, const int64_t *surplus,
         if (!covers(table, takes, surplus))
             continue;
         suspect.division = groups_divide(balanced, &others, &suspect.takes);
-        suspect.score += suspect.division.weight + fit(table, takes, surplus);
+        suspect.score += suspect.division.weight + suspect_fit(table, takes, surplus);
         suspect.plain_score = suspect.score - suspect.division.kinship;
         suspect.score -= MAKER * kinship_has_maker(balanced->kinship, &suspect.takes) +
                          STORER * kinship_are_storers(balanced->kinship, &suspect.takes);

@@ -12,6 +12,9 @@ struct suspect {
     double odds, plain_odds; /* as shares of all */
 };
 
+/* The log likelihood of the surplus, if each of the takes leaks with one unknown chance. */
+double suspect_fit(const struct table *table, const int64_t *takes, const int64_t *surplus);
+
 /*
  * The lines that each explain all of the surplus, likeliest first; there may be none. `balanced`
  * has found its groups, and `others` are the columns of other leaks.

@@ -62,8 +62,9 @@ static void explain(const struct holdings *holdings, const struct cause *cause,
                     struct finding *finding)
 {
     for (unsigned i = 0; i < cause->pinned->len; i++) {
-        const struct source *source =
-            source_at(holdings, g_array_index(cause->pinned, struct pinned, i).source);
+        const struct pinned *pinned = &g_array_index(cause->pinned, struct pinned, i);
+        const struct source *source = source_at(holdings, pinned->source);
+        finding->pinned_alike += source->type == finding->type ? pinned->count : 0;
         explain_stack(holdings, finding, source->stack);
         explain_stack(holdings, finding, source->block_stack);
     }

@@ -40,7 +40,8 @@ static bool shares_cause(struct context *context, const struct stair *stair,
         left = MAX(left, MIN(earlier->count, kept));
     /* What the teardown did not remove either is there because of the leak. */
     return !matter_is_block(main->matter) && earlier->kind != KIND_LOST && main->type &&
-           earlier->type == main->type && left * 2 > kept && earlier->count * 4 >= left;
+           earlier->type == main->type && left * 2 > kept &&
+           MAX(earlier->count, earlier->pinned_alike) * 4 >= left;
 }
 
 static struct finding *earlier_finding(struct context *context, const struct stair *stair,

@@ -104,6 +104,12 @@ CREATE TABLE object_history_limit (
     epoch INTEGER NOT NULL
 );
 
+-- Pointers that the scan at exit found between objects with references that name no holder.
+CREATE TABLE object_pointer (
+    holder INTEGER NOT NULL REFERENCES object, -- in which, or in a part of which, the pointer lies
+    object INTEGER NOT NULL REFERENCES object
+);
+
 -- The memory around a variable that holds a reference.
 CREATE TABLE holder_place (
     id INTEGER PRIMARY KEY,

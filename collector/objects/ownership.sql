@@ -1,0 +1,2 @@
+-- name: add_object_pointer
+INSERT INTO object_pointer VALUES (?, ?);

@@ -1,0 +1,2 @@
+-- name: pointers
+SELECT holder, object FROM object_pointer ORDER BY holder;
