@@ -144,6 +144,14 @@ def test_an_extra_release_explains_the_stale_takes_after_it(work, culprit, other
     assert (stale["kind"], stale["count"]) == ("stale-use", 300)
 
 
+@pytest.mark.parametrize("mistake", ["twice", "stranger", "slot"])
+def test_a_holder_that_moved_into_a_used_slot_is_not_blamed(work, mistake):
+    source = "references/swap_remove.c"
+    work.run(work.build(source, *LINK_SHARED), mistake)
+    (finding,) = work.findings()
+    assert brief(finding) == ("over-release", line_of(source, f"/* {mistake} */"), 6, "calls")
+
+
 def test_an_extra_release_is_not_blamed_on_the_holders_that_it_robbed(judge):
     (finding,) = judge("borrowed_from_holders")
     assert brief(finding) == ("over-release", line("had no reference"), 1, "calls")

@@ -37,6 +37,12 @@ void former_holder_robbed(struct objects *objects, const struct object *object, 
         entry_of(objects, object, holder)->was_robbed = true;
 }
 
+void former_holder_took(struct objects *objects, const struct object *object, uint64_t holder)
+{
+    if (holder && (object->strays || object->thief_stack))
+        entry_of(objects, object, holder)->was_robbed = false;
+}
+
 struct holder_past former_holder_recall(struct objects *objects, const struct object *object,
                                         uint64_t holder)
 {
@@ -47,7 +53,8 @@ struct holder_past former_holder_recall(struct objects *objects, const struct ob
     entry->was_robbed = false;
     if (!past.was_robbed) {
         past.release = entry->release;
-        past.has_released = past.release || calls_find(object, CALL_RELEASE, holder, &past.release);
+        past.is_recent = calls_find(object, CALL_RELEASE, holder, &past.release);
+        past.has_released = past.release || past.is_recent;
     }
     return past;
 }

@@ -11,9 +11,13 @@ void former_holder_released(struct objects *objects, const struct object *object
 /* Its reference was used up by a release that had none of its own. */
 void former_holder_robbed(struct objects *objects, const struct object *object, uint64_t holder);
 
+/* A robbed holder that takes again is a reused slot, whose reference had only been moved. */
+void former_holder_took(struct objects *objects, const struct object *object, uint64_t holder);
+
 struct holder_past {
     bool was_robbed;
     bool has_released; /* and was not robbed */
+    bool is_recent;    /* that release is among the object's calls */
     stack_id release;
 };
 

@@ -47,8 +47,10 @@ struct object {
     uint8_t strays;       /* saturates */
     uint8_t origin, state, guessed;
     bool ended : 1, kept : 1, stored : 1, is_history : 1, is_remembered : 1;
-    bool was_misused : 1;   /* it was taken after its end, so its count may reach 0 once more */
-    bool was_used_late : 1; /* taken or used after its end */
+    bool strays_differ : 1;   /* in their stacks */
+    bool is_stray_recent : 1; /* the one at stray_stack came soon after its earlier release */
+    bool was_misused : 1;     /* it was taken after its end, so its count may reach 0 once more */
+    bool was_used_late : 1;   /* taken or used after its end */
     bool revived : 1; /* referenced after the destruction at ended_stack, and not created since */
 };
 

@@ -75,6 +75,7 @@ void reference_take(struct objects *objects, const struct event *event)
             object_emptied(objects, object, event->stack);
         return;
     }
+    former_holder_took(objects, object, event->argument[1]);
     struct reference model = model_for(objects, object, event->argument[1]);
     reference_begin(objects, &model, event);
 }

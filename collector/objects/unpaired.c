@@ -74,7 +74,10 @@ void unpaired_remember_stray(struct objects *objects, const struct reference *us
     }
     if (past.was_robbed)
         return;
-    if (!object->strays || (past.has_released && !object->stray_earlier_stack)) {
+    object->strays_differ |= object->strays && object->stray_stack != stack;
+    if (!object->strays || (past.has_released && !object->stray_earlier_stack) ||
+        (past.is_recent && !object->is_stray_recent)) {
+        object->is_stray_recent = past.is_recent;
         object->stray_stack = stack;
         object->stray_earlier_stack = past.release;
     }
@@ -107,6 +110,8 @@ void unpaired_inherit_evidence(struct object *object, struct object *earlier)
         return;
     if (earlier->strays || earlier->thief_stack) {
         object->strays = earlier->strays;
+        object->strays_differ = earlier->strays_differ;
+        object->is_stray_recent = earlier->is_stray_recent;
         object->stray_stack = earlier->stray_stack;
         object->stray_earlier_stack = earlier->stray_earlier_stack;
         object->thief_stack = earlier->thief_stack;
@@ -119,20 +124,31 @@ void unpaired_inherit_evidence(struct object *object, struct object *earlier)
     calls_inherit(object, earlier);
 }
 
+/*
+ * A reference that was moved into a used slot looks like a second release by that slot. So unless
+ * the two came close together, a stray must be the only suspect, and a true holder must have lost.
+ */
+static bool is_stray_guilty(const struct object *object, bool had_reference)
+{
+    if (object->is_stray_recent || (object->strays == 1 && !object->tally))
+        return true;
+    return had_reference && !object->strays_differ && !object->thief_stack &&
+           (object->strays == 1 || object->stray_earlier_stack);
+}
+
 static void report_over_release(struct objects *objects, struct object *object,
                                 const struct event *event)
 {
     uint64_t holder = event->argument[1];
     struct holder_past past = former_holder_recall(objects, object, holder);
-    bool is_repeat = past.has_released;
+    bool has_suspects = object->strays || object->thief_stack;
+    bool is_repeat = past.is_recent || (past.has_released && !has_suspects);
     stack_id earlier = is_repeat ? past.release : object->emptied_stack, taken = 0;
     bool had_reference = calls_find(object, CALL_TAKE, holder, &taken) || past.was_robbed;
-    bool is_stray_guilty =
-        object->stray_earlier_stack || (object->strays == 1 && (!object->tally || had_reference));
     bool is_thief_guilty = is_victim(object, holder) || (past.was_robbed && object->victim);
     if (!is_repeat && !object->strays && is_thief_guilty) {
         object_misused(objects, "released-by-stranger", object, object->thief_stack, 0, 0);
-    } else if (!is_repeat && object->strays && is_stray_guilty) {
+    } else if (!is_repeat && object->strays && is_stray_guilty(object, had_reference)) {
         object_misused(objects, "released-by-stranger", object, object->stray_stack,
                        object->stray_earlier_stack, 0);
     } else if (is_repeat || !object->tally) {
