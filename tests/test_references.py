@@ -152,6 +152,14 @@ def test_a_holder_that_moved_into_a_used_slot_is_not_blamed(work, mistake):
     assert brief(finding) == ("over-release", line_of(source, f"/* {mistake} */"), 6, "calls")
 
 
+def test_stale_takes_with_thousands_of_stacks_are_attached_in_time(work):
+    source = "references/many_paths.c"
+    work.run(work.build(source, "-O0", *LINK_SHARED))
+    (finding,) = work.findings()
+    assert brief(finding) == ("over-release", line_of(source, "/* twice */"), 1 << 14, "calls")
+    assert [stale["count"] for stale in finding["related"]] == [1 << 14]
+
+
 def test_an_extra_release_is_not_blamed_on_the_holders_that_it_robbed(judge):
     (finding,) = judge("borrowed_from_holders")
     assert brief(finding) == ("over-release", line("had no reference"), 1, "calls")

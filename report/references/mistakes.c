@@ -133,6 +133,18 @@ static void explain_by_over_release(const struct findings *findings, const struc
     }
 }
 
+static guint hash_stale_use(const void *finding)
+{
+    return g_direct_hash(((const struct finding *)finding)->site);
+}
+
+/* Recursion gives one line thousands of stacks, and each has a finding until they are merged. */
+static gboolean is_same_stale_use(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    return a->site == b->site && a->process == b->process && a->type == b->type;
+}
+
 static void add_harmless(struct context *context, struct site_chooser *chooser, const char *sql)
 {
     for (struct query *row = record_query(context->record, sql, ""); query_next(row);)
@@ -143,6 +155,7 @@ static void find_plain_mistakes(struct context *context, struct findings *findin
 {
     struct site_chooser *chooser = site_chooser_for_references(context);
     g_autoptr(GPtrArray) after_early_end = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_stale_use, is_same_stale_use);
     bool any = false;
     for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);) {
         any = true;
@@ -156,7 +169,7 @@ static void find_plain_mistakes(struct context *context, struct findings *findin
         add_harmless(context, chooser, SQL_usual_takes);
         for (struct query *row = record_query(context->record, SQL_misuses, ""); query_next(row);) {
             struct finding *finding = add_mistake(context, findings, row, chooser);
-            if (query_int(row, ENDED_EARLY))
+            if (query_int(row, ENDED_EARLY) && g_hash_table_add(seen, finding))
                 g_ptr_array_add(after_early_end, finding);
         }
     }
