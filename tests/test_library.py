@@ -48,6 +48,13 @@ def test_a_mistake_is_the_one_error_at_its_line(work, scenes, scene, kind, marke
     assert work.findings()[0]["confidence"] == "exact"
 
 
+def test_the_loaders_handle_is_not_counted_as_the_requests(work, scenes):
+    work.run(scenes, "leak-first")
+    (finding,) = work.findings()
+    assert finding["message"].startswith("1 reference taken here was never released")
+    assert finding["release_site"] is None
+
+
 @pytest.mark.parametrize(
     "scene, kind, take, release, mistake",
     [

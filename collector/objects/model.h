@@ -84,6 +84,7 @@ struct reference {
     uint32_t held_epoch; /* since when its present holder has had it */
     stack_id copied_from;
     uint8_t pairing;
+    bool is_for_loader; /* it shares the request's stack, but the table took it */
 };
 
 /* An entry of the maps to pointers. */

@@ -52,7 +52,7 @@ void reference_begin(struct objects *objects, struct reference *model, const str
     enter(objects, model, event->stack, event->scope);
     count_take(objects, object);
     calls_add(objects, object, CALL_TAKE, event->stack, model->holder ? model->holder->name : 0);
-    if (object->asset)
+    if (object->asset && !model->is_for_loader)
         asset_taken(objects->assets, object, event->stack);
 }
 
@@ -101,13 +101,17 @@ void reference_end(struct objects *objects, struct reference *reference, stack_i
 {
     struct object *object = reference->object;
     bool is_tallied = reference->pairing == PAIRED_BY_NOTHING || object->guessed;
-    object_site_ended_at(reference->site, stack);
+    bool is_for_loader = reference->is_for_loader;
+    if (is_for_loader)
+        reference->site->total--;
+    else
+        object_site_ended_at(reference->site, stack);
     calls_add(objects, object, CALL_RELEASE, stack, holder);
     leave(objects, reference);
     object->references--;
     if (is_tallied)
         close_tally_if_even(objects, object);
-    if (object->asset)
+    if (object->asset && !is_for_loader)
         asset_released(objects->assets, object->asset);
     if (!object->references)
         object_emptied(objects, object, stack);

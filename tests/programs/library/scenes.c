@@ -110,6 +110,12 @@ static void leak_pinned(void)
     exit(0);
 }
 
+static void leak_first(void)
+{
+    track_acquire(meshes, "sphere");
+    exit(0);
+}
+
 /* The old material, and the texture that only it needs, await their unload when the game ends. */
 static void hot_reload(void)
 {
@@ -278,6 +284,7 @@ int main(int argc, char **argv)
         {"lose-owner", lose_owner},
         {"pin", pin},
         {"leak-pinned", leak_pinned},
+        {"leak-first", leak_first},
         {"hot-reload", hot_reload},
         {"forget-to-unload", forget_to_unload},
         {"cycle", close_cycle},
