@@ -21,6 +21,7 @@ struct sight *sight_new(const char *path, const struct settings *settings)
     *sight =
         (struct sight){.path = path,
                        .settings = settings,
+                       .began_us = INT64_MAX,
                        .items = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, watched_free),
                                  g_hash_table_new_full(g_str_hash, g_str_equal, NULL, watched_free),
                                  g_hash_table_new_full(NULL, NULL, NULL, watched_free)},
@@ -54,19 +55,21 @@ static void read_run(struct sight **place, struct context *context)
         sight->processes = query_int(row, 1);
         sight->is_sampled = context_is_sampled(context);
         sight->gaps = query_int(row, 2);
-        if (sight->time_ns != context->duration_ns)
-            sight->fresh_us = g_get_monotonic_time();
+        sight->has_hurried &= sight->time_ns == context->duration_ns;
         sight->time_ns = context->duration_ns;
         sight->progress = record_progress(context->record);
     }
 }
 
+/* The freshest commit so far tells when the run began, and so how old this one is. */
 static void hurry_if_stale(struct sight *sight)
 {
-    if (sight->progress == RECORD_RUNNING && sight->fresh_us &&
-        g_get_monotonic_time() > sight->fresh_us + STALE_US) {
+    int64_t began_us = g_get_monotonic_time() - sight->time_ns / 1000;
+    sight->began_us = MIN(sight->began_us, began_us);
+    if (sight->progress == RECORD_RUNNING && !sight->has_hurried &&
+        began_us - sight->began_us > STALE_US) {
         collector_hurry(sight->path);
-        sight->fresh_us = 0;
+        sight->has_hurried = true;
     }
 }
 
@@ -76,11 +79,11 @@ bool sight_update(struct sight **sight, GError **error)
     if (!context)
         return false;
     read_run(sight, context);
+    hurry_if_stale(*sight);
     trends_update(*sight, context);
     resources_update(*sight, context);
     bool is_sound = record_check(context->record, error);
     context_close(context);
-    hurry_if_stale(*sight);
     return is_sound;
 }
 

@@ -38,7 +38,8 @@ struct sight {
     char *command, *started;
     enum record_progress progress;
     int64_t time_ns, frame, processes, gaps;
-    int64_t fresh_us; /* on our clock: when the record last moved on; 0 once more is asked for */
+    int64_t began_us; /* the run, by our clock, at the latest */
+    bool has_hurried; /* since the latest commit */
     unsigned cycles;
     bool is_sampled;
     struct watched heap, objects;
