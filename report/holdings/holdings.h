@@ -8,6 +8,9 @@
 
 #define NO_INDEX UINT32_MAX
 
+/* Holders lie anywhere in memory, so loops over millions ask for them this many steps early. */
+enum { FETCH_AHEAD = 12 };
+
 /* The numbers of these enums are the record's. */
 enum origin { ORIGIN_CREATED, ORIGIN_REFERENCED, ORIGIN_NAMED, ORIGIN_INHERITED };
 enum held_with { HELD_WITH_NOTHING, HELD_WITH_HOLDER, HELD_WITH_HANDLE };

@@ -182,10 +182,24 @@ static void resolve_ids(const struct loader *loader)
         if (object->parent != NO_INDEX && object->is_alive)
             g_array_append_val(holdings->children, i);
     }
-    for (uint32_t i = 0; i < holdings->holds->len; i++) {
-        struct hold *hold = hold_at(holdings, i);
-        hold->holder =
+    for (uint32_t i = 0; i < holdings->holds->len; i++)
+        hold_at(holdings, i)->holder =
             holdings_find_object(holdings, g_array_index(loader->holder_ids, int64_t, i));
+}
+
+/* The holder of a hold, to be fetched before its turn; NO_INDEX past the last hold. */
+static uint32_t coming_holder(const struct holdings *holdings, uint32_t index)
+{
+    return index < holdings->holds->len ? hold_at(holdings, index)->holder : NO_INDEX;
+}
+
+static void review_holders(const struct holdings *holdings)
+{
+    for (uint32_t i = 0; i < holdings->holds->len; i++) {
+        uint32_t coming = coming_holder(holdings, i + FETCH_AHEAD);
+        if (coming != NO_INDEX)
+            __builtin_prefetch(&object_at(holdings, coming)->kept);
+        struct hold *hold = hold_at(holdings, i);
         const struct tracked *holder =
             hold->holder == NO_INDEX ? NULL : object_at(holdings, hold->holder);
         /* To keep a parent is not to keep its children: it has no reference on them. */
@@ -215,6 +229,12 @@ static void index_by_holder(struct holdings *holdings)
         first[i] += first[i - 1];
     holdings->held = g_new(struct held, holdings->holds->len);
     for (uint32_t i = 0; i < holdings->holds->len; i++) {
+        uint32_t later = coming_holder(holdings, i + 2 * FETCH_AHEAD);
+        uint32_t sooner = coming_holder(holdings, i + FETCH_AHEAD);
+        if (later != NO_INDEX)
+            __builtin_prefetch(&first[later + 1]);
+        if (sooner != NO_INDEX)
+            __builtin_prefetch(&holdings->held[first[sooner + 1]]);
         const struct hold *hold = hold_at(holdings, i);
         if (has_live_holder(hold))
             holdings->held[first[hold->holder + 1]++] =
@@ -273,6 +293,7 @@ static struct holdings *load(struct context *context, struct moment moment)
     while (query_next(row))
         load_object(&loader, row);
     resolve_ids(&loader);
+    review_holders(holdings);
     if (loader.anonymous) {
         anonymous_finish(loader.anonymous);
         owners_presume(holdings);

@@ -1,6 +1,8 @@
 /* Goes breadth first from the objects of each cause, past none that is kept on purpose. */
 #include "holdings/pins.h"
 
+#include "holdings/reach.h"
+
 /* Causes may pin the same things. Once that has cost a pass over the graph, the first has them. */
 enum { LEAST_BUDGET = 1000000 };
 
@@ -64,6 +66,13 @@ static void follow_pins(struct pinning *pinning, struct cause *cause)
         stamps[g_array_index(queue, uint32_t, i)] = pinning->stamp;
     for (unsigned next = 0; next < queue->len; next++) {
         uint32_t holder = g_array_index(queue, uint32_t, next);
+        reach_fetch_ahead(holdings, queue, next);
+        if (next + FETCH_AHEAD < queue->len) {
+            const struct tracked *coming =
+                object_at(holdings, g_array_index(queue, uint32_t, next + FETCH_AHEAD));
+            __builtin_prefetch(&coming->bytes);
+            __builtin_prefetch(&coming->is_alive);
+        }
         note_object(pinning, cause, holder, next < cause->objects->len);
         for (uint32_t i = holdings->first_held[holder];
              i < holdings->first_held[holder + 1] && !pinning->is_kept[holder]; i++) {

@@ -1,6 +1,16 @@
 /* Walks from holders to what they hold, and back. */
 #include "holdings/reach.h"
 
+void reach_fetch_ahead(const struct holdings *holdings, const GArray *queue, unsigned next)
+{
+    if (next + 2 * FETCH_AHEAD >= queue->len)
+        return;
+    const uint32_t *coming = &g_array_index(queue, uint32_t, next + FETCH_AHEAD);
+    __builtin_prefetch(&holdings->first_held[coming[FETCH_AHEAD]]);
+    __builtin_prefetch(&holdings->held[holdings->first_held[*coming]]);
+    __builtin_prefetch(&holdings->held[holdings->first_held[*coming + 1]]);
+}
+
 void reach_mark(const struct holdings *holdings, uint32_t object, bool *marks, GArray *pending)
 {
     g_array_set_size(pending, 0);
@@ -8,6 +18,7 @@ void reach_mark(const struct holdings *holdings, uint32_t object, bool *marks, G
     marks[object] = true;
     for (unsigned next = 0; next < pending->len; next++) {
         uint32_t holder = g_array_index(pending, uint32_t, next);
+        reach_fetch_ahead(holdings, pending, next);
         for (uint32_t i = holdings->first_held[holder]; i < holdings->first_held[holder + 1]; i++) {
             uint32_t held = holdings->held[i].object;
             if (!marks[held])

@@ -4,6 +4,9 @@
 
 #include "holdings/holdings.h"
 
+/* Starts to load what the objects that come after `next` in a walk's queue hold. */
+void reach_fetch_ahead(const struct holdings *holdings, const GArray *queue, unsigned next);
+
 /* Marks an object and all that it keeps alive. `pending` is an array of uint32_t to work in. */
 void reach_mark(const struct holdings *holdings, uint32_t object, bool *marks, GArray *pending);
 
