@@ -182,6 +182,15 @@ def test_two_leaks_without_holders_are_told_apart(judge):
     assert doubtful["release_site"]["function"] == "hud_hide"
 
 
+def test_names_alone_make_no_suspect_certain(work):
+    source = "references/twin_takes.c"
+    work.run(work.build(source, "-O0", *LINK_SHARED))
+    (finding,) = work.findings()
+    assert finding["confidence"] == "ambiguous"
+    lines = [line_of(source, f"/* {marker} */") for marker in ("made", "shown")]
+    assert [frame["line"] for frame in finding["suspects"]] == lines
+
+
 def test_a_guessed_pairing_is_not_called_exact(judge):
     (finding,) = judge("half_named")
     assert (finding["site"]["line"], finding["count"]) == (line("half named"), 4)

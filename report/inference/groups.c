@@ -5,6 +5,7 @@
 #include "inference/weights.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_GROUPS = 2000,
@@ -13,11 +14,12 @@ enum {
     MOST_PAIRED_NODES = 200,
 };
 
-static const double BEYOND_DOUBT = 25;
+static const double BEYOND_DOUBT = 25, ROUNDING = 1e-9;
 
 struct finder {
     struct search *search;
     GHashTable *tried;
+    GArray *weak; /* struct group: they balance, but weigh nothing */
     unsigned trials;
     int64_t *sums;
 };
@@ -71,6 +73,33 @@ static void propose(struct finder *finder, const struct column_set *columns, dou
     struct group group = group_weigh(search, columns, prior);
     if (group.weight > 0)
         g_array_append_val(search->groups, group);
+    else if (!search->allowance && finder->weak->len < MOST_GROUPS)
+        g_array_append_val(finder->weak, group);
+}
+
+static bool differ_only_in_names(const struct table *table, const struct group *a,
+                                 const struct group *b)
+{
+    if (a->size != b->size || fabs(a->weight - a->kinship - b->weight + b->kinship) > ROUNDING)
+        return false;
+    struct column_set first = table_side_of(table, &a->columns, true);
+    struct column_set second = table_side_of(table, &b->columns, true);
+    return memcmp(&first, &second, sizeof first) == 0;
+}
+
+/* Names must not make a suspect certain, so a group that got in by them brings its twins along. */
+static void admit_twins(const struct finder *finder)
+{
+    const struct search *search = finder->search;
+    unsigned admitted = search->groups->len;
+    EACH (const struct group, weak, finder->weak) {
+        bool is_twin = false;
+        for (unsigned i = 0; i < admitted && !is_twin; i++)
+            is_twin = differ_only_in_names(search->table, weak,
+                                           &g_array_index(search->groups, struct group, i));
+        if (is_twin && !sets_meet(&weak->columns, &search->closed))
+            g_array_append_val(search->groups, *weak);
+    }
 }
 
 static uint64_t fingerprint_of(const struct search *search, const struct node *node)
@@ -215,7 +244,8 @@ void groups_search(struct search *search)
     g_autoptr(GHashTable) tried =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autofree int64_t *sums = g_new(int64_t, search->table->rows->len);
-    struct finder finder = {search, tried, 0, sums};
+    g_autoptr(GArray) weak = g_array_new(FALSE, FALSE, sizeof(struct group));
+    struct finder finder = {search, tried, weak, 0, sums};
     propose_calls(&finder);
     propose_matches(&finder, false);
     close_sure_groups(search);
@@ -226,5 +256,6 @@ void groups_search(struct search *search)
     propose_reduced(&finder);
     if (search->groups->len > MOST_OPEN_GROUPS)
         close_sure_groups(search);
+    admit_twins(&finder);
     g_array_sort(search->groups, best_first);
 }

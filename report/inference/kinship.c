@@ -31,6 +31,7 @@ struct kinship {
     GPtrArray *words;   /* for each column, an array of struct word from the user's lines */
     GPtrArray *entries; /* the same from the library function that they called */
     struct column_set makers, storers;
+    struct column_set returners; /* makers by the name of the user's own function */
 };
 
 static void add_word(GArray *words, const char *text, double weight)
@@ -90,10 +91,11 @@ static GArray *words_of(struct kinship *kinship, unsigned index)
     bool is_maker =
         entry && add_function(frame_owner(entry) >= OWNER_LIBRARY ? entry_words : words, entry, 1);
     for (unsigned i = 0; i < NAMED_LINES && column_line(column, i); i++)
-        is_maker |= add_function(words, column_line(column, i), 1.0 / (i + 1)) && i == 0;
+        if (add_function(words, column_line(column, i), 1.0 / (i + 1)) && i == 0)
+            set_add(&kinship->returners, index);
     if (entry && is_named_like_storer(entry))
         set_add(&kinship->storers, index);
-    if (is_maker)
+    if (is_maker || set_has(&kinship->returners, index))
         set_add(&kinship->makers, index);
     return words;
 }
@@ -178,7 +180,7 @@ static double tie(const struct kinship *kinship, unsigned take, unsigned release
     const struct column *taker = table_column(kinship->table, take);
     const struct viz_frame *releaser = column_line(table_column(kinship->table, release), 0);
     const struct viz_frame *receiver = column_line(taker, 1);
-    if (set_has(&kinship->makers, take) && receiver && releaser &&
+    if (set_has(&kinship->returners, take) && receiver && releaser &&
         receiver->function == releaser->function)
         return MADE_FOR_RELEASER;
     double near = nearness(column_line(taker, 0), releaser);
