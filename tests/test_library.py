@@ -30,6 +30,15 @@ def test_proper_use_gives_no_error(work, scenes, scene):
     assert errors(work) == work.findings(severity="warning") == []
 
 
+def test_a_load_is_timed_until_it_is_ready(work, scenes):
+    work.run(scenes, "clean")
+    [(loading, resident)] = work.sql(
+        "SELECT ready_ns - loaded_ns, unloaded_ns - loaded_ns FROM residency"
+    )
+    between = f"health.min_stuck_time={(loading + resident) / 2e6:.6f}ms"
+    assert loading < resident and work.findings("--set", between, severity="warning") == []
+
+
 @pytest.mark.parametrize(
     "scene, kind, marker, count",
     [

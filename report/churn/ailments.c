@@ -52,7 +52,7 @@ static bool is_stuck(const struct history *history, const struct stay *stay)
                       !(stay->is_ahead && stay->state == STATE_QUEUED);
     if (!is_pending && !ended_too_late(history, stay))
         return false;
-    int64_t ns = MIN(stay->unloaded.ns, history->end_ns) - stay->loaded.ns;
+    int64_t ns = stay_loading_ns(history, stay);
     return (double)ns >= context_threshold(context, THRESHOLD_HEALTH_MIN_STUCK_TIME) ||
            (!history->is_running && lasted_to_the_end(history, stay) &&
             (double)stay_frames_since(history, stay, stay->loaded.frame) >=

@@ -42,7 +42,7 @@ static void append_trouble(GString *text, const struct history *history,
             text, "was still %s after %s and %s",
             state_is_loading(stay->state) ? state_name(stay->state) : "loading",
             VIZ_COUNTED(stay_frames_since(history, stay, stay->loaded.frame), "frames"),
-            VIZ_WORDS(viz_duration(MIN(stay->unloaded.ns, history->end_ns) - stay->loaded.ns)));
+            VIZ_WORDS(viz_duration(stay_loading_ns(history, stay))));
         break;
     case AILMENT_EARLY:
         g_string_append_printf(text, "was ready before %s \"%s\", which it needs",

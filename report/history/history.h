@@ -111,6 +111,12 @@ static inline int64_t stay_frames_since(const struct history *history, const str
     return MIN(stay->unloaded.frame, history->frames->count) - frame;
 }
 
+/* Until it was ready, was given up or the run ended. */
+static inline int64_t stay_loading_ns(const struct history *history, const struct stay *stay)
+{
+    return MIN(MIN(stay->ready_ns, stay->unloaded.ns), history->end_ns) - stay->loaded.ns;
+}
+
 static inline int64_t stay_idle_frames(const struct history *history, const struct stay *stay)
 {
     int64_t since = stay->state == STATE_IDLE ? stay->state_frame : stay->released_frame;
