@@ -1,5 +1,8 @@
 """The findings on references and objects: their kinds, lines, counts and what is no finding."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from harness import LINK_SHARED, Workspace, functions, line_of
@@ -180,6 +183,13 @@ def test_two_leaks_without_holders_are_told_apart(judge):
     assert doubtful["confidence"] == "ambiguous"
     assert [frame["line"] for frame in doubtful["suspects"]] == [line("shown"), line("made")]
     assert doubtful["release_site"]["function"] == "hud_hide"
+
+
+def test_an_absurd_count_of_healthy_objects_overflows_no_sum(work, judge):
+    expected = [brief(finding) for finding in judge("two_leaks")]
+    with closing(sqlite3.connect(work.record, isolation_level=None)) as database:
+        assert database.execute("UPDATE balance SET count = ?", [2**63 - 1]).rowcount
+    assert [brief(finding) for finding in work.findings()] == expected
 
 
 def test_names_alone_make_no_suspect_certain(work):

@@ -160,9 +160,8 @@ static bool has_every_take(const struct holdings *holdings, const struct populat
             missing += source->total;
     }
     EACH_POINTER (const struct tally, tally, population->tallies) {
-        for (unsigned k = 0; k < tally->calls->len; k++)
-            missing -=
-                MAX(g_array_index(tally->calls, struct call_count, k).count, 0) * tally->objects;
+        EACH (const struct call_count, call, tally->calls)
+            missing -= tally_times_objects(tally, MAX(call->count, 0));
     }
     return missing == 0;
 }

@@ -51,7 +51,8 @@ static GArray *list_stacks(struct table *table, const GPtrArray *tallies)
                 g_array_append_val(stacks, column);
                 g_hash_table_insert(table->by_stack, call_key(call), GINT_TO_POINTER(index + 1));
             }
-            g_array_index(stacks, struct column, index).calls += ABS(call.count) * tally->objects;
+            g_array_index(stacks, struct column, index).calls +=
+                tally_times_objects(tally, ABS(call.count));
         }
     }
     g_array_sort(stacks, compare_columns);

@@ -40,6 +40,12 @@ int64_t tally_surplus(const struct tally *tally)
     return sum;
 }
 
+int64_t tally_times_objects(const struct tally *tally, int64_t calls)
+{
+    double product = (double)calls * (double)tally->objects;
+    return (int64_t)CLAMP(product, -(double)MOST_CALLS, (double)MOST_CALLS);
+}
+
 guint tally_hash(const void *key)
 {
     const GArray *calls = ((const struct tally *)key)->calls;

@@ -29,6 +29,9 @@ void tally_free(void *tally);
 void tally_add(struct tally *tally, uint32_t stack, int64_t count);
 int64_t tally_surplus(const struct tally *tally);
 
+/* The calls on all of its objects, from those on one; cut so that sums cannot wrap. */
+int64_t tally_times_objects(const struct tally *tally, int64_t calls);
+
 guint tally_hash(const void *tally);
 gboolean tally_equal(const void *left, const void *right);
 

@@ -13,7 +13,7 @@ static int64_t calls_blamed_on(const GPtrArray *tallies, unsigned blame)
     int64_t calls = 0;
     EACH_POINTER (const struct tally, tally, tallies) {
         EACH (const struct portion, portion, tally->portions)
-            calls += portion->blame == blame ? portion->count * tally->objects : 0;
+            calls += portion->blame == blame ? tally_times_objects(tally, portion->count) : 0;
     }
     return calls;
 }
