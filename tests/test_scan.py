@@ -138,7 +138,6 @@ def test_a_forked_child_answers_only_for_its_own_blocks(work, settings):
 def test_scans_at_marks_judge_a_program_that_never_exits(work, settings):
     work.run(settings, "marks")
     assert not lost(work) and work.report()["run"]["complete"]
-    assert "_exit" in work.track("report", work.record).stdout
 
     work.run(settings, "marks", flags=["--scan", "marks"])
     (finding,) = lost(work)

@@ -24,9 +24,10 @@ struct run *run_new(struct record *record, const struct collector_options *optio
     g_autofree char *raw_directory = g_get_current_dir();
     g_autofree char *directory = text_escape_invalid(raw_directory);
     g_autofree char *valid_command = text_escape_invalid(command);
-    store_write(record, SQL_insert_run, "sssudiu", TRACK_VERSION_TEXT, valid_command, directory,
+    store_write(record, SQL_insert_run, "sssudiuu", TRACK_VERSION_TEXT, valid_command, directory,
                 (uint32_t)options->caller_only, run->options.object_sample,
-                (int64_t)options->heap_sample_bytes, (uint32_t)options->no_teardown);
+                (int64_t)options->heap_sample_bytes, (uint32_t)options->no_teardown,
+                (uint32_t)(options->scan != COLLECTOR_SCAN_OFF && !options->heap_sample_bytes));
     return run;
 }
 

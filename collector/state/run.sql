@@ -1,7 +1,7 @@
 -- name: insert_run
 INSERT INTO run (id, version, command, directory, started, caller_only, object_sample,
-                 heap_sample_bytes, no_teardown)
-VALUES (1, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'), ?, ?, ?, ?);
+                 heap_sample_bytes, no_teardown, scans)
+VALUES (1, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'), ?, ?, ?, ?, ?);
 
 -- name: update_run
 UPDATE run SET pid = ?, duration_ns = ?, events = ?, finished = ?;

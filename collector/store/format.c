@@ -22,7 +22,7 @@ enum {
 };
 static const char SQLITE_MAGIC[] = "SQLite format 3";
 
-static const char *const scripts[] = {SQL_format_1};
+static const char *const scripts[] = {SQL_format_1, SQL_format_2};
 const struct migrations format_migrations = {scripts, G_N_ELEMENTS(scripts)};
 
 static uint64_t big_endian(const unsigned char *bytes, int length)

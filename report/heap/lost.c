@@ -4,6 +4,7 @@
 #include "core/stack_lines.h"
 #include "core/tables.h"
 #include "findings/finders.h"
+#include "heap/coverage.h"
 #include "heap/lost.sql.h"
 
 enum { ROOT_SITE, PROCESS, DOUBT, ROOT_STACK, TAG, STACK, ROOTS, COUNT, BYTES };
@@ -109,36 +110,9 @@ static void add_findings(struct context *context, struct findings *findings, str
     site_chooser_free(chooser);
 }
 
-static void say_coverage(struct context *context, struct findings *findings)
-{
-    enum { SCANNED, FAILURE, ANY_DOUBT, EXITED, RUNNING, SKIPPED };
-    struct query *row = record_query(context->record, SQL_coverage, "");
-    if (!query_next(row))
-        return;
-    const char *why = query_text(row, FAILURE) ?: query_text(row, ANY_DOUBT);
-    if (context->heap_sample_bytes) {
-        why = "the heap was sampled";
-        findings_note(findings, "Lost blocks were not looked for, since %s.", why);
-    } else if (!why && !query_int(row, SCANNED) && query_int(row, EXITED)) {
-        why = "the scan was off, or the heap was not seen";
-        findings_note(findings, "Lost blocks were not looked for: %s.", why);
-    } else if (!why && !query_int(row, SCANNED)) {
-        why = query_int(row, RUNNING) ? "no process has exited yet" : "no process called exit";
-    }
-    if (why)
-        findings_unchecked(findings, KIND_LOST, "%s", why);
-    else
-        findings_checked(findings, KIND_LOST);
-    if (query_int(row, SKIPPED) && !context->heap_sample_bytes)
-        findings_note(findings,
-                      "The scan for lost blocks runs at exit. It missed %s that ended by _exit, "
-                      "exec or a signal.",
-                      VIZ_COUNTED(query_int(row, SKIPPED), "programs"));
-}
-
 void find_lost(struct context *context, struct findings *findings)
 {
-    say_coverage(context, findings);
+    coverage_say(context, findings);
     struct query *row = record_query(context->record, SQL_losses, "");
     if (query_next(row))
         add_findings(context, findings, row);

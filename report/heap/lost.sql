@@ -17,13 +17,3 @@ SELECT mark FROM scan
 WHERE process = ?1 AND NOT at_exit AND doubt IS NULL
   AND EXISTS (SELECT 1 FROM scan_loss WHERE scan = scan.id AND root_site = ?2)
 ORDER BY id LIMIT 1;
-
--- name: coverage
-SELECT (SELECT count(*) FROM last_scans),
-       (SELECT failure FROM scan WHERE failure IS NOT NULL),
-       (SELECT doubt FROM last_scans WHERE doubt IS NOT NULL),
-       (SELECT count(*) FROM process WHERE ending = 'exit'),
-       (SELECT count(*) FROM process WHERE ending = 'running'),
-       (SELECT count(*) FROM process
-        WHERE ending IN ('_exit', 'exec', 'signal', 'unknown')
-          AND id IN (SELECT process FROM site WHERE space = 'heap' AND live_count > 0));

@@ -1,0 +1,2 @@
+-- name: coverage
+SELECT scans, finished, (SELECT message FROM remark WHERE is_gap ORDER BY id) FROM run;
