@@ -1,4 +1,5 @@
 /* Starts a collector, and for `track run` the program beside it. */
+#include "launch/command_line.h"
 #include "launch/daemon.h"
 #include "launch/files.h"
 #include "launch/relay.h"
@@ -112,7 +113,7 @@ struct collector_outcome collector_run(const struct collector_options *options, 
                                        GError **error)
 {
     struct collector_outcome failed = {.status = COLLECTOR_EXIT_FAILED};
-    g_autofree char *command_line = g_strjoinv(" ", command);
+    g_autofree char *command_line = command_line_of_words(command, options->keeps_arguments);
     struct daemon daemon;
     struct relay relay;
     if (!daemon_start(&daemon, options, command_line, error))
@@ -135,29 +136,19 @@ struct collector_outcome collector_run(const struct collector_options *options, 
     return failed.status ? failed : conclude(options, relay.wait_status, &last, error);
 }
 
-static char *command_of(pid_t pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
-    char *command = NULL;
-    size_t bytes = 0;
-    if (!g_file_get_contents(path, &command, &bytes, NULL))
-        return g_strdup_printf("process %d", pid);
-    for (size_t i = 0; i + 1 < bytes; i++)
-        if (!command[i])
-            command[i] = ' ';
-    return command;
-}
-
 bool collector_detach(const struct collector_options *options, pid_t pid, char **recorder,
                       char **address, GError **error)
 {
     struct collector_options silent = *options;
     silent.say = NULL;
-    g_autofree char *command = command_of(pid);
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
+    g_autofree char *executable =
+        g_file_read_link(link, NULL) ?: g_strdup_printf("process %d", pid);
+    g_autofree char *command = command_line_of_process(pid, executable, options->keeps_arguments);
     struct daemon daemon;
     if (!daemon_start(&daemon, &silent, command, error))
         return false;
-    channel_send(daemon.channel, MESSAGE_STARTED, pid, WIRE_PROGRAM_ORDINARY, command);
+    channel_send(daemon.channel, MESSAGE_STARTED, pid, WIRE_PROGRAM_ORDINARY, executable);
     *recorder = g_steal_pointer(&daemon.recorder);
     *address = g_steal_pointer(&daemon.address);
     daemon_release(&daemon, false);

@@ -58,6 +58,7 @@ static struct wire_settings choose_settings(const struct collector_options *opti
             samples_objects ? (uint64_t)(options->object_sample * 0x1p64) : UINT64_MAX,
         .heap_sample_bytes = options->heap_sample_bytes,
         .pid_namespace = pid_namespace.st_ino,
+        .keeps_arguments = options->keeps_arguments,
     };
     /* A sample lacks the blocks through which the others are reached. */
     if (options->scan != COLLECTOR_SCAN_OFF && !options->heap_sample_bytes)

@@ -6,10 +6,12 @@
 #include "recorder/scan.h"
 #include "recorder/send.h"
 #include "recorder/stacks/modules.h"
+#include "wire/command.h"
 #include "wire/environment.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 enum state { STATE_NEW, STATE_STARTING, STATE_RECORDING, STATE_OFF };
 
@@ -42,16 +44,19 @@ bool session_has_collector(void)
     return arena.collector_id && arena_has_collector();
 }
 
-static void read_command(char *command, size_t size)
+/* Fills the lane's second text, and uses the first as scratch. No secret leaves the process. */
+static void read_command(struct lane *lane)
 {
+    char *words = lane->text[0];
     int file = system_open("/proc/self/cmdline", O_RDONLY);
-    long length = file < 0 ? 0 : syscall(SYS_read, file, command, size - 1);
+    long length = file < 0 ? 0 : syscall(SYS_read, file, words, sizeof lane->text[0] - 1);
     if (file >= 0)
         system_close(file);
-    for (long i = 0; i + 1 < length; i++)
-        if (!command[i])
-            command[i] = ' ';
-    command[length > 0 ? length : 0] = '\0';
+    struct wire_command command = {words, length > 0 ? (size_t)length : 0,
+                                   (const char *)getauxval(AT_EXECFN) ?: "",
+                                   arena.settings.keeps_arguments};
+    words[command.bytes] = '\0';
+    wire_command_write(&command, lane->text[1], sizeof lane->text[1]);
 }
 
 /* An allocation can come before the C library has set `environ`. */
@@ -76,8 +81,8 @@ static bool introduce(uint32_t forked_from)
     struct wire_call call = {
         .argument = {(uint64_t)session.pid, (uint64_t)getppid(), forked_from, own_fork}};
     if (!forked_from) {
+        read_command(lane);
         system_read_link("/proc/self/exe", lane->text[0], sizeof lane->text[0]);
-        read_command(lane->text[1], sizeof lane->text[1]);
         call.text[0] = lane->text[0];
         call.text[1] = lane->text[1];
     }

@@ -35,6 +35,7 @@ struct wire_settings {
     uint64_t object_threshold; /* an object is recorded if its hash is no greater */
     uint64_t heap_sample_bytes;
     uint64_t pid_namespace;
+    uint64_t keeps_arguments;
     uint64_t scans;       /* wire_scan_settings */
     uint64_t probe_board; /* the collector's descriptor for it, or 0; see probe.h */
 };

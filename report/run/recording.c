@@ -38,6 +38,7 @@ const struct command_option recording_options[] = {
      .argument = "WHEN",
      .help = "Look for lost blocks at exit (the default), also at marks, or off",
      .choices = scan_moments},
+    {.name = "keep-arguments", .help = "Store command lines whole, with any secrets in them"},
     {.name = "ring-size",
      .argument = "BYTES",
      .help = "Each thread's event buffer, from 16 KiB to 256 MiB"},
@@ -78,6 +79,7 @@ bool recording_configure(struct invocation *invocation, struct collector_options
     options->history_rows = (uint64_t)history_rows;
     options->object_sample = object_sample;
     options->caller_only = invocation_option(invocation, "caller-only") != NULL;
+    options->keeps_arguments = invocation_option(invocation, "keep-arguments") != NULL;
     options->no_teardown = invocation->settings->no_teardown;
     return true;
 }

@@ -1,0 +1,13 @@
+/* The command line under which a run is recorded; see wire/command.h. */
+#ifndef COLLECTOR_COMMAND_LINE_H
+#define COLLECTOR_COMMAND_LINE_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+char *command_line_of_words(char *const *words, bool keeps_arguments);
+
+/* Of a running process that shares our working folder. `executable` is its path. */
+char *command_line_of_process(pid_t pid, const char *executable, bool keeps_arguments);
+
+#endif
