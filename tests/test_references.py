@@ -295,3 +295,15 @@ def test_the_children_of_a_leaked_node_are_pinned_and_not_blamed(work, hierarchy
         line_of(HIERARCHY, f"/* {mistake} */") for mistake in mistakes.split())
     if mistakes == "listener":
         assert findings[0]["bytes"] > 3 * findings[0]["count"]
+
+
+@pytest.mark.parametrize("flags", [(), ("--scan", "off")])
+def test_keeping_a_block_is_no_misuse(work, built, flags):
+    source = "references/keeps.c"
+    work.run(built(source), flags=flags)
+    assert work.report()["findings"] == []
+    work.run(built(source), "misuse", flags=flags)
+    notes = [f for f in work.report()["findings"] if "call was ignored" in f["message"]]
+    assert sorted(f["site"]["line"] for f in notes) == [
+        line_of(source, f"/* {what} */") for what in ("a variable", "an id", "a freed block")
+    ]

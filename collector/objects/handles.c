@@ -3,6 +3,7 @@
 
 #include "objects/assets.h"
 #include "objects/holders.h"
+#include "objects/inheritance.h"
 #include "objects/ledger.h"
 #include "objects/lifetimes.h"
 #include "objects/references.h"
@@ -59,8 +60,10 @@ static void remember(struct objects *objects, struct released_handle released)
 void handle_released(struct objects *objects, const struct event *event)
 {
     struct reference *reference = find_handle(objects, event->argument[1]);
-    if (!reference)
+    if (!reference) {
+        inheritance_log(objects, event);
         return;
+    }
     const struct object *object = reference->object;
     remember(objects, (struct released_handle){event->argument[1], object->site->type,
                                                asset_share(object->asset), reference->site->stack,

@@ -4,6 +4,7 @@
  */
 #include "objects/holders.h"
 
+#include "objects/kept_blocks.h"
 #include "objects/ledger.h"
 #include "objects/lifetimes.h"
 #include "objects/places.h"
@@ -133,6 +134,7 @@ static struct holder *withdraw_found(struct objects *objects, guint index)
 void objects_memory_freed(struct objects *objects, const struct holder_memory *memory,
                           stack_id freed)
 {
+    kept_blocks_confirm(objects, memory);
     guint count = find_inside(objects, memory);
     for (guint i = 0; i < count; i++)
         die_with_memory(objects, withdraw_found(objects, i), memory, freed);
@@ -141,6 +143,7 @@ void objects_memory_freed(struct objects *objects, const struct holder_memory *m
 struct moving_holders *objects_memory_lifted(struct objects *objects,
                                              const struct holder_memory *memory)
 {
+    kept_blocks_confirm(objects, memory);
     guint count = find_inside(objects, memory);
     if (count == 0)
         return NULL;

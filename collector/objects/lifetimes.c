@@ -9,6 +9,7 @@
 #include "objects/evictions.h"
 #include "objects/frames.h"
 #include "objects/holders.h"
+#include "objects/inheritance.h"
 #include "objects/past.h"
 #include "objects/rows.h"
 #include "objects/sites.h"
@@ -306,6 +307,8 @@ void object_destroy(struct objects *objects, const struct event *event)
 {
     struct object *object = named_find(&objects->live, event->argument[0]);
     if (object && object->origin != ORIGIN_NAMED && !object->revived) {
+        if (object->origin == ORIGIN_INHERITED)
+            inheritance_log(objects, event);
         destroy(objects, object, event);
         return;
     }
@@ -317,4 +320,6 @@ void object_destroy(struct objects *objects, const struct event *event)
                        ended->site->stack);
     else if (!ended && !objects->process->forked)
         object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
+    else
+        inheritance_log(objects, event);
 }

@@ -124,6 +124,14 @@ struct objects {
     GArray *released_handles;
     uint32_t released_next;
 
+    struct kept_blocks *kept_blocks; /* NULL until one is in doubt */
+
+    /* See inheritance.h. The counts begin at the first fork. */
+    struct inheritance *inheritance; /* NULL unless the parent may be credited */
+    bool has_forked;
+    uint64_t takes, releases;
+    struct map changes_since_fork;
+
     struct object_sites *sites;
     struct object_frames *frames;
     struct assets *assets;

@@ -5,6 +5,8 @@
 #include "objects/evictions.h"
 #include "objects/frames.h"
 #include "objects/handles.h"
+#include "objects/inheritance.h"
+#include "objects/kept_blocks.h"
 #include "objects/lifetimes.h"
 #include "objects/past.h"
 #include "objects/places.h"
@@ -61,6 +63,8 @@ void objects_free(struct objects *objects)
     map_clear(&objects->recent);
     map_clear(&objects->holders);
     map_clear(&objects->pairs);
+    map_clear(&objects->changes_since_fork);
+    kept_blocks_free(objects->kept_blocks);
     address_set_clear(&objects->addresses);
     g_ptr_array_unref(objects->recent_ring);
     g_array_unref(objects->found);
@@ -96,6 +100,8 @@ void objects_apply(struct objects *objects, const struct event *event)
     if (!handlers[event->kind])
         return;
     objects->serial++;
+    if (objects->has_forked && event->argument[0])
+        inheritance_count(objects, event);
     if (event->argument[0])
         handlers[event->kind](objects, event);
     else
@@ -152,6 +158,7 @@ void objects_store(struct objects *objects, const struct snapshot *snapshot)
     now = g_get_monotonic_time();
     if (is_end) {
         judge_revivals(objects);
+        kept_blocks_judge(objects);
         store_state(objects, SIZE_MAX);
     } else if (snapshot->kind == SNAPSHOT_TICK && now >= objects->next_store_us) {
         store_state(objects, MOST_ROWS_A_TICK);

@@ -1,11 +1,13 @@
 /*
  * Applies what events say about an object. Only a created one has a size and a state; a forked
- * child ignores those that it inherited.
+ * child only logs those that it inherited.
  */
 #include "objects/properties.h"
 
 #include "objects/assets.h"
 #include "objects/frames.h"
+#include "objects/inheritance.h"
+#include "objects/kept_blocks.h"
 #include "objects/lifetimes.h"
 #include "objects/sites.h"
 
@@ -136,6 +138,8 @@ static void set_of_absent(struct objects *objects, const struct event *event)
                        ended->site->stack);
     } else if (event->kind == WIRE_KEEP && objects->run->options.object_sample < 1) {
         keep_left_out(objects, event->argument[0]);
+    } else if (event->kind == WIRE_KEEP && !objects->process->forked) {
+        kept_blocks_add(objects, event);
     } else if (!objects->process->forked) {
         object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
     }
@@ -144,6 +148,8 @@ static void set_of_absent(struct objects *objects, const struct event *event)
 void object_set_property(struct objects *objects, const struct event *event)
 {
     struct object *object = named_find(&objects->live, event->argument[0]);
+    if (!object || object->origin == ORIGIN_NAMED || object->origin == ORIGIN_INHERITED)
+        inheritance_log(objects, event);
     if (!object || object->origin == ORIGIN_NAMED) {
         set_of_absent(objects, event);
         return;

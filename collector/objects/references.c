@@ -8,6 +8,7 @@
 #include "objects/calls.h"
 #include "objects/former_holders.h"
 #include "objects/holders.h"
+#include "objects/inheritance.h"
 #include "objects/ledger.h"
 #include "objects/lifetimes.h"
 #include "objects/past.h"
@@ -71,6 +72,7 @@ void reference_take(struct objects *objects, const struct event *event)
     struct object *object = object_referenced(objects, event);
     if (object->credit && !event->argument[1]) {
         /* It makes up for an inherited reference, which this process need not give back. */
+        inheritance_log_releases(objects, object->name, -1, event->stack, false);
         if (--object->credit == 0 && !object->references)
             object_emptied(objects, object, event->stack);
         return;
@@ -149,6 +151,7 @@ void reference_release(struct objects *objects, const struct event *event)
     }
     reference = unpaired_guess(objects, event);
     if (!reference) {
+        inheritance_log(objects, event);
         unpaired_release_nothing(objects, event);
         return;
     }

@@ -1,6 +1,7 @@
 /* Finds a call's object, and follows handles. counted.c follows counted objects. */
 #include "probes/calls.h"
 
+#include "objects/inheritance.h"
 #include "probes/counted.h"
 #include "probes/lives.h"
 #include "probes/origins.h"
@@ -8,7 +9,7 @@
 
 #include <unistd.h>
 
-enum { MOST_PARTS = 1024 };
+enum { MOST_PARTS = 1024, MOST_DESCRIPTORS = 1 << 16 };
 
 struct part {
     uint64_t number, bytes;
@@ -39,6 +40,8 @@ struct probed_object *call_begin_object(struct probed *probed, const struct prob
 static void create_handle(struct probed *probed, const struct probed_call *call)
 {
     const struct probed_object *old = call->object;
+    if (call->type->model == MODEL_DESCRIPTOR && call->value < MOST_DESCRIPTORS)
+        probed->probes->descriptor_end = MAX(probed->probes->descriptor_end, call->value + 1);
     if (!old || !old->is_live || !origin_is_nested(probed->probes, old->born, call->event->stack))
         call_begin_object(probed, call, call->event->stack);
 }
@@ -124,6 +127,8 @@ static void apply_to_object(struct probed *probed, struct probed_call *call)
         change(probed, call);
     else if (call->object && !is_counted)
         map_remove(&probed->objects, call->object);
+    else if (action == PROBE_DESTROY)
+        inheritance_log_end(probed->process->objects, call->name, call->event->stack);
 }
 
 /* A number comes with its name the first time, and alone from then on. */

@@ -6,6 +6,7 @@
 #include "probes/counted.h"
 
 #include "blocks/blocks.h"
+#include "objects/inheritance.h"
 #include "probes/lives.h"
 #include "probes/origins.h"
 
@@ -150,7 +151,7 @@ static bool is_used_after_end(const struct probed *probed, const struct probed_c
 static bool may_adopt(const struct probed *probed, const struct probed_call *call)
 {
     const struct probe_type *type = call->type;
-    /* What a forked child has not made is its parent's to give back. */
+    /* What a forked child has not made stays in its parent's model. */
     if (probed->process->forked || type_has(type, PROBE_DESTROY) ||
         (call->object && call->object->is_doubted))
         return false;
@@ -190,6 +191,19 @@ static void release(struct probed *probed, const struct probed_call *call)
     lives_end(probed, object, event, event->stack);
 }
 
+static void log_inherited(struct probed *probed, const struct probed_call *call)
+{
+    struct objects *objects = probed->process->objects;
+    enum probe_action action = call->rule->action;
+    bool may_end = !type_has(call->type, PROBE_DESTROY);
+    if (action == PROBE_DESTROY ||
+        (action == PROBE_RELEASE && may_end && call->has_count && call->count == 1))
+        inheritance_log_end(objects, call->name, call->event->stack);
+    else
+        inheritance_log_releases(objects, call->name, action == PROBE_TAKE ? -1 : 1,
+                                 call->event->stack, may_end);
+}
+
 static void take_or_release(struct probed *probed, struct probed_call *call)
 {
     bool is_take = call->rule->action == PROBE_TAKE;
@@ -200,7 +214,9 @@ static void take_or_release(struct probed *probed, struct probed_call *call)
             LIVES_SEND(probed, call->event, WIRE_UNREF, call->event->stack, NULL, call->name);
     } else if (may_adopt(probed, call)) {
         adopt(probed, call);
-    } else if (!is_take && !probed->process->forked) {
+    } else if (probed->process->forked) {
+        log_inherited(probed, call);
+    } else if (!is_take) {
         probed->probes->types[call->type->number].has_early_release = true;
         if (call->object && call->count == 1)
             map_remove(&probed->objects, g_steal_pointer(&call->object));
@@ -278,6 +294,8 @@ void counted_apply(struct probed *probed, struct probed_call *call)
     case PROBE_DESTROY:
         if (object)
             destroy(probed, call);
+        else
+            log_inherited(probed, call);
         break;
     default:
         take_or_release(probed, call);

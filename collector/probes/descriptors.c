@@ -4,6 +4,7 @@
  */
 #include "probes/descriptors.h"
 
+#include "objects/inheritance.h"
 #include "probes/lives.h"
 
 #include <unistd.h>
@@ -30,10 +31,21 @@ static void end_closed_unseen(struct probed *probed, const struct probe_type *ty
         lives_end(probed, map_find(&probed->objects, g_array_index(closed, uint64_t, i)), event, 0);
 }
 
+/* A daemon often closes all that it inherited in one call. The kernel lists in rising order. */
+static void log_unlisted(struct probed *probed, const struct probe_type *type, uint64_t end)
+{
+    uint64_t first = MAX(probed->last_listed, STDERR_FILENO) + 1;
+    for (uint64_t closed = first; closed < MIN(end, probed->probes->descriptor_end); closed++)
+        inheritance_log_end(probed->process->objects, lives_name(probed, type, 0, closed), 0);
+    probed->last_listed = end;
+}
+
 void descriptors_apply(struct probed *probed, const struct event *event)
 {
     const struct probe_type *type = descriptor_type(probed->probes->set);
     uint64_t descriptor = event->argument[0], listing = event->argument[1];
+    if (type && probed->process->forked && listing != WIRE_LISTING_AT_START)
+        log_unlisted(probed, type, listing == WIRE_LISTING_DONE ? UINT32_MAX : descriptor);
     if (type && listing == WIRE_LISTING_DONE)
         end_closed_unseen(probed, type, event);
     if (!type || descriptor <= STDERR_FILENO)

@@ -32,6 +32,7 @@ struct probes {
     struct wire_board *board;
     int board_file;
     uint32_t patch_count;
+    uint64_t descriptor_end; /* above all that any process has opened */
     struct rule_state *rules;
     struct type_state *types;
     uint64_t found_helpers; /* a bit for each */
@@ -69,6 +70,7 @@ struct probed {
     struct map objects;
     struct probe_scopes *scopes;
     GPtrArray *class_names; /* texts of the run, by the recorder's numbers */
+    uint64_t last_listed;   /* descriptor, in the kernel's list at exit */
     bool was_judged;
 };
 

@@ -145,6 +145,7 @@ static void route(struct lane *lane, const struct event *event)
         break;
     case WIRE_PROCESS:
     case WIRE_FORK ... WIRE_EXIT:
+    case WIRE_DETACHED:
         processes_apply(lane->processes, lane->token, event);
         break;
     case WIRE_PARENT_PUSH ... WIRE_KEEP_END:

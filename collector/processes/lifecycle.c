@@ -40,14 +40,23 @@ struct process *process_new(struct run *run, struct identity *identity,
     return process;
 }
 
-void process_finish(struct process *process)
+void process_end(struct process *process)
 {
+    if (process->ended_ns)
+        return;
+    process->ended_ns = MAX(process->run->clock.now_ns, 1);
     if (process->ending == ENDING_RUNNING && process->identity->has_ended)
         process->ending = ENDING_UNKNOWN;
     if (process->probed)
         probed_judge(process->probed, NULL);
+    scan_requests_cancel(process);
+}
+
+void process_finish(struct process *process)
+{
+    process_end(process);
     process_snapshot(process, (struct snapshot){.kind = SNAPSHOT_END,
-                                                .time_ns = process->run->clock.now_ns,
+                                                .time_ns = process->ended_ns,
                                                 .writes_totals = true});
     store_write(process->run->record, SQL_end_process, "isiu", process->time_ns,
                 ending_names[process->ending], (int64_t)process->status, process->id);
@@ -56,7 +65,6 @@ void process_finish(struct process *process)
     objects_free(process->objects);
     blocks_free(process->blocks);
     groups_free(process->groups);
-    scan_requests_cancel(process);
     scan_notes_free(process->scan_notes);
     windows_free(process->windows);
     modules_free(process->modules);

@@ -8,7 +8,10 @@
 struct process *process_new(struct run *run, struct identity *identity,
                             const struct identity *parent, bool forked, int64_t time_ns);
 
-/* Takes the last snapshot and frees it. */
+/* No more of its events will come. Calling it again does nothing. */
+void process_end(struct process *process);
+
+/* Ends it, takes the last snapshot and frees it. */
 void process_finish(struct process *process);
 
 /* Fills in the snapshot's id. Its time is moved up to the process's own. */

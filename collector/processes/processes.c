@@ -3,6 +3,7 @@
 
 #include "blocks/blocks.h"
 #include "processes/arrivals.h"
+#include "processes/heirs.h"
 #include "processes/scan_requests.h"
 
 #define KEY(number) GUINT_TO_POINTER((guint)(number))
@@ -12,6 +13,7 @@ struct processes *processes_new(struct run *run)
     struct processes *processes = g_new(struct processes, 1);
     *processes = (struct processes){.run = run,
                                     .arrivals = arrivals_new(run),
+                                    .heirs = heirs_new(),
                                     .live = g_ptr_array_new(),
                                     .pids_to_watch = g_array_new(FALSE, FALSE, sizeof(pid_t)),
                                     .by_token = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -22,7 +24,8 @@ struct processes *processes_new(struct run *run)
 void processes_free(struct processes *processes)
 {
     for (guint i = 0; i < processes->live->len; i++)
-        process_finish(processes->live->pdata[i]);
+        heirs_finish(processes->heirs, processes->live->pdata[i]);
+    heirs_free(processes->heirs);
     arrivals_free(processes->arrivals);
     g_ptr_array_unref(processes->live);
     g_array_unref(processes->pids_to_watch);
@@ -78,8 +81,10 @@ static void introduce(struct processes *processes, uint32_t token, const struct 
     g_hash_table_insert(processes->by_token, KEY(token), identity);
     g_hash_table_insert(processes->by_pid, KEY(pid), identity);
     g_ptr_array_add(processes->live, process_new(run, identity, parent, forked, event->time_ns));
-    if (forked && parent && parent->process)
+    if (forked && parent && parent->process) {
         scan_notes_inherit(identity->process, parent->process, event->argument[3]);
+        heirs_child_came(identity->process, parent->process, event->argument[3]);
+    }
     g_array_append_val(processes->pids_to_watch, pid);
     if (!forked)
         arrivals_came(processes->arrivals, pid, identity->executable);
@@ -110,6 +115,7 @@ void processes_apply(struct processes *processes, uint32_t token, const struct e
     bool is_own = pid == process->identity->pid;
     if (event->kind == WIRE_EXEC || event->kind == WIRE_SPAWNED) {
         expect(processes, process, event);
+        heirs_note_command(process);
         process->ending = is_own ? ENDING_EXEC : process->ending;
     } else if (event->kind == WIRE_EXEC_FAILED) {
         arrivals_cancel(processes->arrivals, pid);
@@ -118,7 +124,13 @@ void processes_apply(struct processes *processes, uint32_t token, const struct e
         scan_notes_fork_done(process, event->argument[0]);
     } else if (event->kind == WIRE_FORK) {
         scan_notes_fork(process, event->argument[0]);
+        heirs_fork_begins(process, event->argument[0]);
+    } else if (event->kind == WIRE_DETACHED && is_own) {
+        heirs_note_new_session(process);
     } else if (event->kind == WIRE_REAPED) {
+        struct identity *child = g_hash_table_lookup(processes->by_pid, KEY(pid));
+        if (child && process->kin)
+            child->was_waited_for = true;
         processes_reaped(processes, pid, (int)event->argument[1]);
     } else if (event->kind == WIRE_EXIT && is_own) {
         process->ending = event->argument[2] ? ENDING_EXIT : ENDING_IMMEDIATE_EXIT;

@@ -7,6 +7,7 @@
 struct processes {
     struct run *run;
     struct arrivals *arrivals;
+    struct heirs *heirs;
     GPtrArray *live;               /* struct process, oldest first; some may have ended */
     GArray *pids_to_watch;         /* the session takes them, and reports each one's end */
     GHashTable *by_token, *by_pid; /* struct identity; for a pid, the latest */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "probes/probes.h"
 #include "processes/arrivals.h"
+#include "processes/heirs.h"
 #include "processes/scan_requests.h"
 #include "session/marks.h"
 #include "session/pace.h"
@@ -118,7 +119,7 @@ static void finish_ended_processes(struct session *session)
 {
     for (struct process *process; (process = processes_take_ended(session->processes));) {
         transport_release(session->transport, process->identity->token);
-        process_finish(process);
+        heirs_finish(session->processes->heirs, process);
     }
 }
 

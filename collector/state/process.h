@@ -33,6 +33,7 @@ struct identity {
     const char *executable, *command; /* texts of the run */
     struct process *process;          /* NULL once it is finished */
     bool has_ended;
+    bool was_waited_for; /* by a process that may have left objects to it */
 };
 
 struct process {
@@ -46,6 +47,7 @@ struct process {
     uint64_t frame;
     uint32_t loading; /* the depth of track_loading_begin */
     int64_t time_ns;  /* never goes back */
+    int64_t ended_ns; /* 0 until its end is noticed */
     bool frame_had_loading;
     bool has_objects; /* else no block can contain a holder */
     bool damaged;     /* events were lost */
@@ -54,6 +56,7 @@ struct process {
     bool awaits_tick, awaits_totals;
     struct blocks *blocks;
     struct objects *objects;
+    struct kin *kin; /* see processes/heirs.c; mostly NULL */
     struct groups *groups;
     struct probed *probed; /* NULL without probes */
     struct windows *windows;

@@ -27,6 +27,7 @@ enum wire_trait {
     X(REAPED, 11, 2, 0)          /* pid, wait status */                                            \
     X(EXIT, 12, 3, 0)            /* pid, status, whether exit handlers ran */                      \
     X(GAP, 13, 1, WIRE_TEXT)     /* wire_gap; detail */                                            \
+    X(DETACHED, 19, 1, 0)        /* pid, which has started a session of its own */                 \
     /* Probes; see probe.h. */                                                                     \
     X(PROBE, 24, 4, WIRE_STACK | WIRE_TEXT) /* wire_probe_word, object, bytes, other; type */      \
     X(PROBE_ASK, 25, 3, WIRE_TEXT)          /* key, inode, address of the dynamic section; path */ \

@@ -37,6 +37,7 @@ static void load_processes(struct context *context)
             .damaged = query_int(row, 5),
             .peak_heap_bytes = query_int(row, 6),
             .peak_heap_count = query_int(row, 7),
+            .has_heir = query_int(row, 8),
         };
         process.exited = g_str_equal(process.ending, "exit");
         g_array_append_val(context->processes, process);

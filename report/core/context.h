@@ -26,8 +26,9 @@ struct process_info {
     uint32_t id;
     int64_t pid;
     const char *command, *ending;
-    int status;  /* the exit status or the signal; -1 if unknown */
-    bool exited; /* it ran its exit handlers, so what is left was really left */
+    int status;    /* the exit status or the signal; -1 if unknown */
+    bool exited;   /* it ran its exit handlers, so what is left was really left */
+    bool has_heir; /* a forked daemon took over its objects, and then exited */
     bool damaged;
     int64_t peak_heap_bytes, peak_heap_count;
 };

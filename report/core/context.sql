@@ -5,5 +5,6 @@ SELECT command, duration_ns, caller_only, no_teardown, object_sample, heap_sampl
 FROM run;
 
 -- name: processes
-SELECT id, pid, command, ending, coalesce(status, -1), damaged, peak_heap_bytes, peak_heap_count
+SELECT id, pid, command, ending, coalesce(status, -1), damaged, peak_heap_bytes, peak_heap_count,
+       heir IS NOT NULL
 FROM process ORDER BY id;

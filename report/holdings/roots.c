@@ -22,7 +22,7 @@ static enum teardown teardown_of(const struct holdings *holdings, uint32_t objec
     const struct context *context = holdings->context;
     const struct process_info *process =
         context_process(context, object_source(holdings, object)->process);
-    if (process->exited)
+    if (process->exited || process->has_heir)
         return context->no_teardown ? TEARDOWN_SKIPPED : TEARDOWN_DONE;
     if (g_str_equal(process->ending, "running"))
         return TEARDOWN_TO_COME;

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 // clang-format off
 #define NEXT_ALLOCATOR_FUNCTIONS(X) \
@@ -19,7 +20,7 @@
 #define NEXT_OTHER_FUNCTIONS(X) \
     X(mmap) X(munmap) X(mremap) X(sbrk) X(malloc_usable_size) X(execve) X(execveat) X(execvpe) \
     X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit) \
-    X(quick_exit)
+    X(quick_exit) X(setsid) X(daemon)
 // clang-format on
 
 struct next {

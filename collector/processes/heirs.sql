@@ -1,0 +1,2 @@
+-- name: set_heir
+UPDATE process SET heir = ? WHERE id = ?;
