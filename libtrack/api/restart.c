@@ -1,5 +1,6 @@
 /* Executes the program again, as the kernel started it, with the recorder preloaded. */
 #include "api/start.h"
+#include "wire/switches.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +77,9 @@ void trk_restart_with(const char *recorder)
     if (asprintf(&preload, "%s%s%s", recorder, others ? ":" : "", others ? others : "") < 0)
         return;
     if (setenv("LD_PRELOAD", preload, 1) == 0) {
+#define X(name, value) setenv(name, value, 0);
+        WIRE_ALLOCATOR_SWITCHES(X)
+#undef X
         execute_again();
         if (others)
             setenv("LD_PRELOAD", preload + strlen(recorder) + 1, 1);

@@ -30,7 +30,7 @@ bool trk_spawn_collector(const char *output, struct collector *collector);
 
 /* restart.c */
 
-/* Returns, with the environment as it was, only if the program cannot be executed again. */
+/* Returns, with LD_PRELOAD as it was, only if the program cannot be executed again. */
 void trk_restart_with(const char *recorder);
 /* After such a restart, gives the process its old name. */
 void trk_restore_name(void);

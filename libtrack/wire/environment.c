@@ -2,6 +2,7 @@
 #include "environment.h"
 
 #include "recorder.h"
+#include "switches.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -10,10 +11,21 @@
 #define ASAN_OPTIONS "ASAN_OPTIONS"
 #define ASAN_ANY_ORDER "verify_asan_link_order=0"
 
+static const struct {
+    const char *name, *variable;
+} switches[] = {
+#define X(name, value) {name, name "=" value},
+    WIRE_ALLOCATOR_SWITCHES(X)
+#undef X
+};
+
+enum { SWITCH_COUNT = sizeof switches / sizeof *switches };
+
 struct changes {
     const char *preload, *asan_options; /* the old values, never NULL */
     const char *recorder_at;            /* inside `preload`, or NULL */
     bool adds_recorder, removes_recorder, adds_collector, adds_asan_option;
+    unsigned added_switches; /* a bit for each */
 };
 
 static const char *value_if_named(const char *variable, const char *name)
@@ -60,18 +72,21 @@ static struct changes plan(char *const *environment, const struct wire_launch *l
     changes.adds_collector = loadable && !collector;
     changes.adds_asan_option =
         launch->program == WIRE_PROGRAM_NEEDS_ASAN && !strstr(changes.asan_options, ASAN_ANY_ORDER);
+    for (unsigned i = 0; loadable && i < SWITCH_COUNT; i++)
+        changes.added_switches |= (unsigned)!wire_environment_get(environment, switches[i].name)
+                                  << i;
     return changes;
 }
 
 static bool changes_anything(const struct changes *changes)
 {
     return changes->adds_recorder || changes->removes_recorder || changes->adds_collector ||
-           changes->adds_asan_option;
+           changes->adds_asan_option || changes->added_switches;
 }
 
 static size_t pointers_needed(char *const *environment)
 {
-    const size_t added_and_terminator = 4;
+    const size_t added_and_terminator = 4 + SWITCH_COUNT;
     size_t count = 0;
     while (environment && environment[count])
         count++;
@@ -133,6 +148,9 @@ char *const *wire_environment_build(char *const *environment, const struct wire_
         *next++ = text;
         write_variable(text, ASAN_OPTIONS "=", ASAN_ANY_ORDER, changes.asan_options);
     }
+    for (unsigned i = 0; i < SWITCH_COUNT; i++)
+        if (changes.added_switches >> i & 1)
+            *next++ = (char *)switches[i].variable;
     *next = NULL;
     return room;
 }
