@@ -64,6 +64,9 @@ static int show_help(const char *topic, GError **error)
     return EXIT_SUCCESS;
 }
 
+/* For the recorder of a run that this command is part of; see libtrack/wire/recorder.h. */
+bool track_command_is_gate;
+
 static int dispatch(int argc, char **argv, GError **error)
 {
     if (argc < 2) {
@@ -77,6 +80,7 @@ static int dispatch(int argc, char **argv, GError **error)
     if (g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, argv[1]))
         return show_help(argv[2], error);
     const struct command *command = command_by_name(argv[1], error);
+    track_command_is_gate = command == &command_gate;
     return command ? run_command(command, argc - 1, argv + 1, error) : EXIT_BAD_INPUT;
 }
 

@@ -114,7 +114,8 @@ $(BUILD)/inside/%.o: %.c | $(BUILD)/gen/has-packages
 
 $(TRACK): $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
-	$(call quiet,LINK) $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+	$(call quiet,LINK) $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(TOOL_LIBS) \
+		-Wl,--export-dynamic-symbol=track_command_is_gate -o $@
 
 # A private libgcc: the shared one takes a lock that a program with JIT frames may already hold.
 $(RECORDER): $(RECORDER_OBJECTS)

@@ -63,8 +63,10 @@ def test_cxx_plugin_in_a_c_host(work):
 
 
 def test_killed_from_outside(work):
-    report = check(work, work.build("cases/killed.c"), "leak_before_kill", 11, 12419, status=137)
-    assert lost_bytes(report) == 0
+    work.run(work.build("cases/killed.c"), status=137)
+    assert work.live("leak_before_kill") == (11, 12419)
+    (gap,) = work.report()["run"]["gaps"]
+    assert "killed was not scanned" in gap
     assert "killed by signal 9" in work.track("report", work.record).stdout
 
 

@@ -63,17 +63,21 @@ def test_program_sees_no_child_thread_or_descriptor(work, built):
         ("kill", 137, "signal 9"),
     ],
 )
-def test_sudden_death_loses_nothing_and_blames_nobody(work, built, way, status, words):
+def test_sudden_death_loses_no_event_and_blames_nothing_alive(work, built, way, status, words):
     work.run(built("kinds/processes.c"), f"end_by_{way}", status=status)
     assert work.live("leak") == (1, LEAK_BYTES)
     assert work.sql("SELECT key, reference_count FROM objects") == [("grass.png", 1)]
-    assert work.findings() == []
+    is_scanned = way not in ("system_call", "kill")
+    assert [f["kind"] for f in work.findings()] == ["lost"] * is_scanned
+    assert work.report()["run"]["complete"] == is_scanned
     assert words in work.track("report", work.record).stdout
 
 
 @pytest.mark.parametrize("fate, signal", [("killed", 9), ("forgotten", 6)])
 def test_death_of_a_child_is_learned(work, built, fate, signal):
-    check_leaks(work, built("kinds/processes.c"), f"child_is_{fate}")
+    work.run(built("kinds/processes.c"), f"child_is_{fate}")
+    assert work.live("leak") == (1, LEAK_BYTES)
+    assert work.report()["run"]["complete"] == (signal != 9)
     assert work.sql("SELECT ending, status FROM processes") == [("exit", 0), ("signal", signal)]
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, LINK_SHARED, LINK_STATIC, PROGRAMS, TRACK, Workspace, line_of
+from harness import BUILD, LINK_SHARED, LINK_STATIC, PROGRAMS, TRACK, Workspace, line_of, wait_until
 
 # `make bench ONLY=reachability` holds the same programs against valgrind itself.
 with open(PROGRAMS / "scan" / "expected.tsv") as table:
@@ -135,9 +135,9 @@ def test_a_forked_child_answers_only_for_its_own_blocks(work, settings):
     assert by_process == [(1, 100), (2, 20)]
 
 
-def test_scans_at_marks_judge_a_program_that_never_exits(work, settings):
+def test_scans_at_marks_say_when_a_block_was_first_lost(work, settings):
     work.run(settings, "marks")
-    assert not lost(work) and work.report()["run"]["complete"]
+    assert [f["first_lost_mark"] for f in lost(work)] == [None]
 
     work.run(settings, "marks", flags=["--scan", "marks"])
     (finding,) = lost(work)
@@ -168,6 +168,7 @@ def test_under_a_debugger_other_threads_make_it_a_warning(work, settings):
     work.run(*debugger, settings, "one_more_thread")
     (finding,) = lost(work, "warning")
     assert finding["bytes"] == 14 and "debugger" in finding["doubt"]
+    assert "in doubt" in work.report()["run"]["gaps"][0]
 
 
 def test_as_an_ordinary_user(built):
@@ -221,7 +222,54 @@ def test_clean_programs_lose_nothing(work, command):
     assert not lost(work)
 
 
-def test_new_blocks_are_cleared_to_their_last_byte_and_no_further(work):
-    program = work.build(PROGRAMS / "scan/cleared.c", "-O0")
-    assert work.run(program).stdout == "0 stale, 0 overrun\n"
-    assert not work.run(program, flags=["--scan", "off"]).stdout.startswith("0 stale")
+@pytest.mark.parametrize("flags", [(), ("-no-pie",), ("-ljemalloc",)], ids=str)
+def test_a_new_block_keeps_all_but_its_stale_pointers(work, built, flags):
+    program = built("recycled.c", "-O0", *flags)
+    alone = work.execute(program, "print_leftovers").stdout
+    assert alone == "a literal\na name that stays 3 0 0.5\n1 0\n"
+    assert work.run(program, "print_leftovers").stdout == alone
+    assert totals(lost(work)) == (2, 300)
+
+
+@pytest.mark.parametrize(
+    "scenario, library, lost_bytes",
+    [
+        ("empty_arrays", "", 0),
+        ("empty_arrays", "libjemalloc.so", 0),
+        ("only_an_end_pointer", "", 8),
+        ("packed_list", "", 0),
+        ("packed_across_windows", "", 0),
+        ("packed_into_the_middle", "", 50),
+        ("whole_pages", "", 0),
+        ("grown_in_place", "libjemalloc.so", 0),
+        ("usable_size", "libmimalloc.so", 0),
+        ("protected_pages", "", 0),
+        ("paged_out", "", 0),
+        ("private_name", "", 77),
+    ],
+)
+def test_odd_pointers(work, built, scenario, library, lost_bytes):
+    work.run("env", f"LD_PRELOAD={library}", built("odd_pointers.cpp"), scenario)
+    assert totals(lost(work))[1] == lost_bytes
+    assert work.report()["run"]["complete"]
+
+
+def test_packed_pointers_into_a_heap_at_low_addresses(work, built):
+    work.run(built("odd_pointers.cpp", "-no-pie"), "packed_list")
+    assert not lost(work)
+
+
+def test_private_allocators_are_switched_off_unless_the_user_chose(work, built):
+    glib = work.execute("pkg-config", "--cflags", "--libs", "glib-2.0").stdout.split()
+    program = built("slices.c", *glib, *LINK_SHARED)
+    work.run("env", "-i", program)
+    (finding,) = lost(work)
+    assert (finding["site"]["line"], finding["count"]) == (line_of("scan/slices.c", "dropped"), 100)
+
+    work.record.unlink()
+    work.execute(program, env={"TRACK_OUTPUT": str(work.record)})
+    wait_until(lambda: work.report()["run"]["complete"])
+    assert totals(lost(work))[0] == 100
+
+    shown = work.run("printenv", "G_SLICE", "PYTHONMALLOC", env={"G_SLICE": "debug-blocks"})
+    assert shown.stdout == "debug-blocks\nmalloc\n"

@@ -18,7 +18,9 @@ struct scan_notes {
     struct map inherited;
     bool knows_inherited;  /* otherwise any of the allocator's memory may be a block */
     const char *last_mark; /* its name, as a text of the run */
-    int64_t last_mark_scan;
+    int64_t last_scan;     /* the latest that succeeded */
+    /* Why the scan was made that stands for the process's end; WIRE_SCAN_AT_MARK if none does. */
+    enum wire_scan_reason end_scan;
     GQueue unborn;               /* the notes of children that have not introduced themselves */
     uint64_t fork;               /* its number in the parent */
     int64_t allocations_at_fork; /* the parent's; -1 once the fork is over */

@@ -27,6 +27,8 @@ struct collector_options {
     uint64_t history_rows;    /* of counts by stack and snapshot, past which old ones are thinned */
     enum collector_scan scan; /* when to look for lost blocks */
     bool no_teardown;         /* the program leaves its objects alive at exit on purpose */
+    bool limits_wait;         /* for processes that outlive the command, */
+    int64_t wait_ns;          /* to this long */
     bool keeps_arguments;     /* command lines are stored whole, secrets and all */
     /* The caller needs no descriptor but stderr, so a pipe closes when the program closes it. */
     bool gives_up_files;

@@ -60,6 +60,7 @@ void process_finish(struct process *process)
                                                 .writes_totals = true});
     store_write(process->run->record, SQL_end_process, "isiu", process->time_ns,
                 ending_names[process->ending], (int64_t)process->status, process->id);
+    scan_requests_finish(process);
     process->identity->process = NULL;
     probed_free(process->probed);
     objects_free(process->objects);

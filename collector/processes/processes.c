@@ -98,6 +98,10 @@ static void expect(struct processes *processes, struct process *process, const s
                               .started_by = process->id,
                               .time_ns = event->time_ns,
                               .may_have_come = event->kind == WIRE_SPAWNED};
+    if (arrival.program == WIRE_PROGRAM_JUDGED_APART) {
+        run_note(processes->run, 0, "%s was left to a track gate of its own", arrival.path);
+        return;
+    }
     arrivals_expect(processes->arrivals, arrival);
     if (arrival.pid > 0)
         g_array_append_val(processes->pids_to_watch, arrival.pid);
@@ -119,7 +123,10 @@ void processes_apply(struct processes *processes, uint32_t token, const struct e
         process->ending = is_own ? ENDING_EXEC : process->ending;
     } else if (event->kind == WIRE_EXEC_FAILED) {
         arrivals_cancel(processes->arrivals, pid);
-        process->ending = is_own ? ENDING_RUNNING : process->ending;
+        if (is_own) {
+            process->ending = ENDING_RUNNING;
+            process->scan_notes->end_scan = WIRE_SCAN_AT_MARK;
+        }
     } else if (event->kind == WIRE_FORK && event->argument[1]) {
         scan_notes_fork_done(process, event->argument[0]);
     } else if (event->kind == WIRE_FORK) {

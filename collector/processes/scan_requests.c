@@ -8,39 +8,90 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MOST_STOPS = 12, FIRST_PAUSE_US = 200 }; /* the pause doubles, to under a second in all */
 
+enum { MOST_VECTOR_WORDS = 512 };
+
 struct request {
     struct process *process; /* NULL once it has ended */
-    pid_t waiting;           /* or 0 */
-    uint64_t caller, flags;
+    enum wire_scan_reason reason;
+    pid_t waiting; /* or 0 */
+    uint64_t caller;
     uint32_t ticket;
+    bool can_allow;
     const char *mark;
 };
 
-void scan_requests_add(struct process *process, const struct event *event)
+static void enqueue(struct request request)
 {
-    if (!process->scan_notes->layout)
-        return;
-    struct request *request = g_new0(struct request, 1);
-    if (event)
-        *request = (struct request){.waiting = (pid_t)event->argument[3],
-                                    .caller = event->argument[0],
-                                    .flags = event->argument[1],
-                                    .ticket = (uint32_t)event->argument[2]};
-    request->process = process;
-    request->mark = request->flags & WIRE_SCAN_IS_EXIT ? NULL : process->scan_notes->last_mark;
-    g_queue_push_tail(&process->run->scan_requests, request);
+    const struct scan_notes *notes = request.process->scan_notes;
+    request.mark = request.reason == WIRE_SCAN_AT_MARK ? notes->last_mark : NULL;
+    if (notes->layout)
+        g_queue_push_tail(&request.process->run->scan_requests,
+                          g_memdup2(&request, sizeof request));
 }
 
-void scan_requests_cancel(struct process *process)
+void scan_requests_add(struct process *process, const struct event *event)
+{
+    if (!event) {
+        enqueue((struct request){.process = process, .reason = WIRE_SCAN_AT_MARK});
+        return;
+    }
+    enqueue((struct request){.process = process,
+                             .reason = event->argument[1] % WIRE_SCAN_CAN_ALLOW,
+                             .waiting = (pid_t)event->argument[3],
+                             .caller = event->argument[0],
+                             .ticket = (uint32_t)event->argument[2],
+                             .can_allow = event->argument[1] & WIRE_SCAN_CAN_ALLOW});
+}
+
+static bool lacks_end_scan(const struct process *process)
+{
+    const struct scan_notes *notes = process->scan_notes;
+    bool may_have_aborted = process->ending == ENDING_UNKNOWN ||
+                            (process->ending == ENDING_SIGNAL && process->status == SIGABRT);
+    return notes->layout && process->blocks->heap.table.live &&
+           (notes->end_scan == WIRE_SCAN_AT_MARK ||
+            (notes->end_scan == WIRE_SCAN_BEFORE_ABORT && !may_have_aborted));
+}
+
+bool scan_requests_add_last(const GPtrArray *processes)
+{
+    bool any = false;
+    for (guint i = 0; i < processes->len; i++) {
+        if (lacks_end_scan(processes->pdata[i])) {
+            enqueue(
+                (struct request){.process = processes->pdata[i], .reason = WIRE_SCAN_BEFORE_END});
+            any = true;
+        }
+    }
+    return any;
+}
+
+static char *why_not_scanned(const struct process *process)
+{
+    if (process->ending == ENDING_RUNNING)
+        return g_strdup("it was still running");
+    if (process->ending == ENDING_SIGNAL)
+        return g_strdup_printf("it was killed by signal %d (%s)", process->status,
+                               g_strsignal(process->status));
+    return g_strdup("it ended without notice, as by SIGKILL or a raw system call");
+}
+
+void scan_requests_finish(struct process *process)
 {
     for (GList *link = process->run->scan_requests.head; link; link = link->next)
         if (((struct request *)link->data)->process == process)
             ((struct request *)link->data)->process = NULL;
+    if (!lacks_end_scan(process))
+        return;
+    g_autofree char *why = why_not_scanned(process);
+    run_gap(process->run, process->id, "%s was not scanned for lost blocks: %s",
+            process->identity->executable, why);
 }
 
 /* A library's own threads may still be dropping references to what the program just released. */
@@ -83,6 +134,10 @@ static const char *doubt_about(const struct scan *scan, const struct wire_arena 
         return "its other threads could not be stopped, as under a debugger";
     if (scan->threads.refusal)
         return "its other threads did not stop";
+    if (!scan->has_losses)
+        return NULL;
+    if (scan->memory.has_unread_pages)
+        return "it maps more shared memory than is read";
     return heap->open_reallocs ? "a thread was in the middle of realloc" : NULL;
 }
 
@@ -92,25 +147,38 @@ static void add_caller(struct scan *scan, pid_t tid, const struct wire_caller *c
                             .stack = caller->stack,
                             .registers = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
     g_array_append_vals(thread.registers, caller->registers, WIRE_SAVED_REGISTERS);
+    uint64_t vectors[MOST_VECTOR_WORDS];
+    size_t bytes = MIN(caller->vectors.end - caller->vectors.start, sizeof vectors);
+    if (bytes && memory_read(&scan->memory, caller->vectors.start, vectors, bytes))
+        g_array_append_vals(thread.registers, vectors, (guint)(bytes / sizeof *vectors));
     g_array_append_val(scan->threads.all, thread);
     scan->caller_is_fiber = caller->is_fiber;
+    scan->handler_stack = caller->handler_stack;
 }
 
 static void store(const struct scan *scan, const struct request *request, const char *doubt,
                   const char *failure, uint64_t began_ns)
 {
     struct process *process = request->process;
-    bool at_exit = request->flags & WIRE_SCAN_IS_EXIT;
-    store_write(process->run->record, SQL_scan, "iuusssi", scan->id, process->id, (uint32_t)at_exit,
+    struct scan_notes *notes = process->scan_notes;
+    const char *executable = process->identity->executable;
+    bool is_last = request->reason != WIRE_SCAN_AT_MARK;
+    store_write(process->run->record, SQL_scan, "iuusssi", scan->id, process->id, (uint32_t)is_last,
                 request->mark, doubt, failure, (int64_t)(wire_monotonic_ns() - began_ns));
+    if (is_last)
+        notes->end_scan = request->reason;
     if (failure) {
-        run_gap(process->run, process->id, "the scan for lost blocks failed: %s", failure);
-    } else if (!at_exit) {
-        if (process->scan_notes->last_mark_scan)
-            store_write(process->run->record, SQL_forget_holders, "i",
-                        process->scan_notes->last_mark_scan);
-        process->scan_notes->last_mark_scan = scan->id;
+        run_gap(process->run, process->id, "%s was not scanned for lost blocks: %s", executable,
+                failure);
+        return;
     }
+    if (doubt && is_last)
+        run_gap(process->run, process->id, "the scan of %s for lost blocks is in doubt: %s",
+                executable, doubt);
+    /* The holders at the last mark are kept beside those that teardown has left. */
+    if (notes->last_scan && !is_last)
+        store_write(process->run->record, SQL_forget_holders, "i", notes->last_scan);
+    notes->last_scan = scan->id;
 }
 
 /* False if the process should allow access and ask again. */
@@ -129,7 +197,7 @@ static bool serve(const struct scan_service *service, const struct request *requ
         /* Its ending will tell; and one that nobody holds may be in the middle of an exec. */
         if (errno == ESRCH || (!request->waiting && errno != EPERM))
             return true;
-        if (request->flags & WIRE_SCAN_CAN_ALLOW)
+        if (request->can_allow)
             return false;
         failure = "its memory may not be read; it is not dumpable, changed its user, or the system "
                   "forbids ptrace";
@@ -139,10 +207,10 @@ static bool serve(const struct scan_service *service, const struct request *requ
         stop(service, request, &scan->threads);
         if (scan->is_at_exit)
             processes_store_before_end(service->processes, scan->process);
-        doubt = doubt_about(scan, service->shared);
         if (request->waiting)
             add_caller(scan, request->waiting, &caller);
         failure = scan_run(scan);
+        doubt = doubt_about(scan, service->shared);
         threads_resume(&scan->threads);
         if (failure == scan_process_is_gone) /* as if it had been killed a moment earlier */
             return true;
@@ -168,7 +236,7 @@ void scan_requests_serve(const struct scan_service *service)
         if (request->process) {
             struct scan scan = {.process = request->process,
                                 .id = ++run->last.scan,
-                                .is_at_exit = request->flags & WIRE_SCAN_IS_EXIT};
+                                .is_at_exit = request->reason == WIRE_SCAN_AFTER_TEARDOWN};
             memory_open(&scan.memory, request->waiting ?: request->process->identity->pid);
             is_done = serve(service, request, &scan);
             memory_close(&scan.memory);

@@ -16,8 +16,11 @@ struct scan_service {
 /* Takes SCAN. Without an event, nobody waits: the mark came from outside. */
 void scan_requests_add(struct process *process, const struct event *event);
 
-/* The process is about to be freed. */
-void scan_requests_cancel(struct process *process);
+/* For the processes that will be left running. False if none needs it. */
+bool scan_requests_add_last(const GPtrArray *processes);
+
+/* The process is about to be freed. If it has blocks and its end was not scanned, that is a gap. */
+void scan_requests_finish(struct process *process);
 
 /* Call after every round. */
 void scan_requests_serve(const struct scan_service *service);

@@ -34,9 +34,16 @@ static bool is_device(const struct area *area)
             !g_str_has_prefix(area->name, "/dev/hugepages/"));
 }
 
+/* Such as a font. Shared memory, on the other hand, may have been written and then protected. */
+static bool is_file_to_read(const struct area *area)
+{
+    return area->shared && area->readable && !area->writable &&
+           !g_str_has_suffix(area->name, " (deleted)") && !g_str_has_prefix(area->name, "/dev/");
+}
+
 static bool can_hold_pointers(const struct area *area)
 {
-    return area->readable && (area->writable || !area->shared) && !is_device(area) &&
+    return !is_file_to_read(area) && !is_device(area) &&
            !g_str_has_prefix(area->name, "[v") && /* the kernel's: vdso, vvar, vsyscall */
            !g_str_has_prefix(area->name, "/memfd:" WIRE_ARENA_NAME_PREFIX);
 }
@@ -49,9 +56,9 @@ static bool is_arena_heap(const struct arena_heap *heap)
            heap->usable_bytes <= ARENA_HEAP_BYTES;
 }
 
-static void add_arena_heap(uint64_t address, const uint64_t *words, size_t count, void *spans)
+static void add_arena_heap(uint64_t address, const uint64_t *words, size_t bytes, void *spans)
 {
-    if (count * sizeof *words == sizeof(struct arena_heap) &&
+    if (bytes == sizeof(struct arena_heap) &&
         is_arena_heap(&(struct arena_heap){words[0], words[1], words[2], words[3]}))
         spans_add(spans, (struct wire_span){address, address + words[3]});
 }
@@ -67,7 +74,7 @@ static void add_c_library_heap(struct scan *scan, const struct area *area, GArra
         uint64_t at = area->span.start + -area->span.start % ARENA_HEAP_BYTES;
         for (; at < area->span.end; at += ARENA_HEAP_BYTES)
             memory_each_window(&scan->memory,
-                               (struct wire_span){at, at + sizeof(struct arena_heap)}, false,
+                               (struct wire_span){at, at + sizeof(struct arena_heap)}, area,
                                add_arena_heap, spans);
     }
 }

@@ -93,6 +93,7 @@ void scan_exclude_dead_stacks(struct scan *scan)
 {
     const struct wire_layout *layout = &scan->layout;
     pid_t pid = scan->process->identity->pid;
+    spans_add(scan->no_roots, scan->handler_stack);
     for (unsigned i = 0; i < scan->memory.areas->len; i++) {
         const struct area *area = &g_array_index(scan->memory.areas, struct area, i);
         if (!g_str_equal(area->name, "[stack]"))

@@ -6,12 +6,13 @@
 
 #define NO_NODE UINT32_MAX
 
-enum { NODE_BYTES_BITS = 40, NODE_SITE_BITS = 24, GRAPH_PREFETCH_WORDS = 256 };
+enum { NODE_BYTES_BITS = 39, NODE_SITE_BITS = 24, GRAPH_PREFETCH_WORDS = 256 };
 enum { REGION_BITS = 14, REGION_SHIFT = 20 };
 
 struct node {
     uint64_t start;
     uint64_t bytes : NODE_BYTES_BITS;
+    uint64_t ends_in_zero : 1;
     uint64_t site : NODE_SITE_BITS; /* an index into the scan's sites */
     uint32_t first_edge;            /* its edges end where those of the next node begin */
     uint32_t root;                  /* that reaches it, or 0 */
@@ -24,6 +25,7 @@ struct graph {
     size_t edge_count, edge_room;
 
     bool has_region[1 << REGION_BITS]; /* by region_of; most words that are no pointer stop here */
+    bool has_low_blocks;               /* whose addresses take fewer than six bytes */
     GArray *clusters;
     uint32_t *buckets;
 };
@@ -35,6 +37,19 @@ void graph_clear(struct graph *graph);
 
 /* The block that a word points into, or NO_NODE. */
 uint32_t graph_find(const struct graph *graph, uint64_t word);
+
+/*
+ * `new T[0]` gives a block that holds only its length, and a pointer just past it. This gives the
+ * block of such a size that ends at `word`, or NO_NODE; its `ends_in_zero` then decides. `found` is
+ * what graph_find gave.
+ */
+uint32_t graph_find_empty_array(const struct graph *graph, uint64_t word, uint32_t found);
+
+/*
+ * Finds the next pointer to a block's start that is not aligned, as in a packed struct, from the
+ * offset `*at` on. It leaves `*at` after the pointer's first byte. NO_NODE if there is no more.
+ */
+uint32_t graph_next_packed(const struct graph *graph, const void *memory, size_t bytes, size_t *at);
 
 /* Lets the cache misses of graph_find for up to GRAPH_PREFETCH_WORDS words overlap. */
 void graph_prefetch(const struct graph *graph, const uint64_t *words, size_t count);

@@ -71,6 +71,7 @@ static uint32_t site_id(const struct scan *scan, uint32_t index)
 void scan_store_losses(struct scan *scan)
 {
     uint32_t count = scan->graph.count - scan->queued, starts = 0;
+    scan->has_losses = count;
     if (!count)
         return;
     g_autofree uint32_t *lost = list_lost(scan, count);

@@ -7,13 +7,15 @@
 
 #include <sys/types.h>
 
-enum { MEMORY_WINDOW_BYTES = 256 << 10 };
+/* The padding lets a search read a little past the end of what it was given. */
+enum { MEMORY_WINDOW_BYTES = 256 << 10, MEMORY_PADDING_BYTES = 32 };
 
 /* A line of /proc/PID/maps. */
 struct area {
     struct wire_span span;
     bool readable, writable, shared, has_file;
-    const char *name; /* never NULL */
+    const char *name;       /* never NULL */
+    uint64_t offset, inode; /* of the file */
 };
 
 struct memory {
@@ -22,6 +24,9 @@ struct memory {
     char *listing;
     int file, pagemap;
     uint64_t *window;
+    GArray *untouched;       /* spans; NULL until a huge area calls for them */
+    uint64_t paged_in_bytes; /* of shared areas */
+    bool has_unread_pages;   /* there was too much of that */
 };
 
 void memory_open(struct memory *memory, pid_t tid);
@@ -35,11 +40,12 @@ bool memory_read(struct memory *memory, uint64_t address, void *to, size_t bytes
 const uint64_t *memory_window(struct memory *memory, struct wire_span span);
 
 /*
- * Visits the whole words of a span, a window at a time. It leaves out pages that the process never
- * wrote to, since reading them could cost it terabytes.
+ * Visits a span from its first whole word, a window at a time. A window's last word may be partial,
+ * and the next window then begins with it. Pages that the process never wrote to are left out,
+ * since reading them could cost it terabytes. `area` holds the span, or is NULL for a heap block.
  */
-typedef void word_visitor(uint64_t address, const uint64_t *words, size_t count, void *context);
-void memory_each_window(struct memory *memory, struct wire_span span, bool is_shared,
+typedef void word_visitor(uint64_t address, const uint64_t *words, size_t bytes, void *context);
+void memory_each_window(struct memory *memory, struct wire_span span, const struct area *area,
                         word_visitor *visit, void *context);
 
 #endif

@@ -45,26 +45,48 @@ static uint32_t root_at(struct source *source, uint64_t address)
     return source->array;
 }
 
-static void take_words(uint64_t address, const uint64_t *words, size_t count, void *context)
+static void take_pointer(struct source *source, uint64_t address, uint64_t word, uint32_t node)
+{
+    const struct graph *graph = &source->scan->graph;
+    if (node != NO_NODE && !graph->nodes[node].root &&
+        !is_chunk_header(source->scan, address, word, &graph->nodes[node]))
+        scan_reach(source->scan, node, root_at(source, address));
+}
+
+static void take_words(uint64_t address, const uint64_t *words, size_t bytes, void *context)
 {
     struct source *source = context;
     const struct graph *graph = &source->scan->graph;
-    for (size_t i = 0; i < count; i++, address += WORD) {
-        uint32_t node = graph_may_contain(graph, words[i]) ? graph_find(graph, words[i]) : NO_NODE;
-        if (node != NO_NODE && !graph->nodes[node].root &&
-            !is_chunk_header(source->scan, address, words[i], &graph->nodes[node]))
-            scan_reach(source->scan, node, root_at(source, address));
+    for (size_t i = 0; i < bytes / WORD; i++) {
+        if (!graph_may_contain(graph, words[i]))
+            continue;
+        uint32_t node = graph_find(graph, words[i]);
+        take_pointer(source, address + i * WORD, words[i], node);
+        node = graph_find_empty_array(graph, words[i], node);
+        if (node != NO_NODE && graph->nodes[node].ends_in_zero)
+            take_pointer(source, address + i * WORD, words[i], node);
     }
 }
 
+static void take_memory(uint64_t address, const uint64_t *words, size_t bytes, void *context)
+{
+    struct source *source = context;
+    const struct graph *graph = &source->scan->graph;
+    take_words(address, words, bytes, source);
+    size_t at = 0;
+    for (uint32_t node; (node = graph_next_packed(graph, words, bytes, &at)) != NO_NODE;)
+        take_pointer(source, address + at - 1, graph->nodes[node].start, node);
+}
+
 /* A large block has a mapping of its own, which the kernel may merge with any other. */
-static void take_between_blocks(struct source *source, struct wire_span span, bool is_shared)
+static void take_between_blocks(struct source *source, struct wire_span span,
+                                const struct area *area)
 {
     const struct graph *graph = &source->scan->graph;
     for (uint32_t node = graph_first_after(graph, span.start); span.start < span.end; node++) {
         uint64_t end = node < graph->count ? MIN(graph->nodes[node].start, span.end) : span.end;
-        memory_each_window(&source->scan->memory, (struct wire_span){span.start, end}, is_shared,
-                           take_words, source);
+        memory_each_window(&source->scan->memory, (struct wire_span){span.start, end}, area,
+                           take_memory, source);
         span.start = end < span.end ? node_end(&graph->nodes[node]) : span.end;
     }
 }
@@ -79,7 +101,7 @@ static void take_span(struct scan *scan, struct wire_span span, struct root root
             break;
         struct wire_span rest = span_overlap(area->span, span), part;
         while (spans_next_gap(scan->no_roots, &rest, &part))
-            take_between_blocks(&source, part, area->shared);
+            take_between_blocks(&source, part, area);
     }
     spans_add(scan->no_roots, span);
 }
@@ -129,8 +151,8 @@ static void take_threads(struct scan *scan)
         const struct thread *thread = &g_array_index(scan->threads.all, struct thread, i);
         struct source source = {.scan = scan, .root = thread_root(scan, thread->tid)};
         take_words(0, (const uint64_t *)(const void *)thread->registers->data,
-                   thread->registers->len, &source);
-        take_words(0, &thread->stack, 1, &source);
+                   thread->registers->len * WORD, &source);
+        take_words(0, &thread->stack, WORD, &source);
     }
 }
 

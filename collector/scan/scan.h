@@ -46,6 +46,8 @@ struct scan {
     struct wire_layout layout;
     struct threads threads; /* the one that waits included */
     bool caller_is_fiber, is_at_exit;
+    struct wire_span handler_stack; /* of the signal handler that waits */
+    bool has_losses;
 
     struct graph graph;
     GPtrArray *sites; /* struct site, oldest first, after NULL for inherited blocks */

@@ -221,6 +221,27 @@ static void say_if_waiting(struct session *session)
     session->has_said_waiting = true;
 }
 
+static bool has_waited_enough(const struct session *session)
+{
+    const struct run *run = session->run;
+    return run->options.limits_wait && session->program_ended_ns >= 0 &&
+           run->clock.now_ns - session->program_ended_ns >= run->options.wait_ns;
+}
+
+/* They may fork meanwhile. Any that is still missed after that gets a gap. */
+static void scan_leftovers(struct session *session)
+{
+    enum { MOST_ROUNDS = 8 };
+    const GPtrArray *live = session->processes->live;
+    for (int i = 0; i < MOST_ROUNDS && scan_requests_add_last(live); i++)
+        take_round(session);
+    for (guint i = 0; i < live->len; i++) {
+        const struct process *process = live->pdata[i];
+        run_note(session->run, process->id, "%s was still running, and was judged as it was",
+                 process->identity->command);
+    }
+}
+
 static void nap(const struct session *session, int64_t ns)
 {
     struct pollfd news[] = {{session->watch.file, POLLIN, 0}, {session->channel, POLLIN, 0}};
@@ -249,6 +270,10 @@ static void collect(struct session *session)
             return;
         if (session->is_told_to_finish) {
             run_gap(session->run, 0, "track was interrupted while processes were still running");
+            return;
+        }
+        if (has_waited_enough(session)) {
+            scan_leftovers(session);
             return;
         }
         marks_set(session->marks);

@@ -62,8 +62,9 @@ static struct wire_settings choose_settings(const struct collector_options *opti
     };
     /* A sample lacks the blocks through which the others are reached. */
     if (options->scan != COLLECTOR_SCAN_OFF && !options->heap_sample_bytes)
-        settings.scans =
-            WIRE_SCAN_AT_EXIT | (options->scan == COLLECTOR_SCAN_MARKS ? WIRE_SCAN_AT_MARKS : 0);
+        settings.scans = WIRE_SCANS_ENDINGS |
+                         (options->scan == COLLECTOR_SCAN_MARKS ? WIRE_SCANS_MARKS : 0) |
+                         (options->limits_wait ? WIRE_SCANS_LEFTOVERS : 0);
     while (settings.ring_bytes < MIN(options->ring_bytes ?: DEFAULT_RING_BYTES, LARGEST_RING_BYTES))
         settings.ring_bytes *= 2;
 

@@ -1,10 +1,11 @@
 /* Asks the collector for a scan, and waits for as long as an answer can still come. */
 #include "recorder/scan.h"
 
+#include "recorder/fatal_signals.h"
 #include "recorder/hooks/next.h"
 #include "recorder/send.h"
 #include "recorder/stacks/caller.h"
-#include "wire/environment.h"
+#include "recorder/stale_pointers.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -13,11 +14,6 @@
 
 /* The pass under way may have missed the request, and the next may not have ended. */
 enum { PASSES_TO_ANSWER = 3, PATIENCE_NS = 20000000, NAPS_UNTIL_STOPPED = 200 };
-
-/* Clearing all of a large block would commit pages that the program may never touch. */
-enum { MOST_CLEARED_BYTES = 4096 };
-
-size_t scan_cleared_bytes;
 
 static struct wire_layout layout;
 
@@ -47,9 +43,9 @@ static void describe_threads(const struct link_map *c_library)
     layout.thread_bytes = *bytes;
 }
 
-static bool is_scanned(void)
+bool scan_is_wanted(void)
 {
-    return arena.settings.scans && !next.blindness;
+    return arena.settings.scans && !next.passes_through && !next.blindness;
 }
 
 /* For Yama. Done only where needed, since it replaces any tracer that the program has named. */
@@ -58,18 +54,9 @@ static void allow_collector(void)
     syscall(SYS_prctl, PR_SET_PTRACER, (unsigned long)arena.collector_id, 0UL, 0UL, 0UL);
 }
 
-/* Whoever has new blocks filled with a pattern wants to find it there. */
-static bool fills_new_blocks(char **environment)
+void scan_introduce(struct lane *lane)
 {
-    const char *tunables = wire_environment_get(environment, "GLIBC_TUNABLES");
-    const char *jemalloc = wire_environment_get(environment, "MALLOC_CONF");
-    return wire_environment_get(environment, "MALLOC_PERTURB_") ||
-           (tunables && strstr(tunables, "perturb")) || (jemalloc && strstr(jemalloc, "junk"));
-}
-
-void scan_introduce(struct lane *lane, char **environment)
-{
-    if (!is_scanned())
+    if (!scan_is_wanted())
         return;
     if (!layout.magic) {
         layout = (struct wire_layout){.magic = WIRE_LAYOUT_MAGIC,
@@ -81,17 +68,17 @@ void scan_introduce(struct lane *lane, char **environment)
                                       .lane_link = offsetof(struct lane, next),
                                       .lane_bytes = sizeof(struct lane)};
         describe_threads(next.c_library);
-        scan_cleared_bytes = fills_new_blocks(environment) ? 0 : MOST_CLEARED_BYTES;
+        heap_pages.is_kept = true;
     }
-    /* A mark from outside finds no thread here to ask. */
-    if (arena.settings.scans & WIRE_SCAN_AT_MARKS)
+    /* A scan from outside finds no thread here to ask. */
+    if (arena.settings.scans & (WIRE_SCANS_MARKS | WIRE_SCANS_LEFTOVERS))
         allow_collector();
     lane_send(lane, WIRE_LAYOUT, 0, &(struct wire_call){.argument = {(uintptr_t)&layout}});
 }
 
 void scan_note_memory(const void *start, size_t bytes, enum wire_memory_user user)
 {
-    if (session_ready() && is_scanned())
+    if (session_ready() && scan_is_wanted())
         send_words(WIRE_MEMORY_USER, (uintptr_t)start, bytes, user);
 }
 
@@ -112,13 +99,13 @@ void scan_wait_until_stopped(void)
 }
 
 /* False if the collector was denied access. */
-static bool ask(const struct wire_caller *caller, unsigned flags)
+static bool ask(const struct wire_caller *caller, unsigned reason)
 {
     static const struct timespec patience = {.tv_nsec = PATIENCE_NS};
     struct wire_scans *scans = &arena.shared->scans;
     uint32_t ticket = (atomic_fetch_add(&scans->last_ticket, 2) + 2) & ~1U;
     _Atomic uint32_t *slot = wire_answer_slot(scans, ticket);
-    struct wire_call call = {.argument = {(uintptr_t)caller, flags, ticket, (uint64_t)gettid()}};
+    struct wire_call call = {.argument = {(uintptr_t)caller, reason, ticket, (uint64_t)gettid()}};
     send_call(WIRE_SCAN, &call, __builtin_frame_address(0));
     arena_wake_collector();
     uint32_t first_pass = scans->passes, answer;
@@ -130,33 +117,66 @@ static bool ask(const struct wire_caller *caller, unsigned flags)
     return answer == ticket;
 }
 
-static void request(enum wire_scan_setting moment, const void *frame)
+/* A vfork child has its parent's memory, and a forked one that only execs has no blocks to lose. */
+static bool is_due(enum wire_scan_reason reason)
 {
-    /* A vfork child has its parent's memory, and nothing of its own to scan. */
-    if (!session_ready() || !is_scanned() || !(arena.settings.scans & moment) ||
-        getpid() != session.pid)
+    if (!session_ready() || !scan_is_wanted() || getpid() != session.pid)
+        return false;
+    if (reason == WIRE_SCAN_AT_MARK)
+        return arena.settings.scans & WIRE_SCANS_MARKS;
+    return reason == WIRE_SCAN_AFTER_TEARDOWN || session.has_allocated;
+}
+
+/* Of `frame` and `context`, the second counts if it is not NULL. */
+struct moment {
+    const void *frame;
+    const ucontext_t *context;
+    const void *const *passed;
+    size_t passed_count;
+};
+
+static void request(enum wire_scan_reason reason, struct moment moment)
+{
+    if (!is_due(reason))
         return;
     int saved_errno = errno;
     /* The collector does not stop this thread, so no handler may change the heap meanwhile. */
     uint64_t all = UINT64_MAX, blocked;
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &blocked, sizeof all);
     struct wire_caller caller;
-    caller_describe(&caller, frame);
-    unsigned flags = moment == WIRE_SCAN_AT_EXIT ? WIRE_SCAN_IS_EXIT : 0;
-    if (!ask(&caller, flags | WIRE_SCAN_CAN_ALLOW)) {
+    if (moment.context)
+        caller_describe_interrupted(&caller, moment.context);
+    else
+        caller_describe(&caller, moment.frame);
+    /* A call preserves fewer than half of the registers. */
+    for (size_t i = 0; i < moment.passed_count; i++)
+        caller.registers[WIRE_SAVED_REGISTERS - 1 - i] = (uintptr_t)moment.passed[i];
+    if (!ask(&caller, reason | WIRE_SCAN_CAN_ALLOW)) {
         allow_collector();
-        ask(&caller, flags);
+        ask(&caller, reason);
     }
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
     errno = saved_errno;
 }
 
-void scan_at_exit(void)
-{
-    request(WIRE_SCAN_AT_EXIT, NULL);
-}
-
 void scan_at_mark(const void *frame)
 {
-    request(WIRE_SCAN_AT_MARKS, frame);
+    request(WIRE_SCAN_AT_MARK, (struct moment){.frame = frame});
+}
+
+void scan_after_teardown(void)
+{
+    request(WIRE_SCAN_AFTER_TEARDOWN, (struct moment){0});
+    fatal_signals_let_finish();
+}
+
+void scan_before_end(const void *frame, const void *const *passed, size_t count)
+{
+    request(WIRE_SCAN_BEFORE_END, (struct moment){frame, NULL, passed, count});
+    fatal_signals_let_finish();
+}
+
+void scan_in_handler(enum wire_scan_reason reason, const ucontext_t *context)
+{
+    request(reason, (struct moment){.context = context});
 }

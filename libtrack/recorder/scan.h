@@ -6,15 +6,22 @@
 #include "recorder/session.h"
 #include "recorder/system.h"
 
-#include <string.h>
+#include <ucontext.h>
+
+bool scan_is_wanted(void);
 
 /* Tells the collector where things are in this process. */
 struct lane;
-void scan_introduce(struct lane *lane, char **environment);
+void scan_introduce(struct lane *lane);
 
-/* These wait while a live collector scans, if the run's settings ask for that. */
-void scan_at_exit(void);
+/*
+ * These wait while a live collector scans, if the run's settings ask for that. `frame` is as for
+ * caller_describe, and `passed` are up to WIRE_SAVED_REGISTERS / 2 arguments of that call.
+ */
 void scan_at_mark(const void *frame);
+void scan_after_teardown(void);
+void scan_before_end(const void *frame, const void *const *passed, size_t count);
+void scan_in_handler(enum wire_scan_reason reason, const ucontext_t *context);
 
 void scan_note_memory(const void *start, size_t bytes, enum wire_memory_user user);
 
@@ -27,31 +34,6 @@ ALWAYS_INLINE void scan_before_realloc(void)
 {
     if (UNLIKELY(arena.shared && arena.shared->scans.awaited_pid))
         scan_wait_until_stopped();
-}
-
-/* How much of a new block to clear; 0 without a scan. */
-extern size_t scan_cleared_bytes;
-
-enum { SMALL_STORE_BYTES = 16, SMALL_STORES = 8 };
-
-/* The stores overlap as needed. memset would branch on the size, and often guess wrong. */
-ALWAYS_INLINE void clear_small_block(char *block, size_t bytes)
-{
-    size_t last = bytes - SMALL_STORE_BYTES;
-#pragma GCC unroll 8
-    for (size_t at = 0; at < SMALL_STORES * SMALL_STORE_BYTES; at += SMALL_STORE_BYTES)
-        memset(block + (at < last ? at : last), 0, SMALL_STORE_BYTES);
-}
-
-/* Pointers that a new block's earlier user or the allocator left in it would hide leaks. */
-ALWAYS_INLINE void *scan_cleared(void *block, size_t bytes)
-{
-    size_t cleared = bytes < scan_cleared_bytes ? bytes : scan_cleared_bytes;
-    if (LIKELY(block && cleared - SMALL_STORE_BYTES <= (SMALL_STORES - 1) * SMALL_STORE_BYTES))
-        clear_small_block(block, cleared);
-    else if (block)
-        memset(block, 0, cleared);
-    return block;
 }
 
 #endif

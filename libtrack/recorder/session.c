@@ -1,6 +1,7 @@
 /* Joins the run, joins it again in a forked child, and reports the exit. */
 #include "recorder/session.h"
 
+#include "recorder/fatal_signals.h"
 #include "recorder/hooks/next.h"
 #include "recorder/probes/probes.h"
 #include "recorder/scan.h"
@@ -11,6 +12,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 enum state { STATE_NEW, STATE_STARTING, STATE_RECORDING, STATE_OFF };
@@ -74,6 +76,7 @@ static bool introduce(uint32_t forked_from)
         return false;
     }
     session.pid = getpid();
+    session.has_allocated = false;
     session.process = atomic_fetch_add(&arena.shared->last_process, 1) + 1;
     struct lane *lane = lane_open();
     if (!lane)
@@ -88,9 +91,9 @@ static bool introduce(uint32_t forked_from)
     }
     lane_send(lane, WIRE_PROCESS, 0, &call);
     lane_name_thread(lane);
-    if (next.blindness)
+    if (next.blindness && !next.command_is_gate)
         lane_send(lane, WIRE_GAP, 0, &(struct wire_call){.argument = {next.blindness}});
-    scan_introduce(lane, environment());
+    scan_introduce(lane);
     own_fork = 0;
     return true;
 }
@@ -105,6 +108,9 @@ static bool join(void)
         return false;
     syscall(SYS_madvise, page, sizeof *session.generation, MADV_WIPEONFORK);
     session.generation = page;
+    /* Before the first block, so that no signal finds one unguarded. */
+    if (scan_is_wanted())
+        fatal_signals_start();
     return introduce(0);
 }
 
@@ -171,13 +177,30 @@ static void at_exit(int status, void *unused)
     (void)unused;
     probes_finish();
     send_words(WIRE_EXIT, (uint64_t)getpid(), (uint64_t)status & 0xff, true);
-    scan_at_exit();
+    scan_after_teardown();
+}
+
+static void after_quick_exit_handlers(void)
+{
+    scan_before_end(NULL, NULL, 0);
+}
+
+/* Python without its global lock refuses to start with the switch that we give to any program. */
+static void spare_free_threaded_python(void)
+{
+    char *allocator = getenv("PYTHONMALLOC");
+    if (allocator && strcmp(allocator, "malloc") == 0 &&
+        first_definition("_Py_DecRefShared").function)
+        *allocator = '\0';
 }
 
 __attribute__((constructor)) static void construct(void)
 {
-    if (!session_ready_after_start_up())
+    bool is_recording = session_ready_after_start_up();
+    spare_free_threaded_python();
+    if (!is_recording)
         return;
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     on_exit(at_exit, NULL);
+    at_quick_exit(after_quick_exit_handlers);
 }

@@ -15,6 +15,7 @@ struct session {
     _Atomic uint64_t *generation;
     uint32_t process; /* unique in the run */
     pid_t pid;
+    bool has_allocated; /* since its fork, if any */
 };
 
 extern struct session session;

@@ -70,6 +70,12 @@ static inline void system_nap(void)
     syscall(SYS_nanosleep, &moment, NULL);
 }
 
+static inline size_t whole_pages(size_t bytes)
+{
+    size_t page = (size_t)getpagesize();
+    return (bytes + page - 1) / page * page;
+}
+
 /* Writes a number and its terminator, and gives the terminator's place. */
 static inline char *write_number(char *at, uint64_t number, unsigned base)
 {

@@ -22,7 +22,7 @@ enum wire_trait {
     X(FRAMES, 6, 0, 0)           /* defines its stack id: any number of pcs */                     \
     X(FORK, 7, 2, 0)             /* its number in the process, whether it is over */               \
     X(EXEC, 8, 2, WIRE_TEXT)     /* pid, wire_program; path */                                     \
-    X(EXEC_FAILED, 9, 1, 0)      /* pid */                                                         \
+    X(EXEC_FAILED, 9, 1, 0)      /* pid; daemon() sends it too */                                  \
     X(SPAWNED, 10, 2, WIRE_TEXT) /* pid or 0 if unknown, wire_program; path */                     \
     X(REAPED, 11, 2, 0)          /* pid, wait status */                                            \
     X(EXIT, 12, 3, 0)            /* pid, status, whether exit handlers ran */                      \
@@ -36,7 +36,7 @@ enum wire_trait {
     /* The scan; see wire/scan.h. */                                                               \
     X(LAYOUT, 20, 1, 0)      /* address of the wire_layout */                                      \
     X(MEMORY_USER, 21, 3, 0) /* start, bytes, wire_memory_user */                                  \
-    X(SCAN, 22, 4, 0)        /* address of a wire_caller, wire_scan_flags, ticket, tid */          \
+    X(SCAN, 22, 4, 0)        /* address of a wire_caller, wire_scan_reason, ticket, tid */         \
     X(IGNORE, 23, 1, 0)      /* an address in a block that is leaked on purpose */                 \
     /* Blocks. A free is sent before the real call and an allocation after it. */                  \
     X(ALLOC, 32, 2, WIRE_STACK)         /* block, bytes */                                         \

@@ -11,6 +11,7 @@ enum wire_program {
     WIRE_PROGRAM_FOREIGN, /* 32-bit, or for another processor */
     WIRE_PROGRAM_PRIVILEGED,
     WIRE_PROGRAM_NEEDS_ASAN,
+    WIRE_PROGRAM_JUDGED_APART, /* a track gate inside the run records it instead */
 };
 
 enum wire_program wire_program_inspect(const char *path);

@@ -38,6 +38,12 @@ struct wire_recorder {
 
 #define WIRE_RECORDER_FILE "libtrack-recorder.so"
 
+/*
+ * Exported by the track command, whose own heap is not recorded: a bool that says whether it is a
+ * gate, and so answers for the programs that it records.
+ */
+#define WIRE_COMMAND_SYMBOL "track_command_is_gate"
+
 /* Exported by the recorder under this name. Gives NULL if no collector can be reached. */
 #define WIRE_RECORDER_SYMBOL "track_recorder_v1"
 typedef const struct wire_recorder *wire_recorder_entry(void);

@@ -8,7 +8,11 @@
 #define WIRE_LAYOUT_MAGIC 0x3174756f79616c74U
 #define WIRE_WAKE_SIGNAL SIGURG /* ends the collector's nap; any other process ignores it */
 
-enum wire_scan_setting { WIRE_SCAN_AT_EXIT = 1, WIRE_SCAN_AT_MARKS = 2 };
+enum wire_scan_setting {
+    WIRE_SCANS_ENDINGS = 1,
+    WIRE_SCANS_MARKS = 2,
+    WIRE_SCANS_LEFTOVERS = 4, /* processes that outlast the collector's patience */
+};
 
 /* Who has just taken or given up a range of addresses. */
 enum wire_memory_user { WIRE_USED_BY_NOBODY, WIRE_USED_BY_ALLOCATOR, WIRE_USED_BY_PROGRAM };
@@ -28,19 +32,26 @@ struct wire_layout {
     uint64_t thread_link, thread_id, thread_bytes;
 };
 
-enum { WIRE_SAVED_REGISTERS = 12 };
+enum { WIRE_SAVED_REGISTERS = 32 };
 
-/* The thread that waits for a scan, as it stood when it called exit or made the mark. */
+/* The thread that waits for a scan, as it stood when it made its call or met its signal. */
 struct wire_caller {
     uint64_t stack;    /* nothing below is in use */
     uint64_t is_fiber; /* its stack may have been carved from another, which goes on below */
     uint64_t registers[WIRE_SAVED_REGISTERS];
+    struct wire_span vectors;       /* where the kernel saved those registers, if they are in use */
+    struct wire_span handler_stack; /* holds only our own signal handler */
 };
 
-enum wire_scan_flag {
-    WIRE_SCAN_IS_EXIT = 1,
-    WIRE_SCAN_CAN_ALLOW = 2, /* if access is denied, the process will allow it and ask again */
+enum wire_scan_reason {
+    WIRE_SCAN_AT_MARK,
+    WIRE_SCAN_AFTER_TEARDOWN, /* exit has run its handlers and destructors */
+    WIRE_SCAN_BEFORE_END,     /* of any other kind; only an exec can still fail */
+    WIRE_SCAN_BEFORE_ABORT,   /* the program's handler comes next, and may carry on */
 };
+
+/* Added to a reason: if access is denied, the process will allow it and ask again. */
+enum { WIRE_SCAN_CAN_ALLOW = 0x100 };
 
 /* Tickets are even. An answer is the ticket, plus this if the process should ask again. */
 enum { WIRE_ANSWER_DENIED = 1, WIRE_ANSWER_SLOTS = 1024 };

@@ -38,6 +38,9 @@ const struct command_option recording_options[] = {
      .argument = "WHEN",
      .help = "Look for lost blocks at exit (the default), also at marks, or off",
      .choices = scan_moments},
+    {.name = "wait",
+     .argument = "DURATION",
+     .help = "Wait only so long for processes that outlive the command, then scan them"},
     {.name = "keep-arguments", .help = "Store command lines whole, with any secrets in them"},
     {.name = "ring-size",
      .argument = "BYTES",
@@ -51,8 +54,9 @@ const struct command_option recording_options[] = {
 bool recording_configure(struct invocation *invocation, struct collector_options *options,
                          GError **error)
 {
-    double ring_bytes = 0, heap_sample = 0, object_sample = 1, history_rows = 0;
+    double ring_bytes = 0, heap_sample = 0, object_sample = 1, history_rows = 0, wait_ns = 0;
     if (!invocation_quantity(invocation, "ring-size", UNIT_BYTES, &ring_bytes, error) ||
+        !invocation_quantity(invocation, "wait", UNIT_DURATION, &wait_ns, error) ||
         !invocation_quantity(invocation, "history", UNIT_COUNT, &history_rows, error) ||
         !invocation_quantity(invocation, "sample-heap", UNIT_BYTES, &heap_sample, error) ||
         !invocation_quantity(invocation, "sample-objects", UNIT_SHARE, &object_sample, error))
@@ -79,6 +83,8 @@ bool recording_configure(struct invocation *invocation, struct collector_options
     options->history_rows = (uint64_t)history_rows;
     options->object_sample = object_sample;
     options->caller_only = invocation_option(invocation, "caller-only") != NULL;
+    options->limits_wait = invocation_option(invocation, "wait") != NULL;
+    options->wait_ns = (int64_t)wait_ns;
     options->keeps_arguments = invocation_option(invocation, "keep-arguments") != NULL;
     options->no_teardown = invocation->settings->no_teardown;
     return true;

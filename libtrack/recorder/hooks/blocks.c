@@ -1,6 +1,7 @@
 /* The hot path: one heap event with its stack. */
 #include "recorder/hooks/blocks.h"
 
+#include "recorder/fatal_signals.h"
 #include "recorder/send.h"
 #include "recorder/stacks/capture.h"
 
@@ -12,6 +13,9 @@ static __attribute__((noinline)) void send_block_slowly(const void *block, size_
     struct lane *lane = lane_enter(frame);
     if (!lane)
         return;
+    /* No stack is known at first, so every process's first block comes this way. */
+    if (kind != WIRE_FREE && !session.has_allocated)
+        session.has_allocated = true;
     if (arena.settings.heap_sample_bytes) {
         lane_leave(lane);
         sampling_send_block(kind, (uintptr_t)block, bytes, frame);
@@ -41,20 +45,24 @@ ALWAYS_INLINE bool send_block_at_once(enum wire_kind kind, const void *block, si
     return can_send;
 }
 
-ALWAYS_INLINE void send_block(enum wire_kind kind, const void *block, size_t bytes, hook frame)
+/* True if it has taken a new stack, or anything else out of the ordinary. */
+ALWAYS_INLINE bool send_block(enum wire_kind kind, const void *block, size_t bytes, hook frame)
 {
     if (LIKELY(send_block_at_once(kind, block, bytes, frame)))
-        return;
+        return false;
     /* The settings are zero until the session's first event. */
-    if (arena.settings.heap_sample_bytes)
+    if (arena.settings.heap_sample_bytes) {
         sampling_send_block(kind, (uintptr_t)block, bytes, frame);
-    else
-        send_block_slowly(block, bytes, frame, kind);
+        return false;
+    }
+    send_block_slowly(block, bytes, frame, kind);
+    return true;
 }
 
-void send_alloc(const void *block, size_t bytes, hook frame)
+bool send_alloc(const void *block, size_t bytes, hook frame)
 {
-    send_block(WIRE_ALLOC, block, bytes, frame);
+    note_heap_block(block, bytes);
+    return send_block(WIRE_ALLOC, block, bytes, frame);
 }
 
 void send_free(const void *block, hook frame)
@@ -65,10 +73,14 @@ void send_free(const void *block, hook frame)
 void send_realloc_begin(const void *block, hook frame)
 {
     scan_before_realloc();
+    fatal_signals_enter_realloc();
     send_block(WIRE_REALLOC_BEGIN, block, 0, frame);
 }
 
 void send_realloc_end(const void *block, size_t bytes, hook frame)
 {
+    if (block)
+        note_heap_block(block, bytes);
     send_block(WIRE_REALLOC_END, block, bytes, frame);
+    fatal_signals_leave_realloc();
 }

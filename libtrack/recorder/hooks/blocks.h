@@ -6,6 +6,7 @@
 #include "recorder/sampling.h"
 #include "recorder/scan.h"
 #include "recorder/stacks/modules.h"
+#include "recorder/stale_pointers.h"
 
 /* Using it gives the hook a frame pointer: the caller's rbp, and then the return address. */
 #define HOOK_FRAME ((const uint64_t *)__builtin_frame_address(0))
@@ -15,7 +16,8 @@ extern THREAD_LOCAL bool inside_allocator;
 /* The hook's frame, or NULL if the call is not the program's own and is only passed on. */
 typedef const uint64_t *hook;
 
-void send_alloc(const void *block, size_t bytes, hook frame);
+/* Gives true for the first block from a stack, and seldom otherwise. */
+bool send_alloc(const void *block, size_t bytes, hook frame);
 void send_free(const void *block, hook frame);
 void send_realloc_begin(const void *block, hook frame);
 void send_realloc_end(const void *block, size_t bytes, hook frame);
@@ -49,24 +51,27 @@ ALWAYS_INLINE void hook_end(hook frame)
     keep_frame();
 }
 
-/* swapcontext and lazy binding save these, and a block's address left there would hide its leak. */
-ALWAYS_INLINE void clear_argument_registers(void)
+/* Signals, swapcontext and lazy binding save these, and a block's address left there would hide its
+ * leak. */
+ALWAYS_INLINE void clear_scratch_registers(void)
 {
 #ifdef __x86_64__
     __asm__ volatile("xor %%edi, %%edi; xor %%esi, %%esi; xor %%edx, %%edx; xor %%ecx, %%ecx;"
-                     "xor %%r8d, %%r8d; xor %%r9d, %%r9d"
+                     "xor %%r8d, %%r8d; xor %%r9d, %%r9d; xor %%r10d, %%r10d; xor %%r11d, %%r11d"
                      :
                      :
-                     : "rdi", "rsi", "rdx", "rcx", "r8", "r9", "cc");
+                     : "rdi", "rsi", "rdx", "rcx", "r8", "r9", "r10", "r11", "cc");
 #endif
 }
 
 ALWAYS_INLINE void *hook_end_alloc(hook frame, void *block, size_t bytes)
 {
-    if (LIKELY(frame && block))
-        send_alloc(block, bytes, frame);
+    /* Wiping costs too much for every block, and only a lone leak can hide behind one stale copy.
+     */
+    if (LIKELY(frame && block) && UNLIKELY(send_alloc(block, bytes, frame)))
+        wipe_dead_frames();
     hook_end(frame);
-    clear_argument_registers();
+    clear_scratch_registers();
     return block;
 }
 

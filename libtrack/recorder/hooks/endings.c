@@ -1,28 +1,22 @@
 /* How processes end, as far as they and their parents can tell. */
-#include "recorder/hooks/next.h"
+#include "recorder/hooks/blocks.h"
 #include "recorder/send.h"
-
-static void say_exit(int status)
-{
-    next_resolve();
-    send_words(WIRE_EXIT, (uint64_t)getpid(), (uint64_t)status & 0xff, false);
-}
 
 EXPORTED void _exit(int status)
 {
-    say_exit(status);
+    next_resolve();
+    scan_before_end(HOOK_FRAME, NULL, 0);
+    send_words(WIRE_EXIT, (uint64_t)getpid(), (uint64_t)status & 0xff, false);
     next._exit(status);
     __builtin_unreachable();
 }
 
-EXPORTED void _Exit(int status)
-{
-    _exit(status);
-}
+EXPORTED __typeof__(_Exit) _Exit __attribute__((alias("_exit"), noreturn));
 
 EXPORTED void quick_exit(int status)
 {
-    say_exit(status);
+    next_resolve();
+    send_words(WIRE_EXIT, (uint64_t)getpid(), (uint64_t)status & 0xff, false);
     next.quick_exit(status);
     __builtin_unreachable();
 }

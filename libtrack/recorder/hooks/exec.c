@@ -3,7 +3,7 @@
  * is coming, so that the collector waits for it and notices if it never joins. All of this may
  * run in a vfork child, and so uses only the stack.
  */
-#include "recorder/hooks/next.h"
+#include "recorder/hooks/blocks.h"
 #include "recorder/send.h"
 #include "wire/environment.h"
 
@@ -23,6 +23,7 @@ struct start {
     pid_t *pid;
     const posix_spawn_file_actions_t *actions;
     const posix_spawnattr_t *attributes;
+    bool is_listed; /* `arguments` is our array, of what the program passed one by one */
 };
 
 static int perform(const struct start *start, char *const *environment)
@@ -64,8 +65,33 @@ static struct wire_launch launch_of(const char *path)
                                 wire_program_inspect(path)};
 }
 
-static int start_recorded(const struct start *start, char *const *environment)
+/* A shell tries each folder of PATH in turn. */
+static bool may_succeed(const char *path)
 {
+    return syscall(SYS_faccessat, AT_FDCWD, path, F_OK) == 0 || errno != ENOENT;
+}
+
+/* The program may have no other pointers to what it passes. */
+static void scan_before_exec(const struct start *start, char *const *environment, hook frame)
+{
+    const void *passed[WIRE_SAVED_REGISTERS / 2] = {start->name, start->arguments, environment};
+    for (size_t i = 3, listed = 0;
+         start->is_listed && start->arguments[listed] && i < LENGTH_OF(passed);)
+        passed[i++] = start->arguments[listed++];
+    scan_before_end(frame, passed, LENGTH_OF(passed));
+}
+
+/* A `track gate` inside the run gives its program a collector of its own. */
+static bool is_judged_apart(char *const *environment)
+{
+    const char *collector = wire_environment_get(environment, WIRE_COLLECTOR_VARIABLE);
+    return next.command_is_gate && *next.command_is_gate && collector &&
+           strcmp(collector, arena.address) != 0;
+}
+
+static int start_recorded(const struct start *start, char *const *given, hook frame)
+{
+    char *const *environment = given;
     next_resolve();
     if (!start->name || !session_has_collector())
         return perform(start, environment);
@@ -75,9 +101,12 @@ static int start_recorded(const struct start *start, char *const *environment)
     struct wire_launch launch = launch_of(path);
     char *room[wire_environment_room(environment, &launch)];
     environment = wire_environment_build(environment, &launch, room, LENGTH_OF(room));
+    if (start->how < BY_SPAWN && may_succeed(path))
+        scan_before_exec(start, given, frame);
     errno = saved_errno;
 
-    struct wire_call call = {.argument = {(uint64_t)getpid(), launch.program}, .text = {path}};
+    enum wire_program program = is_judged_apart(given) ? WIRE_PROGRAM_JUDGED_APART : launch.program;
+    struct wire_call call = {.argument = {(uint64_t)getpid(), program}, .text = {path}};
     if (start->how >= BY_SPAWN) {
         int error = perform(start, environment);
         call.argument[0] = (uint64_t)*start->pid;
@@ -93,37 +122,41 @@ static int start_recorded(const struct start *start, char *const *environment)
 
 EXPORTED int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    return start_recorded(&(struct start){.how = BY_EXECVE, path, arguments}, environment);
+    return start_recorded(&(struct start){.how = BY_EXECVE, path, arguments}, environment,
+                          HOOK_FRAME);
 }
 
 EXPORTED int execv(const char *path, char *const arguments[])
 {
-    return execve(path, arguments, environ);
+    return start_recorded(&(struct start){.how = BY_EXECVE, path, arguments}, environ, HOOK_FRAME);
 }
 
 EXPORTED int execvpe(const char *name, char *const arguments[], char *const environment[])
 {
-    return start_recorded(&(struct start){.how = BY_EXECVPE, name, arguments}, environment);
+    return start_recorded(&(struct start){.how = BY_EXECVPE, name, arguments}, environment,
+                          HOOK_FRAME);
 }
 
 EXPORTED int execvp(const char *name, char *const arguments[])
 {
-    return execvpe(name, arguments, environ);
+    return start_recorded(&(struct start){.how = BY_EXECVPE, name, arguments}, environ, HOOK_FRAME);
 }
 
 EXPORTED int execveat(int folder, const char *path, char *const arguments[],
                       char *const environment[], int flags)
 {
     return start_recorded(&(struct start){.how = BY_EXECVEAT, path, arguments, folder, flags},
-                          environment);
+                          environment, HOOK_FRAME);
 }
 
 EXPORTED int fexecve(int file, char *const arguments[], char *const environment[])
 {
-    return start_recorded(&(struct start){.how = BY_FEXECVE, "", arguments, file}, environment);
+    return start_recorded(&(struct start){.how = BY_FEXECVE, "", arguments, file}, environment,
+                          HOOK_FRAME);
 }
 
-static int start_listed(struct start start, const char *first, va_list rest, bool has_environment)
+static int start_listed(struct start start, const char *first, va_list rest, bool has_environment,
+                        hook frame)
 {
     va_list counted;
     va_copy(counted, rest);
@@ -136,18 +169,19 @@ static int start_listed(struct start start, const char *first, va_list rest, boo
     for (size_t i = 1; i <= count; i++)
         arguments[i] = va_arg(rest, char *);
     start.arguments = arguments;
-    return start_recorded(&start, has_environment ? va_arg(rest, char *const *) : environ);
+    start.is_listed = true;
+    return start_recorded(&start, has_environment ? va_arg(rest, char *const *) : environ, frame);
 }
 
-#define DEFINE_LISTED(function, way, has_environment)                                       \
-    EXPORTED int function(const char *name, const char *first, ...)                         \
-    {                                                                                       \
-        va_list rest;                                                                       \
-        va_start(rest, first);                                                              \
-        int result =                                                                        \
-            start_listed((struct start){.how = (way), name}, first, rest, has_environment); \
-        va_end(rest);                                                                       \
-        return result;                                                                      \
+#define DEFINE_LISTED(function, way, has_environment)                              \
+    EXPORTED int function(const char *name, const char *first, ...)                \
+    {                                                                              \
+        va_list rest;                                                              \
+        va_start(rest, first);                                                     \
+        int result = start_listed((struct start){.how = (way), name}, first, rest, \
+                                  has_environment, HOOK_FRAME);                    \
+        va_end(rest);                                                              \
+        return result;                                                             \
     }
 
 DEFINE_LISTED(execl, BY_EXECVE, false)
@@ -160,8 +194,9 @@ DEFINE_LISTED(execlp, BY_EXECVPE, false)
                           char *const environment[])                                               \
     {                                                                                              \
         pid_t own = 0;                                                                             \
-        struct start start = {way, name, arguments, 0, 0, pid ? pid : &own, actions, attributes};  \
-        return start_recorded(&start, environment);                                                \
+        struct start start = {way,     name,       arguments, 0, 0, pid ? pid : &own,              \
+                              actions, attributes, false};                                         \
+        return start_recorded(&start, environment, NULL);                                          \
     }
 
 DEFINE_SPAWN(posix_spawn, BY_SPAWN)

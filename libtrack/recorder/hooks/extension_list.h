@@ -15,6 +15,9 @@
     X(realpath, STRING, 2, 0, 0) \
     X(mallocx, ALLOC, 0, 1, 0) \
     X(rallocx, REALLOC, 1, 2, 0) \
+    X(xallocx, RESIZE, 1, 0, 0) \
+    X(sallocx, GRANT, 0, 0, 0) \
+    X(nallocx, GRANT, 0, 0, 0) \
     X(dallocx, FREE, 1, 0, 0) \
     X(sdallocx, FREE, 1, 0, 0) \
     X(tc_malloc, ALLOC, 0, 1, 0) \
@@ -23,10 +26,13 @@
     X(tc_memalign, ALLOC, 0, 2, 0) \
     X(tc_posix_memalign, ALLOC_INTO, 1, 3, 0) \
     X(tc_valloc, ALLOC, 0, 1, 0) \
-    X(tc_pvalloc, ALLOC, 0, 1, 0) \
+    X(tc_pvalloc, ALLOC_PAGES, 0, 1, 0) \
     X(tc_new, ALLOC, 0, 1, 0) \
     X(tc_newarray, ALLOC, 0, 1, 0) \
     X(tc_realloc, REALLOC, 1, 2, 0) \
+    X(tc_malloc_size, GRANT, 0, 0, 0) \
+    X(tc_nallocx, GRANT, 0, 0, 0) \
+    X(MallocExtension_GetAllocatedSize, GRANT, 0, 0, 0) \
     X(tc_free, FREE, 1, 0, 0) \
     X(tc_free_sized, FREE, 1, 0, 0) \
     X(tc_cfree, FREE, 1, 0, 0) \
@@ -63,6 +69,13 @@
     X(mi_recalloc, REALLOC, 1, 3, 2) \
     X(mi_realloc_aligned, REALLOC, 1, 2, 0) \
     X(mi_heap_realloc, REALLOC, 2, 3, 0) \
+    X(mi_valloc, ALLOC, 0, 1, 0) \
+    X(mi_pvalloc, ALLOC_PAGES, 0, 1, 0) \
+    X(mi_usable_size, GRANT, 0, 0, 0) \
+    X(mi_malloc_size, GRANT, 0, 0, 0) \
+    X(mi_malloc_usable_size, GRANT, 0, 0, 0) \
+    X(mi_good_size, GRANT, 0, 0, 0) \
+    X(mi_expand, GRANT, 0, 0, 0) \
     X(mi_free, FREE, 1, 0, 0) \
     X(mi_cfree, FREE, 1, 0, 0) \
     X(mi_free_size, FREE, 1, 0, 0) \

@@ -11,7 +11,17 @@
 
 #include <string.h>
 
-enum action { ALLOC, ALLOC_INTO, STRING, REALLOC, FREE, FREE_MANY };
+enum action {
+    ALLOC,
+    ALLOC_PAGES, /* rounds the size up */
+    ALLOC_INTO,
+    STRING,
+    REALLOC,
+    RESIZE, /* in place, and gives the new size */
+    GRANT,  /* lets the program use a block beyond the size that it asked for */
+    FREE,
+    FREE_MANY,
+};
 
 /* They all take at most four words, and one that takes fewer ignores the rest. */
 typedef void *extension_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
@@ -39,12 +49,21 @@ static void *call(const struct extension *extension, const uintptr_t *argument,
 {
     void *block = (void *)argument[extension->block];
     size_t bytes = argument[extension->size] * (extension->count ? argument[extension->count] : 1);
-    hook frame = extension->action == FREE      ? hook_begin_free(own_frame, block)
-                 : extension->action == REALLOC ? hook_begin_realloc(own_frame, block)
-                                                : hook_begin(own_frame);
+    bool moves = extension->action == REALLOC || extension->action == RESIZE;
+    hook frame = extension->action == FREE ? hook_begin_free(own_frame, block)
+                 : moves                   ? hook_begin_realloc(own_frame, block)
+                                           : hook_begin(own_frame);
     void *result = extension->next(argument[1], argument[2], argument[3], argument[4]);
     if (extension->action == REALLOC)
         return hook_end_realloc(frame, block, result, bytes);
+    if (extension->action == RESIZE) {
+        hook_end_realloc(frame, block, block, (size_t)result);
+        return result;
+    }
+    if (extension->action == ALLOC_PAGES)
+        return hook_end_alloc(frame, result, whole_pages(bytes));
+    if (extension->action == GRANT && frame)
+        scan_note_slack_use();
     if (extension->action == ALLOC)
         return hook_end_alloc(frame, result, bytes);
     if (extension->action == STRING && result && !block)

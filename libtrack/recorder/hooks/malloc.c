@@ -6,7 +6,7 @@
 EXPORTED void *malloc(size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, scan_cleared(next.malloc(size), size), size);
+    return hook_end_alloc(frame, without_stale_pointers(next.malloc(size), size), size);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
@@ -26,7 +26,7 @@ EXPORTED void *realloc(void *old, size_t size)
 {
     hook frame = hook_begin_realloc(HOOK_FRAME, old);
     void *block = next.realloc(old, size);
-    return hook_end_realloc(frame, old, old ? block : scan_cleared(block, size), size);
+    return hook_end_realloc(frame, old, old ? block : without_stale_pointers(block, size), size);
 }
 
 EXPORTED void *reallocarray(void *old, size_t count, size_t size)
@@ -38,39 +38,43 @@ EXPORTED void *reallocarray(void *old, size_t count, size_t size)
     }
     /* The C library's calls whichever realloc comes first, which may be the program's own. */
     hook frame = hook_begin_realloc(HOOK_FRAME, old);
-    return hook_end_realloc(frame, old, next.direct.realloc(old, bytes), bytes);
+    void *block = next.direct.realloc(old, bytes);
+    return hook_end_realloc(frame, old, old ? block : without_stale_pointers(block, bytes), bytes);
 }
 
 EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
     int error = next.posix_memalign(result, alignment, size);
-    hook_end_alloc(frame, scan_cleared(error ? NULL : *result, size), size);
+    hook_end_alloc(frame, without_stale_pointers(error ? NULL : *result, size), size);
     return error;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, scan_cleared(next.aligned_alloc(alignment, size), size), size);
+    return hook_end_alloc(frame, without_stale_pointers(next.aligned_alloc(alignment, size), size),
+                          size);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, scan_cleared(next.memalign(alignment, size), size), size);
+    return hook_end_alloc(frame, without_stale_pointers(next.memalign(alignment, size), size),
+                          size);
 }
 
 EXPORTED void *valloc(size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, next.valloc(size), size);
+    return hook_end_alloc(frame, without_stale_pointers(next.valloc(size), size), size);
 }
 
 EXPORTED void *pvalloc(size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, next.pvalloc(size), size);
+    size_t granted = whole_pages(size);
+    return hook_end_alloc(frame, without_stale_pointers(next.pvalloc(size), granted), granted);
 }
 
 EXPORTED size_t malloc_usable_size(void *block)
@@ -78,4 +82,38 @@ EXPORTED size_t malloc_usable_size(void *block)
     next_resolve();
     scan_note_slack_use();
     return next.malloc_usable_size(block);
+}
+
+/* An allocator that is a layer over the C library's calls the following from inside our hooks. */
+
+void *__libc_malloc(size_t size)
+{
+    hook frame = hook_begin(HOOK_FRAME);
+    return hook_end_alloc(frame, without_stale_pointers(next.__libc_malloc(size), size), size);
+}
+
+void *__libc_calloc(size_t count, size_t size)
+{
+    hook frame = hook_begin(HOOK_FRAME);
+    return hook_end_alloc(frame, next.__libc_calloc(count, size), count * size);
+}
+
+void *__libc_realloc(void *old, size_t size)
+{
+    hook frame = hook_begin_realloc(HOOK_FRAME, old);
+    return hook_end_realloc(frame, old, next.__libc_realloc(old, size), size);
+}
+
+void *__libc_memalign(size_t alignment, size_t size)
+{
+    hook frame = hook_begin(HOOK_FRAME);
+    void *block = next.__libc_memalign(alignment, size);
+    return hook_end_alloc(frame, without_stale_pointers(block, size), size);
+}
+
+void __libc_free(void *block)
+{
+    hook frame = hook_begin_free(HOOK_FRAME, block);
+    next.__libc_free(block);
+    hook_end(frame);
 }

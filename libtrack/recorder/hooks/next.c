@@ -3,6 +3,7 @@
 
 #include "recorder/hooks/extensions.h"
 #include "recorder/hooks/operators.h"
+#include "wire/recorder.h"
 
 #include <errno.h>
 
@@ -74,7 +75,8 @@ void next_resolve_once(void)
     else if (next_is_overridden("malloc") || next_is_overridden("calloc") ||
              next_is_overridden("free"))
         next.blindness = WIRE_GAP_OWN_MALLOC;
-    next.passes_through = next.blindness != 0;
+    next.command_is_gate = image_find_variable(image_first(), WIRE_COMMAND_SYMBOL);
+    next.passes_through = next.blindness || next.command_is_gate;
 
 #define X(name) next.name = (c_library ? next_definition : first_definition)(#name).function;
     NEXT_ALLOCATOR_FUNCTIONS(X)
@@ -93,7 +95,8 @@ void next_resolve_once(void)
     next.last_namespace = loader ? last_namespace(loader) : NULL;
     next.own_code = image_range(own_image);
     /* Without the heap hooks, this may be running after the first dlopen. */
-    for (const struct link_map *image = own_image; image && !next.blindness; image = image->l_next)
+    for (const struct link_map *image = own_image; image && !next.passes_through;
+         image = image->l_next)
         next.last_at_start = image;
     operators_resolve();
     next.resolved = true;

@@ -7,11 +7,19 @@
 #include "wire/kinds.h"
 
 #include <malloc.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* The C library's second names, by which a program gets past any other allocator. */
+EXPORTED void *__libc_malloc(size_t size);
+EXPORTED void *__libc_calloc(size_t count, size_t size);
+EXPORTED void *__libc_realloc(void *old, size_t size);
+EXPORTED void *__libc_memalign(size_t alignment, size_t size);
+EXPORTED void __libc_free(void *block);
 
 // clang-format off
 #define NEXT_ALLOCATOR_FUNCTIONS(X) \
@@ -20,13 +28,18 @@
 #define NEXT_OTHER_FUNCTIONS(X) \
     X(mmap) X(munmap) X(mremap) X(sbrk) X(malloc_usable_size) X(execve) X(execveat) X(execvpe) \
     X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit) \
-    X(quick_exit) X(setsid) X(daemon)
+    X(quick_exit) X(setsid) X(daemon) X(sigaction) X(signal) X(sysv_signal) X(sigset) \
+    X(sigaltstack) X(__libc_malloc) X(__libc_calloc) X(__libc_realloc) X(__libc_memalign) \
+    X(__libc_free)
 // clang-format on
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* sigset */
 struct next {
     bool resolved;
-    enum wire_gap blindness; /* why the heap is not seen whole, or 0 */
-    bool passes_through;     /* the hooks record nothing */
+    enum wire_gap blindness;     /* why the heap is not seen whole, or 0 */
+    bool passes_through;         /* the hooks record nothing */
+    const bool *command_is_gate; /* NULL unless this process is the track command */
     const struct link_map *c_library, *allocator, *last_at_start;
     struct address_range allocator_code; /* empty for the C library's, which calls no hook */
     struct address_range loader_code, own_code;
@@ -40,6 +53,7 @@ struct next {
     } direct;
 #undef X
 };
+#pragma GCC diagnostic pop
 
 extern struct next next;
 

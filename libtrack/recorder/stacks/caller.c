@@ -7,6 +7,7 @@
 #include "recorder/hooks/next.h"
 #include "recorder/lane.h"
 
+#include <string.h>
 #include <unwind.h>
 
 /* The DWARF numbers of the registers that a call preserves. */
@@ -19,7 +20,7 @@ static const int preserved[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29};
 struct search {
     struct wire_caller *caller;
     struct address_range c_library;
-    uintptr_t frame, exit, start_main;
+    uintptr_t frame, exit, quick_exit, start_main;
     uintptr_t callee; /* the function of the frame before */
     bool is_found, has_left_c_library;
     size_t frames_left; /* a fiber's stack can end in anything */
@@ -42,7 +43,9 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
     /* Until the frame is found, each is better than none. Once main has returned, none counts. */
     if (!search->is_found || (!search->has_left_c_library && search->callee == search->start_main))
         take_frame(caller, context);
-    search->is_found |= search->frame ? stack > search->frame : search->callee == search->exit;
+    search->is_found |=
+        search->frame ? stack > search->frame
+                      : search->callee == search->exit || search->callee == search->quick_exit;
     bool is_in_c_library = range_contains(search->c_library, pc);
     search->has_left_c_library |= search->is_found && !is_in_c_library;
     /* A signal stack can lie above the frames that the signal interrupted. */
@@ -66,6 +69,7 @@ void caller_describe(struct wire_caller *caller, const void *frame)
                             .c_library = image_range(next.c_library),
                             .frame = (uintptr_t)frame,
                             .exit = c_library_function("exit"),
+                            .quick_exit = (uintptr_t)quick_exit,
                             .start_main = c_library_function("__libc_start_main")};
     *caller = (struct wire_caller){0};
     struct lane *lane = lane_enter(__builtin_frame_address(0));
@@ -77,4 +81,88 @@ void caller_describe(struct wire_caller *caller, const void *frame)
         _Unwind_Backtrace(visit, &search);
     if (!search.is_found)
         caller->stack = (uintptr_t)&search;
+}
+
+/* After a crash the program's own frames may be damaged, so only the C library's are unwound. */
+struct library_search {
+    struct wire_caller *caller;
+    struct address_range c_library;
+    uintptr_t interrupted_pc, callee;
+    bool has_reached_interruption;
+};
+
+/* Functions that hold no pointer, but whose frames have unused slots with the program's old ones.
+ */
+static bool holds_nothing(uintptr_t function)
+{
+    static const char *const names[] = {"abort", "__assert_fail", "raise",  "kill",
+                                        "pause", "sleep",         "usleep", "nanosleep"};
+    for (size_t i = 0; i < LENGTH_OF(names); i++)
+        if (function == c_library_function(names[i]))
+            return true;
+    return false;
+}
+
+static _Unwind_Reason_Code visit_library(struct _Unwind_Context *context, void *argument)
+{
+    struct library_search *search = argument;
+    uintptr_t pc = _Unwind_GetIP(context);
+    if (search->has_reached_interruption && holds_nothing(search->callee)) {
+        *search->caller = (struct wire_caller){.is_fiber = search->caller->is_fiber,
+                                               .handler_stack = search->caller->handler_stack};
+        take_frame(search->caller, context);
+    }
+    search->has_reached_interruption |= pc == search->interrupted_pc;
+    search->callee = _Unwind_GetRegionStart(context);
+    return !search->has_reached_interruption || range_contains(search->c_library, pc)
+               ? _URC_NO_REASON
+               : _URC_END_OF_STACK;
+}
+
+/* Gives the address of the next instruction, or 0 if the thread is not in a system call. */
+static uintptr_t take_registers(struct wire_caller *caller, const mcontext_t *machine)
+{
+#if defined __x86_64__
+    enum { RED_ZONE_BYTES = 128, CALL_BYTES = 2, EXTENDED_STATE_AT = 464 };
+    for (int i = 0; i <= REG_RCX; i++)
+        caller->registers[i] = (uint64_t)machine->gregs[i];
+    caller->stack = (uint64_t)machine->gregs[REG_RSP] - RED_ZONE_BYTES;
+    /* The instruction leaves its own end in rcx, and the kernel steps back over it to restart. */
+    uint64_t pc = (uint64_t)machine->gregs[REG_RIP], after_call = (uint64_t)machine->gregs[REG_RCX];
+    if (after_call == pc || after_call == pc + CALL_BYTES)
+        return pc;
+    uintptr_t vectors = (uintptr_t)machine->fpregs;
+    const struct _fpx_sw_bytes *extended = (const void *)(vectors + EXTENDED_STATE_AT);
+    if (vectors)
+        caller->vectors = (struct wire_span){
+            vectors, vectors + (extended->magic1 == FP_XSTATE_MAGIC1 ? extended->xstate_size
+                                                                     : sizeof *machine->fpregs)};
+    return 0;
+#else
+    const uint32_t system_call = 0xd4000001;
+    memcpy(caller->registers, machine->regs, sizeof machine->regs);
+    caller->stack = machine->sp;
+    caller->vectors = (struct wire_span){(uintptr_t)machine->__reserved, (uintptr_t)(machine + 1)};
+    const uint32_t *code = (const uint32_t *)machine->pc;
+    bool is_readable = range_contains(image_range(next.c_library), machine->pc);
+    return is_readable && (code[0] == system_call || code[-1] == system_call) ? machine->pc : 0;
+#endif
+}
+
+void caller_describe_interrupted(struct wire_caller *caller, const ucontext_t *context)
+{
+    *caller = (struct wire_caller){0};
+    struct library_search search = {.caller = caller,
+                                    .c_library = image_range(next.c_library),
+                                    .interrupted_pc =
+                                        take_registers(caller, &context->uc_mcontext)};
+    struct address_range alternate = {(uintptr_t)context->uc_stack.ss_sp,
+                                      context->uc_stack.ss_size};
+    /* One of the program's handlers was running, and its stack may be an array on another. */
+    caller->is_fiber = range_contains(alternate, caller->stack);
+    if (!caller->is_fiber && range_contains(alternate, (uintptr_t)context))
+        caller->handler_stack =
+            (struct wire_span){alternate.start, alternate.start + alternate.bytes};
+    if (range_contains(search.c_library, search.interrupted_pc))
+        _Unwind_Backtrace(visit_library, &search);
 }

@@ -1,0 +1,67 @@
+/*
+ * A new block still holds the pointers of whoever had its memory before, and those would hide
+ * leaks. Each is changed by one bit so that it leads nowhere. All else stays, so a program that
+ * reads what it never set finds what it would find alone.
+ */
+#ifndef RECORDER_STALE_POINTERS_H
+#define RECORDER_STALE_POINTERS_H
+
+#include "recorder/system.h"
+
+#include <stddef.h>
+
+enum {
+    HEAP_PAGE_SHIFT = 12,
+    HEAP_REGION_SHIFT = 32,
+    HEAP_REGIONS = 1 << 16, /* the bits above are a tag */
+    HEAP_REGION_WORDS = 1 << (HEAP_REGION_SHIFT - HEAP_PAGE_SHIFT - 6),
+};
+
+/* A bit for each page that ever held a block. */
+extern struct heap_pages {
+    bool is_kept; /* only if the process is scanned */
+    /* From `none` to each region's bits, so that a region without any needs no branch. */
+    intptr_t distance[HEAP_REGIONS];
+    uint64_t none[HEAP_REGION_WORDS];
+} heap_pages;
+
+void heap_pages_add(uintptr_t first, uintptr_t last);
+void spoil_stale_pointers(void *block, size_t bytes);
+
+/* Clears what the caller's callees left on the stack, where the program's next frames will lie. */
+void wipe_dead_frames(void);
+
+ALWAYS_INLINE uint64_t *heap_pages_word(uint64_t address)
+{
+    intptr_t distance = __atomic_load_n(
+        &heap_pages.distance[(address >> HEAP_REGION_SHIFT) % HEAP_REGIONS], __ATOMIC_RELAXED);
+    return (uint64_t *)((uintptr_t)heap_pages.none + (uintptr_t)distance) +
+           ((uint32_t)address >> HEAP_PAGE_SHIFT) / 64;
+}
+
+/* 1 or 0. */
+ALWAYS_INLINE uint64_t heap_pages_contain(uint64_t address)
+{
+    uint64_t bits = __atomic_load_n(heap_pages_word(address), __ATOMIC_RELAXED);
+    return bits >> (address >> HEAP_PAGE_SHIFT) % 64 & 1;
+}
+
+/* For every block that the program gets. */
+ALWAYS_INLINE void note_heap_block(const void *block, size_t bytes)
+{
+    uintptr_t first = (uintptr_t)block, last = first + bytes - (bytes != 0);
+    if (LIKELY(heap_pages.is_kept) &&
+        UNLIKELY(bytes >> HEAP_PAGE_SHIFT ||
+                 !(heap_pages_contain(first) & heap_pages_contain(last))))
+        heap_pages_add(first, last);
+}
+
+/* For a block whose contents are not defined. */
+ALWAYS_INLINE void *without_stale_pointers(void *block, size_t bytes)
+{
+    if (LIKELY(heap_pages.is_kept && block))
+        spoil_stale_pointers(block, bytes);
+    return block;
+}
+
+#endif
