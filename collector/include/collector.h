@@ -33,6 +33,7 @@ struct collector_options {
     /* The caller needs no descriptor but stderr, so a pipe closes when the program closes it. */
     bool gives_up_files;
     void (*say)(const char *format, ...); /* tells the user why the run is not over */
+    const struct provenance *provenance;  /* set by collector_detach; see store/series.h */
     struct probe_set *probes;             /* or NULL; see probe_set.h */
 };
 

@@ -51,6 +51,18 @@ static void step_aside(int channel, bool keeps_stderr)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
+/* A closed channel does not say that the program never ran: `track` may have been killed since. */
+static bool await_program(struct session *session, int channel, struct message *started,
+                          GError **error)
+{
+    if (channel_receive(channel, started, true) != MESSAGE_STARTED ||
+        !session_publish(session, started->number, error))
+        return false;
+    channel_send(channel, MESSAGE_PUBLISHED, 0, 0, NULL);
+    struct message answer;
+    return channel_receive(channel, &answer, true) != MESSAGE_NEVER_RAN;
+}
+
 static void serve(const struct collector_options *options, const char *command, int channel)
 {
     g_autoptr(GError) error = NULL;
@@ -61,11 +73,20 @@ static void serve(const struct collector_options *options, const char *command, 
         channel_send(channel, MESSAGE_RECORDER, 0, 0, recorder);
         channel_send(channel, MESSAGE_READY, 0, 0, session_address(session));
         struct message started;
-        if (channel_receive(channel, &started, true) == MESSAGE_STARTED)
+        if (await_program(session, channel, &started, &error))
             result = session_record(session, &started, channel, &error);
+        else
+            session_withdraw(session);
         session_close(session);
     }
     channel_send(channel, MESSAGE_DONE, (int)result, 0, error ? error->message : NULL);
+}
+
+static void explain_failure(const struct message *last, GError **error)
+{
+    g_set_error_literal(error, COLLECTOR_ERROR, 0,
+                        last->kind == MESSAGE_DONE ? last->text
+                                                   : "the collector died while starting");
 }
 
 static bool await_ready(struct daemon *daemon, GError **error)
@@ -79,9 +100,7 @@ static bool await_ready(struct daemon *daemon, GError **error)
         daemon->address = g_strdup(message.text);
         return true;
     }
-    g_set_error_literal(error, COLLECTOR_ERROR, 0,
-                        message.kind == MESSAGE_DONE ? message.text
-                                                     : "the collector died while starting");
+    explain_failure(&message, error);
     daemon_release(daemon, true);
     return false;
 }
@@ -103,6 +122,17 @@ bool daemon_start(struct daemon *daemon, const struct collector_options *options
     close(ends[1]);
     *daemon = (struct daemon){.pid = pid, .channel = ends[0]};
     return await_ready(daemon, error);
+}
+
+bool daemon_announce(const struct daemon *daemon, pid_t pid, enum wire_program program,
+                     const char *path, GError **error)
+{
+    channel_send(daemon->channel, MESSAGE_STARTED, pid, (int)program, path);
+    struct message answer;
+    if (channel_receive(daemon->channel, &answer, true) == MESSAGE_PUBLISHED)
+        return true;
+    explain_failure(&answer, error);
+    return false;
 }
 
 void daemon_release(struct daemon *daemon, bool waits_for_exit)

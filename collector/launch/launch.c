@@ -4,6 +4,7 @@
 #include "launch/files.h"
 #include "launch/relay.h"
 #include "session/session.h"
+#include "store/series.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -15,9 +16,9 @@
 #include <wire/environment.h>
 #include <wire/recorder.h>
 
-static G_GNUC_NORETURN void become_program(const struct daemon *daemon,
-                                           const struct probe_set *probes, char **command,
-                                           enum wire_program program, int failure_channel)
+/* Returns only on failure, with errno set. */
+static void become_program(const struct daemon *daemon, const struct probe_set *probes,
+                           char **command, enum wire_program program)
 {
     /* An outer run's collector would otherwise keep the program. */
     char **inherited = g_environ_unsetenv(g_get_environ(), WIRE_COLLECTOR_VARIABLE);
@@ -26,8 +27,6 @@ static G_GNUC_NORETURN void become_program(const struct daemon *daemon,
     size_t room = wire_environment_room(inherited, &launch);
     execvpe(command[0], command,
             wire_environment_build(inherited, &launch, g_new(char *, room), room));
-    channel_send(failure_channel, MESSAGE_DONE, errno, 0, NULL);
-    _exit(COLLECTOR_EXIT_FAILED);
 }
 
 /* Gives 0, or the status to exit with. */
@@ -43,23 +42,37 @@ static int start_program(const struct daemon *daemon, const struct probe_set *pr
         g_set_error(error, COLLECTOR_ERROR, 0, "cannot start %s: %s", path, g_strerror(errno));
         return COLLECTOR_EXIT_FAILED;
     }
+    struct message answer;
+    /* The child waits for the new record, or an older one could pass for the record of this run. */
     if (relay->program == 0) {
-        relay_restore_signals(relay);
-        become_program(daemon, probes, command, program, ends[1]);
+        close(ends[0]);
+        if (channel_receive(ends[1], &answer, true) == MESSAGE_PUBLISHED) {
+            relay_restore_signals(relay);
+            become_program(daemon, probes, command, program);
+        }
+        int cause = errno;
+        channel_send(daemon->channel, MESSAGE_NEVER_RAN, 0, 0, NULL);
+        channel_send(ends[1], MESSAGE_NEVER_RAN, cause, 0, NULL);
+        _exit(COLLECTOR_EXIT_FAILED);
     }
     close(ends[1]);
-    struct message failure;
-    channel_receive(ends[0], &failure, true);
+    bool has_record = daemon_announce(daemon, relay->program, program, path, error);
+    if (has_record) {
+        channel_send(ends[0], MESSAGE_PUBLISHED, 0, 0, NULL);
+        channel_receive(ends[0], &answer, true);
+    }
     close(ends[0]);
-    if (failure.kind == MESSAGE_CLOSED) {
-        channel_send(daemon->channel, MESSAGE_STARTED, relay->program, (int)program, path);
+    if (has_record && answer.kind == MESSAGE_CLOSED) {
+        channel_send(daemon->channel, MESSAGE_RUNNING, 0, 0, NULL);
         return 0;
     }
     waitpid(relay->program, NULL, 0);
-    bool is_missing = failure.number == ENOENT;
+    if (!has_record)
+        return COLLECTOR_EXIT_FAILED;
+    bool is_missing = answer.number == ENOENT;
     g_set_error(error, COLLECTOR_ERROR, 0, "cannot run %s: %s", command[0],
                 is_missing && !strchr(command[0], '/') ? "command not found"
-                                                       : g_strerror(failure.number));
+                                                       : g_strerror(answer.number));
     return is_missing ? COLLECTOR_EXIT_NOT_FOUND : COLLECTOR_EXIT_NOT_EXECUTABLE;
 }
 
@@ -103,7 +116,7 @@ static struct collector_outcome conclude(const struct collector_options *options
                     last->number == SESSION_LEFT_LOG
                         ? "the record is whole only together with the -wal file beside it"
                         : "the program ran on unrecorded");
-        return (struct collector_outcome){COLLECTOR_EXIT_FAILED, last->number != SESSION_NO_RECORD};
+        return (struct collector_outcome){COLLECTOR_EXIT_FAILED, true};
     }
     int status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
     return (struct collector_outcome){status, true};
@@ -145,12 +158,16 @@ bool collector_detach(const struct collector_options *options, pid_t pid, char *
     g_autofree char *executable =
         g_file_read_link(link, NULL) ?: g_strdup_printf("process %d", pid);
     g_autofree char *command = command_line_of_process(pid, executable, options->keeps_arguments);
+    struct provenance *provenance = provenance_of(pid, command);
+    silent.provenance = provenance;
     struct daemon daemon;
-    if (!daemon_start(&daemon, &silent, command, error))
+    bool has_started = daemon_start(&daemon, &silent, command, error);
+    provenance_free(provenance);
+    if (!has_started)
         return false;
-    channel_send(daemon.channel, MESSAGE_STARTED, pid, WIRE_PROGRAM_ORDINARY, executable);
+    bool has_record = daemon_announce(&daemon, pid, WIRE_PROGRAM_ORDINARY, executable, error);
     *recorder = g_steal_pointer(&daemon.recorder);
     *address = g_steal_pointer(&daemon.address);
     daemon_release(&daemon, false);
-    return true;
+    return has_record;
 }

@@ -9,14 +9,17 @@ enum message_kind {
     MESSAGE_NONE,   /* yet */
     MESSAGE_CLOSED, /* the other side is gone */
     /* From the collector. */
-    MESSAGE_RECORDER, /* text: the path to preload */
-    MESSAGE_READY,    /* text: the value of TRACK_COLLECTOR */
-    MESSAGE_WAITING,  /* number: processes that have outlived the program; text: one of them */
-    MESSAGE_DONE,     /* number: a session_result; text: what failed, if anything */
+    MESSAGE_RECORDER,  /* text: the path to preload */
+    MESSAGE_READY,     /* text: the value of TRACK_COLLECTOR */
+    MESSAGE_PUBLISHED, /* the new record is in place, so the program may run */
+    MESSAGE_WAITING,   /* number: processes that have outlived the program; text: one of them */
+    MESSAGE_DONE,      /* number: a session_result; text: what failed, if anything */
     /* To the collector. */
     MESSAGE_STARTED, /* number: the pid; detail: its wire_program; text: its path */
-    MESSAGE_ENDED,   /* number: its wait status */
-    MESSAGE_FINISH,  /* wait no longer */
+    MESSAGE_RUNNING, /* one of these two follows MESSAGE_PUBLISHED */
+    MESSAGE_NEVER_RAN,
+    MESSAGE_ENDED,  /* number: its wait status */
+    MESSAGE_FINISH, /* wait no longer */
     MESSAGE_MARK, /* text: the name; number: whether it is a cycle. DONE says whether it was set. */
     MESSAGE_HURRY, /* someone is watching, and the last commit is getting old */
 };

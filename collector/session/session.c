@@ -63,7 +63,9 @@ struct session *session_new(const struct collector_options *options, const char 
 {
     struct session *session = g_new0(struct session, 1);
     listen_for_wake_signal(session);
-    session->record = store_create(options->output, error);
+    session->record = options->provenance
+                          ? store_create_in_series(options->output, options->provenance, error)
+                          : store_create(options->output, error);
     session->arena = session->record ? arena_new(options, error) : NULL;
     if (!session->arena) {
         session_close(session);
@@ -304,7 +306,7 @@ static void begin_collecting(struct session *session, const struct message *star
     session->ends = g_array_new(FALSE, FALSE, sizeof(struct watched_end));
     session->processes = processes_new(run);
     session->transport = transport_new(session->arena, session->processes);
-    session->marks = marks_open(session->processes, run->options.output);
+    session->marks = marks_open(session->processes, store_path(session->record));
     watch_init(&session->watch);
     g_autofree char *path = text_escape_invalid(started->text);
     arrivals_expect(session->processes->arrivals,
@@ -328,13 +330,27 @@ static void end_collecting(struct session *session)
         probes_finish(session->run->probes);
 }
 
+bool session_publish(struct session *session, pid_t program, GError **error)
+{
+    session->run->pid = program;
+    run_commit(session->run, false);
+    if (!store_publish(session->record, error))
+        return false;
+    /* This program is already running, and its script may soon look for the older record. */
+    if (session->run->options.provenance)
+        store_settle(session->record);
+    return true;
+}
+
+void session_withdraw(struct session *session)
+{
+    store_withdraw(session->record);
+}
+
 enum session_result session_record(struct session *session, const struct message *started,
                                    int channel, GError **error)
 {
-    session->run->pid = started->number;
-    run_commit(session->run, false);
-    if (!store_publish(session->record, error))
-        return SESSION_NO_RECORD;
+    store_settle(session->record);
     begin_collecting(session, started, channel);
     collect(session);
     end_collecting(session);

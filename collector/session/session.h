@@ -19,10 +19,14 @@ enum session_result {
 struct session *session_new(const struct collector_options *options, const char *command,
                             GError **error);
 
-/* Leaves an older record as it was, unless session_record has been called. */
+/* Leaves an older record as it was, unless session_publish has replaced it. */
 void session_close(struct session *session);
 
 const char *session_address(const struct session *session);
+
+/* Puts the new record in place. If that fails or the program cannot start, withdraw it. */
+bool session_publish(struct session *session, pid_t program, GError **error);
+void session_withdraw(struct session *session);
 
 /*
  * Records the program that `started` names, until every process of the run has ended. Without a

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <file_access.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -12,6 +13,11 @@
 
 /* A byte that SQLite never locks. */
 static const struct flock WRITER_LOCK = {.l_type = F_WRLCK, .l_start = 0, .l_len = 1};
+
+static const char BUSY[] = "another run is writing it; choose another output";
+
+/* What SQLite keeps beside a database, and would apply to any other that took its name. */
+static const char *const COMPANIONS[] = {"-wal", "-shm", "-journal"};
 
 bool claim_is_held(int file)
 {
@@ -44,7 +50,7 @@ static const char *open_target(struct claim *claim, const char *path)
         return g_strerror(errno);
     /* If the name moved on since we opened it, another run has just put its record there. */
     if (!try_lock(claim->target_file) || !is_at(claim->target_file, path))
-        return "another run is writing it; choose another output";
+        return BUSY;
     claim->made_target = !exists;
     claim->target = realpath(path, NULL);
     if (!claim->target)
@@ -59,7 +65,7 @@ static const char *open_draft(struct claim *claim)
 {
     g_autofree char *folder = g_path_get_dirname(claim->target);
     g_autofree char *draft = g_build_filename(folder, ".track-XXXXXX", NULL);
-    claim->draft_file = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
+    claim->draft_file = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0600);
     if (claim->draft_file < 0)
         return g_strerror(errno);
     try_lock(claim->draft_file);
@@ -74,33 +80,104 @@ struct claim *claim_take(const char *path, GError **error)
     const char *refusal = open_target(claim, path) ?: open_draft(claim);
     if (!refusal)
         return claim;
-    g_set_error(error, RECORD_ERROR, 0, "cannot write %s: %s", path, refusal);
+    g_set_error(error, RECORD_ERROR, refusal == BUSY ? CLAIM_BUSY : 0, "cannot write %s: %s", path,
+                refusal);
     claim_release(claim);
     return NULL;
 }
 
+/* Removes those of `to`, and gives it those of `from`, which may be NULL. */
+static void move_companions(const char *from, const char *to)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(COMPANIONS); i++) {
+        g_autofree char *old_name = from ? g_strconcat(from, COMPANIONS[i], NULL) : NULL;
+        g_autofree char *new_name = g_strconcat(to, COMPANIONS[i], NULL);
+        if (!from || rename(old_name, new_name) != 0)
+            unlink(new_name);
+    }
+}
+
+/* SQLite would give these the record's mode, but not its group or access list. */
+static void create_companion(const char *target, const char *suffix)
+{
+    g_autofree char *name = g_strconcat(target, suffix, NULL);
+    int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        return;
+    file_copy_access(target, file);
+    close(file);
+}
+
+/* A link leaves no moment at which the name is free, but not every file system has them. */
+static bool set_older_aside(struct claim *claim)
+{
+    g_autofree char *older = g_strconcat(claim->draft, "-older", NULL);
+    if (link(claim->target, older) != 0 && rename(claim->target, older) != 0)
+        return false;
+    move_companions(claim->target, older);
+    claim->older = g_steal_pointer(&older);
+    return true;
+}
+
+static bool move_older(struct claim *claim, const char *to)
+{
+    if (rename(claim->older, to) != 0)
+        return false;
+    move_companions(claim->older, to);
+    return true;
+}
+
 bool claim_replace_target(struct claim *claim, GError **error)
 {
-    /* SQLite would apply what an older record left behind to the new one. */
-    static const char *const leftovers[] = {"-wal", "-shm", "-journal"};
-    for (size_t i = 0; i < G_N_ELEMENTS(leftovers); i++) {
-        g_autofree char *name = g_strconcat(claim->target, leftovers[i], NULL);
-        unlink(name);
-    }
-    if (rename(claim->draft, claim->target) != 0) {
+    file_copy_access(claim->target, claim->draft_file);
+    if (!set_older_aside(claim) || rename(claim->draft, claim->target) != 0) {
         g_set_error(error, RECORD_ERROR, 0, "cannot write %s: %s", claim->target,
                     g_strerror(errno));
         return false;
     }
     g_clear_pointer(&claim->draft, g_free);
-    claim->made_target = false;
+    create_companion(claim->target, "-wal");
+    create_companion(claim->target, "-shm");
     return true;
+}
+
+static void forget_older(struct claim *claim)
+{
+    unlink(claim->older);
+    move_companions(NULL, claim->older);
+    g_clear_pointer(&claim->older, g_free);
+}
+
+void claim_settle(struct claim *claim)
+{
+    if (!claim->older)
+        return;
+    claim->made_target = false;
+    /* A record that cannot be moved is better left under a strange name than removed. */
+    if (!claim->shelf || move_older(claim, claim->shelf->target)) {
+        if (claim->shelf)
+            claim->shelf->made_target = false;
+        forget_older(claim);
+    }
+    g_clear_pointer(&claim->older, g_free);
+    g_clear_pointer(&claim->shelf, claim_release);
+    close(claim->target_file);
+    claim->target_file = -1;
+}
+
+void claim_undo(struct claim *claim)
+{
+    if (claim->older && move_older(claim, claim->target))
+        forget_older(claim);
+    g_clear_pointer(&claim->older, g_free);
 }
 
 void claim_release(struct claim *claim)
 {
     if (!claim)
         return;
+    claim_settle(claim);
+    claim_release(claim->shelf);
     if (claim->draft)
         unlink(claim->draft);
     if (claim->made_target && claim->target)

@@ -5,18 +5,14 @@
 #include "store/claim.h"
 #include "store/database.h"
 #include "store/format.h"
+#include "store/series.h"
 #include "store/store.sql.h"
 
 enum { DROP_LOG_TRIES = 100, DROP_LOG_PAUSE_US = 20000 };
 
-struct record *store_create(const char *path, GError **error)
+static struct record *create_draft(const char *path, struct claim *claim, GError **error)
 {
-    if (path)
-        store_await_ended_run(path);
-    struct claim *claim = path ? claim_take(path, error) : NULL;
-    if (path && !claim)
-        return NULL;
-    struct record *record = database_new(path ?: "the record");
+    struct record *record = database_new(path);
     record->claim = claim;
     record->backlog = backlog_new(record);
     record->progress = RECORD_RUNNING;
@@ -27,6 +23,31 @@ struct record *store_create(const char *path, GError **error)
         return record;
     record_close(record);
     return NULL;
+}
+
+struct record *store_create(const char *path, GError **error)
+{
+    if (!path)
+        return create_draft("the record", NULL, error);
+    store_await_ended_run(path);
+    struct claim *claim = claim_take(path, error);
+    return claim ? create_draft(path, claim, error) : NULL;
+}
+
+struct record *store_create_in_series(const char *path, const struct provenance *provenance,
+                                      GError **error)
+{
+    store_await_ended_run(path);
+    struct claim *claim = series_claim(path, provenance, error);
+    struct record *record = claim ? create_draft(claim->target, claim, error) : NULL;
+    if (record)
+        series_store_provenance(record, provenance);
+    return record;
+}
+
+const char *store_path(const struct record *record)
+{
+    return record->path;
 }
 
 /* A log is named after its database, so the draft gets one only under its real name. */
@@ -40,6 +61,17 @@ bool store_publish(struct record *record, GError **error)
     if (database_connect(record, record->claim->target, SQLITE_OPEN_READWRITE))
         database_execute(record, SQL_set_up_recording);
     return record_check(record, error);
+}
+
+void store_settle(struct record *record)
+{
+    claim_settle(record->claim);
+}
+
+void store_withdraw(struct record *record)
+{
+    database_disconnect(record);
+    claim_undo(record->claim);
 }
 
 void store_write(struct record *record, const char *sql, const char *types, ...)

@@ -7,8 +7,18 @@
 /* A new, empty record in a draft file beside `path`. NULL as the path keeps it in memory. */
 struct record *store_create(const char *path, GError **error);
 
+/* The same for TRACK_OUTPUT; see series.h. The record may be given another path. */
+struct provenance;
+struct record *store_create_in_series(const char *path, const struct provenance *provenance,
+                                      GError **error);
+const char *store_path(const struct record *record);
+
 /* Gives the draft its real name, replacing an older record. Until then, closing removes it. */
 bool store_publish(struct record *record, GError **error);
+
+/* After store_publish: lets the older record go, or puts it back and gives up the new one. */
+void store_settle(struct record *record);
+void store_withdraw(struct record *record);
 
 /* Queues a statement for the open transaction; `types` as for record_query, and a constant too. */
 void store_write(struct record *record, const char *sql, const char *types, ...);

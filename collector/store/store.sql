@@ -16,6 +16,8 @@ PRAGMA journal_mode = WAL;
 PRAGMA cache_size = -16384;
 PRAGMA secure_delete = OFF;
 PRAGMA temp_store = MEMORY;
+-- Only once it has opened the log does SQLite remove it in the end.
+PRAGMA user_version;
 
 -- name: empty_log
 PRAGMA wal_checkpoint(TRUNCATE);

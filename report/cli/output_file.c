@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <file_access.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,12 +40,12 @@ static bool cannot_write(const char *path, int cause, GError **error)
     return fail(error, "cannot write %s: %s", path ?: "the output", g_strerror(cause));
 }
 
-static FILE *open_draft(struct output *output)
+static FILE *open_draft(struct output *output, mode_t mode)
 {
     output->target = realpath(output->path, NULL) ?: strdup(output->path);
     g_autofree char *folder = g_path_get_dirname(output->target);
     g_autofree char *draft = g_build_filename(folder, ".track-XXXXXX", NULL);
-    int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, (int)mode);
     if (file < 0)
         return NULL;
     output->draft = g_steal_pointer(&draft);
@@ -54,9 +55,9 @@ static FILE *open_draft(struct output *output)
 static FILE *open_existing(struct output *output, mode_t mode)
 {
     if (S_ISREG(mode) && access(output->path, W_OK) == 0) {
-        FILE *draft = open_draft(output);
+        FILE *draft = open_draft(output, 0600);
         if (draft)
-            fchmod(fileno(draft), mode & 0777);
+            file_copy_access(output->target, fileno(draft));
         if (draft || (errno != EACCES && errno != EROFS))
             return draft;
     }
@@ -106,7 +107,7 @@ bool output_open(struct output *output, const char *path, GError **error)
     if (is_descriptor(path))
         output->file = fopen(path, "ae");
     else if (stat(path, &status) != 0)
-        output->file = open_draft(output);
+        output->file = open_draft(output, 0666);
     else
         output->file = open_existing(output, status.st_mode);
     if (output->file)
