@@ -119,7 +119,7 @@ def test_a_gate_inside_the_run_answers_for_its_own_program(work, endings):
     inner = (TRACK, "gate", "--", endings, "by_exit")
     assert not found(gate(work, "--", *inner, status=0, env={"CLEAN": "1"}))
     verdict = gate(work, "--", *inner, status=1)
-    assert [check["kind"] for check in verdict["checks"] if check["outcome"] == "fail"] == ["command"]
+    assert [c["kind"] for c in verdict["checks"] if c["outcome"] == "fail"] == ["command"]
 
     verdict = gate(work, "--", TRACK, "run", "--", endings, "by_exit", status=3)
     assert verdict["run"]["gaps"][0].startswith(f"{endings} was not recorded")

@@ -47,9 +47,9 @@ void process_end(struct process *process)
     process->ended_ns = MAX(process->run->clock.now_ns, 1);
     if (process->ending == ENDING_RUNNING && process->identity->has_ended)
         process->ending = ENDING_UNKNOWN;
+    scan_requests_finish(process);
     if (process->probed)
         probed_judge(process->probed, NULL);
-    scan_requests_cancel(process);
 }
 
 void process_finish(struct process *process)
@@ -60,7 +60,6 @@ void process_finish(struct process *process)
                                                 .writes_totals = true});
     store_write(process->run->record, SQL_end_process, "isiu", process->time_ns,
                 ending_names[process->ending], (int64_t)process->status, process->id);
-    scan_requests_finish(process);
     process->identity->process = NULL;
     probed_free(process->probed);
     objects_free(process->objects);
