@@ -25,12 +25,13 @@ TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lZydis -lm 
 # Each folder sees only the headers that it may depend on.
 FLAGS_libtrack = -Ilibtrack/include -iquote libtrack \
 	-DTRACK_COMMAND_PATH=$(call c_string,$(COMMAND_PATH))
+FLAGS_record = -Irecord/include -iquote record -iquote $(BUILD)/gen/record $(TOOL_CFLAGS)
 FLAGS_collector = -Icollector/include -iquote collector -iquote $(BUILD)/gen/collector \
-	-I$(BUILD)/gen/wire-only $(TOOL_CFLAGS)
+	-Irecord/include -iquote record -I$(BUILD)/gen/wire-only $(TOOL_CFLAGS)
 FLAGS_viz = -Iviz/include -iquote viz -iquote $(BUILD)/gen/viz $(TOOL_CFLAGS)
-FLAGS_report = -Icollector/include -Iviz/include -iquote report -iquote $(BUILD)/gen/report \
-	$(TOOL_CFLAGS)
-FLAGS_tests = $(FLAGS_libtrack) $(FLAGS_collector) $(FLAGS_viz) $(FLAGS_report)
+FLAGS_report = -Irecord/include -Icollector/include -Iviz/include -iquote report \
+	-iquote $(BUILD)/gen/report $(TOOL_CFLAGS)
+FLAGS_tests = $(FLAGS_libtrack) $(FLAGS_record) $(FLAGS_collector) $(FLAGS_viz) $(FLAGS_report)
 FLAGS_examples = -Ilibtrack/include
 FLAGS_bench = -Ilibtrack/include
 folder_flags = $(COMMON_FLAGS) $(FLAGS_$(firstword $(subst /, ,$(1))))
@@ -42,14 +43,14 @@ RECORDER_FLAGS := -fno-plt -fexceptions -fno-builtin-malloc -fno-builtin-calloc 
 	$(if $(SANITIZE),-fsanitize=undefined -fsanitize-undefined-trap-on-error)
 
 EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(foreach kind,sql css js json,\
-	$(call find,collector report viz,*.$(kind))))
-FORMATS := $(BUILD)/gen/collector/store/formats.h
+	$(call find,record collector report viz,*.$(kind))))
+FORMATS := $(BUILD)/gen/record/store/formats.h
 GENERATED := $(EMBEDDED) $(FORMATS) $(BUILD)/gen/wire-only/wire $(BUILD)/gen/has-packages
 
 LIBRARY_FOLDERS := libtrack/api libtrack/table
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS),inside)
 RECORDER_OBJECTS := $(call objects,libtrack/recorder libtrack/wire,inside)
-TOOL_OBJECTS := $(call objects,collector report viz libtrack/wire,obj)
+TOOL_OBJECTS := $(call objects,record collector report viz libtrack/wire,obj)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,\
 	$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
@@ -77,10 +78,10 @@ $(BUILD)/gen/%.h: % scripts/embed.awk
 	$(call quiet,GEN) LC_ALL=C awk -f scripts/embed.awk $< > $@
 
 # The files N_*.sql together turn a record of format N-1 into one of format N.
-$(FORMATS): $(sort $(wildcard collector/store/schema/*.sql)) scripts/embed.awk
+$(FORMATS): $(sort $(wildcard record/schema/*.sql)) scripts/embed.awk
 	@mkdir -p $(@D)
-	$(call quiet,GEN) for n in $$(ls collector/store/schema | cut -d_ -f1 | sort -nu); do \
-		echo "-- name: format_$$n"; cat collector/store/schema/$${n}_*.sql; \
+	$(call quiet,GEN) for n in $$(ls record/schema | cut -d_ -f1 | sort -nu); do \
+		echo "-- name: format_$$n"; cat record/schema/$${n}_*.sql; \
 	done | LC_ALL=C awk -f scripts/embed.awk > $@
 
 $(BUILD)/gen/wire-only/wire:

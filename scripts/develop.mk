@@ -100,7 +100,7 @@ fuzz/fuzz_%: $(BUILD)/tests/fuzz_%
 	@echo "$*: $$(tail -n 1 $(BUILD)/$*.log)"
 
 ## make lint       check format and style; FILES="a.c folder" chooses files
-FILES ?= $(wildcard .ci bench collector docs examples libtrack report scripts tests viz)
+FILES ?= $(wildcard .ci bench collector docs examples libtrack record report scripts tests viz)
 CHOSEN_FILES = $(sort $(shell find $(FILES) -type f))
 C_SOURCES = $(filter %.c %.cpp,$(CHOSEN_FILES))
 C_FILES = $(filter %.c %.cpp %.h %.hpp,$(CHOSEN_FILES))

@@ -12,10 +12,11 @@ def build_order(top, as_one=()):
         return as_one[0] if name in as_one else name
 
     uses = {}
+    folders = {path.name for path in (ROOT / top).iterdir()}
     for path in (ROOT / top).glob("*/*.[ch]"):
         own = layer(path.parent.name)
         included = map(layer, re.findall(r'^#include "(\w+)/', path.read_text(), re.M))
-        uses.setdefault(own, set()).update(set(included) - {own})
+        uses.setdefault(own, set()).update((set(included) - {own}) & folders)
     return list(TopologicalSorter(uses).static_order())
 
 
@@ -23,9 +24,9 @@ def test_no_folder_of_report_depends_on_itself_through_others():
     assert build_order("report")[:2] == ["input", "core"]
 
 
-def test_the_collector_is_built_up_from_its_store_to_its_launcher():
+def test_the_collector_is_built_up_from_its_base_to_its_launcher():
     # Blocks contain holders, so each of these two has to ask the other.
     order = build_order("collector", as_one=("blocks", "objects"))
     assert [name for name in order if name != "include"] == [
-        "base", "store", "symbols", "state", "blocks", "probes", "scan", "processes", "transport",
+        "base", "symbols", "state", "blocks", "probes", "scan", "processes", "transport",
         "session", "launch"]

@@ -2,9 +2,9 @@
 #include "launch/command_line.h"
 #include "launch/daemon.h"
 #include "launch/files.h"
+#include "launch/provenance.h"
 #include "launch/relay.h"
 #include "session/session.h"
-#include "store/series.h"
 #include "store/store.h"
 
 #include <errno.h>

@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "base/text.h"
+#include "base/thread.h"
 #include "probes/probes.h"
 #include "processes/arrivals.h"
 #include "processes/heirs.h"
@@ -71,6 +72,7 @@ struct session *session_new(const struct collector_options *options, const char 
         session_close(session);
         return NULL;
     }
+    store_use_thread(session->record, thread_start_helper);
     session->run = run_new(session->record, options, command);
     if (options->probes && !start_probes(session, error)) {
         session_close(session);

@@ -22,6 +22,7 @@ static struct record *record;
 static void open_record(void)
 {
     record = store_create(NULL, NULL);
+    store_use_thread(record, g_thread_new);
     store_write(record, create_rows, "");
     store_write(record, create_log, "");
 }

@@ -1,6 +1,6 @@
 /* Writing a record. Writers also read it, through record.h, but write nothing in mid-query. */
-#ifndef COLLECTOR_STORE_H
-#define COLLECTOR_STORE_H
+#ifndef RECORD_STORE_H
+#define RECORD_STORE_H
 
 #include <record.h>
 
@@ -12,6 +12,10 @@ struct provenance;
 struct record *store_create_in_series(const char *path, const struct provenance *provenance,
                                       GError **error);
 const char *store_path(const struct record *record);
+
+/* Lets a second thread run the queued statements. `start` may give NULL if none can be had. */
+void store_use_thread(struct record *record,
+                      GThread *(*start)(const char *name, GThreadFunc work, void *argument));
 
 /* Gives the draft its real name, replacing an older record. Until then, closing removes it. */
 bool store_publish(struct record *record, GError **error);

@@ -50,6 +50,12 @@ const char *store_path(const struct record *record)
     return record->path;
 }
 
+void store_use_thread(struct record *record,
+                      GThread *(*start)(const char *name, GThreadFunc work, void *argument))
+{
+    record->start_thread = start;
+}
+
 /* A log is named after its database, so the draft gets one only under its real name. */
 bool store_publish(struct record *record, GError **error)
 {

@@ -1,6 +1,6 @@
 /* Writes that have yet to reach SQLite. A second thread runs them, so that no ring has to wait. */
-#ifndef COLLECTOR_BACKLOG_H
-#define COLLECTOR_BACKLOG_H
+#ifndef RECORD_BACKLOG_H
+#define RECORD_BACKLOG_H
 
 #include "store/database.h"
 

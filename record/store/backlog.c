@@ -1,7 +1,6 @@
 /* A bounded queue of batches, and the thread that runs them. */
 #include "store/backlog.h"
 
-#include "base/thread.h"
 #include "store/batch.h"
 
 enum { MOST_BATCHES = 48 };
@@ -60,7 +59,8 @@ static void *work(void *argument)
 
 void backlog_hand_over(struct backlog *backlog)
 {
-    backlog->thread = backlog->thread ?: thread_start_helper("writer", work, backlog);
+    if (!backlog->thread && backlog->record->start_thread)
+        backlog->thread = backlog->record->start_thread("writer", work, backlog);
     if (!backlog->thread) {
         backlog_catch_up(backlog);
         return;

@@ -1,6 +1,6 @@
 /* Reading a record. docs/record.md describes its tables and views. */
-#ifndef COLLECTOR_RECORD_H
-#define COLLECTOR_RECORD_H
+#ifndef RECORD_H
+#define RECORD_H
 
 #include <glib.h>
 #include <stdbool.h>

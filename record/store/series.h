@@ -2,23 +2,18 @@
  * The records that programs leave under one TRACK_OUTPUT: the newest at run.db, and the others at
  * run.2.db and so on. A rerun replaces the record of its earlier run, wherever that is by now.
  */
-#ifndef COLLECTOR_SERIES_H
-#define COLLECTOR_SERIES_H
+#ifndef RECORD_SERIES_H
+#define RECORD_SERIES_H
 
 #include "store/claim.h"
 
 #include <record.h>
-#include <sys/types.h>
 
 /* See the table of this name. */
 struct provenance {
     char *boot, *job, *arguments, *inputs;
     char *command, *directory; /* as in the table run */
 };
-
-/* Of a running process that shares our working folder. */
-struct provenance *provenance_of(pid_t pid, const char *command);
-void provenance_free(struct provenance *provenance);
 
 /* Claims `path`, or a name beside it while another program is being recorded there. */
 struct claim *series_claim(const char *path, const struct provenance *provenance, GError **error);

@@ -1,6 +1,6 @@
 /* One connection to a record; shared by the reader and the writer. */
-#ifndef COLLECTOR_DATABASE_H
-#define COLLECTOR_DATABASE_H
+#ifndef RECORD_DATABASE_H
+#define RECORD_DATABASE_H
 
 #include <record.h>
 
@@ -18,6 +18,7 @@ struct record {
     /* Writers only. */
     struct claim *claim;
     struct backlog *backlog;
+    GThread *(*start_thread)(const char *name, GThreadFunc work, void *argument);
 };
 
 struct record *database_new(const char *path);

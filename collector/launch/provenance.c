@@ -1,6 +1,7 @@
 /* Digests how a process was started. */
+#include "launch/provenance.h"
+
 #include "base/text.h"
-#include "store/series.h"
 
 #include <string.h>
 #include <unistd.h>

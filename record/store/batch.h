@@ -1,6 +1,6 @@
 /* Statements and copies of their arguments, kept to be run later and perhaps on another thread. */
-#ifndef COLLECTOR_BATCH_H
-#define COLLECTOR_BATCH_H
+#ifndef RECORD_BATCH_H
+#define RECORD_BATCH_H
 
 #include "store/database.h"
 

@@ -1,6 +1,6 @@
 /* The right to write one output file, held from before the program starts until the record ends. */
-#ifndef COLLECTOR_CLAIM_H
-#define COLLECTOR_CLAIM_H
+#ifndef RECORD_CLAIM_H
+#define RECORD_CLAIM_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Keeps a file that replaces another as private as that one was. */
-#ifndef COLLECTOR_FILE_ACCESS_H
-#define COLLECTOR_FILE_ACCESS_H
+#ifndef RECORD_FILE_ACCESS_H
+#define RECORD_FILE_ACCESS_H
 
 /*
  * Gives `file` the owner, group, mode and access list of `model`, or less access where that is not

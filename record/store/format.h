@@ -1,6 +1,6 @@
 /* Recognizing a record and bringing it to the current format. */
-#ifndef COLLECTOR_FORMAT_H
-#define COLLECTOR_FORMAT_H
+#ifndef RECORD_FORMAT_H
+#define RECORD_FORMAT_H
 
 #include <record.h>
 
