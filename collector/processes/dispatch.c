@@ -7,6 +7,7 @@
 #include "blocks/pools.h"
 #include "probes/probes.h"
 #include "processes/lifecycle.h"
+#include "processes/own_operators.h"
 #include "processes/scan_requests.h"
 #include "state/misuses.h"
 #include "state/modules.h"
@@ -70,6 +71,8 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_MODULE:
     case WIRE_MODULE_GONE:
         modules_apply(process->modules, event, process->identity->executable);
+        if (event->kind == WIRE_MODULE)
+            own_operators_see_module(process, event);
         break;
     case WIRE_LAYOUT:
     case WIRE_MEMORY_USER:

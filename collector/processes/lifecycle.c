@@ -4,6 +4,7 @@
 #include "blocks/blocks.h"
 #include "probes/probes.h"
 #include "processes/lifecycle.sql.h"
+#include "processes/own_operators.h"
 #include "processes/scan_requests.h"
 #include "state/misuses.h"
 #include "state/modules.h"
@@ -50,6 +51,7 @@ void process_end(struct process *process)
     scan_requests_finish(process);
     if (process->probed)
         probed_judge(process->probed, NULL);
+    own_operators_see_stacks(process);
 }
 
 void process_finish(struct process *process)

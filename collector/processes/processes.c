@@ -4,6 +4,7 @@
 #include "blocks/blocks.h"
 #include "processes/arrivals.h"
 #include "processes/heirs.h"
+#include "processes/own_operators.h"
 #include "processes/scan_requests.h"
 
 #define KEY(number) GUINT_TO_POINTER((guint)(number))
@@ -18,6 +19,7 @@ struct processes *processes_new(struct run *run)
                                     .pids_to_watch = g_array_new(FALSE, FALSE, sizeof(pid_t)),
                                     .by_token = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                     .by_pid = g_hash_table_new(NULL, NULL)};
+    run->own_operators = own_operators_new(run);
     return processes;
 }
 
@@ -26,6 +28,7 @@ void processes_free(struct processes *processes)
     for (guint i = 0; i < processes->live->len; i++)
         heirs_finish(processes->heirs, processes->live->pdata[i]);
     heirs_free(processes->heirs);
+    g_clear_pointer(&processes->run->own_operators, own_operators_free);
     arrivals_free(processes->arrivals);
     g_ptr_array_unref(processes->live);
     g_array_unref(processes->pids_to_watch);

@@ -53,6 +53,7 @@ struct process {
     bool damaged;     /* events were lost */
     bool misses_heap; /* some of its heap calls go past the recorder */
     bool freed_twice;
+    bool doubts_new; /* it has loaded an operator new that may hide blocks */
     bool awaits_tick, awaits_totals;
     struct blocks *blocks;
     struct objects *objects;

@@ -13,7 +13,8 @@ struct run {
     struct symbols *symbols;
     struct stacks *stacks;
     struct probes *probes; /* or NULL */
-    GQueue scan_requests;  /* see processes/scan_requests.h */
+    struct own_operators *own_operators;
+    GQueue scan_requests; /* see processes/scan_requests.h */
     GStringChunk *texts;
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */

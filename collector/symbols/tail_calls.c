@@ -7,7 +7,7 @@
 enum { CALL = 0xe8, JUMP = 0xe9, SHORT_JUMP = 0xeb, BRANCH_BYTES = 5, SHORT_JUMP_BYTES = 2 };
 enum { DEEPEST_NESTING = 64 };
 
-static const uint8_t *code_at(const struct elf_file *module, uint64_t address, size_t bytes)
+const uint8_t *code_at(const struct elf_file *module, uint64_t address, size_t bytes)
 {
     GElf_Ehdr file;
     GElf_Phdr segment;

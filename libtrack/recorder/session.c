@@ -200,6 +200,7 @@ __attribute__((constructor)) static void construct(void)
     spare_free_threaded_python();
     if (!is_recording)
         return;
+    modules_announce_own();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     on_exit(at_exit, NULL);
     at_quick_exit(after_quick_exit_handlers);

@@ -123,6 +123,23 @@ static void announce(struct lane *lane, const struct dl_find_object *found)
     let_collector_open(image, call.text[0], call.text[1]);
 }
 
+void modules_announce_own(void)
+{
+    struct lane *lane = lane_enter(__builtin_frame_address(0));
+    if (!lane)
+        return;
+    struct dl_find_object found;
+    for (const struct link_map *image = next.last_at_start; image; image = image->l_prev) {
+        const char *path = image->l_name;
+        bool is_system = strstr(path, "/usr/lib") == path || strstr(path, "/lib") == path;
+        bool is_file = !image->l_prev || strchr(path, '/');
+        if (is_file && !is_system && image->l_ld != _DYNAMIC &&
+            _dl_find_object(image->l_ld, &found) == 0)
+            announce(lane, &found);
+    }
+    lane_leave(lane);
+}
+
 /* An empty way, or else any. */
 static struct cached_rule *way_to_fill(struct cached_rule *ways, const struct lane *lane)
 {

@@ -9,6 +9,9 @@ struct lane;
 /* The rule for the instruction at `pc`. Its module has been announced when this returns. */
 struct rule modules_rule(struct lane *lane, uintptr_t pc);
 
+/* Announces the program and its own libraries, since no stack may ever pass through one. */
+void modules_announce_own(void);
+
 /* The loader frees a module's link_map when it unloads it, by whichever route and under its lock.
  */
 void modules_loader_freed(const void *block);
