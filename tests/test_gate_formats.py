@@ -112,7 +112,7 @@ def workflow_command(line):
 def test_github(judge):
     *lines, summary = judge("--format", "github").splitlines()
     commands = [workflow_command(line) for line in lines]
-    assert [name for name, _, _ in commands] == [*["error"] * 3, "warning", *["notice"] * 2]
+    assert [name for name, _, _ in commands] == [*["error"] * 3, "warning", *["notice"] * 3]
     assert commands[2][1] == {"file": FILE, "line": str(LINE), "title": "unreleased"}
     assert PRINTABLE in commands[2][2] and summary.startswith("The gate fails")
 
@@ -124,3 +124,21 @@ def test_markdown(work, judge):
     assert tags == {"h2", "h3", "p", "table", "thead", "tbody", "tr", "th", "td", "ul", "li"}
     text = html.unescape(page.stdout)
     assert PRINTABLE in text and f"{FILE}:{LINE}" in text and "idle *one*" in text
+
+
+@pytest.mark.parametrize("kind", ["text", "json", "html", "junit", "sarif", "github", "markdown"])
+def test_every_format_says_what_was_not_checked(work, scripted_game, kind):
+    levels = {"whole": [], "off": ["--scan", "off"], "heap": ["--sample-heap", "1KiB"],
+              "objects": ["--sample-objects", "50%"]}
+    for name, flags in levels.items():
+        work.track("run", "-o", name, *flags, "--", scripted_game, "hold", "1")
+
+    def said(*records):
+        return " ".join(work.track("gate", *records, "--format", kind).stdout.split())
+
+    assert "not looked for" not in said("whole") and "not checked" not in said("whole")
+    assert "Lost blocks were not looked for" in said("off")
+    together = said(*levels)
+    for words in ("the scan was off", "heap: Heap figures are estimates", "were not checked",
+                  "objects: Object figures are estimates"):
+        assert words in together

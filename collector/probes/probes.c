@@ -38,6 +38,10 @@ struct probes *probes_new(struct run *run, GError **error)
         store_patterns(run, "internal function", probe->internal_functions);
         store_patterns(run, "internal library", probe->internal_libraries);
     }
+    for (unsigned i = 0; i < set->types->len; i++) {
+        const struct probe_type *type = set->types->pdata[i];
+        store_write(run->record, SQL_insert_probe, "s", type->probe->name);
+    }
     return probes;
 }
 

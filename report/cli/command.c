@@ -1,10 +1,9 @@
 /* What a command can ask of its invocation. */
 #include "cli/command.h"
 
+#include "cli/program_files.h"
 #include "cli/progress.h"
 #include "input/spelling.h"
-
-#include <elf.h>
 
 const char *invocation_operand(const struct invocation *invocation, unsigned index)
 {
@@ -43,25 +42,14 @@ bool invocation_choice(const struct invocation *invocation, const char *name,
     return false;
 }
 
-/* `track run ./game` needs no dashes, so `track gate ./game` is an easy mistake. */
-static bool is_program(const char *path)
-{
-    char start[SELFMAG] = {0};
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    bool has_start = fread(start, sizeof start, 1, file) == 1;
-    fclose(file);
-    return has_start && (memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, "#!", 2) == 0);
-}
-
 struct context *invocation_open(struct invocation *invocation, const char *path, GError **error)
 {
     progress_say("analysing %s", path);
     struct context *context = context_open(path, invocation->settings, error);
     if (context)
         g_ptr_array_add(invocation->contexts, context);
-    if (!context && is_program(path)) {
+    /* `track run ./game` needs no dashes, so `track gate ./game` is an easy mistake. */
+    if (!context && program_files_is_program(path)) {
         g_clear_error(error);
         set_error(error, "%s is a program, not a record; record it with: track %s -- %s", path,
                   invocation->command->program == PROGRAM_AFTER_DASHES ? invocation->command->name

@@ -1,6 +1,7 @@
 /* Follows -o and --format, and writes a command's document. */
 #include "cli/output.h"
 
+#include "cli/program_files.h"
 #include "cli/terminal.h"
 #include "input/spelling.h"
 #include "policy/policy.h"
@@ -68,6 +69,10 @@ static bool check_not_input(const struct invocation *invocation, const char *pat
             return fail(error, "will not overwrite %s: the policy reads it", path);
     if (invocation->program && is_same_file(path, invocation->program[0]))
         return fail(error, "will not overwrite %s: it is the program", path);
+    for (unsigned i = 0; i < invocation->contexts->len; i++)
+        if (!program_files_check_recorded(path, invocation->contexts->pdata[i],
+                                          invocation->source_root, error))
+            return false;
     return true;
 }
 
@@ -98,7 +103,8 @@ bool output_document(const struct invocation *invocation, const struct viz_node 
                      GError **error)
 {
     struct output output;
-    if (!output_open(&output, invocation_option(invocation, "output"), error))
+    if (!output_check(invocation, error) ||
+        !output_open(&output, invocation_option(invocation, "output"), error))
         return false;
     g_autofree char *folder = g_get_current_dir();
     g_autofree char *title = title_of(invocation);

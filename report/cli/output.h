@@ -11,7 +11,10 @@ const char **output_format_names(const struct command *command);
 /* "text, json, html". */
 char *output_format_list(const struct command *command);
 
-/* Refuses an -o that names one of the inputs. output_prepare also sets invocation->format. */
+/*
+ * Refuses an -o that names one of the inputs, or a file of a program whose record is open by now.
+ * output_prepare also sets invocation->format.
+ */
 bool output_check(const struct invocation *invocation, GError **error);
 bool output_prepare(struct invocation *invocation, GError **error);
 

@@ -1,6 +1,7 @@
 /* Writes a draft beside the target, and renames it once all is written. */
 #include "cli/output_file.h"
 
+#include "cli/program_files.h"
 #include "cli/progress.h"
 
 #include <errno.h>
@@ -85,7 +86,7 @@ bool output_can_write(const char *path, GError **error)
     g_autofree char *folder = g_path_get_dirname(path);
     if (access(path, W_OK) != 0 && (errno != ENOENT || access(folder, W_OK | X_OK) != 0))
         return cannot_write(path, errno, error);
-    return check_not_record(path, error);
+    return check_not_record(path, error) && program_files_check_kind(path, error);
 }
 
 bool output_open(struct output *output, const char *path, GError **error)

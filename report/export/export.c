@@ -88,11 +88,12 @@ static bool write_export(struct context *context, const struct request *request,
 static bool export(struct invocation *invocation, GError **error)
 {
     struct request request;
-    if (!read_request(invocation, &request, error) || !output_check(invocation, error))
+    if (!read_request(invocation, &request, error))
         return false;
     struct context *context = invocation_open(invocation, invocation_operand(invocation, 0), error);
     struct output output;
-    if (!context || !output_open(&output, invocation_option(invocation, "output"), error))
+    if (!context || !output_check(invocation, error) ||
+        !output_open(&output, invocation_option(invocation, "output"), error))
         return false;
     if (write_export(context, &request, output.file, error))
         return output_close(&output, error);

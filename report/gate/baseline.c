@@ -2,6 +2,7 @@
 #include "gate/baseline.h"
 
 #include "findings/signature.h"
+#include "gate/searches.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -13,8 +14,23 @@ struct entry {
     const char *signature, *caller, *comment;
     enum viz_severity severity;
     int64_t count, bytes;
-    bool is_used;
+    GPtrArray *conditions;         /* borrowed strings; see searches.h */
+    const struct finding *finding; /* that it is paired with, or NULL */
 };
+
+static struct entry *entry_new(void)
+{
+    struct entry *entry = g_new0(struct entry, 1);
+    entry->conditions = g_ptr_array_new();
+    return entry;
+}
+
+static void entry_free(void *data)
+{
+    struct entry *entry = data;
+    g_ptr_array_unref(entry->conditions);
+    g_free(entry);
+}
 
 struct baseline {
     struct json_file *file;
@@ -43,13 +59,16 @@ static void join_family(GHashTable *families, const char *signature, struct entr
 static void read_entry(struct baseline *baseline, struct item object)
 {
     static const char *const severities[] = {"error", "warning", NULL};
-    ITEM_ALLOW(object, "signature", "severity", "count", "bytes", "caller");
-    struct entry *entry = g_new0(struct entry, 1);
+    ITEM_ALLOW(object, "signature", "severity", "count", "bytes", "conditions", "caller");
+    struct entry *entry = entry_new();
     g_ptr_array_add(baseline->entries, entry);
     entry->signature = item_text(item_need(object, "signature")) ?: "";
     entry->severity = item_choice(item_get(object, "severity"), severities, VIZ_SEVERITY_ERROR);
     entry->count = (int64_t)item_quantity(item_need(object, "count"), UNIT_COUNT, 0);
     entry->bytes = (int64_t)item_quantity(item_need(object, "bytes"), UNIT_BYTES, 0);
+    struct item conditions = item_get(object, "conditions");
+    for (size_t i = 0; i < item_length(conditions); i++)
+        g_ptr_array_add(entry->conditions, (void *)(item_text(item_at(conditions, i)) ?: ""));
     entry->caller = item_text(item_get(object, "caller"));
     entry->comment = item_text(item_get(object, "comment"));
     if (!g_hash_table_insert(baseline->by_signature, (void *)entry->signature, entry))
@@ -64,7 +83,7 @@ struct baseline *baseline_load(struct json_file *file, GError **error)
     struct baseline *baseline = g_new(struct baseline, 1);
     *baseline = (struct baseline){
         .file = file,
-        .entries = g_ptr_array_new_with_free_func(g_free),
+        .entries = g_ptr_array_new_with_free_func(entry_free),
         .by_signature = g_hash_table_new(g_str_hash, g_str_equal),
         .families = families_new(),
         .by_caller = families_new(),
@@ -146,7 +165,7 @@ static bool is_nearly_equal(const struct entry *entry, struct amount amount)
 
 static bool pairs(const struct entry *entry, const struct finding *finding, enum pairing pairing)
 {
-    if (entry->is_used || (pairing != WORSE && !covers(entry, finding)))
+    if (entry->finding || (pairing != WORSE && !covers(entry, finding)))
         return false;
     struct amount amount = amount_of(finding);
     if (pairing == SAME_AMOUNT)
@@ -191,7 +210,7 @@ static void pair(struct baseline *baseline, struct finding *finding, enum pairin
         finding->reason = g_strdup("not in the baseline");
     if (!entry)
         return;
-    entry->is_used = true;
+    entry->finding = finding;
     if (pairing == WORSE) {
         finding->reason = describe_worsening(entry, finding);
     } else {
@@ -211,13 +230,24 @@ void baseline_apply(struct baseline *baseline, struct findings *findings)
     }
 }
 
-void baseline_show_fixed(const struct baseline *baseline, struct viz_node *document)
+static const char *why_missed(const struct entry *entry, const GPtrArray *searches)
 {
-    struct viz_node *list = viz_list(document, "fixed", "In the baseline, but not found");
+    return searches_why_missed(searches, entry->signature, entry->conditions);
+}
+
+void baseline_show_unused(const struct baseline *baseline, const GPtrArray *searches,
+                          struct viz_node *document)
+{
+    struct viz_node *fixed = viz_list(document, "fixed", "In the baseline, but not found");
+    struct viz_node *unchecked =
+        viz_list(document, "unchecked", "In the baseline, but not looked for");
     for (unsigned i = 0; baseline && i < baseline->entries->len; i++) {
         const struct entry *entry = baseline->entries->pdata[i];
-        if (!entry->is_used)
-            viz_paragraph(list, VIZ_GOOD, "%s", entry->signature);
+        const char *why = entry->finding ? NULL : why_missed(entry, searches);
+        if (why)
+            viz_paragraph(unchecked, VIZ_CAUTION, "%s (%s)", entry->signature, why);
+        else if (!entry->finding)
+            viz_paragraph(fixed, VIZ_GOOD, "%s", entry->signature);
     }
 }
 
@@ -230,32 +260,81 @@ static void append_json(GString *text, json_t *value)
     json_decref(value);
 }
 
-static void append_entry(GString *text, const struct baseline *previous,
-                         const struct finding *finding)
+static void append_entry(GString *text, const struct entry *entry)
 {
-    const struct entry *old = g_hash_table_lookup(previous->by_signature, finding->signature);
-    g_autofree char *caller = signature_at_caller(finding);
+    json_t *conditions = entry->conditions->len ? json_array() : NULL;
+    for (unsigned i = 0; i < entry->conditions->len; i++)
+        json_array_append_new(conditions, json_string(entry->conditions->pdata[i]));
+    append_json(text,
+                json_pack("{ss ss sI sI so* ss* ss*}", "signature", entry->signature, "severity",
+                          viz_severity_name(entry->severity), "count", (json_int_t)entry->count,
+                          "bytes", (json_int_t)entry->bytes, "conditions", conditions, "caller",
+                          entry->caller, "comment", entry->comment));
+}
+
+/* The entries of the next baseline, while they are gathered. */
+struct update {
+    const struct baseline *previous;
+    const GPtrArray *searches;
+    GPtrArray *entries;
+    GHashTable *signatures, *covered_findings;
+    GPtrArray *made_entries, *made_texts;
+};
+
+/* A run that saw only a part of a cause can raise its entry, but not lower it. */
+static void keep_entry(struct update *update, struct entry *entry)
+{
+    if (entry->finding) {
+        struct amount amount = amount_of(entry->finding);
+        if (entry->finding->outcome != VIZ_KNOWN) {
+            entry->severity = MIN(entry->severity, entry->finding->severity);
+            entry->count = MAX(entry->count, amount.count);
+            entry->bytes = MAX(entry->bytes, amount.bytes);
+        }
+        g_hash_table_add(update->covered_findings, (void *)entry->finding);
+    }
+    g_hash_table_add(update->signatures, (void *)entry->signature);
+    g_ptr_array_add(update->entries, entry);
+}
+
+/* An entry that was kept may have the finding's number. */
+static const char *free_signature(struct update *update, const char *signature)
+{
+    g_autofree char *family = signature_family(signature);
+    for (unsigned number = 2; g_hash_table_contains(update->signatures, signature); number++) {
+        char *numbered = g_strdup_printf("%s#%u", family, number);
+        g_ptr_array_add(update->made_texts, numbered);
+        signature = numbered;
+    }
+    g_hash_table_add(update->signatures, (void *)signature);
+    return signature;
+}
+
+static void add_entry(struct update *update, const struct finding *finding)
+{
+    struct entry *entry = entry_new();
+    entry->signature = free_signature(update, finding->signature);
+    const struct entry *old = g_hash_table_lookup(update->previous->by_signature, entry->signature);
+    char *caller = signature_at_caller(finding);
     struct amount amount = amount_of(finding);
-    append_json(text, json_pack("{ss ss sI sI ss* ss*}", "signature", finding->signature,
-                                "severity", viz_severity_name(finding->severity), "count",
-                                (json_int_t)amount.count, "bytes", (json_int_t)amount.bytes,
-                                "caller", caller, "comment", old ? old->comment : NULL));
+    entry->severity = finding->severity;
+    entry->count = amount.count;
+    entry->bytes = amount.bytes;
+    entry->caller = caller;
+    entry->comment = old ? old->comment : NULL;
+    searches_add_conditions(update->searches, finding, entry->conditions);
+    g_ptr_array_add(update->made_texts, caller);
+    g_ptr_array_add(update->made_entries, entry);
+    g_ptr_array_add(update->entries, entry);
 }
 
 static int by_signature(const void *a, const void *b)
 {
-    return strcmp((*(struct finding *const *)a)->signature,
-                  (*(struct finding *const *)b)->signature);
+    return strcmp((*(struct entry *const *)a)->signature, (*(struct entry *const *)b)->signature);
 }
 
-char *baseline_text(const struct baseline *previous, const struct findings *findings)
+static char *file_text(const struct baseline *previous, const GPtrArray *sorted)
 {
-    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    for (unsigned i = 0; i < findings->all->len; i++)
-        if (((struct finding *)findings->all->pdata[i])->severity != VIZ_SEVERITY_NOTE)
-            g_ptr_array_add(sorted, findings->all->pdata[i]);
-    g_ptr_array_sort(sorted, by_signature);
-
     GString *text = g_string_new(NULL);
     g_string_printf(text, "{\n  \"format\": %d,\n", BASELINE_FORMAT);
     if (previous->comment) {
@@ -266,8 +345,34 @@ char *baseline_text(const struct baseline *previous, const struct findings *find
     g_string_append(text, "  \"findings\": [");
     for (unsigned i = 0; i < sorted->len; i++) {
         g_string_append(text, i ? ",\n    " : "\n    ");
-        append_entry(text, previous, sorted->pdata[i]);
+        append_entry(text, sorted->pdata[i]);
     }
     g_string_append(text, "\n  ]\n}\n");
     return g_string_free(text, FALSE);
+}
+
+char *baseline_text(struct baseline *previous, struct findings *findings, const GPtrArray *searches)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    g_autoptr(GHashTable) signatures = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) made_entries = g_ptr_array_new_with_free_func(entry_free);
+    g_autoptr(GPtrArray) made_texts = g_ptr_array_new_with_free_func(g_free);
+    struct update update = {previous, searches,     entries,   signatures,
+                            covered,  made_entries, made_texts};
+
+    baseline_apply(previous, findings);
+    for (unsigned i = 0; i < previous->entries->len; i++)
+        if (why_missed(previous->entries->pdata[i], searches))
+            keep_entry(&update, previous->entries->pdata[i]);
+    for (unsigned i = 0; i < findings->all->len; i++) {
+        struct finding *finding = findings->all->pdata[i];
+        if (finding->severity != VIZ_SEVERITY_NOTE && !g_hash_table_contains(covered, finding))
+            add_entry(&update, finding);
+        /* The verdict is that of the new baseline. */
+        finding->outcome = VIZ_UNJUDGED;
+        g_clear_pointer(&finding->reason, g_free);
+    }
+    g_ptr_array_sort(entries, by_signature);
+    return file_text(previous, entries);
 }

@@ -1,5 +1,6 @@
 /* What the gate asks of the runs themselves, apart from findings and budgets. */
 #include "gate/gate.h"
+#include "gate/searches.h"
 #include "policy/policy.h"
 #include "run/overview.h"
 
@@ -68,9 +69,13 @@ static void check_requirements(struct gate *gate, const struct context *context)
 
 void gate_check_record(struct gate *gate, struct context *context)
 {
+    unsigned earlier_checks = gate->checks->children->len;
     if (!invocation_option(gate->invocation, "ignore-status"))
         check_command(gate, context);
     check_gaps(gate, context);
+    bool is_partial = gate->checks->children->len > earlier_checks;
+    if (gate->baseline)
+        g_ptr_array_add(gate->searches, search_new(context, gate->findings, is_partial));
     check_requirements(gate, context);
     gate->is_sampled |= context_is_sampled(context);
 }

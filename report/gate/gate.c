@@ -4,6 +4,7 @@
 #include "budgets/budgets.h"
 #include "cli/commands.h"
 #include "cli/output_file.h"
+#include "gate/searches.h"
 #include "gate/subjects.h"
 #include "policy/policy.h"
 #include "run/recording.h"
@@ -81,7 +82,7 @@ static bool update_baseline(struct gate *gate, GError **error)
     }
     if (!invocation_check_records(gate->invocation, error))
         return false;
-    g_autofree char *text = baseline_text(gate->baseline, gate->findings);
+    g_autofree char *text = baseline_text(gate->baseline, gate->findings, gate->searches);
     struct output output;
     if (!output_open(&output, path, error))
         return false;
@@ -135,10 +136,12 @@ static struct viz_node *run_gate(struct invocation *invocation, GError **error)
 {
     struct gate gate = {.invocation = invocation,
                         .policy = invocation->settings->policy,
+                        .searches = g_ptr_array_new_with_free_func((GDestroyNotify)search_free),
                         .checks = viz_list(NULL, "checks", "Checks")};
     struct viz_node *document = prepare(&gate, error) ? judge(&gate, error) : NULL;
     g_clear_pointer(&gate.findings, findings_free);
     baseline_free(gate.baseline);
+    g_ptr_array_unref(gate.searches);
     viz_free(gate.checks);
     return document;
 }

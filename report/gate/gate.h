@@ -10,6 +10,7 @@ struct gate {
     struct policy *policy;
     struct baseline *baseline; /* or NULL */
     struct findings *findings;
+    GPtrArray *searches; /* one for each record, under a baseline */
     struct viz_node *checks;
     int command_status;        /* 0 without a command */
     bool has_gaps, is_sampled; /* in any record */

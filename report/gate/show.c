@@ -35,10 +35,52 @@ char *gate_summary(const struct gate *gate)
                            text->len ? ": " : "", text->str);
 }
 
+/* Adds each text once, in order. `holders` maps it to the contexts that have it. Takes `texts`. */
+static void gather(GPtrArray *texts, struct context *context, GPtrArray *order, GHashTable *holders)
+{
+    for (unsigned i = 0; i < texts->len; i++) {
+        GPtrArray *contexts = g_hash_table_lookup(holders, texts->pdata[i]);
+        if (!contexts) {
+            char *text = g_strdup(texts->pdata[i]);
+            g_hash_table_insert(holders, text, contexts = g_ptr_array_new());
+            g_ptr_array_add(order, text);
+        }
+        g_ptr_array_add(contexts, context);
+    }
+    g_ptr_array_unref(texts);
+}
+
+/* What was not checked comes first, since some formats cut a long list. */
+static void show_notes(const struct gate *gate, struct viz_node *list)
+{
+    const GPtrArray *contexts = gate->invocation->contexts, *notes = gate->findings->notes;
+    for (unsigned i = 0; i < notes->len; i++)
+        viz_paragraph(list, VIZ_PLAIN, "%s", (char *)notes->pdata[i]);
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    g_autoptr(GHashTable) holders =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (unsigned i = 0; i < contexts->len; i++)
+        gather(overview_sampling(contexts->pdata[i]), contexts->pdata[i], order, holders);
+    for (unsigned i = 0; i < contexts->len; i++)
+        gather(overview_notes(contexts->pdata[i]), contexts->pdata[i], order, holders);
+    for (unsigned i = 0; i < order->len; i++) {
+        const char *text = order->pdata[i];
+        const GPtrArray *having = g_hash_table_lookup(holders, text);
+        const struct context *first = having->pdata[0];
+        if (having->len == contexts->len)
+            viz_paragraph(list, VIZ_PLAIN, "%s", text);
+        else if (having->len == 1)
+            viz_paragraph(list, VIZ_PLAIN, "%s: %s", first->path, text);
+        else
+            viz_paragraph(list, VIZ_PLAIN, "%s and %u more: %s", first->path, having->len - 1,
+                          text);
+    }
+}
+
 /* People read the gaps among the checks. */
 static void show_runs(const struct gate *gate, struct viz_node *run)
 {
-    const GPtrArray *contexts = gate->invocation->contexts, *notes = gate->findings->notes;
+    const GPtrArray *contexts = gate->invocation->contexts;
     viz_field(run, "estimated", NULL, viz_flag(gate->is_sampled));
     viz_field(run, "complete", NULL, viz_flag(!gate->has_gaps));
     struct viz_node *gaps = viz_list(run, "gaps", NULL);
@@ -47,9 +89,7 @@ static void show_runs(const struct gate *gate, struct viz_node *run)
         for (unsigned k = 0; k < texts->len; k++)
             viz_field(gaps, NULL, NULL, viz_text(texts->pdata[k]));
     }
-    struct viz_node *list = viz_list(run, "notes", "Notes");
-    for (unsigned i = 0; i < notes->len; i++)
-        viz_paragraph(list, VIZ_PLAIN, "%s", (char *)notes->pdata[i]);
+    show_notes(gate, viz_list(run, "notes", "Notes"));
 }
 
 static void show_findings(const struct gate *gate, enum viz_outcome outcome, struct viz_node *list)
@@ -81,7 +121,7 @@ struct viz_node *gate_show(const struct gate *gate)
     show_findings(gate, VIZ_FAILED, findings);
     show_findings(gate, VIZ_PASSED, findings);
     show_findings(gate, VIZ_KNOWN, viz_list(document, "known", "In the baseline"));
-    baseline_show_fixed(gate->baseline, document);
+    baseline_show_unused(gate->baseline, gate->searches, document);
     show_findings(gate, VIZ_SUPPRESSED, viz_list(document, "suppressed", "Suppressed"));
     suppressions_show_idle(gate->policy, document);
     viz_add(document, gate->checks);

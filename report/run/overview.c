@@ -162,21 +162,30 @@ static void show_endings(const struct context *context, struct viz_node *section
                       VIZ_COUNTED(endings->len - ENDINGS_SHOWN, "further ways"));
 }
 
-static void show_sampling(const struct context *context, struct viz_node *section)
+GPtrArray *overview_sampling(const struct context *context)
 {
-    bool samples_objects = context->object_sample < 1;
-    viz_field(section, "estimated", NULL, viz_flag(samples_objects || context->heap_sample_bytes));
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
     if (context->heap_sample_bytes)
-        viz_paragraph(section, VIZ_CAUTION,
-                      "Heap figures are estimates: one block was recorded in about every %s.",
-                      VIZ_WORDS(viz_bytes(context->heap_sample_bytes)));
-    if (samples_objects)
-        viz_paragraph(section, VIZ_CAUTION,
-                      "Object figures are estimates: %s of the objects were recorded.",
-                      VIZ_WORDS(viz_share(context->object_sample)));
+        g_ptr_array_add(
+            texts,
+            g_strdup_printf("Heap figures are estimates: one block was recorded in about every %s, "
+                            "and the others were not checked.",
+                            VIZ_WORDS(viz_bytes(context->heap_sample_bytes))));
+    if (context->object_sample < 1)
+        g_ptr_array_add(
+            texts, g_strdup_printf("Object figures are estimates: %s of the objects were recorded, "
+                                   "and the others were not checked.",
+                                   VIZ_WORDS(viz_share(context->object_sample))));
     if (context->caller_only)
-        viz_paragraph(section, VIZ_CAUTION,
-                      "Only callers were recorded: counts are exact, but a site may be a wrapper.");
+        g_ptr_array_add(
+            texts,
+            g_strdup("Only callers were recorded: counts are exact, but a site may be a wrapper."));
+    return texts;
+}
+
+GPtrArray *overview_notes(struct context *context)
+{
+    return remarks(context, false);
 }
 
 static void list_texts(struct viz_node *list, enum viz_emphasis emphasis, const GPtrArray *texts)
@@ -188,7 +197,9 @@ static void list_texts(struct viz_node *list, enum viz_emphasis emphasis, const 
 bool overview_show_brief(struct context *context, struct viz_node *section)
 {
     g_autoptr(GPtrArray) gaps = overview_gaps(context);
-    show_sampling(context, section);
+    g_autoptr(GPtrArray) sampling = overview_sampling(context);
+    viz_field(section, "estimated", NULL, viz_flag(context_is_sampled(context)));
+    list_texts(section, VIZ_CAUTION, sampling);
     viz_field(section, "complete", NULL, viz_flag(gaps->len == 0));
     list_texts(viz_list(section, "gaps", "The record is incomplete"), VIZ_CAUTION, gaps);
     return gaps->len == 0;
@@ -209,7 +220,7 @@ bool overview_show(struct context *context, const GPtrArray *notes, struct viz_n
     show_endings(context, section);
     bool complete = overview_show_brief(context, section);
 
-    g_autoptr(GPtrArray) recorded = remarks(context, false);
+    g_autoptr(GPtrArray) recorded = overview_notes(context);
     struct viz_node *list = viz_list(section, "notes", "Notes");
     list_texts(list, VIZ_PLAIN, recorded);
     list_texts(list, VIZ_PLAIN, notes);

@@ -7,6 +7,10 @@
 /* Why the record is incomplete, as strings; none if it is complete. */
 GPtrArray *overview_gaps(struct context *context);
 
+/* Sentences on what a cheaper level of recording left out, and the collector's notes. */
+GPtrArray *overview_sampling(const struct context *context);
+GPtrArray *overview_notes(struct context *context);
+
 /* "12,000 allocations, peak heap 3 MiB, 40 KiB live at the end". */
 char *overview_totals(struct context *context);
 

@@ -44,26 +44,34 @@ static void annotate(const struct viz_output *output, enum viz_severity severity
     fputc('\n', file);
 }
 
+static void annotate_findings(const struct viz_output *output, const GPtrArray *findings,
+                              bool wants_notes)
+{
+    for (unsigned i = 0; i < findings->len; i++) {
+        const struct viz_node *node = findings->pdata[i];
+        const struct viz_finding *finding = &node->finding;
+        enum viz_severity severity = verdict_severity(finding);
+        if (!verdict_excuses(finding) && (severity == VIZ_SEVERITY_NOTE) == wants_notes)
+            annotate(output, severity, finding->site, finding->kind, node);
+    }
+}
+
 bool write_github(const struct viz_node *document, const struct viz_output *output,
                   G_GNUC_UNUSED GError **error)
 {
     struct verdict verdict = verdict_open(document);
-    /* A step shows only its first few annotations, and these must not be crowded out. */
+    /* A step shows only the first few of each level, so checks and remarks precede findings. */
     for (unsigned i = 0; i < verdict.checks->len; i++) {
         const struct viz_node *check = verdict.checks->pdata[i];
         if (check->check.outcome != VIZ_PASSED)
             annotate(output, VIZ_SEVERITY_ERROR, check->check.place, check->label, check);
     }
-    for (unsigned i = 0; i < verdict.findings->len; i++) {
-        const struct viz_node *node = verdict.findings->pdata[i];
-        const struct viz_finding *finding = &node->finding;
-        if (!verdict_excuses(finding))
-            annotate(output, verdict_severity(finding), finding->site, finding->kind, node);
-    }
+    annotate_findings(output, verdict.findings, false);
     for (unsigned i = 0; i < verdict.remarks->len; i++) {
         const struct viz_node *remark = verdict.remarks->pdata[i];
         annotate(output, VIZ_SEVERITY_NOTE, NULL, remark->label, remark);
     }
+    annotate_findings(output, verdict.findings, true);
     fprintf(output->file, "%s\n", verdict.summary);
     verdict_close(&verdict);
     return true;

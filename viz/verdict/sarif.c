@@ -191,8 +191,21 @@ static void put_tool(struct emitter *json, const GPtrArray *findings)
     emit_close(json, '}');
 }
 
-static void put_invocation(struct emitter *json, const GPtrArray *checks)
+static void put_remark(struct emitter *json, const struct viz_node *list)
 {
+    for (unsigned i = 0; i < list->children->len; i++) {
+        const struct viz_node *item = list->children->pdata[i];
+        g_autofree char *text = g_strconcat(list->label, ": ", item->value.text, NULL);
+        emit_open(json, NULL, '{');
+        emit_text(json, "level", "note");
+        put_message(json, "message", text);
+        emit_close(json, '}');
+    }
+}
+
+static void put_invocation(struct emitter *json, const struct verdict *verdict)
+{
+    const GPtrArray *checks = verdict->checks;
     bool successful = true;
     emit_open(json, "invocations", '[');
     emit_open(json, NULL, '{');
@@ -204,6 +217,8 @@ static void put_invocation(struct emitter *json, const GPtrArray *checks)
             successful = false;
         }
     }
+    for (unsigned i = 0; i < verdict->remarks->len; i++)
+        put_remark(json, verdict->remarks->pdata[i]);
     emit_close(json, ']');
     emit_flag(json, "executionSuccessful", successful);
     emit_close(json, '}');
@@ -244,7 +259,7 @@ bool write_sarif(const struct viz_node *document, const struct viz_output *outpu
     emit_close(&json, '}');
     emit_close(&json, '}');
 
-    put_invocation(&json, verdict.checks);
+    put_invocation(&json, &verdict);
     put_results(&json, &verdict, verdict_field(document, "baseline").text != NULL);
     emit_close(&json, '}');
     emit_close(&json, ']');

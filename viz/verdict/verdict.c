@@ -21,15 +21,24 @@ static bool is_remark(const struct viz_node *node)
            ((const struct viz_node *)node->children->pdata[0])->kind == VIZ_PARAGRAPH;
 }
 
+static void collect_remarks(const struct viz_node *section, GPtrArray *remarks)
+{
+    for (unsigned i = 0; i < section->children->len; i++) {
+        struct viz_node *child = section->children->pdata[i];
+        if (is_remark(child))
+            g_ptr_array_add(remarks, child);
+        else if (child->kind == VIZ_SECTION)
+            collect_remarks(child, remarks);
+    }
+}
+
 struct verdict verdict_open(const struct viz_node *document)
 {
     struct verdict verdict = {verdict_field(document, "summary").text, g_ptr_array_new(),
                               g_ptr_array_new(), g_ptr_array_new()};
     viz_collect(document, VIZ_FINDING, verdict.findings);
     viz_collect(document, VIZ_CHECK, verdict.checks);
-    for (unsigned i = 0; i < document->children->len; i++)
-        if (is_remark(document->children->pdata[i]))
-            g_ptr_array_add(verdict.remarks, document->children->pdata[i]);
+    collect_remarks(document, verdict.remarks);
     return verdict;
 }
 

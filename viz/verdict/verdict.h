@@ -7,7 +7,7 @@
 struct verdict {
     const char *summary;
     GPtrArray *findings, *checks; /* nodes */
-    GPtrArray *remarks;           /* labelled lists of paragraphs, such as unused suppressions */
+    GPtrArray *remarks;           /* labelled lists of paragraphs, such as the run's notes */
 };
 
 struct verdict verdict_open(const struct viz_node *document);

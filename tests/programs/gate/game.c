@@ -1,10 +1,12 @@
 /* Does what its arguments say, each a word and a number: game textures 3 exit 1. */
 #include <track.h>
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST = 4096, KIB = 1024 };
 
@@ -52,6 +54,20 @@ static void free_twice(int unused)
 static void hold(int bytes)
 {
     kept[kept_count++] = malloc((size_t)bytes); /* holds a block */
+}
+
+static void lose(int bytes)
+{
+    kept[kept_count] = malloc((size_t)bytes);
+    kept[kept_count] = NULL;
+}
+
+/* Closes one, and leaves so many open. */
+static void descriptors(int count)
+{
+    close(open("/dev/null", O_RDONLY));
+    while (count--)
+        open("/dev/null", O_RDONLY);
 }
 
 static void spike(int bytes)
@@ -158,6 +174,9 @@ int main(int argc, char **argv)
                    {"sound", leak_sound},
                    {"twice", free_twice},
                    {"hold", hold},
+                   {"lose", lose},
+                   {"descriptors", descriptors},
+                   {"leave", _exit},
                    {"spike", spike},
                    {"churn", churn},
                    {"menu", menu},
