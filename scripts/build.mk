@@ -18,7 +18,7 @@ COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTRACK_VERSION_TEXT='"$(VERSION)"' $(W
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer -DTRACK_SANITIZED)
 
-TOOL_PACKAGES := glib-2.0 ncursesw jansson sqlite3 libdw libelf libisal
+TOOL_PACKAGES := glib-2.0 ncursesw libcjson uchardet sqlite3 libdw libelf libisal
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES) 2>/dev/null))
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lZydis -lm -pthread
 

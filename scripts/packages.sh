@@ -17,7 +17,8 @@ build make                      has_program make
 build pkg-config                has_program $PKG_CONFIG
 build libglib2.0-dev            has_module glib-2.0
 build libsqlite3-dev            has_module sqlite3
-build libjansson-dev            has_module jansson
+build libcjson-dev              has_module libcjson
+build libuchardet-dev           has_module uchardet
 build libdw-dev                 has_module libdw
 build libelf-dev                has_module libelf
 build libiberty-dev             has_header libiberty/demangle.h

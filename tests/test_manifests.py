@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import LINK_SHARED, Workspace
+from harness import LINK_SHARED, TRACK, Workspace
 
 
 def descriptor(name, **sizes):
@@ -76,3 +76,12 @@ def test_a_mistake_is_named(recorded, text, platform, message):
     result = recorded.track(
         "churn", recorded.record, "--manifest", "bad.json", "--platform", platform, status=2)
     assert message in result.stderr
+
+
+@pytest.mark.skipif("sanitize" in str(TRACK), reason="a sanitizer needs far more address space")
+@pytest.mark.parametrize("limit_mib", [60, 150])
+def test_running_out_of_memory_on_a_huge_file_says_so(work, limit_mib):
+    (work.path / "huge.json").write_text("[" + "0," * (20 << 20) + "0]")
+    limited = ["sh", "-c", f'ulimit -v {limit_mib << 10}; exec "$@"', "sh", TRACK]
+    result = work.execute(*limited, "report", "run.db", "--manifest", "huge.json", status=2)
+    assert "huge.json: there is not enough memory" in result.stderr

@@ -45,5 +45,5 @@ bool kind_by_name(const char *name, enum kind *kind, GError **error)
     const char *names[KIND_LIMIT + 1] = {0};
     for (unsigned i = 0; i < KIND_LIMIT; i++)
         names[i] = kind_table[i].name;
-    return spelling_find(name, names, "kind", kind, error);
+    return spelling_find_value(name, names, "kind", kind, error);
 }

@@ -4,7 +4,8 @@
 #include "findings/signature.h"
 #include "gate/searches.h"
 
-#include <jansson.h>
+#include <cJSON.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -251,25 +252,32 @@ void baseline_show_unused(const struct baseline *baseline, const GPtrArray *sear
     }
 }
 
-/* Takes the value. */
-static void append_json(GString *text, json_t *value)
+/* Appends nothing for NULL. */
+static void append_string(GString *text, const char *before, const char *value)
 {
-    char *encoded = json_dumps(value, JSON_ENCODE_ANY);
-    g_string_append(text, encoded);
-    free(encoded);
-    json_decref(value);
+    if (!value)
+        return;
+    cJSON string = {.type = cJSON_String, .valuestring = (char *)value};
+    char *quoted = cJSON_PrintUnformatted(&string);
+    if (!quoted)
+        g_error("out of memory");
+    g_string_append(g_string_append(text, before), quoted);
+    cJSON_free(quoted);
 }
 
 static void append_entry(GString *text, const struct entry *entry)
 {
-    json_t *conditions = entry->conditions->len ? json_array() : NULL;
+    append_string(text, "{\"signature\": ", entry->signature);
+    append_string(text, ", \"severity\": ", viz_severity_name(entry->severity));
+    /* cJSON would print these as doubles. */
+    g_string_append_printf(text, ", \"count\": %" PRId64 ", \"bytes\": %" PRId64, entry->count,
+                           entry->bytes);
     for (unsigned i = 0; i < entry->conditions->len; i++)
-        json_array_append_new(conditions, json_string(entry->conditions->pdata[i]));
-    append_json(text,
-                json_pack("{ss ss sI sI so* ss* ss*}", "signature", entry->signature, "severity",
-                          viz_severity_name(entry->severity), "count", (json_int_t)entry->count,
-                          "bytes", (json_int_t)entry->bytes, "conditions", conditions, "caller",
-                          entry->caller, "comment", entry->comment));
+        append_string(text, i ? ", " : ", \"conditions\": [", entry->conditions->pdata[i]);
+    g_string_append(text, entry->conditions->len ? "]" : "");
+    append_string(text, ", \"caller\": ", entry->caller);
+    append_string(text, ", \"comment\": ", entry->comment);
+    g_string_append_c(text, '}');
 }
 
 /* The entries of the next baseline, while they are gathered. */
@@ -339,7 +347,7 @@ static char *file_text(const struct baseline *previous, const GPtrArray *sorted)
     g_string_printf(text, "{\n  \"format\": %d,\n", BASELINE_FORMAT);
     if (previous->comment) {
         g_string_append(text, "  \"comment\": ");
-        append_json(text, json_string(previous->comment));
+        append_string(text, "", previous->comment);
         g_string_append(text, ",\n");
     }
     g_string_append(text, "  \"findings\": [");

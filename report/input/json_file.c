@@ -1,17 +1,17 @@
-/* Parses with Jansson, and checks shapes with messages that name the place. */
+/* Checks the shape of parsed JSON, with messages that name the place. */
 #include "input/json_file.h"
 
+#include "input/json_index.h"
+#include "input/json_text.h"
 #include "input/spelling.h"
 #include "input/text_file.h"
-
-#include <jansson.h>
-#include <string.h>
 
 enum { STRING_BLOCK = 4096 };
 
 struct json_file {
     char *name;
-    json_t *root;
+    cJSON *root;
+    struct json_index index;
     GStringChunk *places;
     GError *error;
 };
@@ -24,48 +24,28 @@ static struct json_file *json_file_new(const char *name)
     return file;
 }
 
-/* Jansson names only a short key. `end` is just past its closing quote. */
-static char *describe_repeat(const char *text, size_t end)
+static void parse(struct json_file *file, char *text)
 {
-    size_t start = end - 1;
-    while (start > 0 && (text[--start] != '"' || (start > 0 && text[start - 1] == '\\')))
-        continue;
-    return g_strdup_printf("the key %.*s is repeated", (int)MIN(end - start, 200), text + start);
-}
-
-static char *describe_syntax(const char *text, const json_error_t *syntax)
-{
-    size_t end = MIN((size_t)syntax->position, strlen(text));
-    if (json_error_code(syntax) == json_error_duplicate_key && end > 1)
-        return describe_repeat(text, end);
-    if (json_error_code(syntax) == json_error_stack_overflow)
-        return g_strdup("nested deeper than the limit of 2048 levels");
-    if (json_error_code(syntax) == json_error_null_character)
-        return g_strdup("a string holds a NUL character");
-    char last = end ? text[end - 1] : ' ';
-    const char *hint = last == '/' || last == '#' ? "; JSON has no comments, use a \"comment\" key"
-                       : last == '}' || last == ']' ? "; is there a comma too many?"
-                       : last == '\''               ? "; JSON needs double quotes"
-                                                    : "";
-    return g_strconcat(syntax->text, hint, NULL);
-}
-
-static void parse(struct json_file *file, const char *text)
-{
-    json_error_t syntax;
-    if (!text[strspn(text, " \t\n")]) {
-        set_error(&file->error, "%s: the file is empty", file->name);
-    } else if (!(file->root = json_loads(text, JSON_REJECT_DUPLICATES, &syntax))) {
-        g_autofree char *cause = describe_syntax(text, &syntax);
-        set_error(&file->error, "%s:%d:%d: %s", file->name, syntax.line, MAX(syntax.column, 1),
-                  cause);
+    file->root = json_text_parse(file->name, text, &file->error);
+    if (!file->root || json_index_build(&file->index, file->root))
+        return;
+    const cJSON *repeated = file->index.repeated;
+    if (repeated) {
+        g_autofree char *place =
+            text_file_place(file->name, text, json_text_find_key(text, file->index.keys));
+        set_error(&file->error, "%s: the key \"%.200s\" is repeated", place, repeated->string);
     }
+    json_index_clear(&file->index);
+    g_clear_pointer(&file->root, cJSON_Delete);
+    if (!file->error)
+        text_file_lacks_memory(file->name, &file->error);
 }
 
 struct json_file *json_file_parse(const char *name, const char *text)
 {
     struct json_file *file = json_file_new(name);
-    parse(file, text);
+    g_autofree char *copy = g_strdup(text);
+    parse(file, copy);
     return file;
 }
 
@@ -94,7 +74,8 @@ void json_file_free(struct json_file *file)
 {
     if (!file)
         return;
-    json_decref(file->root);
+    json_index_clear(&file->index);
+    cJSON_Delete(file->root);
     g_string_chunk_free(file->places);
     g_clear_error(&file->error);
     g_free(file->name);
@@ -125,50 +106,66 @@ void item_take_error(struct item item, GError **error)
     g_clear_error(error);
 }
 
+static const char *shape_of(const cJSON *json)
+{
+    switch (json->type) {
+    case cJSON_Object:
+        return "an object";
+    case cJSON_Array:
+        return "a list";
+    case cJSON_String:
+        return "a string";
+    case cJSON_Number:
+        return "a number";
+    case cJSON_True:
+        return "true";
+    case cJSON_False:
+        return "false";
+    default:
+        return "null";
+    }
+}
+
 /* Gives whether the item is there and `fits`. */
 static bool expect(struct item item, bool fits, const char *expected)
 {
-    static const char *const found[] = {
-        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list",  [JSON_STRING] = "a string",
-        [JSON_INTEGER] = "a number", [JSON_REAL] = "a number", [JSON_TRUE] = "true",
-        [JSON_FALSE] = "false",      [JSON_NULL] = "null"};
     if (item.json && !fits)
-        item_fail(item, "expected %s, not %s", expected, found[json_typeof(item.json)]);
+        item_fail(item, "expected %s, not %s", expected, shape_of(item.json));
     return item.json && fits;
 }
 
 bool item_is_null(struct item item)
 {
-    return json_is_null(item.json);
+    return cJSON_IsNull(item.json);
 }
 
 bool item_is_text(struct item item)
 {
-    return json_is_string(item.json);
+    return cJSON_IsString(item.json);
 }
 
 bool item_is_number(struct item item)
 {
-    return json_is_number(item.json);
+    return cJSON_IsNumber(item.json);
 }
 
 bool item_is_list(struct item item)
 {
-    return json_is_array(item.json);
+    return cJSON_IsArray(item.json);
 }
 
 bool item_is_object(struct item item)
 {
-    return json_is_object(item.json);
+    return cJSON_IsObject(item.json);
 }
 
 const char *item_next_key(struct item object, const char *previous)
 {
     if (!expect(object, item_is_object(object), "an object"))
         return NULL;
-    const char *key = json_object_iter_key(
-        previous ? json_object_iter_next(object.json, json_object_key_to_iter(previous))
-                 : json_object_iter(object.json));
+    const cJSON *next = previous ? json_index_get(&object.file->index, object.json, previous)->next
+                                 : object.json->child;
+    const char *key = next ? next->string : NULL;
     return g_strcmp0(key, "comment") == 0 ? item_next_key(object, key) : key;
 }
 
@@ -186,8 +183,8 @@ struct item item_get(struct item object, const char *key)
 {
     bool is_object = expect(object, item_is_object(object), "an object");
     g_autofree char *place = g_strconcat(object.place, *object.place ? "." : "", key, NULL);
-    return (struct item){object.file, is_object ? json_object_get(object.json, key) : NULL,
-                         g_string_chunk_insert(object.file->places, place)};
+    const cJSON *member = is_object ? json_index_get(&object.file->index, object.json, key) : NULL;
+    return (struct item){object.file, member, g_string_chunk_insert(object.file->places, place)};
 }
 
 struct item item_need(struct item object, const char *key)
@@ -200,39 +197,47 @@ struct item item_need(struct item object, const char *key)
 
 size_t item_length(struct item list)
 {
-    return expect(list, item_is_list(list), "a list") ? json_array_size(list.json) : 0;
+    return expect(list, item_is_list(list), "a list")
+               ? json_index_length(&list.file->index, list.json)
+               : 0;
 }
 
 struct item item_at(struct item list, size_t index)
 {
     g_autofree char *place = g_strdup_printf("%s[%zu]", list.place, index);
-    return (struct item){list.file, json_array_get(list.json, index),
-                         g_string_chunk_insert(list.file->places, place)};
+    const cJSON *member =
+        item_is_list(list) ? json_index_at(&list.file->index, list.json, index) : NULL;
+    return (struct item){list.file, member, g_string_chunk_insert(list.file->places, place)};
 }
 
 const char *item_text(struct item item)
 {
     if (!expect(item, item_is_text(item), "a string"))
         return NULL;
-    if (json_string_length(item.json) == 0)
+    if (!*item.json->valuestring)
         item_fail(item, "the string is empty");
-    return json_string_value(item.json);
+    return item.json->valuestring;
 }
 
 bool item_flag(struct item item, bool fallback)
 {
-    return expect(item, json_is_boolean(item.json), "true or false") ? json_is_true(item.json)
-                                                                     : fallback;
+    static const char *const words[] = {"false", "true", NULL};
+    unsigned word;
+    if (item_is_text(item) &&
+        spelling_find_value(item.json->valuestring, words, "value", &word, NULL))
+        return word;
+    return expect(item, cJSON_IsBool(item.json), "true or false") ? cJSON_IsTrue(item.json)
+                                                                  : fallback;
 }
 
 double item_quantity(struct item item, enum unit unit, double fallback)
 {
-    if (!expect(item, json_is_number(item.json) || item_is_text(item), "a number"))
+    if (!expect(item, cJSON_IsNumber(item.json) || item_is_text(item), "a number"))
         return fallback;
     char number[G_ASCII_DTOSTR_BUF_SIZE];
-    const char *text = item_is_text(item) ? json_string_value(item.json)
+    const char *text = item_is_text(item) ? item.json->valuestring
                                           : g_ascii_formatd(number, sizeof number, "%.16g",
-                                                            json_number_value(item.json));
+                                                            item.json->valuedouble);
     GError *error = NULL;
     double value = fallback;
     quantity_parse(text, unit, &value, &error);
@@ -246,7 +251,7 @@ unsigned item_choice(struct item item, const char *const *choices, unsigned fall
     GError *error = NULL;
     unsigned index = fallback;
     if (text)
-        spelling_find(text, choices, "value", &index, &error);
+        spelling_find_value(text, choices, "value", &index, &error);
     item_take_error(item, &error);
     return index;
 }

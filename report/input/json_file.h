@@ -12,7 +12,7 @@
 
 struct item {
     struct json_file *file;
-    struct json_t *json; /* NULL if absent */
+    const struct cJSON *json; /* NULL if absent */
     const char *place;
 };
 

@@ -56,3 +56,10 @@ bool spelling_find(const char *word, const char *const *names, const char *noun,
     g_autofree char *list = g_strjoinv(", ", (char **)names);
     return fail(error, "unknown %s \"%.80s\"; expected one of: %s", noun, word, list);
 }
+
+bool spelling_find_value(const char *word, const char *const *names, const char *noun,
+                         unsigned *index, GError **error)
+{
+    g_autofree char *plain = g_strdelimit(g_strstrip(g_ascii_strdown(word, -1)), "_ ", '-');
+    return spelling_find(g_strv_contains(names, plain) ? plain : word, names, noun, index, error);
+}

@@ -11,4 +11,8 @@ const char *spelling_nearest(const char *word, const char *const *names);
 bool spelling_find(const char *word, const char *const *names, const char *noun, unsigned *index,
                    GError **error);
 
+/* The same for names such as "dead-owner", which may also be written " Dead_Owner". */
+bool spelling_find_value(const char *word, const char *const *names, const char *noun,
+                         unsigned *index, GError **error);
+
 #endif

@@ -1,95 +1,133 @@
-/* Reads a text file however an editor saved it. */
+/* Reads a text file however an editor saved it. A file may be too large for memory. */
 #include "input/text_file.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <string.h>
+#include <uchardet.h>
 
-/* By the byte order mark, or else by the zeros in a first character that is ASCII. */
-static const char *wide_encoding(const unsigned char *bytes, size_t size)
+bool text_file_lacks_memory(const char *name, GError **error)
 {
-    if (size >= 4 && !bytes[0] && !bytes[1] && bytes[3])
-        return "UTF-32BE";
-    if (size >= 4 && bytes[0] && !bytes[2] && !bytes[3])
-        return "UTF-32LE";
-    if (size >= 2 && ((bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1])))
-        return "UTF-16BE";
-    if (size >= 2 && ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1])))
-        return "UTF-16LE";
-    return NULL;
+    return fail(error, "%s: there is not enough memory to read this file", name);
 }
 
-static GString *normalized(const char *text, size_t size)
+char *text_file_place(const char *name, const char *text, size_t offset)
+{
+    unsigned line = 1, column = 1;
+    for (const char *at = text; at < text + offset; at = g_utf8_next_char(at)) {
+        line += *at == '\n';
+        column = *at == '\n' ? 1 : column + (*at != '\r');
+    }
+    return g_strdup_printf("%s:%u:%u", name, line, column);
+}
+
+/* The detector sees only the byte order mark. From more it would guess, and might guess wrongly. */
+static char *marked_encoding(const char *bytes, size_t size)
+{
+    enum { LONGEST_MARK = 4 };
+    uchardet_t detector = uchardet_new();
+    uchardet_handle_data(detector, bytes, MIN(size, LONGEST_MARK));
+    uchardet_data_end(detector);
+    const char *encoding = uchardet_get_charset(detector);
+    bool is_wide = g_str_has_prefix(encoding, "UTF-16") || g_str_has_prefix(encoding, "UTF-32");
+    char *name = is_wide ? g_strdup(encoding) : NULL;
+    uchardet_delete(detector);
+    return name;
+}
+
+/* `to` has room for twice the bytes. g_convert would end the program if memory ran out. */
+static bool convert(const char *encoding, const char *bytes, size_t *size, char *to)
+{
+    char *from = (char *)bytes, *end = to;
+    size_t room = *size * 2;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return false;
+    bool is_valid = iconv(converter, &from, size, &end, &room) != (size_t)-1;
+    iconv_close(converter);
+    *size = (size_t)(end - to);
+    return is_valid;
+}
+
+/* `to` may be `text`. Gives the new size. */
+static size_t normalize(const char *text, size_t size, char *to)
 {
     static const char mark[] = "\xef\xbb\xbf";
-    size_t at = 0;
+    size_t at = 0, length = 0;
     while (size - at >= strlen(mark) && memcmp(text + at, mark, strlen(mark)) == 0)
         at += strlen(mark);
-    GString *out = g_string_sized_new(size);
     for (; at < size; at++) {
         if (text[at] != '\r')
-            g_string_append_c(out, text[at]);
+            to[length++] = text[at];
         else if (at + 1 == size || text[at + 1] != '\n')
-            g_string_append_c(out, '\n');
+            to[length++] = '\n';
     }
-    return out;
+    to[length] = '\0';
+    return length;
 }
 
-static bool check_utf8(const char *name, const GString *text, GError **error)
+static bool check_utf8(const char *name, const char *text, size_t size, GError **error)
 {
     const char *bad;
-    if (g_utf8_validate_len(text->str, text->len, &bad))
+    if (g_utf8_validate_len(text, size, &bad))
         return true;
-    unsigned line = 1, column = 1;
-    for (const char *at = text->str; at < bad; at = g_utf8_next_char(at)) {
-        line += *at == '\n';
-        column = *at == '\n' ? 1 : column + 1;
-    }
+    g_autofree char *place = text_file_place(name, text, (size_t)(bad - text));
     if (!*bad)
-        return fail(error, "%s:%u:%u: a NUL byte; this is not a text file", name, line, column);
+        return fail(error,
+                    "%s: a NUL byte; this is not a text file, or is UTF-16 without a byte order "
+                    "mark, so save it as UTF-8",
+                    place);
     return fail(error,
-                "%s:%u:%u: byte 0x%02x is not UTF-8; the file may be in Latin-1 or Windows-1252, "
+                "%s: byte 0x%02x is not UTF-8; the file may be in Latin-1 or Windows-1252, "
                 "so save it as UTF-8",
-                name, line, column, (unsigned char)*bad);
+                place, (unsigned char)*bad);
 }
 
 char *text_file_decode(const char *name, const char *bytes, size_t size, GError **error)
 {
-    g_autofree char *converted = NULL;
-    const char *encoding = wide_encoding((const unsigned char *)bytes, size);
-    if (encoding) {
-        converted = g_convert(bytes, (gssize)size, "UTF-8", encoding, NULL, &size, NULL);
-        if (!converted) {
-            set_error(error, "%s: starts as %s, but is not valid; save it as UTF-8", name,
-                      encoding);
-            return NULL;
-        }
+    g_autofree char *encoding = marked_encoding(bytes, size);
+    g_autofree char *text = g_try_malloc((encoding ? size * 2 : size) + 1);
+    if (!text) {
+        text_file_lacks_memory(name, error);
+        return NULL;
     }
-    GString *text = normalized(converted ? converted : bytes, size);
-    return g_string_free(text, !check_utf8(name, text, error));
+    if (encoding && !convert(encoding, bytes, &size, text)) {
+        set_error(error, "%s: starts as %s, but is not valid; save it as UTF-8", name, encoding);
+        return NULL;
+    }
+    size = normalize(encoding ? text : bytes, size, text);
+    return check_utf8(name, text, size, error) ? g_steal_pointer(&text) : NULL;
 }
 
 /* Reads in pieces, since the file may be a pipe, or a device that never ends. */
-static bool read_bytes(const char *path, GString *bytes, GError **error)
+static bool read_bytes(const char *path, FILE *file, char **bytes, size_t *size, GError **error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return fail(error, "%s: %s", path, g_strerror(errno));
     const size_t limit = (size_t)TEXT_FILE_LIMIT_MIB << 20;
-    char piece[BUFSIZ];
-    for (size_t size; bytes->len <= limit && (size = fread(piece, 1, sizeof piece, file));)
-        g_string_append_len(bytes, piece, (gssize)size);
-    int failure = ferror(file) ? errno : 0;
-    fclose(file);
-    if (failure)
-        return fail(error, "%s: %s", path, g_strerror(failure));
-    return bytes->len <= limit ||
+    for (size_t room = 0; *size == room && *size <= limit;) {
+        room = CLAMP(room * 2, BUFSIZ, limit + 1);
+        char *larger = g_try_realloc(*bytes, room);
+        if (!larger)
+            return text_file_lacks_memory(path, error);
+        *bytes = larger;
+        *size += fread(*bytes + *size, 1, room - *size, file);
+    }
+    if (ferror(file))
+        return fail(error, "%s: %s", path, g_strerror(errno));
+    return *size <= limit ||
            fail(error, "%s: larger than the limit of %d MiB", path, TEXT_FILE_LIMIT_MIB);
 }
 
 char *text_file_read(const char *path, GError **error)
 {
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    return read_bytes(path, bytes, error) ? text_file_decode(path, bytes->str, bytes->len, error)
-                                          : NULL;
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        set_error(error, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    bool is_read = read_bytes(path, file, &bytes, &size, error);
+    fclose(file);
+    return is_read ? text_file_decode(path, bytes, size, error) : NULL;
 }

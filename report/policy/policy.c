@@ -1,6 +1,7 @@
 /* Reads the policy file. */
 #include "policy/policy.h"
 
+#include "input/date.h"
 #include "policy/leak_rules.h"
 
 enum { POLICY_FORMAT = 1, STRING_BLOCK = 1024 };
@@ -68,15 +69,20 @@ static void read_thresholds(struct settings *settings, struct item object)
     }
 }
 
-static bool has_passed(struct item item, const char *date)
+static void read_expiry(struct policy *policy, struct suppression *suppression, struct item item)
 {
-    g_autofree char *last_second = g_strconcat(date, "T23:59:59Z", NULL);
-    g_autoptr(GDateTime) end = g_pattern_match_simple("???\?-?\?-??", date)
-                                   ? g_date_time_new_from_iso8601(last_second, NULL)
-                                   : NULL;
-    if (!end)
-        item_fail(item, "expected a date as YYYY-MM-DD, not \"%.60s\"", date);
-    return end && g_date_time_to_unix(end) < g_get_real_time() / G_USEC_PER_SEC;
+    const char *text = item_text(item);
+    GError *error = NULL;
+    GDate date;
+    if (text && date_parse(text, &date, &error)) {
+        g_autoptr(GDateTime) last_second = g_date_time_new_utc(
+            g_date_get_year(&date), g_date_get_month(&date), g_date_get_day(&date), 23, 59, 59);
+        g_autofree char *day = g_date_time_format(last_second, "%F");
+        suppression->expires = g_string_chunk_insert(policy->strings, day);
+        suppression->is_expired =
+            g_date_time_to_unix(last_second) < g_get_real_time() / G_USEC_PER_SEC;
+    }
+    item_take_error(item, &error);
 }
 
 static struct suppression *add_suppression(struct policy *policy, struct item object)
@@ -100,8 +106,7 @@ static void read_suppression(struct settings *settings, struct item object)
     suppression->has_kind = item_exists(kind);
     if (suppression->has_kind)
         suppression->kind = read_kind(kind, item_text(kind));
-    suppression->expires = item_text(expires);
-    suppression->is_expired = suppression->expires && has_passed(expires, suppression->expires);
+    read_expiry(settings->policy, suppression, expires);
     if (!suppression->has_kind && !suppression->signature &&
         selector_is_empty(&suppression->selector))
         item_fail(object, "this would suppress everything; add a \"signature\" or a \"function\"");

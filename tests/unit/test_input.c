@@ -1,6 +1,7 @@
 /* Files that people write: encodings, quantities, mistakes and patterns. */
 #include "cli/settings.h"
 #include "core/glob.h"
+#include "input/date.h"
 #include "input/text_file.h"
 #include "policy/leak_rules.h"
 #include "policy/policy.h"
@@ -18,7 +19,8 @@ START_TEST(every_unicode_form_reads_alike)
     static const char *const forms[] = {"a é\nb\n", "\ufeffa é\r\nb\r\n", "a é\rb\r"};
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         size_t size;
-        g_autofree char *bytes = g_convert(forms[i], -1, encodings[_i], "UTF-8", NULL, &size, NULL);
+        g_autofree char *form = g_strconcat(_i ? "\ufeff" : "", forms[i], NULL);
+        g_autofree char *bytes = g_convert(form, -1, encodings[_i], "UTF-8", NULL, &size, NULL);
         g_autofree char *text = text_file_decode("file", bytes, size, NULL);
         ck_assert_pstr_eq(text, forms[0]);
     }
@@ -79,7 +81,17 @@ static const char *const mistakes[][2] = {
     {"{\n  'budgets': [}\n}", "policy:2:15:"},
     {"{'wrappers': ['a',]}", "a comma too many"},
     {"{} {}", "policy:1:4:"},
-    {"{// why\n}", "no comments"},
+    {"{'format': 1,\n}", "policy:2:1: expected more; is there a comma too many?"},
+    {"{format: 1}", "policy:1:2: expected a value or a key; JSON needs double quotes"},
+    {"{'format': 1 'a': 2}", "policy:1:14: expected a comma"},
+    {"{'wrappers': [", "policy:1:15: the file ends too early"},
+    {"{/* é */ ]", "policy:1:10:"},
+    {"{/* why", "policy:1:2: this comment is not closed"},
+    {"{'wrappers': ['a],\n'format': 1}", "policy:1:15: this string is not closed"},
+    {"{'wrappers': ['a\\u0000b']}", "policy:1:17: a string holds a NUL"},
+    {"{'wrappers': ['C:\\users']}", "policy:1:18: an unknown escape"},
+    {"{'a': {'b': ':', 'c': 1},\n 'b': 1, '\\u0061': 2}", "policy:2:10: the key 'a' is repeated"},
+    {"{'budgets': [{'peak_bytes': 9007199254740994}]}", "the limit is 2^53"},
     {"{'budget': []}", "unknown key 'budget'; did you mean 'budgets'?"},
     {"{'fail_on': 'error', 'fail_on': 'warning'}", "the key 'fail_on' is repeated"},
     {"{'budgets': [{'peak_byte': 1}]}", "budgets[0]: unknown key 'peak_byte'"},
@@ -123,11 +135,77 @@ START_TEST(a_mistake_in_a_policy_is_named)
 }
 END_TEST
 
+START_TEST(comments_and_plain_values_are_accepted)
+{
+    g_autofree char *text = g_strdelimit(
+        g_strdup("// it's\n{'severity': {'Dead_Owner': ' NOTE'}, /* ' */ 'no_teardown': 'True',\n"
+                 "'wrappers': ['a//b#c/*'], # why\n"
+                 "'suppressions': [{'tag': 't', 'reason': 'r', 'expires': '2001/6/30'}]}"),
+        "'", '"');
+    struct settings *settings = settings_new();
+    ck_assert(policy_load(settings, json_file_parse("policy", text), NULL, NULL));
+    const struct suppression *suppression = settings->policy->suppressions->pdata[0];
+    ck_assert_str_eq(suppression->expires, "2001-06-30");
+    ck_assert(suppression->is_expired && settings->no_teardown);
+    ck_assert_int_eq(settings->policy->severities[KIND_DEAD_OWNER], VIZ_SEVERITY_NOTE);
+    ck_assert_str_eq(settings->wrappers->pdata[settings->wrappers->len - 1], "a//b#c/*");
+    settings_free(settings);
+}
+END_TEST
+
+START_TEST(a_date_is_read_if_it_has_one_meaning)
+{
+    static const char *const plain[] = {"2031-06-30",         " 2031/6/30",    "30.06.2031",
+                                        "06/30/2031",         "June 30, 2031", "30-Jun-2031",
+                                        "2031-06-30 00:00:00"};
+    static const char *const unclear[] = {"06/07/2031", "30/06/31",         "31-06-30",
+                                          "2031-06",    "2031-06-30 12:00", "2031-06-31"};
+    GDate date, expected;
+    g_date_clear(&expected, 1);
+    g_date_set_dmy(&expected, 30, G_DATE_JUNE, 2031);
+    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
+        ck_assert_msg(date_parse(plain[i], &date, NULL) && g_date_compare(&date, &expected) == 0,
+                      "%s", plain[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(unclear); i++)
+        ck_assert_msg(!date_parse(unclear[i], &date, NULL), "%s", unclear[i]);
+}
+END_TEST
+
+/* Walking cJSON's lists for each member would take minutes. */
+START_TEST(long_objects_and_lists_are_read_in_order)
+{
+    enum { COUNT = 100000 };
+    g_autoptr(GString) text = g_string_new("{\"list\": [0");
+    for (int i = 1; i < COUNT; i++)
+        g_string_append_printf(text, ",%d", i);
+    g_string_append(text, "], \"object\": {");
+    for (int i = 0; i < COUNT; i++)
+        g_string_append_printf(text, "\"%d\": %d,", i, i);
+    g_string_append(text, "\n\"last\": 9007199254740991}}");
+    struct json_file *file = json_file_parse("file", text->str);
+    struct item list = item_get(json_file_root(file), "list");
+    struct item object = item_get(json_file_root(file), "object");
+    const char *key = NULL;
+    size_t right = 0;
+    for (size_t i = 0; i < item_length(list) && (key = item_next_key(object, key)); i++)
+        right += item_quantity(item_at(list, i), UNIT_COUNT, -1) == (double)i &&
+                 item_quantity(item_get(object, key), UNIT_COUNT, -1) == (double)i;
+    ck_assert_uint_eq(right, COUNT);
+    ck_assert(item_quantity(item_get(object, "last"), UNIT_COUNT, 0) == 0x1p53 - 1);
+    ck_assert(!item_exists(item_get(object, "missing")) && json_file_check(file, NULL));
+    json_file_free(file);
+
+    g_string_replace(text, "last", "777", 1);
+    g_autofree char *complaint = complaint_about(text->str);
+    assert_contains(complaint, "policy:2:1: the key '777' is repeated");
+}
+END_TEST
+
 START_TEST(nesting_has_a_limit)
 {
     g_autofree char *text = g_strnfill(100000, '[');
     g_autofree char *complaint = complaint_about(text);
-    assert_contains(complaint, "limit of 2048 levels");
+    assert_contains(complaint, "limit of 1000 levels");
 }
 END_TEST
 
@@ -178,6 +256,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_endless_file_meets_the_limit);
     tcase_add_test(tests, quantities_are_read_or_refused);
     tcase_add_test(tests, a_mistake_in_a_policy_is_named);
+    tcase_add_test(tests, comments_and_plain_values_are_accepted);
+    tcase_add_test(tests, a_date_is_read_if_it_has_one_meaning);
+    tcase_add_test(tests, long_objects_and_lists_are_read_in_order);
     tcase_add_test(tests, nesting_has_a_limit);
     tcase_add_test(tests, a_policy_with_every_key_is_accepted);
     tcase_add_test(tests, leak_patterns_follow_leak_sanitizer);
