@@ -60,6 +60,9 @@ bool spelling_find(const char *word, const char *const *names, const char *noun,
 bool spelling_find_value(const char *word, const char *const *names, const char *noun,
                          unsigned *index, GError **error)
 {
-    g_autofree char *plain = g_strdelimit(g_strstrip(g_ascii_strdown(word, -1)), "_ ", '-');
+    /* NFKC turns full-width letters and no-break spaces into plain ones. */
+    g_autofree char *normal = g_utf8_normalize(word, -1, G_NORMALIZE_NFKC);
+    g_autofree char *plain = g_ascii_strdown(normal ?: word, -1);
+    g_strdelimit(g_strstrip(plain), "_ ", '-');
     return spelling_find(g_strv_contains(names, plain) ? plain : word, names, noun, index, error);
 }

@@ -138,7 +138,7 @@ END_TEST
 START_TEST(comments_and_plain_values_are_accepted)
 {
     g_autofree char *text = g_strdelimit(
-        g_strdup("// it's\n{'severity': {'Dead_Owner': ' NOTE'}, /* ' */ 'no_teardown': 'True',\n"
+        g_strdup("// it's\n{'severity': {'Dead_Owner': ' ＮOTE'}, /* ' */ 'no_teardown': 'True',\n"
                  "'wrappers': ['a//b#c/*'], # why\n"
                  "'suppressions': [{'tag': 't', 'reason': 'r', 'expires': '2001/6/30'}]}"),
         "'", '"');
