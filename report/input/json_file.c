@@ -6,6 +6,8 @@
 #include "input/spelling.h"
 #include "input/text_file.h"
 
+#include <string.h>
+
 enum { STRING_BLOCK = 4096 };
 
 struct json_file {
@@ -24,10 +26,21 @@ static struct json_file *json_file_new(const char *name)
     return file;
 }
 
+/*
+ * GLib ends the program if memory runs out, so the room that a reader will need is tried first.
+ * Reading a manifest, the costliest, takes about seven times the size of its text.
+ */
+static bool has_room_to_read(const char *text)
+{
+    enum { TIMES_THE_TEXT = 8 };
+    g_autofree void *room = g_try_malloc_n(strlen(text), TIMES_THE_TEXT);
+    return room != NULL;
+}
+
 static void parse(struct json_file *file, char *text)
 {
     file->root = json_text_parse(file->name, text, &file->error);
-    if (!file->root || json_index_build(&file->index, file->root))
+    if (!file->root || (json_index_build(&file->index, file->root) && has_room_to_read(text)))
         return;
     const cJSON *repeated = file->index.repeated;
     if (repeated) {
