@@ -7,7 +7,7 @@ import pytest
 from harness import LINK_SHARED, line_of
 
 SOURCE = "references/daemons.c"
-PROBES = {"annotations": [], "table": [], "fd": ["--probe", "fd"], "gobject": ["--probe", "gobject"]}
+PROBES = {"fd": ["--probe", "fd"], "gobject": ["--probe", "gobject"]}
 
 
 @pytest.fixture
@@ -16,7 +16,8 @@ def judge(work, built):
 
     def findings(what, *arguments):
         flags = ["-DWITH_GLIB", *glib.split()] if what == "gobject" else []
-        work.run(built(SOURCE, *LINK_SHARED, *flags), what, *arguments, flags=PROBES[what])
+        program = built(SOURCE, *LINK_SHARED, *flags)
+        work.run(program, what, *arguments, flags=PROBES.get(what, ()))
         return [f for f in work.report()["findings"] if f["severity"] != "note"]
 
     return findings

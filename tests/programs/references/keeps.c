@@ -8,7 +8,7 @@ static void *volatile sink;
 
 static char *allocate(size_t bytes)
 {
-    sink = malloc(bytes);
+    sink = malloc(bytes); /* NOLINT(clang-analyzer-optin.portability.UnixAPI) */
     return sink;
 }
 
