@@ -13,7 +13,7 @@ PACKAGES = $(foreach name,CC CPPFLAGS OBJCOPY PKG_CONFIG PYTHON,$(name)=$(call q
 COMMAND_PATH = $(abspath $(TRACK))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
-	-Wwrite-strings -Wpointer-arith $(if $(WERROR),-Werror)
+	-Wwrite-strings -Wpointer-arith -Werror=int-conversion $(if $(WERROR),-Werror)
 COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTRACK_VERSION_TEXT='"$(VERSION)"' $(WARNINGS)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer -DTRACK_SANITIZED)
@@ -31,7 +31,8 @@ FLAGS_collector = -Icollector/include -iquote collector -iquote $(BUILD)/gen/col
 FLAGS_viz = -Iviz/include -iquote viz -iquote $(BUILD)/gen/viz $(TOOL_CFLAGS)
 FLAGS_report = -Irecord/include -Icollector/include -Iviz/include -iquote report \
 	-iquote $(BUILD)/gen/report $(TOOL_CFLAGS)
-FLAGS_tests = $(FLAGS_libtrack) $(FLAGS_record) $(FLAGS_collector) $(FLAGS_viz) $(FLAGS_report)
+FLAGS_tests = $(FLAGS_libtrack) $(FLAGS_record) $(FLAGS_collector) $(FLAGS_viz) $(FLAGS_report) \
+	-iquote $(BUILD)/gen/tests/unit
 FLAGS_examples = -Ilibtrack/include
 FLAGS_bench = -Ilibtrack/include
 folder_flags = $(COMMON_FLAGS) $(FLAGS_$(firstword $(subst /, ,$(1))))
@@ -42,10 +43,12 @@ INSIDE_FLAGS := -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-
 RECORDER_FLAGS := -fno-plt -fexceptions -fno-builtin-malloc -fno-builtin-calloc -U_FORTIFY_SOURCE \
 	$(if $(SANITIZE),-fsanitize=undefined -fsanitize-undefined-trap-on-error)
 
-EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(foreach kind,sql css js json,\
-	$(call find,record collector report viz,*.$(kind))))
+EMBEDDED := $(patsubst %,$(BUILD)/gen/%.h,$(filter-out record/schema/%,$(foreach kind,sql css js json,\
+	$(call find,record collector report viz tests/unit,*.$(kind)))))
 FORMATS := $(BUILD)/gen/record/store/formats.h
-GENERATED := $(EMBEDDED) $(FORMATS) $(BUILD)/gen/wire-only/wire $(BUILD)/gen/has-packages
+CATALOG := $(BUILD)/gen/tests/unit/catalog.h
+GENERATED := $(EMBEDDED) $(FORMATS) $(CATALOG) \
+	$(BUILD)/gen/wire-only/wire $(BUILD)/gen/has-packages
 
 LIBRARY_FOLDERS := libtrack/api libtrack/table
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_FOLDERS),inside)
@@ -77,12 +80,24 @@ $(BUILD)/gen/%.h: % scripts/embed.awk
 	@mkdir -p $(@D)
 	$(call quiet,GEN) LC_ALL=C awk -f scripts/embed.awk $< > $@
 
+SQL_TO_C := scripts/sql.awk record/include/stored.h
+
+$(BUILD)/gen/%.sql.h: %.sql $(SQL_TO_C)
+	@mkdir -p $(@D)
+	$(call quiet,GEN) LC_ALL=C awk -f $(SQL_TO_C) $< > $@
+
+# Every statement of the product, for tests/unit/test_statements.c. The folders tell of removals.
+STATEMENT_FILES := $(filter-out record/schema/%,$(call find,record collector report,*.sql))
+$(CATALOG): $(STATEMENT_FILES) $(sort $(dir $(STATEMENT_FILES))) $(SQL_TO_C)
+	@mkdir -p $(@D)
+	$(call quiet,GEN) LC_ALL=C awk -v catalog=1 -f $(SQL_TO_C) $(STATEMENT_FILES) > $@
+
 # The files N_*.sql together turn a record of format N-1 into one of format N.
-$(FORMATS): $(sort $(wildcard record/schema/*.sql)) scripts/embed.awk
+$(FORMATS): $(sort $(wildcard record/schema/*.sql)) $(SQL_TO_C)
 	@mkdir -p $(@D)
 	$(call quiet,GEN) for n in $$(ls record/schema | cut -d_ -f1 | sort -nu); do \
 		echo "-- name: format_$$n"; cat record/schema/$${n}_*.sql; \
-	done | LC_ALL=C awk -f scripts/embed.awk > $@
+	done | LC_ALL=C awk -f $(SQL_TO_C) - > $@
 
 $(BUILD)/gen/wire-only/wire:
 	@mkdir -p $(@D)

@@ -1,6 +1,5 @@
-# Turns a text file into C string constants, so that SQL, CSS and JavaScript keep their own files.
-# "-- name: insert_site" starts the constant SQL_insert_site. A file with no such line becomes
-# one constant named after it: page.css gives FILE_page_css. Lines before the first name are dropped.
+# Turns a text file into a C string constant, so that CSS and JavaScript keep their own files.
+# The constant is named after the file: page.css gives FILE_page_css.
 
 function quoted(line,    out, i, c) {
     for (i = 1; i <= length(line); i++) {
@@ -10,26 +9,11 @@ function quoted(line,    out, i, c) {
     return "    \"" out "\\n\"\n"
 }
 
-function emit() {
-    printf "__attribute__((unused)) static const char %s[] =\n%s    \"\";\n", name, body
-}
-
-/^-- name: / {
-    if (name != "")
-        emit()
-    name = "SQL_" $3
-    body = ""
-    next
-}
-
 { body = body quoted($0) }
 
 END {
-    if (name == "") {
-        name = FILENAME
-        sub(/.*\//, "", name)
-        gsub(/[^A-Za-z0-9]/, "_", name)
-        name = "FILE_" name
-    }
-    emit()
+    name = FILENAME
+    sub(/.*\//, "", name)
+    gsub(/[^A-Za-z0-9]/, "_", name)
+    printf "__attribute__((unused)) static const char FILE_%s[] =\n%s    \"\";\n", name, body
 }

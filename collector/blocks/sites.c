@@ -6,8 +6,6 @@
 
 enum { NO_COHORT = 0, MANY_SITES = 4096, BUSY_SITE_BLOCKS = 8 };
 
-static const char *const spaces[SPACES] = {"heap", "mapping", "pool"};
-
 /* The sites whose keys give one map key; nearly always just one. */
 struct site_list {
     uint64_t key;
@@ -65,7 +63,8 @@ struct site *sites_get(struct sites *sites, struct site_key key)
     site = g_new(struct site, 1);
     *site = (struct site){.key = key, .id = ++run->last.site, .next_in_list = list->first};
     list->first = site;
-    site->groups = groups_of(sites->process->groups, spaces[key.space], NULL, key.tag, key.pool);
+    site->groups =
+        groups_of(sites->process->groups, space_words[key.space], NULL, key.tag, key.pool);
     site->trail.site = site->id;
     g_ptr_array_add(sites->all, site);
     /* Now, so that its symbols are found while the program still runs. */
@@ -120,7 +119,7 @@ void sites_begin_frame(struct sites *sites)
 {
     sites->period++;
     g_ptr_array_set_size(sites->in_frame, 0);
-    for (int space = 0; space < SPACES; space++)
+    for (int space = 0; space < BLOCK_SPACES; space++)
         sites->usage[space].frame_peak_bytes = sites->usage[space].live.bytes;
 }
 
@@ -183,7 +182,7 @@ static void store_row(struct sites *sites, struct site *site)
     site->has_row = true;
     site->stored_bytes_at_peak = share_of_peak(sites, site);
     store_write(run->record, SQL_put_site, "uunsssuiiiiiiin", site->id, sites->process->id,
-                key->stack, spaces[key->space], key->pool, key->tag, (uint32_t)key->kept,
+                key->stack, space_words[key->space], key->pool, key->tag, (uint32_t)key->kept,
                 site->live.count, site->live.bytes, site->total.count, site->total.bytes,
                 site->peak_bytes, site->stored_bytes_at_peak, site->short_lived,
                 free_stack_to_store(sites, site));

@@ -6,8 +6,6 @@
 #include "state/groups.h"
 #include "state/windows.h"
 
-enum space { SPACE_HEAP, SPACE_MAPPING, SPACE_POOL, SPACES };
-
 struct block_count {
     int64_t count, bytes;
 };
@@ -65,7 +63,7 @@ struct sites {
     uint64_t peak_number;
     struct windows *windows;
     struct cohort *cohorts; /* the data of cohort_array */
-    struct space_usage usage[SPACES];
+    struct space_usage usage[BLOCK_SPACES];
     uint64_t peak_frame;
     uint32_t peak_epoch;
 

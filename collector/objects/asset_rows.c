@@ -6,8 +6,6 @@
 #include "objects/packed.h"
 #include "store/store.h"
 
-enum { CHANGE_FIELDS = 3 };
-
 void residency_store(struct assets *assets, struct residency *residency)
 {
     const struct residency *r = residency;
@@ -15,7 +13,7 @@ void residency_store(struct assets *assets, struct residency *residency)
     g_autoptr(GString) times = g_string_new(NULL);
     g_autoptr(GString) changes = g_string_new(NULL);
     g_autoptr(GString) needs = g_string_new(NULL);
-    packed_numbers(times, r->ns_in_state, STATES);
+    packed_numbers(times, r->ns_in_state, LOAD_STATES);
     for (guint i = 0; r->changes && i < r->changes->len; i += CHANGE_FIELDS)
         packed_add(changes, &g_array_index(r->changes, int64_t, i), CHANGE_FIELDS);
     if (r->needs)

@@ -5,7 +5,7 @@
 #include "objects/model.h"
 #include "objects/take_rates.h"
 
-enum { GAP_CLASSES = 16, STATES = WIRE_STATE_IDLE + 1 };
+enum { GAP_CLASSES = 16 };
 
 /* The table asset, in 1_objects.sql, explains these and those of a residency. */
 struct asset_totals {
@@ -36,7 +36,7 @@ struct residency {
     /* Each of these is -1 until it is known. */
     int64_t released_frame, unloaded_ns, unloaded_frame, unloaded_epoch;
     int64_t filled_ns, filled_frame, ready_ns, first_use_ns, prefetch_priority;
-    int64_t state_ns, state_frame, ns_in_state[STATES];
+    int64_t state_ns, state_frame, ns_in_state[LOAD_STATES];
     uint8_t state;
     bool kept;
     GArray *changes, *needs; /* of int64_t; a change is three of them */

@@ -199,7 +199,7 @@ static void leave_state(struct residency *stay, struct asset_totals *totals, int
 {
     int64_t spent = MAX(time_ns - stay->state_ns, 0);
     stay->ns_in_state[stay->state] += spent;
-    if (is_stage_of_loading(stay->state))
+    if (state_is_loading(stay->state))
         totals->loading_ns += spent;
 }
 
@@ -233,7 +233,9 @@ static void append_numbers(GArray **array, const int64_t *numbers, guint count)
 
 static void log_change(struct assets *assets, struct residency *stay)
 {
-    int64_t change[] = {stay->state, stay->state_ns, stay->state_frame};
+    int64_t change[] = {[CHANGE_STATE] = stay->state,
+                        [CHANGE_NS] = stay->state_ns,
+                        [CHANGE_FRAME] = stay->state_frame};
     guint logged = stay->changes ? stay->changes->len / G_N_ELEMENTS(change) : 0;
     if (stay->id && logged < MOST_CHANGES_OF_ONE && assets->changes < MOST_CHANGES) {
         assets->changes++;
@@ -248,17 +250,17 @@ void asset_state_changes(struct assets *assets, const struct object *object,
     if (!stay)
         return;
     struct asset_totals *totals = change_totals(assets, object->asset);
-    enum wire_state state = event->argument[1];
+    enum load_state state = event->argument[1];
     int64_t now = event->time_ns;
-    if (state == WIRE_STATE_READY && stay->ready_ns < 0)
+    if (state == STATE_READY && stay->ready_ns < 0)
         stay->ready_ns = now;
     if (state == stay->state)
         return;
-    if (state == WIRE_STATE_READY && stay->state == WIRE_STATE_IDLE) {
+    if (state == STATE_READY && stay->state == STATE_IDLE) {
         stay->reuses++;
         totals->reuses++;
     }
-    if (state == WIRE_STATE_FAILED && !stay->failure) {
+    if (state == STATE_FAILED && !stay->failure) {
         totals->failures++;
         stay->failure = g_strdup(event->text[0] ? event->text[0] : "");
     }

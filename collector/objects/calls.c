@@ -91,7 +91,9 @@ const char *calls_pack(const struct objects *objects, const struct object *objec
     for (unsigned age = object->calls ? object->calls->count : 0; age > 0; age--) {
         const struct call *call = call_of_age(object->calls, age);
         uint64_t frame = now - (uint32_t)((uint32_t)now - call->frame);
-        int64_t numbers[] = {call->action, kept_stack(objects, call->stack), (int64_t)frame};
+        int64_t numbers[] = {[HISTORY_ACTION] = call->action,
+                             [HISTORY_STACK] = kept_stack(objects, call->stack),
+                             [HISTORY_FRAME] = (int64_t)frame};
         packed_add(list, numbers, G_N_ELEMENTS(numbers));
     }
     return packed_finish(list);

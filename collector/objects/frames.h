@@ -4,8 +4,6 @@
 
 #include "objects/model.h"
 
-enum frame_action { FRAME_CREATE, FRAME_DESTROY, FRAME_ACTIONS };
-
 struct object_frames *object_frames_new(struct objects *objects);
 void object_frames_free(struct object_frames *frames);
 

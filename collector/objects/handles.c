@@ -37,7 +37,7 @@ void handle_taken(struct objects *objects, const struct event *event)
                               .copied_from = source ? source->site->stack : 0,
                               .pairing = PAIRED_BY_HANDLE};
     model.is_for_loader =
-        source && model.object->most_references == 1 && model.object->state == WIRE_STATE_QUEUED;
+        source && model.object->most_references == 1 && model.object->state == STATE_QUEUED;
     model.holder = holder_find(objects, event->argument[3]);
     reference_begin(objects, &model, event);
 }

@@ -205,7 +205,7 @@ static struct object *add_object(struct objects *objects, uint64_t name)
     object->id = ++objects->run->last.object;
     object->life = (uint32_t)object->id;
     object->name = name;
-    object->state = WIRE_STATE_READY;
+    object->state = STATE_READY;
     object->born_epoch = objects->process->epoch;
     object->born_frame = objects->process->frame;
     named_set(&objects->live, name, object);

@@ -7,16 +7,6 @@
 #include "objects/slab.h"
 
 /* The numbers of these enums are stored. */
-enum object_origin {
-    ORIGIN_CREATED,
-    ORIGIN_REFERENCED, /* it lasts while it has references */
-    ORIGIN_NAMED,      /* a parent that may yet be created */
-    ORIGIN_INHERITED,
-};
-enum pairing { PAIRED_BY_NOTHING, PAIRED_BY_HOLDER, PAIRED_BY_HANDLE };
-enum guess { GUESSED_NOTHING, GUESSED_AMONG_ADDRESSES, GUESSED_AMONG_ALL };
-enum call_action { CALL_TAKE, CALL_RELEASE, CALL_MOVE };
-
 struct object {
     int64_t id;
     uint64_t name;
@@ -157,11 +147,6 @@ static inline void named_set(struct map *map, uint64_t key, void *value)
 static inline void named_remove(struct map *map, uint64_t key)
 {
     map_remove(map, map_find(map, key));
-}
-
-static inline bool is_stage_of_loading(enum wire_state state)
-{
-    return state >= WIRE_STATE_QUEUED && state <= WIRE_STATE_PROCESSING;
 }
 
 /* Its row must be written again. */

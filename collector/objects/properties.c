@@ -13,6 +13,11 @@
 
 #include <wire/event.h>
 
+#define SAME(name) ((int)STATE_##name == (int)WIRE_STATE_##name)
+_Static_assert(SAME(UNLOADED) && SAME(QUEUED) && SAME(READING) && SAME(PROCESSING) && SAME(READY) &&
+                   SAME(FAILED) && SAME(IDLE),
+               "a state is stored as it comes over the wire");
+
 enum { LONGEST_CHECKED_LINEAGE = 64 };
 
 static void resize(struct objects *objects, struct object *object, uint64_t bytes,
@@ -52,7 +57,7 @@ static void depend(struct objects *objects, struct object *object, const struct 
     if (!needed)
         return;
     asset_depends(objects->assets, object, needed);
-    if (is_stage_of_loading(object->state) && needed->origin == ORIGIN_CREATED &&
+    if (state_is_loading(object->state) && needed->origin == ORIGIN_CREATED &&
         needed->id > object->id && !needed->parent_id && !descends_from(object, needed)) {
         object_set_parent(objects, needed, object->name);
         asset_updated(objects->assets, needed, event->time_ns);
@@ -69,7 +74,7 @@ static void set_parent(struct objects *objects, struct object *object, const str
 
 static void set_state(struct objects *objects, struct object *object, const struct event *event)
 {
-    if (event->argument[1] > WIRE_STATE_IDLE) {
+    if (event->argument[1] > STATE_IDLE) {
         object_misused(objects, "unknown-state", object, event->stack, 0, 0);
         return;
     }
@@ -80,10 +85,9 @@ static void set_state(struct objects *objects, struct object *object, const stru
 static void use(struct objects *objects, const struct object *object, const struct event *event)
 {
     asset_used(objects->assets, object, event->time_ns);
-    if (object->state != WIRE_STATE_READY && object->state != WIRE_STATE_IDLE)
+    if (object->state != STATE_READY && object->state != STATE_IDLE)
         object_misused(objects,
-                       object->state == WIRE_STATE_FAILED ? "used-after-failure"
-                                                          : "used-before-ready",
+                       object->state == STATE_FAILED ? "used-after-failure" : "used-before-ready",
                        object, event->stack, 0, object->site->stack);
 }
 
@@ -99,7 +103,7 @@ static void set_of_created(struct objects *objects, struct object *object,
         break;
     case WIRE_DISCARD:
         asset_unloaded(objects->assets, object, event);
-        object->state = WIRE_STATE_IDLE;
+        object->state = STATE_IDLE;
         break;
     case WIRE_GPU_BYTES:
         resize(objects, object, object->bytes, wire_stated_bytes(event->argument[1]));

@@ -4,22 +4,6 @@
 
 #include "objects/model.h"
 
-/* In the order of the column object.held. */
-enum held_field {
-    HELD_SITE,
-    HELD_COUNT,
-    HELD_BORN_EPOCH,
-    HELD_PAIRING,
-    HELD_HOLDER,
-    HELD_PLACE,
-    HELD_MORE_HOLDERS,
-    HELD_DIED,
-    HELD_PARENT,
-    HELD_COPIED_FROM,
-    HELD_ENDED_EPOCH,
-    HELD_FIELDS,
-};
-
 struct held {
     int64_t field[HELD_FIELDS];
 };

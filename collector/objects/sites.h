@@ -5,8 +5,6 @@
 #include "objects/model.h"
 #include "state/windows.h"
 
-enum site_counts { COUNTS_OBJECTS, COUNTS_REFERENCES, COUNTS_ANONYMOUS };
-
 /* Also a change, with wrapping sums. */
 struct amount {
     uint64_t count, bytes, gpu_bytes;

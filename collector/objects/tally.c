@@ -198,7 +198,8 @@ void tally_close(struct objects *objects, struct object *object)
 static const char *pack(const struct objects *objects, const struct tally *tally, GString *list)
 {
     for (const struct cell *cell = tally->cells; cell < tally->cells + tally->length; cell++) {
-        int64_t numbers[] = {kept_stack(objects, cell->column >> 1), signed_count(cell)};
+        int64_t numbers[] = {[TALLY_STACK] = kept_stack(objects, cell->column >> 1),
+                             [TALLY_COUNT] = signed_count(cell)};
         packed_add(list, numbers, G_N_ELEMENTS(numbers));
     }
     return packed_finish(list);

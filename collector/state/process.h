@@ -5,17 +5,6 @@
 #include "state/event.h"
 #include "state/run.h"
 
-enum ending {
-    ENDING_RUNNING,
-    ENDING_EXIT, /* the only one after which everything should have been given back */
-    ENDING_IMMEDIATE_EXIT,
-    ENDING_EXEC,
-    ENDING_SIGNAL,
-    ENDING_UNKNOWN,
-};
-
-enum snapshot_kind { SNAPSHOT_TICK, SNAPSHOT_MARK, SNAPSHOT_CYCLE, SNAPSHOT_END };
-
 struct snapshot {
     uint32_t id;
     enum snapshot_kind kind; /* all but a tick close the process's current epoch */

@@ -6,6 +6,7 @@
 #include "state/stacks.h"
 
 #include <collector.h>
+#include <stored.h>
 
 struct run {
     struct collector_options options; /* with the defaults filled in */

@@ -2,6 +2,11 @@
 #include "api/events.h"
 #include "api/hash.h"
 
+#define SAME(name) ((int)TRACK_STATE_##name == (int)WIRE_STATE_##name)
+_Static_assert(SAME(UNLOADED) && SAME(QUEUED) && SAME(READING) && SAME(PROCESSING) && SAME(READY) &&
+                   SAME(FAILED) && SAME(IDLE),
+               "a state is sent as the program gives it");
+
 bool(track_enabled)(void)
 {
     const struct wire_recorder *recorder = may_record() ? the_recorder() : NULL;

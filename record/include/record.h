@@ -29,6 +29,19 @@ enum record_progress {
 enum record_progress record_progress(const struct record *record);
 
 /*
+ * Each query in a .sql file becomes a function sql_NAME that gives its first row, or NULL. A row
+ * and its texts last until the next row, or until the same query is started again. After a failure,
+ * which is kept for record_check, there are no more rows.
+ */
+const void *record_next_row(const void *row);
+#define NEXT_ROW(row) ((typeof(row))record_next_row(row))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `row` is being declared
+#define EACH_ROW(row, first) for (__auto_type row = (first); row; row = NEXT_ROW(row))
+
+/* NULL, in a column or parameter of the type `optional`. */
+enum { ABSENT = -1 };
+
+/*
  * Starts a statement. `sql` must be a constant, since its address keys the statement cache.
  * Each letter of `types` binds one argument:
  *   i  int64_t    u  uint32_t    n  uint32_t id, NULL if 0    d  double    s  string or NULL

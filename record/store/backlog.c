@@ -72,10 +72,11 @@ void backlog_hand_over(struct backlog *backlog)
     backlog->filling = reused ?: batch_new();
 }
 
-void backlog_add(struct backlog *backlog, const char *sql, const char *types, va_list values)
+void backlog_add(struct backlog *backlog, const struct statement *statement,
+                 const union statement_value *arguments)
 {
     backlog->count++;
-    batch_add(backlog->filling, sql, types, values);
+    batch_add(backlog->filling, statement, arguments);
     if (batch_is_full(backlog->filling))
         backlog_hand_over(backlog);
 }

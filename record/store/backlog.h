@@ -10,7 +10,8 @@ struct backlog *backlog_new(struct record *record);
 void backlog_free(struct backlog *backlog);
 
 /* Waits only if the thread is far behind. */
-void backlog_add(struct backlog *backlog, const char *sql, const char *types, va_list values);
+void backlog_add(struct backlog *backlog, const struct statement *statement,
+                 const union statement_value *arguments);
 
 /* How many writes were ever added. */
 int64_t backlog_count(const struct backlog *backlog);

@@ -12,21 +12,21 @@ enum { MOST_WRITES = 2048, MOST_VALUES = 16384, MOST_TEXT_BYTES = 256 << 10 };
 enum { TEXT_CHUNK_BYTES = 65536, ROWS_AT_ONCE = 24 };
 
 struct write {
-    const char *sql, *types;
-    const union value *values;
+    const struct statement *statement;
+    const union statement_value *values;
 };
 
 struct batch {
     size_t write_count, value_count, text_bytes;
     GStringChunk *texts;
     struct write writes[MOST_WRITES];
-    union value values[MOST_VALUES];
+    union statement_value values[MOST_VALUES];
 };
 
-struct statement {
-    char *table;    /* NULL unless it inserts one row of bound values */
-    char *many_sql; /* the same for ROWS_AT_ONCE rows */
-    size_t waiting;
+/* The rows of one plain insert that have yet to be run. */
+struct gathering {
+    struct statement many; /* the insert for ROWS_AT_ONCE rows */
+    int waiting;
     const struct write *rows[ROWS_AT_ONCE];
 };
 
@@ -59,75 +59,71 @@ static const char *keep_text(struct batch *batch, const char *text)
     return g_string_chunk_insert_len(batch->texts, text, (gssize)length);
 }
 
-void batch_add(struct batch *batch, const char *sql, const char *types, va_list values)
+void batch_add(struct batch *batch, const struct statement *statement,
+               const union statement_value *arguments)
 {
-    union value *kept = batch->values + batch->value_count;
-    batch->writes[batch->write_count++] = (struct write){sql, types, kept};
-    batch->value_count += database_take_values(types, values, kept);
-    for (const char *type = types; (type = strchr(type, 's')); type++)
-        kept[type - types].text = keep_text(batch, kept[type - types].text);
+    union statement_value *kept = batch->values + batch->value_count;
+    batch->writes[batch->write_count++] = (struct write){statement, kept};
+    batch->value_count += (size_t)statement->parameter_count;
+    for (int i = 0; i < statement->parameter_count; i++) {
+        kept[i] = arguments[i];
+        if (statement->parameters[i].kind == VALUE_TEXT)
+            kept[i].text = keep_text(batch, kept[i].text);
+    }
 }
 
-static void free_statement(void *pointer)
+static void free_gathering(void *pointer)
 {
-    struct statement *statement = pointer;
-    g_free(statement->table);
-    g_free(statement->many_sql);
-    g_free(statement);
+    struct gathering *gathering = pointer;
+    g_free((char *)gathering->many.sql);
+    g_free(gathering);
 }
 
 GHashTable *batch_statements_new(void)
 {
-    return g_hash_table_new_full(NULL, NULL, NULL, free_statement);
+    return g_hash_table_new_full(NULL, NULL, NULL, free_gathering);
 }
 
-/* Recognizes "INSERT [OR ...] INTO table [(columns)] VALUES (?, ...);". */
-static struct statement *describe(const char *sql)
+/* The SQL of a plain insert ends in its row, "(?, ?);". */
+static struct gathering *gathering_new(const struct statement *insert)
 {
-    struct statement *statement = g_new0(struct statement, 1);
-    const char *into = strstr(sql, " INTO "), *row = strstr(sql, "VALUES (");
-    if (!g_str_has_prefix(sql, "INSERT ") || !into || !row)
-        return statement;
-    row += strlen("VALUES ");
-    size_t row_length = 1 + strspn(row + 1, "?, \n") + 1;
-    if (!g_str_has_prefix(row + row_length - 1, ");"))
-        return statement;
-    const char *table = into + strlen(" INTO ");
-    statement->table = g_strndup(table, strcspn(table, " (\n"));
-    GString *many = g_string_new_len(sql, (gssize)(row + row_length - sql));
+    const char *row = strrchr(insert->sql, '('), *end = strrchr(insert->sql, ';');
+    GString *many = g_string_new_len(insert->sql, end - insert->sql);
     for (int i = 1; i < ROWS_AT_ONCE; i++)
-        g_string_append_len(g_string_append_c(many, ','), row, (gssize)row_length);
-    statement->many_sql = g_string_free(many, FALSE);
-    return statement;
+        g_string_append_len(g_string_append_c(many, ','), row, end - row);
+    struct gathering *gathering = g_new0(struct gathering, 1);
+    gathering->many = *insert;
+    gathering->many.sql = g_string_free(many, FALSE);
+    return gathering;
 }
 
-static void run_rows(struct record *record, const char *sql, const struct write *const *rows,
-                     size_t count)
+static void run_rows(struct record *record, const struct statement *statement,
+                     const struct write *const *rows, int count)
 {
-    struct query *query = database_prepare(record, sql);
-    for (size_t i = 0, bound = 0; i < count; i++)
-        bound += database_bind(query, bound, rows[i]->types, rows[i]->values, SQLITE_STATIC);
-    while (query_next(query)) {
+    struct query *query = database_prepare(record, statement);
+    for (int i = 0; i < count; i++)
+        database_bind(query, i, rows[i]->values, SQLITE_STATIC);
+    while (database_step(query)) {
     }
 }
 
-static void run_waiting(struct record *record, struct statement *statement)
+static void run_waiting(struct record *record, struct gathering *gathering)
 {
-    if (statement->waiting == ROWS_AT_ONCE)
-        run_rows(record, statement->many_sql, statement->rows, ROWS_AT_ONCE);
+    if (gathering->waiting == ROWS_AT_ONCE)
+        run_rows(record, &gathering->many, gathering->rows, ROWS_AT_ONCE);
     else
-        for (size_t i = 0; i < statement->waiting; i++)
-            run_rows(record, statement->rows[i]->sql, &statement->rows[i], 1);
-    statement->waiting = 0;
+        for (int i = 0; i < gathering->waiting; i++)
+            run_rows(record, gathering->rows[i]->statement, &gathering->rows[i], 1);
+    gathering->waiting = 0;
 }
 
-/* Of the statements in `gathering`, runs and removes those for one table, or for any if NULL. */
-static void run_gathered(struct record *record, GPtrArray *gathering, const char *table)
+/* Of the gatherings in `open`, runs and removes those for one table, or for any if NULL. */
+static void run_gathered(struct record *record, GPtrArray *open, const char *table)
 {
-    for (guint i = gathering->len; i-- > 0;) {
-        struct statement *statement = gathering->pdata[i];
-        if (!table || g_str_equal(statement->table, table))
-            run_waiting(record, g_ptr_array_remove_index_fast(gathering, i));
+    for (guint i = open->len; i-- > 0;) {
+        struct gathering *gathering = open->pdata[i];
+        if (!table || g_str_equal(gathering->many.table, table))
+            run_waiting(record, g_ptr_array_remove_index_fast(open, i));
     }
 }
 
@@ -135,22 +131,28 @@ void batch_run(struct batch *batch, struct record *record, GHashTable *statement
 {
     if (batch->write_count && !record->failure && sqlite3_get_autocommit(record->db))
         database_execute(record, SQL_begin);
-    g_autoptr(GPtrArray) gathering = g_ptr_array_new();
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
     for (const struct write *write = batch->writes; write < batch->writes + batch->write_count;
          write++) {
-        struct statement *statement = g_hash_table_lookup(statements, write->sql);
-        if (!statement)
-            g_hash_table_insert(statements, (void *)write->sql, statement = describe(write->sql));
-        if (!statement->waiting) {
-            run_gathered(record, gathering, statement->table);
-            if (statement->table)
-                g_ptr_array_add(gathering, statement);
+        const struct statement *statement = write->statement;
+        if (!statement->table) {
+            run_gathered(record, open, NULL);
+            run_rows(record, statement, &write, 1);
+            continue;
         }
-        statement->rows[statement->waiting++] = write;
-        if (!statement->table || statement->waiting == ROWS_AT_ONCE)
-            run_waiting(record, statement);
+        struct gathering *gathering = g_hash_table_lookup(statements, statement);
+        if (!gathering)
+            g_hash_table_insert(statements, (void *)statement,
+                                gathering = gathering_new(statement));
+        if (!gathering->waiting) {
+            run_gathered(record, open, statement->table);
+            g_ptr_array_add(open, gathering);
+        }
+        gathering->rows[gathering->waiting++] = write;
+        if (gathering->waiting == ROWS_AT_ONCE)
+            run_waiting(record, gathering);
     }
-    run_gathered(record, gathering, NULL);
+    run_gathered(record, open, NULL);
     batch->write_count = batch->value_count = batch->text_bytes = 0;
     g_string_chunk_clear(batch->texts);
 }

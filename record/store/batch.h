@@ -9,8 +9,9 @@ struct batch;
 struct batch *batch_new(void);
 void batch_free(struct batch *batch);
 
-/* `types` as for record_query. The batch must not be full. */
-void batch_add(struct batch *batch, const char *sql, const char *types, va_list values);
+/* The batch must not be full. */
+void batch_add(struct batch *batch, const struct statement *statement,
+               const union statement_value *arguments);
 bool batch_is_full(const struct batch *batch);
 
 /* What batch_run remembers about each statement from one batch to the next. */

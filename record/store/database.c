@@ -11,14 +11,16 @@ enum { BUSY_TIMEOUT_MS = 2000 };
 
 struct query {
     struct record *record;
-    sqlite3_stmt *statement; /* NULL if it could not be prepared */
+    const struct statement *statement;
+    sqlite3_stmt *prepared; /* NULL if that failed */
     bool active;
+    _Alignas(int64_t) char row[];
 };
 
 static void query_free(void *data)
 {
     struct query *query = data;
-    sqlite3_finalize(query->statement);
+    sqlite3_finalize(query->prepared);
     g_free(query);
 }
 
@@ -102,121 +104,200 @@ bool database_execute(struct record *record, const char *sql)
     return !record->failure;
 }
 
-size_t database_take_values(const char *types, va_list from, union value *to)
+static int bind_value(sqlite3_stmt *prepared, int index, const struct statement_field *parameter,
+                      union statement_value value, sqlite3_destructor_type text_lifetime)
 {
-    size_t count = 0;
-    for (; types[count]; count++) {
-        g_assert(count < MOST_ARGUMENTS);
-        switch (types[count]) {
-        case 'i':
-            to[count].integer = va_arg(from, int64_t);
-            break;
-        case 'u':
-        case 'n':
-            to[count].integer = (int64_t)va_arg(from, uint32_t);
-            break;
-        case 'd':
-            to[count].real = va_arg(from, double);
-            break;
-        case 's':
-            to[count].text = va_arg(from, const char *);
-            break;
-        default:
-            g_error("unknown statement argument type '%c'", types[count]);
-        }
-    }
-    return count;
+    enum value_kind kind = parameter->kind;
+    if (kind == VALUE_TEXT)
+        return sqlite3_bind_text(prepared, index, value.text, -1, text_lifetime);
+    if (kind == VALUE_WORD)
+        return sqlite3_bind_text(prepared, index, parameter->words[value.integer], -1,
+                                 SQLITE_STATIC);
+    if (kind == VALUE_REAL)
+        return sqlite3_bind_double(prepared, index, value.real);
+    if ((kind == VALUE_ID && !value.integer) || (kind == VALUE_OPTIONAL && value.integer == ABSENT))
+        return sqlite3_bind_null(prepared, index);
+    return sqlite3_bind_int64(prepared, index, value.integer);
 }
 
-static int bind_value(sqlite3_stmt *statement, int index, char type, union value value,
-                      sqlite3_destructor_type text_lifetime)
+void database_bind(struct query *query, int row, const union statement_value *arguments,
+                   sqlite3_destructor_type text_lifetime)
 {
-    if (type == 's')
-        return sqlite3_bind_text(statement, index, value.text, -1, text_lifetime);
-    if (type == 'd')
-        return sqlite3_bind_double(statement, index, value.real);
-    if (type == 'n' && !value.integer)
-        return sqlite3_bind_null(statement, index);
-    return sqlite3_bind_int64(statement, index, value.integer);
-}
-
-size_t database_bind(struct query *query, size_t skipped, const char *types,
-                     const union value *values, sqlite3_destructor_type text_lifetime)
-{
-    size_t count = 0;
-    for (; types[count] && query->active; count++) {
-        if (bind_value(query->statement, (int)(skipped + count + 1), types[count], values[count],
-                       text_lifetime) != SQLITE_OK) {
+    int count = query->statement->parameter_count;
+    for (int i = 0; i < count && query->active; i++) {
+        if (bind_value(query->prepared, row * count + i + 1, &query->statement->parameters[i],
+                       arguments[i], text_lifetime) != SQLITE_OK) {
             database_fail(query->record);
             query->active = false;
         }
     }
-    return count;
 }
 
-static struct query *cached_query(struct record *record, const char *sql)
+struct query *database_prepare(struct record *record, const struct statement *statement)
 {
-    struct query *query = g_hash_table_lookup(record->queries, sql);
-    if (query)
-        return query;
-    query = g_new0(struct query, 1);
-    query->record = record;
-    g_hash_table_insert(record->queries, (void *)sql, query);
-    if (!record->failure && sqlite3_prepare_v3(record->db, sql, -1, SQLITE_PREPARE_PERSISTENT,
-                                               &query->statement, NULL) != SQLITE_OK)
-        database_fail(record);
-    return query;
-}
-
-struct query *database_prepare(struct record *record, const char *sql)
-{
-    struct query *query = cached_query(record, sql);
-    sqlite3_reset(query->statement);
+    struct query *query = g_hash_table_lookup(record->queries, statement);
+    if (!query) {
+        query = g_malloc0(sizeof *query + statement->row_bytes);
+        query->record = record;
+        query->statement = statement;
+        g_hash_table_insert(record->queries, (void *)statement, query);
+        if (!record->failure &&
+            sqlite3_prepare_v3(record->db, statement->sql, -1, SQLITE_PREPARE_PERSISTENT,
+                               &query->prepared, NULL) != SQLITE_OK)
+            database_fail(record);
+    }
+    sqlite3_reset(query->prepared);
     query->active = !record->failure;
     return query;
 }
 
-struct query *record_query(struct record *record, const char *sql, const char *types, ...)
-{
-    if (record->backlog)
-        backlog_catch_up(record->backlog);
-    union value values[MOST_ARGUMENTS];
-    va_list arguments;
-    va_start(arguments, types);
-    database_take_values(types, arguments, values);
-    va_end(arguments);
-    struct query *query = database_prepare(record, sql);
-    database_bind(query, 0, types, values, SQLITE_TRANSIENT);
-    return query;
-}
-
-bool query_next(struct query *query)
+bool database_step(struct query *query)
 {
     if (!query->active)
         return false;
-    int result = sqlite3_step(query->statement);
+    int result = sqlite3_step(query->prepared);
     if (result != SQLITE_ROW && result != SQLITE_DONE)
         database_fail(query->record);
     query->active = result == SQLITE_ROW;
     return query->active;
 }
 
+/* Gives -1 for a word or number that the enum does not have. */
+static int read_enum(sqlite3_stmt *prepared, int index, const struct statement_field *column)
+{
+    if (column->kind == VALUE_NUMBER) {
+        int64_t number = sqlite3_column_int64(prepared, index);
+        return number >= 0 && number < column->limit ? (int)number : -1;
+    }
+    const char *word = (const char *)sqlite3_column_text(prepared, index);
+    for (int i = 0; word && column->words[i]; i++)
+        if (g_str_equal(word, column->words[i]))
+            return i;
+    return -1;
+}
+
+static bool read_column(sqlite3_stmt *prepared, int index, const struct statement_field *column,
+                        void *field)
+{
+    switch (column->kind) {
+    case VALUE_INTEGER:
+    case VALUE_ID:
+        *(int64_t *)field = sqlite3_column_int64(prepared, index);
+        break;
+    case VALUE_OPTIONAL:
+        *(int64_t *)field = sqlite3_column_type(prepared, index) == SQLITE_NULL
+                                ? ABSENT
+                                : sqlite3_column_int64(prepared, index);
+        break;
+    case VALUE_REAL:
+        *(double *)field = sqlite3_column_double(prepared, index);
+        break;
+    case VALUE_TEXT:
+        *(const char **)field = (const char *)sqlite3_column_text(prepared, index);
+        break;
+    case VALUE_WORD:
+    case VALUE_NUMBER:
+        return (*(int *)field = read_enum(prepared, index, column)) >= 0;
+    }
+    return true;
+}
+
+const void *record_next_row(const void *row)
+{
+    struct query *query = (void *)((char *)row - offsetof(struct query, row));
+    if (!database_step(query))
+        return NULL;
+    for (int i = 0; i < query->statement->column_count; i++) {
+        const struct statement_field *column = &query->statement->columns[i];
+        if (read_column(query->prepared, i, column, query->row + column->offset))
+            continue;
+        if (!query->record->failure)
+            g_set_error(&query->record->failure, RECORD_ERROR, 0,
+                        "%s: the record is damaged: a row has an unknown %s", query->record->path,
+                        column->name);
+        query->active = false;
+        return NULL;
+    }
+    return row;
+}
+
+const void *record_first_row(struct record *record, const struct statement *statement,
+                             const union statement_value *arguments)
+{
+    if (record->backlog)
+        backlog_catch_up(record->backlog);
+    struct query *query = database_prepare(record, statement);
+    database_bind(query, 0, arguments, SQLITE_TRANSIENT);
+    return record_next_row(query->row);
+}
+
+const struct statement *database_describe(const char *sql, const char *types, va_list from,
+                                          union statement_value *to)
+{
+    static GHashTable *known;
+    known = known ?: g_hash_table_new(NULL, NULL);
+    struct statement *statement = g_hash_table_lookup(known, sql);
+    if (!statement) {
+        statement = g_new0(struct statement, 1);
+        struct statement_field *fields = g_new0(struct statement_field, MOST_ARGUMENTS);
+        *statement = (struct statement){
+            .sql = sql, .parameters = fields, .parameter_count = (int)strlen(types)};
+        for (int i = 0; types[i]; i++)
+            fields[i].kind = types[i] == 's'   ? VALUE_TEXT
+                             : types[i] == 'd' ? VALUE_REAL
+                             : types[i] == 'n' ? VALUE_ID
+                                               : VALUE_INTEGER;
+        const char *into = strstr(sql, " INTO "), *row = strstr(sql, "VALUES (");
+        if (into && row && g_str_has_prefix(row + 8 + strspn(row + 8, "?, \n"), ");"))
+            statement->table = g_strndup(into + 6, strcspn(into + 6, " (\n"));
+        g_hash_table_insert(known, (void *)sql, statement);
+    }
+    for (int i = 0; types[i]; i++) {
+        if (types[i] == 's')
+            to[i].text = va_arg(from, const char *);
+        else if (types[i] == 'd')
+            to[i].real = va_arg(from, double);
+        else
+            to[i].integer = types[i] == 'i' ? va_arg(from, int64_t) : va_arg(from, uint32_t);
+    }
+    return statement;
+}
+
+struct query *record_query(struct record *record, const char *sql, const char *types, ...)
+{
+    if (record->backlog)
+        backlog_catch_up(record->backlog);
+    union statement_value values[MOST_ARGUMENTS];
+    va_list arguments;
+    va_start(arguments, types);
+    struct query *query =
+        database_prepare(record, database_describe(sql, types, arguments, values));
+    va_end(arguments);
+    database_bind(query, 0, values, SQLITE_TRANSIENT);
+    return query;
+}
+
+bool query_next(struct query *query)
+{
+    return database_step(query);
+}
+
 bool query_is_null(struct query *query, int column)
 {
-    return sqlite3_column_type(query->statement, column) == SQLITE_NULL;
+    return sqlite3_column_type(query->prepared, column) == SQLITE_NULL;
 }
 
 int64_t query_int(struct query *query, int column)
 {
-    return sqlite3_column_int64(query->statement, column);
+    return sqlite3_column_int64(query->prepared, column);
 }
 
 double query_double(struct query *query, int column)
 {
-    return sqlite3_column_double(query->statement, column);
+    return sqlite3_column_double(query->prepared, column);
 }
 
 const char *query_text(struct query *query, int column)
 {
-    return (const char *)sqlite3_column_text(query->statement, column);
+    return (const char *)sqlite3_column_text(query->prepared, column);
 }

@@ -2,15 +2,14 @@
 #ifndef RECORD_DATABASE_H
 #define RECORD_DATABASE_H
 
-#include <record.h>
-
 #include <sqlite3.h>
+#include <statement.h>
 #include <stdarg.h>
 
 struct record {
     sqlite3 *db;
     char *path;
-    GHashTable *queries; /* by the address of their SQL */
+    GHashTable *queries; /* by their statement */
     GError *failure;     /* set once, perhaps by the backlog's thread */
     enum record_progress progress;
     /* Closing any descriptor of the file would drop SQLite's locks, so this one outlives `db`. */
@@ -28,22 +27,20 @@ void database_disconnect(struct record *record);
 /* Runs any number of statements. False if this or anything earlier has failed. */
 bool database_execute(struct record *record, const char *sql);
 
-/* An argument, of the kind that its letter in `types` gives; see record_query. */
-union value {
-    int64_t integer;
-    double real;
-    const char *text;
-};
-
 enum { MOST_ARGUMENTS = 40 };
 
-/* These two give how many there were. `text_lifetime` is SQLITE_STATIC or SQLITE_TRANSIENT. */
-size_t database_take_values(const char *types, va_list from, union value *to);
-size_t database_bind(struct query *query, size_t skipped, const char *types,
-                     const union value *values, sqlite3_destructor_type text_lifetime);
+const struct statement *database_describe(const char *sql, const char *types, va_list from,
+                                          union statement_value *to);
 
 /* Starts a statement whose arguments have yet to be bound. */
-struct query *database_prepare(struct record *record, const char *sql);
+struct query *database_prepare(struct record *record, const struct statement *statement);
+
+/* Binds the arguments of one row. `text_lifetime` is SQLITE_STATIC or SQLITE_TRANSIENT. */
+void database_bind(struct query *query, int row, const union statement_value *arguments,
+                   sqlite3_destructor_type text_lifetime);
+
+/* False at the end, or once anything has failed. */
+bool database_step(struct query *query);
 
 /* Keeps the connection's current error, unless there is an earlier one. */
 void database_fail(struct record *record);

@@ -84,8 +84,15 @@ void store_write(struct record *record, const char *sql, const char *types, ...)
 {
     va_list values;
     va_start(values, types);
-    backlog_add(record->backlog, sql, types, values);
+    union statement_value arguments[MOST_ARGUMENTS];
+    store_queue(record, database_describe(sql, types, values, arguments), arguments);
     va_end(values);
+}
+
+void store_queue(struct record *record, const struct statement *statement,
+                 const union statement_value *arguments)
+{
+    backlog_add(record->backlog, statement, arguments);
 }
 
 int64_t store_count_writes(const struct record *record)
@@ -95,7 +102,7 @@ int64_t store_count_writes(const struct record *record)
 
 void store_commit_soon(struct record *record)
 {
-    store_write(record, SQL_commit, "");
+    sql_commit(record);
     backlog_hand_over(record->backlog);
 }
 
@@ -103,7 +110,7 @@ bool store_commit(struct record *record)
 {
     backlog_catch_up(record->backlog);
     if (!record->failure && !sqlite3_get_autocommit(record->db))
-        database_execute(record, SQL_commit);
+        database_execute(record, SQL_commit.sql);
     return !record->failure;
 }
 

@@ -2,7 +2,7 @@
 #ifndef RECORD_STORE_H
 #define RECORD_STORE_H
 
-#include <record.h>
+#include <statement.h>
 
 /* A new, empty record in a draft file beside `path`. NULL as the path keeps it in memory. */
 struct record *store_create(const char *path, GError **error);
@@ -23,6 +23,10 @@ bool store_publish(struct record *record, GError **error);
 /* After store_publish: lets the older record go, or puts it back and gives up the new one. */
 void store_settle(struct record *record);
 void store_withdraw(struct record *record);
+
+/* What the generated functions of writes call: queues a statement for the open transaction. */
+void store_queue(struct record *record, const struct statement *statement,
+                 const union statement_value *arguments);
 
 /* Queues a statement for the open transaction; `types` as for record_query, and a constant too. */
 void store_write(struct record *record, const char *sql, const char *types, ...);

@@ -1,4 +1,4 @@
--- name: commit
+-- name: commit()
 COMMIT;
 
 -- name: rollback

@@ -11,7 +11,7 @@ struct time_in_state {
 static void show_states_of(const char *type, const struct time_in_state *times,
                            struct viz_node *table)
 {
-    for (enum load_state state = 0; state < STATE_LIMIT; state++)
+    for (enum load_state state = 0; state < LOAD_STATES; state++)
         if (times[state].loads)
             VIZ_ROW(table, viz_text(type), viz_text(state_name(state)),
                     viz_count(times[state].loads), viz_duration(times[state].total),
@@ -31,10 +31,10 @@ void waits_show_states(const struct history *history, struct viz_node *section)
         void *type = (void *)stay->asset->type;
         struct time_in_state *times = g_hash_table_lookup(by_type, type);
         if (!times) {
-            g_hash_table_insert(by_type, type, times = g_new0(struct time_in_state, STATE_LIMIT));
+            g_hash_table_insert(by_type, type, times = g_new0(struct time_in_state, LOAD_STATES));
             g_ptr_array_add(types, type);
         }
-        for (enum load_state state = 0; state < STATE_LIMIT; state++) {
+        for (enum load_state state = 0; state < LOAD_STATES; state++) {
             int64_t ns =
                 state == STATE_READY && stay->ready_ns == NEVER ? 0 : stay->ns_in_state[state];
             times[state].loads += ns > 0;

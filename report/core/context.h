@@ -6,6 +6,7 @@
 #include "core/thresholds.h"
 
 #include <record.h>
+#include <stored.h>
 #include <viz.h>
 
 /* -1, 0 or 1, for sorting numbers. */

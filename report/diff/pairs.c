@@ -54,14 +54,14 @@ struct pair *pair_for(GHashTable *by_key, GPtrArray *pairs, char *key, const cha
     return pair;
 }
 
-static const char *name_for(enum pairing pairing, const struct holding *holding)
+static const char *name_for(enum pair_by pairing, const struct holding *holding)
 {
     if (pairing == BY_TAG)
         return holding->tag;
     return pairing == (space_is_pool(holding->space) ? BY_POOL : BY_TYPE) ? holding->name : NULL;
 }
 
-GPtrArray *pairs_by_name(struct side *const *sides, enum pairing pairing)
+GPtrArray *pairs_by_name(struct side *const *sides, enum pair_by pairing)
 {
     GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

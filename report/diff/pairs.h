@@ -15,10 +15,10 @@ struct pair {
     double stack_weight;
 };
 
-enum pairing { BY_SPACE, BY_TYPE, BY_POOL, BY_TAG };
+enum pair_by { BY_SPACE, BY_TYPE, BY_POOL, BY_TAG };
 
 /* These give arrays of struct pair, the largest change first. */
-GPtrArray *pairs_by_name(struct side *const *sides, enum pairing pairing);
+GPtrArray *pairs_by_name(struct side *const *sides, enum pair_by pairing);
 GPtrArray *pairs_by_site(struct side *const *sides);
 
 struct figures pair_change(const struct pair *pair);

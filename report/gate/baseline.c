@@ -154,7 +154,7 @@ static bool covers(const struct entry *entry, const struct finding *finding)
  * numbered anew when one of them is fixed, so the numbers are not trusted. A tail call moves a site
  * to its caller in one build and not in another.
  */
-enum pairing { SAME_AMOUNT, NO_WORSE, MOVED_TO_CALLER, MOVED_TO_CALLEE, WORSE };
+enum entry_match { SAME_AMOUNT, NO_WORSE, MOVED_TO_CALLER, MOVED_TO_CALLEE, WORSE };
 
 /* Only its amount tells a cause that moved from a new one next to a fixed one. */
 static bool is_nearly_equal(const struct entry *entry, struct amount amount)
@@ -164,7 +164,8 @@ static bool is_nearly_equal(const struct entry *entry, struct amount amount)
            (double)amount.bytes >= least_share * (double)entry->bytes;
 }
 
-static bool pairs(const struct entry *entry, const struct finding *finding, enum pairing pairing)
+static bool pairs(const struct entry *entry, const struct finding *finding,
+                  enum entry_match pairing)
 {
     if (entry->finding || (pairing != WORSE && !covers(entry, finding)))
         return false;
@@ -175,7 +176,7 @@ static bool pairs(const struct entry *entry, const struct finding *finding, enum
 }
 
 static struct entry *smallest_pair(const struct baseline *baseline, const struct finding *finding,
-                                   const char *family, enum pairing pairing)
+                                   const char *family, enum entry_match pairing)
 {
     GHashTable *families = pairing == MOVED_TO_CALLER ? baseline->by_caller : baseline->families;
     const GPtrArray *entries = family ? g_hash_table_lookup(families, family) : NULL;
@@ -202,7 +203,7 @@ static char *describe_worsening(const struct entry *entry, const struct finding 
     return g_string_free(text, FALSE);
 }
 
-static void pair(struct baseline *baseline, struct finding *finding, enum pairing pairing)
+static void pair(struct baseline *baseline, struct finding *finding, enum entry_match pairing)
 {
     g_autofree char *family = pairing == MOVED_TO_CALLEE ? signature_at_caller(finding)
                                                          : signature_family(finding->signature);
@@ -222,7 +223,7 @@ static void pair(struct baseline *baseline, struct finding *finding, enum pairin
 
 void baseline_apply(struct baseline *baseline, struct findings *findings)
 {
-    for (enum pairing pairing = SAME_AMOUNT; pairing <= WORSE; pairing++) {
+    for (enum entry_match pairing = SAME_AMOUNT; pairing <= WORSE; pairing++) {
         for (unsigned i = 0; i < findings->all->len; i++) {
             struct finding *finding = findings->all->pdata[i];
             if (finding->severity != VIZ_SEVERITY_NOTE && finding->outcome != VIZ_KNOWN)

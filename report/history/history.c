@@ -91,7 +91,7 @@ static struct stay read_stay(const struct history *history, struct query *row)
         .released_frame = time_or_never(row, RELEASED),
         .ready_ns = time_or_never(row, READY),
         .first_use_ns = time_or_never(row, FIRST_USE),
-        .state = (uint64_t)query_int(row, STATE) % STATE_LIMIT,
+        .state = (uint64_t)query_int(row, STATE) % LOAD_STATES,
         .state_ns = query_int(row, STATE_NS),
         .state_frame = query_int(row, STATE_FRAME),
         .failure = context_text(history->context, query_text(row, FAILURE)),
@@ -102,7 +102,7 @@ static struct stay read_stay(const struct history *history, struct query *row)
     stay.filled =
         (struct instant){query_int(row, FILLED), query_int(row, FILLED + 1), stay.loaded.epoch};
     const char *times = query_text(row, TIMES);
-    for (int i = 0; i < STATE_LIMIT && number_next(&times, &stay.ns_in_state[i]); i++)
+    for (int i = 0; i < LOAD_STATES && number_next(&times, &stay.ns_in_state[i]); i++)
         continue;
     if (stay.unloaded.ns == NEVER)
         stay.ns_in_state[stay.state] += MAX(history->end_ns - stay.state_ns, 0);

@@ -4,7 +4,6 @@
 
 #include "core/arrays.h"
 #include "history/frame_table.h"
-#include "history/load_state.h"
 
 /* The time of what did not happen. */
 #define NEVER INT64_MAX
@@ -37,7 +36,7 @@ struct stay {
     int64_t first_use_ns;
     enum load_state state;
     int64_t state_ns, state_frame;
-    int64_t ns_in_state[STATE_LIMIT];
+    int64_t ns_in_state[LOAD_STATES];
     const char *failure, *needs;
     bool kept, prefetched;
     bool is_ahead;               /* prefetched, or loaded for one that was */

@@ -67,9 +67,9 @@ static bool is_in_doubt(const struct holdings *holdings, const struct hold *hold
     const struct source *source = source_at(holdings, hold->source);
     if (source->kind == SOURCE_ANONYMOUS)
         return !source->kept;
-    enum guess guess = object_at(holdings, hold->object)->guessed;
+    enum holder_guess guess = object_at(holdings, hold->object)->guessed;
     bool is_address = hold->place || hold->holder == NO_INDEX || hold->is_presumed;
-    return hold->with == HELD_WITH_HOLDER && !source->kept &&
+    return hold->with == PAIRED_BY_HOLDER && !source->kept &&
            guess >= (is_address ? GUESSED_AMONG_ADDRESSES : GUESSED_AMONG_ALL);
 }
 

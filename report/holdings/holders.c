@@ -8,8 +8,8 @@ struct holder holder_of(const struct holdings *holdings, const struct hold *hold
         return (struct holder){"object", object_source(holdings, hold->holder)->type};
     if (place)
         return (struct holder){place->kind, place->name};
-    return (struct holder){.kind = hold->with == HELD_WITH_HOLDER   ? "variable"
-                                   : hold->with == HELD_WITH_HANDLE ? "handle"
+    return (struct holder){.kind = hold->with == PAIRED_BY_HOLDER   ? "variable"
+                                   : hold->with == PAIRED_BY_HANDLE ? "handle"
                                                                     : "unnamed"};
 }
 

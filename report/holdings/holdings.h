@@ -4,17 +4,11 @@
 
 #include "core/arrays.h"
 #include "findings/finding.h"
-#include "history/load_state.h"
 
 #define NO_INDEX UINT32_MAX
 
 /* Holders lie anywhere in memory, so loops over millions ask for them this many steps early. */
 enum { FETCH_AHEAD = 12 };
-
-/* The numbers of these enums are the record's. */
-enum origin { ORIGIN_CREATED, ORIGIN_REFERENCED, ORIGIN_NAMED, ORIGIN_INHERITED };
-enum held_with { HELD_WITH_NOTHING, HELD_WITH_HOLDER, HELD_WITH_HANDLE };
-enum guess { GUESSED_NOTHING, GUESSED_AMONG_ADDRESSES, GUESSED_AMONG_ALL };
 
 enum source_kind { SOURCE_OBJECTS, SOURCE_REFERENCES, SOURCE_ANONYMOUS, SOURCE_INFERRED };
 

@@ -83,40 +83,28 @@ static void hold_by_parent(struct loader *loader, const struct tracked *object)
 static void load_holds(struct loader *loader, const char *held, struct tracked *object)
 {
     /* The fields of an entry of object.held. */
-    enum {
-        SITE,
-        COUNT,
-        BORN,
-        HOW,
-        HOLDER,
-        PLACE,
-        MORE_HOLDERS,
-        DIED,
-        PARENT,
-        COPIED,
-        ENDED,
-        FIELDS
-    };
     struct holdings *holdings = loader->holdings;
     object->first_hold = holdings->holds->len;
-    for (int64_t field[FIELDS]; numbers_next_row(&held, field, FIELDS);) {
-        struct hold hold = {.object = holdings->objects->len,
-                            .source = holdings_find_source(holdings, field[SITE]),
-                            .holder = field[HOLDER] ? 0 : NO_INDEX, /* until ids are resolved */
-                            .place = (uint32_t)field[PLACE],
-                            .count = (uint32_t)CLAMP(field[COUNT], 1, UINT32_MAX),
-                            .holders = (uint32_t)field[MORE_HOLDERS] + 1,
-                            .copied_from = (uint32_t)field[COPIED],
-                            .with = (uint8_t)field[HOW],
-                            .is_dead = field[DIED] > 0 && field[DIED] - 1 <= loader->epoch};
-        if (hold.source == NO_INDEX || field[BORN] > loader->epoch ||
-            (field[ENDED] && field[ENDED] <= loader->epoch))
+    for (int64_t field[HELD_FIELDS]; numbers_next_row(&held, field, HELD_FIELDS);) {
+        struct hold hold = {
+            .object = holdings->objects->len,
+            .source = holdings_find_source(holdings, field[HELD_SITE]),
+            .holder = field[HELD_HOLDER] ? 0 : NO_INDEX, /* until ids are resolved */
+            .place = (uint32_t)field[HELD_PLACE],
+            .count = (uint32_t)CLAMP(field[HELD_COUNT], 1, UINT32_MAX),
+            .holders = (uint32_t)field[HELD_MORE_HOLDERS] + 1,
+            .copied_from = (uint32_t)field[HELD_COPIED_FROM],
+            .with = (uint8_t)field[HELD_PAIRING],
+            .is_dead = field[HELD_DIED] > 0 && field[HELD_DIED] - 1 <= loader->epoch};
+        if (hold.source == NO_INDEX || field[HELD_BORN_EPOCH] > loader->epoch ||
+            (field[HELD_ENDED_EPOCH] && field[HELD_ENDED_EPOCH] <= loader->epoch))
             continue;
-        hold.is_presumed = !field[HOLDER] && !hold.place && !hold.is_dead && field[PARENT];
+        hold.is_presumed =
+            !field[HELD_HOLDER] && !hold.place && !hold.is_dead && field[HELD_PARENT];
         g_array_append_val(holdings->holds, hold);
-        g_array_append_val(loader->holder_ids, field[hold.is_presumed ? PARENT : HOLDER]);
+        g_array_append_val(loader->holder_ids, field[hold.is_presumed ? HELD_PARENT : HELD_HOLDER]);
         object->references += hold.count;
-        object->was_evicted |= !object->is_alive && hold.with == HELD_WITH_HANDLE;
+        object->was_evicted |= !object->is_alive && hold.with == PAIRED_BY_HANDLE;
     }
     hold_by_parent(loader, object);
     object->end_hold = holdings->holds->len;

@@ -76,7 +76,7 @@ static bool piles_up(const struct holdings *holdings, const struct hold *hold)
     double least = context_threshold(holdings->context, THRESHOLD_UNRELEASED_MIN_PILE);
     if ((double)object->references < least)
         return false;
-    bool is_named = !hold->is_presumed && (hold->with == HELD_WITH_HOLDER || has_live_holder(hold));
+    bool is_named = !hold->is_presumed && (hold->with == PAIRED_BY_HOLDER || has_live_holder(hold));
     if (is_named && hold->count >= least * hold->holders)
         return true;
     /* A presumed owner stands for all of its type, which may be as many as the references. */
@@ -125,7 +125,7 @@ static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardo
         root.piles_up = piles_up(holdings, hold);
         if (!root.piles_up || is_cleared_by_probe(judge, hold))
             return;
-    } else if (judge->may_miss_keepers && hold->with == HELD_WITH_HOLDER) {
+    } else if (judge->may_miss_keepers && hold->with == PAIRED_BY_HOLDER) {
         /* Its holder may be a kept object that was left out. */
         root.severity = VIZ_SEVERITY_WARNING;
     }

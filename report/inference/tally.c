@@ -4,8 +4,6 @@
 #include "core/numbers.h"
 #include "inference/tally.sql.h"
 
-enum { CALL_TAKE, CALL_RELEASE };
-
 /* Leaves room for sums, whatever a damaged record says. */
 static const int64_t MOST_CALLS = INT64_MAX >> 20;
 
@@ -70,8 +68,9 @@ gboolean tally_equal(const void *left, const void *right)
 
 void tally_read(struct tally *tally, const char *text, int sign)
 {
-    for (int64_t cell[2]; numbers_next_row(&text, cell, G_N_ELEMENTS(cell));)
-        tally_add(tally, (uint32_t)cell[0], sign * CLAMP(cell[1], -MOST_CALLS, MOST_CALLS));
+    for (int64_t cell[TALLY_FIELDS]; numbers_next_row(&text, cell, G_N_ELEMENTS(cell));)
+        tally_add(tally, (uint32_t)cell[TALLY_STACK],
+                  sign * CLAMP(cell[TALLY_COUNT], -MOST_CALLS, MOST_CALLS));
 }
 
 GArray *tally_load_history(struct context *context, int64_t object)
@@ -79,10 +78,11 @@ GArray *tally_load_history(struct context *context, int64_t object)
     g_autoptr(GArray) history = g_array_new(FALSE, FALSE, sizeof(struct call_count));
     struct query *row = record_query(context->record, SQL_history, "i", object);
     const char *text = query_next(row) ? query_text(row, 0) : NULL;
-    for (int64_t call[2]; numbers_next_row(&text, call, G_N_ELEMENTS(call));) {
-        if (call[0] != CALL_TAKE && call[0] != CALL_RELEASE)
+    for (int64_t call[HISTORY_FIELDS]; numbers_next_row(&text, call, G_N_ELEMENTS(call));) {
+        if (call[HISTORY_ACTION] != CALL_TAKE && call[HISTORY_ACTION] != CALL_RELEASE)
             return NULL;
-        struct call_count entry = {(uint32_t)call[1], call[0] == CALL_TAKE ? 1 : -1};
+        struct call_count entry = {(uint32_t)call[HISTORY_STACK],
+                                   call[HISTORY_ACTION] == CALL_TAKE ? 1 : -1};
         g_array_append_val(history, entry);
     }
     return g_steal_pointer(&history);

@@ -123,7 +123,7 @@ static unsigned knot_for(struct growth *growth, const struct bundle *bundle, str
             if (sketch_knot(sketch, i)->hold && sketch_knot(sketch, i)->hold->place == hold->place)
                 return i;
         model.kind = KNOT_HOLDERS;
-        model.count = is_global || hold->with == HELD_WITH_NOTHING ? 1 : bundle->holders;
+        model.count = is_global || hold->with == PAIRED_BY_NOTHING ? 1 : bundle->holders;
         return add_knot(sketch, model);
     }
     unsigned index = NO_INDEX;

@@ -100,10 +100,10 @@ static const char *reference_advice(const struct holdings *holdings, const struc
     if (hold->is_dead)
         return "Release the reference on every way to the holder's end. If it was handed to "
                "another holder, check that one, and say so with track_move.";
-    if (!object_at(holdings, hold->object)->is_alive && hold->with != HELD_WITH_HANDLE)
+    if (!object_at(holdings, hold->object)->is_alive && hold->with != PAIRED_BY_HANDLE)
         return "The object was destroyed while this reference was held, so its holder has a "
                "dangling pointer. Release it first.";
-    if (cause->piles_up || (hold->with == HELD_WITH_HOLDER && hold->count > hold->holders))
+    if (cause->piles_up || (hold->with == PAIRED_BY_HOLDER && hold->count > hold->holders))
         return "Check for a holder that takes again without releasing what it had, then for a "
                "queue or listener list that only grows.";
     if (place_is_global(place))
@@ -112,10 +112,10 @@ static const char *reference_advice(const struct holdings *holdings, const struc
     if (place)
         return "The holder lies in a block that is still allocated. Check for a queue or listener "
                "list that is never emptied, or an owner that was never destroyed.";
-    if (hold->with == HELD_WITH_HOLDER)
+    if (hold->with == PAIRED_BY_HOLDER)
         return "The holder was probably a local variable. Check for an early return or error path "
                "that skips the release.";
-    if (hold->with == HELD_WITH_HANDLE)
+    if (hold->with == PAIRED_BY_HANDLE)
         return "Check where the handle is stored: an owner that was never destroyed, a global or "
                "singleton, or a queue or listener list. track_bind would name the owner.";
     if (cause->confidence == CONFIDENCE_AMBIGUOUS)

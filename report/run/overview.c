@@ -85,7 +85,7 @@ char *overview_ending(const struct process_info *process)
 }
 
 /* The processes that ended in one way. */
-struct ending {
+struct like_endings {
     const struct process_info *first;
     int64_t count;
 };
@@ -97,19 +97,19 @@ bool overview_has_failed(const struct process_info *process)
 
 static int alarming_first(const void *a, const void *b)
 {
-    return ORDER(overview_has_failed(((const struct ending *)b)->first),
-                 overview_has_failed(((const struct ending *)a)->first));
+    return ORDER(overview_has_failed(((const struct like_endings *)b)->first),
+                 overview_has_failed(((const struct like_endings *)a)->first));
 }
 
 static GArray *group_endings(const struct context *context)
 {
-    GArray *endings = g_array_new(FALSE, FALSE, sizeof(struct ending));
+    GArray *endings = g_array_new(FALSE, FALSE, sizeof(struct like_endings));
     for (unsigned i = 0; i < context->processes->len; i++) {
         const struct process_info *process =
             &g_array_index(context->processes, struct process_info, i);
-        struct ending *known = NULL;
+        struct like_endings *known = NULL;
         for (unsigned k = 0; k < endings->len && !known; k++) {
-            struct ending *ending = &g_array_index(endings, struct ending, k);
+            struct like_endings *ending = &g_array_index(endings, struct like_endings, k);
             if (ending->first->ending == process->ending &&
                 ending->first->status == process->status)
                 known = ending;
@@ -117,13 +117,13 @@ static GArray *group_endings(const struct context *context)
         if (known)
             known->count++;
         else
-            g_array_append_vals(endings, &(struct ending){process, 1}, 1);
+            g_array_append_vals(endings, &(struct like_endings){process, 1}, 1);
     }
     g_array_sort(endings, alarming_first);
     return endings;
 }
 
-static void tell_ending(const struct context *context, const struct ending *ending,
+static void tell_ending(const struct context *context, const struct like_endings *ending,
                         struct viz_node *parent)
 {
     const struct process_info *process = ending->first;
@@ -146,7 +146,7 @@ static void show_endings(const struct context *context, struct viz_node *section
     g_autoptr(GArray) endings = group_endings(context);
     struct viz_node *list = viz_list(section, "endings", NULL);
     for (unsigned i = 0; i < endings->len; i++) {
-        const struct ending *ending = &g_array_index(endings, struct ending, i);
+        const struct like_endings *ending = &g_array_index(endings, struct like_endings, i);
         struct viz_node *item = viz_section(list, NULL, NULL);
         int status = ending->first->status;
         viz_field(item, "ending", NULL, viz_text(ending->first->ending));

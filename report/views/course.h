@@ -4,8 +4,6 @@
 
 #include "views/leaks.h"
 
-enum space { SPACE_HEAP, SPACE_MAPPING, SPACE_POOL, SPACE_OBJECTS, SPACE_REFERENCES };
-
 /* A row of site or object_site. Equal names are one pointer. */
 struct source {
     enum space space;

@@ -1,4 +1,5 @@
 /* The lifecycle chart: a lane for each key, and the spans of time that it spent in each phase. */
+#include "core/numbers.h"
 #include "core/site.h"
 #include "views/lifecycle.sql.h"
 #include "views/parts.h"
@@ -49,15 +50,15 @@ static void draw_to(struct pen *pen, int64_t time_ns, enum phase next)
 static void draw_changes(struct pen *pen, const char *changes)
 {
     bool is_first = true;
-    for (char *at = (char *)changes + (*changes != 0); (at = strchr(at, '[')); is_first = false) {
-        int64_t state = g_ascii_strtoll(at + 1, &at, 10);
-        int64_t time_ns = *at == ',' ? g_ascii_strtoll(at + 1, &at, 10) : 0;
-        enum phase phase = phase_of(state, pen->was_idle);
+    changes += *changes == '['; /* or an empty list would be read as one change */
+    for (int64_t change[CHANGE_FIELDS]; numbers_next_row(&changes, change, CHANGE_FIELDS);
+         is_first = false) {
+        enum phase phase = phase_of(change[CHANGE_STATE], pen->was_idle);
         /* It was taken for ready only until it said that it was loading. */
         if (is_first && phase == PHASE_LOADING)
             pen->phase = phase;
         if (phase != pen->phase)
-            draw_to(pen, time_ns, phase);
+            draw_to(pen, change[CHANGE_NS], phase);
     }
 }
 

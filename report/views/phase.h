@@ -2,9 +2,8 @@
 #ifndef REPORT_PHASE_H
 #define REPORT_PHASE_H
 
-#include "history/load_state.h"
-
 #include <stdint.h>
+#include <stored.h>
 
 enum phase { PHASE_LOADING, PHASE_LOADED, PHASE_REUSED, PHASE_IDLE, PHASE_RELEASED, PHASE_FAILED };
 
