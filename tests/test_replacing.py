@@ -99,6 +99,7 @@ def script(work):
 
     def run(text, **options):
         work.execute("sh", "-c", text, env=OUTPUT, **options)
+        wait_until(lambda: not list(work.path.glob("*-wal")))
         leaked = {}
         for path in sorted(work.path.glob("run*.db")):
             if path.read_bytes().startswith(b"SQLite"):

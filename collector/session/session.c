@@ -336,12 +336,7 @@ bool session_publish(struct session *session, pid_t program, GError **error)
 {
     session->run->pid = program;
     run_commit(session->run, false);
-    if (!store_publish(session->record, error))
-        return false;
-    /* This program is already running, and its script may soon look for the older record. */
-    if (session->run->options.provenance)
-        store_settle(session->record);
-    return true;
+    return store_publish(session->record, error);
 }
 
 void session_withdraw(struct session *session)

@@ -127,10 +127,22 @@ static bool move_older(struct claim *claim, const char *to)
     return true;
 }
 
+/* This comes first, so that whoever sees the new record can find the older one. */
+static bool shelve_older(struct claim *claim)
+{
+    if (!claim->shelf)
+        return true;
+    if (!move_older(claim, claim->shelf->target))
+        return false;
+    claim->shelf->made_target = false;
+    return true;
+}
+
 bool claim_replace_target(struct claim *claim, GError **error)
 {
     file_copy_access(claim->target, claim->draft_file);
-    if (!set_older_aside(claim) || rename(claim->draft, claim->target) != 0) {
+    if (!set_older_aside(claim) || !shelve_older(claim) ||
+        rename(claim->draft, claim->target) != 0) {
         g_set_error(error, RECORD_ERROR, 0, "cannot write %s: %s", claim->target,
                     g_strerror(errno));
         return false;
@@ -153,13 +165,7 @@ void claim_settle(struct claim *claim)
     if (!claim->older)
         return;
     claim->made_target = false;
-    /* A record that cannot be moved is better left under a strange name than removed. */
-    if (!claim->shelf || move_older(claim, claim->shelf->target)) {
-        if (claim->shelf)
-            claim->shelf->made_target = false;
-        forget_older(claim);
-    }
-    g_clear_pointer(&claim->older, g_free);
+    forget_older(claim);
     g_clear_pointer(&claim->shelf, claim_release);
     close(claim->target_file);
     claim->target_file = -1;

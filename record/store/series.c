@@ -128,6 +128,13 @@ struct claim *series_claim(const char *path, const struct provenance *provenance
 {
     g_autoptr(GError) refusal = NULL;
     struct claim *claim = claim_take(path, &refusal);
+    /* A program that is just starting may be about to move our earlier record to a numbered name.
+     */
+    if (!claim && refusal->code == CLAIM_BUSY) {
+        record_await(path);
+        g_clear_error(&refusal);
+        claim = claim_take(path, &refusal);
+    }
     if (!claim) {
         /* SQLite finds a log by its name, so a record cannot move while it is being written. */
         g_autofree char *newest = refusal->code == CLAIM_BUSY ? realpath(path, NULL) : NULL;
