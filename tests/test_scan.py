@@ -144,6 +144,26 @@ def test_scans_at_marks_say_when_a_block_was_first_lost(work, settings):
     assert (finding["bytes"], finding["first_lost_mark"]) == (13, "menu")
 
 
+def lost_at_marks(work):
+    return work.sql(
+        "SELECT mark, doubt, sum(bytes) FROM scan LEFT JOIN scan_loss ON scan = id"
+        " WHERE NOT at_exit GROUP BY id"
+    )
+
+
+@pytest.mark.parametrize("scenario, cloned", [("marked", 1), ("marked_in_sandbox", 0)])
+def test_a_large_program_goes_on_while_its_unseen_clone_is_read(work, built, scenario, cloned):
+    result = work.run(built("large.c", *LINK_SHARED), scenario, flags=["--scan", "marks"])
+    assert result.stdout == f"cloned {cloned}, closed 1, childless 1, signals 0\nleft over 0\n"
+    assert lost_at_marks(work) == [("full", None, 13), ("emptied", None, 513)]
+
+
+def test_a_hooked_cycle_is_scanned_like_any_other(work, built):
+    flags = ["--scan", "marks", "--cycle-on", "enter_menu"]
+    work.run(built("large.c", "-fno-ipa-cp", *LINK_SHARED), "unannotated", flags=flags)
+    assert lost_at_marks(work) == [("enter_menu", None, 13)]
+
+
 def test_a_mark_from_outside_is_scanned(work, settings):
     command = [TRACK, "run", "-o", work.record, "--scan", "marks", "--", settings, "await_input"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:

@@ -5,31 +5,6 @@
  */
 #include "probes/survivors.h"
 
-enum { WORDS_AT_ONCE = 4096, LARGEST_BLOCK_READ = 1 << 20 };
-
-struct search {
-    struct survivors *survivors;
-    struct survivor *from;
-    GHashTable *owners; /* from a block's start to the survivor that lies in it, or led to it */
-};
-
-void survivors_read(const struct survivors *survivors, struct range block,
-                    void (*visit)(uint64_t word, void *context), void *context)
-{
-    const struct probed_memory *memory = survivors->memory;
-    /* Larger blocks hold pixels and samples rather than pointers. */
-    uint64_t end = MIN(block.high, block.low + LARGEST_BLOCK_READ);
-    uint64_t words[WORDS_AT_ONCE];
-    for (uint64_t at = block.low; at + sizeof *words <= end; at += sizeof words) {
-        size_t count = MIN(WORDS_AT_ONCE, (end - at) / sizeof *words);
-        if (!memory->read(memory->context, at, words, count * sizeof *words))
-            return;
-        for (size_t i = 0; i < count; i++)
-            if (words[i])
-                visit(words[i], context);
-    }
-}
-
 static void add_pointer(struct survivor *from, struct survivor *to)
 {
     if (from == to || from->object->parent == to->object->value)
@@ -40,52 +15,46 @@ static void add_pointer(struct survivor *from, struct survivor *to)
     to->pointers++;
 }
 
-/* What is reached by another way, or was made by a library for itself, is no part of the object. */
-static bool may_belong(const struct search *search, const struct range *block)
+static stack_id stack_of(const struct graph *graph, uint32_t node)
 {
-    const struct survivors *survivors = search->survivors;
-    const struct probed_memory *memory = survivors->memory;
-    const char *module = memory->root_module(memory->context, block->low);
-    if (!module)
-        return true;
-    return module == search->from->root_module &&
-           (search->from->is_kept ||
-            !origin_of(survivors->probed->probes, (stack_id)block->value).is_internal);
+    return graph_site(graph, graph->nodes[node].site)->stack;
 }
 
-static void follow(uint64_t word, void *context)
+/* What a library made for itself, and still keeps, is no part of a leak that points at it. */
+static bool is_part_of(const struct survivors *survivors, const struct survivor *owner,
+                       uint32_t node)
 {
-    struct search *search = context;
-    struct survivor *target = survivor_named(search->survivors, word);
-    const struct range *block = target ? NULL : ranges_find(search->survivors->blocks, word);
-    struct survivor *owner = block ? g_hash_table_lookup(search->owners, (void *)block->low) : NULL;
-    /* A library may link its private objects through a field in their middle. */
-    if (owner && owner->block.low == block->low && !owner->object->was_touched && !owner->pointers)
-        target = owner;
-    if (target) {
-        add_pointer(search->from, target);
-    } else if (block && !owner && may_belong(search, block)) {
-        g_hash_table_insert(search->owners, (void *)block->low, search->from);
-        g_ptr_array_add(search->from->blocks, (void *)block);
-    }
+    const struct ownership *ownership = survivors->ownership;
+    return ownership->parts[node].is_object || owner->is_kept ||
+           !ownership_root_module(ownership, node) ||
+           !origin_of(survivors->probed->probes, stack_of(ownership->graph, node)).is_internal;
 }
 
-/* What lies between objects, such as a list, is taken to belong to the first that reaches it. */
 static void find_pointers(struct survivors *survivors)
 {
-    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < survivors->all->len; i++) {
-        struct survivor *survivor = survivor_at(survivors, i);
-        g_hash_table_insert(owners, (void *)survivor->block.low, survivor);
-    }
-    for (unsigned i = 0; i < survivors->all->len; i++) {
-        struct search search = {survivors, survivor_at(survivors, i), owners};
-        if (!search.from->block.low)
+    const struct graph *graph = survivors->ownership->graph;
+    g_autoptr(GHashTable) by_block = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < survivors->all->len; i++)
+        if (survivor_at(survivors, i)->block)
+            g_hash_table_insert(by_block, (void *)survivor_at(survivors, i)->block,
+                                survivor_at(survivors, i));
+    for (uint32_t node = 0; node < graph->count; node++) {
+        uint32_t owner = survivors->ownership->parts[node].owner;
+        struct survivor *from =
+            owner ? g_hash_table_lookup(by_block, &graph->nodes[owner - 1]) : NULL;
+        if (!from || !is_part_of(survivors, from, node))
             continue;
-        GPtrArray *blocks = search.from->blocks = g_ptr_array_new();
-        g_ptr_array_add(blocks, &search.from->block);
-        for (unsigned k = 0; k < blocks->len; k++)
-            survivors_read(survivors, *(const struct range *)blocks->pdata[k], follow, &search);
+        from->blocks = from->blocks ?: g_ptr_array_new();
+        g_ptr_array_add(from->blocks, &graph->nodes[node]);
+        GRAPH_EACH_EDGE (edge, graph, node) {
+            struct survivor *target = survivor_named(survivors, graph_edge_address(graph, edge));
+            struct survivor *around = g_hash_table_lookup(by_block, &graph->nodes[edge->target]);
+            /* A library may link its private objects through a field in their middle. */
+            if (!target && around && !around->object->was_touched && !around->pointers)
+                target = around;
+            if (target)
+                add_pointer(from, target);
+        }
     }
 }
 
@@ -159,7 +128,7 @@ static int likeliest_root_first(const void *left, const void *right, void *survi
 
 void survivors_find_holders(struct survivors *survivors)
 {
-    if (survivors->blocks)
+    if (survivors->ownership)
         find_pointers(survivors);
     g_autoptr(GPtrArray) sure = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();

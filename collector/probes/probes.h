@@ -23,18 +23,17 @@ void probed_free(struct probed *probed);
 /* Takes WIRE_PROBE and its kin. */
 void probed_apply(struct probed *probed, const struct event *event);
 
-/* A process that is stopped at its exit. */
-struct probed_memory {
-    bool (*read)(void *context, uint64_t address, void *to, size_t bytes);
-    /* The path of the module whose variable reaches the block that starts there, or NULL. */
-    const char *(*root_module)(void *context, uint64_t block);
-    void *context;
-};
+/* Where the live counted objects lie, as uint64_t, so that a snapshot sees the pointers to them. */
+GArray *probed_addresses(const struct probed *probed);
+
+/* Ends the objects whose releases may have gone unseen. probed_judge begins with this. */
+void probed_drop_the_doubted(struct probed *probed);
 
 /*
  * Before the process's last snapshot: settles which survivors the library keeps for itself, and
- * which are only held by others. `memory` may be NULL. Only the first call counts.
+ * which are only held by others. `ownership` may be NULL. Only the first call counts.
  */
-void probed_judge(struct probed *probed, const struct probed_memory *memory);
+struct ownership;
+void probed_judge(struct probed *probed, const struct ownership *ownership);
 
 #endif

@@ -1,7 +1,6 @@
 /* Tells what a library keeps for itself from what the program has leaked. */
 #include "probes/survivors.h"
 
-#include "blocks/blocks.h"
 #include "probes/counted.h"
 #include "probes/coverage.h"
 #include "probes/lives.h"
@@ -21,7 +20,7 @@ static bool can_be_judged(const struct probed *probed, const struct probed_objec
     return !state->is_unsound && (!state->is_inlined || (state->has_counts && object->has_block));
 }
 
-static void drop_the_doubted(struct probed *probed)
+void probed_drop_the_doubted(struct probed *probed)
 {
     coverage_check_types(probed->probes);
     g_autoptr(GArray) names = g_array_new(false, false, sizeof(uint64_t));
@@ -37,10 +36,13 @@ static void drop_the_doubted(struct probed *probed)
     }
 }
 
-static void add_block(const struct holder_memory *memory, void *blocks)
+GArray *probed_addresses(const struct probed *probed)
 {
-    if (!memory->pool)
-        ranges_add(blocks, memory->start, memory->start + memory->bytes, memory->allocated);
+    GArray *addresses = g_array_new(false, false, sizeof(uint64_t));
+    MAP_EACH (struct probed_object, object, &probed->objects)
+        if (object->is_live && object->name == object->value && is_counted(probed, object))
+            g_array_append_val(addresses, object->value);
+    return addresses;
 }
 
 static void gather(struct survivors *survivors)
@@ -58,19 +60,14 @@ static void gather(struct survivors *survivors)
         if (!is_counted(probed, survivor->object))
             continue;
         g_hash_table_insert(survivors->by_value, (void *)survivor->object->value, survivor);
-        if (survivors->memory && !survivors->blocks) {
-            survivors->blocks = ranges_new();
-            blocks_each(probed->process->blocks, add_block, survivors->blocks);
-            ranges_sort(survivors->blocks);
-        }
-        const struct range *block =
-            survivors->blocks ? ranges_find(survivors->blocks, survivor->object->value) : NULL;
+        const struct ownership *ownership = survivors->ownership;
+        uint32_t node = ownership ? graph_find(ownership->graph, survivor->object->value) : NO_NODE;
         /* In the program's own pool, the rest of the block is other objects. */
-        if (!block || !survivor->object->is_dynamic)
+        if (node == NO_NODE || ownership->graph->nodes[node].site < FIRST_OWN_SITE ||
+            !survivor->object->is_dynamic)
             continue;
-        survivor->block = *block;
-        survivor->root_module =
-            survivors->memory->root_module(survivors->memory->context, block->low);
+        survivor->block = &ownership->graph->nodes[node];
+        survivor->root_module = ownership_root_module(ownership, node);
     }
 }
 
@@ -106,18 +103,33 @@ static bool seems_kept(const struct survivors *survivors, const struct survivor 
         return true;
     if (survivor->origin.is_internal)
         return true;
-    if (!survivors->memory)
+    if (!survivors->ownership)
         return survivor->origin.depth && !object->was_touched &&
                (alike == 1 || !type_of(probed, object)->is_exact);
     return (alike == 1 || !object->was_touched || was_given_back(survivor)) &&
            is_reached_by_library(survivors, survivor);
 }
 
-static void count_pointer(uint64_t word, void *survivors)
+static void count_pointer(struct survivors *survivors, uint32_t target, uint64_t address)
 {
-    struct survivor *survivor = survivor_named(survivors, word);
+    struct survivor *survivor =
+        survivors->ownership->parts[target].is_object ? survivor_named(survivors, address) : NULL;
     if (survivor)
         survivor->pointers++;
+}
+
+static void count_pointers_in_heap(struct survivors *survivors)
+{
+    const struct graph *graph = survivors->ownership->graph;
+    for (uint32_t node = 0; node < graph->count; node++) {
+        GRAPH_EACH_EDGE (edge, graph, node)
+            count_pointer(survivors, edge->target, graph_edge_address(graph, edge));
+    }
+    for (unsigned i = 0; i < graph->root_pointers->len; i++) {
+        struct root_pointer pointer = g_array_index(graph->root_pointers, struct root_pointer, i);
+        if (graph_root(graph, pointer.root)->stack) /* a mapping of the program's, such as a pool */
+            count_pointer(survivors, pointer.target, pointer.value);
+    }
 }
 
 /* Even on a library's own object, references that nothing points at have been leaked. */
@@ -129,11 +141,9 @@ static void find_piles(struct survivors *survivors)
         may_have_piles |=
             survivor->is_kept && survivor->object->references > REFERENCES_OUTSIDE_HEAP;
     }
-    if (!may_have_piles || !survivors->blocks)
+    if (!may_have_piles || !survivors->ownership)
         return;
-    for (unsigned i = 0; i < survivors->blocks->len; i++)
-        survivors_read(survivors, g_array_index(survivors->blocks, struct range, i), count_pointer,
-                       survivors);
+    count_pointers_in_heap(survivors);
     for (unsigned i = 0; i < survivors->all->len; i++) {
         struct survivor *survivor = survivor_at(survivors, i);
         const struct probed_object *object = survivor->object;
@@ -180,15 +190,15 @@ static void excuse_unsure(struct survivors *survivors)
     }
 }
 
-void probed_judge(struct probed *probed, const struct probed_memory *memory)
+void probed_judge(struct probed *probed, const struct ownership *ownership)
 {
     if (probed->was_judged)
         return;
     probed->was_judged = true;
-    drop_the_doubted(probed);
-    struct survivors survivors = {probed, memory,
+    probed_drop_the_doubted(probed);
+    struct survivors survivors = {probed, ownership,
                                   g_array_new(false, false, sizeof(struct survivor)),
-                                  g_hash_table_new(NULL, NULL), NULL};
+                                  g_hash_table_new(NULL, NULL)};
     g_array_set_clear_func(survivors.all, clear_survivor);
     gather(&survivors);
     find_kept(&survivors);
@@ -197,5 +207,4 @@ void probed_judge(struct probed *probed, const struct probed_memory *memory)
     survivors_announce(&survivors);
     g_array_unref(survivors.all);
     g_hash_table_unref(survivors.by_value);
-    g_clear_pointer(&survivors.blocks, g_array_unref);
 }

@@ -2,15 +2,15 @@
 #ifndef COLLECTOR_PROBE_SURVIVORS_H
 #define COLLECTOR_PROBE_SURVIVORS_H
 
+#include "passes/ownership.h"
 #include "probes/model.h"
 #include "probes/origins.h"
-#include "symbols/ranges.h"
 
 struct survivor {
     struct probed_object *object;
     struct origin origin;
-    struct range block;      /* the heap block that it lies in; empty if there is none */
-    const char *root_module; /* whose variable reaches it, or NULL */
+    const struct node *block; /* the heap block that it lies in, or NULL */
+    const char *root_module;  /* whose variable reaches it, or NULL */
     bool is_kept;
     bool has_pile; /* the library keeps it, but not with all these references */
 
@@ -18,17 +18,16 @@ struct survivor {
     uint32_t pointers;       /* to it, from other survivors */
     struct survivor *holder; /* NULL for one that is a leak of its own */
     struct survivor *leak;   /* the first of its chain of holders, or itself */
-    GPtrArray *blocks;       /* its own, and those that only it leads to */
+    GPtrArray *blocks;       /* struct node: its own, and its parts */
     uint32_t handed_over;    /* references that were given a holder */
     bool is_reached;
 };
 
 struct survivors {
     struct probed *probed;
-    const struct probed_memory *memory; /* may be NULL */
-    GArray *all;                        /* struct survivor */
-    GHashTable *by_value;               /* the counted ones */
-    GArray *blocks; /* ranges of the live heap, to stacks; if it is needed and readable */
+    const struct ownership *ownership; /* may be NULL */
+    GArray *all;                       /* struct survivor */
+    GHashTable *by_value;              /* the counted ones */
 };
 
 static inline struct survivor *survivor_at(const struct survivors *survivors, unsigned index)
@@ -40,10 +39,6 @@ static inline struct survivor *survivor_named(const struct survivors *survivors,
 {
     return g_hash_table_lookup(survivors->by_value, (void *)value);
 }
-
-/* Calls `visit` with each word of a block. */
-void survivors_read(const struct survivors *survivors, struct range block,
-                    void (*visit)(uint64_t word, void *context), void *context);
 
 /* Sets the holder of each survivor whose references other survivors account for. */
 void survivors_find_holders(struct survivors *survivors);

@@ -7,7 +7,8 @@
 
 struct announcement {
     struct probed *probed;
-    GHashTable *stored; /* a hash of each row */
+    const struct graph *graph; /* or NULL */
+    GHashTable *stored;        /* a hash of each row */
 };
 
 static const char *type_name(const struct probed *probed, const struct survivor *survivor)
@@ -47,9 +48,10 @@ static void account_for_heap(struct announcement *announcement, const struct sur
 {
     uint64_t bytes = 0;
     for (unsigned i = 0; survivor->blocks && i < survivor->blocks->len; i++) {
-        const struct range *block = survivor->blocks->pdata[i];
-        bytes += block->high - block->low;
-        store_stack(announcement, survivor->leak, (stack_id)block->value);
+        const struct node *block = survivor->blocks->pdata[i];
+        bytes += block->bytes;
+        store_stack(announcement, survivor->leak,
+                    graph_site(announcement->graph, block->site)->stack);
     }
     if (bytes && !survivor->object->has_size)
         LIVES_SEND(announcement->probed, NULL, WIRE_UPDATE, 0, NULL, survivor->object->name, bytes);
@@ -93,14 +95,15 @@ void survivors_announce(struct survivors *survivors)
 {
     struct probed *probed = survivors->probed;
     g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
-    struct announcement announcement = {probed, stored};
+    struct announcement announcement = {
+        probed, survivors->ownership ? survivors->ownership->graph : NULL, stored};
     unsigned kept = 0;
     for (unsigned i = 0; i < survivors->all->len; i++) {
         struct survivor *survivor = survivor_at(survivors, i);
         kept += survivor->is_kept;
         if (survivor->is_kept)
             LIVES_SEND(probed, NULL, WIRE_KEEP, 0, NULL, survivor->object->name);
-        if (survivor->block.low || type_of(probed, survivor->object)->model != MODEL_COUNTED)
+        if (survivor->block || type_of(probed, survivor->object)->model != MODEL_COUNTED)
             store_stack(&announcement, survivor, 0);
         if (!survivor->leak->is_kept)
             account_for_heap(&announcement, survivor);

@@ -2,16 +2,7 @@
 #ifndef COLLECTOR_SCAN_REQUESTS_H
 #define COLLECTOR_SCAN_REQUESTS_H
 
-#include "processes/processes.h"
-
-#include <wire/arena.h>
-
-struct scan_service {
-    struct processes *processes;
-    struct wire_arena *shared;
-    void (*catch_up)(void *context); /* applies all the events that have been published */
-    void *context;
-};
+#include "processes/scan.h"
 
 /* Takes SCAN. Without an event, nobody waits: the mark came from outside. */
 void scan_requests_add(struct process *process, const struct event *event);

@@ -124,8 +124,8 @@ const char *modules_variable(struct modules *modules, uint64_t address, uint64_t
     const struct load *load = load_containing(modules, address);
     if (!load)
         return NULL;
-    g_autofree char *name =
-        symbols_variable(modules->run->symbols, load->module, address - load->bias, inside);
+    g_autofree char *name = variables_name(symbols_variables(modules->run->symbols, load->module),
+                                           address - load->bias, inside);
     return run_text(modules->run, name);
 }
 
@@ -135,8 +135,14 @@ module_id modules_id_of(const struct modules *modules, uint64_t address)
     return load ? load->module : 0;
 }
 
-uint64_t modules_end_of(const struct modules *modules, uint64_t address)
+GArray *modules_list(const struct modules *modules)
 {
-    const struct load *load = load_containing(modules, address);
-    return load ? load->end : 0;
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(struct loaded_module));
+    for (const struct load *load; (load = load_at(modules, list->len));) {
+        struct loaded_module module = {{load->start, load->end},
+                                       load->bias,
+                                       symbols_variables(modules->run->symbols, load->module)};
+        g_array_append_val(list, module);
+    }
+    return list;
 }

@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_MODULES_H
 #define COLLECTOR_MODULES_H
 
+#include "base/spans.h"
 #include "state/event.h"
 #include "state/run.h"
 
@@ -19,6 +20,14 @@ const char *modules_variable(struct modules *modules, uint64_t address, uint64_t
 
 /* Of the module around an address; 0 if no stack has passed through one there. */
 module_id modules_id_of(const struct modules *modules, uint64_t address);
-uint64_t modules_end_of(const struct modules *modules, uint64_t address);
+
+struct loaded_module {
+    struct wire_span span;
+    uint64_t bias;
+    struct variables variables;
+};
+
+/* Those modules as they are now, in order of address. */
+GArray *modules_list(const struct modules *modules);
 
 #endif

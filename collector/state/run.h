@@ -16,6 +16,7 @@ struct run {
     struct probes *probes; /* or NULL */
     struct own_operators *own_operators;
     GQueue scan_requests; /* see processes/scan_requests.h */
+    struct scan *scan;    /* the one whose passes are running, or NULL */
     GStringChunk *texts;
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */

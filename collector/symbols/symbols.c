@@ -223,8 +223,14 @@ void symbols_store(struct symbols *symbols, bool wait)
     }
 }
 
-char *symbols_variable(struct symbols *symbols, module_id module, uint64_t offset, uint64_t *inside)
+struct variables symbols_variables(const struct symbols *symbols, module_id module)
 {
-    struct resolver_module *source = module_at(symbols, module)->source;
-    return source ? resolver_variable(symbols->resolver, source, offset, inside) : NULL;
+    return (struct variables){symbols->resolver, module_at(symbols, module)->source};
+}
+
+char *variables_name(struct variables variables, uint64_t offset, uint64_t *inside)
+{
+    return variables.module
+               ? resolver_variable(variables.resolver, variables.module, offset, inside)
+               : NULL;
 }

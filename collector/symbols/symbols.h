@@ -32,11 +32,18 @@ void symbols_request(struct symbols *symbols, address_id address);
 /* Writes what has been named so far; with `wait`, everything that was requested. */
 void symbols_store(struct symbols *symbols, bool wait);
 
+/* The global variables of one module, which any thread may look up. */
+struct variables {
+    struct resolver *resolver;
+    struct resolver_module *module;
+};
+
+struct variables symbols_variables(const struct symbols *symbols, module_id module);
+
 /*
- * The global variable that contains an ELF address, as a new string, or NULL. `inside`, unless it
- * is NULL, gets the offset into the variable. This looks the name up at once.
+ * The variable that contains an ELF address, as a new string, or NULL. `inside`, unless it is NULL,
+ * gets the offset into the variable.
  */
-char *symbols_variable(struct symbols *symbols, module_id module, uint64_t offset,
-                       uint64_t *inside);
+char *variables_name(struct variables variables, uint64_t offset, uint64_t *inside);
 
 #endif

@@ -23,7 +23,7 @@ static void send_for_library(enum wire_kind kind, const struct wire_call *call, 
     else
         send_call(kind, call, frame);
     if (kind == WIRE_MARK || kind == WIRE_CYCLE)
-        scan_at_mark(frame);
+        scan_at_mark(frame, NULL, 0);
 }
 
 static bool sees_heap(void)

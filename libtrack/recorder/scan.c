@@ -1,6 +1,7 @@
 /* Asks the collector for a scan, and waits for as long as an answer can still come. */
 #include "recorder/scan.h"
 
+#include "recorder/copy.h"
 #include "recorder/fatal_signals.h"
 #include "recorder/hooks/next.h"
 #include "recorder/send.h"
@@ -48,8 +49,7 @@ bool scan_is_wanted(void)
     return arena.settings.scans && !next.passes_through && !next.blindness;
 }
 
-/* For Yama. Done only where needed, since it replaces any tracer that the program has named. */
-static void allow_collector(void)
+void scan_allow_collector(void)
 {
     syscall(SYS_prctl, PR_SET_PTRACER, (unsigned long)arena.collector_id, 0UL, 0UL, 0UL);
 }
@@ -72,7 +72,7 @@ void scan_introduce(struct lane *lane)
     }
     /* A scan from outside finds no thread here to ask. */
     if (arena.settings.scans & (WIRE_SCANS_MARKS | WIRE_SCANS_LEFTOVERS))
-        allow_collector();
+        scan_allow_collector();
     lane_send(lane, WIRE_LAYOUT, 0, &(struct wire_call){.argument = {(uintptr_t)&layout}});
 }
 
@@ -99,22 +99,31 @@ void scan_wait_until_stopped(void)
 }
 
 /* False if the collector was denied access. */
-static bool ask(const struct wire_caller *caller, unsigned reason)
+static bool ask(struct wire_caller *caller, unsigned reason)
 {
     static const struct timespec patience = {.tv_nsec = PATIENCE_NS};
     struct wire_scans *scans = &arena.shared->scans;
-    uint32_t ticket = (atomic_fetch_add(&scans->last_ticket, 2) + 2) & ~1U;
+    uint32_t ticket =
+        (atomic_fetch_add(&scans->last_ticket, WIRE_ANSWERS) / WIRE_ANSWERS + 1) * WIRE_ANSWERS;
     _Atomic uint32_t *slot = wire_answer_slot(scans, ticket);
     struct wire_call call = {.argument = {(uintptr_t)caller, reason, ticket, (uint64_t)gettid()}};
     send_call(WIRE_SCAN, &call, __builtin_frame_address(0));
     arena_wake_collector();
-    uint32_t first_pass = scans->passes, answer;
-    while (((answer = *slot) & ~WIRE_ANSWER_DENIED) != ticket) {
+    bool has_copied = false;
+    for (uint32_t first_pass = scans->passes;;) {
+        uint32_t seen = *slot, answer = seen - ticket;
+        if (answer == WIRE_ANSWER_DONE || answer == WIRE_ANSWER_DENIED) {
+            if (reason % WIRE_SCAN_CAN_ALLOW != WIRE_SCAN_AT_MARK)
+                copy_reap();
+            return answer == WIRE_ANSWER_DONE;
+        }
         if (!arena_has_collector() || scans->passes - first_pass >= PASSES_TO_ANSWER)
             return true;
-        syscall(SYS_futex, slot, FUTEX_WAIT, answer, &patience);
+        if (answer == WIRE_ANSWER_COPY && !has_copied)
+            copy_make(caller, ticket);
+        has_copied |= answer == WIRE_ANSWER_COPY;
+        syscall(SYS_futex, slot, FUTEX_WAIT, seen, &patience);
     }
-    return answer == ticket;
 }
 
 /* A vfork child has its parent's memory, and a forked one that only execs has no blocks to lose. */
@@ -152,16 +161,16 @@ static void request(enum wire_scan_reason reason, struct moment moment)
     for (size_t i = 0; i < moment.passed_count; i++)
         caller.registers[WIRE_SAVED_REGISTERS - 1 - i] = (uintptr_t)moment.passed[i];
     if (!ask(&caller, reason | WIRE_SCAN_CAN_ALLOW)) {
-        allow_collector();
+        scan_allow_collector();
         ask(&caller, reason);
     }
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
     errno = saved_errno;
 }
 
-void scan_at_mark(const void *frame)
+void scan_at_mark(const void *frame, const void *const *passed, size_t count)
 {
-    request(WIRE_SCAN_AT_MARK, (struct moment){.frame = frame});
+    request(WIRE_SCAN_AT_MARK, (struct moment){frame, NULL, passed, count});
 }
 
 void scan_after_teardown(void)

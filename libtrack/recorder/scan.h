@@ -10,6 +10,9 @@
 
 bool scan_is_wanted(void);
 
+/* For Yama. Done only where needed, since it replaces any tracer that the program has named. */
+void scan_allow_collector(void);
+
 /* Tells the collector where things are in this process. */
 struct lane;
 void scan_introduce(struct lane *lane);
@@ -18,7 +21,7 @@ void scan_introduce(struct lane *lane);
  * These wait while a live collector scans, if the run's settings ask for that. `frame` is as for
  * caller_describe, and `passed` are up to WIRE_SAVED_REGISTERS / 2 arguments of that call.
  */
-void scan_at_mark(const void *frame);
+void scan_at_mark(const void *frame, const void *const *passed, size_t count);
 void scan_after_teardown(void);
 void scan_before_end(const void *frame, const void *const *passed, size_t count);
 void scan_in_handler(enum wire_scan_reason reason, const ucontext_t *context);

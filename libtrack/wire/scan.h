@@ -41,6 +41,7 @@ struct wire_caller {
     uint64_t registers[WIRE_SAVED_REGISTERS];
     struct wire_span vectors;       /* where the kernel saved those registers, if they are in use */
     struct wire_span handler_stack; /* holds only our own signal handler */
+    int32_t copy;                   /* the pid of the process's copy, once it has made one */
 };
 
 enum wire_scan_reason {
@@ -53,19 +54,29 @@ enum wire_scan_reason {
 /* Added to a reason: if access is denied, the process will allow it and ask again. */
 enum { WIRE_SCAN_CAN_ALLOW = 0x100 };
 
-/* Tickets are even. An answer is the ticket, plus this if the process should ask again. */
-enum { WIRE_ANSWER_DENIED = 1, WIRE_ANSWER_SLOTS = 1024 };
+/* Tickets are multiples of WIRE_ANSWERS. The slot of one holds the ticket plus its latest answer.
+ */
+enum wire_answer {
+    WIRE_ANSWER_DONE,
+    WIRE_ANSWER_DENIED, /* allow access, and ask again */
+    WIRE_ANSWER_COPY,   /* see recorder/copy.h */
+    WIRE_ANSWER_COPIED, /* from the process, whether it could or not */
+    WIRE_ANSWERS
+};
+
+enum { WIRE_ANSWER_SLOTS = 1024 };
 
 struct wire_scans {
     _Atomic uint32_t last_ticket;
     _Atomic uint32_t passes; /* rises each time that the collector has answered all it knew of */
+    _Atomic uint32_t copy_ticket; /* of the request whose copy is being read, or 0 */
     _Atomic uint32_t answers[WIRE_ANSWER_SLOTS];
     _Alignas(128) _Atomic uint32_t awaited_pid; /* its threads should not begin a realloc */
 };
 
 static inline _Atomic uint32_t *wire_answer_slot(struct wire_scans *scans, uint32_t ticket)
 {
-    return &scans->answers[ticket / 2 % WIRE_ANSWER_SLOTS];
+    return &scans->answers[ticket / WIRE_ANSWERS % WIRE_ANSWER_SLOTS];
 }
 
 #endif

@@ -296,11 +296,12 @@ START_TEST(variables_are_found_by_any_of_their_bytes)
     uint64_t scores = number_from("c++ \"$S/names.cpp\" -o p; " ADDRESS_OF("_ZN4game6scores"));
     module_id module = symbols_module(symbols, program, NULL);
     uint64_t inside;
-    g_autofree char *name = symbols_variable(symbols, module, scores + 9, &inside);
+    g_autofree char *name = variables_name(symbols_variables(symbols, module), scores + 9, &inside);
     ck_assert_str_eq(name, "game::scores");
     ck_assert_uint_eq(inside, 9);
-    ck_assert_ptr_null(symbols_variable(symbols, module, number_from(ADDRESS_OF("main")), NULL));
-    ck_assert_ptr_null(symbols_variable(symbols, 0, scores, NULL));
+    ck_assert_ptr_null(
+        variables_name(symbols_variables(symbols, module), number_from(ADDRESS_OF("main")), NULL));
+    ck_assert_ptr_null(variables_name(symbols_variables(symbols, 0), scores, NULL));
 }
 
 static void expect_text(char *actual, const char *expected)

@@ -10,6 +10,7 @@
 #include "recorder/probes/stack_words.h"
 #include "recorder/probes/values.h"
 #include "recorder/sampling.h"
+#include "recorder/scan.h"
 #include "recorder/send.h"
 
 enum { MOST_REPEATS = 1 << 20 };
@@ -163,6 +164,8 @@ static void apply_slowly(void *data)
         announce_first_call(application->hook);
         struct wire_call mark = {.text = {board->names[rule->name].text}};
         send_call(rule->kind == WIRE_RULE_FRAME ? WIRE_FRAME : WIRE_CYCLE, &mark, call->frame);
+        if (rule->kind == WIRE_RULE_CYCLE)
+            scan_at_mark(call->frame, (const void *const *)call->before, SCRATCH_REGISTERS);
     }
 }
 

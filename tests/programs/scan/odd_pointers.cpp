@@ -79,7 +79,8 @@ APART void packed_across_windows()
 
 APART void packed_into_the_middle()
 {
-    pending.next = reinterpret_cast<Message *>(static_cast<char *>(malloc(50)) + 16);
+    char *block = static_cast<char *>(malloc(50));
+    pending.next = reinterpret_cast<Message *>(block + 16);
     used(&pending);
 }
 

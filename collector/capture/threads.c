@@ -3,10 +3,10 @@
  * lets go of all that it traced: also of one that died, or never stopped, and with any signal that
  * was about to be delivered. So nothing here waits for a child or injects a signal.
  */
-#include "scan/threads.h"
+#include "capture/threads.h"
 
 #include "base/proc.h"
-#include "scan/registers.h"
+#include "capture/registers.h"
 
 #include <errno.h>
 #include <semaphore.h>

@@ -1,8 +1,8 @@
 /* The registers of a traced thread. */
-#ifndef COLLECTOR_SCAN_REGISTERS_H
-#define COLLECTOR_SCAN_REGISTERS_H
+#ifndef COLLECTOR_CAPTURE_REGISTERS_H
+#define COLLECTOR_CAPTURE_REGISTERS_H
 
-#include "scan/threads.h"
+#include "capture/threads.h"
 
 /*
  * Sets the thread's registers and stack; false if it has not stopped yet. Where possible, it also

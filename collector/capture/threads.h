@@ -1,6 +1,6 @@
 /* Holds the threads of another process still. */
-#ifndef COLLECTOR_SCAN_THREADS_H
-#define COLLECTOR_SCAN_THREADS_H
+#ifndef COLLECTOR_CAPTURE_THREADS_H
+#define COLLECTOR_CAPTURE_THREADS_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -12,6 +12,7 @@ struct thread {
     bool is_stopped;
     uint64_t stack;    /* nothing below it is in use; 0 if unknown */
     GArray *registers; /* uint64_t */
+    char *name;        /* for the capture to fill in */
 };
 
 struct threads {

@@ -1,5 +1,5 @@
 /* What the scan must know about each architecture. */
-#include "scan/registers.h"
+#include "capture/registers.h"
 
 #include <elf.h>
 #include <errno.h>

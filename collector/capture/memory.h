@@ -1,39 +1,38 @@
-/* The memory of another process. */
-#ifndef COLLECTOR_SCAN_MEMORY_H
-#define COLLECTOR_SCAN_MEMORY_H
+/* The memory of another process. Parts of it may be copies, which no longer follow the process. */
+#ifndef COLLECTOR_CAPTURE_MEMORY_H
+#define COLLECTOR_CAPTURE_MEMORY_H
 
 #include "base/proc.h"
-#include "base/spans.h"
-
-#include <sys/types.h>
+#include "capture/areas.h"
 
 /* The padding lets a search read a little past the end of what it was given. */
 enum { MEMORY_WINDOW_BYTES = 256 << 10, MEMORY_PADDING_BYTES = 32 };
 
-/* A line of /proc/PID/maps. */
-struct area {
-    struct wire_span span;
-    bool readable, writable, shared, has_file;
-    const char *name;       /* never NULL */
-    uint64_t offset, inode; /* of the file */
-};
-
 struct memory {
-    pid_t tid;     /* of a thread that is alive, which the main thread need not be */
-    GArray *areas; /* struct area, in order */
-    char *listing;
+    pid_t tid; /* of a thread that is alive, which the main thread need not be */
     int file, pagemap;
     uint64_t *window;
-    GArray *untouched;       /* spans; NULL until a huge area calls for them */
+    GArray *copied_spans;    /* in these, whatever has no copy is zero */
+    GArray *copies;          /* struct memory_copy, in order */
     uint64_t paged_in_bytes; /* of shared areas */
     bool has_unread_pages;   /* there was too much of that */
+};
+
+struct memory_copy {
+    struct wire_span span;
+    char *bytes;
 };
 
 void memory_open(struct memory *memory, pid_t tid);
 void memory_close(struct memory *memory);
 
-/* These set errno if they fail. */
-bool memory_list_areas(struct memory *memory);
+/* From now on, an area reads as it is at this moment. Areas must be copied in order. */
+void memory_copy_area(struct memory *memory, const struct area *area);
+
+/* From now on, what was not copied is read from this process. */
+void memory_switch(struct memory *memory, pid_t tid);
+
+/* Sets errno if it fails. */
 bool memory_read(struct memory *memory, uint64_t address, void *to, size_t bytes);
 
 /* Gives the words of a span no larger than the window, with zeros for pages that are unreadable. */
@@ -47,5 +46,9 @@ const uint64_t *memory_window(struct memory *memory, struct wire_span span);
 typedef void word_visitor(uint64_t address, const uint64_t *words, size_t bytes, void *context);
 void memory_each_window(struct memory *memory, struct wire_span span, const struct area *area,
                         word_visitor *visit, void *context);
+
+/* For the files of this pair. */
+int memory_file(const struct memory *memory, int *file, const char *name);
+GArray *memory_written_spans(struct memory *memory, struct wire_span span, const struct area *area);
 
 #endif

@@ -1,9 +1,9 @@
 /* Sorts blocks in place and finds the one around an address in about two memory accesses. */
-#include "scan/graph.h"
+#include "graph/graph.h"
 
 #include "base/map.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 enum { RADIX = 256, FEW_NODES = 48, CLUSTER_GAP_BYTES = 16 << 20, NODES_IN_BUCKET = 4 };
 
@@ -14,19 +14,35 @@ struct cluster {
     unsigned shift; /* of an offset, to give its bucket */
 };
 
-void graph_init(struct graph *graph, size_t most_nodes)
+struct graph *graph_new(size_t most_nodes)
 {
-    *graph = (struct graph){.nodes = g_new0(struct node, most_nodes + 1),
-                            .clusters = g_array_new(FALSE, FALSE, sizeof(struct cluster))};
+    enum { NAME_CHUNK_BYTES = 4096 };
+    struct graph *graph = g_new0(struct graph, 1);
+    graph->nodes = g_new0(struct node, most_nodes + 1);
     ask_for_huge_pages(graph->nodes, most_nodes * sizeof(struct node));
+    graph->interiors = g_array_new(FALSE, FALSE, sizeof(struct interior));
+    graph->sites = g_array_new(FALSE, FALSE, sizeof(struct graph_site));
+    graph->roots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct root)), 1);
+    graph->root_pointers = g_array_new(FALSE, FALSE, sizeof(struct root_pointer));
+    graph->names = g_string_chunk_new(NAME_CHUNK_BYTES);
+    graph->clusters = g_array_new(FALSE, FALSE, sizeof(struct cluster));
+    return graph;
 }
 
-void graph_clear(struct graph *graph)
+void graph_free(struct graph *graph)
 {
+    if (!graph)
+        return;
+    GArray *arrays[] = {graph->interiors, graph->sites, graph->roots, graph->root_pointers,
+                        graph->clusters};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_string_chunk_free(graph->names);
     g_free(graph->nodes);
+    g_free(graph->first_edge);
     g_free(graph->edges);
     g_free(graph->buckets);
-    g_array_unref(graph->clusters);
+    g_free(graph);
 }
 
 static void sort_few(struct node *nodes, size_t count)
@@ -109,6 +125,8 @@ void graph_index(struct graph *graph)
 {
     struct node *nodes = graph->nodes;
     sort(nodes, graph->count);
+    g_array_set_size(graph->clusters, 0);
+    g_free(graph->buckets);
     graph->has_low_blocks = nodes[0].start >> 40 == 0;
     GArray *buckets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t first = 0, next = 1; next <= graph->count; next++) {
@@ -165,62 +183,6 @@ uint32_t graph_find(const struct graph *graph, uint64_t word)
     return graph->nodes[node].start <= without_tag(word) ? node : NO_NODE;
 }
 
-uint32_t graph_find_empty_array(const struct graph *graph, uint64_t word, uint32_t found)
-{
-    enum { SHORTEST_HEADER = 8, LONGEST_HEADER = 64 }; /* as long as T's alignment */
-    if (found != NO_NODE && (found == 0 || graph->nodes[found].start != word))
-        return NO_NODE;
-    uint32_t index = found == NO_NODE ? graph_find(graph, word - 1) : found - 1;
-    if (index == NO_NODE || node_end(&graph->nodes[index]) != word)
-        return NO_NODE;
-    /* Where blocks touch, a pointer to the next one is too common to count for the rarer sizes. */
-    uint64_t bytes = graph->nodes[index].bytes,
-             most = found == NO_NODE ? LONGEST_HEADER : SHORTEST_HEADER;
-    return bytes >= SHORTEST_HEADER && bytes <= most && !(bytes & (bytes - 1)) ? index : NO_NODE;
-}
-
-static inline uint64_t load_word(const void *memory, size_t offset)
-{
-    uint64_t word;
-    memcpy(&word, (const char *)memory + offset, sizeof word);
-    return word;
-}
-
-/* The top bit of each byte that is not zero. */
-static inline uint64_t nonzero_bytes(uint64_t word)
-{
-    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
-    return (((word & low_bits) + low_bits) | word) & ~low_bits;
-}
-
-/* Tests the eight offsets of a word at once, for an address's two zeros after a byte that is not.
- */
-uint32_t graph_next_packed(const struct graph *graph, const void *memory, size_t bytes, size_t *at)
-{
-    const size_t word_bytes = sizeof(uint64_t);
-    for (size_t base = *at / word_bytes * word_bytes; base + word_bytes < bytes;
-         base += word_bytes) {
-        uint64_t top = load_word(memory, base + 5);
-        if (graph->has_low_blocks)
-            top |= load_word(memory, base + 4) | load_word(memory, base + 3) |
-                   load_word(memory, base + 2);
-        uint64_t above = load_word(memory, base + 6) | load_word(memory, base + 7);
-        uint64_t candidates = nonzero_bytes(top) & ~nonzero_bytes(above) & ~UINT64_C(0xff);
-        for (; candidates; candidates &= candidates - 1) {
-            size_t offset = base + (size_t)__builtin_ctzll(candidates) / 8;
-            uint64_t word = load_word(memory, offset);
-            if (offset < *at || offset + word_bytes > bytes || !graph_may_contain(graph, word))
-                continue;
-            uint32_t node = graph_find(graph, word);
-            if (node != NO_NODE && graph->nodes[node].start == word) {
-                *at = offset + 1;
-                return node;
-            }
-        }
-    }
-    return NO_NODE;
-}
-
 void graph_prefetch(const struct graph *graph, const uint64_t *words, size_t count)
 {
     const uint32_t *buckets[GRAPH_PREFETCH_WORDS];
@@ -233,4 +195,19 @@ void graph_prefetch(const struct graph *graph, const uint64_t *words, size_t cou
         __builtin_prefetch(&graph->nodes[buckets[i][0] + (buckets[i][1] - buckets[i][0]) / 2]);
         __builtin_prefetch(&graph->nodes[buckets[i][1]]);
     }
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+    uint32_t a = ((const struct interior *)left)->edge, b = ((const struct interior *)right)->edge;
+    return (a > b) - (a < b);
+}
+
+uint64_t graph_edge_address(const struct graph *graph, const struct edge *edge)
+{
+    const struct interior key = {(uint32_t)(edge - graph->edges), 0}, *found = NULL;
+    if (edge->is_interior)
+        found =
+            bsearch(&key, graph->interiors->data, graph->interiors->len, sizeof key, compare_edges);
+    return graph->nodes[edge->target].start + (found ? found->offset : 0);
 }

@@ -1,0 +1,37 @@
+/* The address space of another process, as /proc lists it. */
+#ifndef COLLECTOR_CAPTURE_AREAS_H
+#define COLLECTOR_CAPTURE_AREAS_H
+
+#include "base/spans.h"
+
+#include <sys/types.h>
+
+struct area {
+    struct wire_span span;
+    bool readable, writable, shared, has_file;
+    const char *name;       /* never NULL */
+    uint64_t offset, inode; /* of the file */
+
+    /* Only a detailed list has these. */
+    bool is_untouched;      /* private, with no page that was written */
+    bool is_unforked;       /* a forked child would share it, lack it or find it wiped */
+    uint64_t written_bytes; /* at most */
+};
+
+struct areas {
+    GArray *all; /* struct area, in order */
+    char *listing;
+};
+
+/* Details cost the kernel a walk of the page tables. False if there is no area to be seen. */
+bool areas_list(struct areas *areas, pid_t tid, bool in_detail);
+void areas_clear(struct areas *areas);
+
+bool area_can_hold_pointers(const struct area *area);
+
+#define AREAS_EACH(each, areas)                                                     \
+    for (const struct area *each = (const struct area *)(void *)(areas)->all->data, \
+                           *each##_end = (each) + (areas)->all->len;                \
+         (each) < each##_end; (each)++)
+
+#endif

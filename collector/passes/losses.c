@@ -1,0 +1,97 @@
+/* Folds the blocks that nothing reached under those from which all the others hang. */
+#include "passes/passes.h"
+
+#include "passes/passes.sql.h"
+#include "store/store.h"
+
+enum progress { NOT_LOST, UNSEEN, SEEN, COUNTED };
+
+struct loss {
+    uint64_t key; /* the root's site, and the blocks' */
+    uint64_t roots, count, bytes;
+};
+
+struct folding {
+    const struct graph *graph;
+    uint8_t *progress; /* for each node */
+    uint32_t *queue;
+};
+
+/* Oldest site first, so that a cycle's root does not depend on where its blocks happen to lie. */
+static uint32_t *list_lost(const struct reach *reach)
+{
+    const struct graph *graph = reach->graph;
+    g_autofree uint32_t *next = g_new0(uint32_t, graph->sites->len + 1);
+    for (uint32_t i = 0; i < graph->count; i++)
+        next[graph->nodes[i].site + 1] += !reach->root[i];
+    for (unsigned site = 1; site < graph->sites->len; site++)
+        next[site] += next[site - 1];
+    uint32_t *lost = g_new0(uint32_t, reach->lost_count);
+    for (uint32_t i = 0; i < graph->count; i++)
+        if (!reach->root[i])
+            lost[next[graph->nodes[i].site]++] = i;
+    return lost;
+}
+
+/* Moves what `first` leads to one step on, and gives how many nodes that put in the queue. */
+static uint32_t flood(const struct folding *folding, uint32_t first, enum progress from)
+{
+    uint8_t *progress = folding->progress;
+    if (progress[first] != from)
+        return 0;
+    uint32_t count = 0;
+    progress[folding->queue[count++] = first]++;
+    for (uint32_t done = 0; done < count; done++) {
+        GRAPH_EACH_EDGE (edge, folding->graph, folding->queue[done])
+            if (progress[edge->target] == from)
+                progress[folding->queue[count++] = edge->target]++;
+    }
+    return count;
+}
+
+static void count_queue(const struct folding *folding, uint32_t count, struct map *losses)
+{
+    const struct node *nodes = folding->graph->nodes;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct node *node = &nodes[folding->queue[i]];
+        struct loss *loss =
+            map_insert(losses, (uint64_t)nodes[folding->queue[0]].site << 32 | node->site);
+        loss->roots += i == 0;
+        loss->count++;
+        loss->bytes += node->bytes;
+    }
+}
+
+/*
+ * No block that starts a flood in the first round is reached from an earlier one. So going through
+ * them backwards, each that is still untouched is a true root, or one member of a root cycle.
+ */
+struct map losses_find(const struct reach *reach)
+{
+    struct map losses = MAP_OF(struct loss);
+    if (!reach->lost_count)
+        return losses;
+    g_autofree uint32_t *lost = list_lost(reach);
+    g_autofree uint32_t *queue = g_new(uint32_t, reach->lost_count);
+    g_autofree uint8_t *progress = g_new0(uint8_t, reach->graph->count);
+    struct folding folding = {reach->graph, progress, queue};
+    for (uint32_t i = 0; i < reach->lost_count; i++)
+        progress[lost[i]] = UNSEEN;
+    uint32_t starts = 0;
+    for (uint32_t i = 0; i < reach->lost_count; i++)
+        if (flood(&folding, lost[i], UNSEEN))
+            lost[starts++] = lost[i];
+    while (starts-- > 0)
+        count_queue(&folding, flood(&folding, lost[starts], SEEN), &losses);
+    return losses;
+}
+
+void losses_store(const struct map *losses, const struct graph *graph, struct run *run,
+                  int64_t scan)
+{
+    MAP_EACH (struct loss, loss, losses)
+        store_write(run->record, SQL_loss, "iuuiii", scan,
+                    graph_site(graph, (uint32_t)(loss->key >> 32))->id,
+                    graph_site(graph, (uint32_t)loss->key)->id, (int64_t)loss->roots,
+                    (int64_t)loss->count, (int64_t)loss->bytes);
+}

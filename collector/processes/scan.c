@@ -1,0 +1,274 @@
+/* Brings a process to a standstill in which all its blocks are known, and keeps that short. */
+#include "processes/scan.h"
+
+#include "base/thread.h"
+#include "blocks/blocks.h"
+#include "capture/capture.h"
+#include "passes/ownership.h"
+#include "probes/probes.h"
+#include "processes/scan.sql.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MOST_STOPS = 12, FIRST_PAUSE_US = 200 }; /* the pause doubles, to under a second in all */
+
+/* Whatever caused this has a gap of its own. */
+static const char unseen_calls[] = "some of its heap calls were not seen";
+
+struct scan {
+    struct scan_request request;
+    struct wire_scans *shared;
+    int64_t id;
+    uint64_t began_ns, ended_ns;
+    struct capture capture;
+    bool is_captured;
+    struct reach reach;
+    struct map losses;
+    const char *failure;
+    const char *doubt;           /* about all that it finds, or does not find */
+    const char *doubt_of_losses; /* about what looks lost */
+    GThread *thread;
+    _Atomic bool is_done;
+};
+
+static void wake_all(_Atomic uint32_t *word, uint32_t value)
+{
+    *word = value;
+    syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
+}
+
+static void answer(const struct scan *scan, enum wire_answer answer)
+{
+    if (scan->request.waiting)
+        wake_all(wire_answer_slot(scan->shared, scan->request.ticket),
+                 scan->request.ticket + answer);
+}
+
+/* A library's own threads may still be dropping references to what the program just released. */
+static void let_threads_settle(const struct scan_service *service,
+                               const struct scan_request *request)
+{
+    enum { LONGEST_WAIT_US = 250000, POLL_US = 500, IDLE_POLLS = 3 };
+    int64_t deadline = g_get_monotonic_time() + LONGEST_WAIT_US;
+    for (int idle = 0; idle < IDLE_POLLS && g_get_monotonic_time() < deadline;) {
+        service->catch_up(service->context);
+        g_usleep(POLL_US);
+        idle = threads_are_busy(request->process->identity->pid, request->waiting) ? 0 : idle + 1;
+    }
+}
+
+static void stop(const struct scan_service *service, const struct scan_request *request,
+                 struct threads *threads)
+{
+    pid_t pid = request->process->identity->pid;
+    service->shared->scans.awaited_pid = (uint32_t)pid;
+    for (unsigned stops = 1, pause = FIRST_PAUSE_US;; stops++, pause *= 2) {
+        threads_stop(threads, pid, request->waiting);
+        service->catch_up(service->context);
+        if (!request->process->blocks->heap.open_reallocs || threads->refusal ||
+            !threads->all->len || stops == MOST_STOPS)
+            break;
+        threads_resume(threads);
+        g_usleep(pause);
+    }
+    service->shared->scans.awaited_pid = 0;
+}
+
+static void note_doubts(struct scan *scan, const struct threads *threads,
+                        const struct wire_arena *shared)
+{
+    const struct process *process = scan->request.process;
+    const struct heap *heap = &process->blocks->heap;
+    if (process->misses_heap || heap->unseen_allocations || heap->unseen_frees ||
+        shared->missed[WIRE_MISS_NO_RING])
+        scan->doubt = unseen_calls;
+    else if (threads->refusal == EPERM)
+        scan->doubt = "its other threads could not be stopped, as under a debugger";
+    else if (threads->refusal)
+        scan->doubt = "its other threads did not stop";
+    if (heap->open_reallocs)
+        scan->doubt_of_losses = "a thread was in the middle of realloc";
+}
+
+/* The copy lives until copy_ticket changes. */
+static pid_t have_process_copied(void *context)
+{
+    static const struct timespec patience = {.tv_nsec = 20000000};
+    enum { MOST_WAITS = 1000 };
+    struct scan *scan = context;
+    const struct scan_request *request = &scan->request;
+    _Atomic uint32_t *slot = wire_answer_slot(scan->shared, request->ticket);
+    scan->shared->copy_ticket = request->ticket;
+    answer(scan, WIRE_ANSWER_COPY);
+    uint32_t asked = request->ticket + WIRE_ANSWER_COPY;
+    for (int i = 0; i < MOST_WAITS && *slot == asked && capture_is_still_there(&scan->capture); i++)
+        syscall(SYS_futex, slot, FUTEX_WAIT, asked, &patience);
+    struct wire_caller caller;
+    return *slot != asked &&
+                   memory_read(&scan->capture.memory, request->caller, &caller, sizeof caller)
+               ? caller.copy
+               : 0;
+}
+
+static void read_memory(struct scan *scan)
+{
+    scan->failure = capture_read(&scan->capture);
+    if (scan->capture.memory.has_unread_pages)
+        scan->doubt_of_losses = "it maps more shared memory than is read";
+    scan->is_captured = true;
+}
+
+static void *run_passes(void *context)
+{
+    struct scan *scan = context;
+    if (!scan->is_captured)
+        read_memory(scan);
+    capture_close(&scan->capture);
+    if (scan->shared->copy_ticket)
+        wake_all(&scan->shared->copy_ticket, 0);
+    if (!scan->failure && scan->capture.graph) {
+        reach_find(&scan->reach, scan->capture.graph);
+        scan->losses = losses_find(&scan->reach);
+    }
+    scan->ended_ns = wire_monotonic_ns();
+    scan->is_done = true;
+    return NULL;
+}
+
+/* After teardown, what is left of the objects is judged, and for that it matters who holds them. */
+static void find_owners(struct scan *scan)
+{
+    struct process *process = scan->request.process;
+    if (process->probed)
+        probed_drop_the_doubted(process->probed);
+    struct ownership *ownership = ownership_find(&scan->reach, process->objects);
+    if (process->probed)
+        probed_judge(process->probed, ownership);
+    if (ownership)
+        ownership_apply(ownership, process->objects);
+    ownership_free(ownership);
+}
+
+static void store(struct scan *scan)
+{
+    const struct scan_request *request = &scan->request;
+    struct process *process = request->process;
+    struct run *run = process->run;
+    struct scan_notes *notes = process->scan_notes;
+    const char *executable = process->identity->executable;
+    const char *doubt = scan->doubt ?: scan->reach.lost_count ? scan->doubt_of_losses : NULL;
+    bool is_last = request->reason != WIRE_SCAN_AT_MARK;
+    store_write(run->record, SQL_scan, "iuusssi", scan->id, process->id, (uint32_t)is_last,
+                request->mark, doubt, scan->failure, (int64_t)(scan->ended_ns - scan->began_ns));
+    if (is_last)
+        notes->end_scan = request->reason;
+    if (scan->failure) {
+        run_gap(run, process->id, "%s was not scanned for lost blocks: %s", executable,
+                scan->failure);
+        return;
+    }
+    if (doubt && doubt != unseen_calls && is_last)
+        run_gap(run, process->id, "the scan of %s for lost blocks is in doubt: %s", executable,
+                doubt);
+    /* The holders at the last mark are kept beside those that teardown has left. */
+    if (notes->last_scan && !is_last)
+        store_write(run->record, SQL_forget_holders, "i", notes->last_scan);
+    notes->last_scan = scan->id;
+    if (!scan->reach.graph)
+        return;
+    if (request->reason == WIRE_SCAN_AFTER_TEARDOWN)
+        find_owners(scan);
+    reach_store(&scan->reach, run, scan->id);
+    losses_store(&scan->losses, scan->reach.graph, run, scan->id);
+}
+
+/* All that the process has to wait for. */
+static void pause_process(const struct scan_service *service, struct scan *scan)
+{
+    const struct scan_request *request = &scan->request;
+    struct process *process = request->process;
+    bool has_torn_down = request->reason == WIRE_SCAN_AFTER_TEARDOWN;
+    if (has_torn_down && process->probed)
+        let_threads_settle(service, request);
+    struct threads threads;
+    stop(service, request, &threads);
+    note_doubts(scan, &threads, service->shared);
+    size_t blocks = process->blocks->heap.table.live;
+    capture_take_threads(&scan->capture, &threads);
+    bool is_frozen = blocks && request->reason == WIRE_SCAN_AT_MARK &&
+                     capture_freeze(&scan->capture, blocks, have_process_copied, scan);
+    if (has_torn_down)
+        processes_store_before_end(service->processes, process);
+    if (blocks && !is_frozen) {
+        capture_take_blocks(&scan->capture, process,
+                            has_torn_down && process->probed ? probed_addresses(process->probed)
+                                                             : NULL);
+        read_memory(scan);
+    }
+    threads_resume(&threads);
+    answer(scan, WIRE_ANSWER_DONE);
+    if (is_frozen)
+        capture_take_blocks(&scan->capture, process, NULL);
+    scan->is_captured = !is_frozen;
+}
+
+void scan_begin(const struct scan_service *service, const struct scan_request *request)
+{
+    struct run *run = service->processes->run;
+    struct scan *scan = run->scan = g_new(struct scan, 1);
+    *scan = (struct scan){.request = *request,
+                          .shared = &service->shared->scans,
+                          .id = ++run->last.scan,
+                          .began_ns = wire_monotonic_ns(),
+                          .is_captured = true,
+                          .failure = capture_process_is_gone};
+    if (!request->process) {
+        answer(scan, WIRE_ANSWER_DONE);
+    } else if (capture_open(&scan->capture, request->process, request->waiting, request->caller)) {
+        scan->failure = NULL;
+        pause_process(service, scan);
+    } else {
+        /* Its ending will tell; and one that nobody holds may be in the middle of an exec. */
+        bool is_denied = errno != ESRCH && (request->waiting || errno == EPERM);
+        if (is_denied && !request->can_allow)
+            scan->failure = "its memory may not be read; it is not dumpable, changed its user, or "
+                            "the system forbids ptrace";
+        answer(scan, is_denied && request->can_allow ? WIRE_ANSWER_DENIED : WIRE_ANSWER_DONE);
+    }
+    if (request->reason == WIRE_SCAN_AT_MARK && !scan->failure)
+        scan->thread = thread_start_helper("scan", run_passes, scan);
+    if (!scan->thread) {
+        run_passes(scan);
+        scan_finish(run);
+    }
+}
+
+bool scan_is_done(const struct scan *scan)
+{
+    return scan->is_done;
+}
+
+bool scan_is_of(const struct scan *scan, const struct process *process)
+{
+    return scan->request.process == process;
+}
+
+void scan_finish(struct run *run)
+{
+    g_autofree struct scan *scan = g_steal_pointer(&run->scan);
+    if (!scan)
+        return;
+    if (scan->thread)
+        g_thread_join(scan->thread);
+    /* Otherwise it is as if the process had been killed a moment earlier, or will ask again. */
+    if (scan->failure != capture_process_is_gone)
+        store(scan);
+    map_clear(&scan->losses);
+    reach_clear(&scan->reach);
+    graph_free(scan->capture.graph);
+}
