@@ -1,6 +1,6 @@
 # Turns SQL files into C: a typed function for each statement, and a struct for the rows of a query.
 # docs/record.md describes the notation. The first input must be record/include/stored.h, whose
-# enums are types and constants here. With -v catalog=1, the result ends in a list of all statements.
+# enums are types and constants here. With -v catalog=1, the result ends in a list of statements.
 
 BEGIN {
     add_type("integer", "int64_t ", "VALUE_INTEGER", "integer")
@@ -163,7 +163,8 @@ function emit_columns(    count, column, type, i, model) {
             description[field_type[model, column[i]]], row, column[i]
     }
     print "};"
-    return ",\n    .columns = " name "_columns, .column_count = " count ", .row_bytes = sizeof(" row ")"
+    return ",\n    .columns = " name "_columns, .column_count = " count \
+        ", .row_bytes = sizeof(" row ")"
 }
 
 function emit_statement(    sql, details, declared, values, i) {
@@ -179,7 +180,7 @@ function emit_statement(    sql, details, declared, values, i) {
         printf "    {\"%s\", %s, .offset = 0},\n%s", parameter[i], description[parameter_type[i]],
             i == parameters ? "};\n" : ""
         declared = declared ", " c_type[parameter_type[i]] parameter[i]
-        values = values (i > 1 ? ", " : "") "{." union_member[parameter_type[i]] " = " parameter[i] "}"
+        values = values "{." union_member[parameter_type[i]] " = " parameter[i] "}, "
     }
     if (parameters)
         details = details ",\n    .parameters = " name "_parameters, .parameter_count = " parameters
@@ -187,8 +188,9 @@ function emit_statement(    sql, details, declared, values, i) {
         details = details ",\n    .table = \"" table "\""
     printf "static const struct statement SQL_%s = {\"%s\", .sql =%s%s};\n", name, place,
         quoted(sql), details
-    printf "static inline %ssql_%s(struct record *record%s)\n{\n    %s(record, &SQL_%s, %s);\n}\n\n",
-        columns == "" ? "void " : "const " row " *", name, declared,
+    printf "static inline %ssql_%s(struct record *record%s)\n",
+        columns == "" ? "void " : "const " row " *", name, declared
+    printf "{\n    %s(record, &SQL_%s, %s);\n}\n\n",
         columns == "" ? "store_queue" : "return record_first_row", name,
         parameters ? "(const union statement_value[]){" values "}" : "NULL"
     all = all "    &SQL_" name ",\n"
@@ -217,6 +219,8 @@ FNR == 1 {
     place = FILENAME ":" FNR
     next
 }
+
+heading ~ /\([^)]*$/ { heading = heading substr($0, length("--") + 1); next }
 
 { body = body $0 "\n" }
 

@@ -2,7 +2,6 @@
 #include "blocks/frames.h"
 
 #include "blocks/frames.sql.h"
-#include "store/store.h"
 
 enum {
     ROWS_PER_SPAN = 65536,
@@ -55,10 +54,9 @@ void block_frames_store(struct block_frames *frames)
     const struct process *process = frames->sites->process;
     if (!sum->frames)
         return;
-    store_write(process->run->record, SQL_add_frame, "uiiiuiiiiiii", process->id, sum->first,
-                sum->frames, sum->ended_ns, (uint32_t)sum->loading, sum->heap.count,
-                sum->heap.bytes, sum->most_allocations, sum->pool.count, sum->pool.bytes,
-                sum->heap_bytes, sum->peak_heap_bytes);
+    sql_add_frame(process->run->record, process->id, sum->first, sum->frames, sum->ended_ns,
+                  sum->loading, sum->heap.count, sum->heap.bytes, sum->most_allocations,
+                  sum->pool.count, sum->pool.bytes, sum->heap_bytes, sum->peak_heap_bytes);
     *sum = (struct frame_sum){0};
     if (++frames->rows_at_span == ROWS_PER_SPAN) {
         frames->rows_at_span = 0;
@@ -94,8 +92,8 @@ static void store_sources(struct sites *sites, bool by_bytes)
         const struct site *site = sites->in_frame->pdata[i];
         struct block_count amount = allocated_in_frame(site);
         if (amount.count)
-            store_write(process->run->record, SQL_add_frame_source, "uiuii", process->id,
-                        (int64_t)process->frame, site->id, amount.count, amount.bytes);
+            sql_add_frame_source(process->run->record, process->id, process->frame, site->id,
+                                 amount.count, amount.bytes);
     }
 }
 

@@ -44,7 +44,7 @@ static void blame_unknown_free(struct heap *heap, const struct block *block, sta
         return;
     /* Where allocations go unseen, one may have come between the two frees. */
     if (block && !heap->unseen_allocations && !process->misses_heap) {
-        misuses_add(process->misuses, &(struct misuse){.kind = "double-free",
+        misuses_add(process->misuses, &(struct misuse){.kind = MISUSE_DOUBLE_FREE,
                                                        .stack = stack,
                                                        .ended_stack = block->freed.end,
                                                        .origin_stack = block->freed.origin});
@@ -144,8 +144,8 @@ void heap_judge_unknowns(struct heap *heap)
     if (process->misses_heap || process->damaged)
         return;
     if (heap->unseen_allocations == 1 && may_have_died_in_free(process))
-        misuses_add(process->misuses,
-                    &(struct misuse){.kind = "invalid-free", .stack = heap->last_unknown_free});
+        misuses_add(process->misuses, &(struct misuse){.kind = MISUSE_INVALID_FREE,
+                                                       .stack = heap->last_unknown_free});
     else if (heap->unseen_allocations)
         run_gap(process->run, process->id,
                 "blocks were freed whose allocation was not seen: some code calls the allocator "

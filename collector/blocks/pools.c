@@ -4,7 +4,6 @@
 #include "blocks/pools.sql.h"
 #include "blocks/table.h"
 #include "state/misuses.h"
-#include "store/store.h"
 
 enum { SPARE_ENTRIES = 256, MOST_FAMILIES = 4096 };
 
@@ -103,7 +102,7 @@ static void free_block(struct pools *pools, struct pool *pool, struct block *blo
     objects_memory_freed(pools->process->objects, &memory, stack);
 }
 
-static void misuse(struct pools *pools, const char *kind, const struct pool *pool,
+static void misuse(struct pools *pools, enum misuse_kind kind, const struct pool *pool,
                    struct misuse stacks)
 {
     stacks.kind = kind;
@@ -132,7 +131,7 @@ static void allocate(struct pools *pools, const struct event *event)
     struct pool *pool = pool_named(pools, event->argument[0]);
     struct block *block = block_table_claim(&pool->table, address);
     if (block->state == BLOCK_LIVE) {
-        misuse(pools, "pool-allocated-twice", pool,
+        misuse(pools, MISUSE_POOL_ALLOCATED_TWICE, pool,
                (struct misuse){.stack = event->stack,
                                .origin_stack = memory_of(pools, pool, block).allocated});
         free_block(pools, pool, block, event->stack);
@@ -160,12 +159,12 @@ static void release(struct pools *pools, const struct event *event)
     if (block && block->state == BLOCK_LIVE)
         free_block(pools, pool, block, event->stack);
     else if (block)
-        misuse(pools, "pool-double-free", pool,
+        misuse(pools, MISUSE_POOL_DOUBLE_FREE, pool,
                (struct misuse){.stack = event->stack,
                                .ended_stack = block->freed.end,
                                .origin_stack = block->freed.origin});
     else if (!pools->process->forked)
-        misuse(pools, "pool-invalid-free", pool,
+        misuse(pools, MISUSE_POOL_INVALID_FREE, pool,
                (struct misuse){.stack = event->stack, .ended_stack = pool ? pool->reset_stack : 0});
 }
 
@@ -223,10 +222,9 @@ static void store_family(G_GNUC_UNUSED void *name, void *value, void *context)
     struct family *family = value;
     const struct process *process = context;
     if (family->changed)
-        store_write(process->run->record, SQL_put_pool, "uusiiiiiiiii", family->id, process->id,
-                    family->name, family->instances, family->live.count, family->live.bytes,
-                    family->total_count, family->resets, family->peak_count, family->peak_bytes,
-                    (int64_t)family->peak_frame, family->rises);
+        sql_put_pool(process->run->record, family->id, process->id, family->name, family->instances,
+                     family->live.count, family->live.bytes, family->total_count, family->resets,
+                     family->peak_count, family->peak_bytes, family->peak_frame, family->rises);
     family->changed = false;
 }
 

@@ -2,7 +2,6 @@
 #include "blocks/sites.h"
 
 #include "blocks/sites.sql.h"
-#include "store/store.h"
 
 enum { NO_COHORT = 0, MANY_SITES = 4096, BUSY_SITE_BLOCKS = 8 };
 
@@ -63,8 +62,7 @@ struct site *sites_get(struct sites *sites, struct site_key key)
     site = g_new(struct site, 1);
     *site = (struct site){.key = key, .id = ++run->last.site, .next_in_list = list->first};
     list->first = site;
-    site->groups =
-        groups_of(sites->process->groups, space_words[key.space], NULL, key.tag, key.pool);
+    site->groups = groups_of(sites->process->groups, key.space, NULL, key.tag, key.pool);
     site->trail.site = site->id;
     g_ptr_array_add(sites->all, site);
     /* Now, so that its symbols are found while the program still runs. */
@@ -137,8 +135,8 @@ static void store_site_changes(struct sites *sites, uint32_t snapshot)
         struct site *site = sites->for_snapshot->pdata[i];
         site->awaits_snapshot = false;
         if (catch_up(&site->stored_live, site->live))
-            store_write(sites->process->run->record, SQL_add_site_change, "uuii", snapshot,
-                        site->id, site->live.count, site->live.bytes);
+            sql_add_site_change(sites->process->run->record, snapshot, site->id, site->live.count,
+                                site->live.bytes);
     }
     g_ptr_array_set_size(sites->for_snapshot, 0);
 }
@@ -151,9 +149,8 @@ static void close_epoch(struct sites *sites, uint32_t snapshot)
         cohort->awaits_snapshot = false;
         cohort->site->cohort = NO_COHORT;
         if (catch_up(&cohort->stored_live, cohort->live))
-            store_write(sites->process->run->record, SQL_add_cohort_change, "uuuii", snapshot,
-                        cohort->site->id, cohort->born_epoch, cohort->live.count,
-                        cohort->live.bytes);
+            sql_add_cohort_change(sites->process->run->record, snapshot, cohort->site->id,
+                                  cohort->born_epoch, cohort->live.count, cohort->live.bytes);
         if (cohort->live.count == 0)
             g_array_append_val(sites->unused_cohorts, id);
     }
@@ -181,11 +178,10 @@ static void store_row(struct sites *sites, struct site *site)
     site->awaits_row = false;
     site->has_row = true;
     site->stored_bytes_at_peak = share_of_peak(sites, site);
-    store_write(run->record, SQL_put_site, "uunsssuiiiiiiin", site->id, sites->process->id,
-                key->stack, space_words[key->space], key->pool, key->tag, (uint32_t)key->kept,
-                site->live.count, site->live.bytes, site->total.count, site->total.bytes,
-                site->peak_bytes, site->stored_bytes_at_peak, site->short_lived,
-                free_stack_to_store(sites, site));
+    sql_put_site(run->record, site->id, sites->process->id, key->stack, key->space, key->pool,
+                 key->tag, (uint32_t)key->kept, site->live.count, site->live.bytes,
+                 site->total.count, site->total.bytes, site->peak_bytes, site->stored_bytes_at_peak,
+                 site->short_lived, free_stack_to_store(sites, site));
 }
 
 /* Every site gets a row, but only so many get a newer one. The rest stay first in line. */

@@ -4,7 +4,6 @@
 #include "objects/asset_rows.sql.h"
 #include "objects/asset_state.h"
 #include "objects/packed.h"
-#include "store/store.h"
 
 void residency_store(struct assets *assets, struct residency *residency)
 {
@@ -18,15 +17,14 @@ void residency_store(struct assets *assets, struct residency *residency)
         packed_add(changes, &g_array_index(r->changes, int64_t, i), CHANGE_FIELDS);
     if (r->needs)
         packed_numbers(needs, &g_array_index(r->needs, int64_t, 0), r->needs->len);
-    store_write(assets->process->run->record, SQL_put_residency, "uuiiiniiiiininiiiuuiissiiiiiissi",
-                r->id, r->asset, r->object, r->bytes, r->gpu_bytes,
-                stacks_keep(stacks, r->load_stack), r->loaded_ns, r->loaded_frame, r->loaded_epoch,
-                r->filled_ns, r->filled_frame, stacks_keep(stacks, r->release_stack),
-                r->released_frame, stacks_keep(stacks, r->unload_stack), r->unloaded_ns,
-                r->unloaded_frame, r->unloaded_epoch, (uint32_t)r->kept, (uint32_t)r->state,
-                r->state_ns, r->state_frame, times->str, r->changes ? packed_finish(changes) : "[]",
-                r->ready_ns, r->reuses, r->prefetch_priority, r->takes, r->uses, r->first_use_ns,
-                r->failure, r->needs ? needs->str : NULL, r->parent);
+    sql_put_residency(
+        assets->process->run->record, r->id, r->asset, r->object, r->bytes, r->gpu_bytes,
+        stacks_keep(stacks, r->load_stack), r->loaded_ns, r->loaded_frame, r->loaded_epoch,
+        r->filled_ns, r->filled_frame, stacks_keep(stacks, r->release_stack), r->released_frame,
+        stacks_keep(stacks, r->unload_stack), r->unloaded_ns, r->unloaded_frame, r->unloaded_epoch,
+        r->kept, r->state, r->state_ns, r->state_frame, times->str,
+        r->changes ? packed_finish(changes) : "[]", r->ready_ns, r->reuses, r->prefetch_priority,
+        r->takes, r->uses, r->first_use_ns, r->failure, r->needs ? needs->str : NULL, r->parent);
     g_queue_unlink(&assets->changed_residencies, &residency->link);
     residency->link.data = NULL;
 }
@@ -43,12 +41,12 @@ static void store_asset(const struct process *process, const struct asset *asset
     }
     g_autoptr(GString) histogram = g_string_new(NULL);
     packed_numbers(histogram, gaps, classes);
-    store_write(process->run->record, SQL_put_asset, "uussiiiiisnniiniiiiii", t->id, process->id,
-                asset->type, asset->key, t->bytes, t->gpu_bytes, t->loads, t->residencies,
-                t->reloads, histogram->str, stacks_keep(stacks, t->reload_stack),
-                stacks_keep(stacks, t->release_stack), t->live_copies, t->most_copies,
-                stacks_keep(stacks, t->copy_stack), t->failures, t->reuses, t->prefetches,
-                t->unused_prefetches, t->most_references, t->loading_ns);
+    sql_put_asset(process->run->record, t->id, process->id, asset->type, asset->key, t->bytes,
+                  t->gpu_bytes, t->loads, t->residencies, t->reloads, histogram->str,
+                  stacks_keep(stacks, t->reload_stack), stacks_keep(stacks, t->release_stack),
+                  t->live_copies, t->most_copies, stacks_keep(stacks, t->copy_stack), t->failures,
+                  t->reuses, t->prefetches, t->unused_prefetches, t->most_references,
+                  t->loading_ns);
     t->changed = false;
 }
 

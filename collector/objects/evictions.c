@@ -99,7 +99,7 @@ void eviction_judge(struct objects *objects, struct object *object, stack_id sta
         return;
     for (unsigned i = 0; i < members->len; i++) {
         const struct object *member = members->pdata[i];
-        struct misuse misuse = {"evicted-cycle",
+        struct misuse misuse = {MISUSE_EVICTED_CYCLE,
                                 latest->object->site->type,
                                 .stack = latest->site->stack,
                                 .ended_stack = stack,

@@ -7,7 +7,6 @@
 #include "objects/assets.h"
 #include "objects/frames.sql.h"
 #include "objects/sites.h"
-#include "store/store.h"
 
 enum { ROWS_PER_SPAN = 16384, MOST_UNUSUAL_FRAMES = 16384, USUAL_SLACK = 8 };
 enum { MAIN_SOURCES = 4, SOURCES_OF_UNUSUAL = 64 };
@@ -68,10 +67,9 @@ static void write_sum(struct object_frames *frames, struct frame_sum *sum)
     if (!sum->is_used)
         return;
     const struct flow *in = &sum->flows[FRAME_CREATE], *out = &sum->flows[FRAME_DESTROY];
-    store_write(frames->objects->run->record, SQL_add_object_frame, "uiiiiiiiiiii",
-                frames->objects->process->id, sum->first, sum->last - sum->first + 1, in->count,
-                in->bytes, in->keyed, out->count, out->bytes, out->keyed, sum->live_count,
-                sum->live_bytes, sum->peak_bytes);
+    sql_add_object_frame(frames->objects->run->record, frames->objects->process->id, sum->first,
+                         sum->last - sum->first + 1, in->count, in->bytes, in->keyed, out->count,
+                         out->bytes, out->keyed, sum->live_count, sum->live_bytes, sum->peak_bytes);
     *sum = (struct frame_sum){0};
     if (++frames->rows_at_span == ROWS_PER_SPAN) {
         frames->rows_at_span = 0;
@@ -87,17 +85,16 @@ static int by_count(const void *left, const void *right)
 
 static void write_sources(struct object_frames *frames, unsigned most)
 {
-    static const char *const actions[] = {"create", "destroy"};
     const struct objects *objects = frames->objects;
     unsigned written[FRAME_ACTIONS] = {0};
     g_array_sort(frames->sources, by_count);
     for (guint i = 0; i < frames->sources->len; i++) {
         const struct source *source = &g_array_index(frames->sources, struct source, i);
         if (written[source->action]++ < most)
-            store_write(objects->run->record, SQL_add_object_frame_source, "uisnsiis",
-                        objects->process->id, frames->current.first, actions[source->action],
-                        kept_stack(objects, source->stack), source->type, source->count,
-                        source->bytes, asset_key(source->asset));
+            sql_add_object_frame_source(objects->run->record, objects->process->id,
+                                        frames->current.first, source->action,
+                                        kept_stack(objects, source->stack), source->type,
+                                        source->count, source->bytes, asset_key(source->asset));
     }
 }
 

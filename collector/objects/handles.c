@@ -94,7 +94,8 @@ static const struct released_handle *find_released(const struct objects *objects
 void handle_misused(struct objects *objects, const struct event *event)
 {
     bool is_release = event->argument[1] == WIRE_MISUSE_RELEASED_AGAIN;
-    struct misuse misuse = {is_release ? "handle-released-again" : "handle-used-after-release",
+    struct misuse misuse = {is_release ? MISUSE_HANDLE_RELEASED_AGAIN
+                                       : MISUSE_HANDLE_USED_AFTER_RELEASE,
                             .stack = event->stack};
     const struct released_handle *released = find_released(objects, event->argument[0]);
     if (released) {

@@ -66,7 +66,7 @@ void kept_blocks_add(struct objects *objects, const struct event *event)
         return;
     /* A freed block is judged at once, before its address is given out again. */
     if (!is_address || (before && map_find(&heap->table.blocks, address)))
-        object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
+        object_misused(objects, MISUSE_UNKNOWN_OBJECT, NULL, event->stack, 0, 0);
     else
         doubt(objects, address, event->stack);
 }
@@ -96,5 +96,5 @@ void kept_blocks_judge(struct objects *objects)
     blocks_each(objects->process->blocks, confirm, objects);
     MAP_EACH (struct doubted_keep, keep, &objects->kept_blocks->doubted)
         for (uint64_t i = 0; i < keep->count; i++)
-            object_misused(objects, "unknown-object", NULL, keep->stack, 0, 0);
+            object_misused(objects, MISUSE_UNKNOWN_OBJECT, NULL, keep->stack, 0, 0);
 }

@@ -23,7 +23,7 @@ enum { REMEMBERED_OBJECTS = 32768 };
 
 static const struct scope no_scope;
 
-void object_misused(struct objects *objects, const char *kind, const struct object *object,
+void object_misused(struct objects *objects, enum misuse_kind kind, const struct object *object,
                     stack_id stack, stack_id ended, stack_id origin)
 {
     struct misuse misuse = {kind, .stack = stack, .ended_stack = ended, .origin_stack = origin};
@@ -170,7 +170,7 @@ void object_judge_revival(struct objects *objects, struct object *object)
     /* Where some objects are never created, one of those may simply have reused the address. */
     uint64_t takes = object->revived && !objects->has_uncreated ? object->most_references : 0;
     for (uint64_t i = 0; i < takes; i++)
-        object_misused(objects, "taken-after-destroy", object, object->site->stack,
+        object_misused(objects, MISUSE_TAKEN_AFTER_DESTROY, object, object->site->stack,
                        object->ended_stack, 0);
     object->was_misused = object->was_used_late = takes > 0;
     object->revived = false;
@@ -277,7 +277,7 @@ void object_create(struct objects *objects, const struct event *event)
     uint64_t name = event->argument[0];
     struct object *object = named_find(&objects->live, name);
     if (object && object->origin == ORIGIN_CREATED) {
-        object_misused(objects, "created-twice", object, event->stack, 0, object->site->stack);
+        object_misused(objects, MISUSE_CREATED_TWICE, object, event->stack, 0, object->site->stack);
         destroy(objects, object, event);
         object = NULL;
     }
@@ -316,10 +316,10 @@ void object_destroy(struct objects *objects, const struct event *event)
     if (ended && ended->was_misused)
         ended->was_misused = false; /* the stale take is the cause */
     else if (ended && ended->origin == ORIGIN_CREATED)
-        object_misused(objects, "destroyed-twice", ended, event->stack, ended->ended_stack,
+        object_misused(objects, MISUSE_DESTROYED_TWICE, ended, event->stack, ended->ended_stack,
                        ended->site->stack);
     else if (!ended && !objects->process->forked)
-        object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
+        object_misused(objects, MISUSE_UNKNOWN_OBJECT, NULL, event->stack, 0, 0);
     else
         inheritance_log(objects, event);
 }

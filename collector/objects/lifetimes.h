@@ -23,7 +23,7 @@ struct object *object_use(struct object *object);
 void object_unuse(struct objects *objects, struct object *object);
 
 /* Counts a wrong call; `object` may be NULL. */
-void object_misused(struct objects *objects, const char *kind, const struct object *object,
+void object_misused(struct objects *objects, enum misuse_kind kind, const struct object *object,
                     stack_id stack, stack_id ended, stack_id origin);
 
 /* Reports an object that was taken after its destruction, once no creation can explain that. */

@@ -105,7 +105,7 @@ void objects_apply(struct objects *objects, const struct event *event)
     if (event->argument[0])
         handlers[event->kind](objects, event);
     else
-        object_misused(objects, "null-object", NULL, event->stack, 0, 0);
+        object_misused(objects, MISUSE_NULL_OBJECT, NULL, event->stack, 0, 0);
 }
 
 bool objects_describe(const struct objects *objects, uint64_t name, const char **type,

@@ -8,7 +8,6 @@
 #include "objects/lifetimes.h"
 #include "objects/past.sql.h"
 #include "objects/rows.h"
-#include "store/store.h"
 
 enum { MOST_HISTORY = 250000, LARGEST_BATCH = 65536 };
 
@@ -78,9 +77,9 @@ static void write_notes(struct objects *objects, GArray *notes)
             g_array_append_val(entries, note->held);
         if (entries->len == 0 || (i + 1 < notes->len && note[1].object == note->object))
             continue;
-        store_write(objects->run->record, SQL_add_past_reference, "is", note->object->id,
-                    held_pack((struct held *)(void *)entries->data, entries->len,
-                              g_string_truncate(list, 0)));
+        sql_add_past_reference(objects->run->record, note->object->id,
+                               held_pack((struct held *)(void *)entries->data, entries->len,
+                                         g_string_truncate(list, 0)));
         objects->past->written += entries->len;
         g_array_set_size(entries, 0);
     }
@@ -126,7 +125,6 @@ void object_past_store(struct objects *objects, const struct snapshot *snapshot)
     drop(objects, past->waiting);
     if (past->written >= MOST_HISTORY && past->limit_epoch == UINT32_MAX) {
         past->limit_epoch = objects->process->epoch;
-        store_write(objects->run->record, SQL_add_object_history_limit, "uu", objects->process->id,
-                    past->limit_epoch);
+        sql_add_object_history_limit(objects->run->record, objects->process->id, past->limit_epoch);
     }
 }

@@ -8,7 +8,6 @@
 #include "objects/holders.h"
 #include "objects/places.sql.h"
 #include "state/modules.h"
-#include "store/store.h"
 
 enum {
     FIELD_STEP = 8,
@@ -17,7 +16,8 @@ enum {
 };
 
 struct holder_place {
-    const char *kind, *name;
+    enum place_kind kind;
+    const char *name;
     stack_id allocated, freed;
     uint32_t id;
 };
@@ -38,7 +38,7 @@ static gboolean is_same_place(const void *left, const void *right)
 {
     const struct holder_place *a = left, *b = right;
     return a->name == b->name && a->allocated == b->allocated && a->freed == b->freed &&
-           g_str_equal(a->kind, b->kind);
+           a->kind == b->kind;
 }
 
 GHashTable *places_new(void)
@@ -61,17 +61,17 @@ struct holder_place *place_of_block(struct objects *objects, const struct holder
 {
     const char *type = NULL, *key = NULL;
     objects_describe(objects, memory->pool, &type, &key);
-    return intern(objects, (struct holder_place){memory->pool ? "pool" : "block", key ? key : type,
-                                                 memory->allocated, freed, 0});
+    return intern(objects, (struct holder_place){memory->pool ? PLACE_POOL : PLACE_BLOCK,
+                                                 key ? key : type, memory->allocated, freed, 0});
 }
 
 uint32_t place_keep(const struct objects *objects, struct holder_place *place)
 {
     if (place && !place->id) {
         place->id = ++objects->run->last.holder_place;
-        store_write(objects->run->record, SQL_add_holder_place, "ussnn", place->id, place->kind,
-                    place->name, kept_stack(objects, place->allocated),
-                    kept_stack(objects, place->freed));
+        sql_add_holder_place(objects->run->record, place->id, place->kind, place->name,
+                             kept_stack(objects, place->allocated),
+                             kept_stack(objects, place->freed));
     }
     return place ? place->id : 0;
 }
@@ -155,7 +155,7 @@ static void search_globals(struct search *search, struct holder *holder)
         holder_locate(objects, holder, NULL, NULL);
         return;
     }
-    struct holder_place place = {.kind = "global", .name = name};
+    struct holder_place place = {.kind = PLACE_GLOBAL, .name = name};
     uint64_t start = holder->name - inside;
     locate(search, holder, intern(objects, place), start, created_object(objects, start));
 }

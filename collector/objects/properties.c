@@ -67,7 +67,7 @@ static void depend(struct objects *objects, struct object *object, const struct 
 static void set_parent(struct objects *objects, struct object *object, const struct event *event)
 {
     if (descends_from(named_find(&objects->live, event->argument[1]), object))
-        object_misused(objects, "own-ancestor", object, event->stack, 0, 0);
+        object_misused(objects, MISUSE_OWN_ANCESTOR, object, event->stack, 0, 0);
     else
         object_set_parent(objects, object, event->argument[1]);
 }
@@ -75,7 +75,7 @@ static void set_parent(struct objects *objects, struct object *object, const str
 static void set_state(struct objects *objects, struct object *object, const struct event *event)
 {
     if (event->argument[1] > STATE_IDLE) {
-        object_misused(objects, "unknown-state", object, event->stack, 0, 0);
+        object_misused(objects, MISUSE_UNKNOWN_STATE, object, event->stack, 0, 0);
         return;
     }
     asset_state_changes(objects->assets, object, event);
@@ -87,7 +87,8 @@ static void use(struct objects *objects, const struct object *object, const stru
     asset_used(objects->assets, object, event->time_ns);
     if (object->state != STATE_READY && object->state != STATE_IDLE)
         object_misused(objects,
-                       object->state == STATE_FAILED ? "used-after-failure" : "used-before-ready",
+                       object->state == STATE_FAILED ? MISUSE_USED_AFTER_FAILURE
+                                                     : MISUSE_USED_BEFORE_READY,
                        object, event->stack, 0, object->site->stack);
 }
 
@@ -138,14 +139,14 @@ static void set_of_absent(struct objects *objects, const struct event *event)
     struct object *ended = named_find(&objects->recent, event->argument[0]);
     if (event->kind == WIRE_USE && ended && ended->origin == ORIGIN_CREATED) {
         ended->was_used_late = true;
-        object_misused(objects, "used-after-destroy", ended, event->stack, ended->ended_stack,
+        object_misused(objects, MISUSE_USED_AFTER_DESTROY, ended, event->stack, ended->ended_stack,
                        ended->site->stack);
     } else if (event->kind == WIRE_KEEP && objects->run->options.object_sample < 1) {
         keep_left_out(objects, event->argument[0]);
     } else if (event->kind == WIRE_KEEP && !objects->process->forked) {
         kept_blocks_add(objects, event);
     } else if (!objects->process->forked) {
-        object_misused(objects, "unknown-object", NULL, event->stack, 0, 0);
+        object_misused(objects, MISUSE_UNKNOWN_OBJECT, NULL, event->stack, 0, 0);
     }
 }
 

@@ -216,7 +216,7 @@ void reference_move(struct objects *objects, const struct event *event)
     }
     if (!reference) {
         if (!objects->process->forked)
-            object_misused(objects, "moved-nothing", NULL, event->stack, 0, 0);
+            object_misused(objects, MISUSE_MOVED_NOTHING, NULL, event->stack, 0, 0);
     } else if (reference->pairing != PAIRED_BY_NOTHING && to) {
         reference_hand_over(objects, reference, to, event->stack);
     } else if (reference->pairing != PAIRED_BY_NOTHING || to) {

@@ -11,7 +11,6 @@
 #include "objects/rows.sql.h"
 #include "objects/sites.h"
 #include "objects/tally.h"
-#include "store/store.h"
 
 #include <stdlib.h>
 
@@ -126,22 +125,21 @@ void object_row_write(struct objects *objects, struct object *object)
     const char *held = pack_references(objects, object);
     const char *tally = tally_pack(objects, object, g_string_truncate(rows->tally, 0));
     const char *history = calls_pack(objects, object, g_string_truncate(rows->history, 0));
-    store_write(objects->run->record, SQL_put_object, "iuiusiiuuiuiiiniiuiusssni", object->id,
-                object->site->id, object->name, (uint32_t)object->origin, asset_key(object->asset),
-                object->bytes, object->gpu_bytes, (uint32_t)object->state, (uint32_t)object->kept,
-                object->parent_id, object->born_epoch, object->born_frame,
-                object->ended ? (int64_t)object->ended_epoch : -1,
-                object->ended ? (int64_t)object->ended_frame : -1,
-                kept_stack(objects, object->ended ? object->ended_stack : 0), object->references,
-                object->most_references, object->rises, object->last_rise_frame,
-                (uint32_t)object->guessed, held, tally, history, newest ? newest->site->id : 0,
-                newest ? newest->serial : 0);
+    sql_put_object(objects->run->record, object->id, object->site->id, object->name, object->origin,
+                   asset_key(object->asset), object->bytes, object->gpu_bytes, object->state,
+                   object->kept, object->parent_id, object->born_epoch, object->born_frame,
+                   object->ended ? (int64_t)object->ended_epoch : ABSENT,
+                   object->ended ? (int64_t)object->ended_frame : ABSENT,
+                   kept_stack(objects, object->ended ? object->ended_stack : 0), object->references,
+                   object->most_references, object->rises, object->last_rise_frame, object->guessed,
+                   held, tally, history, newest ? newest->site->id : 0,
+                   newest ? newest->serial : 0);
     object->stored = true;
 }
 
 void object_row_delete(struct objects *objects, struct object *object)
 {
-    store_write(objects->run->record, SQL_delete_object, "i", object->id);
+    sql_delete_object(objects->run->record, object->id);
     object->stored = false;
 }
 

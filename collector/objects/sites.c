@@ -6,7 +6,6 @@
 
 #include "objects/sites.sql.h"
 #include "state/groups.h"
-#include "store/store.h"
 
 struct cohort {
     uint64_t key; /* the site's id, then the epoch */
@@ -65,7 +64,7 @@ struct object_site *object_site_find(struct object_sites *sites, enum site_count
                                    .stack = stack,
                                    .kept = scope->kept};
         if (counts == COUNTS_OBJECTS)
-            site.groups = groups_of(sites->process->groups, "objects", type, scope->tag, NULL);
+            site.groups = groups_of(sites->process->groups, SPACE_OBJECTS, type, scope->tag, NULL);
         site.trail = (struct trail){.site = site.id, .is_object_site = true};
         entry->value = g_memdup2(&site, sizeof site);
         mark_changed(sites, entry->value);
@@ -143,17 +142,16 @@ void object_site_ended_at(struct object_site *site, stack_id stack)
 
 static void store_site(struct object_sites *sites, struct object_site *site, uint32_t snapshot)
 {
-    static const char *const counts[] = {"objects", "references", "anonymous"};
     struct run *run = sites->process->run;
     const struct amount *live = &site->live;
-    store_write(run->record, SQL_put_object_site, "uussnsuiiiiiiniin", site->id, sites->process->id,
-                counts[site->counts], site->type, stacks_keep(run->stacks, site->stack), site->tag,
-                (uint32_t)site->kept, live->count, live->bytes, live->gpu_bytes, site->total,
-                site->peak_count, site->peak_bytes, stacks_keep(run->stacks, site->end_stack),
-                site->late, site->guessed, stacks_keep(run->stacks, site->block_stack));
+    sql_put_object_site(run->record, site->id, sites->process->id, site->counts, site->type,
+                        stacks_keep(run->stacks, site->stack), site->tag, site->kept, live->count,
+                        live->bytes, live->gpu_bytes, site->total, site->peak_count,
+                        site->peak_bytes, stacks_keep(run->stacks, site->end_stack), site->late,
+                        site->guessed, stacks_keep(run->stacks, site->block_stack));
     if (memcmp(live, &site->stored, sizeof *live) != 0)
-        store_write(run->record, SQL_add_object_site_change, "uuiii", snapshot, site->id,
-                    live->count, live->bytes, live->gpu_bytes);
+        sql_add_object_site_change(run->record, snapshot, site->id, live->count, live->bytes,
+                                   live->gpu_bytes);
     site->stored = *live;
     site->changed = false;
 }
@@ -173,9 +171,9 @@ static void close_epoch(struct object_sites *sites, uint32_t snapshot)
     for (guint i = 0; i < sites->changed_cohorts->len; i++) {
         uint64_t key = g_array_index(sites->changed_cohorts, uint64_t, i);
         struct cohort *cohort = map_insert(&sites->cohorts, key);
-        store_write(sites->process->run->record, SQL_add_object_cohort_change, "uuuiii", snapshot,
-                    (uint32_t)(key >> 32), (uint32_t)key, cohort->live.count, cohort->live.bytes,
-                    cohort->live.gpu_bytes);
+        sql_add_object_cohort_change(sites->process->run->record, snapshot, (uint32_t)(key >> 32),
+                                     (uint32_t)key, cohort->live.count, cohort->live.bytes,
+                                     cohort->live.gpu_bytes);
         cohort->changed = false;
         if (cohort->live.count == 0)
             map_remove(&sites->cohorts, cohort);

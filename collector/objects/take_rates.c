@@ -6,7 +6,6 @@
 
 #include "objects/asset_state.h"
 #include "objects/take_rates.sql.h"
-#include "store/store.h"
 
 enum { BUSY_TAKES = 8, NOTABLE_TAKES = 256, MOST_RATES = 400000 };
 
@@ -151,10 +150,11 @@ void take_rates_store(struct take_rates *rates)
         struct take_rate *rate = map_find(&rates->all, g_array_index(rates->changed, uint64_t, i));
         const struct busy_rate *busy = rate->busy ?: &never;
         const struct frame_run *heaviest = &busy->heaviest_run;
-        store_write(run->record, SQL_put_take_rate, "uuiiiiiiiii", rate->asset->id,
-                    stacks_keep(run->stacks, (stack_id)rate->key), busy->most.takes,
-                    busy->most.frame, busy->brief.takes, busy->brief.frame, heaviest->most.takes,
-                    heaviest->most.frame, heaviest->frames, busy->frames, rate->takes);
+        sql_put_take_rate(run->record, rate->asset->id,
+                          stacks_keep(run->stacks, (stack_id)rate->key), busy->most.takes,
+                          busy->most.frame, busy->brief.takes, busy->brief.frame,
+                          heaviest->most.takes, heaviest->most.frame, heaviest->frames,
+                          busy->frames, rate->takes);
         rate->changed = false;
     }
     g_array_set_size(rates->changed, 0);

@@ -7,7 +7,6 @@
 #include "objects/packed.h"
 #include "objects/sites.h"
 #include "objects/tally.sql.h"
-#include "store/store.h"
 
 #include <string.h>
 
@@ -216,9 +215,8 @@ void balances_store(struct objects *objects)
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < changed->len; i++) {
         struct balance *balance = changed->pdata[i];
-        store_write(objects->run->record, SQL_put_balance, "uussi", balance->id,
-                    objects->process->id, balance->type,
-                    pack(objects, balance->tally, g_string_truncate(list, 0)), balance->count);
+        sql_put_balance(objects->run->record, balance->id, objects->process->id, balance->type,
+                        pack(objects, balance->tally, g_string_truncate(list, 0)), balance->count);
         balance->changed = false;
     }
     g_ptr_array_set_size(changed, 0);

@@ -1,2 +1,2 @@
--- name: put_balance
-INSERT OR REPLACE INTO balance VALUES (?, ?, ?, ?, ?);
+-- name: put_balance(...)
+INSERT OR REPLACE INTO balance (id, process, type::text, tally::text, count) VALUES (...);

@@ -147,19 +147,19 @@ static void report_over_release(struct objects *objects, struct object *object,
     bool had_reference = calls_find(object, CALL_TAKE, holder, &taken) || past.was_robbed;
     bool is_thief_guilty = is_victim(object, holder) || (past.was_robbed && object->victim);
     if (!is_repeat && !object->strays && is_thief_guilty) {
-        object_misused(objects, "released-by-stranger", object, object->thief_stack, 0, 0);
+        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->thief_stack, 0, 0);
     } else if (!is_repeat && object->strays && is_stray_guilty(object, had_reference)) {
-        object_misused(objects, "released-by-stranger", object, object->stray_stack,
+        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->stray_stack,
                        object->stray_earlier_stack, 0);
     } else if (is_repeat || !object->tally) {
-        object_misused(objects, "released-again", object, event->stack, earlier, taken);
+        object_misused(objects, MISUSE_RELEASED_AGAIN, object, event->stack, earlier, taken);
     } else {
         tally_release(object, event->stack);
         tally_close(objects, object);
-        object_misused(objects, "released-unbalanced", object, event->stack, earlier, 0);
+        object_misused(objects, MISUSE_RELEASED_UNBALANCED, object, event->stack, earlier, 0);
     }
     if (object->was_used_late)
-        object_misused(objects, "destroyed-early", object, 0, object->ended_stack, 0);
+        object_misused(objects, MISUSE_DESTROYED_EARLY, object, 0, object->ended_stack, 0);
     former_holder_released(objects, object, holder, event->stack);
     if (!object->ended || object->users)
         calls_add(objects, object, CALL_RELEASE, event->stack, holder);
@@ -176,6 +176,6 @@ void unpaired_release_nothing(struct objects *objects, const struct event *event
     } else if (object) {
         report_over_release(objects, object, event);
     } else {
-        object_misused(objects, "released-unknown", NULL, event->stack, 0, 0);
+        object_misused(objects, MISUSE_RELEASED_UNKNOWN, NULL, event->stack, 0, 0);
     }
 }

@@ -47,7 +47,7 @@ static void end_loading(struct process *process, stack_id stack)
     if (process->loading)
         process->loading--;
     else if (!process->forked)
-        misuses_add(process->misuses, &(struct misuse){.kind = "unbalanced-scope",
+        misuses_add(process->misuses, &(struct misuse){.kind = MISUSE_UNBALANCED_SCOPE,
                                                        .type = "track_loading_end",
                                                        .stack = stack});
 }

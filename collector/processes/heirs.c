@@ -8,7 +8,6 @@
 #include "objects/inheritance.h"
 #include "processes/heirs.sql.h"
 #include "processes/lifecycle.h"
-#include "store/store.h"
 
 /* A server's workers come and go without end; an heir is among the last to finish. */
 enum { MOST_CANDIDATES = 32 };
@@ -157,7 +156,7 @@ static void credit(struct process *parent, const struct candidate *heir)
     if (!has_handed_over(parent, heir))
         return;
     if (heir->ending == ENDING_EXIT && heir->is_detached)
-        store_write(parent->run->record, SQL_set_heir, "uu", heir->last->id, parent->id);
+        sql_set_heir(parent->run->record, heir->last->id, parent->id);
     else if (parent->ending == ENDING_EXIT && was_cut_short(heir, parent) &&
              inheritance_keep_all(parent->objects, heir->fork))
         run_note(parent->run, parent->id,

@@ -1,2 +1,2 @@
--- name: set_heir
-UPDATE process SET heir = ? WHERE id = ?;
+-- name: set_heir(heir, id)
+UPDATE process SET heir = :heir WHERE id = :id;

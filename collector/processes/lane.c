@@ -168,7 +168,7 @@ static void note_odd_text(struct lane *lane, const struct event *event, const ch
     bool was_cut = length > uncut && strstr(text + uncut, "...");
     if (was_cut || was_mended)
         misuses_add(lane->process->misuses,
-                    &(struct misuse){was_cut ? "long-text" : "invalid-text",
+                    &(struct misuse){was_cut ? MISUSE_LONG_TEXT : MISUSE_INVALID_TEXT,
                                      .type = "an annotation", .stack = event->stack});
 }
 

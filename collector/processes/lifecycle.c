@@ -9,11 +9,8 @@
 #include "state/misuses.h"
 #include "state/modules.h"
 #include "state/thinning.h"
-#include "store/store.h"
 
 #include <sys/wait.h>
-
-static const char *const ending_names[] = {"running", "exit", "_exit", "exec", "signal", "unknown"};
 
 struct process *process_new(struct run *run, struct identity *identity,
                             const struct identity *parent, bool forked, int64_t time_ns)
@@ -35,9 +32,8 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->blocks = blocks_new(process);
     process->objects = objects_new(process, forked_from ? forked_from->objects : NULL);
     process->probed = run->probes ? probed_new(run->probes, process) : NULL;
-    store_write(run->record, SQL_add_process, "unuussi", process->id, parent ? parent->id : 0,
-                (uint32_t)identity->pid, (uint32_t)forked, identity->executable, identity->command,
-                time_ns);
+    sql_add_process(run->record, process->id, parent ? parent->id : 0, identity->pid, forked,
+                    identity->executable, identity->command, time_ns, ENDING_RUNNING);
     return process;
 }
 
@@ -60,8 +56,8 @@ void process_finish(struct process *process)
     process_snapshot(process, (struct snapshot){.kind = SNAPSHOT_END,
                                                 .time_ns = process->ended_ns,
                                                 .writes_totals = true});
-    store_write(process->run->record, SQL_end_process, "isiu", process->time_ns,
-                ending_names[process->ending], (int64_t)process->status, process->id);
+    sql_end_process(process->run->record, process->time_ns, process->ending, process->status,
+                    process->id);
     process->identity->process = NULL;
     probed_free(process->probed);
     objects_free(process->objects);
@@ -79,24 +75,22 @@ static void store_totals(struct process *process)
     const struct sites *sites = &process->blocks->sites;
     misuses_store(process->misuses);
     groups_store(process->groups);
-    store_write(process->run->record, SQL_update_process, "uiiiiiuu", (uint32_t)process->damaged,
-                sites->usage[SPACE_HEAP].total.count, sites->usage[SPACE_HEAP].live.bytes,
-                sites->usage[SPACE_HEAP].peak_count, sites->usage[SPACE_HEAP].peak_bytes,
-                (int64_t)sites->peak_frame, sites->peak_epoch, process->id);
+    sql_update_process(process->run->record, process->damaged, sites->usage[SPACE_HEAP].total.count,
+                       sites->usage[SPACE_HEAP].live.bytes, sites->usage[SPACE_HEAP].peak_count,
+                       sites->usage[SPACE_HEAP].peak_bytes, sites->peak_frame, sites->peak_epoch,
+                       process->id);
 }
 
 void process_snapshot(struct process *process, struct snapshot snapshot)
 {
-    static const char *const kinds[] = {"tick", "mark", "cycle", "end"};
     struct run *run = process->run;
     const struct space_usage *usage = process->blocks->sites.usage;
     snapshot.id = ++run->last.snapshot;
     snapshot.time_ns = process->time_ns = MAX(process->time_ns, snapshot.time_ns);
-    store_write(run->record, SQL_add_snapshot, "uussnuiiiiii", snapshot.id, process->id,
-                kinds[snapshot.kind], snapshot.name, stacks_keep(run->stacks, snapshot.stack),
-                process->epoch, (int64_t)process->frame, snapshot.time_ns,
-                usage[SPACE_HEAP].live.count, usage[SPACE_HEAP].live.bytes,
-                usage[SPACE_MAPPING].live.bytes, usage[SPACE_POOL].live.bytes);
+    sql_add_snapshot(run->record, snapshot.id, process->id, snapshot.kind, snapshot.name,
+                     stacks_keep(run->stacks, snapshot.stack), process->epoch, process->frame,
+                     snapshot.time_ns, usage[SPACE_HEAP].live.count, usage[SPACE_HEAP].live.bytes,
+                     usage[SPACE_MAPPING].live.bytes, usage[SPACE_POOL].live.bytes);
     blocks_store(process->blocks, &snapshot);
     if (process->has_objects)
         objects_store(process->objects, &snapshot);
@@ -126,8 +120,7 @@ void process_reaped(struct run *run, const struct identity *identity, int wait_s
     int status = was_killed ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
     struct process *process = identity->process;
     if (!process) {
-        store_write(run->record, SQL_explain_ending, "suu", ending_names[ending], (uint32_t)status,
-                    identity->id);
+        sql_explain_ending(run->record, ending, status, identity->id);
     } else if (process->ending != ENDING_EXEC) {
         process->status = status;
         if (was_killed || process->ending != ENDING_EXIT)

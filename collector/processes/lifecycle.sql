@@ -1,18 +1,23 @@
--- name: add_process
-INSERT INTO process (id, parent, pid, forked, executable, command, started_ns, ending)
-VALUES (?, ?, ?, ?, ?, ?, ?, 'running');
+-- name: add_process(...)
+INSERT INTO process (
+    id, parent::id, pid, forked, executable::text, command::text, started_ns, ending::ending)
+VALUES (...);
 
--- name: update_process
-UPDATE process SET damaged = ?, allocations = ?, live_heap_bytes = ?, peak_heap_count = ?,
-                   peak_heap_bytes = ?, peak_frame = ?, peak_epoch = ? WHERE id = ?;
+-- name: update_process(damaged, allocations, live_heap_bytes, peak_heap_count, peak_heap_bytes,
+--                      peak_frame, peak_epoch, id)
+UPDATE process
+SET damaged = :damaged, allocations = :allocations, live_heap_bytes = :live_heap_bytes,
+    peak_heap_count = :peak_heap_count, peak_heap_bytes = :peak_heap_bytes,
+    peak_frame = :peak_frame, peak_epoch = :peak_epoch
+WHERE id = :id;
 
--- name: end_process
-UPDATE process SET ended_ns = ?, ending = ?, status = nullif(?, -1) WHERE id = ?;
+-- name: end_process(ended_ns, ending::ending, status::optional, id)
+UPDATE process SET ended_ns = :ended_ns, ending = :ending, status = :status WHERE id = :id;
 
--- name: explain_ending
-UPDATE process SET ending = ?, status = ? WHERE id = ? AND ending = 'unknown';
+-- name: explain_ending(ending::ending, status, id)
+UPDATE process SET ending = :ending, status = :status WHERE id = :id AND ending = ENDING_UNKNOWN;
 
--- name: add_snapshot
-INSERT INTO snapshot (id, process, kind, name, stack, epoch, frame, time_ns, heap_count, heap_bytes,
-                      mapped_bytes, pool_bytes)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+-- name: add_snapshot(...)
+INSERT INTO snapshot (
+    id, process, kind::snapshot_kind, name::text, stack::id, epoch, frame, time_ns, heap_count,
+    heap_bytes, mapped_bytes, pool_bytes) VALUES (...);

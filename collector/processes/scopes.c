@@ -80,7 +80,7 @@ void scopes_apply(struct scopes *scopes, struct process *process, const struct e
     } else {
         const char *unmatched = close_scope(scopes, event->kind);
         if (unmatched && !process->forked)
-            misuses_add(process->misuses, &(struct misuse){.kind = "unbalanced-scope",
+            misuses_add(process->misuses, &(struct misuse){.kind = MISUSE_UNBALANCED_SCOPE,
                                                            .type = unmatched,
                                                            .stack = event->stack});
     }

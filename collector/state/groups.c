@@ -2,12 +2,13 @@
 #include "state/groups.h"
 
 #include "state/groups.sql.h"
-#include "store/store.h"
 
 #include <string.h>
 
 struct group {
-    const char *space, *kind, *name;
+    enum space space;
+    enum group_kind kind;
+    const char *name;
     int64_t count, bytes, peak_count, peak_bytes;
     int64_t births, most_births; /* in this frame, and in any */
     bool has_news;
@@ -53,11 +54,11 @@ void groups_free(struct groups *groups)
     g_free(groups);
 }
 
-static void join(struct group_set *set, const char *space, const char *kind, const char *name)
+static void join(struct group_set *set, enum space space, enum group_kind kind, const char *name)
 {
     if (!name)
         return;
-    g_autofree char *key = g_strjoin(" ", space, kind, name, NULL);
+    g_autofree char *key = g_strdup_printf("%d %d %s", space, kind, name);
     struct group *group = g_hash_table_lookup(set->groups->by_name, key);
     if (!group) {
         group = g_new(struct group, 1);
@@ -68,26 +69,26 @@ static void join(struct group_set *set, const char *space, const char *kind, con
     g_ptr_array_add(set->members, group);
 }
 
-struct group_set *groups_of(struct groups *groups, const char *space, const char *type,
+struct group_set *groups_of(struct groups *groups, enum space space, const char *type,
                             const char *tag, const char *pool)
 {
-    bool is_heap = g_str_equal(space, "heap");
+    bool is_heap = space == SPACE_HEAP;
     if (is_heap && !tag)
         return NULL;
-    g_autofree char *key = g_strdup_printf("%s %p %p %p", space, type, tag, pool);
+    g_autofree char *key = g_strdup_printf("%d %p %p %p", space, type, tag, pool);
     struct group_set *set = g_hash_table_lookup(groups->sets, key);
     if (set)
         return set;
     set = g_new(struct group_set, 1);
     *set = (struct group_set){groups, g_ptr_array_new()};
     g_hash_table_insert(groups->sets, g_steal_pointer(&key), set);
-    join(set, space, "all", is_heap ? NULL : "");
-    join(set, space, "type", type);
-    join(set, space, "pool", pool);
-    join(set, space, "tag", tag);
+    join(set, space, GROUP_ALL, is_heap ? NULL : "");
+    join(set, space, GROUP_TYPE, type);
+    join(set, space, GROUP_POOL, pool);
+    join(set, space, GROUP_TAG, tag);
     for (const char *slash = tag; slash && (slash = strchr(slash, '/')); slash++) {
         g_autofree char *outer = g_strndup(tag, (size_t)(slash - tag));
-        join(set, space, "tag", outer);
+        join(set, space, GROUP_TAG, outer);
     }
     return set;
 }
@@ -132,9 +133,8 @@ void groups_store(struct groups *groups)
 {
     for (unsigned i = 0; i < groups->with_news->len; i++) {
         struct group *group = groups->with_news->pdata[i];
-        store_write(groups->process->run->record, SQL_put_group, "usssiii", groups->process->id,
-                    group->space, group->kind, group->name, group->peak_count, group->peak_bytes,
-                    group->most_births);
+        sql_put_group(groups->process->run->record, groups->process->id, group->space, group->kind,
+                      group->name, group->peak_count, group->peak_bytes, group->most_births);
         group->has_news = false;
     }
     g_ptr_array_set_size(groups->with_news, 0);

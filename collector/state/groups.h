@@ -8,10 +8,10 @@ struct groups *groups_new(struct process *process);
 void groups_free(struct groups *groups);
 
 /*
- * The groups that a site belongs to, which last as long as `groups`. `space` is a constant and the
- * rest are texts of the run, or NULL. The untagged heap is in none, so that it costs nothing: NULL.
+ * The groups that a site belongs to, which last as long as `groups`. The names are texts of the
+ * run, or NULL. The untagged heap is in none, so that it costs nothing: NULL.
  */
-struct group_set *groups_of(struct groups *groups, const char *space, const char *type,
+struct group_set *groups_of(struct groups *groups, enum space space, const char *type,
                             const char *tag, const char *pool);
 
 /* A rise in the count is that many births. */

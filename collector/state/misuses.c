@@ -3,7 +3,6 @@
 
 #include "base/map.h"
 #include "state/misuses.sql.h"
-#include "store/store.h"
 
 struct tally {
     struct misuse first; /* with the bytes of all */
@@ -29,7 +28,7 @@ static gboolean is_same_misuse(const void *left, const void *right)
 {
     const struct misuse *a = left, *b = right;
     return a->stack == b->stack && a->ended_stack == b->ended_stack &&
-           a->origin_stack == b->origin_stack && g_str_equal(a->kind, b->kind);
+           a->origin_stack == b->origin_stack && a->kind == b->kind;
 }
 
 struct misuses *misuses_new(struct run *run, uint32_t process)
@@ -68,10 +67,10 @@ static void store_tally(void *key, G_GNUC_UNUSED void *value, void *context)
         return;
     const struct misuse *misuse = &tally->first;
     struct stacks *stacks = misuses->run->stacks;
-    store_write(misuses->run->record, SQL_put_misuse, "uusssnnnii", tally->id, misuses->process,
-                misuse->kind, misuse->type, misuse->key, stacks_keep(stacks, misuse->stack),
-                stacks_keep(stacks, misuse->ended_stack), stacks_keep(stacks, misuse->origin_stack),
-                (int64_t)tally->count, (int64_t)misuse->bytes);
+    sql_put_misuse(misuses->run->record, tally->id, misuses->process, misuse->kind, misuse->type,
+                   misuse->key, stacks_keep(stacks, misuse->stack),
+                   stacks_keep(stacks, misuse->ended_stack),
+                   stacks_keep(stacks, misuse->origin_stack), tally->count, misuse->bytes);
     tally->changed = false;
 }
 

@@ -6,7 +6,7 @@
 
 /* A row of the misuse table. The texts are constants or come from run_text. */
 struct misuse {
-    const char *kind;
+    enum misuse_kind kind;
     const char *type, *key;
     stack_id stack, ended_stack, origin_stack;
     uint64_t bytes;

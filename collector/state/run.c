@@ -24,10 +24,9 @@ struct run *run_new(struct record *record, const struct collector_options *optio
     g_autofree char *raw_directory = g_get_current_dir();
     g_autofree char *directory = text_escape_invalid(raw_directory);
     g_autofree char *valid_command = text_escape_invalid(command);
-    store_write(record, SQL_insert_run, "sssudiuu", TRACK_VERSION_TEXT, valid_command, directory,
-                (uint32_t)options->caller_only, run->options.object_sample,
-                (int64_t)options->heap_sample_bytes, (uint32_t)options->no_teardown,
-                (uint32_t)(options->scan != COLLECTOR_SCAN_OFF && !options->heap_sample_bytes));
+    sql_insert_run(record, TRACK_VERSION_TEXT, valid_command, directory, options->caller_only,
+                   run->options.object_sample, options->heap_sample_bytes, options->no_teardown,
+                   (uint32_t)(options->scan != COLLECTOR_SCAN_OFF && !options->heap_sample_bytes));
     return run;
 }
 
@@ -50,16 +49,15 @@ const char *run_text(struct run *run, const char *text)
 /* Reports read one process at a time. Keeping these up during the run would slow every run. */
 static void index_by_process(struct run *run)
 {
-    store_write(run->record, SQL_index_sites, "");
-    store_write(run->record, SQL_index_object_sites, "");
-    store_write(run->record, SQL_index_snapshots, "");
+    sql_index_sites(run->record);
+    sql_index_object_sites(run->record);
+    sql_index_snapshots(run->record);
 }
 
 static void store_progress(struct run *run, bool finished)
 {
     symbols_store(run->symbols, finished);
-    store_write(run->record, SQL_update_run, "uiiu", (uint32_t)run->pid, run->clock.now_ns,
-                (int64_t)run->events, (uint32_t)finished);
+    sql_update_run(run->record, run->pid, run->clock.now_ns, run->events, finished);
 }
 
 void run_commit_soon(struct run *run)
@@ -88,7 +86,7 @@ static void remark(struct run *run, uint32_t process, bool is_gap, const char *f
     }
     char *message = text_escape_invalid(raw);
     if (g_hash_table_add(run->remarks, message))
-        store_write(run->record, SQL_insert_remark, "nus", process, (uint32_t)is_gap, message);
+        sql_insert_remark(run->record, process, is_gap, message);
 }
 
 void run_gap(struct run *run, uint32_t process, const char *format, ...)

@@ -3,7 +3,6 @@
 
 #include "base/map.h"
 #include "state/stacks.sql.h"
-#include "store/store.h"
 
 #include <string.h>
 
@@ -108,7 +107,7 @@ static void store_stack(struct stacks *stacks, stack_id id)
         json = prepend_number(json, addresses[i]);
         *--json = i ? ',' : '[';
     }
-    store_write(stacks->record, SQL_insert_stack, "us", id, json);
+    sql_insert_stack(stacks->record, id, json);
 }
 
 stack_id stacks_keep(struct stacks *stacks, stack_id id)

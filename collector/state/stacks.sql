@@ -1,2 +1,2 @@
--- name: insert_stack
-INSERT INTO stack (id, addresses) VALUES (?, ?);
+-- name: insert_stack(...)
+INSERT INTO stack (id, addresses::text) VALUES (...);

@@ -23,23 +23,15 @@ struct thinning {
     bool has_merged_marks;
 };
 
-static int64_t read_number(struct query *row)
-{
-    int64_t number = 0;
-    while (query_next(row))
-        number = query_int(row, 0);
-    return number;
-}
-
 static GArray *read_entries(struct record *record)
 {
     g_autoptr(GHashTable) spare = g_hash_table_new(NULL, NULL);
-    for (struct query *row = record_query(record, SQL_spare, "uu", RECENT, OLD); query_next(row);)
-        g_hash_table_add(spare, GUINT_TO_POINTER(query_int(row, 0)));
+    EACH_ROW (row, sql_spare(record, RECENT, OLD))
+        g_hash_table_add(spare, GUINT_TO_POINTER(row->id));
     GArray *entries = g_array_new(false, false, sizeof(struct entry));
-    for (struct query *row = record_query(record, SQL_whole, ""); query_next(row);) {
-        struct entry entry = {(uint32_t)query_int(row, 0), (uint32_t)query_int(row, 1),
-                              query_int(row, 2), false, query_int(row, 3)};
+    EACH_ROW (row, sql_whole(record)) {
+        struct entry entry = {(uint32_t)row->id, (uint32_t)row->process, row->is_tick, false,
+                              row->epoch};
         entry.is_spare = g_hash_table_contains(spare, GUINT_TO_POINTER(entry.id));
         g_array_append_val(entries, entry);
     }
@@ -49,32 +41,35 @@ static GArray *read_entries(struct record *record)
 static void merge_into(struct record *record, const struct entry *spare, uint32_t next,
                        uint32_t next_mark)
 {
-    store_write(record, SQL_move_sites, "uu", spare->id, next);
-    store_write(record, SQL_move_object_sites, "uu", spare->id, next);
-    store_write(record, SQL_drop_sites, "u", spare->id);
-    store_write(record, SQL_drop_object_sites, "u", spare->id);
+    sql_move_sites(record, spare->id, next);
+    sql_move_object_sites(record, spare->id, next);
+    sql_drop_sites(record, spare->id);
+    sql_drop_object_sites(record, spare->id);
     if (spare->is_tick) {
-        store_write(record, SQL_drop_tick, "u", spare->id);
+        sql_drop_tick(record, spare->id);
         return;
     }
-    store_write(record, SQL_move_cohorts, "uu", spare->id, next_mark);
-    store_write(record, SQL_move_object_cohorts, "uu", spare->id, next_mark);
-    store_write(record, SQL_drop_cohorts, "u", spare->id);
-    store_write(record, SQL_drop_object_cohorts, "u", spare->id);
-    store_write(record, SQL_note_thinned, "u", spare->id);
+    sql_move_cohorts(record, spare->id, next_mark);
+    sql_move_object_cohorts(record, spare->id, next_mark);
+    sql_drop_cohorts(record, spare->id);
+    sql_drop_object_cohorts(record, spare->id);
+    sql_note_thinned(record, spare->id);
 }
 
 /* Cohorts that came and went between two marks that remain were never seen. */
 static void drop_unseen(struct record *record, uint32_t mark, int64_t previous_epoch)
 {
-    store_write(record, SQL_drop_unseen_cohorts, "ui", mark, previous_epoch);
-    store_write(record, SQL_drop_unseen_object_cohorts, "ui", mark, previous_epoch);
+    sql_drop_unseen_cohorts(record, mark, previous_epoch);
+    sql_drop_unseen_object_cohorts(record, mark, previous_epoch);
 }
 
 /* This waits for all writes so far. */
 static int64_t count_changed_rows(struct record *record)
 {
-    return read_number(record_query(record, SQL_changed_rows, ""));
+    int64_t rows = 0;
+    EACH_ROW (row, sql_changed_rows(record))
+        rows = row->total;
+    return rows;
 }
 
 /*
@@ -114,7 +109,9 @@ static int64_t most_rows_of(const struct run *run)
 
 static void consider_pass(struct run *run, struct thinning *thinning, int64_t writes)
 {
-    int64_t rows = read_number(record_query(run->record, SQL_count_rows, "u", ROWS_PER_TICK));
+    int64_t rows = 0;
+    EACH_ROW (row, sql_count_rows(run->record, ROWS_PER_TICK))
+        rows = row->total;
     thinning->next_pass = writes + MAX(most_rows_of(run), rows) / CHECKS;
     if (rows > most_rows_of(run) || thinning->has_thinned)
         thinning->entries = read_entries(run->record);

@@ -2,7 +2,6 @@
 #include "state/window_cells.h"
 
 #include "state/window_rows.sql.h"
-#include "store/store.h"
 
 enum { FEWEST_WINDOWS = 4, BYTES_FOR_BEING_THERE = 64 };
 
@@ -94,10 +93,10 @@ static void store_cells(struct process *process, const struct map *cells,
     g_array_sort(rows, by_key);
     for (guint i = 0; i < rows->len; i++) {
         const struct window_cell *cell = &g_array_index(rows, struct window_cell, i);
-        store_write(process->run->record, SQL_add_cohort, "uuuuuiii", process->id,
-                    (uint32_t)(cell_owner(cell) >> 1), (uint32_t)(cell_owner(cell) & 1),
-                    cell_born(cell) + 1, MIN(cell_ended(cell), count) + 1, cell->amount.count,
-                    cell->amount.bytes, cell->amount.gpu_bytes);
+        sql_add_cohort(process->run->record, process->id, (uint32_t)(cell_owner(cell) >> 1),
+                       (uint32_t)(cell_owner(cell) & 1), cell_born(cell) + 1,
+                       MIN(cell_ended(cell), count) + 1, cell->amount.count, cell->amount.bytes,
+                       cell->amount.gpu_bytes);
     }
 }
 
@@ -105,8 +104,8 @@ void window_rows_store(struct process *process, const struct map *cells,
                        const struct window_end *ends, unsigned count, unsigned paused)
 {
     struct record *record = process->run->record;
-    store_write(record, SQL_forget_windows, "u", process->id);
-    store_write(record, SQL_forget_cohorts, "u", process->id);
+    sql_forget_windows(record, process->id);
+    sql_forget_cohorts(record, process->id);
     if (count < FEWEST_WINDOWS || was_only_start_up(process, ends, count))
         return;
     count = before_teardown(ends, count);
@@ -118,7 +117,7 @@ void window_rows_store(struct process *process, const struct map *cells,
     for (unsigned i = 0; i < count; i++)
         g_string_append_printf(frames, "%c%" G_GUINT64_FORMAT, i ? ',' : '[', ends[i].frame);
     g_string_append_c(frames, ']');
-    store_write(record, SQL_put_windows, "usu", process->id, frames->str, left_out);
+    sql_put_windows(record, process->id, frames->str, left_out);
     store_cells(process, cells, &candidates, count);
     map_clear(&candidates);
 }

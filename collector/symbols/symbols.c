@@ -5,7 +5,6 @@
 #include "symbols/symbols.h"
 
 #include "base/map.h"
-#include "store/store.h"
 #include "symbols/resolver.h"
 #include "symbols/symbols.sql.h"
 #include "symbols/tail_calls.h"
@@ -108,7 +107,7 @@ module_id symbols_module(struct symbols *symbols, const char *path, const char *
     g_hash_table_insert(symbols->module_ids, g_steal_pointer(&key), GUINT_TO_POINTER(id));
     g_autofree char *valid_path = g_utf8_make_valid(path, -1);
     g_autofree char *valid_id = build_id ? g_utf8_make_valid(build_id, -1) : NULL;
-    store_write(symbols->record, SQL_insert_module, "uss", id, valid_path, valid_id);
+    sql_insert_module(symbols->record, id, valid_path, valid_id);
     return id;
 }
 
@@ -175,13 +174,12 @@ static void store_branch(struct symbols *symbols, struct address *address)
     g_autoptr(GArray) calls = g_steal_pointer(&answer->callee.tail_calls);
     if (!answer->callee.name || (!calls && !answer->jumps))
         return;
-    store_write(symbols->record, SQL_insert_branch, "us", address->id, answer->callee.name);
+    sql_insert_branch(symbols->record, address->id, answer->callee.name);
     for (unsigned i = 0; calls && answer->jumps < MOST_JUMPS && i < calls->len; i++) {
         struct tail_call call = g_array_index(calls, struct tail_call, i);
         address_id jump = find_address(symbols, address->module, call.last_byte, answer->jumps + 1);
         symbols_request(symbols, jump);
-        store_write(symbols->record, SQL_insert_tail_call, "uuu", address->id, jump,
-                    (uint32_t)call.allocates);
+        sql_insert_tail_call(symbols->record, address->id, jump, call.allocates);
     }
 }
 
@@ -189,12 +187,10 @@ static void store_address(struct symbols *symbols, struct address *address)
 {
     struct record *record = symbols->record;
     struct question *answer = &address->question;
-    store_write(record, SQL_insert_address, "uni", address->id, address->module,
-                (int64_t)answer->offset);
+    sql_insert_address(record, address->id, address->module, answer->offset);
     for (uint32_t depth = 0; depth < answer->frame_count; depth++) {
         const struct source_frame *frame = &answer->frames[depth];
-        store_write(record, SQL_insert_symbol, "uussn", address->id, depth, frame->function,
-                    frame->file, frame->line);
+        sql_insert_symbol(record, address->id, depth, frame->function, frame->file, frame->line);
     }
     g_clear_pointer(&answer->frames, g_free);
     store_branch(symbols, address);
