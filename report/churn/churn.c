@@ -45,7 +45,6 @@ static void show_reloads(const struct waste_page *page, const struct history *hi
 
 static void show_takes(const struct waste_page *page, uint32_t process, struct viz_node *section)
 {
-    enum { MOST, FRAME, BUSY_FRAMES, TYPE, KEY, STACK, ROWS };
     static const struct viz_column columns[] = {{"takes", "takes"},
                                                 {"frame", "in frame"},
                                                 {"busy_frames", "busy frames"},
@@ -56,15 +55,13 @@ static void show_takes(const struct waste_page *page, uint32_t process, struct v
                                                 {0}};
     struct viz_node *table =
         viz_table(section, "busiest_takes", "Most takes in one frame", columns);
-    struct query *row =
-        record_query(page->context->record, SQL_busiest_takes, "uu", process, page->limit);
     int64_t rows = 0;
-    while (query_next(row)) {
-        const struct viz_stack *stack = context_stack(page->context, query_int(row, STACK));
-        VIZ_ROW(table, viz_count(query_int(row, MOST)), viz_id(query_int(row, FRAME)),
-                viz_count(query_int(row, BUSY_FRAMES)), viz_text(query_text(row, TYPE)),
-                viz_text(query_text(row, KEY)), viz_frame(site_of(stack)), viz_stack(stack));
-        rows = query_int(row, ROWS);
+    EACH_ROW (row, sql_busiest_takes(page->context->record, process, page->limit)) {
+        const struct viz_stack *stack = context_stack(page->context, row->stack);
+        VIZ_ROW(table, viz_count(row->most), viz_id(row->most_frame), viz_count(row->busy_frames),
+                viz_text(row->type), viz_text(row->key), viz_frame(site_of(stack)),
+                viz_stack(stack));
+        rows = row->total;
     }
     limit_show_omitted(section, "busiest_takes", rows, page->limit);
 }
@@ -72,21 +69,18 @@ static void show_takes(const struct waste_page *page, uint32_t process, struct v
 static void show_references(const struct waste_page *page, uint32_t process,
                             struct viz_node *section)
 {
-    enum { MOST, TYPE, KEY, STACK, ROWS };
     static const struct viz_column columns[] = {
         {"references", "at once"}, {"type", "type"}, {"key", "asset"}, {"site", "created at"}, {0}};
     struct context *context = page->context;
     struct viz_node *table =
         viz_table(section, "most_referenced", "Outlandish reference counts", columns);
-    struct query *row =
-        record_query(context->record, SQL_most_referenced, "udu", process,
-                     context_threshold(context, THRESHOLD_STORM_MAX_REFERENCES), page->limit);
     int64_t rows = 0;
-    while (query_next(row)) {
-        VIZ_ROW(table, viz_count(query_int(row, MOST)), viz_text(query_text(row, TYPE)),
-                viz_text(query_text(row, KEY)),
-                viz_frame(site_of(context_stack(context, query_int(row, STACK)))));
-        rows = query_int(row, ROWS);
+    EACH_ROW (row, sql_most_referenced(context->record, process,
+                                       context_threshold(context, THRESHOLD_STORM_MAX_REFERENCES),
+                                       page->limit)) {
+        VIZ_ROW(table, viz_count(row->most_references), viz_text(row->type), viz_text(row->key),
+                viz_frame(site_of(context_stack(context, row->stack))));
+        rows = row->total;
     }
     limit_show_omitted(section, "most_referenced", rows, page->limit);
 }

@@ -11,42 +11,28 @@ struct rate {
     int64_t busy_frames, takes;
 };
 
-static struct rate read_rate(const struct history *history, struct query *row)
+static struct rate read_rate(const struct history *history, const struct rates_row *row)
 {
-    enum {
-        ASSET,
-        STACK,
-        BRIEF,
-        BRIEF_FRAME,
-        RUN,
-        RUN_FRAME,
-        RUN_FRAMES,
-        BUSY_FRAMES,
-        TAKES,
-        MOST,
-        MOST_FRAME
-    };
-    struct rate rate = {history_asset(history, query_int(row, ASSET)),
-                        context_stack(history->context, query_int(row, STACK)),
-                        .busy_frames = query_int(row, BUSY_FRAMES), .takes = query_int(row, TAKES)};
+    struct rate rate = {history_asset(history, row->asset),
+                        context_stack(history->context, row->stack),
+                        .busy_frames = row->busy_frames, .takes = row->takes};
     double long_run = context_threshold(history->context, THRESHOLD_STORM_MIN_FRAMES);
     /* A scene that is built before the old one goes gives takes back at once too, but seldom. */
-    bool is_repeated = query_int(row, RUN_FRAMES) > 1;
-    enum phase phase = frame_phase(history->frames, query_int(row, BRIEF_FRAME));
+    bool is_repeated = row->run_frames > 1;
+    enum phase phase = frame_phase(history->frames, row->brief_frame);
     if (is_repeated || phase == PHASE_PLAY || phase == PHASE_START_UP) {
-        rate.most = query_int(row, BRIEF);
-        rate.frame = query_int(row, BRIEF_FRAME);
+        rate.most = row->brief_most;
+        rate.frame = row->brief_frame;
     }
-    if (query_double(row, RUN_FRAMES) >= long_run && query_int(row, RUN) > rate.most) {
-        rate.most = query_int(row, RUN);
-        rate.frame = query_int(row, RUN_FRAME);
+    if ((double)row->run_frames >= long_run && row->run_most > rate.most) {
+        rate.most = row->run_most;
+        rate.frame = row->run_frame;
     }
     if (!rate.most &&
-        query_double(row, MOST) >=
-            context_threshold(history->context, THRESHOLD_STORM_MIN_KEPT_TAKES) &&
-        frame_phase(history->frames, query_int(row, MOST_FRAME)) == PHASE_PLAY) {
-        rate.most = query_int(row, MOST);
-        rate.frame = query_int(row, MOST_FRAME);
+        (double)row->most >= context_threshold(history->context, THRESHOLD_STORM_MIN_KEPT_TAKES) &&
+        frame_phase(history->frames, row->most_frame) == PHASE_PLAY) {
+        rate.most = row->most;
+        rate.frame = row->most_frame;
     }
     return rate;
 }
@@ -80,8 +66,7 @@ static void add_rate(GArray *rates, const struct rate *rate)
 static GArray *load_rates(const struct history *history)
 {
     GArray *rates = g_array_new(FALSE, FALSE, sizeof(struct rate));
-    struct query *row = history_query(history, SQL_rates);
-    while (query_next(row)) {
+    EACH_ROW (row, sql_rates(history->context->record, history->first_asset, history->last_asset)) {
         struct rate rate = read_rate(history, row);
         if (rate.asset)
             add_rate(rates, &rate);
@@ -208,7 +193,7 @@ static bool is_quiet(const struct history *history)
         if ((double)asset->most_references >
             context_threshold(history->context, THRESHOLD_STORM_MAX_REFERENCES))
             return false;
-    return !query_next(history_query(history, SQL_any_busy));
+    return !sql_any_busy(history->context->record, history->first_asset, history->last_asset);
 }
 
 void find_storms(const struct history *history, struct findings *findings)

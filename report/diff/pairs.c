@@ -42,7 +42,7 @@ void pairs_sort(GPtrArray *pairs)
     g_ptr_array_sort(pairs, heaviest_first);
 }
 
-struct pair *pair_for(GHashTable *by_key, GPtrArray *pairs, char *key, const char *space,
+struct pair *pair_for(GHashTable *by_key, GPtrArray *pairs, char *key, enum space space,
                       const char *name)
 {
     struct pair *pair = g_hash_table_lookup(by_key, key);
@@ -58,7 +58,7 @@ static const char *name_for(enum pair_by pairing, const struct holding *holding)
 {
     if (pairing == BY_TAG)
         return holding->tag;
-    return pairing == (space_is_pool(holding->space) ? BY_POOL : BY_TYPE) ? holding->name : NULL;
+    return pairing == (holding->space == SPACE_POOL ? BY_POOL : BY_TYPE) ? holding->name : NULL;
 }
 
 GPtrArray *pairs_by_name(struct side *const *sides, enum pair_by pairing)
@@ -72,7 +72,7 @@ GPtrArray *pairs_by_name(struct side *const *sides, enum pair_by pairing)
             const char *name = name_for(pairing, holding);
             if (!name && pairing != BY_SPACE)
                 continue;
-            char *key = g_strjoin(" ", holding->space, name, NULL);
+            char *key = g_strjoin(" ", space_words[holding->space], name, NULL);
             struct pair *pair = pair_for(by_key, pairs, key, holding->space, name);
             /* Sites peak at different times, so their peaks do not add up. */
             struct figures figures = holding->figures;

@@ -7,7 +7,8 @@
 enum { BEFORE, AFTER, SIDES };
 
 struct pair {
-    const char *space, *name;
+    enum space space;
+    const char *name;
     struct figures figures[SIDES];
     /* Of a pair of sites; NULL on a side that lacks it. */
     const struct viz_frame *sites[SIDES];
@@ -29,13 +30,8 @@ double pair_weight(const struct pair *pair);
 void pairs_sort(GPtrArray *pairs);
 
 /* The pair under `key`, which the table takes. A new one is also added to `pairs`. */
-struct pair *pair_for(GHashTable *by_key, GPtrArray *pairs, char *key, const char *space,
+struct pair *pair_for(GHashTable *by_key, GPtrArray *pairs, char *key, enum space space,
                       const char *name);
 
 /* Only pool blocks have a pool, and only objects and references a type. */
-static inline bool space_is_pool(const char *space)
-{
-    return g_strcmp0(space, "pool") == 0;
-}
-
 #endif

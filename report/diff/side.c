@@ -47,24 +47,27 @@ void side_free(struct side *side)
     g_free(side);
 }
 
-static void read_holdings(struct side *side, const struct side *other, struct query *row,
-                          unsigned figures)
+static void read_holdings(struct side *side, const struct side *other,
+                          const struct at_end_row *first, bool whole_run)
 {
-    enum { PROCESS, SPACE, NAME, TAG, STACK, FIRST_FIGURE };
     static const struct figures none;
     struct context *context = side->context;
-    while (query_next(row)) {
-        struct holding holding = {0};
-        for (unsigned i = 0; i < figures; i++)
-            holding.figures.of[i] = query_int(row, FIRST_FIGURE + (int)i);
-        void *process = GUINT_TO_POINTER(query_int(row, PROCESS));
+    EACH_ROW (row, first) {
+        struct holding holding = {
+            .space = row->space,
+            .figures.of = {[LIVE_BYTES] = row->live_bytes, [LIVE_COUNT] = row->live_count}};
+        if (whole_run) {
+            holding.figures.of[PEAK_BYTES] = row->peak_bytes;
+            holding.figures.of[TOTAL_COUNT] = row->total_count;
+            holding.figures.of[TOTAL_BYTES] = row->total_bytes;
+        }
+        void *process = GUINT_TO_POINTER(row->process);
         if (memcmp(&holding.figures, &none, sizeof none) == 0 ||
             (other && !g_hash_table_contains(other->processes, process)))
             continue;
-        holding.space = context_text(context, query_text(row, SPACE) ?: "");
-        holding.name = context_text(context, query_text(row, NAME));
-        holding.tag = context_text(context, query_text(row, TAG));
-        holding.stack = context_stack(context, query_int(row, STACK));
+        holding.name = context_text(context, row->name);
+        holding.tag = context_text(context, row->tag);
+        holding.stack = context_stack(context, row->stack);
         g_array_append_val(side->holdings, holding);
     }
 }
@@ -73,10 +76,7 @@ void side_load(struct side *side, const struct side *other, bool whole_run)
 {
     struct record *record = side->context->record;
     if (side->moment.when == AT_END)
-        read_holdings(side, other, record_query(record, SQL_at_end, ""),
-                      whole_run ? FIGURES : LIVE_FIGURES);
+        read_holdings(side, other, sql_at_end(record), whole_run);
     EACH (const struct mark, mark, side->moment.marks)
-        read_holdings(side, other,
-                      record_query(record, SQL_at_mark, "ui", mark->process, mark->snapshot),
-                      LIVE_FIGURES);
+        read_holdings(side, other, sql_at_mark(record, mark->process, mark->snapshot), false);
 }

@@ -15,8 +15,8 @@ struct figures {
 };
 
 struct holding {
-    const char *space; /* "heap", "mapping", "pool", "objects" or "references" */
-    const char *name;  /* the type or the pool */
+    enum space space;
+    const char *name; /* the type or the pool */
     const char *tag;
     const struct viz_stack *stack;
     struct figures figures;

@@ -30,7 +30,7 @@ static const char *frame_name(struct matcher *matcher, const struct viz_frame *f
 /* All stacks that go through the same functions, in both sides. */
 static struct pair *path_of(struct matcher *matcher, const struct holding *holding)
 {
-    GString *key = g_string_new(holding->space);
+    GString *key = g_string_new(space_words[holding->space]);
     g_string_append_printf(key, " %s", holding->name ?: "");
     for (size_t i = 0, depth = 0; i < holding->stack->count && depth < PATH_DEPTH; i++) {
         if (frame_owner(holding->stack->frames[i]) >= OWNER_WRAPPER)
@@ -79,8 +79,8 @@ static GPtrArray *sum_paths(struct matcher *matcher, unsigned side)
 
 static struct function *function_of(struct matcher *matcher, const struct pair *line, unsigned side)
 {
-    char *key =
-        g_strjoin("\n", line->space, frame_name(matcher, line->sites[side]), line->name, NULL);
+    char *key = g_strjoin("\n", space_words[line->space], frame_name(matcher, line->sites[side]),
+                          line->name, NULL);
     struct function *function = g_hash_table_lookup(matcher->by_function, key);
     if (!function) {
         function = g_new(struct function, 1);
@@ -93,7 +93,7 @@ static struct function *function_of(struct matcher *matcher, const struct pair *
 
 static bool is_of_references(const struct holding *holding)
 {
-    return g_str_equal(holding->space, "references");
+    return holding->space == SPACE_REFERENCES;
 }
 
 /*
@@ -119,7 +119,7 @@ static void sum_lines(struct matcher *matcher, unsigned side, const GPtrArray *p
         const struct viz_frame *site =
             site_chooser_pick(choosers[is_of_references(holding)], holding->stack);
         char *key =
-            g_strdup_printf("%s %p %p", holding->space, (void *)holding->name, (void *)site);
+            g_strdup_printf("%d %p %p", holding->space, (void *)holding->name, (void *)site);
         struct pair *line = pair_for(by_key, lines, key, holding->space, holding->name);
         figures_add(&line->figures[side], &holding->figures, 1);
         line->sites[side] = site;
@@ -140,15 +140,14 @@ static bool have_same_build(struct side *const *sides)
     if (sides[BEFORE]->context == sides[AFTER]->context)
         return true;
     g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct query *row = record_query(sides[BEFORE]->context->record, SQL_modules, "");
-    while (query_next(row))
-        if (query_text(row, 0))
-            g_hash_table_add(builds, g_strdup(query_text(row, 0)));
+    EACH_ROW (row, sql_modules(sides[BEFORE]->context->record))
+        if (row->build_id)
+            g_hash_table_add(builds, g_strdup(row->build_id));
     unsigned strangers = 0, shared = 0;
-    for (row = record_query(sides[AFTER]->context->record, SQL_modules, ""); query_next(row);) {
-        if (!query_text(row, 0))
+    EACH_ROW (row, sql_modules(sides[AFTER]->context->record)) {
+        if (!row->build_id)
             return false;
-        ++*(g_hash_table_contains(builds, query_text(row, 0)) ? &shared : &strangers);
+        ++*(g_hash_table_contains(builds, row->build_id) ? &shared : &strangers);
     }
     return strangers == 0 || shared >= g_hash_table_size(builds);
 }

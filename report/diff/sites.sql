@@ -1,2 +1,2 @@
--- name: modules
-SELECT build_id FROM module;
+-- name: modules()
+SELECT build_id::text FROM module;

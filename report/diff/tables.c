@@ -64,11 +64,11 @@ static void fill_row(struct row *row, const struct comparison *comparison,
     for (enum figure figure = 0; figure < FIGURES; figure++)
         if (figure != PEAK_BYTES || layout->has_sites)
             add_figure(row, pair, figure, comparison->of_whole_runs || (int)figure < LIVE_FIGURES);
-    add_cell(row, "space", "space", viz_text(pair->space));
+    add_cell(row, "space", "space", viz_text(space_words[pair->space]));
     if (layout->name)
         add_cell(row, layout->name, layout->name, viz_text(pair->name));
     if (layout->has_sites) {
-        bool is_pool = space_is_pool(pair->space);
+        bool is_pool = pair->space == SPACE_POOL;
         add_cell(row, "type", "type", viz_text(is_pool ? NULL : pair->name));
         add_cell(row, "pool", "pool", viz_text(is_pool ? pair->name : NULL));
         add_cell(row, "site", "site", viz_frame(pair->sites[AFTER] ?: pair->sites[BEFORE]));

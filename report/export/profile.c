@@ -15,17 +15,15 @@ static const struct viz_measure measures[] = {
 };
 const char *const profile_values[] = {"allocations", "allocated", "live-count", "live",
                                       "peak",        "lost",      NULL};
-const char *const profile_spaces[] = {"heap", "mapping", "pool", "objects", NULL};
+const char *const profile_spaces[] = {[SPACE_HEAP] = "heap",
+                                      [SPACE_MAPPING] = "mapping",
+                                      [SPACE_POOL] = "pool",
+                                      [SPACE_OBJECTS] = "objects",
+                                      NULL};
 
 static const char *const label_keys[] = {"pid", "tag", "pool", "type", NULL};
 
-enum {
-    MEASURES = G_N_ELEMENTS(measures) - 1,
-    LABELS = G_N_ELEMENTS(label_keys) - 1,
-    STACK = MEASURES + LABELS,
-};
-
-struct viz_profile profile_of(struct context *context, unsigned space, unsigned value)
+struct viz_profile profile_of(struct context *context, enum space space, unsigned value)
 {
     struct viz_profile profile = {
         .measures = measures,
@@ -34,21 +32,21 @@ struct viz_profile profile_of(struct context *context, unsigned space, unsigned 
         .samples = g_array_new(FALSE, FALSE, sizeof(struct viz_sample)),
         .duration_ns = context->duration_ns,
     };
-    struct query *row = record_query(context->record, SQL_run, "");
-    while (query_next(row)) {
-        profile.started_ns = query_int(row, 0);
-        profile.program = context_text(context, query_text(row, 1));
+    EACH_ROW (row, sql_run(context->record)) {
+        profile.started_ns = row->started_ns;
+        profile.program = context_text(context, row->program);
     }
-    bool is_objects = g_str_equal(profile_spaces[space], "objects");
-    row = is_objects ? record_query(context->record, SQL_objects, "")
-                     : record_query(context->record, SQL_blocks, "s", profile_spaces[space]);
-    while (query_next(row)) {
-        struct viz_sample sample = {.stack = context_stack(context, query_int(row, STACK))};
-        for (int i = 0; i < MEASURES; i++)
-            sample.values[i] =
-                is_objects ? context_scale_objects(context, query_int(row, i)) : query_int(row, i);
-        for (int i = 0; i < LABELS; i++)
-            sample.labels[i] = context_text(context, query_text(row, MEASURES + i));
+    bool is_objects = space == SPACE_OBJECTS;
+    EACH_ROW (row, is_objects ? sql_objects(context->record) : sql_blocks(context->record, space)) {
+        g_autofree char *pid = g_strdup_printf("%" G_GINT64_FORMAT, row->pid);
+        struct viz_sample sample = {
+            .stack = context_stack(context, row->stack),
+            .values = {row->total_count, row->total_bytes, row->live_count, row->live_bytes,
+                       row->bytes_at_peak, row->lost_bytes},
+            .labels = {context_text(context, pid), context_text(context, row->tag),
+                       context_text(context, row->pool), context_text(context, row->type)}};
+        for (int i = 0; is_objects && measures[i].name; i++)
+            sample.values[i] = context_scale_objects(context, sample.values[i]);
         g_array_append_val(profile.samples, sample);
     }
     return profile;

@@ -13,6 +13,6 @@ extern const char *const profile_spaces[];
 enum { PROFILE_DEFAULT_VALUE = 3 };
 
 /* Takes indexes into those lists. The caller frees `samples` and sets `comments`. */
-struct viz_profile profile_of(struct context *context, unsigned space, unsigned value);
+struct viz_profile profile_of(struct context *context, enum space space, unsigned value);
 
 #endif

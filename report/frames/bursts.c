@@ -23,24 +23,21 @@ static double least_burst(const struct frame_table *table, enum measure measure,
 /* Clones of one asset stand out even in a frame that is full of other objects. */
 static void add_clone_frames(const struct frame_table *table, GArray *frames)
 {
-    enum { NUMBER, STACK, TYPE, KEY, COUNT, BYTES };
     struct context *context = table->context;
     int64_t known = MIN(frame_table_play_frames(table), table->objects->len);
     double seldom = (double)known * (1 - context_threshold(context, THRESHOLD_FRAMES_USUAL_SHARE));
-    struct query *row = record_query(context->record, SQL_clones, "uddu", table->process,
-                                     least_burst(table, MEASURE_CREATED, 0), seldom, MOST_FRAMES);
-    while (query_next(row)) {
-        struct heavy_frame clones = {.number = query_int(row, NUMBER)};
+    EACH_ROW (row, sql_clones(context->record, table->process,
+                              least_burst(table, MEASURE_CREATED, 0), seldom, MOST_FRAMES)) {
+        struct heavy_frame clones = {.number = row->number};
         const struct frame_row *sums = frame_row_at(table->objects, clones.number);
         bool is_new = sums && frame_phase(table, clones.number) == PHASE_PLAY;
         EACH (const struct heavy_frame, frame, frames)
             is_new &= frame->number != clones.number;
         if (!is_new)
             continue;
-        struct share share = {context_stack(context, query_int(row, STACK)),
-                              context_text(context, query_text(row, TYPE)),
-                              context_text(context, query_text(row, KEY)),
-                              .count = query_int(row, COUNT), .bytes = query_int(row, BYTES)};
+        struct share share = {context_stack(context, row->stack), context_text(context, row->type),
+                              context_text(context, row->key), .count = row->count,
+                              .bytes = row->bytes};
         clones.total = sums->sums[MEASURE_CREATED];
         clones.shares = g_array_append_val(g_array_new(FALSE, FALSE, sizeof share), share);
         g_array_append_val(frames, clones);

@@ -33,26 +33,25 @@ GArray *heavy_frames_find(const struct frame_table *table, enum measure measure,
 static GArray *load_shares(const struct frame_table *table, enum measure measure, int64_t number,
                            int64_t usual)
 {
-    enum { STACK, COUNT, BYTES, TYPE, KEY, TAG, POOL, TOTAL_COUNT, TOTAL_BYTES };
     struct context *context = table->context;
     bool is_of_objects = measure >= MEASURE_CREATED;
     enum weight weight = measure_weight(measure);
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(struct share));
-    struct query *row =
-        record_query(context->record, is_of_objects ? SQL_object_sources : SQL_block_sources, "uis",
-                     table->process, number, measure_table[measure].source);
-    while (query_next(row)) {
+    const struct measure_info *info = &measure_table[measure];
+    EACH_ROW (row, is_of_objects
+                       ? sql_object_sources(context->record, table->process, number, info->action)
+                       : sql_block_sources(context->record, table->process, number, info->space)) {
         struct share share = {
-            .stack = context_stack(context, query_int(row, STACK)),
-            .type = context_text(context, query_text(row, TYPE)),
-            .key = context_text(context, query_text(row, KEY)),
-            .tag = context_text(context, query_text(row, TAG)),
-            .pool = context_text(context, query_text(row, POOL)),
-            .count = query_int(row, COUNT),
-            .bytes = query_int(row, BYTES),
+            .stack = context_stack(context, row->stack),
+            .type = context_text(context, row->type),
+            .key = context_text(context, row->key),
+            .tag = context_text(context, row->tag),
+            .pool = context_text(context, row->pool),
+            .count = row->count,
+            .bytes = row->bytes,
         };
         int64_t average =
-            query_int(row, weight == BY_BYTES ? TOTAL_BYTES : TOTAL_COUNT) / MAX(table->count, 1);
+            (weight == BY_BYTES ? row->total_bytes : row->total_count) / MAX(table->count, 1);
         if (is_of_objects || share_weight(&share, weight) > MIN(TIMES_ITS_AVERAGE * average, usual))
             g_array_append_val(shares, share);
     }
@@ -92,11 +91,11 @@ void heavy_frames_blame(const struct frame_table *table, enum measure measure, G
         EACH (const struct share, share, frame->shares)
             culprits_accuse(culprits, share->stack);
     }
-    struct query *row = record_query(
-        context->record, measure >= MEASURE_CREATED ? SQL_object_stacks : SQL_block_stacks, "us",
-        table->process, measure_table[measure].source);
-    while (query_next(row))
-        culprits_excuse(culprits, context_stack(context, query_int(row, 0)));
+    const struct measure_info *info = &measure_table[measure];
+    EACH_ROW (row, measure >= MEASURE_CREATED
+                       ? sql_object_stacks(context->record, table->process, info->action)
+                       : sql_block_stacks(context->record, table->process, info->space))
+        culprits_excuse(culprits, context_stack(context, row->stack));
     EACH (struct heavy_frame, frame, frames)
         frame->main = culprits_main(culprits, frame->shares, measure_weight(measure));
     culprits_free(culprits);

@@ -2,14 +2,14 @@
 #include "frames/measures.h"
 
 const struct measure_info measure_table[MEASURE_LIMIT] = {
-    [MEASURE_ALLOCATIONS] = {"allocations", "heap blocks", "heap", BY_COUNT},
-    [MEASURE_ALLOCATED_BYTES] = {"allocated_bytes", "heap bytes", "heap", BY_BYTES},
-    [MEASURE_POOL_ALLOCATIONS] = {"pool_allocations", "pool blocks", "pool", BY_COUNT},
-    [MEASURE_POOL_BYTES] = {"pool_allocated_bytes", "pool bytes", "pool", BY_BYTES},
-    [MEASURE_CREATED] = {"created", "objects created", "create", BY_COUNT},
-    [MEASURE_LOADS] = {"loads", "loads", "create", BY_COUNT},
-    [MEASURE_DESTROYED] = {"destroyed", "objects destroyed", "destroy", BY_COUNT},
-    [MEASURE_UNLOADS] = {"unloads", "unloads", "destroy", BY_COUNT},
+    [MEASURE_ALLOCATIONS] = {"allocations", "heap blocks", BY_COUNT, .space = SPACE_HEAP},
+    [MEASURE_ALLOCATED_BYTES] = {"allocated_bytes", "heap bytes", BY_BYTES, .space = SPACE_HEAP},
+    [MEASURE_POOL_ALLOCATIONS] = {"pool_allocations", "pool blocks", BY_COUNT, .space = SPACE_POOL},
+    [MEASURE_POOL_BYTES] = {"pool_allocated_bytes", "pool bytes", BY_BYTES, .space = SPACE_POOL},
+    [MEASURE_CREATED] = {"created", "objects created", BY_COUNT, .action = FRAME_CREATE},
+    [MEASURE_LOADS] = {"loads", "loads", BY_COUNT, .action = FRAME_CREATE},
+    [MEASURE_DESTROYED] = {"destroyed", "objects destroyed", BY_COUNT, .action = FRAME_DESTROY},
+    [MEASURE_UNLOADS] = {"unloads", "unloads", BY_COUNT, .action = FRAME_DESTROY},
 };
 
 /* A bar is the heaviest of its frames, so that no spike is averaged away. */

@@ -6,8 +6,9 @@
 
 struct measure_info {
     const char *key, *label;
-    const char *source; /* the space or action under which the record keeps its sources */
     enum weight weight;
+    enum space space;         /* under which the record keeps the sources of blocks, */
+    enum frame_action action; /* or those of objects */
 };
 
 extern const struct measure_info measure_table[MEASURE_LIMIT];

@@ -14,7 +14,6 @@ static struct viz_value frame_or_null(const struct history *history, int64_t fra
 void peak_show_heap(const struct waste_page *page, const struct history *history,
                     struct viz_node *section)
 {
-    enum { BYTES, STACK, TAG, SITES };
     static const struct viz_column columns[] = {{"bytes", "size"},
                                                 {"share", "share"},
                                                 {"tag", "tag"},
@@ -23,25 +22,24 @@ void peak_show_heap(const struct waste_page *page, const struct history *history
                                                 {"stack", NULL},
                                                 {0}};
     struct record *record = page->context->record;
-    struct query *row = record_query(record, SQL_heap, "u", history->process);
-    if (!query_next(row) || query_int(row, 0) <= 0) {
+    const struct heap_row *process = sql_heap(record, history->process);
+    if (!process || process->peak_heap_bytes <= 0) {
         viz_field(section, "heap_peak", NULL, viz_null());
         return;
     }
-    int64_t peak = query_int(row, 0), sites = 0;
+    int64_t peak = process->peak_heap_bytes, sites = 0;
     struct viz_node *heap = viz_section(section, "heap_peak", "Peak of the heap");
     viz_field(heap, "bytes", "size", viz_bytes(peak));
-    viz_field(heap, "frame", "frame", frame_or_null(history, query_int(row, 1)));
+    viz_field(heap, "frame", "frame", frame_or_null(history, process->peak_frame));
     struct viz_node *table = viz_table(heap, "sites", NULL, columns);
-    for (row = record_query(record, SQL_heap_sites, "uu", history->process, page->limit);
-         query_next(row);) {
-        const struct viz_stack *stack = context_stack(page->context, query_int(row, STACK));
+    EACH_ROW (row, sql_heap_sites(record, history->process, page->limit)) {
+        const struct viz_stack *stack = context_stack(page->context, row->stack);
         const struct viz_frame *lines[2] = {0};
         site_lines(stack, false, lines, G_N_ELEMENTS(lines));
-        VIZ_ROW(table, viz_bytes(query_int(row, BYTES)),
-                viz_share(query_double(row, BYTES) / (double)peak), viz_text(query_text(row, TAG)),
+        VIZ_ROW(table, viz_bytes(row->bytes_at_peak),
+                viz_share((double)row->bytes_at_peak / (double)peak), viz_text(row->tag),
                 viz_frame(lines[0]), viz_frame(lines[1]), viz_stack(stack));
-        sites = query_int(row, SITES);
+        sites = row->total;
     }
     limit_show_omitted(heap, "sites", sites, page->limit);
 }
@@ -88,14 +86,14 @@ static struct share part_at_peak(const struct history *history, const struct ass
 void peak_show_objects(const struct waste_page *page, const struct history *history,
                        struct viz_node *section)
 {
-    struct query *row = record_query(page->context->record, SQL_objects, "u", history->process);
-    if (!query_next(row)) {
+    const struct objects_row *row = sql_objects(page->context->record, history->process);
+    if (!row) {
         viz_field(section, "object_peak", NULL, viz_null());
         return;
     }
     section = viz_section(section, "object_peak", "Peak of the objects");
-    viz_field(section, "bytes", "size", viz_bytes(query_int(row, 0)));
-    viz_field(section, "frame", "frame", frame_or_null(history, query_int(row, 1)));
+    viz_field(section, "bytes", "size", viz_bytes(row->peak_bytes));
+    viz_field(section, "frame", "frame", frame_or_null(history, row->number));
     int64_t peak = history_peak_bytes(history);
     viz_field(section, "asset_bytes", peak ? "peak of those with a key" : NULL, viz_bytes(peak));
     viz_field(section, "asset_frame", "in frame",
@@ -124,7 +122,6 @@ void peak_show_objects(const struct waste_page *page, const struct history *hist
 void peak_show_pools(const struct waste_page *page, const struct history *history,
                      struct viz_node *section)
 {
-    enum { NAME, INSTANCES, PEAK_COUNT, PEAK_BYTES, PEAK_FRAME, RISES, LIVE, TOTAL, RESETS };
     static const struct viz_column columns[] = {{"pool", NULL},
                                                 {NULL, "pool"},
                                                 {"instances", NULL},
@@ -146,23 +143,17 @@ void peak_show_pools(const struct waste_page *page, const struct history *histor
     struct viz_node *table = viz_table(section, "pools", "Pools", columns);
     unsigned rows = 0;
     bool any_growing = false;
-    for (struct query *row = record_query(context->record, SQL_pools, "u", history->process);
-         query_next(row);) {
-
+    EACH_ROW (row, sql_pools(context->record, history->process)) {
         if (++rows > page->limit)
             continue;
-        bool is_growing =
-            late > 0 && query_double(row, PEAK_FRAME) >= late && query_int(row, RISES) > 1;
+        bool is_growing = late > 0 && (double)row->peak_frame >= late && row->rises > 1;
         any_growing |= is_growing;
-        VIZ_ROW(
-            table, viz_text(query_text(row, NAME)), viz_text(query_text(row, NAME) ?: "(unnamed)"),
-            viz_count(query_int(row, INSTANCES)), viz_count(query_int(row, PEAK_COUNT)),
-            viz_bytes(query_int(row, PEAK_BYTES)),
-            frame_or_null(history, query_int(row, PEAK_FRAME)), viz_count(query_int(row, RISES)),
-            viz_flag(is_growing), viz_count(llround(ceil(query_double(row, PEAK_COUNT) * room))),
-            viz_bytes(llround(ceil(query_double(row, PEAK_BYTES) * room))),
-            viz_count(query_int(row, LIVE)), viz_count(query_int(row, TOTAL)),
-            viz_count(query_int(row, RESETS)));
+        VIZ_ROW(table, viz_text(row->name), viz_text(row->name ?: "(unnamed)"),
+                viz_count(row->instances), viz_count(row->peak_count), viz_bytes(row->peak_bytes),
+                frame_or_null(history, row->peak_frame), viz_count(row->rises),
+                viz_flag(is_growing), viz_count(llround(ceil((double)row->peak_count * room))),
+                viz_bytes(llround(ceil((double)row->peak_bytes * room))),
+                viz_count(row->live_count), viz_count(row->total_count), viz_count(row->resets));
     }
     limit_show_omitted(section, "pools", rows, page->limit);
     if (any_growing)

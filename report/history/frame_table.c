@@ -5,27 +5,34 @@
 
 #include <stdlib.h>
 
-enum { MEASURES_OF_A_TABLE = 4, SHORTEST_SCENE = 4, FEWEST_CHANGES = 4 };
+enum { SHORTEST_SCENE = 4, FEWEST_CHANGES = 4 };
 
-static GArray *load_rows(struct query *row, enum measure first)
+static void load_rows(struct frame_table *table)
 {
-    enum { NUMBER, FRAMES, LOADING, SUMS };
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct frame_row));
-    while (query_next(row)) {
-        struct frame_row frame = {query_int(row, NUMBER), MAX(query_int(row, FRAMES), 1),
-                                  .loading = query_int(row, LOADING)};
-        for (int i = 0; i < MEASURES_OF_A_TABLE; i++)
-            frame.sums[first + i] = query_int(row, SUMS + i);
-        g_array_append_val(rows, frame);
+    EACH_ROW (row, sql_blocks(table->context->record, table->process)) {
+        struct frame_row frame = {row->number,
+                                  MAX(row->frames, 1),
+                                  {[MEASURE_ALLOCATIONS] = row->allocations,
+                                   [MEASURE_ALLOCATED_BYTES] = row->allocated_bytes,
+                                   [MEASURE_POOL_ALLOCATIONS] = row->pool_allocations,
+                                   [MEASURE_POOL_BYTES] = row->pool_allocated_bytes},
+                                  row->loading};
+        g_array_append_val(table->blocks, frame);
     }
-    return rows;
+    EACH_ROW (row, sql_objects(table->context->record, table->process)) {
+        struct frame_row frame = {row->number, MAX(row->frames, 1),
+                                  .sums = {[MEASURE_CREATED] = row->created,
+                                           [MEASURE_LOADS] = row->loads,
+                                           [MEASURE_DESTROYED] = row->destroyed,
+                                           [MEASURE_UNLOADS] = row->unloads}};
+        g_array_append_val(table->objects, frame);
+    }
 }
 
 static void load_cycles(struct frame_table *table)
 {
-    struct query *row = record_query(table->context->record, SQL_cycles, "u", table->process);
-    while (query_next(row))
-        g_array_append_vals(table->cycles, &(int64_t){query_int(row, 0)}, 1);
+    EACH_ROW (row, sql_cycles(table->context->record, table->process))
+        g_array_append_vals(table->cycles, &(int64_t){row->frame}, 1);
     /* A server that marks every request has no scenes. */
     if (table->cycles->len > table->count / SHORTEST_SCENE)
         g_array_set_size(table->cycles, 0);
@@ -38,17 +45,18 @@ struct frame_table *frame_table_load(struct context *context, uint32_t process)
     *table = (struct frame_table){
         .context = context,
         .process = process,
-        .blocks = load_rows(record_query(record, SQL_blocks, "u", process), MEASURE_ALLOCATIONS),
-        .objects = load_rows(record_query(record, SQL_objects, "u", process), MEASURE_CREATED),
+        .blocks = g_array_new(FALSE, FALSE, sizeof(struct frame_row)),
+        .objects = g_array_new(FALSE, FALSE, sizeof(struct frame_row)),
         .cycles = g_array_new(FALSE, FALSE, sizeof(int64_t)),
     };
+    load_rows(table);
     bool marks_loading = false;
     EACH (const struct frame_row, row, table->blocks) {
         marks_loading |= row->loading;
         table->count = row->number + row->frames;
     }
-    for (struct query *row = record_query(record, SQL_latest_frame, "u", process); query_next(row);)
-        table->count = MAX(table->count, query_int(row, 0));
+    EACH_ROW (row, sql_latest_frame(record, process))
+        table->count = MAX(table->count, row->frame);
     if (!marks_loading)
         load_cycles(table);
     return table;

@@ -1,13 +1,14 @@
--- name: blocks
+-- name: blocks(process)
 SELECT number, frames, loading, allocations, allocated_bytes, pool_allocations, pool_allocated_bytes
-FROM frame WHERE process = ? ORDER BY number;
+FROM frame WHERE process = :process ORDER BY number;
 
--- name: objects
-SELECT number, frames, 0, created, loads, destroyed, unloads
-FROM object_frame WHERE process = ? ORDER BY number;
+-- name: objects(process)
+SELECT number, frames, created, loads, destroyed, unloads
+FROM object_frame WHERE process = :process ORDER BY number;
 
--- name: cycles
-SELECT DISTINCT frame FROM snapshot WHERE process = ? AND kind = 'cycle' ORDER BY frame;
+-- name: cycles(process)
+SELECT DISTINCT frame FROM snapshot WHERE process = :process AND kind = SNAPSHOT_CYCLE
+ORDER BY frame;
 
--- name: latest_frame
-SELECT max(frame) FROM snapshot WHERE process = ?;
+-- name: latest_frame(process)
+SELECT max(frame) AS frame FROM snapshot WHERE process = :process;

@@ -9,39 +9,26 @@
 
 static void load_assets(struct history *history)
 {
-    enum {
-        ID,
-        TYPE,
-        KEY,
-        BYTES,
-        LOADS,
-        RELOADS,
-        FAILURES,
-        LIVE,
-        COPIES,
-        REFERENCES,
-        GAPS,
-        IS_POOL
-    };
     struct context *context = history->context;
-    struct query *row = record_query(context->record, SQL_assets, "u", history->process);
-    while (query_next(row)) {
+    EACH_ROW (row, sql_assets(context->record, history->process)) {
         struct asset asset = {
-            .id = query_int(row, ID),
-            .type = context_text(context, query_text(row, TYPE) ?: "object"),
-            .key = g_string_chunk_insert(context->strings, query_text(row, KEY) ?: ""),
-            .bytes = plausible_bytes(query_int(row, BYTES)),
-            .loads = query_int(row, LOADS),
-            .reloads = query_int(row, RELOADS),
-            .failures = query_int(row, FAILURES),
-            .live_copies = query_int(row, LIVE),
-            .most_copies = query_int(row, COPIES),
-            .most_references = query_int(row, REFERENCES),
+            .id = row->id,
+            .type = context_text(context, row->type ?: "object"),
+            .key = g_string_chunk_insert(context->strings, row->key ?: ""),
+            .bytes = plausible_bytes(row->bytes),
+            .loads = row->loads,
+            .reloads = row->reloads,
+            .failures = row->failures,
+            .live_copies = row->live_copies,
+            .most_copies = row->most_copies,
+            .most_references = row->most_references,
 
-            .is_pool = query_int(row, IS_POOL),
-            .gaps = context_text(context, query_text(row, GAPS)),
+            .is_pool = row->is_pool,
+            .gaps = context_text(context, row->reload_gaps),
         };
         g_array_append_val(history->assets, asset);
+        history->first_asset = history->first_asset ?: asset.id;
+        history->last_asset = asset.id;
     }
 }
 
@@ -61,47 +48,38 @@ struct stay *history_stay(const struct history *history, int64_t object)
     return object ? g_hash_table_lookup(history->by_object, &object) : NULL;
 }
 
-static int64_t time_or_never(struct query *row, int column)
+static int64_t time_or_never(int64_t time)
 {
-    return query_is_null(row, column) ? NEVER : MAX(query_int(row, column), 0);
+    return time == ABSENT ? NEVER : MAX(time, 0);
 }
 
-static struct instant read_instant(struct query *row, int column)
+static struct stay read_stay(const struct history *history, const struct stays_row *row)
 {
-    if (query_is_null(row, column))
-        return (struct instant){NEVER, NEVER, NEVER};
-    return (struct instant){query_int(row, column), query_int(row, column + 1),
-                            query_int(row, column + 2)};
-}
-
-static struct stay read_stay(const struct history *history, struct query *row)
-{
-    enum { OBJECT = 1, PARENT, BYTES, LOAD_STACK, RELEASE_STACK, UNLOAD_STACK, LOADED };
-    enum { UNLOADED = LOADED + 3, FILLED = UNLOADED + 3, RELEASED = FILLED + 2, READY, FIRST_USE };
-    enum { STATE = FIRST_USE + 1, STATE_NS, STATE_FRAME, TIMES, FAILURE, NEEDS, KEPT, PREFETCHED };
     struct stay stay = {
-        .object = query_int(row, OBJECT),
-        .parent = query_int(row, PARENT),
-        .bytes = plausible_bytes(query_int(row, BYTES)),
-        .load_stack = query_int(row, LOAD_STACK),
-        .release_stack = query_int(row, RELEASE_STACK),
-        .unload_stack = query_int(row, UNLOAD_STACK),
-        .loaded = read_instant(row, LOADED),
-        .unloaded = read_instant(row, UNLOADED),
-        .released_frame = time_or_never(row, RELEASED),
-        .ready_ns = time_or_never(row, READY),
-        .first_use_ns = time_or_never(row, FIRST_USE),
-        .state = (uint64_t)query_int(row, STATE) % LOAD_STATES,
-        .state_ns = query_int(row, STATE_NS),
-        .state_frame = query_int(row, STATE_FRAME),
-        .failure = context_text(history->context, query_text(row, FAILURE)),
-        .needs = context_text(history->context, query_text(row, NEEDS)),
-        .kept = query_int(row, KEPT),
-        .prefetched = query_int(row, PREFETCHED),
+        .object = row->object,
+        .parent = row->parent,
+        .bytes = plausible_bytes(row->bytes),
+        .load_stack = row->load_stack,
+        .release_stack = row->release_stack,
+        .unload_stack = row->unload_stack,
+        .loaded = {row->loaded_ns, row->loaded_frame, row->loaded_epoch},
+        .unloaded = {NEVER, NEVER, NEVER},
+        .filled = {row->filled_ns, row->filled_frame, row->loaded_epoch},
+        .released_frame = time_or_never(row->released_frame),
+        .ready_ns = time_or_never(row->ready_ns),
+        .first_use_ns = time_or_never(row->first_use_ns),
+        .state = row->state,
+        .state_ns = row->state_ns,
+        .state_frame = row->state_frame,
+        .failure = context_text(history->context, row->failure),
+        .needs = context_text(history->context, row->needs),
+        .kept = row->kept,
+        .prefetched = row->prefetched,
     };
-    stay.filled =
-        (struct instant){query_int(row, FILLED), query_int(row, FILLED + 1), stay.loaded.epoch};
-    const char *times = query_text(row, TIMES);
+    if (row->unloaded_ns != ABSENT)
+        stay.unloaded =
+            (struct instant){row->unloaded_ns, row->unloaded_frame, row->unloaded_epoch};
+    const char *times = row->ns_in_state;
     for (int i = 0; i < LOAD_STATES && number_next(&times, &stay.ns_in_state[i]); i++)
         continue;
     if (stay.unloaded.ns == NEVER)
@@ -109,21 +87,12 @@ static struct stay read_stay(const struct history *history, struct query *row)
     return stay;
 }
 
-struct query *history_query(const struct history *history, const char *sql)
-{
-    const GArray *assets = history->assets;
-    int64_t first = assets->len ? g_array_index(assets, struct asset, 0).id : 1;
-    int64_t last = assets->len ? g_array_index(assets, struct asset, assets->len - 1).id : 0;
-    return record_query(history->context->record, sql, "ii", first, last);
-}
-
 static void load_stays(struct history *history)
 {
     if (!history->assets->len)
         return;
-    struct query *row = history_query(history, SQL_stays);
-    while (query_next(row)) {
-        struct asset *asset = history_asset(history, query_int(row, 0));
+    EACH_ROW (row, sql_stays(history->context->record, history->first_asset, history->last_asset)) {
+        struct asset *asset = history_asset(history, row->asset);
         if (!asset)
             continue;
         struct stay stay = read_stay(history, row);
@@ -193,15 +162,14 @@ static void history_free(void *data)
 
 GPtrArray *histories_load(struct context *context)
 {
-    enum { PROCESS, IS_RUNNING, END_NS };
     GPtrArray *histories = g_ptr_array_new_with_free_func(history_free);
-    for (struct query *row = record_query(context->record, SQL_processes, ""); query_next(row);) {
+    EACH_ROW (row, sql_processes(context->record)) {
         struct history *history = g_new(struct history, 1);
         *history = (struct history){
             .context = context,
-            .process = (uint32_t)query_int(row, PROCESS),
-            .is_running = query_int(row, IS_RUNNING),
-            .end_ns = query_int(row, END_NS),
+            .process = (uint32_t)row->id,
+            .is_running = row->is_running,
+            .end_ns = row->end_ns,
             .assets = g_array_new(FALSE, FALSE, sizeof(struct asset)),
             .stays = g_array_new(FALSE, FALSE, sizeof(struct stay)),
             .by_object = g_hash_table_new(g_int64_hash, g_int64_equal),

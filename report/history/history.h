@@ -57,8 +57,9 @@ struct history {
     bool is_running;
     bool is_partial; /* some stays were not kept */
     int64_t end_ns;
-    GArray *assets; /* struct asset, by id */
-    GArray *stays;  /* struct stay, in the order of their loads */
+    GArray *assets;                  /* struct asset, by id */
+    int64_t first_asset, last_asset; /* their ids, or 0 */
+    GArray *stays;                   /* struct stay, in the order of their loads */
     GHashTable *by_object;
     GArray *timeline; /* struct shift */
     unsigned peak;    /* the first shift with the most bytes */
@@ -66,9 +67,6 @@ struct history {
 
 /* A history for each process that has objects, frames or pools, or else for the largest. */
 GPtrArray *histories_load(struct context *context);
-
-/* Binds the first and last id of its assets. Other processes may have some in between. */
-struct query *history_query(const struct history *history, const char *sql);
 
 struct asset *history_asset(const struct history *history, int64_t id);   /* or NULL */
 struct stay *history_stay(const struct history *history, int64_t object); /* or NULL */

@@ -5,16 +5,12 @@
 
 GArray *calls_load(const struct holdings *holdings, uint32_t object, unsigned most)
 {
-    enum { ACTION, STACK, FRAME };
     struct context *context = holdings->context;
     GArray *calls = g_array_new(FALSE, FALSE, sizeof(struct call));
-    struct query *row =
-        record_query(context->record, SQL_calls, "iu", object_at(holdings, object)->id, most);
-    while (query_next(row)) {
-        uint32_t stack = (uint32_t)query_int(row, STACK);
-        struct call call = {context_text(context, query_text(row, ACTION) ?: "call"),
-                            query_int(row, FRAME), first_line(context, stack),
-                            context_stack(context, stack)};
+    EACH_ROW (row, sql_calls(context->record, object_at(holdings, object)->id, most)) {
+        uint32_t stack = (uint32_t)row->stack;
+        struct call call = {context_text(context, row->action ?: "call"), row->frame,
+                            first_line(context, stack), context_stack(context, stack)};
         g_array_append_val(calls, call);
     }
     return calls;

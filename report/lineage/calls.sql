@@ -1,4 +1,4 @@
--- name: calls
-SELECT action, stack, frame
-FROM (SELECT * FROM object_calls WHERE object = ? ORDER BY position DESC LIMIT ?)
+-- name: calls(object, limit)
+SELECT action::text, stack, frame
+FROM (SELECT * FROM object_calls WHERE object = :object ORDER BY position DESC LIMIT :limit)
 ORDER BY position;

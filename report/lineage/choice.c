@@ -15,9 +15,9 @@ static void choose_id(const struct holdings *holdings, int64_t id, bool *is_chos
 static bool choose_key(const struct holdings *holdings, const char *key, bool *is_chosen)
 {
     bool any = false;
-    for (struct query *row = record_query(holdings->context->record, SQL_with_key, "s", key);
-         query_next(row); any = true)
-        choose_id(holdings, query_int(row, 0), is_chosen);
+    for (const struct with_key_row *row = sql_with_key(holdings->context->record, key); row;
+         row = NEXT_ROW(row), any = true)
+        choose_id(holdings, row->id, is_chosen);
     return any;
 }
 
@@ -28,14 +28,15 @@ static bool choose_pattern(const struct holdings *holdings, const char *pattern,
     if (choose_key(holdings, pattern, is_chosen))
         return true;
     bool any = false;
-    for (struct query *row = record_query(record, SQL_keys, ""); query_next(row);) {
-        if (glob_matches_path(pattern, query_text(row, 1))) {
-            choose_id(holdings, query_int(row, 0), is_chosen);
+    EACH_ROW (row, sql_keys(record)) {
+        if (glob_matches_path(pattern, row->key)) {
+            choose_id(holdings, row->id, is_chosen);
             any = true;
         }
     }
-    for (struct query *row = record_query(record, SQL_asset_keys, ""); !any && query_next(row);)
-        any = glob_matches_path(pattern, query_text(row, 0));
+    for (const struct asset_keys_row *row = sql_asset_keys(record); !any && row;
+         row = NEXT_ROW(row))
+        any = glob_matches_path(pattern, row->key);
     return any;
 }
 

@@ -54,8 +54,7 @@ static void show_remarks(struct holdings *holdings, const struct request *reques
                       "%" G_GINT64_FORMAT ".",
                       request->at.marks->len,
                       context_process(holdings->context, moment.process)->pid);
-    if (query_next(record_query(holdings->context->record, SQL_is_past_limit, "ui", moment.process,
-                                moment.epoch)))
+    if (sql_is_past_limit(holdings->context->record, moment.process, moment.epoch))
         viz_paragraph(notes, VIZ_CAUTION,
                       "The run's history had reached its limit by this mark, so what ended before "
                       "the last mark may be missing.");

@@ -1,2 +1,2 @@
--- name: is_past_limit
-SELECT 1 FROM object_history_limit WHERE process = ? AND epoch <= ?;
+-- name: is_past_limit(process, epoch)
+SELECT 1 AS found FROM object_history_limit WHERE process = :process AND epoch <= :epoch;

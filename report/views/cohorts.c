@@ -58,21 +58,21 @@ static unsigned mark_after(const GArray *epochs, int64_t epoch)
     return low + 1;
 }
 
-static void load_cells(struct query *row, const struct course *course, const GArray *epochs,
-                       GArray *cells)
+static void load_cells(const struct block_cohorts_row *first, const struct course *course,
+                       const GArray *epochs, GArray *cells)
 {
     struct {
         int64_t site, born, count, bytes;
     } before = {0};
-    while (query_next(row)) {
-        if (query_int(row, 0) != before.site || query_int(row, 1) != before.born)
-            before = (typeof(before)){query_int(row, 0), query_int(row, 1), 0, 0};
+    EACH_ROW (row, first) {
+        if (row->site != before.site || row->born_epoch != before.born)
+            before = (typeof(before)){row->site, row->born_epoch, 0, 0};
         const struct source *source = course_source(course, before.site);
         if (!source)
             continue;
         struct cell cell = {source->group, mark_after(epochs, before.born),
-                            mark_after(epochs, query_int(row, 2)), query_int(row, 3) - before.count,
-                            query_int(row, 4) - before.bytes};
+                            mark_after(epochs, row->epoch), row->live_count - before.count,
+                            row->live_bytes - before.bytes};
         before.count += cell.count;
         before.bytes += cell.bytes;
         g_array_append_val(cells, cell);
@@ -159,10 +159,8 @@ void course_show_cohorts(struct context *context, const struct course *course,
 
     g_autoptr(GArray) origins = group_origins(course);
     g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
-    const char *const queries[] = {SQL_block_cohorts, SQL_object_cohorts};
-    for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)
-        load_cells(record_query(context->record, queries[i], "u", course->process), course, epochs,
-                   cells);
+    load_cells(sql_block_cohorts(context->record, course->process), course, epochs, cells);
+    load_cells(sql_object_cohorts(context->record, course->process), course, epochs, cells);
     merge_cells(cells);
     g_autoptr(GPtrArray) ranked = rank_origins(origins, cells);
     show_origins(ranked, timeline);

@@ -7,13 +7,12 @@ enum { MOST_MARKS = 250, TIME_SLICES = 400 };
 
 static void load_sources(struct context *context, const struct leaks *leaks, struct course *course)
 {
-    struct query *row = record_query(context->record, SQL_sources, "u", course->process);
-    while (query_next(row)) {
-        const struct viz_stack *stack = context_stack(context, query_int(row, 4));
+    EACH_ROW (row, sql_sources(context->record, course->process)) {
+        const struct viz_stack *stack = context_stack(context, row->stack);
         struct source *source = g_new(struct source, 1);
-        *source = (struct source){.space = query_int(row, 1),
-                                  .name = context_text(context, query_text(row, 2)),
-                                  .tag = context_text(context, query_text(row, 3)),
+        *source = (struct source){.space = row->space,
+                                  .name = context_text(context, row->name),
+                                  .tag = context_text(context, row->tag),
                                   .site = leaks_site(leaks, stack),
                                   .leak = leaks_at(leaks, stack)};
         if (source->space >= SPACE_OBJECTS) {
@@ -22,19 +21,18 @@ static void load_sources(struct context *context, const struct leaks *leaks, str
             source->leak.steps |= of_type.steps && stack->count == 0;
         }
         g_ptr_array_add(course->sources, source);
-        g_hash_table_insert(course->by_id, GSIZE_TO_POINTER(query_int(row, 0)), source);
+        g_hash_table_insert(course->by_id, GSIZE_TO_POINTER(row->id), source);
     }
 }
 
 static void load_changes(struct context *context, struct course *course, struct moment *moment)
 {
-    struct query *row = record_query(context->record, SQL_changes, "i", moment->snapshot);
-    while (query_next(row)) {
-        struct source *source = course_source(course, query_int(row, 0));
+    EACH_ROW (row, sql_changes(context->record, moment->snapshot)) {
+        struct source *source = course_source(course, row->site);
         if (!source)
             continue;
-        struct change change = {source, query_int(row, 1) - source->count,
-                                query_int(row, 2) - source->bytes};
+        struct change change = {source, row->live_count - source->count,
+                                row->live_bytes - source->bytes};
         source->count += change.count;
         source->bytes += change.bytes;
         g_array_append_val(course->changes, change);
@@ -63,15 +61,14 @@ static void load_moments(struct context *context, struct course *course)
             g_ptr_array_add(stepping, course->sources->pdata[i]);
 
     g_autoptr(GHashTable) cycles = g_hash_table_new(NULL, NULL);
-    struct query *row = record_query(context->record, SQL_moments, "u", course->process);
-    while (query_next(row)) {
-        struct moment moment = {.snapshot = query_int(row, 0),
-                                .time_ns = query_int(row, 1),
-                                .epoch = query_int(row, 2),
-                                .heap_bytes = query_int(row, 3),
-                                .is_cycle = query_int(row, 4),
-                                .number = query_int(row, 6),
-                                .name = context_text(context, query_text(row, 5))};
+    EACH_ROW (row, sql_moments(context->record, course->process)) {
+        struct moment moment = {.snapshot = row->id,
+                                .time_ns = row->time_ns,
+                                .epoch = row->epoch,
+                                .heap_bytes = row->heap_bytes,
+                                .is_cycle = row->is_cycle,
+                                .number = row->number,
+                                .name = context_text(context, row->label)};
         load_changes(context, course, &moment);
         if (moment.is_cycle) {
             bool is_first = g_hash_table_add(cycles, (void *)moment.name);
@@ -126,10 +123,9 @@ struct course *course_load(struct context *context, const struct leaks *leaks, u
                               .changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
                               .sources = g_ptr_array_new_with_free_func(g_free),
                               .by_id = g_hash_table_new(NULL, NULL)};
-    for (struct query *row = record_query(context->record, SQL_start, "u", process);
-         query_next(row);) {
-        course->started_ns = query_int(row, 0);
-        course->marks_thinned = (unsigned)query_int(row, 1);
+    EACH_ROW (row, sql_start(context->record, process)) {
+        course->started_ns = row->started_ns;
+        course->marks_thinned = (unsigned)row->marks_thinned;
     }
     load_sources(context, leaks, course);
     load_moments(context, course);

@@ -3,17 +3,19 @@
 #include "views/parts.h"
 
 struct measure {
-    const char *label, *sql, *space, *figure;
+    const char *label;
+    enum space space;
+    const char *figure;
     enum viz_type type;
 };
 
 static const struct measure measures[] = {
-    {"Bytes at the peak", SQL_blocks, "heap", "peak", VIZ_BYTES},
-    {"Live bytes", SQL_blocks, "heap", "live", VIZ_BYTES},
-    {"Allocations", SQL_blocks, "heap", "count", VIZ_COUNT},
-    {"Live in pools", SQL_blocks, "pool", "live", VIZ_BYTES},
-    {"Live in mappings", SQL_blocks, "mapping", "live", VIZ_BYTES},
-    {"Live objects", SQL_objects, "objects", "live", VIZ_BYTES},
+    {"Bytes at the peak", SPACE_HEAP, "peak", VIZ_BYTES},
+    {"Live bytes", SPACE_HEAP, "live", VIZ_BYTES},
+    {"Allocations", SPACE_HEAP, "count", VIZ_COUNT},
+    {"Live in pools", SPACE_POOL, "live", VIZ_BYTES},
+    {"Live in mappings", SPACE_MAPPING, "live", VIZ_BYTES},
+    {"Live objects", SPACE_OBJECTS, "live", VIZ_BYTES},
 };
 
 static struct viz_node *new_measure(const char *label)
@@ -56,11 +58,11 @@ void flames_show(struct context *context, const struct leaks *leaks, struct viz_
     for (const struct measure *measure = measures; measure < measures + G_N_ELEMENTS(measures);
          measure++) {
         table = new_measure(measure->label);
-        struct query *row =
-            record_query(context->record, measure->sql, "ss", measure->space, measure->figure);
-        while (query_next(row))
-            VIZ_ROW(table, viz_stack(context_stack(context, query_int(row, 0))),
-                    VIZ_VALUE(measure->type, integer, query_int(row, 1)));
+        EACH_ROW (row, measure->space == SPACE_OBJECTS
+                           ? sql_objects(context->record)
+                           : sql_blocks(context->record, measure->space, measure->figure))
+            VIZ_ROW(table, viz_stack(context_stack(context, row->stack)),
+                    VIZ_VALUE(measure->type, integer, row->value));
         add_unless_empty(flames, table);
     }
     if (flames->children->len && context->processes->len > 1)

@@ -9,8 +9,6 @@
 
 enum { MOST_LANES = 2000, MOST_STAYS = 12000, MOST_SPANS = 40000, MARK_SLICES = 600 };
 
-enum { ASSET, LOADED_NS, UNLOADED_NS, CHANGES, STATE, STATE_NS, REUSES, RELEASED_NS };
-
 struct lane {
     unsigned number;
     int64_t end_ns;   /* of its process */
@@ -62,25 +60,24 @@ static void draw_changes(struct pen *pen, const char *changes)
     }
 }
 
-static void draw_stay(struct lifecycle *chart, struct lane *lane, struct query *row)
+static void draw_stay(struct lifecycle *chart, struct lane *lane, const struct stays_row *row)
 {
-    struct pen pen = {chart->spans, lane->number, query_int(row, LOADED_NS), PHASE_LOADED,
-                      .starts_reload =
-                          lane->until_ns && lane->until_ns <= query_int(row, LOADED_NS)};
+    struct pen pen = {chart->spans, lane->number, row->loaded_ns, PHASE_LOADED,
+                      .starts_reload = lane->until_ns && lane->until_ns <= row->loaded_ns};
     if (pen.starts_reload)
         draw_to(&(struct pen){chart->spans, lane->number, lane->until_ns, .phase = PHASE_RELEASED},
                 pen.time_ns, PHASE_RELEASED);
 
-    int64_t end_ns = query_is_null(row, UNLOADED_NS) ? lane->end_ns : query_int(row, UNLOADED_NS);
+    int64_t end_ns = row->unloaded_ns == ABSENT ? lane->end_ns : row->unloaded_ns;
     if (chart->spans->table.cells->len / chart->spans->table.columns->len < MOST_SPANS)
-        draw_changes(&pen, query_text(row, CHANGES) ?: "");
+        draw_changes(&pen, row->changes ?: "");
     else
         chart->plain_stays++;
-    enum phase last = phase_of(query_int(row, STATE), query_int(row, REUSES) > 0);
+    enum phase last = phase_of(row->state, row->reuses > 0);
     if (last != pen.phase)
-        draw_to(&pen, query_int(row, STATE_NS), last);
-    if (!pen.was_idle && last == PHASE_LOADED && !query_is_null(row, RELEASED_NS))
-        draw_to(&pen, MIN(query_int(row, RELEASED_NS), end_ns), PHASE_IDLE);
+        draw_to(&pen, row->state_ns, last);
+    if (!pen.was_idle && last == PHASE_LOADED && row->released_ns != ABSENT)
+        draw_to(&pen, MIN(row->released_ns, end_ns), PHASE_IDLE);
     draw_to(&pen, MAX(end_ns, pen.time_ns + 1), PHASE_RELEASED);
     lane->until_ns = MAX(lane->until_ns, end_ns);
 }
@@ -88,30 +85,28 @@ static void draw_stay(struct lifecycle *chart, struct lane *lane, struct query *
 /* Gives the chosen assets as a JSON array. */
 static char *choose_lanes(struct context *context, struct lifecycle *chart)
 {
-    enum { ID, PROCESS, KEY, TYPE, BYTES, LOADS, RELOADS, RELOAD_STACK, STAYS, END_NS };
     GString *ids = g_string_new("[0");
     int64_t stays = 0;
-    struct query *row = record_query(context->record, SQL_assets, "i", context->duration_ns);
-    for (; query_next(row); chart->keys++) {
-        stays += query_int(row, STAYS);
+    const struct assets_row *row = sql_assets(context->record, context->duration_ns);
+    for (; row; row = NEXT_ROW(row), chart->keys++) {
+        stays += row->residencies;
         if (chart->keys >= MOST_LANES || stays > MOST_STAYS)
             continue;
-        struct lane lane = {(unsigned)chart->keys, query_int(row, END_NS),
-                            .is_cut = query_int(row, STAYS) < query_int(row, LOADS)};
-        uint32_t process = (uint32_t)query_int(row, PROCESS);
+        struct lane lane = {(unsigned)chart->keys, row->end_ns,
+                            .is_cut = row->residencies < row->loads};
+        uint32_t process = (uint32_t)row->process;
         chart->process = chart->keys == 0 || chart->process == process ? process : 0;
         chart->cut_lanes += lane.is_cut;
-        g_hash_table_insert(chart->by_asset, GSIZE_TO_POINTER(query_int(row, ID)),
+        g_hash_table_insert(chart->by_asset, GSIZE_TO_POINTER(row->id),
                             g_memdup2(&lane, sizeof lane));
-        g_string_append_printf(ids, ",%" G_GINT64_FORMAT, query_int(row, ID));
-        g_autoptr(GString) type = g_string_new(query_text(row, TYPE));
+        g_string_append_printf(ids, ",%" G_GINT64_FORMAT, row->id);
+        g_autoptr(GString) type = g_string_new(row->type);
         if (context->processes->len > 1)
             g_string_append_printf(type, " (pid %" G_GINT64_FORMAT ")",
                                    context_process(context, process)->pid);
-        VIZ_ROW(chart->lanes, viz_text(query_text(row, KEY) ?: ""), viz_text(type->str),
-                viz_bytes(query_int(row, BYTES)), viz_count(query_int(row, LOADS)),
-                viz_count(query_int(row, RELOADS)),
-                viz_frame(site_of(context_stack(context, query_int(row, RELOAD_STACK)))));
+        VIZ_ROW(chart->lanes, viz_text(row->key ?: ""), viz_text(type->str), viz_bytes(row->bytes),
+                viz_count(row->loads), viz_count(row->reloads),
+                viz_frame(site_of(context_stack(context, row->reload_stack))));
     }
     return g_string_free(g_string_append_c(ids, ']'), FALSE);
 }
@@ -128,10 +123,8 @@ static void show_marks(struct context *context, struct viz_node *node)
 {
     static const struct viz_column columns[] = {{"time", NULL}, {"name", NULL}, {0}};
     struct viz_node *table = viz_table(node, "marks", NULL, columns);
-    struct query *row = record_query(context->record, SQL_marks, "i",
-                                     MAX(context->duration_ns, 0) / MARK_SLICES + 1);
-    while (query_next(row))
-        VIZ_ROW(table, viz_duration(query_int(row, 0)), viz_text(query_text(row, 1)));
+    EACH_ROW (row, sql_marks(context->record, MAX(context->duration_ns, 0) / MARK_SLICES + 1))
+        VIZ_ROW(table, viz_duration(row->time_ns), viz_text(row->name));
 }
 
 static void show_limits(const struct lifecycle *chart)
@@ -171,8 +164,8 @@ void lifecycle_show(struct context *context, struct viz_node *parent)
     g_autofree char *ids = choose_lanes(context, &chart);
     if (chart.keys == 0)
         return;
-    for (struct query *row = record_query(context->record, SQL_stays, "s", ids); query_next(row);) {
-        struct lane *lane = g_hash_table_lookup(by_asset, GSIZE_TO_POINTER(query_int(row, ASSET)));
+    EACH_ROW (row, sql_stays(context->record, ids)) {
+        struct lane *lane = g_hash_table_lookup(by_asset, GSIZE_TO_POINTER(row->asset));
         if (lane)
             draw_stay(&chart, lane, row);
     }

@@ -6,19 +6,15 @@
 enum { SITES_BY_MEASURE = 700, MOST_OBJECTS = 1500 };
 
 /* Null cells leave a column out where no row needs it. */
-static struct viz_value pid_cell(const struct context *context, struct query *row, int column)
+static struct viz_value pid_cell(const struct context *context, int64_t process)
 {
-    return context->processes->len > 1
-               ? viz_id(context_process(context, (uint32_t)query_int(row, column))->pid)
-               : viz_null();
+    return context->processes->len > 1 ? viz_id(context_process(context, (uint32_t)process)->pid)
+                                       : viz_null();
 }
 
-static struct viz_value cell(struct query *row, int column, enum viz_type type)
+static struct viz_value gpu_cell(int64_t bytes)
 {
-    if (query_is_null(row, column))
-        return viz_null();
-    return type == VIZ_TEXT ? viz_text(query_text(row, column))
-                            : VIZ_VALUE(type, integer, query_int(row, column));
+    return bytes ? viz_bytes(bytes) : viz_null();
 }
 
 void site_table_show(struct context *context, const struct leaks *leaks, struct viz_node *parent)
@@ -30,14 +26,14 @@ void site_table_show(struct context *context, const struct leaks *leaks, struct 
         {NULL, "short-lived"}, {NULL, "stack"},     {0}};
     struct viz_node *table = viz_table(parent, NULL, "Memory by call stack", columns);
     int64_t shown = 0, all = 0;
-    struct query *row = record_query(context->record, SQL_sites, "u", SITES_BY_MEASURE);
-    for (; query_next(row); shown++) {
-        const struct viz_stack *stack = context_stack(context, query_int(row, 0));
-        VIZ_ROW(table, viz_frame(leaks_site(leaks, stack)), pid_cell(context, row, 1),
-                cell(row, 2, VIZ_TEXT), cell(row, 3, VIZ_TEXT), cell(row, 4, VIZ_BYTES),
-                cell(row, 5, VIZ_COUNT), cell(row, 6, VIZ_BYTES), cell(row, 7, VIZ_BYTES),
-                cell(row, 8, VIZ_COUNT), cell(row, 9, VIZ_COUNT), viz_stack(stack));
-        all = query_int(row, 10);
+    const struct sites_row *row = sql_sites(context->record, SITES_BY_MEASURE);
+    for (; row; row = NEXT_ROW(row), shown++) {
+        const struct viz_stack *stack = context_stack(context, row->stack);
+        VIZ_ROW(table, viz_frame(leaks_site(leaks, stack)), pid_cell(context, row->process),
+                viz_text(row->place), viz_text(row->tag), viz_bytes(row->live_bytes),
+                viz_count(row->live_count), viz_bytes(row->peak_bytes), viz_bytes(row->total_bytes),
+                viz_count(row->total_count), viz_count(row->short_lived), viz_stack(stack));
+        all = row->total;
     }
     if (shown < all)
         viz_paragraph(parent, VIZ_MUTED,
@@ -56,9 +52,9 @@ static void show_types(struct context *context, struct viz_node *parent)
                                                 {NULL, "made"},
                                                 {0}};
     struct viz_node *table = viz_table(parent, NULL, "Types", columns);
-    for (struct query *row = record_query(context->record, SQL_types, ""); query_next(row);)
-        VIZ_ROW(table, cell(row, 0, VIZ_TEXT), cell(row, 1, VIZ_COUNT), cell(row, 2, VIZ_BYTES),
-                cell(row, 3, VIZ_BYTES), cell(row, 4, VIZ_COUNT), cell(row, 5, VIZ_COUNT));
+    EACH_ROW (row, sql_types(context->record))
+        VIZ_ROW(table, viz_text(row->type), viz_count(row->alive), viz_bytes(row->bytes),
+                gpu_cell(row->gpu_bytes), viz_count(row->held), viz_count(row->made));
 }
 
 static void note_limit(struct viz_node *parent, int64_t all, const char *plural)
@@ -82,16 +78,15 @@ static void show_objects(struct context *context, struct viz_node *parent)
                                                 {NULL, "stack"},
                                                 {0}};
     struct viz_node *table = viz_table(parent, NULL, "Objects still alive", columns);
-    struct query *row = record_query(context->record, SQL_objects, "u", MOST_OBJECTS);
-    while (query_next(row)) {
-        const struct viz_stack *stack = context_stack(context, query_int(row, 0));
-        VIZ_ROW(table, cell(row, 2, VIZ_TEXT), cell(row, 3, VIZ_TEXT), pid_cell(context, row, 1),
-                cell(row, 4, VIZ_TEXT), cell(row, 5, VIZ_BYTES), cell(row, 6, VIZ_BYTES),
-                cell(row, 7, VIZ_COUNT), cell(row, 8, VIZ_COUNT), viz_frame(site_of(stack)),
-                viz_stack(stack));
+    EACH_ROW (row, sql_objects(context->record, MOST_OBJECTS)) {
+        const struct viz_stack *stack = context_stack(context, row->created_stack);
+        VIZ_ROW(table, viz_text(row->type), viz_text(row->key), pid_cell(context, row->process),
+                viz_text(row->state), viz_bytes(row->bytes), gpu_cell(row->gpu_bytes),
+                viz_count(row->reference_count), viz_count(row->created_frame),
+                viz_frame(site_of(stack)), viz_stack(stack));
     }
-    for (row = record_query(context->record, SQL_object_count, ""); query_next(row);)
-        note_limit(parent, query_int(row, 0), "objects");
+    EACH_ROW (row, sql_object_count(context->record))
+        note_limit(parent, row->total, "objects");
 }
 
 static void show_keys(struct context *context, struct viz_node *parent)
@@ -101,12 +96,11 @@ static void show_keys(struct context *context, struct viz_node *parent)
         {NULL, "loads"}, {NULL, "reloads"}, {NULL, "reuses"}, {NULL, "alive"}, {0}};
     struct viz_node *table = viz_table(parent, NULL, "Every key that was loaded", columns);
     int64_t all = 0;
-    struct query *row = record_query(context->record, SQL_keys, "u", MOST_OBJECTS);
-    while (query_next(row)) {
-        VIZ_ROW(table, cell(row, 1, VIZ_TEXT), cell(row, 2, VIZ_TEXT), pid_cell(context, row, 0),
-                cell(row, 3, VIZ_BYTES), cell(row, 4, VIZ_BYTES), cell(row, 5, VIZ_COUNT),
-                cell(row, 6, VIZ_COUNT), cell(row, 7, VIZ_COUNT), cell(row, 8, VIZ_COUNT));
-        all = query_int(row, 9);
+    EACH_ROW (row, sql_keys(context->record, MOST_OBJECTS)) {
+        VIZ_ROW(table, viz_text(row->type), viz_text(row->key), pid_cell(context, row->process),
+                viz_bytes(row->bytes), gpu_cell(row->gpu_bytes), viz_count(row->loads),
+                viz_count(row->reloads), viz_count(row->reuses), viz_count(row->live_copies));
+        all = row->total;
     }
     note_limit(parent, all, "keys");
 }

@@ -35,11 +35,11 @@ void timeline_show_frames(struct context *context, uint32_t process, struct viz_
         {"time", NULL}, {"frame", NULL}, {"bytes", NULL}, {0}};
     struct viz_node *table = viz_table(view, "frames", NULL, columns);
     int64_t frames = 0, points = 0;
-    struct query *row = record_query(context->record, SQL_frames, "uu", process, FRAME_SLICES);
-    for (; query_next(row); points++) {
-        VIZ_ROW(table, viz_duration(query_int(row, 0)), viz_id(query_int(row, 1)),
-                viz_bytes(query_int(row, 2)));
-        frames += query_int(row, 3);
+    const struct frames_row *row = sql_frames(context->record, process, FRAME_SLICES);
+    for (; row; row = NEXT_ROW(row), points++) {
+        VIZ_ROW(table, viz_duration(row->ended_ns), viz_id(row->end_frame),
+                viz_bytes(row->peak_bytes));
+        frames += row->frame_count;
     }
     if (points < frames && view->role == VIZ_TIMELINE)
         viz_paragraph(view, VIZ_MUTED, "%s were merged into %s, keeping the peaks.",

@@ -9,14 +9,13 @@ static void show_figures(struct context *context, struct viz_node *document)
 {
     struct viz_node *figures = viz_section(document, NULL, NULL);
     figures->role = VIZ_FIGURES;
-    struct query *row = record_query(context->record, SQL_figures, "");
-    while (query_next(row)) {
-        viz_field(figures, NULL, "peak heap", viz_bytes(query_int(row, 0)));
-        viz_field(figures, NULL, "allocations", viz_count(query_int(row, 1)));
-        if (query_int(row, 2))
-            viz_field(figures, NULL, "objects made", viz_count(query_int(row, 2)));
-        if (query_int(row, 3))
-            viz_field(figures, NULL, "frames", viz_count(query_int(row, 3)));
+    EACH_ROW (row, sql_figures(context->record)) {
+        viz_field(figures, NULL, "peak heap", viz_bytes(row->peak_heap_bytes));
+        viz_field(figures, NULL, "allocations", viz_count(row->allocations));
+        if (row->objects)
+            viz_field(figures, NULL, "objects made", viz_count(row->objects));
+        if (row->frames)
+            viz_field(figures, NULL, "frames", viz_count(row->frames));
     }
     viz_field(figures, NULL, "run time", viz_duration(context->duration_ns));
 }

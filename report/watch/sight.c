@@ -43,18 +43,18 @@ void sight_free(struct sight *sight)
 
 static void read_run(struct sight **place, struct context *context)
 {
-    for (struct query *row = record_query(context->record, SQL_run, ""); query_next(row);) {
+    EACH_ROW (row, sql_run(context->record)) {
         struct sight *sight = *place;
-        if (g_strcmp0(sight->started, query_text(row, 0)) != 0) {
+        if (g_strcmp0(sight->started, row->started) != 0) {
             *place = sight_new(sight->path, sight->settings);
             sight_free(sight);
             sight = *place;
-            sight->started = g_strdup(query_text(row, 0));
+            sight->started = g_strdup(row->started);
             sight->command = g_strdup(context->command);
         }
-        sight->processes = query_int(row, 1);
+        sight->processes = row->processes;
         sight->is_sampled = context_is_sampled(context);
-        sight->gaps = query_int(row, 2);
+        sight->gaps = row->gaps;
         sight->has_hurried &= sight->time_ns == context->duration_ns;
         sight->time_ns = context->duration_ns;
         sight->progress = record_progress(context->record);

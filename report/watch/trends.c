@@ -63,24 +63,25 @@ static struct watched *item_named(GHashTable *items, const char *name)
     return item;
 }
 
-static struct query *query_site(struct sight *sight, struct context *context, int64_t id)
+static const struct site_row *read_site(struct sight *sight, struct context *context, int64_t id)
 {
-    return record_query(context->record, SQL_site, "iu", id, sight->trends->names_left-- <= 0);
+    return sql_site(context->record, id, sight->trends->names_left-- <= 0);
 }
 
-static void name_site(struct sight *sight, struct context *context, struct query *row,
+static void name_site(struct sight *sight, struct context *context, const struct site_row *row,
                       struct site *site)
 {
-    const char *space = query_text(row, 0) ?: "", *name = query_text(row, 2);
-    bool is_heap = g_str_equal(space, "heap"), is_object = g_str_equal(space, "objects");
+    const char *name = row->name;
+    bool is_heap = row->space == SPACE_HEAP, is_object = row->space == SPACE_OBJECTS;
     g_autoptr(GString) label = g_string_new(NULL);
-    if (query_int(row, 3) && sight->progress == RECORD_RUNNING) {
+    if (row->awaits_names && sight->progress == RECORD_RUNNING) {
         sight->trends->awaits_names = true;
-    } else if (is_heap || g_str_equal(space, "mapping") || g_str_equal(space, "pool")) {
-        const struct viz_frame *frame = site_of_memory(context_stack(context, query_int(row, 1)));
+    } else if (row->space < BLOCK_SPACES) {
+        const struct viz_frame *frame = site_of_memory(context_stack(context, row->stack));
         g_string_append(label, VIZ_WORDS(viz_frame(frame)));
         if (!is_heap)
-            g_string_append_printf(label, " [%s%s%s]", space, name ? " " : "", name ?: "");
+            g_string_append_printf(label, " [%s%s%s]", space_words[row->space], name ? " " : "",
+                                   name ?: "");
         site->item = item_named(sight->items[LISTING_SITES], label->str);
     } else {
         g_string_printf(label, "%s%s", name ?: "(never created)", is_object ? "" : " [references]");
@@ -95,7 +96,7 @@ static struct site *find_site(struct sight *sight, struct context *context, GHas
     struct site *site = g_hash_table_lookup(sites, GSIZE_TO_POINTER(id));
     if (site)
         return site;
-    for (struct query *row = query_site(sight, context, id); query_next(row);) {
+    EACH_ROW (row, read_site(sight, context, id)) {
         site = g_new0(struct site, 1);
         name_site(sight, context, row, site);
         g_hash_table_insert(sites, GSIZE_TO_POINTER(id), site);
@@ -165,29 +166,27 @@ static void add_sample(struct sight *sight, int64_t time_ns)
     g_array_append_val(history, sample);
 }
 
-static void read_snapshot(struct sight *sight, struct context *context, struct query *snapshot)
+static void read_snapshot(struct sight *sight, struct context *context,
+                          const struct snapshots_row *snapshot)
 {
-    enum { ID, PROCESS, TIME_NS, FRAME, CYCLE, IS_OUTLIVED };
     struct trends *trends = sight->trends;
-    void *process = GSIZE_TO_POINTER(query_int(snapshot, PROCESS));
-    int64_t time_ns = query_int(snapshot, TIME_NS);
-    trends->snapshot = query_int(snapshot, ID);
-    if (query_int(snapshot, IS_OUTLIVED)) {
+    void *process = GSIZE_TO_POINTER(snapshot->process);
+    int64_t time_ns = snapshot->time_ns;
+    trends->snapshot = snapshot->id;
+    if (snapshot->is_outlived) {
         forget_process(sight, process, time_ns);
     } else {
         GHashTable *sites = sites_of(trends, process);
-        struct query *row = record_query(context->record, SQL_changes, "i", trends->snapshot);
-        while (query_next(row)) {
-            struct site *site = find_site(sight, context, sites, query_int(row, 0));
+        EACH_ROW (row, sql_changes(context->record, trends->snapshot)) {
+            struct site *site = find_site(sight, context, sites, row->site);
             if (site)
-                set_site(sight, site, (struct amount){query_int(row, 1), query_int(row, 2)},
-                         time_ns);
+                set_site(sight, site, (struct amount){row->live_count, row->live_bytes}, time_ns);
         }
     }
-    const char *cycle = query_text(snapshot, CYCLE);
+    const char *cycle = snapshot->cycle;
     trends->cycle = trends->cycle ?: g_strdup(cycle);
     sight->cycles += cycle && g_str_equal(cycle, trends->cycle);
-    sight->frame = MAX(sight->frame, query_int(snapshot, FRAME));
+    sight->frame = MAX(sight->frame, snapshot->frame);
     add_sample(sight, time_ns);
 }
 
@@ -203,8 +202,7 @@ static void name_late_sites(struct sight *sight, struct context *context, GHashT
             sight->trends->awaits_names = true;
             return;
         }
-        struct query *row = query_site(sight, context, (int64_t)(gssize)id);
-        while (query_next(row))
+        EACH_ROW (row, read_site(sight, context, (int64_t)(gssize)id))
             name_site(sight, context, row, site);
         if (site->item)
             grow(sight, site->item, site->live, sight->time_ns);
@@ -241,8 +239,7 @@ void trends_update(struct sight *sight, struct context *context)
         for (void *sites; g_hash_table_iter_next(&processes, NULL, &sites);)
             name_late_sites(sight, context, sites);
     }
-    struct query *row = record_query(context->record, SQL_snapshots, "i", sight->trends->snapshot);
-    while (query_next(row))
+    EACH_ROW (row, sql_snapshots(context->record, sight->trends->snapshot))
         read_snapshot(sight, context, row);
     forget_old(sight);
     for (unsigned listing = LISTING_SITES; listing <= LISTING_TYPES; listing++) {
