@@ -9,8 +9,8 @@ static char *name_of(const struct budget *budget)
     GString *name = g_string_new(metric_table[budget->metric].key);
     if (*scope)
         g_string_append_printf(name, " of %s", scope);
-    if (budget->space)
-        g_string_append_printf(name, " in %s", budget->space);
+    if (budget->has_space)
+        g_string_append_printf(name, " in %s", space_words[budget->space]);
     if (budget->platform)
         g_string_append_printf(name, " on %s", budget->platform);
     return g_string_free(name, FALSE);
@@ -78,7 +78,8 @@ static void check_budget(const GPtrArray *contexts, const struct budget *budget,
     viz_field(check, "record", NULL, viz_text(is_known ? context_kept_path(where) : NULL));
     viz_field(check, "metric", NULL, viz_text(metric_table[budget->metric].key));
     selector_show(&budget->selector, check);
-    viz_field(check, "space", NULL, viz_text(budget->space));
+    viz_field(check, "space", NULL,
+              viz_text(budget->has_space ? space_words[budget->space] : NULL));
     viz_field(check, "platform", NULL, viz_text(budget->platform));
     viz_field(check, "limit", NULL, viz_count(budget->limit));
     viz_field(check, "value", NULL, is_known ? viz_count(worst.least) : viz_null());

@@ -8,27 +8,27 @@
 #include <string.h>
 
 void measure_offer(struct reading *reading, const struct context *context, uint32_t process,
-                   const char *space, int64_t least, int64_t most)
+                   enum space space, int64_t least, int64_t most)
 {
     if (context_process(context, process)->damaged)
         return;
-    if (g_str_equal(space, "objects")) {
+    if (space == SPACE_OBJECTS) {
         least = context_scale_objects(context, least);
         most = context_scale_objects(context, most);
     }
     bool is_first = reading->state != MEASURE_KNOWN;
     if (is_first || least > reading->least) {
         reading->least = least;
-        reading->space = space;
+        reading->space = space_words[space];
     }
     reading->most = is_first ? most : MAX(reading->most, most);
     reading->state = MEASURE_KNOWN;
 }
 
 /* Mappings are often address space that is only reserved, so a budget must ask for them. */
-bool measure_includes(const struct budget *budget, const char *space)
+bool measure_includes(const struct budget *budget, enum space space)
 {
-    return budget->space ? g_str_equal(budget->space, space) : !g_str_equal(space, "mapping");
+    return budget->has_space ? space == budget->space : space != SPACE_MAPPING;
 }
 
 /* An enclosing tag's group already holds this one. */
@@ -46,26 +46,23 @@ static bool is_nested_in_match(const char *pattern, const char *tag)
 bool measure_groups(struct context *context, const struct budget *budget, struct reading *reading)
 {
     const char *pattern;
-    const char *kind = selector_group(&budget->selector, &pattern);
-    if (!kind)
+    enum group_kind kind = selector_group(&budget->selector, &pattern);
+    if (kind == GROUP_KINDS)
         return false;
     uint32_t process = 0;
-    const char *space = NULL;
+    enum space space = SPACES;
     int64_t sum = 0;
-    struct query *row =
-        record_query(context->record, SQL_groups, "ss", kind, metric_table[budget->metric].key);
-    while (query_next(row)) {
-        const char *row_space = context_text(context, query_text(row, 1) ?: "");
-        const char *name = query_text(row, 2) ?: "";
-        if (!measure_includes(budget, row_space) || !glob_matches(pattern, name) ||
+    EACH_ROW (row, sql_groups(context->record, kind, metric_table[budget->metric].key)) {
+        const char *name = row->name ?: "";
+        if (!measure_includes(budget, row->space) || !glob_matches(pattern, name) ||
             (budget->selector.tag && is_nested_in_match(pattern, name)))
             continue;
-        if (process != query_int(row, 0) || space != row_space)
+        if (process != row->process || space != row->space)
             sum = 0;
-        process = (uint32_t)query_int(row, 0);
-        space = row_space;
-        sum += query_int(row, 3);
-        measure_offer(reading, context, process, space, query_int(row, 3), sum);
+        process = (uint32_t)row->process;
+        space = row->space;
+        sum += row->value;
+        measure_offer(reading, context, process, space, row->value, sum);
     }
     return true;
 }
@@ -74,16 +71,16 @@ static struct reading measure_per_frame(struct context *context, const struct bu
 {
     struct reading reading = {.state = MEASURE_NO_MATCH};
     bool has_frames = false;
-    struct query *row = record_query(context->record, SQL_heap_per_frame, "");
-    for (; query_next(row); has_frames = true)
-        if (selector_is_empty(&budget->selector) && measure_includes(budget, "heap"))
-            measure_offer(&reading, context, (uint32_t)query_int(row, 0), "heap", query_int(row, 1),
-                          query_int(row, 1));
+    const struct heap_per_frame_row *row = sql_heap_per_frame(context->record);
+    for (; row; row = NEXT_ROW(row), has_frames = true)
+        if (selector_is_empty(&budget->selector) && measure_includes(budget, SPACE_HEAP))
+            measure_offer(&reading, context, (uint32_t)row->process, SPACE_HEAP, row->most,
+                          row->most);
     if (!has_frames)
         return (struct reading){.why = "the run has no frames outside start-up and loading; "
                                        "call track_frame"};
     /* Pools and objects exist to take such load off the heap, so a budget must ask for them. */
-    if (budget->space || !selector_is_empty(&budget->selector))
+    if (budget->has_space || !selector_is_empty(&budget->selector))
         measure_groups(context, budget, &reading);
     return reading;
 }
@@ -94,17 +91,17 @@ static struct reading measure_reloads(struct context *context, const struct budg
     bool needs_stack = selector_needs_stack(&budget->selector);
     uint32_t process = 0;
     int64_t sum = 0;
-    for (struct query *row = record_query(context->record, SQL_reloads, ""); query_next(row);) {
-        struct subject subject = {.stack = needs_stack ? context_stack(context, query_int(row, 2))
+    EACH_ROW (row, sql_reloads(context->record)) {
+        struct subject subject = {.stack = needs_stack ? context_stack(context, row->reload_stack)
                                                        : NULL,
-                                  .type = query_text(row, 3),
-                                  .key = query_text(row, 4),
-                                  .tag = query_text(row, 5)};
+                                  .type = row->type,
+                                  .key = row->key,
+                                  .tag = row->tag};
         if (!selector_matches(&budget->selector, &subject))
             continue;
-        sum = (process == query_int(row, 0) ? sum : 0) + query_int(row, 1);
-        process = (uint32_t)query_int(row, 0);
-        measure_offer(&reading, context, process, "objects", sum, sum);
+        sum = (process == row->process ? sum : 0) + row->reloads;
+        process = (uint32_t)row->process;
+        measure_offer(&reading, context, process, SPACE_OBJECTS, sum, sum);
     }
     reading.space = NULL;
     return reading;

@@ -16,9 +16,9 @@ struct reading {
 
 /* Keeps the larger. Ignores a damaged process, and scales sampled objects. */
 void measure_offer(struct reading *reading, const struct context *context, uint32_t process,
-                   const char *space, int64_t least, int64_t most);
+                   enum space space, int64_t least, int64_t most);
 
-bool measure_includes(const struct budget *budget, const char *space);
+bool measure_includes(const struct budget *budget, enum space space);
 
 /* Peak, final and growth, from the sites. */
 struct reading measure_sites(struct context *context, const struct budget *budget);

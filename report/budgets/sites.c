@@ -11,7 +11,7 @@ struct cycle {
 
 /* The selected sites of one space of one process. */
 struct part {
-    const char *space;
+    enum space space;
     uint32_t process;
     struct part *next; /* of the same process */
     int64_t final, at_heap_peak, least_peak, most_peak;
@@ -47,7 +47,7 @@ static void part_free(void *data)
     g_free(part);
 }
 
-static struct part *find_part(struct selection *selection, uint32_t process, const char *space)
+static struct part *find_part(struct selection *selection, uint32_t process, enum space space)
 {
     struct part *first = g_hash_table_lookup(selection->by_process, GUINT_TO_POINTER(process));
     for (struct part *part = first; part; part = part->next)
@@ -65,41 +65,33 @@ static struct part *find_part(struct selection *selection, uint32_t process, con
 
 static void select_sites(struct selection *selection)
 {
-    enum { ID, PROCESS, SPACE, STACK, TYPE, TAG, POOL, LIVE, LEAST_PEAK, MOST_PEAK, AT_HEAP_PEAK };
     struct context *context = selection->context;
     const struct selector *selector = &selection->budget->selector;
-    struct query *row = record_query(context->record, SQL_sites, "u", selection->wants_bytes);
-    while (query_next(row)) {
-        const char *space = context_text(context, query_text(row, SPACE) ?: "");
-        struct subject subject = {.type = query_text(row, TYPE),
-                                  .tag = query_text(row, TAG),
-                                  .pool = query_text(row, POOL)};
+    EACH_ROW (row, sql_sites(context->record, selection->wants_bytes)) {
+        struct subject subject = {.type = row->type, .tag = row->tag, .pool = row->pool};
         if (selector_needs_stack(selector))
-            subject.stack = context_stack(context, query_int(row, STACK));
-        if (!measure_includes(selection->budget, space) || !selector_matches(selector, &subject))
+            subject.stack = context_stack(context, row->stack);
+        if (!measure_includes(selection->budget, row->space) ||
+            !selector_matches(selector, &subject))
             continue;
         struct member *member = g_new0(struct member, 1);
-        struct part *part = member->part =
-            find_part(selection, (uint32_t)query_int(row, PROCESS), space);
-        g_hash_table_insert(selection->members, GINT_TO_POINTER(query_int(row, ID)), member);
-        part->final += query_int(row, LIVE);
-        part->at_heap_peak += query_int(row, AT_HEAP_PEAK);
-        part->most_peak += query_int(row, MOST_PEAK);
-        part->least_peak = MAX(MAX(part->least_peak, query_int(row, LEAST_PEAK)),
-                               MAX(part->final, part->at_heap_peak));
+        struct part *part = member->part = find_part(selection, (uint32_t)row->process, row->space);
+        g_hash_table_insert(selection->members, GINT_TO_POINTER(row->id), member);
+        part->final += row->live;
+        part->at_heap_peak += row->at_heap_peak;
+        part->most_peak += row->most_peak;
+        part->least_peak =
+            MAX(MAX(part->least_peak, row->least_peak), MAX(part->final, part->at_heap_peak));
     }
 }
 
 static void apply_changes(struct selection *selection, int64_t snapshot)
 {
-    struct query *row = record_query(selection->context->record, SQL_changes, "ui",
-                                     selection->wants_bytes, snapshot);
-    while (query_next(row)) {
-        struct member *member =
-            g_hash_table_lookup(selection->members, GINT_TO_POINTER(query_int(row, 0)));
+    EACH_ROW (row, sql_changes(selection->context->record, selection->wants_bytes, snapshot)) {
+        struct member *member = g_hash_table_lookup(selection->members, GINT_TO_POINTER(row->site));
         if (member) {
-            member->part->now += query_int(row, 1) - member->now;
-            member->now = query_int(row, 1);
+            member->part->now += row->live - member->now;
+            member->now = row->live;
         }
     }
 }
@@ -119,18 +111,17 @@ static void add_mark(struct part *part, const char *name, bool is_thinned)
 
 static void replay(struct selection *selection)
 {
-    enum { ID, PROCESS, CYCLE, IS_THINNED };
     struct context *context = selection->context;
-    for (struct query *row = record_query(context->record, SQL_snapshots, ""); query_next(row);) {
+    EACH_ROW (row, sql_snapshots(context->record)) {
         struct part *part =
-            g_hash_table_lookup(selection->by_process, GUINT_TO_POINTER(query_int(row, PROCESS)));
-        const char *cycle = context_text(context, query_text(row, CYCLE));
+            g_hash_table_lookup(selection->by_process, GUINT_TO_POINTER(row->process));
+        const char *cycle = context_text(context, row->cycle);
         if (part)
-            apply_changes(selection, query_int(row, ID));
+            apply_changes(selection, row->id);
         for (; part; part = part->next) {
             part->least_peak = MAX(part->least_peak, part->now);
             if (cycle)
-                add_mark(part, cycle, query_int(row, IS_THINNED));
+                add_mark(part, cycle, row->is_thinned);
         }
     }
 }
@@ -191,7 +182,7 @@ static struct reading bound_peak(const struct selection *selection)
         const struct part *part = selection->parts->pdata[i];
         int64_t least = part->least_peak, most = MAX(part->most_peak, least);
         const struct process_info *process = context_process(selection->context, part->process);
-        if (selector_is_empty(&selection->budget->selector) && g_str_equal(part->space, "heap"))
+        if (selector_is_empty(&selection->budget->selector) && part->space == SPACE_HEAP)
             least = most =
                 selection->wants_bytes ? process->peak_heap_bytes : process->peak_heap_count;
         measure_offer(&reading, selection->context, part->process, part->space, least, most);

@@ -9,19 +9,18 @@ enum { MOST_NAMES_SHOWN = 12 };
 
 const char *marks_usual_name(struct context *context)
 {
-    struct query *row = record_query(context->record, SQL_names, "");
-    return query_next(row) && query_int(row, 1) > 1 ? context_text(context, query_text(row, 0))
-                                                    : NULL;
+    const struct names_row *row = sql_names(context->record);
+    return row && row->uses > 1 ? context_text(context, row->name) : NULL;
 }
 
 static bool fail_for_lack_of(struct context *context, const char *mark, GError **error)
 {
     g_autoptr(GString) known = g_string_new("start, end");
-    struct query *row = record_query(context->record, SQL_names, "");
-    for (unsigned shown = 0; query_next(row); shown++) {
+    const struct names_row *row = sql_names(context->record);
+    for (unsigned shown = 0; row; row = NEXT_ROW(row), shown++) {
         if (shown < MOST_NAMES_SHOWN)
-            g_string_append_printf(known, ", \"%s\" (%s)", query_text(row, 0),
-                                   VIZ_COUNTED(query_int(row, 1), "times"));
+            g_string_append_printf(known, ", \"%s\" (%s)", row->name,
+                                   VIZ_COUNTED(row->uses, "times"));
         else if (shown == MOST_NAMES_SHOWN)
             g_string_append(known, " and more");
     }
@@ -31,16 +30,9 @@ static bool fail_for_lack_of(struct context *context, const char *mark, GError *
 static bool load_marks(struct context *context, const char *name, int64_t number,
                        struct named_moment *moment)
 {
-    enum { PROCESS, ID, EPOCH, NUMBER, THINNED, EARLIER, LATER };
-    struct query *row = record_query(context->record, SQL_occurrences, "si", name, number);
-    while (query_next(row)) {
-        struct mark mark = {(uint32_t)query_int(row, PROCESS),
-                            query_int(row, ID),
-                            query_int(row, EPOCH),
-                            query_int(row, NUMBER),
-                            query_int(row, THINNED),
-                            query_int(row, EARLIER),
-                            query_int(row, LATER)};
+    EACH_ROW (row, sql_occurrences(context->record, name, number)) {
+        struct mark mark = {(uint32_t)row->process, row->id,      row->epoch, row->number,
+                            row->is_thinned,        row->earlier, row->later};
         g_array_append_val(moment->marks, mark);
     }
     if (!moment->marks->len)

@@ -59,9 +59,9 @@ struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrap
         .by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     g_ptr_array_extend(stacks->wrappers, (GPtrArray *)wrappers, NULL, NULL);
-    for (struct query *query = record_query(record, SQL_probe_wrappers, ""); query_next(query);)
+    EACH_ROW (row, sql_probe_wrappers(record))
         g_ptr_array_add(stacks->wrappers,
-                        g_string_chunk_insert(stacks->strings, query_text(query, 0) ?: ""));
+                        g_string_chunk_insert(stacks->strings, row->pattern ?: ""));
     return stacks;
 }
 
@@ -101,13 +101,13 @@ static const char *intern_text(struct stack_cache *stacks, const char *text)
     return text && *text ? g_string_chunk_insert_const(stacks->strings, text) : NULL;
 }
 
-static struct viz_frame *intern_frame(struct stack_cache *stacks, struct query *row)
+static struct viz_frame *intern_frame(struct stack_cache *stacks, const struct address_row *row)
 {
-    struct viz_frame frame = {.function = intern_text(stacks, query_text(row, 0)),
-                              .file = intern_text(stacks, query_text(row, 1)),
-                              .line = (uint32_t)query_int(row, 2),
-                              .module = intern_text(stacks, query_text(row, 3))};
-    frame.offset = frame.line ? 0 : (uint64_t)query_int(row, 4);
+    struct viz_frame frame = {.function = intern_text(stacks, row->function),
+                              .file = intern_text(stacks, row->file),
+                              .line = (uint32_t)row->line,
+                              .module = intern_text(stacks, row->path)};
+    frame.offset = frame.line ? 0 : (uint64_t)row->offset;
     struct owned_frame *owned = g_hash_table_lookup(stacks->frames, &frame);
     if (!owned) {
         owned = g_new(struct owned_frame, 1);
@@ -136,8 +136,7 @@ static const struct viz_stack *frames_at(struct stack_cache *stacks, int64_t add
     if (known)
         return known;
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(void *));
-    struct query *row = record_query(stacks->record, SQL_address, "i", address);
-    while (query_next(row)) {
+    EACH_ROW (row, sql_address(stacks->record, address)) {
         struct viz_frame *frame = intern_frame(stacks, row);
         g_array_append_val(frames, frame);
     }
@@ -167,8 +166,8 @@ const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id)
     if (known)
         return known;
     g_autoptr(GArray) frames = g_array_sized_new(FALSE, FALSE, sizeof(void *), 64);
-    for (struct query *row = record_query(stacks->record, SQL_stack, "i", id); query_next(row);) {
-        for (char *at = (char *)query_text(row, 0); at && (at = strpbrk(at, digits));) {
+    EACH_ROW (row, sql_stack(stacks->record, id)) {
+        for (char *at = (char *)row->addresses; at && (at = strpbrk(at, digits));) {
             int64_t address = g_ascii_strtoll(at, &at, 10);
             append_tail_callers(stacks, address, frames);
             append_frames_at(stacks, address, frames);

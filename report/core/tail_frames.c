@@ -45,20 +45,18 @@ struct tail_frames *tail_frames_new(struct record *record)
 {
     struct tail_frames *tails = g_new0(struct tail_frames, 1);
     tails->branches = g_hash_table_new_full(NULL, NULL, NULL, free_branch);
-    for (struct query *row = record_query(record, SQL_branches, ""); query_next(row);) {
-        struct branch branch = {g_strdup(query_text(row, 1)),
+    EACH_ROW (row, sql_branches(record)) {
+        struct branch branch = {g_strdup(row->callee),
                                 g_array_new(FALSE, FALSE, sizeof(struct jump))};
-        g_hash_table_insert(tails->branches, GSIZE_TO_POINTER(query_int(row, 0)),
+        g_hash_table_insert(tails->branches, GSIZE_TO_POINTER(row->address),
                             g_memdup2(&branch, sizeof branch));
     }
-    for (struct query *row = record_query(record, SQL_tail_calls, ""); query_next(row);) {
-        const struct branch *branch = branch_at(tails, query_int(row, 0));
+    EACH_ROW (row, sql_tail_calls(record)) {
+        const struct branch *branch = branch_at(tails, row->address);
         if (branch)
-            g_array_append_val(branch->jumps,
-                               ((struct jump){query_int(row, 1), query_int(row, 2)}));
+            g_array_append_val(branch->jumps, ((struct jump){row->jump, row->allocates}));
     }
-    for (struct query *row = record_query(record, SQL_probed, ""); query_next(row);)
-        tails->is_probed = true;
+    tails->is_probed = sql_probed(record) != NULL;
     return tails;
 }
 

@@ -4,8 +4,6 @@
 #include "findings/finders.h"
 #include "heap/bad_frees.sql.h"
 
-enum { KIND, PROCESS, POOL, STACK, ENDED_STACK, ORIGIN_STACK, COUNT, BYTES };
-
 static char *in_pool(const struct finding *finding)
 {
     return finding->pool ? g_strconcat(" of the pool ", finding->pool, NULL) : g_strdup("");
@@ -27,26 +25,26 @@ static char *describe_invalid_free(const struct finding *finding)
                            VIZ_COUNTED(finding->count, "calls"), pool);
 }
 
-static void add_finding(struct context *context, struct findings *findings, struct query *row,
-                        const struct site_chooser *chooser)
+static void add_finding(struct context *context, struct findings *findings,
+                        const struct bad_frees_row *row, const struct site_chooser *chooser)
 {
-    const struct viz_stack *stack = context_stack(context, query_int(row, STACK));
-    const struct viz_stack *ended = context_stack(context, query_int(row, ENDED_STACK));
+    const struct viz_stack *stack = context_stack(context, row->stack);
+    const struct viz_stack *ended = context_stack(context, row->ended_stack);
     struct finding *finding =
-        findings_add(findings, KIND_OVER_RELEASE, (uint32_t)query_int(row, PROCESS), stack);
+        findings_add(findings, KIND_OVER_RELEASE, (uint32_t)row->process, stack);
     finding->site = site_chooser_pick(chooser, stack);
-    finding->pool = context_text(context, query_text(row, POOL));
-    finding->count = query_int(row, COUNT);
-    finding->bytes = query_int(row, BYTES);
+    finding->pool = context_text(context, row->pool);
+    finding->count = row->count;
+    finding->bytes = row->bytes;
 
     struct viz_stack first_free = stack_above_helpers(ended, stack, finding->site);
     finding->release_site = site_of(&first_free);
-    viz_field(finding->details, "problem", NULL, viz_text(query_text(row, KIND)));
+    viz_field(finding->details, "problem", NULL, viz_text(misuse_kind_words[row->kind]));
     finding_add_stack(finding, "ended_stack", "first freed", ended);
     finding_add_stack(finding, "origin_stack", "allocated",
-                      context_stack(context, query_int(row, ORIGIN_STACK)));
+                      context_stack(context, row->origin_stack));
 
-    bool is_double = g_str_has_suffix(query_text(row, KIND), "double-free");
+    bool is_double = row->kind == MISUSE_DOUBLE_FREE || row->kind == MISUSE_POOL_DOUBLE_FREE;
     finding->describe = is_double ? describe_double_free : describe_invalid_free;
     finding->advice = g_strdup(
         is_double ? "Decide which of the two places owns the block, and clear the other's pointer."
@@ -58,15 +56,15 @@ void find_bad_frees(struct context *context, struct findings *findings)
 {
     struct site_chooser *chooser = site_chooser_new(context);
     bool any = false;
-    struct query *row = record_query(context->record, SQL_bad_frees, "");
-    for (; query_next(row); any = true) {
-        site_chooser_add(chooser, context_stack(context, query_int(row, STACK)), true);
-        site_chooser_add(chooser, context_stack(context, query_int(row, ENDED_STACK)), false);
+    EACH_ROW (row, sql_bad_frees(context->record)) {
+        any = true;
+        site_chooser_add(chooser, context_stack(context, row->stack), true);
+        site_chooser_add(chooser, context_stack(context, row->ended_stack), false);
     }
     if (any) {
-        for (row = record_query(context->record, SQL_good_frees, ""); query_next(row);)
-            site_chooser_add(chooser, context_stack(context, query_int(row, 0)), false);
-        for (row = record_query(context->record, SQL_bad_frees, ""); query_next(row);)
+        EACH_ROW (row, sql_good_frees(context->record))
+            site_chooser_add(chooser, context_stack(context, row->free_stack), false);
+        EACH_ROW (row, sql_bad_frees(context->record))
             add_finding(context, findings, row, chooser);
     }
     site_chooser_free(chooser);

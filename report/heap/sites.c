@@ -8,19 +8,15 @@
 
 enum { DEFAULT_LIMIT = 20 };
 
-/* Every query starts with the same five figures. */
-enum { LIVE_COUNT, LIVE_BYTES, TOTAL_COUNT, TOTAL_BYTES, SHORT_LIVED, FIGURES };
-
 #define FIGURE_COLUMNS                                                              \
     {"live_bytes", "live"}, {"live_count", "blocks"}, {"total_bytes", "allocated"}, \
         {"total_count", "allocations"},                                             \
     {                                                                               \
         "short_lived", "short-lived"                                                \
     }
-#define FIGURE_CELLS(row)                                                               \
-    viz_bytes(query_int(row, LIVE_BYTES)), viz_count(query_int(row, LIVE_COUNT)),       \
-        viz_bytes(query_int(row, TOTAL_BYTES)), viz_count(query_int(row, TOTAL_COUNT)), \
-        viz_count(query_int(row, SHORT_LIVED))
+#define FIGURE_CELLS(row)                                                                      \
+    viz_bytes((row)->live_bytes), viz_count((row)->live_count), viz_bytes((row)->total_bytes), \
+        viz_count((row)->total_count), viz_count((row)->short_lived)
 
 static const char *const groups[] = {"stack", "tag", NULL};
 static const char *const orders[] = {"live", "peak", "allocations", "short-lived", NULL};
@@ -33,15 +29,14 @@ struct totals {
 /* The spaces are never added up: a pool's blocks lie inside memory that another space counts. */
 static struct totals show_totals(struct context *context, struct viz_node *document)
 {
-    enum { SPACE = FIGURES, SITES };
     static const struct viz_column columns[] = {{"space", "total"}, FIGURE_COLUMNS, {0}};
     struct viz_node *table = viz_table(document, "totals", NULL, columns);
     struct totals totals = {.only_heap = true};
-    for (struct query *row = record_query(context->record, SQL_spaces, ""); query_next(row);) {
-        VIZ_ROW(table, viz_text(query_text(row, SPACE)), FIGURE_CELLS(row));
-        totals.sites += query_int(row, SITES);
-        totals.only_heap &= g_strcmp0(query_text(row, SPACE), "heap") == 0;
-        totals.has_pools |= g_strcmp0(query_text(row, SPACE), "pool") == 0;
+    EACH_ROW (row, sql_spaces(context->record)) {
+        VIZ_ROW(table, viz_text(space_words[row->space]), FIGURE_CELLS(row));
+        totals.sites += row->total;
+        totals.only_heap &= row->space == SPACE_HEAP;
+        totals.has_pools |= row->space == SPACE_POOL;
     }
     if (totals.has_pools)
         viz_paragraph(
@@ -53,7 +48,6 @@ static struct totals show_totals(struct context *context, struct viz_node *docum
 static void show_sites(struct context *context, const char *order, unsigned limit,
                        struct totals totals, struct viz_node *document)
 {
-    enum { PEAK_BYTES = FIGURES, SPACE, POOL, TAG, KEPT, PROCESS, STACK, ID, LOST_BYTES };
     const struct viz_column columns[] = {
         FIGURE_COLUMNS,
         {"peak_bytes", "peak"},
@@ -72,18 +66,16 @@ static void show_sites(struct context *context, const char *order, unsigned limi
         {0},
     };
     struct viz_node *table = viz_table(document, "sites", NULL, columns);
-    struct query *row = record_query(context->record, SQL_sites, "su", order, limit);
-    while (query_next(row)) {
-        const struct viz_stack *stack = context_stack(context, query_int(row, STACK));
-        uint32_t process = (uint32_t)query_int(row, PROCESS);
-        struct heap_holder holder = heap_holder_at_end(context, query_int(row, ID));
-        VIZ_ROW(table, FIGURE_CELLS(row), viz_bytes(query_int(row, PEAK_BYTES)),
-                query_is_null(row, LOST_BYTES) ? viz_null() : viz_bytes(query_int(row, LOST_BYTES)),
+    EACH_ROW (row, sql_sites(context->record, order, limit)) {
+        const struct viz_stack *stack = context_stack(context, row->stack);
+        uint32_t process = (uint32_t)row->process;
+        struct heap_holder holder = heap_holder_at_end(context, row->id);
+        VIZ_ROW(table, FIGURE_CELLS(row), viz_bytes(row->peak_bytes),
+                row->lost_bytes == ABSENT ? viz_null() : viz_bytes(row->lost_bytes),
                 viz_id(process), viz_id(context_process(context, process)->pid),
-                viz_text(query_text(row, SPACE)), viz_text(query_text(row, POOL)),
-                viz_text(query_text(row, TAG)), viz_flag(query_int(row, KEPT)),
-                viz_frame(site_of(stack)), viz_text(holder.kind), viz_text(holder.name),
-                viz_text(holder.words), viz_stack(stack));
+                viz_text(space_words[row->space]), viz_text(row->pool), viz_text(row->tag),
+                viz_flag(row->kept), viz_frame(site_of(stack)), viz_text(holder.kind),
+                viz_text(holder.name), viz_text(holder.words), viz_stack(stack));
     }
     limit_show_omitted(document, "sites", totals.sites, limit);
     if (totals.sites == 0)
@@ -93,16 +85,14 @@ static void show_sites(struct context *context, const char *order, unsigned limi
 static void show_tags(struct context *context, const char *order, unsigned limit,
                       struct viz_node *document)
 {
-    enum { SPACE = FIGURES, TAG, ROWS };
     static const struct viz_column columns[] = {
         {"tag", NULL}, {NULL, "tag"}, {"space", "space"}, FIGURE_COLUMNS, {0}};
     struct viz_node *table = viz_table(document, "tags", NULL, columns);
     int64_t rows = 0;
-    struct query *row = record_query(context->record, SQL_tags, "su", order, limit);
-    while (query_next(row)) {
-        VIZ_ROW(table, viz_text(query_text(row, TAG)), viz_text(query_text(row, TAG) ?: "(none)"),
-                viz_text(query_text(row, SPACE)), FIGURE_CELLS(row));
-        rows = query_int(row, ROWS);
+    EACH_ROW (row, sql_tags(context->record, order, limit)) {
+        VIZ_ROW(table, viz_text(row->tag), viz_text(row->tag ?: "(none)"),
+                viz_text(space_words[row->space]), FIGURE_CELLS(row));
+        rows = row->total;
     }
     limit_show_omitted(document, "tags", rows, limit);
 }

@@ -63,14 +63,14 @@ void helpers_review(struct context *context)
     g_autoptr(GHashTable) releasers = g_hash_table_new(NULL, NULL);
     const char *last_type = NULL;
     int64_t last_action = CREATIONS;
-    for (struct query *row = record_query(context->record, SQL_stacks, ""); query_next(row);) {
-        const char *type = context_text(context, query_text(row, 0));
-        int64_t action = query_int(row, 1);
+    EACH_ROW (row, sql_stacks(context->record)) {
+        const char *type = context_text(context, row->type);
+        int64_t action = row->action;
         if (type != last_type || action != last_action)
             review_lines(lines);
         last_type = type;
         last_action = action;
-        const struct viz_stack *stack = context_stack(context, query_int(row, 2));
+        const struct viz_stack *stack = context_stack(context, row->stack);
         if (action != CREATIONS)
             add_innermost(action == TAKES ? takers : releasers, stack);
         const struct viz_frame *line = site_of(stack);

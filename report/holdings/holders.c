@@ -7,7 +7,7 @@ struct holder holder_of(const struct holdings *holdings, const struct hold *hold
     if (hold->holder != NO_INDEX)
         return (struct holder){"object", object_source(holdings, hold->holder)->type};
     if (place)
-        return (struct holder){place->kind, place->name};
+        return (struct holder){place_kind_words[place->kind], place->name};
     return (struct holder){.kind = hold->with == PAIRED_BY_HOLDER   ? "variable"
                                    : hold->with == PAIRED_BY_HANDLE ? "handle"
                                                                     : "unnamed"};

@@ -58,9 +58,8 @@ const struct place *holdings_place(const struct holdings *holdings, uint32_t id)
 const char *holdings_key(const struct holdings *holdings, uint32_t object)
 {
     struct context *context = holdings->context;
-    struct query *row =
-        record_query(context->record, SQL_key, "i", object_at(holdings, object)->id);
-    return query_next(row) ? context_text(context, query_text(row, 0)) : NULL;
+    const struct key_row *row = sql_key(context->record, object_at(holdings, object)->id);
+    return row ? context_text(context, row->key) : NULL;
 }
 
 const struct viz_frame *first_line(struct context *context, uint32_t stack)

@@ -10,7 +10,12 @@
 /* Holders lie anywhere in memory, so loops over millions ask for them this many steps early. */
 enum { FETCH_AHEAD = 12 };
 
-enum source_kind { SOURCE_OBJECTS, SOURCE_REFERENCES, SOURCE_ANONYMOUS, SOURCE_INFERRED };
+enum source_kind {
+    SOURCE_OBJECTS = COUNTS_OBJECTS,
+    SOURCE_REFERENCES = COUNTS_REFERENCES,
+    SOURCE_ANONYMOUS = COUNTS_ANONYMOUS,
+    SOURCE_INFERRED = SITE_COUNTS
+};
 
 /* Where objects were made or references taken: a row of object_site, or an inferred line. */
 struct source {
@@ -58,7 +63,8 @@ struct held {
 };
 
 struct place {
-    const char *kind, *name;
+    enum place_kind kind;
+    const char *name;
     uint32_t allocated_stack, freed_stack;
 };
 
@@ -120,7 +126,7 @@ static inline struct source *object_source(const struct holdings *holdings, uint
 
 static inline bool place_is_global(const struct place *place)
 {
-    return place && g_str_equal(place->kind, "global");
+    return place && place->kind == PLACE_GLOBAL;
 }
 
 static inline bool has_live_holder(const struct hold *hold)

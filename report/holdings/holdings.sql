@@ -1,2 +1,2 @@
--- name: key
-SELECT key FROM object WHERE id = ?;
+-- name: key(id)
+SELECT key::text FROM object WHERE id = :id;

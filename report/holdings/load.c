@@ -20,50 +20,32 @@ struct loader {
 
 static void load_sources(struct holdings *holdings)
 {
-    enum {
-        ID,
-        PROCESS,
-        KIND,
-        TYPE,
-        TAG,
-        STACK,
-        END_STACK,
-        BLOCK_STACK,
-        KEPT,
-        TOTAL,
-        LATE,
-        GUESSED,
-        LIVE
-    };
     struct context *context = holdings->context;
-    for (struct query *row = record_query(context->record, SQL_sources, ""); query_next(row);) {
-        struct source source = {.id = (uint32_t)query_int(row, ID),
-                                .process = (uint32_t)query_int(row, PROCESS),
-                                .kind = (enum source_kind)query_int(row, KIND),
-                                .type = context_text(context, query_text(row, TYPE)),
-                                .tag = context_text(context, query_text(row, TAG)),
-                                .stack = (uint32_t)query_int(row, STACK),
-                                .end_stack = (uint32_t)query_int(row, END_STACK),
-                                .block_stack = (uint32_t)query_int(row, BLOCK_STACK),
-                                .kept = query_int(row, KEPT),
-                                .total = query_int(row, TOTAL),
-                                .late = query_int(row, LATE),
-                                .guessed = query_int(row, GUESSED),
-                                .live = query_int(row, LIVE)};
+    EACH_ROW (row, sql_sources(context->record)) {
+        struct source source = {.id = (uint32_t)row->id,
+                                .process = (uint32_t)row->process,
+                                .kind = (enum source_kind)row->counts,
+                                .type = context_text(context, row->type),
+                                .tag = context_text(context, row->tag),
+                                .stack = (uint32_t)row->stack,
+                                .end_stack = (uint32_t)row->end_stack,
+                                .block_stack = (uint32_t)row->block_stack,
+                                .kept = row->kept,
+                                .total = row->total_count,
+                                .late = row->late,
+                                .guessed = row->guessed,
+                                .live = row->live_count};
         g_array_append_val(holdings->sources, source);
     }
 }
 
 static void load_places(struct holdings *holdings)
 {
-    enum { ID, KIND, NAME, ALLOCATED_STACK, FREED_STACK };
     struct context *context = holdings->context;
-    for (struct query *row = record_query(context->record, SQL_places, ""); query_next(row);) {
-        struct place place = {context_text(context, query_text(row, KIND) ?: "block"),
-                              context_text(context, query_text(row, NAME)),
-                              (uint32_t)query_int(row, ALLOCATED_STACK),
-                              (uint32_t)query_int(row, FREED_STACK)};
-        g_hash_table_insert(holdings->places, GUINT_TO_POINTER(query_int(row, ID)),
+    EACH_ROW (row, sql_places(context->record)) {
+        struct place place = {row->kind, context_text(context, row->name),
+                              (uint32_t)row->allocated_stack, (uint32_t)row->freed_stack};
+        g_hash_table_insert(holdings->places, GUINT_TO_POINTER(row->id),
                             g_memdup2(&place, sizeof place));
     }
 }
@@ -110,54 +92,35 @@ static void load_holds(struct loader *loader, const char *held, struct tracked *
     object->end_hold = holdings->holds->len;
 }
 
-static void load_object(struct loader *loader, struct query *row)
+static void load_object(struct loader *loader, const struct objects_row *row)
 {
-    enum {
-        ID,
-        SOURCE,
-        ORIGIN,
-        BYTES,
-        STATE,
-        KEPT,
-        PARENT,
-        ENDED_EPOCH,
-        ENDED_STACK,
-        MOST_REFERENCES,
-        RISES,
-        LAST_RISE,
-        GUESSED,
-        NEWEST_SOURCE,
-        NEWEST_TAKE,
-        HELD,
-        TALLY
-    };
     struct holdings *holdings = loader->holdings;
-    struct tracked object = {
-        .id = query_int(row, ID),
-        .source = holdings_find_source(holdings, query_int(row, SOURCE)),
-        .origin = (uint8_t)query_int(row, ORIGIN),
-        .bytes = plausible_bytes(query_int(row, BYTES)),
-        .state = (uint8_t)query_int(row, STATE),
-        .kept = query_int(row, KEPT),
-        .is_alive = query_is_null(row, ENDED_EPOCH) || query_int(row, ENDED_EPOCH) > loader->epoch,
-        .ended_stack = (uint32_t)query_int(row, ENDED_STACK),
-        .most_references = query_int(row, MOST_REFERENCES),
-        .rises = (uint32_t)query_int(row, RISES),
-        .guessed = (uint8_t)query_int(row, GUESSED),
-        .newest_source = holdings_find_source(holdings, query_int(row, NEWEST_SOURCE)),
-        .newest_take = query_int(row, NEWEST_TAKE)};
+    struct tracked object = {.id = row->id,
+                             .source = holdings_find_source(holdings, row->site),
+                             .origin = (uint8_t)row->origin,
+                             .bytes = plausible_bytes(row->bytes),
+                             .state = (uint8_t)row->state,
+                             .kept = row->kept,
+                             .is_alive =
+                                 row->ended_epoch == ABSENT || row->ended_epoch > loader->epoch,
+                             .ended_stack = (uint32_t)row->ended_stack,
+                             .most_references = row->most_references,
+                             .rises = (uint32_t)row->rises,
+                             .guessed = (uint8_t)row->guessed,
+                             .newest_source = holdings_find_source(holdings, row->newest_site),
+                             .newest_take = row->newest_take};
     if (object.source == NO_INDEX)
         return;
 
     void *process = GUINT_TO_POINTER(source_at(holdings, object.source)->process);
     size_t last_frame = GPOINTER_TO_SIZE(g_hash_table_lookup(loader->last_frames, process));
-    object.is_rising = (double)query_int(row, LAST_RISE) >= LATE_IN_THE_RUN * (double)last_frame;
-    int64_t parent = query_int(row, PARENT);
+    object.is_rising = (double)row->last_rise_frame >= LATE_IN_THE_RUN * (double)last_frame;
+    int64_t parent = row->parent;
     g_array_append_val(loader->parent_ids, parent);
-    load_holds(loader, query_text(row, HELD), &object);
+    load_holds(loader, row->held, &object);
     g_array_append_val(holdings->objects, object);
     if (loader->anonymous)
-        anonymous_add(loader->anonymous, holdings->objects->len - 1, query_text(row, TALLY));
+        anonymous_add(loader->anonymous, holdings->objects->len - 1, row->tally);
 }
 
 static void resolve_ids(const struct loader *loader)
@@ -266,19 +229,17 @@ static struct holdings *load(struct context *context, struct moment moment)
     helpers_review(context);
 
     g_autoptr(GHashTable) last_frames = g_hash_table_new(NULL, NULL);
-    struct query *row = record_query(context->record, SQL_last_frames, "");
-    while (holdings->sources->len && query_next(row))
-        g_hash_table_insert(last_frames, GUINT_TO_POINTER(query_int(row, 0)),
-                            GSIZE_TO_POINTER(query_int(row, 1)));
+    EACH_ROW (row, holdings->sources->len ? sql_last_frames(context->record) : NULL)
+        g_hash_table_insert(last_frames, GUINT_TO_POINTER(row->process),
+                            GSIZE_TO_POINTER(row->frame));
     g_autoptr(GArray) holder_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_autoptr(GArray) parent_ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
     struct loader loader = {holdings,    moment.process ? moment.epoch : INT64_MAX,
                             last_frames, holder_ids,
                             parent_ids,  moment.process ? NULL : anonymous_new(holdings)};
-    row = moment.process ? record_query(context->record, SQL_objects_at_mark, "ui", moment.process,
-                                        moment.epoch)
-                         : record_query(context->record, SQL_objects, "");
-    while (query_next(row))
+    EACH_ROW (row, moment.process
+                       ? sql_objects_at_mark(context->record, moment.process, moment.epoch)
+                       : sql_objects(context->record))
         load_object(&loader, row);
     resolve_ids(&loader);
     review_holders(holdings);

@@ -58,9 +58,9 @@ static struct destruction *destruction_of(struct search *search, struct populati
 static void load_pointers(struct search *search)
 {
     struct context *context = search->holdings->context;
-    for (struct query *row = record_query(context->record, SQL_pointers, ""); query_next(row);) {
-        struct candidate *from = find_candidate(search, query_int(row, 0));
-        struct candidate *to = find_candidate(search, query_int(row, 1));
+    EACH_ROW (row, sql_pointers(context->record)) {
+        struct candidate *from = find_candidate(search, row->holder);
+        struct candidate *to = find_candidate(search, row->object);
         if (!from || !to)
             continue;
         struct population *holders = from->survivor->population, *held = to->survivor->population;

@@ -1,2 +1,2 @@
--- name: pointers
+-- name: pointers()
 SELECT holder, object FROM object_pointer ORDER BY holder;

@@ -193,9 +193,8 @@ GArray *roots_find(const struct holdings *holdings, bool *is_kept)
     uint32_t count = holdings->objects->len;
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GHashTable) stale_takes = g_hash_table_new(NULL, NULL);
-    for (struct query *row = record_query(holdings->context->record, SQL_stale_takes, "");
-         query_next(row);)
-        g_hash_table_add(stale_takes, GUINT_TO_POINTER(query_int(row, 0)));
+    EACH_ROW (row, sql_stale_takes(holdings->context->record))
+        g_hash_table_add(stale_takes, GUINT_TO_POINTER(row->stack));
     struct judge judge = {holdings, g_array_new(FALSE, FALSE, sizeof(struct root)), is_kept,
                           .stale_takes = stale_takes, .pending = pending};
     for (uint32_t i = 0; i < count; i++) {

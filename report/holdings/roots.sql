@@ -1,2 +1,2 @@
--- name: stale_takes
-SELECT stack FROM misuse WHERE kind = 'taken-after-destroy';
+-- name: stale_takes()
+SELECT stack FROM misuse WHERE kind = MISUSE_TAKEN_AFTER_DESTROY;

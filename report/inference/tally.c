@@ -76,8 +76,8 @@ void tally_read(struct tally *tally, const char *text, int sign)
 GArray *tally_load_history(struct context *context, int64_t object)
 {
     g_autoptr(GArray) history = g_array_new(FALSE, FALSE, sizeof(struct call_count));
-    struct query *row = record_query(context->record, SQL_history, "i", object);
-    const char *text = query_next(row) ? query_text(row, 0) : NULL;
+    const struct history_row *row = sql_history(context->record, object);
+    const char *text = row ? row->history : NULL;
     for (int64_t call[HISTORY_FIELDS]; numbers_next_row(&text, call, G_N_ELEMENTS(call));) {
         if (call[HISTORY_ACTION] != CALL_TAKE && call[HISTORY_ACTION] != CALL_RELEASE)
             return NULL;
@@ -91,11 +91,10 @@ GArray *tally_load_history(struct context *context, int64_t object)
 void tallies_load_balances(struct context *context, const char *type, bool over_released,
                            GPtrArray *tallies)
 {
-    for (struct query *row = record_query(context->record, SQL_balances, "s", type);
-         query_next(row);) {
+    EACH_ROW (row, sql_balances(context->record, type)) {
         struct tally *tally = tally_new();
-        tally_read(tally, query_text(row, 0), over_released ? -1 : 1);
-        tally->objects = query_int(row, 1);
+        tally_read(tally, row->tally, over_released ? -1 : 1);
+        tally->objects = row->count;
         if (tally_surplus(tally) == 0 || (over_released && tally_surplus(tally) > 0))
             g_ptr_array_add(tallies, tally);
         else

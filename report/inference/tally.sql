@@ -1,5 +1,6 @@
--- name: balances
-SELECT tally, sum(count) FROM balance WHERE type IS ? AND count > 0 GROUP BY tally ORDER BY min(id);
+-- name: balances(type::text)
+SELECT tally::text, sum(count) AS count FROM balance WHERE type IS :type AND count > 0
+GROUP BY tally ORDER BY min(id);
 
--- name: history
-SELECT history FROM object WHERE id = ?;
+-- name: history(id)
+SELECT history::text FROM object WHERE id = :id;

@@ -20,12 +20,13 @@ static const char *flaw_of(const struct budget *budget)
     const char *pattern;
     bool of_assets = selector->key || budget->metric == METRIC_RELOADS || budget_is_priced(budget);
     bool of_objects = of_assets || selector->type;
-    const char *space = of_objects ? "objects" : selector->pool ? "pool" : NULL;
     if (of_objects && selector->pool)
         return "this limit is about objects, which are not selected by \"pool\"";
-    if (space && budget->space && !g_str_equal(space, budget->space))
+    if (budget->has_space && (of_objects || selector->pool) &&
+        budget->space != (of_objects ? SPACE_OBJECTS : SPACE_POOL))
         return "what this selects is never in that \"space\"";
-    if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME && !selector_group(selector, &pattern))
+    if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME &&
+        selector_group(selector, &pattern) == GROUP_KINDS)
         return "this limit takes only one of \"type\", \"tag\" and \"pool\"";
     if (selector->key && budget->metric == METRIC_GROWTH_PER_CYCLE)
         return "a \"key\" works only with peaks, final figures and reloads";
@@ -54,7 +55,8 @@ int64_t budget_add(GArray *budgets, struct budget budget, enum metric metric, st
 void budgets_read(GArray *budgets, struct item object)
 {
     static const char *const scope_keys[] = {SELECTOR_KEYS, "platform", "space"};
-    static const char *const spaces[] = {"heap", "mapping", "pool", "objects", NULL};
+    const char *const spaces[] = {space_words[SPACE_HEAP], space_words[SPACE_MAPPING],
+                                  space_words[SPACE_POOL], space_words[SPACE_OBJECTS], NULL};
     const char *keys[METRIC_LIMIT + G_N_ELEMENTS(scope_keys) + 1] = {0};
     for (unsigned metric = 0; metric < METRIC_LIMIT; metric++)
         keys[metric] = metric_table[metric].key;
@@ -63,7 +65,8 @@ void budgets_read(GArray *budgets, struct item object)
 
     struct budget budget = {.selector = selector_read(object),
                             .platform = item_text(item_get(object, "platform"))};
-    budget.space = spaces[item_choice(item_get(object, "space"), spaces, G_N_ELEMENTS(spaces) - 1)];
+    budget.space = item_choice(item_get(object, "space"), spaces, SPACES);
+    budget.has_space = budget.space != SPACES;
     unsigned before = budgets->len;
     for (unsigned metric = 0; metric < METRIC_LIMIT; metric++)
         budget_add(budgets, budget, metric, item_get(object, metric_table[metric].key));

@@ -26,7 +26,8 @@ struct budget {
     enum metric metric;
     int64_t limit;
     struct selector selector;
-    const char *space;    /* "heap", "mapping", "pool", "objects", or NULL */
+    bool has_space;
+    enum space space;
     const char *platform; /* whose sizes to use, or NULL */
 };
 

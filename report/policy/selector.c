@@ -27,13 +27,16 @@ bool selector_is_empty(const struct selector *selector)
            !selector->pool;
 }
 
-const char *selector_group(const struct selector *selector, const char **pattern)
+enum group_kind selector_group(const struct selector *selector, const char **pattern)
 {
     *pattern = selector->type ?: selector->tag ?: selector->pool ?: "*";
     if (selector_needs_stack(selector) || selector->key ||
         !!selector->type + !!selector->tag + !!selector->pool > 1)
-        return NULL;
-    return selector->type ? "type" : selector->tag ? "tag" : selector->pool ? "pool" : "all";
+        return GROUP_KINDS;
+    return selector->type   ? GROUP_TYPE
+           : selector->tag  ? GROUP_TAG
+           : selector->pool ? GROUP_POOL
+                            : GROUP_ALL;
 }
 
 static bool matches_stack(const struct selector *selector, const struct viz_stack *stack)

@@ -4,6 +4,8 @@
 
 #include "input/json_file.h"
 
+#include <stored.h>
+
 #include <viz.h>
 
 #define SELECTOR_KEYS "function", "file", "module", "type", "key", "tag", "pool"
@@ -27,8 +29,8 @@ bool selector_is_empty(const struct selector *selector);
 bool selector_needs_stack(const struct selector *selector);
 bool selector_matches(const struct selector *selector, const struct subject *subject);
 
-/* "all", "type", "tag" or "pool" with its glob, if the selector asks for no more; else NULL. */
-const char *selector_group(const struct selector *selector, const char **pattern);
+/* The kind of group and its glob, if the selector asks for no more; else GROUP_KINDS. */
+enum group_kind selector_group(const struct selector *selector, const char **pattern);
 
 /* "type Texture, tag ui", or "". */
 char *selector_describe(const struct selector *selector);

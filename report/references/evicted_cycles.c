@@ -5,8 +5,6 @@
 #include "holdings/causes.h"
 #include "references/evicted_cycles.sql.h"
 
-enum { PROCESS, TYPE, STACK, ENDED_STACK, ORIGIN_STACK, COUNT, BYTES };
-
 /* If the unload function kept the handles, they are still there and have their own finding. */
 static bool is_reported(struct holdings *holdings, const struct viz_stack *take)
 {
@@ -25,21 +23,21 @@ static char *describe(const struct finding *finding)
 
 void find_evicted_cycles(struct context *context, struct findings *findings)
 {
-    for (struct query *row = record_query(context->record, SQL_cycles, ""); query_next(row);) {
-        const struct viz_stack *take = context_stack(context, query_int(row, STACK));
+    EACH_ROW (row, sql_cycles(context->record)) {
+        const struct viz_stack *take = context_stack(context, row->stack);
         if (is_reported(holdings_at_end(context), take))
             continue;
         struct finding *finding =
-            findings_add(findings, KIND_REF_CYCLE, (uint32_t)query_int(row, PROCESS), take);
-        finding->site = first_line(context, (uint32_t)query_int(row, STACK));
-        finding->type = context_text(context, query_text(row, TYPE));
-        finding->count = query_int(row, COUNT);
-        finding->bytes = query_int(row, BYTES);
+            findings_add(findings, KIND_REF_CYCLE, (uint32_t)row->process, take);
+        finding->site = first_line(context, (uint32_t)row->stack);
+        finding->type = context_text(context, row->type);
+        finding->count = row->count;
+        finding->bytes = row->bytes;
         finding->describe = describe;
         finding->advice = g_strdup("Make one of the handles weak, with track_downgrade.");
         g_ptr_array_add(finding->explained_stacks,
-                        (void *)context_stack(context, query_int(row, ORIGIN_STACK)));
+                        (void *)context_stack(context, row->origin_stack));
         finding_add_stack(finding, "holder_ended_stack", "table freed",
-                          context_stack(context, query_int(row, ENDED_STACK)));
+                          context_stack(context, row->ended_stack));
     }
 }

@@ -1,3 +1,3 @@
--- name: cycles
-SELECT process, type, stack, ended_stack, origin_stack, count, bytes
-FROM misuse WHERE kind = 'evicted-cycle' ORDER BY id;
+-- name: cycles()
+SELECT process, type::text, stack, ended_stack, origin_stack, count, bytes
+FROM misuse WHERE kind = MISUSE_EVICTED_CYCLE ORDER BY id;

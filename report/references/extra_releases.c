@@ -6,8 +6,6 @@
 #include "references/extra_releases.sql.h"
 #include "references/wording.h"
 
-enum { TYPE, PROCESS, KEY, STACK, COUNT };
-
 static int64_t calls_blamed_on(const GPtrArray *tallies, unsigned blame)
 {
     int64_t calls = 0;
@@ -20,23 +18,24 @@ static int64_t calls_blamed_on(const GPtrArray *tallies, unsigned blame)
 
 /* `row` sums up the calls of one type that found no reference left. */
 static struct finding *add_unbalanced(struct context *context, struct findings *findings,
-                                      struct query *row, const struct blame *blame, int64_t calls)
+                                      const struct unbalanced_types_row *row,
+                                      const struct blame *blame, int64_t calls)
 {
-    struct finding *finding =
-        findings_add(findings, KIND_OVER_RELEASE, (uint32_t)query_int(row, PROCESS),
-                     context_stack(context, blame->stack));
+    struct finding *finding = findings_add(findings, KIND_OVER_RELEASE, (uint32_t)row->process,
+                                           context_stack(context, blame->stack));
     finding->site = blame->line;
     finding->confidence = blame->confidence;
-    finding->type = context_text(context, query_text(row, TYPE));
-    finding->key = context_text(context, query_text(row, KEY));
+    finding->type = context_text(context, row->type);
+    finding->key = context_text(context, row->key);
     finding->count = calls;
     finding->message = mistake_message(finding, "was released more often than taken");
     finding->advice = g_strdup("Check for a borrowed reference that is released, or one that is "
                                "released twice. Passing a holder would make this exact.");
-    viz_field(finding->details, "problem", NULL, viz_text("released-unbalanced"));
+    viz_field(finding->details, "problem", NULL,
+              viz_text(misuse_kind_words[MISUSE_RELEASED_UNBALANCED]));
     finding_add_stack(finding, "origin_stack", "usually taken",
                       context_stack(context, blame->release_stack));
-    int64_t noticed = query_int(row, STACK);
+    int64_t noticed = row->stack;
     finding_add_stack(finding, "ended_stack", "no reference was left for",
                       context_stack(context, noticed == blame->stack ? 0 : noticed));
     return finding;
@@ -44,10 +43,10 @@ static struct finding *add_unbalanced(struct context *context, struct findings *
 
 /* Without holders, the release that finds the count at 0 is often an innocent one. */
 static void infer_extra_releases(struct context *context, struct findings *findings,
-                                 struct query *row)
+                                 const struct unbalanced_types_row *row)
 {
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(tally_free);
-    tallies_load_balances(context, query_text(row, TYPE), true, tallies);
+    tallies_load_balances(context, row->type, true, tallies);
     g_autoptr(GArray) blames = infer_blame(context, tallies);
     bool any = false;
     for (unsigned i = 0; i < blames->len; i++) {
@@ -60,17 +59,16 @@ static void infer_extra_releases(struct context *context, struct findings *findi
             g_ptr_array_extend(finding->suspects, blame->suspects, NULL, NULL);
         any = true;
     }
-    uint32_t noticed = (uint32_t)query_int(row, STACK);
+    uint32_t noticed = (uint32_t)row->stack;
     if (!any)
         add_unbalanced(context, findings, row,
                        &(struct blame){noticed, .line = first_line(context, noticed),
                                        .confidence = CONFIDENCE_AMBIGUOUS},
-                       query_int(row, COUNT));
+                       row->count);
 }
 
 void find_extra_releases(struct context *context, struct findings *findings)
 {
-    for (struct query *row = record_query(context->record, SQL_unbalanced_types, "");
-         query_next(row);)
+    EACH_ROW (row, sql_unbalanced_types(context->record))
         infer_extra_releases(context, findings, row);
 }

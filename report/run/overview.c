@@ -10,15 +10,14 @@ enum { ENDINGS_SHOWN = 6, LONGEST_COMMAND = 70 };
 static GPtrArray *remarks(struct context *context, bool gaps)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    struct query *row = record_query(context->record, SQL_remarks, "u", (uint32_t)gaps);
-    while (query_next(row)) {
-        GString *text = g_string_new(query_text(row, 0));
-        int64_t processes = query_int(row, 1);
+    EACH_ROW (row, sql_remarks(context->record, gaps)) {
+        GString *text = g_string_new(row->message);
+        int64_t processes = row->processes;
         if (processes > 1)
             g_string_append_printf(text, " (in %s)", VIZ_COUNTED(processes, "processes"));
         else if (processes == 1 && context->processes->len > 1)
             g_string_append_printf(text, " (pid %" G_GINT64_FORMAT ")",
-                                   context_process(context, (uint32_t)query_int(row, 2))->pid);
+                                   context_process(context, (uint32_t)row->process)->pid);
         g_ptr_array_add(texts, g_string_free(text, FALSE));
     }
     return texts;
@@ -49,8 +48,8 @@ struct totals {
 static struct totals heap_totals(struct context *context)
 {
     struct totals totals = {0};
-    for (struct query *row = record_query(context->record, SQL_heap_totals, ""); query_next(row);)
-        totals = (struct totals){query_int(row, 0), query_int(row, 1), query_int(row, 2)};
+    EACH_ROW (row, sql_heap_totals(context->record))
+        totals = (struct totals){row->allocations, row->live_bytes, row->peak_bytes};
     return totals;
 }
 

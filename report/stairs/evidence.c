@@ -48,7 +48,8 @@ static void show_figures(const struct stair *stair, struct viz_node *details)
     int64_t gpu_pace = llround(stair_pace(stair, staircase->gained.gpu_bytes));
     int64_t frame = timeline_waypoint(timeline, staircase->verdict.began - 1)->frame;
     bool has_frames = timeline_waypoint(timeline, staircase->cycles)->frame > 0;
-    viz_field(growth, "space", NULL, viz_text(matter_table[stair_source(stair)->matter].name));
+    viz_field(growth, "space", NULL,
+              viz_text(space_words[matter_table[stair_source(stair)->matter].space]));
     viz_field(growth, "marked", NULL, viz_flag(timeline->has_marks));
     viz_field(growth, "cycle_name", NULL, viz_text(timeline->name));
     viz_field(growth, "cycles", NULL, viz_count(timeline->length));
@@ -79,7 +80,7 @@ static void show_followers(const struct stair *stair, struct viz_node *details)
         g_autofree char *words = stair_amount_words(follower, (double)kept.count);
         VIZ_ROW(table, viz_text(words), viz_count(kept.count),
                 viz_text(matter_table[source->matter].unit),
-                viz_text(matter_table[source->matter].name), viz_text(source->type),
+                viz_text(space_words[matter_table[source->matter].space]), viz_text(source->type),
                 viz_bytes(amount_size(kept)), viz_frame(follower->site));
     }
     if (stair->followers->len > MOST_FOLLOWERS)

@@ -161,11 +161,11 @@ static bool is_keeper(const struct stair *stair, int64_t keeper)
 static int64_t keeper_of(struct context *context, const struct stair *stair)
 {
     const struct stair_source *source = stair_source(stair);
-    const char *sql = matter_is_block(source->matter)    ? SQL_block_keeper
-                      : source->matter == MATTER_OBJECTS ? SQL_object_keeper
-                                                         : SQL_reference_keeper;
-    struct query *row = record_query(context->record, sql, "i", source->id);
-    return query_next(row) ? query_int(row, 0) : 0;
+    const struct object_keeper_row *row =
+        matter_is_block(source->matter)    ? sql_block_keeper(context->record, source->id)
+        : source->matter == MATTER_OBJECTS ? sql_object_keeper(context->record, source->id)
+                                           : sql_reference_keeper(context->record, source->id);
+    return row ? row->keeper : 0;
 }
 
 static bool explains(struct context *context, const struct stair *leader, const struct stair *other,

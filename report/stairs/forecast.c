@@ -14,7 +14,7 @@ static bool is_in_budget(struct context *context, const struct stair *stair,
     const struct stair_source *source = stair_source(stair);
     struct subject subject = {context_stack(context, source->stack), source->type, NULL,
                               source->tag, source->pool};
-    return g_str_equal(budget->space, matter_table[source->matter].name) &&
+    return budget->space == matter_table[source->matter].space &&
            selector_matches(&budget->selector, &subject);
 }
 
@@ -52,10 +52,10 @@ static void add_rows(struct context *context, const struct stairs *stairs, struc
 {
     for (enum matter matter = 0; matter < MATTERS; matter++) {
         struct budget budget = wanted;
-        budget.space = matter_table[matter].name;
+        budget.has_space = true;
+        budget.space = matter_table[matter].space;
         struct pace pace = pace_within(context, stairs, &budget);
-        if (!pace.timeline || pace.bytes <= 0 ||
-            (wanted.space && !g_str_equal(wanted.space, budget.space)))
+        if (!pace.timeline || pace.bytes <= 0 || (wanted.has_space && wanted.space != budget.space))
             continue;
         struct reading peak = measure_budget(context, &budget);
         if (peak.state != MEASURE_KNOWN)
@@ -63,7 +63,7 @@ static void add_rows(struct context *context, const struct stairs *stairs, struc
         double room = (double)budget.limit - (double)peak.least;
         double cycles = CLAMP(ceil(room / pace.bytes), 0, 0x1p62);
         g_autofree char *scope = selector_describe(&budget.selector);
-        VIZ_ROW(table, viz_text(budget.space), viz_text(*scope ? scope : NULL),
+        VIZ_ROW(table, viz_text(space_words[budget.space]), viz_text(*scope ? scope : NULL),
                 viz_bytes(budget.limit), viz_bytes(peak.least), viz_bytes(llround(pace.bytes)),
                 viz_count(llround(cycles)), time_for(context, pace.timeline, cycles));
     }

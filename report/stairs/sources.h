@@ -16,7 +16,7 @@ enum matter {
 };
 
 struct matter_info {
-    const char *name; /* as the record and budgets call the space */
+    enum space space;
     const char *unit;
 };
 

@@ -47,11 +47,9 @@ static void add_calls(GArray *all, struct calls calls)
 static void load_calls(struct context *context, const struct stair *stair, int64_t witness,
                        GArray *takes, GArray *releases)
 {
-    struct query *row = record_query(context->record, SQL_calls, "usi", stair->timeline->process,
-                                     stair_source(stair)->type, witness);
-    while (query_next(row)) {
-        struct calls calls = {context_stack(context, query_int(row, 0)), query_int(row, 0),
-                              .count = query_int(row, 1)};
+    EACH_ROW (row, sql_calls(context->record, stair->timeline->process, stair_source(stair)->type,
+                             witness)) {
+        struct calls calls = {context_stack(context, row->stack), row->stack, .count = row->count};
         calls.user_path = stack_user_path(calls.stack);
         add_calls(calls.count > 0 ? takes : releases, calls);
     }
@@ -70,10 +68,10 @@ static void clear_absent(struct context *context, const struct stair *objects, G
                          const GArray *releases)
 {
     const struct stair_source *source = stair_source(objects);
-    struct query *row = record_query(context->record, SQL_last_end, "i", source->id);
-    if (!query_next(row) || source->final_count)
+    const struct last_end_row *row = sql_last_end(context->record, source->id);
+    if (!row || source->final_count)
         return;
-    const struct viz_stack *end = context_stack(context, query_int(row, 0));
+    const struct viz_stack *end = context_stack(context, row->ended_stack);
     const struct calls *last = NULL;
     EACH (const struct calls, release, releases)
         if (!last ||

@@ -24,18 +24,17 @@ static struct timeline *add_timeline(GPtrArray *timelines, struct timeline model
 
 static void load_marks(struct context *context, GPtrArray *timelines)
 {
-    enum { PROCESS, NAME, ID, EPOCH, TIME, FRAME, STACK, THINNED };
     struct timeline *timeline = NULL;
-    for (struct query *row = record_query(context->record, SQL_marks, ""); query_next(row);) {
-        struct timeline model = {.process = (uint32_t)query_int(row, PROCESS),
+    EACH_ROW (row, sql_marks(context->record)) {
+        struct timeline model = {.process = (uint32_t)row->process,
                                  .has_marks = true,
-                                 .name = context_text(context, query_text(row, NAME))};
+                                 .name = context_text(context, row->name)};
         if (!timeline || timeline->process != model.process || timeline->name != model.name)
             timeline = add_timeline(timelines, model);
-        struct waypoint waypoint = {query_int(row, ID), query_int(row, EPOCH), query_int(row, TIME),
-                                    ++timeline->length, query_int(row, FRAME)};
-        timeline->mark_stack = query_int(row, STACK);
-        if (!query_int(row, THINNED))
+        struct waypoint waypoint = {row->id, row->epoch, row->time_ns, ++timeline->length,
+                                    row->frame};
+        timeline->mark_stack = row->stack;
+        if (!row->is_thinned)
             g_array_append_val(timeline->waypoints, waypoint);
     }
 }
@@ -56,14 +55,12 @@ static void even_out(struct timeline *timeline)
 
 static void load_windows(struct context *context, GPtrArray *timelines)
 {
-    enum { PROCESS, LEFT_OUT, FRAME };
     struct timeline *timeline = NULL;
-    for (struct query *row = record_query(context->record, SQL_windows, ""); query_next(row);) {
-        struct timeline model = {.process = (uint32_t)query_int(row, PROCESS),
-                                 .left_out = query_int(row, LEFT_OUT)};
+    EACH_ROW (row, sql_windows(context->record)) {
+        struct timeline model = {.process = (uint32_t)row->process, .left_out = row->left_out};
         if (!timeline || timeline->process != model.process)
             timeline = add_timeline(timelines, model);
-        struct waypoint waypoint = {.number = ++timeline->length, .frame = query_int(row, FRAME)};
+        struct waypoint waypoint = {.number = ++timeline->length, .frame = row->frame};
         g_array_append_val(timeline->waypoints, waypoint);
     }
 }
