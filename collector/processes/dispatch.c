@@ -70,6 +70,7 @@ void process_apply(struct process *process, const struct event *event)
         break;
     case WIRE_MODULE:
     case WIRE_MODULE_GONE:
+    case WIRE_MODULE_HELD:
         modules_apply(process->modules, event, process->identity->executable);
         if (event->kind == WIRE_MODULE)
             own_operators_see_module(process, event);

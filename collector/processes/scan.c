@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "blocks/blocks.h"
 #include "capture/capture.h"
+#include "libraries/libraries.h"
 #include "passes/ownership.h"
 #include "probes/probes.h"
 #include "processes/scan.sql.h"
@@ -132,7 +133,8 @@ static void *run_passes(void *context)
     if (scan->shared->copy_ticket)
         wake_all(&scan->shared->copy_ticket, 0);
     if (!scan->failure && scan->capture.graph) {
-        reach_find(&scan->reach, scan->capture.graph);
+        if (!scan->reach.graph)
+            reach_find(&scan->reach, scan->capture.graph);
         scan->losses = losses_find(&scan->reach);
     }
     scan->ended_ns = wire_monotonic_ns();
@@ -183,6 +185,8 @@ static void store(struct scan *scan)
         return;
     if (request->reason == WIRE_SCAN_AFTER_TEARDOWN)
         find_owners(scan);
+    if (!is_last)
+        libraries_store_evidence(process, process->identity->pid, &scan->reach, scan->id);
     reach_store(&scan->reach, run, scan->id);
     losses_store(&scan->losses, scan->reach.graph, run, scan->id);
 }
@@ -209,6 +213,11 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
                             has_torn_down && process->probed ? probed_addresses(process->probed)
                                                              : NULL);
         read_memory(scan);
+    }
+    /* After its last scan there will be no process left to read. */
+    if (blocks && request->reason != WIRE_SCAN_AT_MARK && !scan->failure) {
+        reach_find(&scan->reach, scan->capture.graph);
+        libraries_store_evidence(process, scan->capture.memory.tid, &scan->reach, scan->id);
     }
     threads_resume(&threads);
     answer(scan, WIRE_ANSWER_DONE);

@@ -1,8 +1,6 @@
 /* A sorted array of loaded modules, and a cache of the return addresses seen in them. */
 #include "state/modules.h"
 
-#include "base/map.h"
-
 #include <string.h>
 #include <wire/event.h>
 
@@ -16,10 +14,16 @@ struct known_pc {
     address_id address;
 };
 
+struct unloads {
+    uint64_t module;
+    uint32_t count;
+};
+
 struct modules {
     struct run *run;
     GArray *loads; /* by start; they never overlap */
-    struct map pcs;
+    struct map pcs, held_words, unloads;
+    stack_id newest_stack;
     /* The latest stack, at the ends of these. The next one mostly has the same outer frames. */
     uint64_t latest_pcs[WIRE_MAX_FRAMES];
     address_id latest_addresses[WIRE_MAX_FRAMES];
@@ -31,6 +35,8 @@ struct modules *modules_new(struct run *run)
     modules->run = run;
     modules->loads = g_array_new(FALSE, FALSE, sizeof(struct load));
     modules->pcs = MAP_OF(struct known_pc);
+    modules->held_words = MAP_OF(struct held_word);
+    modules->unloads = MAP_OF(struct unloads);
     return modules;
 }
 
@@ -38,6 +44,8 @@ void modules_free(struct modules *modules)
 {
     g_array_unref(modules->loads);
     map_clear(&modules->pcs);
+    map_clear(&modules->held_words);
+    map_clear(&modules->unloads);
     g_free(modules);
 }
 
@@ -70,15 +78,27 @@ static guint unload_range(struct modules *modules, uint64_t start, uint64_t end)
 {
     guint index = first_ending_after(modules, start);
     for (const struct load *load; (load = load_at(modules, index)) && load->start < end;) {
+        ((struct unloads *)map_insert(&modules->unloads, load->module))->count++;
         g_array_remove_index(modules->loads, index);
         map_clear(&modules->pcs);
     }
     return index;
 }
 
+static void note_held_word(struct modules *modules, module_id module, uint64_t word)
+{
+    if (module && word)
+        *(struct held_word *)map_insert(&modules->held_words, word) =
+            (struct held_word){word, module, modules->newest_stack};
+}
+
 void modules_apply(struct modules *modules, const struct event *event, const char *executable)
 {
     const uint64_t *argument = event->argument;
+    if (event->kind == WIRE_MODULE_HELD) {
+        note_held_word(modules, modules_id_of(modules, argument[0]), argument[1]);
+        return;
+    }
     memset(modules->latest_pcs, 0, sizeof modules->latest_pcs);
     if (event->kind == WIRE_MODULE_GONE) {
         unload_range(modules, argument[0], argument[0] + 1);
@@ -116,7 +136,9 @@ stack_id modules_stack(struct modules *modules, const uint64_t *pcs, size_t dept
             addresses[count] = address_of(modules, pcs[count]);
         latest[count] = pcs[count];
     }
-    return stacks_intern(modules->run->stacks, addresses, count);
+    stack_id stack = stacks_intern(modules->run->stacks, addresses, count);
+    modules->newest_stack = MAX(modules->newest_stack, stack);
+    return stack;
 }
 
 const char *modules_variable(struct modules *modules, uint64_t address, uint64_t *inside)
@@ -145,4 +167,32 @@ GArray *modules_list(const struct modules *modules)
         g_array_append_val(list, module);
     }
     return list;
+}
+
+uint64_t modules_return_address(const struct modules *modules, address_id call)
+{
+    uint64_t offset;
+    module_id module = symbols_module_of(modules->run->symbols, call);
+    for (guint i = 0; i < modules->loads->len; i++)
+        if (load_at(modules, i)->module == module &&
+            symbols_locate(modules->run->symbols, call, &offset))
+            return load_at(modules, i)->bias + offset + 1;
+    return 0;
+}
+
+address_id modules_code_at(struct modules *modules, uint64_t address)
+{
+    const struct load *load = load_containing(modules, address);
+    return load ? symbols_address(modules->run->symbols, load->module, address - load->bias) : 0;
+}
+
+struct map *modules_held_words(struct modules *modules)
+{
+    return &modules->held_words;
+}
+
+uint32_t modules_unloads(const struct modules *modules, module_id module)
+{
+    const struct unloads *unloads = map_find(&modules->unloads, module);
+    return unloads ? unloads->count : 0;
 }

@@ -28,6 +28,7 @@ enum wire_trait {
     X(EXIT, 12, 3, 0)            /* pid, status, whether exit handlers ran */                      \
     X(GAP, 13, 1, WIRE_TEXT)     /* wire_gap; detail */                                            \
     X(DETACHED, 19, 1, 0)        /* pid, which has started a session of its own */                 \
+    X(MODULE_HELD, 31, 2, 0)     /* start, a word of its variables; just before it is gone */      \
     /* Probes; see probe.h. */                                                                     \
     X(PROBE, 24, 4, WIRE_STACK | WIRE_TEXT) /* wire_probe_word, object, bytes, other; type */      \
     X(PROBE_ASK, 25, 3, WIRE_TEXT)          /* key, inode, address of the dynamic section; path */ \
