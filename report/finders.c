@@ -20,7 +20,9 @@ static void (*const finders[])(struct context *context, struct findings *finding
     find_lost,
     find_stairs, /* after the other leaks, since it looks among their findings for its causes */
     find_waste,
-    complete_probed_findings, /* last, since it changes what the others found */
+    complete_probed_findings, /* these last, since they change what the others found */
+    excuse_library_growth,
+    excuse_system_programs,
 };
 
 void findings_search(struct findings *findings, struct context *context)

@@ -145,9 +145,10 @@ CXX_LINT_FLAGS = -std=c++17 -fsized-deallocation -Wall -Wextra -Ilibtrack/includ
 # default budget of paths for each function, the analyzer would take most of CI's time.
 TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000
 
-# These use the libraries that the probes are for.
-tidy/tests/programs/probes/% tidy/bench/workloads/hooked.c: TIDY_FLAGS += $(patsubst -I%,-isystem %,\
-	$(shell $(PKG_CONFIG) --cflags gio-2.0 gstreamer-1.0 cairo))
+# These use real libraries.
+tidy/tests/programs/probes/% tidy/tests/programs/libraries/% tidy/bench/workloads/hooked.c: \
+	TIDY_FLAGS += $(patsubst -I%,-isystem %,\
+	$(shell $(PKG_CONFIG) --cflags gio-2.0 gstreamer-1.0 cairo sdl2))
 
 tidy/%: % | $(GENERATED)
 	@clang-tidy --quiet $< -- $(TIDY_FLAGS) \

@@ -46,6 +46,9 @@ test  libegl-mesa0              has_file libEGL_mesa.so.0
 test  libgl1-mesa-dri           has_file dri/swrast_dri.so
 test  libgles-dev               has_module glesv2
 test  libgstreamer1.0-dev       has_module gstreamer-1.0
+test  libsdl2-dev               has_module sdl2
+test  xvfb                      has_program xvfb-run
+test  xauth                     has_program xauth
 test  libvulkan-dev             has_module vulkan
 test  mesa-vulkan-drivers       has_file libvulkan_lvp.so
 test  libgoogle-perftools-dev   has_module libtcmalloc
@@ -74,6 +77,7 @@ lint  libcairo2-dev             has_module cairo
 lint  libegl-dev                has_module egl
 lint  libgles-dev               has_module glesv2
 lint  libgstreamer1.0-dev       has_module gstreamer-1.0
+lint  libsdl2-dev               has_module sdl2
 lint  libvulkan-dev             has_module vulkan
 lint  clang-format              has_program clang-format
 lint  clang-tidy                has_program clang-tidy

@@ -11,6 +11,7 @@ struct probe {
     const char *name, *summary;
     const char *source; /* a built-in's name, or a path */
     bool is_option; /* from the command line, where each function is meant to be there and called */
+    bool is_builtin;
     GPtrArray *libraries, *wrappers, *internal_functions, *internal_libraries, *weak_libraries;
     GPtrArray *environment; /* names and values in turn */
     GHashTable *tables;

@@ -35,6 +35,11 @@ struct probes *probes_new(struct run *run, GError **error)
     for (unsigned i = 0; i < set->probes->len; i++) {
         const struct probe *probe = set->probes->pdata[i];
         store_patterns(run, "wrapper", probe->wrappers);
+        /* Heap blocks are judged alike with and without a built-in probe. */
+        if (probe->is_builtin) {
+            probes_store_pattern(run, "built-in", probe->name);
+            continue;
+        }
         store_patterns(run, "internal function", probe->internal_functions);
         store_patterns(run, "internal library", probe->internal_libraries);
     }

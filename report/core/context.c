@@ -38,6 +38,8 @@ static void load_processes(struct context *context)
             .peak_heap_bytes = query_int(row, 6),
             .peak_heap_count = query_int(row, 7),
             .has_heir = query_int(row, 8),
+            .executable = context_text(context, query_text(row, 9) ?: ""),
+            .parent = (uint32_t)query_int(row, 10),
         };
         process.exited = g_str_equal(process.ending, "exit");
         g_array_append_val(context->processes, process);
@@ -96,7 +98,7 @@ static int by_id(const void *a, const void *b)
 const struct process_info *context_process(const struct context *context, uint32_t id)
 {
     static const struct process_info missing = {
-        .command = "", .ending = "unknown", .status = -1, .damaged = true};
+        .executable = "", .command = "", .ending = "unknown", .status = -1, .damaged = true};
     const GArray *processes = context->processes;
     struct process_info key = {.id = id};
     const struct process_info *found =

@@ -24,9 +24,9 @@ struct settings {
 
 /* A row of the process table. */
 struct process_info {
-    uint32_t id;
+    uint32_t id, parent;
     int64_t pid;
-    const char *command, *ending;
+    const char *executable, *command, *ending;
     int status;    /* the exit status or the signal; -1 if unknown */
     bool exited;   /* it ran its exit handlers, so what is left was really left */
     bool has_heir; /* a forked daemon took over its objects, and then exited */

@@ -6,5 +6,5 @@ FROM run;
 
 -- name: processes
 SELECT id, pid, command, ending, coalesce(status, -1), damaged, peak_heap_bytes, peak_heap_count,
-       heir IS NOT NULL
+       heir IS NOT NULL, executable, parent
 FROM process ORDER BY id;

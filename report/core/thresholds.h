@@ -88,6 +88,10 @@
       "The fewest windows by which a run without cycle marks is judged")                          \
     X(STAIRS_MAX_UNMARKED_WARNINGS, "stairs.max_unmarked_warnings", UNIT_COUNT, 100,              \
       "The most warnings from windows that the report lists; track stairs lists all")             \
+    X(LIBRARY_MIN_REPEATS, "library.min_repeats", UNIT_COUNT, 5,                                  \
+      "The calls from one stack from which a library's own loss repeats, and is an error")        \
+    X(LIBRARY_MAX_THREADS, "library.max_thread_losses", UNIT_COUNT, 32,                           \
+      "The most blocks that a library's threads may lose from one stack with only a note")        \
     X(SITE_MAX_HELPERS, "site.max_helpers", UNIT_COUNT, 6,                                        \
       "The most layers of shared helpers that the choice of a site skips")                        \
     X(UNRELEASED_MIN_PILE, "unreleased.min_pile", UNIT_COUNT, 8,                                  \

@@ -10,7 +10,9 @@ void find_bad_frees(struct context *context, struct findings *findings);
 void find_lost(struct context *context, struct findings *findings);
 void find_stairs(struct context *context, struct findings *findings);
 
-/* Adds none, but tells the others what the probes know. */
+/* These add none, but change what the others found. */
 void complete_probed_findings(struct context *context, struct findings *findings);
+void excuse_library_growth(struct context *context, struct findings *findings);
+void excuse_system_programs(struct context *context, struct findings *findings);
 
 #endif

@@ -16,6 +16,7 @@ struct finding {
     uint32_t process;       /* an error in a damaged process becomes a warning */
     const char *type, *key; /* of the objects, from context_text; may be NULL */
     const char *tag, *pool; /* likewise; the policy selects by these four */
+    const char *library;    /* the file's name, if the loss is that library's own */
     int64_t count, bytes;
     int64_t pinned_alike; /* the objects of its type that it keeps alive */
     const char *unit;     /* a plural constant; starts as the kind's */

@@ -5,6 +5,7 @@
 #include "core/tables.h"
 #include "findings/finders.h"
 #include "heap/coverage.h"
+#include "heap/library_losses.h"
 #include "heap/lost.sql.h"
 
 enum { ROOT_SITE, PROCESS, DOUBT, ROOT_STACK, TAG, STACK, ROOTS, COUNT, BYTES };
@@ -18,6 +19,10 @@ struct part {
 
 static char *describe(const struct finding *finding)
 {
+    if (finding->library)
+        return g_strdup_printf("%s lost %s of its own: %s", finding->library,
+                               VIZ_COUNTED(finding->count, "blocks"),
+                               VIZ_WORDS(viz_bytes(finding->bytes)));
     return g_strdup_printf("%s allocated here can no longer be reached: %s lost",
                            VIZ_COUNTED(finding->count, "blocks"),
                            VIZ_WORDS(viz_bytes(finding->bytes)));
@@ -92,6 +97,7 @@ static void add_findings(struct context *context, struct findings *findings, str
     struct site_chooser *chooser = site_chooser_new(context);
     for (struct query *site = record_query(context->record, SQL_sites, ""); query_next(site);)
         site_chooser_add(chooser, context_stack(context, query_int(site, 0)), query_int(site, 1));
+    struct library_calls *calls = library_calls_new(context);
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
     for (bool has_row = true; has_row; g_array_set_size(parts, 0)) {
         struct finding *finding = begin_finding(context, findings, row, chooser);
@@ -106,7 +112,9 @@ static void add_findings(struct context *context, struct findings *findings, str
             g_ptr_array_add(finding->explained_stacks, (void *)part.stack);
         } while ((has_row = query_next(row)) && query_int(row, ROOT_SITE) == root_site);
         show_parts(finding, parts, chooser);
+        judge_library_loss(context, calls, root_site, finding);
     }
+    library_calls_free(calls);
     site_chooser_free(chooser);
 }
 

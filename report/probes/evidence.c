@@ -8,44 +8,39 @@
 
 enum { MOST_SUSPECTS = 3 };
 
-static bool is_internal(const struct viz_stack *stack, const char *pattern, bool is_library)
+static const struct viz_frame *matching_frame(const struct viz_stack *stack, const char *pattern,
+                                              bool is_library)
 {
     for (size_t i = 0; i < stack->count; i++) {
         const struct viz_frame *frame = stack->frames[i];
         /* A library may call the program back, and what that allocates is the program's. */
         if (is_library && frame_owner(frame) == OWNER_USER)
-            return false;
+            return NULL;
         if (is_library ? frame->module && glob_matches_path(pattern, frame->module)
                        : glob_matches_function(pattern, frame->function))
-            return true;
+            return frame;
     }
-    return false;
+    return NULL;
+}
+
+const struct viz_frame *probes_internal_frame(struct context *context,
+                                              const struct viz_stack *stack, bool with_libraries)
+{
+    const struct viz_frame *found = NULL;
+    for (struct query *row = record_query(context->record, SQL_internals, ""); query_next(row);)
+        if (!found && (with_libraries || !query_int(row, 1)))
+            found = matching_frame(stack, query_text(row, 0), query_int(row, 1));
+    return found;
 }
 
 /* Weak signs of growth inside a probed library are its caches, or follow from a leak. */
-static bool may_excuse(const struct finding *finding, bool is_only_probed)
+static bool is_growth_of_a_cache(struct context *context, const struct finding *finding)
 {
-    if (finding->kind == KIND_STAIR_STEP)
-        return !is_only_probed || finding->severity == VIZ_SEVERITY_WARNING;
-    return finding->kind == KIND_LOST && !is_only_probed;
-}
-
-/* What a probed library allocates for itself and never frees is not the program's leak. */
-static void excuse_internals(struct context *context, struct findings *findings)
-{
-    for (struct query *row = record_query(context->record, SQL_internals, ""); query_next(row);) {
-        const char *pattern = query_text(row, 0);
-        for (unsigned i = 0; i < findings->all->len; i++) {
-            struct finding *finding = findings->all->pdata[i];
-            if (finding->context != context || !may_excuse(finding, query_int(row, 2)) ||
-                !is_internal(finding->stack, pattern, query_int(row, 1)))
-                continue;
-            finding->severity = VIZ_SEVERITY_NOTE;
-            g_free(finding->advice);
-            finding->advice =
-                g_strdup_printf("A probe takes this for memory that %s keeps for itself.", pattern);
-        }
-    }
+    if (finding->kind != KIND_STAIR_STEP || finding->severity != VIZ_SEVERITY_WARNING)
+        return false;
+    return probes_internal_frame(context, finding->stack, true) ||
+           (finding->type && finding->stack->count && finding->stack->frames[0]->foreign &&
+            probes_found_holders(context, finding->process, finding->type));
 }
 
 bool probes_found_holders(struct context *context, uint32_t process, const char *type)
@@ -101,17 +96,14 @@ static void explain_growth(struct context *context, const struct findings *findi
 
 void complete_probed_findings(struct context *context, struct findings *findings)
 {
-    excuse_internals(context, findings);
     for (unsigned i = 0; i < findings->all->len; i++) {
         struct finding *finding = findings->all->pdata[i];
-        if (finding->context != context || !finding->type)
+        if (finding->context != context)
             continue;
-        if (finding->kind == KIND_UNRELEASED) {
+        if (finding->kind == KIND_UNRELEASED && finding->type) {
             complete_leak(context, finding);
             explain_growth(context, findings, finding);
-        } else if (may_excuse(finding, true) && finding->stack->count &&
-                   finding->stack->frames[0]->foreign &&
-                   probes_found_holders(context, finding->process, finding->type)) {
+        } else if (is_growth_of_a_cache(context, finding)) {
             finding->severity = VIZ_SEVERITY_NOTE;
         }
     }

@@ -7,4 +7,8 @@
 /* Whether a probe searched the process's memory for the holders of this type's objects. */
 bool probes_found_holders(struct context *context, uint32_t process, const char *type);
 
+/* A frame that a probe file calls `internal`, or NULL. */
+const struct viz_frame *probes_internal_frame(struct context *context,
+                                              const struct viz_stack *stack, bool with_libraries);
+
 #endif

@@ -1,5 +1,5 @@
 -- name: internals
-SELECT pattern, role <> 'internal function', role = 'library' FROM probe_pattern WHERE role <> 'wrapper';
+SELECT pattern, role = 'internal library' FROM probe_pattern WHERE role GLOB 'internal *';
 
 -- name: kept_stacks
 SELECT stack FROM probed_survivor WHERE process = ? AND type = ? ORDER BY stack;

@@ -139,6 +139,7 @@ const struct probe *probe_file_add_parsed(struct probe_set *set, struct json_fil
     } else if (!reader.probe) {
         reader.probe = probe_set_add_probe(set, item_text(name) ?: "");
         reader.probe->source = probe_set_text(set, source);
+        reader.probe->is_builtin = builtin_probe_find(source) != NULL;
         read_probe(&reader, root);
     }
     GError *excess = NULL;

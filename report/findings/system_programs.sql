@@ -1,0 +1,2 @@
+-- name: stacks
+SELECT DISTINCT process, stack FROM site;
