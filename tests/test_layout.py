@@ -6,16 +6,13 @@ from graphlib import TopologicalSorter
 from harness import ROOT
 
 
-def build_order(top, as_one=()):
+def build_order(top):
     """Raises CycleError, naming the folders, if there is no such order."""
-    def layer(name):
-        return as_one[0] if name in as_one else name
-
     uses = {}
     folders = {path.name for path in (ROOT / top).iterdir()}
     for path in (ROOT / top).glob("*/*.[ch]"):
-        own = layer(path.parent.name)
-        included = map(layer, re.findall(r'^#include "(\w+)/', path.read_text(), re.M))
+        own = path.parent.name
+        included = re.findall(r'^#include "(\w+)/', path.read_text(), re.M)
         uses.setdefault(own, set()).update((set(included) - {own}) & folders)
     return list(TopologicalSorter(uses).static_order())
 
@@ -25,7 +22,7 @@ def test_no_folder_of_report_depends_on_itself_through_others():
 
 
 def test_the_collector_is_built_up_from_its_base_to_its_launcher():
-    # Blocks contain holders, so each of these two has to ask the other.
-    order = build_order("collector", as_one=("blocks", "objects"))
+    order = build_order("collector")
+    assert order.index("blocks") < order.index("objects")
     assert order[0] in ("base", "include") and order[-3:] == ["transport", "session", "launch"]
     assert order.index("graph") < order.index("passes") < order.index("probes")

@@ -12,13 +12,6 @@ void heap_init(struct heap *heap, struct sites *sites)
                           .sample_bytes = sites->process->run->options.heap_sample_bytes};
 }
 
-void heap_free_holders(struct heap *heap, uint64_t address, uint64_t bytes, stack_id allocated,
-                       stack_id freed)
-{
-    objects_memory_freed(heap->sites->process->objects,
-                         &(struct holder_memory){address, bytes, allocated, 0}, freed);
-}
-
 void heap_drop_stale(struct heap *heap, struct block *block)
 {
     heap->unseen_frees++;
@@ -80,18 +73,18 @@ struct moving_block heap_begin_realloc(struct heap *heap, uint64_t address, stac
     old.memory = (struct holder_memory){address, block_bytes(&heap->table, block),
                                         heap->sites->cohorts[block->cohort].site->key.stack, 0};
     block_set_freed(&heap->table, block, old.memory.allocated, stack);
-    struct process *process = heap->sites->process;
-    if (process->has_objects)
-        old.holders = objects_memory_lifted(process->objects, &old.memory);
+    const struct block_watcher *watcher = &heap->sites->watcher;
+    if (watcher->wants_heap)
+        old.contents = watcher->lifted(watcher->context, &old.memory);
     return old;
 }
 
-static void place_holders(struct heap *heap, const struct moving_block *old, uint64_t address,
-                          uint64_t bytes)
+static void place_contents(struct heap *heap, const struct moving_block *old, uint64_t address,
+                           uint64_t bytes)
 {
-    if (old->holders)
-        objects_memory_placed(heap->sites->process->objects, old->holders, address, bytes,
-                              old->stack);
+    const struct block_watcher *watcher = &heap->sites->watcher;
+    if (old->contents)
+        watcher->placed(watcher->context, old->contents, address, bytes, old->stack);
 }
 
 static void keep_inherited(struct heap *heap, struct inherited_block inherited)
@@ -113,7 +106,7 @@ void heap_cancel_realloc(struct heap *heap, const struct moving_block *old)
     if (block->state == BLOCK_LIVE)
         heap_drop_stale(heap, block);
     block_set_live(&heap->table, block, old->memory.bytes, old->birth);
-    place_holders(heap, old, old->memory.start, old->memory.bytes);
+    place_contents(heap, old, old->memory.start, old->memory.bytes);
 }
 
 void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_t address,
@@ -127,7 +120,7 @@ void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_
                            old->memory.start ?: old->inherited.start,
                            old->memory.bytes ?: old->inherited.bytes);
     heap_allocate(heap, address, bytes, site);
-    place_holders(heap, old, address, bytes);
+    place_contents(heap, old, address, bytes);
 }
 
 static bool may_have_died_in_free(const struct process *process)

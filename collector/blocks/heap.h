@@ -4,7 +4,6 @@
 
 #include "blocks/scan_notes.h"
 #include "blocks/table.h"
-#include "objects/objects.h"
 
 #include <wire/event.h>
 
@@ -24,7 +23,7 @@ struct moving_block {
     struct inherited_block inherited; /* instead, if it came through a fork */
     struct birth birth;
     stack_id stack;
-    struct moving_holders *holders;
+    void *contents;      /* the watcher's */
     uint64_t began_with; /* the header of its first event */
 };
 
@@ -40,8 +39,6 @@ void heap_end_realloc(struct heap *heap, const struct moving_block *old, uint64_
 /* At the process's end: says what went past the recorder, or which free it died of. */
 void heap_judge_unknowns(struct heap *heap);
 
-void heap_free_holders(struct heap *heap, uint64_t address, uint64_t bytes, stack_id allocated,
-                       stack_id freed);
 void heap_drop_stale(struct heap *heap, struct block *block);
 void heap_free_unknown(struct heap *heap, uint64_t address, const struct block *block,
                        stack_id stack);
@@ -79,10 +76,11 @@ static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack
     struct site *site = sites_free(heap->sites, SPACE_HEAP, block_birth(block), amount, stack);
     site->short_lived += is_short_lived ? amount.count : 0;
     block_set_freed(&heap->table, block, site->key.stack, stack);
-    struct process *process = heap->sites->process;
-    scan_notes_block_freed(process->scan_notes, address, bytes);
-    if (process->has_objects)
-        heap_free_holders(heap, address, bytes, site->key.stack, stack);
+    scan_notes_block_freed(heap->sites->process->scan_notes, address, bytes);
+    const struct block_watcher *watcher = &heap->sites->watcher;
+    if (watcher->wants_heap)
+        watcher->freed(watcher->context,
+                       &(struct holder_memory){address, bytes, site->key.stack, 0}, stack);
 }
 
 #endif

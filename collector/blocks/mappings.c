@@ -91,7 +91,7 @@ void mappings_unmap(struct mappings *mappings, uint64_t start, uint64_t bytes, s
         struct holder_memory memory = memory_of(mappings, part);
         sites_free(mappings->sites, SPACE_MAPPING, part.birth,
                    (struct block_count){1, (int64_t)part.bytes}, stack);
-        objects_memory_freed(mappings->sites->process->objects, &memory, stack);
+        mappings->sites->watcher.freed(mappings->sites->watcher.context, &memory, stack);
     }
 }
 
@@ -118,7 +118,7 @@ struct moving_block mappings_begin_remap(struct mappings *mappings, uint64_t sta
     mappings_unmap(mappings, start, bytes, stack);
     old.birth = part.birth;
     old.memory = memory_of(mappings, part);
-    old.holders = objects_memory_lifted(mappings->sites->process->objects, &old.memory);
+    old.contents = mappings->sites->watcher.lifted(mappings->sites->watcher.context, &old.memory);
     return old;
 }
 
@@ -139,9 +139,9 @@ void mappings_end_remap(struct mappings *mappings, const struct moving_block *ol
         mappings_unmap(mappings, start, bytes, old->stack);
         insert(mappings, (struct mapping){start, bytes, old->birth});
     }
-    if (old->holders)
-        objects_memory_placed(mappings->sites->process->objects, old->holders, start, bytes,
-                              old->stack);
+    const struct block_watcher *watcher = &mappings->sites->watcher;
+    if (old->contents)
+        watcher->placed(watcher->context, old->contents, start, bytes, old->stack);
 }
 
 void mappings_each(const struct mappings *mappings, block_visitor *visit, void *context)

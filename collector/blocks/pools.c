@@ -59,7 +59,7 @@ static uint64_t key_of(uint64_t name)
 static struct family *family_of(struct pools *pools, uint64_t pool)
 {
     const char *type = NULL, *key = NULL;
-    objects_describe(pools->process->objects, pool, &type, &key);
+    pools->sites->watcher.describe(pools->sites->watcher.context, pool, &type, &key);
     bool is_crowded = g_hash_table_size(pools->families) >= MOST_FAMILIES;
     const char *name =
         key && (!is_crowded || g_hash_table_contains(pools->families, key)) ? key : type;
@@ -99,7 +99,7 @@ static void free_block(struct pools *pools, struct pool *pool, struct block *blo
     block_count_add(&pool->family->live, block_count_negated(amount));
     pool->live_bytes = (int64_t)((uint64_t)pool->live_bytes - memory.bytes);
     pool->family->changed = true;
-    objects_memory_freed(pools->process->objects, &memory, stack);
+    pools->sites->watcher.freed(pools->sites->watcher.context, &memory, stack);
 }
 
 static void misuse(struct pools *pools, enum misuse_kind kind, const struct pool *pool,

@@ -3,6 +3,7 @@
 #define COLLECTOR_SITES_H
 
 #include "base/map.h"
+#include "blocks/watcher.h"
 #include "state/groups.h"
 #include "state/windows.h"
 
@@ -72,6 +73,7 @@ struct sites {
     GArray *cohort_array, *unused_cohorts, *changed_cohorts;
     GPtrArray *all, *in_frame, *for_snapshot, *for_row;
     uint64_t stored_peak_number;
+    struct block_watcher watcher; /* of the blocks that are counted here */
 };
 
 void sites_init(struct sites *sites, struct process *process);

@@ -131,8 +131,7 @@ static struct holder *withdraw_found(struct objects *objects, guint index)
     return holder;
 }
 
-void objects_memory_freed(struct objects *objects, const struct holder_memory *memory,
-                          stack_id freed)
+void objects_memory_freed(void *objects, const struct holder_memory *memory, stack_id freed)
 {
     kept_blocks_confirm(objects, memory);
     guint count = find_inside(objects, memory);
@@ -140,9 +139,9 @@ void objects_memory_freed(struct objects *objects, const struct holder_memory *m
         die_with_memory(objects, withdraw_found(objects, i), memory, freed);
 }
 
-struct moving_holders *objects_memory_lifted(struct objects *objects,
-                                             const struct holder_memory *memory)
+void *objects_memory_lifted(void *context, const struct holder_memory *memory)
 {
+    struct objects *objects = context;
     kept_blocks_confirm(objects, memory);
     guint count = find_inside(objects, memory);
     if (count == 0)
@@ -173,9 +172,11 @@ static void put_down(struct objects *objects, struct holder *holder, uint64_t na
     publish(objects, holder);
 }
 
-void objects_memory_placed(struct objects *objects, struct moving_holders *holders, uint64_t start,
-                           uint64_t bytes, stack_id stack)
+void objects_memory_placed(void *context, void *contents, uint64_t start, uint64_t bytes,
+                           stack_id stack)
 {
+    struct objects *objects = context;
+    struct moving_holders *holders = contents;
     if (!holders)
         return;
     for (size_t i = 0; i < holders->count; i++) {

@@ -1,6 +1,7 @@
 /* Sends each event to its handler, and decides what each snapshot writes. */
 #include "objects/objects.h"
 
+#include "blocks/blocks.h"
 #include "objects/assets.h"
 #include "objects/evictions.h"
 #include "objects/frames.h"
@@ -43,6 +44,11 @@ struct objects *objects_new(struct process *process, struct objects *forked_from
         MAP_OF(struct named);
     objects->frames = object_frames_new(objects);
     address_set_init(&objects->addresses);
+    process->blocks->sites.watcher = (struct block_watcher){.context = objects,
+                                                            .freed = objects_memory_freed,
+                                                            .lifted = objects_memory_lifted,
+                                                            .placed = objects_memory_placed,
+                                                            .describe = objects_describe};
     if (forked_from)
         forked_from->forks = g_list_prepend(forked_from->forks, objects);
     return objects;
@@ -99,6 +105,7 @@ void objects_apply(struct objects *objects, const struct event *event)
     };
     if (!handlers[event->kind])
         return;
+    objects->process->has_objects = objects->process->blocks->sites.watcher.wants_heap = true;
     objects->serial++;
     if (objects->has_forked && event->argument[0])
         inheritance_count(objects, event);
@@ -108,15 +115,16 @@ void objects_apply(struct objects *objects, const struct event *event)
         object_misused(objects, MISUSE_NULL_OBJECT, NULL, event->stack, 0, 0);
 }
 
-bool objects_describe(const struct objects *objects, uint64_t name, const char **type,
-                      const char **key)
+void objects_describe(void *context, uint64_t name, const char **type, const char **key)
 {
+    const struct objects *objects = context;
     const struct object *object = named_find(&objects->live, name);
-    if (!object || !object->site->type)
-        return objects->forked_from && objects_describe(objects->forked_from, name, type, key);
-    *type = object->site->type;
-    *key = asset_lasting_key(objects->assets, object->asset);
-    return true;
+    if (object && object->site->type) {
+        *type = object->site->type;
+        *key = asset_lasting_key(objects->assets, object->asset);
+    } else if (objects->forked_from) {
+        objects_describe(objects->forked_from, name, type, key);
+    }
 }
 
 static int64_t rest_until(int64_t started_us, int multiple)

@@ -15,7 +15,6 @@ void lives_send(struct probed *probed, const struct event *cause, enum wire_kind
     event.argument = arguments;
     event.text[0] = text;
     event.text[1] = NULL;
-    probed->process->has_objects = true;
     objects_apply(probed->process->objects, &event);
 }
 

@@ -118,7 +118,6 @@ void process_apply(struct process *process, const struct event *event)
             pools_apply(process->blocks->pools, event);
         if (event->kind == WIRE_KEEP)
             scan_notes_apply(process->scan_notes, event);
-        process->has_objects = true;
         objects_apply(process->objects, event);
     }
 }

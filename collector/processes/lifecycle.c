@@ -2,6 +2,7 @@
 #include "processes/lifecycle.h"
 
 #include "blocks/blocks.h"
+#include "objects/objects.h"
 #include "probes/probes.h"
 #include "processes/lifecycle.sql.h"
 #include "processes/own_operators.h"

@@ -38,7 +38,7 @@ struct process {
     int64_t time_ns;  /* never goes back */
     int64_t ended_ns; /* 0 until its end is noticed */
     bool frame_had_loading;
-    bool has_objects; /* else no block can contain a holder */
+    bool has_objects;
     bool damaged;     /* events were lost */
     bool misses_heap; /* some of its heap calls go past the recorder */
     bool freed_twice;
