@@ -3,7 +3,9 @@
 import re
 from graphlib import TopologicalSorter
 
-from harness import ROOT
+import pytest
+
+from harness import BUILD, ROOT
 
 
 def build_order(top):
@@ -26,3 +28,34 @@ def test_the_collector_is_built_up_from_its_base_to_its_launcher():
     assert order.index("blocks") < order.index("objects")
     assert order[0] in ("base", "include") and order[-3:] == ["transport", "session", "launch"]
     assert order.index("graph") < order.index("passes") < order.index("probes")
+
+
+def compile_with_line(work, source, header, list_name, line):
+    """Compiles `source` as the build does, as if a list in `header` began with one more line."""
+    text, count = re.subn(rf"#define {list_name}\(X\)", rf"\g<0> {line}",
+                          (ROOT / header).read_text())
+    assert count == 1
+    changed = work.path / "changed.h"  # its include guard keeps the real one out
+    changed.write_text(text)
+    rule = f"trial: ; $(CC) $(call folder_flags,{source}) -fsyntax-only -include {changed} {source}"
+    return work.execute("make", "-sC", ROOT, f"BUILD={BUILD}", "WERROR=", "--eval", rule, "trial",
+                        status=None)
+
+
+@pytest.mark.parametrize("list_name, source", [
+    ("WIRE_PROCESS_KINDS", "collector/processes/dispatch.c"),
+    ("WIRE_OBJECT_KINDS", "collector/objects/objects.c"),
+    ("WIRE_PROPERTY_KINDS", "collector/objects/properties.c"),
+])
+def test_an_event_without_a_handler_does_not_build(work, list_name, source):
+    header = "libtrack/wire/kinds.h"
+    assert compile_with_line(work, source, header, list_name, "").returncode == 0
+    result = compile_with_line(work, source, header, list_name, "X(TRIAL, 250, 1, 0)")
+    assert result.returncode != 0 and "WIRE_TRIAL" in result.stderr
+
+
+def test_a_kind_of_finding_without_its_whole_row_does_not_build(work):
+    where = "report/core/kinds.c", "report/core/kinds.h", "KINDS"
+    whole = 'X(TRIAL, "trial", NOTE, "calls", 0, "What it means", NULL)'
+    assert compile_with_line(work, *where, whole).returncode == 0
+    assert compile_with_line(work, *where, 'X(TRIAL, "trial")').returncode != 0

@@ -89,28 +89,45 @@ void objects_free(struct objects *objects)
     g_free(objects);
 }
 
+typedef void event_handler(struct objects *objects, const struct event *event);
+
+static event_handler *handler_of(enum wire_kind kind)
+{
+    switch (kind) {
+    case WIRE_CREATE:
+        return object_create;
+    case WIRE_DESTROY:
+        return object_destroy;
+    case WIRE_REF:
+        return reference_take;
+    case WIRE_UNREF:
+        return reference_release;
+    case WIRE_MOVE:
+        return reference_move;
+    case WIRE_HANDLE_TAKE:
+        return handle_taken;
+    case WIRE_HANDLE_RELEASE:
+        return handle_released;
+    case WIRE_HANDLE_BIND:
+        return handle_bound;
+    case WIRE_HANDLE_MISUSE:
+        return handle_misused;
+        WIRE_PROPERTY_KINDS(WIRE_CASE)
+        return object_set_property;
+        WIRE_PROCESS_KINDS(WIRE_CASE)
+        break;
+    }
+    g_assert_not_reached();
+}
+
 void objects_apply(struct objects *objects, const struct event *event)
 {
-    static void (*const handlers[WIRE_KIND_LIMIT])(struct objects *, const struct event *) = {
-        [WIRE_CREATE] = object_create,         [WIRE_DESTROY] = object_destroy,
-        [WIRE_UPDATE] = object_set_property,   [WIRE_KEEP] = object_set_property,
-        [WIRE_PARENT] = object_set_property,   [WIRE_STATE] = object_set_property,
-        [WIRE_USE] = object_set_property,      [WIRE_GPU_BYTES] = object_set_property,
-        [WIRE_PREFETCH] = object_set_property, [WIRE_DEPEND] = object_set_property,
-        [WIRE_REF] = reference_take,           [WIRE_UNREF] = reference_release,
-        [WIRE_MOVE] = reference_move,          [WIRE_HANDLE_TAKE] = handle_taken,
-        [WIRE_HANDLE_BIND] = handle_bound,     [WIRE_HANDLE_RELEASE] = handle_released,
-        [WIRE_HANDLE_MISUSE] = handle_misused, [WIRE_DATA] = object_set_property,
-        [WIRE_DISCARD] = object_set_property,
-    };
-    if (!handlers[event->kind])
-        return;
     objects->process->has_objects = objects->process->blocks->sites.watcher.wants_heap = true;
     objects->serial++;
     if (objects->has_forked && event->argument[0])
         inheritance_count(objects, event);
     if (event->argument[0])
-        handlers[event->kind](objects, event);
+        handler_of(event->kind)(objects, event);
     else
         object_misused(objects, MISUSE_NULL_OBJECT, NULL, event->stack, 0, 0);
 }

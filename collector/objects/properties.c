@@ -118,8 +118,12 @@ static void set_of_created(struct objects *objects, struct object *object,
     case WIRE_DEPEND:
         depend(objects, object, event);
         break;
-    default:
-        break;
+    case WIRE_USE:
+    case WIRE_KEEP:
+    case WIRE_PARENT:
+        WIRE_OBJECT_KINDS(WIRE_CASE)
+        WIRE_PROCESS_KINDS(WIRE_CASE)
+        g_assert_not_reached();
     }
 }
 

@@ -5,6 +5,7 @@
 #include "blocks/frames.h"
 #include "blocks/mappings.h"
 #include "blocks/pools.h"
+#include "objects/objects.h"
 #include "probes/probes.h"
 #include "processes/lifecycle.h"
 #include "processes/own_operators.h"
@@ -113,11 +114,24 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_LOADING_END:
         end_loading(process, event->stack);
         break;
-    default:
+        WIRE_OBJECT_KINDS(WIRE_CASE)
+        WIRE_PROPERTY_KINDS(WIRE_CASE)
         if (event->kind == WIRE_DESTROY)
             pools_apply(process->blocks->pools, event);
         if (event->kind == WIRE_KEEP)
             scan_notes_apply(process->scan_notes, event);
         objects_apply(process->objects, event);
+        break;
+    case WIRE_PADDING:
+    case WIRE_FRAMES:
+    case WIRE_THREAD:
+    case WIRE_PROCESS:
+    case WIRE_FORK ... WIRE_EXIT:
+    case WIRE_DETACHED:
+    case WIRE_ALLOC ... WIRE_MAP:
+    case WIRE_REMAP_BEGIN:
+    case WIRE_REMAP_END:
+    case WIRE_PARENT_PUSH ... WIRE_KEEP_END:
+        g_assert_not_reached(); /* they need their thread, so lane.c has taken them */
     }
 }

@@ -11,8 +11,13 @@ enum wire_trait {
     WIRE_SAMPLED = 4, /* argument 0 is an object; the event is skipped if sampling leaves it out */
 };
 
-/* X(name, number, argument count, traits). Comments give the arguments; then the strings. */
-#define WIRE_KINDS(X)                                                                              \
+/*
+ * X(name, number, argument count, traits). Comments give the arguments; then the strings.
+ * A new line does not build until the collector handles it: its switches have no default.
+ */
+#define WIRE_KINDS(X) WIRE_PROCESS_KINDS(X) WIRE_OBJECT_KINDS(X) WIRE_PROPERTY_KINDS(X)
+
+#define WIRE_PROCESS_KINDS(X)                                                                      \
     /* Transport and processes: only the recorder sends these. */                                  \
     X(PADDING, 1, 0, 0)          /* fills the ring up to its end */                                \
     X(PROCESS, 2, 4, WIRE_TEXT)  /* pid, parent pid, forked from, fork; exe, argv */               \
@@ -63,28 +68,35 @@ enum wire_trait {
     X(TAG_PUSH, 82, 0, WIRE_STACK | WIRE_TEXT) /* ; tag */                                         \
     X(TAG_POP, 83, 0, WIRE_STACK)                                                                  \
     X(KEEP_BEGIN, 84, 0, WIRE_STACK) /* what the thread makes is kept on purpose */                \
-    X(KEEP_END, 85, 0, WIRE_STACK)                                                                 \
-    /* Objects. */                                                                                 \
-    X(CREATE, 96, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; type, key */                       \
-    X(UPDATE, 97, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; key */                             \
-    X(DESTROY, 98, 1, WIRE_OBJECT)            /* object */                                         \
-    X(KEEP, 99, 1, WIRE_STACK)                /* object, even one that sampling leaves out */      \
-    X(PARENT, 100, 2, WIRE_OBJECT)            /* object, parent */                                 \
-    X(STATE, 101, 2, WIRE_OBJECT | WIRE_TEXT) /* object, wire_state; why it failed */              \
-    X(USE, 102, 1, WIRE_OBJECT)               /* object */                                         \
-    X(GPU_BYTES, 103, 2, WIRE_OBJECT)         /* object, bytes */                                  \
-    X(PREFETCH, 104, 2, WIRE_OBJECT)          /* object, priority */                               \
-    X(DEPEND, 105, 2, WIRE_OBJECT)            /* object, what it needs before it is ready */       \
-    X(DATA, 106, 2, WIRE_OBJECT)              /* object, the memory that it stands for */          \
-    X(DISCARD, 107, 1, WIRE_OBJECT) /* object, which gives up its key and only awaits its end */   \
-    /* References. */                                                                              \
-    X(REF, 128, 2, WIRE_OBJECT)            /* object, holder */                                    \
-    X(UNREF, 129, 2, WIRE_OBJECT)          /* object, holder */                                    \
-    X(MOVE, 130, 3, WIRE_OBJECT)           /* object, from, to */                                  \
-    X(HANDLE_TAKE, 131, 4, WIRE_OBJECT)    /* object, handle, copied from or 0, holder or 0 */     \
-    X(HANDLE_RELEASE, 132, 2, WIRE_OBJECT) /* object, handle */                                    \
-    X(HANDLE_BIND, 133, 3, WIRE_OBJECT)    /* object, handle, new holder or 0 */                   \
-    X(HANDLE_MISUSE, 134, 2, WIRE_STACK)   /* handle, wire_misuse */
+    X(KEEP_END, 85, 0, WIRE_STACK)
+
+/* The lives of objects, and references to them. */
+#define WIRE_OBJECT_KINDS(X)                                                                      \
+    X(CREATE, 96, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; type, key */                      \
+    X(DESTROY, 98, 1, WIRE_OBJECT)            /* object */                                        \
+    X(REF, 128, 2, WIRE_OBJECT)               /* object, holder */                                \
+    X(UNREF, 129, 2, WIRE_OBJECT)             /* object, holder */                                \
+    X(MOVE, 130, 3, WIRE_OBJECT)              /* object, from, to */                              \
+    X(HANDLE_TAKE, 131, 4, WIRE_OBJECT)       /* object, handle, copied from or 0, holder or 0 */ \
+    X(HANDLE_RELEASE, 132, 2, WIRE_OBJECT)    /* object, handle */                                \
+    X(HANDLE_BIND, 133, 3, WIRE_OBJECT)       /* object, handle, new holder or 0 */               \
+    X(HANDLE_MISUSE, 134, 2, WIRE_STACK)      /* handle, wire_misuse */
+
+/* What is said of a live object. */
+#define WIRE_PROPERTY_KINDS(X)                                                                \
+    X(UPDATE, 97, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; key */                        \
+    X(KEEP, 99, 1, WIRE_STACK)                /* object, even one that sampling leaves out */ \
+    X(PARENT, 100, 2, WIRE_OBJECT)            /* object, parent */                            \
+    X(STATE, 101, 2, WIRE_OBJECT | WIRE_TEXT) /* object, wire_state; why it failed */         \
+    X(USE, 102, 1, WIRE_OBJECT)               /* object */                                    \
+    X(GPU_BYTES, 103, 2, WIRE_OBJECT)         /* object, bytes */                             \
+    X(PREFETCH, 104, 2, WIRE_OBJECT)          /* object, priority */                          \
+    X(DEPEND, 105, 2, WIRE_OBJECT)            /* object, what it needs before it is ready */  \
+    X(DATA, 106, 2, WIRE_OBJECT)              /* object, the memory that it stands for */     \
+    X(DISCARD, 107, 1, WIRE_OBJECT) /* object, which gives up its key and only awaits its end */
+
+/* Makes a list of kinds into the labels of a switch. */
+#define WIRE_CASE(name, number, arguments, traits) case WIRE_##name:
 
 #define WIRE_OBJECT (WIRE_STACK | WIRE_SAMPLED)
 
