@@ -28,9 +28,10 @@ FLAGS_libtrack = -Ilibtrack/include -iquote libtrack \
 FLAGS_record = -Irecord/include -iquote record -iquote $(BUILD)/gen/record $(TOOL_CFLAGS)
 FLAGS_collector = -Icollector/include -iquote collector -iquote $(BUILD)/gen/collector \
 	-Irecord/include -iquote record -I$(BUILD)/gen/wire-only $(TOOL_CFLAGS)
-FLAGS_viz = -Iviz/include -iquote viz -iquote $(BUILD)/gen/viz $(TOOL_CFLAGS)
+# A damaged record can hold any number, so in the code that reads records, signed sums wrap.
+FLAGS_viz = -Iviz/include -iquote viz -iquote $(BUILD)/gen/viz -fwrapv $(TOOL_CFLAGS)
 FLAGS_report = -Irecord/include -Icollector/include -Iviz/include -iquote report \
-	-iquote $(BUILD)/gen/report $(TOOL_CFLAGS)
+	-iquote $(BUILD)/gen/report -fwrapv $(TOOL_CFLAGS)
 FLAGS_tests = $(FLAGS_libtrack) $(FLAGS_record) $(FLAGS_collector) $(FLAGS_viz) $(FLAGS_report) \
 	-iquote $(BUILD)/gen/tests/unit
 FLAGS_examples = -Ilibtrack/include
