@@ -61,13 +61,21 @@ static unsigned size_of_encoding(uint64_t encoding)
     }
 }
 
-/* The contents of an entry, after its length. Empty for the 64-bit format. */
-static struct bytes open_entry(const uint8_t *entry)
+static bool lies_in(struct bytes module, uintptr_t start, uint64_t size)
 {
-    struct bytes bytes = {entry, entry + 4};
-    uint64_t length = read_fixed(&bytes, 4);
-    bytes.end += length == UINT32_MAX ? 0 : length;
-    return bytes;
+    return start >= (uintptr_t)module.at && start <= (uintptr_t)module.end &&
+           size <= (uintptr_t)module.end - start;
+}
+
+/* Gives what follows an entry's length: nothing in the 64-bit format. False if it is damaged. */
+static bool open_entry(struct bytes module, uintptr_t entry, struct bytes *contents)
+{
+    if (!lies_in(module, entry, 4))
+        return false;
+    struct bytes rest = {(const uint8_t *)entry, module.end};
+    uint64_t length = read_fixed(&rest, 4);
+    *contents = read_bytes(&rest, length == UINT32_MAX ? 0 : length);
+    return length == UINT32_MAX || lies_in(module, entry + 4, length);
 }
 
 struct common_entry {
@@ -75,17 +83,17 @@ struct common_entry {
     bool has_augmentation_data;
 };
 
-static bool read_augmentation(const char *letters, struct bytes data, struct common_entry *common,
+static bool read_augmentation(struct bytes letters, struct bytes data, struct common_entry *common,
                               struct frame_description *description)
 {
-    for (; *letters; letters++) {
-        if (*letters == 'R')
+    for (uint64_t letter; (letter = read_fixed(&letters, 1));) {
+        if (letter == 'R')
             common->address_size = size_of_encoding(read_fixed(&data, 1));
-        else if (*letters == 'P')
+        else if (letter == 'P')
             read_fixed(&data, size_of_encoding(read_fixed(&data, 1)));
-        else if (*letters == 'L')
+        else if (letter == 'L')
             read_fixed(&data, 1);
-        else if (*letters == 'S')
+        else if (letter == 'S')
             description->is_signal_frame = true;
         else
             return false;
@@ -93,54 +101,62 @@ static bool read_augmentation(const char *letters, struct bytes data, struct com
     return common->address_size != 0;
 }
 
-static bool read_common_entry(const uint8_t *entry, struct common_entry *common,
+static bool read_common_entry(struct bytes bytes, struct common_entry *common,
                               struct frame_description *description)
 {
-    struct bytes bytes = open_entry(entry);
     read_fixed(&bytes, 4);
     uint64_t version = read_fixed(&bytes, 1);
     if (version != 1 && version != 3)
         return false;
-    const char *letters = (const char *)bytes.at;
+    struct bytes letters = bytes;
     while (read_fixed(&bytes, 1)) {
     }
     description->code_alignment = read_unsigned(&bytes);
     description->data_alignment = read_signed(&bytes);
     read_unsigned(&bytes); /* the return address's column is fixed by the ABI */
-    *common = (struct common_entry){sizeof(void *), *letters == 'z'};
-    uint64_t data_bytes = common->has_augmentation_data ? read_unsigned(&bytes) : 0;
-    description->common_program = (struct bytes){bytes.at + data_bytes, bytes.end};
-    return read_augmentation(letters + common->has_augmentation_data, bytes, common, description);
+    *common = (struct common_entry){sizeof(void *), letters.at < letters.end && *letters.at == 'z'};
+    letters.at += common->has_augmentation_data;
+    struct bytes data =
+        read_bytes(&bytes, common->has_augmentation_data ? read_unsigned(&bytes) : 0);
+    description->common_program = bytes;
+    return read_augmentation(letters, data, common, description);
 }
 
-static enum frame_lookup read_description(const uint8_t *entry, uintptr_t pc,
+static enum frame_lookup read_description(struct bytes module, uintptr_t entry, uintptr_t pc,
                                           struct frame_description *description)
 {
-    struct bytes bytes = open_entry(entry);
-    const uint8_t *origin = bytes.at;
+    struct bytes bytes, common_bytes;
+    if (!open_entry(module, entry, &bytes))
+        return FRAME_ABSENT;
     uint64_t distance = read_fixed(&bytes, 4);
+    if (distance && !open_entry(module, entry + 4 - distance, &common_bytes))
+        return FRAME_ABSENT;
     struct common_entry common;
-    if (!distance || !read_common_entry(origin - distance, &common, description))
+    if (!distance || !read_common_entry(common_bytes, &common, description))
         return FRAME_UNREADABLE;
     read_fixed(&bytes, common.address_size); /* the start, which the search table also has */
     if (pc - description->start >= read_fixed(&bytes, common.address_size))
         return FRAME_ABSENT;
-    uint64_t data_bytes = common.has_augmentation_data ? read_unsigned(&bytes) : 0;
-    description->own_program = (struct bytes){bytes.at + data_bytes, bytes.end};
+    read_bytes(&bytes, common.has_augmentation_data ? read_unsigned(&bytes) : 0);
+    description->own_program = bytes;
     return FRAME_FOUND;
 }
 
-enum frame_lookup eh_frame_find(const void *eh_frame_hdr, uintptr_t pc,
+enum frame_lookup eh_frame_find(struct bytes module, const void *eh_frame_hdr, uintptr_t pc,
                                 struct frame_description *description)
 {
     const struct search_table *table = eh_frame_hdr;
-    if (!table)
+    uintptr_t base = (uintptr_t)table;
+    if (!lies_in(module, base, offsetof(struct search_table, count)))
         return FRAME_ABSENT;
     if (table->version != 1 || size_of_encoding(table->frame_pointer_encoding) != 4 ||
         table->count_encoding != ENCODING_UDATA4 ||
         table->entry_encoding != (ENCODING_DATA_RELATIVE | ENCODING_SDATA4))
         return FRAME_UNREADABLE;
-    intptr_t wanted = (intptr_t)(pc - (uintptr_t)table);
+    if (!lies_in(module, base, sizeof *table) ||
+        !lies_in(module, base + sizeof *table, table->count * sizeof *table->entries))
+        return FRAME_ABSENT;
+    intptr_t wanted = (intptr_t)(pc - base);
     size_t low = 0, high = table->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -151,8 +167,6 @@ enum frame_lookup eh_frame_find(const void *eh_frame_hdr, uintptr_t pc,
     }
     if (low == 0)
         return FRAME_ABSENT;
-    const uint8_t *base = eh_frame_hdr;
-    *description =
-        (struct frame_description){.start = (uintptr_t)(base + table->entries[low - 1].start)};
-    return read_description(base + table->entries[low - 1].description, pc, description);
+    *description = (struct frame_description){.start = base + table->entries[low - 1].start};
+    return read_description(module, base + table->entries[low - 1].description, pc, description);
 }

@@ -19,7 +19,8 @@ struct frame_description {
 
 enum frame_lookup { FRAME_FOUND, FRAME_ABSENT, FRAME_UNREADABLE };
 
-enum frame_lookup eh_frame_find(const void *eh_frame_hdr, uintptr_t pc,
+/* Reads nothing outside `module`. Tables that lead out of it are damaged, and count as absent. */
+enum frame_lookup eh_frame_find(struct bytes module, const void *eh_frame_hdr, uintptr_t pc,
                                 struct frame_description *description);
 
 static inline uint64_t read_fixed(struct bytes *bytes, unsigned size)
@@ -28,6 +29,14 @@ static inline uint64_t read_fixed(struct bytes *bytes, unsigned size)
     for (unsigned i = 0; i < size && bytes->at < bytes->end; i++)
         value |= (uint64_t)*bytes->at++ << 8 * i;
     return value;
+}
+
+/* Splits off the next `size` bytes, or as many as are left. */
+static inline struct bytes read_bytes(struct bytes *bytes, uint64_t size)
+{
+    const uint8_t *start = bytes->at;
+    bytes->at = size < (uint64_t)(bytes->end - start) ? start + size : bytes->end;
+    return (struct bytes){start, bytes->at};
 }
 
 uint64_t read_unsigned(struct bytes *bytes);

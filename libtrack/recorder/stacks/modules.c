@@ -149,6 +149,22 @@ static struct cached_rule *way_to_fill(struct cached_rule *ways, const struct la
     return &ways[(mix(lane->head + (uintptr_t)ways) >> 32) % CACHE_WAYS];
 }
 
+/* Where an executable's segments are not adjacent, the loader gives only the one with the code. */
+static struct bytes extent_of(const struct dl_find_object *found)
+{
+    uintptr_t start = (uintptr_t)found->dlfo_map_start, end = (uintptr_t)found->dlfo_map_end;
+    size_t count;
+    const image_segment *segments = image_segments(found->dlfo_link_map, &count);
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t at = found->dlfo_link_map->l_addr + segments[i].p_vaddr;
+        if (segments[i].p_type != PT_LOAD)
+            continue;
+        start = at < start ? at : start;
+        end = at + segments[i].p_memsz > end ? at + segments[i].p_memsz : end;
+    }
+    return (struct bytes){(const uint8_t *)start, (const uint8_t *)end};
+}
+
 struct rule modules_rule(struct lane *lane, uintptr_t pc)
 {
     union {
@@ -169,7 +185,7 @@ struct rule modules_rule(struct lane *lane, uintptr_t pc)
     if (_dl_find_object((void *)pc, &found) != 0)
         return (struct rule){.shape = RULE_OUTERMOST};
     announce(lane, &found);
-    known.rule = rule_from_unwind_tables(found.dlfo_eh_frame, pc);
+    known.rule = rule_from_unwind_tables(extent_of(&found), found.dlfo_eh_frame, pc);
     struct cached_rule *way = way_to_fill(ways, lane);
     atomic_store_explicit(&way->rule, known.bits, memory_order_relaxed);
     atomic_store_explicit(&way->check, key ^ mix(known.bits), memory_order_release);

@@ -1,8 +1,6 @@
 /* Runs a function's DWARF call frame program up to an address, following only rsp, rbp and rip. */
 #include "recorder/stacks/rule.h"
 
-#include "recorder/stacks/eh_frame.h"
-
 #include <stddef.h>
 
 enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_RETURN = 16, REMEMBERED_ROWS = 4 };
@@ -64,10 +62,15 @@ static void set_place(struct machine *machine, uint64_t number, struct place pla
         machine->row.cfa_shape = RULE_UNUSUAL;
 }
 
+/* Offsets are stored divided by the data alignment. Those of a damaged table may wrap. */
+static int64_t scaled(const struct machine *machine, int64_t factor)
+{
+    return (int64_t)((uint64_t)factor * (uint64_t)machine->description->data_alignment);
+}
+
 static void set_saved(struct machine *machine, uint64_t number, int64_t factor)
 {
-    set_place(machine, number,
-              (struct place){PLACE_AT_CFA, factor * machine->description->data_alignment});
+    set_place(machine, number, (struct place){PLACE_AT_CFA, scaled(machine, factor)});
 }
 
 static void restore(struct machine *machine, uint64_t number)
@@ -84,9 +87,7 @@ static enum rule_shape shape_from(uint64_t number)
 /* Skips an expression. True if it is rbp + *offset, read through if `dereferenced`. */
 static bool read_expression(struct bytes *program, bool dereferenced, int64_t *offset)
 {
-    uint64_t length = read_unsigned(program);
-    struct bytes expression = {program->at, program->at + length};
-    program->at += length;
+    struct bytes expression = read_bytes(program, read_unsigned(program));
     bool from_fp = read_fixed(&expression, 1) == OPERATION_FROM_FP;
     *offset = read_signed(&expression);
     return from_fp && (!dereferenced || read_fixed(&expression, 1) == OPERATION_DEREFERENCE) &&
@@ -155,9 +156,8 @@ static bool step_extended(struct machine *machine, uint64_t instruction, struct 
     case DEF_CFA:
     case DEF_CFA_SF:
         row->cfa_shape = shape_from(read_unsigned(program));
-        row->cfa_offset = instruction == DEF_CFA
-                              ? (int64_t)read_unsigned(program)
-                              : read_signed(program) * machine->description->data_alignment;
+        row->cfa_offset = instruction == DEF_CFA ? (int64_t)read_unsigned(program)
+                                                 : scaled(machine, read_signed(program));
         return true;
     case DEF_CFA_REGISTER:
         row->cfa_shape = shape_from(read_unsigned(program));
@@ -166,7 +166,7 @@ static bool step_extended(struct machine *machine, uint64_t instruction, struct 
         row->cfa_offset = (int64_t)read_unsigned(program);
         return true;
     case DEF_CFA_OFFSET_SF:
-        row->cfa_offset = read_signed(program) * machine->description->data_alignment;
+        row->cfa_offset = scaled(machine, read_signed(program));
         return true;
     case DEF_CFA_EXPRESSION:
         row->cfa_shape =
@@ -213,10 +213,10 @@ static struct rule rule_from_row(const struct row *row)
     return rule;
 }
 
-struct rule rule_from_unwind_tables(const void *eh_frame_hdr, uintptr_t pc)
+struct rule rule_from_unwind_tables(struct bytes module, const void *eh_frame_hdr, uintptr_t pc)
 {
     struct frame_description description;
-    enum frame_lookup lookup = eh_frame_find(eh_frame_hdr, pc, &description);
+    enum frame_lookup lookup = eh_frame_find(module, eh_frame_hdr, pc, &description);
     if (lookup != FRAME_FOUND)
         return (struct rule){.shape = lookup == FRAME_ABSENT ? RULE_OUTERMOST : RULE_UNUSUAL};
     if (description.is_signal_frame)

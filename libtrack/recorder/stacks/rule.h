@@ -2,7 +2,7 @@
 #ifndef RECORDER_RULE_H
 #define RECORDER_RULE_H
 
-#include <stdint.h>
+#include "recorder/stacks/eh_frame.h"
 
 enum rule_shape {
     RULE_OUTERMOST, /* also code without unwind information: we do not guess */
@@ -29,6 +29,6 @@ struct rule {
 };
 
 /* Reads the rule at `pc` from a module's .eh_frame_hdr. Takes no lock and little stack. */
-struct rule rule_from_unwind_tables(const void *eh_frame_hdr, uintptr_t pc);
+struct rule rule_from_unwind_tables(struct bytes module, const void *eh_frame_hdr, uintptr_t pc);
 
 #endif
