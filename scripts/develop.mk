@@ -7,7 +7,8 @@ JOBS ?= $(shell nproc)
 in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target
 need = @$(PACKAGES) install build $(1)
 
-.PHONY: help demo examples test test-ui test-cross cross-files test-programs bench fuzz lint lint-files format
+.PHONY: help demo examples test test-ui test-cross cross-files test-programs bench fuzz \
+	test-fuzz lint lint-files format
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
@@ -82,11 +83,37 @@ bench:
 FUZZ_SECONDS ?= 30
 CHOSEN_FUZZERS = $(basename $(notdir $(wildcard $(TOPICS:%=tests/fuzz/fuzz_%.c))))
 
+# libFuzzer steers by counters on the code's branches. They cost so little that the tests can run on
+# the same objects. It does better if it also sees comparisons, which is slow.
+COVERAGE_branches := -fsanitize-coverage=inline-8bit-counters,pc-table
+COVERAGE_comparisons := -fsanitize=fuzzer-no-link
+SANITIZERS += $(COVERAGE_$(FUZZ))
+
 fuzz:
 	$(if $(CHOSEN_FUZZERS),,$(error No fuzz targets are named $(ONLY)))
 	$(call need,fuzz)
-	@$(MAKE) $(in_parallel) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=1 \
-		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(CHOSEN_FUZZERS:%=fuzz/%)
+	@$(MAKE) $(in_parallel) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=1 FUZZ=comparisons CFLAGS='-O1 -g' \
+		$(CHOSEN_FUZZERS:%=fuzz/%)
+
+## make test-fuzz  run each target briefly from a fixed seed; needs CC=clang SANITIZE=1 FUZZ=branches
+test-fuzz:
+	$(if $(and $(SANITIZE),$(COVERAGE_$(FUZZ))),,$(error $@ needs CC=clang SANITIZE=1 FUZZ=branches))
+	$(call need,fuzz)
+	@rm -rf $(BUILD)/corpus
+	@$(MAKE) $(in_parallel) FUZZ_LIMIT='-seed=1 -reload=0 -runs=$$(FUZZ_RUNS)' $(CHOSEN_FUZZERS:%=fuzz/%)
+
+FUZZ_LIMIT = -max_total_time=$(FUZZ_SECONDS)
+FUZZ_RUNS = 5000
+fuzz/fuzz_wire: FUZZ_RUNS = 300
+fuzz/fuzz_record: FUZZ_RUNS = 100
+fuzz/fuzz_record: $(BUILD)/tests/fuzz_record.db
+
+# The sound record that fuzz_record damages.
+$(BUILD)/tests/fuzz_record.db: tests/releases/0.1/run.db.gz
+	@mkdir -p $(@D)
+	@gzip -dc $< > $@
+
+$(BUILD)/tests/fuzz_eh_frame: $(patsubst %,$(BUILD)/obj/libtrack/recorder/stacks/%.o,eh_frame rule)
 
 $(BUILD)/tests/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/tests/everything.a
 	$(call quiet,LINK) $(CC) $(SANITIZERS) -fsanitize=fuzzer $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
@@ -94,8 +121,8 @@ $(BUILD)/tests/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/tests/everythin
 # What a target finds stays in its corpus for the next run. Its seeds are tests/fuzz/NAME/.
 fuzz/fuzz_%: $(BUILD)/tests/fuzz_%
 	@mkdir -p $(BUILD)/corpus/$*
-	@G_SLICE=always-malloc G_DEBUG=fatal-warnings $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
-		-artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* $(wildcard tests/fuzz/$*) \
+	@G_SLICE=always-malloc G_DEBUG=fatal-warnings $< $(FUZZ_LIMIT) -timeout=20 -close_fd_mask=1 \
+		-print_funcs=0 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* $(wildcard tests/fuzz/$*) \
 		2>$(BUILD)/$*.log || { tail -n 60 $(BUILD)/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $(BUILD)/$*.log)"
 
