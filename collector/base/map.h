@@ -29,6 +29,9 @@ void map_remove(struct map *map, void *entry);
 void *map_next(const struct map *map, const void *entry);
 void map_grow(struct map *map);
 
+/* See validate.h. */
+const char *map_flaw(const struct map *map);
+
 /* Copying one map into a smaller one piles its entries up; this makes room for them all first. */
 void map_reserve(struct map *map, size_t count);
 

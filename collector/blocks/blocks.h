@@ -22,4 +22,7 @@ void blocks_each(const struct blocks *blocks, block_visitor *visit, void *contex
 
 void blocks_store(struct blocks *blocks, const struct snapshot *snapshot);
 
+/* See validate.h. */
+const char *blocks_flaw(const struct blocks *blocks);
+
 #endif

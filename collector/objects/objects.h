@@ -22,4 +22,7 @@ void objects_memory_placed(void *objects, void *holders, uint64_t start, uint64_
 /* Writes what changed. At SNAPSHOT_END the process has its ending, and still its blocks. */
 void objects_store(struct objects *objects, const struct snapshot *snapshot);
 
+/* See validate.h. */
+const char *objects_flaw(const struct objects *objects);
+
 #endif

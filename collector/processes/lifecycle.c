@@ -11,6 +11,8 @@
 #include "state/modules.h"
 #include "state/thinning.h"
 
+#include <validate.h>
+
 #include <sys/wait.h>
 
 struct process *process_new(struct run *run, struct identity *identity,
@@ -92,6 +94,8 @@ void process_snapshot(struct process *process, struct snapshot snapshot)
                      stacks_keep(run->stacks, snapshot.stack), process->epoch, process->frame,
                      snapshot.time_ns, usage[SPACE_HEAP].live.count, usage[SPACE_HEAP].live.bytes,
                      usage[SPACE_MAPPING].live.bytes, usage[SPACE_POOL].live.bytes);
+    VALIDATE_SOMETIMES(snapshot.kind == SNAPSHOT_END ? 1 : snapshot.id,
+                       blocks_flaw(process->blocks) ?: objects_flaw(process->objects));
     blocks_store(process->blocks, &snapshot);
     if (process->has_objects)
         objects_store(process->objects, &snapshot);

@@ -162,4 +162,19 @@ void trk_pins_drop(track_table *table);
 void trk_binding_drop(struct binding *binding);
 size_t trk_owner_release(const void *owner);
 
+/* validate.c */
+
+/* The first broken invariant in words, or NULL. */
+const char *trk_table_flaw(track_table *table);
+void trk_table_validate(track_table *table); /* aborts at a flaw */
+
+/* In debug builds, validates at frames 0, 1, 2, 4, 8 and so on, and before the table is freed. */
+static inline void validate_sometimes(__attribute__((unused)) track_table *table)
+{
+#ifdef TRACK_SANITIZED
+    if (table->is_closed || (table->frame & (table->frame - 1)) == 0)
+        trk_table_validate(table);
+#endif
+}
+
 #endif

@@ -97,6 +97,7 @@ size_t(track_table_collect)(track_table *table, size_t byte_budget)
     LOCK_TABLES(CALLER);
     table->users++;
     size_t unloaded = unload_idle(table, table->desc.linger_frames, byte_budget);
+    validate_sometimes(table);
     table->frame++;
     leave(table);
     return unloaded;
@@ -140,6 +141,7 @@ void(track_table_free)(track_table *table)
     if (table->is_closed)
         return;
     table->is_closed = true;
+    validate_sometimes(table);
     trk_pins_drop(table);
     for (unload_idle(table, 0, SIZE_MAX); !link_is_alone(&table->resources);) {
         evict_one(table);

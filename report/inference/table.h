@@ -44,6 +44,9 @@ struct table {
 struct table *table_new(struct context *context, const GPtrArray *tallies, const GPtrArray *rows);
 void table_free(struct table *table);
 
+/* See validate.h. */
+const char *table_flaw(const struct table *table);
+
 /* Its key in `by_stack`: one stack may both take and release. */
 static inline void *call_key(struct call_count call)
 {

@@ -4,6 +4,7 @@
 #include "core/site.h"
 
 #include <string.h>
+#include <validate.h>
 
 /* Oddness, as natural logarithms of odds. */
 static const double BEYOND_THE_FLOW = 8, IN_ONE_FUNCTION = 1.5, IN_SEVERAL = 0.2;
@@ -222,6 +223,7 @@ struct table *table_new(struct context *context, const GPtrArray *tallies, const
     find_helpers(table);
     fill_leaves(table);
     sum_nodes(table);
+    VALIDATE(table_flaw(table));
     return table;
 }
 
