@@ -1,4 +1,8 @@
-/* Finds a holder's destructor in the stacks of releases, and compares tallies without those. */
+/*
+ * A leaked node keeps its children, which then lack just the release that node_free would have
+ * made. This finds the releases made under a holder's destructor, leaves their columns out, and
+ * tests whether a survivor's row is then a linear combination of the healthy rows.
+ */
 #include "inference/destructors.h"
 
 #include "core/site.h"
@@ -10,8 +14,8 @@ enum { COMPARED_DEPTH = 2, MOST_ROWS = 1024 };
 struct destruction {
     GPtrArray *healthy, *rows;
     struct table *table;
-    GHashTable *enders;  /* the functions that release or destroy the type */
-    GHashTable *holders; /* the answers of destruction_add_holder */
+    GHashTable *destructors; /* the functions that release or destroy the type */
+    GHashTable *holders;     /* the answers of destruction_add_holder */
     struct column_set by_holders;
     struct healthy_span *span;
     bool has_tried_span;
@@ -23,20 +27,20 @@ static const struct viz_stack *release_stack(const struct table *table, unsigned
     return context_stack(table->context, column->is_release ? column->stack : 0);
 }
 
-static void add_ender(struct destruction *destruction, const struct viz_stack *stack)
+static void add_destructor(struct destruction *destruction, const struct viz_stack *stack)
 {
     const struct viz_frame *line = site_of(stack);
     if (line && line->function)
-        g_hash_table_add(destruction->enders, (void *)line->function);
+        g_hash_table_add(destruction->destructors, (void *)line->function);
 }
 
 struct destruction *destruction_new(struct context *context, const char *type,
                                     const GPtrArray *survivors)
 {
     struct destruction *destruction = g_new(struct destruction, 1);
-    *destruction = (struct destruction){g_ptr_array_new_with_free_func(tally_free),
-                                        g_ptr_array_new(), .enders = g_hash_table_new(NULL, NULL),
-                                        .holders = g_hash_table_new(NULL, NULL)};
+    *destruction = (struct destruction){
+        g_ptr_array_new_with_free_func(tally_free), g_ptr_array_new(),
+        .destructors = g_hash_table_new(NULL, NULL), .holders = g_hash_table_new(NULL, NULL)};
     tallies_load_balances(context, type, false, destruction->healthy);
     for (unsigned i = 0; i < MIN(destruction->healthy->len, MOST_ROWS); i++)
         g_ptr_array_add(destruction->rows, destruction->healthy->pdata[i]);
@@ -44,7 +48,7 @@ struct destruction *destruction_new(struct context *context, const char *type,
     g_ptr_array_extend(all, (GPtrArray *)survivors, NULL, NULL);
     destruction->table = table_new(context, all, destruction->rows);
     for (unsigned i = 0; i < destruction->table->columns->len; i++)
-        add_ender(destruction, release_stack(destruction->table, i));
+        add_destructor(destruction, release_stack(destruction->table, i));
     return destruction;
 }
 
@@ -54,7 +58,7 @@ void destruction_free(void *data)
     g_free(destruction->span);
     table_free(destruction->table);
     g_hash_table_unref(destruction->holders);
-    g_hash_table_unref(destruction->enders);
+    g_hash_table_unref(destruction->destructors);
     g_ptr_array_unref(destruction->rows);
     g_ptr_array_unref(destruction->healthy);
     g_free(destruction);
@@ -62,7 +66,7 @@ void destruction_free(void *data)
 
 void destruction_add_end(struct destruction *destruction, uint32_t stack)
 {
-    add_ender(destruction, context_stack(destruction->table->context, stack));
+    add_destructor(destruction, context_stack(destruction->table->context, stack));
 }
 
 static bool is_called_within(const struct viz_stack *stack, GHashTable *functions)
@@ -84,7 +88,7 @@ bool destruction_add_holder(struct destruction *held, const struct destruction *
         return known;
     bool is_holder = false;
     for (unsigned i = 0; i < held->table->columns->len; i++) {
-        if (is_called_within(release_stack(held->table, i), holder->enders)) {
+        if (is_called_within(release_stack(held->table, i), holder->destructors)) {
             set_add(&held->by_holders, i);
             is_holder = true;
         }

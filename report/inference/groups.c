@@ -1,4 +1,8 @@
-/* Proposes sets of columns in three ways, and weighs those that balance. */
+/*
+ * Finding columns that sum to zero is the subset-sum problem, so only likely sets are tried: those
+ * under one call, those of up to four nodes (by meeting in the middle), and those that row
+ * reduction gives.
+ */
 #include "inference/groups.h"
 
 #include "inference/reduction.h"
@@ -14,7 +18,9 @@ enum {
     MOST_PAIRED_NODES = 200,
 };
 
-static const double BEYOND_DOUBT = 25, ROUNDING = 1e-9;
+/* Chosen: a weight so high (10^11 to 1) that the group need not be questioned again. */
+static const double BEYOND_DOUBT = 25;
+static const double ROUNDING = 1e-9;
 
 struct finder {
     struct search *search;
@@ -24,7 +30,7 @@ struct finder {
     int64_t *sums;
 };
 
-/* One node or two, for meeting in the middle. */
+/* One side of a group: one node or two. */
 struct half {
     uint64_t fingerprint;
     const struct node *first, *second;
@@ -54,11 +60,11 @@ static bool is_possible(const struct finder *finder, const struct column_set *co
     bool leaks = false;
     for (unsigned row = 0; row < search->table->rows->len; row++) {
         int64_t sum = finder->sums[row];
-        if (sum < 0 || sum > (search->allowance ? search->allowance[row] : 0))
+        if (sum < 0 || sum > (search->max_surplus ? search->max_surplus[row] : 0))
             return false;
         leaks |= sum > 0;
     }
-    return leaks == (search->allowance != NULL) &&
+    return leaks == (search->max_surplus != NULL) &&
            fits_history(search->table, columns, finder->sums);
 }
 
@@ -73,21 +79,26 @@ static void propose(struct finder *finder, const struct column_set *columns, dou
     struct group group = group_weigh(search, columns, prior);
     if (group.weight > 0)
         g_array_append_val(search->groups, group);
-    else if (!search->allowance && finder->weak->len < MOST_GROUPS)
+    else if (!search->max_surplus && finder->weak->len < MOST_GROUPS)
         g_array_append_val(finder->weak, group);
 }
 
 static bool differ_only_in_names(const struct table *table, const struct group *a,
                                  const struct group *b)
 {
-    if (a->size != b->size || fabs(a->weight - a->kinship - b->weight + b->kinship) > ROUNDING)
+    if (a->size != b->size ||
+        fabs(a->weight - a->similarity - b->weight + b->similarity) > ROUNDING)
         return false;
     struct column_set first = table_side_of(table, &a->columns, true);
     struct column_set second = table_side_of(table, &b->columns, true);
     return memcmp(&first, &second, sizeof first) == 0;
 }
 
-/* Names must not make a suspect certain, so a group that got in by them brings its twins along. */
+/*
+ * Twins are groups with the same releases and counts, such as {a | c} and {b | c} where a and b
+ * take equally often. If only its names gave one a positive weight, dropping the other would let
+ * names make a suspect certain.
+ */
 static void admit_twins(const struct finder *finder)
 {
     const struct search *search = finder->search;
@@ -104,7 +115,7 @@ static void admit_twins(const struct finder *finder)
 
 static uint64_t fingerprint_of(const struct search *search, const struct node *node)
 {
-    return search->allowance ? node->healthy_fingerprint : node->fingerprint;
+    return search->max_surplus ? node->healthy_fingerprint : node->fingerprint;
 }
 
 /* Everything that happens under one call, such as a function that borrows a reference. */
@@ -163,21 +174,20 @@ static void propose_halves(struct finder *finder, const struct half *takes,
 {
     const struct node *nodes[] = {takes->first, takes->second, releases->first, releases->second};
     struct column_set columns = {0};
-    double oddness = 0;
+    double penalty = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++) {
         for (unsigned k = nodes[i] ? nodes[i]->first : 0; nodes[i] && k < nodes[i]->end; k++)
             set_add(&columns, k);
-        oddness = MAX(oddness, nodes[i] ? nodes[i]->oddness : 0);
+        penalty = MAX(penalty, nodes[i] ? nodes[i]->penalty : 0);
     }
-    /* Each further member is one more chance of a coincidence. */
+    /* A Bonferroni correction: each node past the second multiplies the sets that were tried. */
     int further = (takes->second != NULL) + (releases->second != NULL);
-    propose(finder, &columns, -oddness / 2 - further * log(finder->search->table->nodes->len));
+    propose(finder, &columns, -penalty / 2 - further * log(finder->search->table->nodes->len));
 }
 
-/* One or two takes against one or two releases, which needs few rows. */
+/* Meets in the middle: sorting by fingerprint brings together the halves that cancel. */
 static void propose_matches(struct finder *finder, bool with_pairs)
 {
-    static const struct half nothing;
     g_autoptr(GArray) list = list_halves(finder->search, with_pairs);
     const struct half *halves = (const struct half *)(void *)list->data;
     for (unsigned first = 0, end = 0; first < list->len; first = end) {
@@ -187,8 +197,6 @@ static void propose_matches(struct finder *finder, bool with_pairs)
         for (unsigned i = first; i < end && finder->trials < MOST_TRIALS; i++) {
             if (halves[i].first->is_release)
                 continue;
-            if (!halves[i].fingerprint && !halves[i].second)
-                propose_halves(finder, &halves[i], &nothing);
             for (unsigned k = first; k < end; k++)
                 if (halves[k].first->is_release)
                     propose_halves(finder, &halves[i], &halves[k]);
@@ -200,7 +208,8 @@ static void propose_matches(struct finder *finder, bool with_pairs)
 static void propose_reduced(struct finder *finder)
 {
     const struct search *search = finder->search;
-    g_autoptr(GArray) sets = reduce_rows(search->table, &search->closed, search->allowance != NULL);
+    g_autoptr(GArray) sets =
+        reduce_rows(search->table, &search->closed, search->max_surplus != NULL);
     EACH (const struct reduced_set, set, sets) {
         finder->trials = 0;
         propose(finder, &set->columns,
@@ -214,12 +223,12 @@ static int best_first(const void *left, const void *right)
     return ORDER(b->weight / b->size, a->weight / a->size);
 }
 
-/* Closing what is sure leaves fewer columns for the costlier stages. Twins keep a group open. */
+/* Leaves fewer columns for the costlier stages. A group stays open if a like rival overlaps it. */
 static void close_sure_groups(struct search *search)
 {
     GArray *groups = search->groups;
     g_array_sort(groups, best_first);
-    for (unsigned i = 0; i < groups->len && !search->allowance; i++) {
+    for (unsigned i = 0; i < groups->len && !search->max_surplus; i++) {
         const struct group *group = &g_array_index(groups, struct group, i);
         bool is_sure =
             group->weight >= BEYOND_DOUBT && !sets_meet(&group->columns, &search->closed);
@@ -249,7 +258,7 @@ void groups_search(struct search *search)
     propose_calls(&finder);
     propose_matches(&finder, false);
     close_sure_groups(search);
-    /* A larger group may be a leaking one and a stray release, so it stays open if time allows. */
+    /* A larger group may be a leaking one and another's release, so it stays open if it can. */
     propose_matches(&finder, true);
     if (search->groups->len > MOST_OPEN_GROUPS)
         close_sure_groups(search);

@@ -1,28 +1,30 @@
-/* Groups of lines whose takes and releases balance in every row, and so clear each other. */
+/*
+ * A group is a set of columns whose takes and releases cancel in every row, such as {spawn, clone |
+ * despawn}. Its lines are thereby "cleared". A leaking group cancels only in the healthy rows.
+ */
 #ifndef REPORT_INFERENCE_GROUPS_H
 #define REPORT_INFERENCE_GROUPS_H
 
-#include "inference/kinship.h"
+#include "inference/similarity.h"
 
-/* Weights are natural logarithms of odds: how much likelier than chance it is a true group. */
 struct group {
     struct column_set columns;
     unsigned size;
-    double weight;
-    double kinship; /* the part of the weight that only names and places give */
+    double weight;     /* the odds that it is no coincidence; see weights.c */
+    double similarity; /* the part of the weight that only names and places give */
 };
 
 struct search {
     const struct table *table;
-    const struct kinship *kinship;
-    struct column_set closed; /* columns that are no longer considered */
+    const struct similarity *similarity;
+    struct column_set closed; /* in groups beyond doubt, and no longer searched */
     GArray *groups;           /* struct group, best first; they overlap */
 
     /* NULL asks for groups that balance. Otherwise they leak, in each row at most this much. */
-    const int64_t *allowance;
+    const int64_t *max_surplus;
 };
 
-/* Fills `groups`. Without an allowance, groups beyond doubt are closed instead of listed. */
+/* Fills `groups`. Without max_surplus, groups beyond doubt are closed instead of listed. */
 void groups_search(struct search *search);
 
 #endif

@@ -1,4 +1,7 @@
-/* Solves a sample of the tallies, and tries the solution on all of them. */
+/*
+ * Solves an evenly spaced sample of the tallies, and tries the solution on all of them. Survivors
+ * that it does not explain join the sample for another round.
+ */
 #include "inference/inference.h"
 
 #include "inference/leaks.h"
@@ -13,7 +16,7 @@ static void add_sample(GPtrArray *rows, const GPtrArray *tallies)
         g_ptr_array_add(rows, tallies->pdata[(uint64_t)i * tallies->len / count]);
 }
 
-/* Gives the part of the tally's surplus that the leaks do not explain. */
+/* Gives each leak in turn as much of the surplus as its suspect took, and returns the rest. */
 static int64_t share_surplus(const struct table *table, const GArray *leaks, struct tally *tally)
 {
     int64_t left = tally_surplus(tally);
@@ -39,7 +42,7 @@ static void clear_blame(void *blame)
     g_ptr_array_unref(((struct blame *)blame)->suspects);
 }
 
-/* Nothing is known of these but that one of their takes is guilty: the rarest is named. */
+/* For a surplus that no leak explains: of the object's takes, the one made least often overall. */
 static void blame_rarest_take(const struct table *table, GArray *blames, GHashTable *by_column,
                               struct tally *tally, int64_t left)
 {
@@ -65,7 +68,7 @@ static void blame_rarest_take(const struct table *table, GArray *blames, GHashTa
     g_array_append_val(tally->portions, portion);
 }
 
-/* Leaves in `unexplained` the survivors that the rows did not speak for. */
+/* Leaves in `unexplained` the survivors whose surplus the solution does not cover. */
 static GArray *solve(struct context *context, const GPtrArray *tallies, const GPtrArray *rows,
                      GPtrArray *unexplained)
 {

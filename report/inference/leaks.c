@@ -1,4 +1,7 @@
-/* Presumes one leak, unless the healthy objects show that the uncleared lines are several. */
+/*
+ * Presumes one leak, for parsimony. It splits off another where some of the uncleared columns
+ * cancel on the healthy objects by themselves, and so are a leaking group of their own.
+ */
 #include "inference/leaks.h"
 
 #include "core/site.h"
@@ -9,10 +12,11 @@
 
 enum { MOST_LEAKS = 64, MOST_SUSPECTS = 5 };
 
-static const double SEPARATE_LEAK = 7; /* the weight that parts two leaks which could be one */
+/* Chosen, and checked with the blame benchmark, whose programs have only one leak each. */
+static const double SEPARATE_LEAK = 7; /* the weight needed to split off a leaking group */
 static const double IMPLAUSIBLE = 15;  /* the most weight that is given up to blame one line */
 static const double SECOND_LEAK = 5;   /* the weight against two leaks where one would do */
-static const double NEGLIGIBLE = 0.01; /* odds for which a suspect is not listed */
+static const double NEGLIGIBLE = 0.01; /* less likely suspects are not listed */
 
 struct solver {
     const struct table *table;
@@ -71,7 +75,7 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
     const struct table *table = solver->table;
     const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
     const struct column *take = busiest(table, &first->takes, false);
-    const struct column *release = busiest(table, &first->division.leaking, true);
+    const struct column *release = busiest(table, &first->partition.leaking, true);
     is_sure &= take && take->lines[0];
     struct leak leak = {{.stack = take ? take->stack : 0,
                          .release_stack = release ? release->stack : 0,
@@ -82,20 +86,22 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
                         *group,
                         first->takes};
     if (release)
-        leak.blame.release_line = release_line_of(table, &first->division.leaking, release);
+        leak.blame.release_line = release_line_of(table, &first->partition.leaking, release);
     for (unsigned i = 0; i < MIN(suspects->len, is_sure ? 1 : MOST_SUSPECTS); i++) {
         const struct suspect *suspect = &g_array_index(suspects, struct suspect, i);
-        if (suspect->line && (i < 2 || MAX(suspect->odds, suspect->plain_odds) >= NEGLIGIBLE))
+        if (suspect->line &&
+            (i < 2 || MAX(suspect->probability, suspect->probability_by_counts) >= NEGLIGIBLE))
             g_ptr_array_add(leak.blame.suspects, (void *)suspect->line);
     }
     g_array_append_val(solver->leaks, leak);
 }
 
 /*
- * No one line explains the group's surplus, as when a release that serves several is skipped. A
- * line is surely guilty if the group's other takes are too few for some row.
+ * Greedy set cover, for when no one line explains the group's surplus, as when a release that
+ * serves several is skipped. A line is surely guilty if the group's other takes are too few for
+ * some row.
  */
-static void share_out(struct solver *solver, const struct column_set *group, int64_t *surplus)
+static void cover_greedily(struct solver *solver, const struct column_set *group, int64_t *surplus)
 {
     const struct table *table = solver->table;
     struct column_set takes = table_side_of(table, group, false),
@@ -129,11 +135,11 @@ static bool is_plausible(const struct solver *solver, const GArray *suspects,
 {
     if (suspects->len == 0)
         return false;
-    struct division best = groups_divide(&solver->balanced, others, &(struct column_set){0});
+    struct partition best = groups_partition(&solver->balanced, others, &(struct column_set){0});
     const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
     bool is_several = !busiest(solver->table, &best.leaking, true) &&
-                      busiest(solver->table, &first->division.leaking, true);
-    return first->division.weight > best.weight - IMPLAUSIBLE &&
+                      busiest(solver->table, &first->partition.leaking, true);
+    return first->partition.weight > best.weight - IMPLAUSIBLE &&
            !(is_several && first->score < best.weight - SECOND_LEAK);
 }
 
@@ -145,21 +151,22 @@ static void blame_group(struct solver *solver, const struct column_set *group,
     table_sum_rows(table, group, surplus);
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, surplus, *others);
     if (!is_plausible(solver, suspects, others)) {
-        share_out(solver, group, surplus);
+        cover_greedily(solver, group, surplus);
         return;
     }
     const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
     double sure = context_threshold(table->context, THRESHOLD_BLAME_MIN_CERTAINTY);
-    add_leak(solver, group, suspects, MIN(first->odds, first->plain_odds) >= sure);
+    add_leak(solver, group, suspects,
+             MIN(first->probability, first->probability_by_counts) >= sure);
 }
 
 /*
- * Takes that only survivors have, and that are never released, earn no weight from releases. They
- * do make the surplus likelier than `first` alone, under which they hit survivors by chance.
+ * A group with no releases has no weight to speak for it. So this is a likelihood ratio instead:
+ * that all its takes leak and `first` leaks the rest, against `first` leaking everything.
  */
-static double gain_from_parting(const struct table *table, const struct group *group,
-                                const int64_t *sums, const struct suspect *first,
-                                const int64_t *surplus)
+static double gain_from_splitting(const struct table *table, const struct group *group,
+                                  const int64_t *sums, const struct suspect *first,
+                                  const int64_t *surplus)
 {
     if (busiest(table, &group->columns, true) || sets_meet(&group->columns, &first->takes))
         return 0;
@@ -168,8 +175,8 @@ static double gain_from_parting(const struct table *table, const struct group *g
     table_sum_rows(table, &first->takes, takes);
     for (unsigned row = 0; row < table->rows->len; row++)
         rest[row] = surplus[row] - sums[row];
-    return MAX(suspect_fit(table, sums, sums) + suspect_fit(table, takes, rest) -
-                   suspect_fit(table, takes, surplus),
+    return MAX(suspect_likelihood(table, sums, sums) + suspect_likelihood(table, takes, rest) -
+                   suspect_likelihood(table, takes, surplus),
                0);
 }
 
@@ -180,19 +187,19 @@ static void find_part(const struct solver *solver, const struct column_set *used
     const struct table *table = solver->table;
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(struct group));
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, surplus, *used);
-    groups_search(&(struct search){table, solver->balanced.kinship, *used, groups, surplus});
+    groups_search(&(struct search){table, solver->balanced.similarity, *used, groups, surplus});
     const struct suspect *first =
         is_plausible(solver, suspects, used) ? &g_array_index(suspects, struct suspect, 0) : NULL;
     g_autofree int64_t *sums = g_new(int64_t, table->rows->len);
     EACH (const struct group, group, groups) {
         table_sum_rows(table, &group->columns, sums);
-        /* A line's callers are not parted from each other. */
+        /* A line's callers are not split from each other. */
         struct column_set outside = table_all_but(table, &group->columns);
-        bool parts_a_line = first && sets_meet(&group->columns, &first->takes) &&
-                            sets_meet(&outside, &first->takes);
+        bool splits_a_line = first && sets_meet(&group->columns, &first->takes) &&
+                             sets_meet(&outside, &first->takes);
         double needed =
-            first ? SEPARATE_LEAK - gain_from_parting(table, group, sums, first, surplus) : 0;
-        if (!parts_a_line && group->weight > needed &&
+            first ? SEPARATE_LEAK - gain_from_splitting(table, group, sums, first, surplus) : 0;
+        if (!splits_a_line && group->weight > needed &&
             memcmp(sums, surplus, table->rows->len * sizeof *sums) != 0) {
             *part = group->columns;
             return;
@@ -206,10 +213,10 @@ static struct column_set cleared_columns(const struct solver *solver)
     const struct table *table = solver->table;
     struct column_set none = {0};
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, table->surplus, none);
-    struct division division = is_plausible(solver, suspects, &none)
-                                   ? g_array_index(suspects, struct suspect, 0).division
-                                   : groups_divide(&solver->balanced, &none, &none);
-    return table_all_but(table, &division.leaking);
+    struct partition partition = is_plausible(solver, suspects, &none)
+                                     ? g_array_index(suspects, struct suspect, 0).partition
+                                     : groups_partition(&solver->balanced, &none, &none);
+    return table_all_but(table, &partition.leaking);
 }
 
 /* What no balanced group clears, as one set of columns for each leak. */
@@ -234,9 +241,10 @@ static GArray *separate_leaks(const struct solver *solver)
 GArray *leaks_find(const struct table *table)
 {
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(struct group));
-    struct kinship *kinship = kinship_new(table);
-    struct solver solver = {
-        table, {table, kinship, .groups = groups}, g_array_new(FALSE, FALSE, sizeof(struct leak))};
+    struct similarity *similarity = similarity_new(table);
+    struct solver solver = {table,
+                            {table, similarity, .groups = groups},
+                            g_array_new(FALSE, FALSE, sizeof(struct leak))};
     groups_search(&solver.balanced);
     g_autoptr(GArray) parts = separate_leaks(&solver);
     for (unsigned i = 0; i < parts->len; i++) {
@@ -246,6 +254,6 @@ GArray *leaks_find(const struct table *table)
                 set_join(&others, &g_array_index(parts, struct column_set, k));
         blame_group(&solver, &g_array_index(parts, struct column_set, i), &others);
     }
-    kinship_free(kinship);
+    similarity_free(similarity);
     return solver.leaks;
 }

@@ -1,4 +1,7 @@
-/* Sums calls by the path of the user's lines above them. Stacks without one share a path. */
+/*
+ * Sums calls by the path of the user's lines above them; stacks without one share a path. If one
+ * call of list_append takes three times and releases twice inside the library, that is one take.
+ */
 #include "inference/netting.h"
 
 struct path {

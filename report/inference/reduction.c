@@ -1,11 +1,14 @@
-/* Works modulo a prime, which is exact, and at each depth, since fewer columns need fewer rows. */
+/*
+ * Works modulo a prime, so that nothing is rounded. A "part" is a column of the matrix: the table's
+ * columns that agree up to some depth. Each depth is tried, since fewer parts need fewer rows.
+ */
 #include "inference/reduction.h"
 
 #include <string.h>
 
 enum { MOST_PARTS = 160 };
 
-static const uint64_t PRIME = 2147483647;
+static const uint64_t PRIME = 2147483647; /* 2^31 - 1, so products fit in 64 bits */
 
 struct matrix {
     unsigned parts;
@@ -15,6 +18,7 @@ struct matrix {
     uint64_t reduced[MOST_PARTS][MOST_PARTS]; /* by pivot */
 };
 
+/* By Fermat's little theorem. */
 static uint64_t inverse(uint64_t value)
 {
     uint64_t result = 1;
@@ -99,7 +103,7 @@ static void add_rows(struct matrix *matrix, const struct table *table, bool only
     }
 }
 
-/* A part without a pivot depends on others. They are a group if each is needed exactly once. */
+/* A part without a pivot is a combination of others. They cancel if each coefficient is -1. */
 static void add_sets(const struct matrix *matrix, GArray *sets)
 {
     for (unsigned part = 0; part < matrix->parts; part++) {

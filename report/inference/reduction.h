@@ -1,4 +1,7 @@
-/* Finds the sets of columns that sum to zero, and the rows that keep those sums, by row reduction.
+/*
+ * Gauss-Jordan elimination on the table. A set of columns that cancels is a vector of zeros and
+ * ones in its null space. An object that behaves like the healthy ones lies in the span of their
+ * rows.
  */
 #ifndef REPORT_INFERENCE_REDUCTION_H
 #define REPORT_INFERENCE_REDUCTION_H

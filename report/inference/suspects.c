@@ -1,6 +1,7 @@
 /*
- * A suspect is a node that took enough to explain the surplus of every row. Its score is the
- * weight of the groups that can be formed without it, plus how well its takes predict the surplus.
+ * A suspect is a node that took enough to explain the surplus of every row. Its score is a log
+ * posterior: the weight of the groups that can be formed without it, plus the likelihood of the
+ * surplus, less penalties. For a surplus of 0,2,0, takes of 0,2,0 are likelier than 5,5,5.
  */
 #include "inference/suspects.h"
 
@@ -11,10 +12,14 @@
 
 enum { MOST_RANKED = 24 };
 
-/* A rate of leaking has the prior Beta(RARE_RATES, 1), and beside that, odds of ALWAYS to be 1. */
+/* Tuned: the chance of leaking has the prior Beta(RARE_RATES, 1), and odds of ALWAYS to be 1. */
 static const double RARE_RATES = 0.25, ALWAYS = 0.5;
 
-/* What a suspect loses for its name, or for being no line of the user's. */
+/*
+ * Chosen: the penalties for a maker, whose reference is the first and seldom the forgotten one; for
+ * a storer, whose container releases for it (see similarity.h); and for a line that is not the
+ * user's.
+ */
 static const double MAKER = 0.5, STORER = 3, NOT_THE_USERS = 5;
 
 static bool covers(const struct table *table, const int64_t *takes, const int64_t *surplus)
@@ -25,7 +30,7 @@ static bool covers(const struct table *table, const int64_t *takes, const int64_
     return true;
 }
 
-double suspect_fit(const struct table *table, const int64_t *takes, const int64_t *surplus)
+double suspect_likelihood(const struct table *table, const int64_t *takes, const int64_t *surplus)
 {
     double taken = table_total(table, takes), leaked = table_total(table, surplus), ways = 0;
     for (unsigned row = 0; row < table->rows->len; row++) {
@@ -71,17 +76,18 @@ static int by_score(const void *a, const void *b)
     return ORDER(((const struct suspect *)b)->score, ((const struct suspect *)a)->score);
 }
 
-static int by_odds(const void *a, const void *b)
+static int by_probability(const void *a, const void *b)
 {
-    return ORDER(((const struct suspect *)b)->odds, ((const struct suspect *)a)->odds);
+    return ORDER(((const struct suspect *)b)->probability,
+                 ((const struct suspect *)a)->probability);
 }
 
-/* Gives the best suspects their lines, and adds up the odds of those with the same one. */
+/* Turns the best scores into probabilities (softmax), summed over suspects with the same line. */
 static GArray *rank_by_line(const struct table *table, GArray *suspects, const int64_t *surplus)
 {
     g_array_sort(suspects, by_score);
     struct suspect *all = (struct suspect *)(void *)suspects->data;
-    double leaked = table_total(table, surplus), sum = 0, plain_sum = 0;
+    double leaked = table_total(table, surplus), sum = 0, sum_by_counts = 0;
     unsigned kept = 0;
     for (unsigned i = 0; i < MIN(suspects->len, MOST_RANKED); i++) {
         struct suspect suspect = all[i];
@@ -93,17 +99,18 @@ static GArray *rank_by_line(const struct table *table, GArray *suspects, const i
         if (same == kept)
             all[kept++] = suspect;
         double odds = exp(suspect.score - all->score);
-        double plain_odds = exp(MIN(suspect.plain_score - all->plain_score, DBL_MAX_10_EXP));
-        all[same].odds += odds;
-        all[same].plain_odds += plain_odds;
+        double odds_by_counts =
+            exp(MIN(suspect.score_by_counts - all->score_by_counts, DBL_MAX_10_EXP));
+        all[same].probability += odds;
+        all[same].probability_by_counts += odds_by_counts;
         sum += odds;
-        plain_sum += plain_odds;
+        sum_by_counts += odds_by_counts;
     }
     for (unsigned i = 0; i < kept; i++) {
-        all[i].odds /= sum;
-        all[i].plain_odds /= plain_sum;
+        all[i].probability /= sum;
+        all[i].probability_by_counts /= sum_by_counts;
     }
-    g_array_sort(g_array_set_size(suspects, kept), by_odds);
+    g_array_sort(g_array_set_size(suspects, kept), by_probability);
     return suspects;
 }
 
@@ -115,7 +122,7 @@ static void list_takes(const struct search *search, const struct column_set *exc
         const struct node *node = table_node(table, i);
         const struct viz_frame *line = table_column(table, node->first)->lines[0];
         bool is_unlikely = !line || line->foreign;
-        struct suspect suspect = {.score = -node->oddness - is_unlikely * NOT_THE_USERS};
+        struct suspect suspect = {.score = -node->penalty - is_unlikely * NOT_THE_USERS};
         bool is_new = false;
         for (unsigned k = node->first; k < node->end; k++) {
             if (!set_has(excluded, k)) {
@@ -136,7 +143,7 @@ GArray *suspects_for_all(const struct search *balanced, const int64_t *surplus,
     const struct table *table = balanced->table;
     set_join(&others, &balanced->closed);
     /* A line that seldom leaks has callers that balance; it is tried with and without them. */
-    struct division best = groups_divide(balanced, &others, &(struct column_set){0});
+    struct partition best = groups_partition(balanced, &others, &(struct column_set){0});
     struct column_set cleared = table_all_but(table, &best.leaking);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct suspect));
     list_takes(balanced, &others, candidates);
@@ -149,11 +156,11 @@ GArray *suspects_for_all(const struct search *balanced, const int64_t *surplus,
         table_sum_rows(table, &suspect.takes, takes);
         if (!covers(table, takes, surplus))
             continue;
-        suspect.division = groups_divide(balanced, &others, &suspect.takes);
-        suspect.score += suspect.division.weight + suspect_fit(table, takes, surplus);
-        suspect.plain_score = suspect.score - suspect.division.kinship;
-        suspect.score -= MAKER * kinship_has_maker(balanced->kinship, &suspect.takes) +
-                         STORER * kinship_are_storers(balanced->kinship, &suspect.takes);
+        suspect.partition = groups_partition(balanced, &others, &suspect.takes);
+        suspect.score += suspect.partition.weight + suspect_likelihood(table, takes, surplus);
+        suspect.score_by_counts = suspect.score - suspect.partition.similarity;
+        suspect.score -= MAKER * similarity_has_maker(balanced->similarity, &suspect.takes) +
+                         STORER * similarity_are_storers(balanced->similarity, &suspect.takes);
         g_array_append_val(suspects, suspect);
     }
     return rank_by_line(table, suspects, surplus);
@@ -174,8 +181,9 @@ GArray *suspects_for_some(const struct search *balanced, const int64_t *surplus,
         for (unsigned row = 0; row < table->rows->len; row++)
             takes[row] = MIN(takes[row], surplus[row]);
         double explained = table_total(table, takes);
-        suspect.score = suspect.plain_score = log(explained * explained / (taken + 1));
-        suspect.division.leaking = table_all_but(table, others);
+        /* Precision times recall, up to a factor that all share. */
+        suspect.score = suspect.score_by_counts = log(explained * explained / (taken + 1));
+        suspect.partition.leaking = table_all_but(table, others);
         g_array_append_vals(suspects, &suspect, explained > 0);
     }
     return rank_by_line(table, suspects, surplus);

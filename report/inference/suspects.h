@@ -6,14 +6,14 @@
 
 struct suspect {
     struct column_set takes;
-    struct division division;  /* the best that leaves it uncleared */
-    double score, plain_score; /* with and without what names and places say */
+    struct partition partition;    /* the best that leaves it uncleared */
+    double score, score_by_counts; /* with and without what names and places say */
     const struct viz_frame *line;
-    double odds, plain_odds; /* as shares of all */
+    double probability, probability_by_counts;
 };
 
-/* The log likelihood of the surplus, if each of the takes leaks with one unknown chance. */
-double suspect_fit(const struct table *table, const int64_t *takes, const int64_t *surplus);
+/* The beta-binomial log likelihood of the surplus: each take leaks with one unknown chance. */
+double suspect_likelihood(const struct table *table, const int64_t *takes, const int64_t *surplus);
 
 /*
  * The lines that each explain all of the surplus, likeliest first; there may be none. `balanced`

@@ -1,4 +1,8 @@
-/* Tallies as a table: a row for each tally, and a column for each path of the user's lines. */
+/*
+ * Tallies as a table: a row for each tally, and a column for each path of the user's lines. The
+ * paths of one side (takes or releases) form a trie, innermost line first. If both hud and map call
+ * texture_get, there are two columns and three nodes: texture_get, and it under each caller.
+ */
 #ifndef REPORT_INFERENCE_TABLE_H
 #define REPORT_INFERENCE_TABLE_H
 
@@ -24,10 +28,14 @@ struct column {
 struct node {
     unsigned first, end;
     unsigned depth;
-    double oddness; /* against its doing something that the other callers of its line do not */
+    double penalty; /* against the idea that only these callers of its line leak */
     bool is_release;
-    int64_t *counts;      /* by row; negative for releases */
-    uint64_t fingerprint; /* a linear hash of the counts: those of a set that balances sum to 0 */
+    int64_t *counts; /* by row; negative for releases */
+    /*
+     * The counts times a random number for each row, summed (as in Freivalds' check). That is
+     * linear, so nodes that cancel in every row have fingerprints that sum to 0.
+     */
+    uint64_t fingerprint;
     uint64_t healthy_fingerprint; /* the same over the rows that have no surplus */
 };
 

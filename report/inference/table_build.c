@@ -6,8 +6,8 @@
 #include <string.h>
 #include <validate.h>
 
-/* Oddness, as natural logarithms of odds. */
-static const double BEYOND_THE_FLOW = 8, IN_ONE_FUNCTION = 1.5, IN_SEVERAL = 0.2;
+/* Tuned: the penalty for telling a line's callers apart, by where their paths fork. */
+static const double BEYOND_DISPATCHER = 8, IN_ONE_FUNCTION = 1.5, IN_SEVERAL = 0.2;
 
 /* By source position and not by address, so that ties fall the same way in every run. */
 static int compare_lines(const struct viz_frame *a, const struct viz_frame *b)
@@ -75,7 +75,7 @@ static unsigned count_columns(const GArray *stacks, unsigned depth)
     return columns;
 }
 
-/* More than the usual number of columns are spent only to see past the helpers. */
+/* Paths are cut to keep the columns few, but one line longer if that leaves only a few helpers. */
 static unsigned affordable_depth(const GArray *stacks)
 {
     enum { USUAL_COLUMNS = 1024, ONLY_HELPERS = 64 };
@@ -107,8 +107,9 @@ static void fold_stacks(struct table *table, const GArray *stacks)
     }
 }
 
-/* Whether the function of this line has several others that lead to calls of the same side. */
-static bool is_in_the_flow(const struct table *table, const struct viz_frame *line, bool is_release)
+/* A dispatcher, such as a main loop, has three or more lines that lead to calls of one side. */
+static bool is_in_dispatcher(const struct table *table, const struct viz_frame *line,
+                             bool is_release)
 {
     const struct viz_frame *other = NULL;
     for (unsigned i = 0; i < table->columns->len; i++) {
@@ -126,15 +127,16 @@ static bool is_in_the_flow(const struct table *table, const struct viz_frame *li
 }
 
 /*
- * A helper's callers each do their own thing. Callers in one function mostly do alike, and those
- * beyond the program's own flow, such as its main loop, nearly always. `depth` is the node's first.
+ * That hud leaks through texture_get and map does not is likely. That only one of two calls in hud
+ * does is less so, and that it matters who called the main loop, hardly. `depth` is the node's
+ * first.
  */
-static double oddness_of_fork(const struct table *table, const struct node *node, unsigned depth)
+static double penalty_of_fork(const struct table *table, const struct node *node, unsigned depth)
 {
     const struct column *first = table_column(table, node->first);
     for (unsigned i = depth + 1; i < node->depth; i++)
-        if (first->lines[i] && is_in_the_flow(table, first->lines[i], node->is_release))
-            return BEYOND_THE_FLOW;
+        if (first->lines[i] && is_in_dispatcher(table, first->lines[i], node->is_release))
+            return BEYOND_DISPATCHER;
     const struct viz_frame *a = first->lines[node->depth];
     const struct viz_frame *b = table_column(table, node->end - 1)->lines[node->depth];
     return a && b && a->function == b->function ? IN_ONE_FUNCTION : IN_SEVERAL;
@@ -142,7 +144,7 @@ static double oddness_of_fork(const struct table *table, const struct node *node
 
 /* Adds a node for each run of columns in [first, end) that agree beyond `depth`. */
 static void add_nodes(struct table *table, unsigned first, unsigned end, unsigned depth,
-                      double oddness)
+                      double penalty)
 {
     for (unsigned next = first + 1; first < end; first = next++) {
         struct column *column = table_column(table, first);
@@ -152,17 +154,18 @@ static void add_nodes(struct table *table, unsigned first, unsigned end, unsigne
         struct node node = {first,
                             next,
                             shared_depth(column, table_column(table, next - 1)),
-                            oddness,
+                            penalty,
                             column->is_release,
                             .counts = g_new0(int64_t, table->rows->len)};
         column->node = table->nodes->len;
         g_array_append_val(table->nodes, node);
         if (next - first > 1)
             add_nodes(table, first, next, node.depth,
-                      oddness + oddness_of_fork(table, &node, depth));
+                      penalty + penalty_of_fork(table, &node, depth));
     }
 }
 
+/* Marks lines such as retain() that most columns go through, since their names tell nothing. */
 static void find_helpers(struct table *table)
 {
     unsigned sides[2] = {0};
@@ -171,8 +174,7 @@ static void find_helpers(struct table *table)
     for (unsigned i = 0; i < table->nodes->len; i++) {
         const struct node *node = table_node(table, i);
         unsigned size = node->end - node->first;
-        /* The next node is its first part. */
-        if (size < 2 || size * 2 < sides[node->is_release] || node[1].oddness >= BEYOND_THE_FLOW)
+        if (size < 2 || size * 2 < sides[node->is_release])
             continue;
         for (unsigned k = node->first; k < node->end; k++)
             table_column(table, k)->helpers = node->depth;

@@ -1,4 +1,7 @@
-/* The takes and releases on an object that no holder pairs, counted by stack. */
+/*
+ * A tally counts, by stack, the takes and releases on one object that no holder pairs: {equip: 2,
+ * unequip: -1}. Their sum is its surplus. An object is healthy if that is 0, and else a survivor.
+ */
 #ifndef REPORT_INFERENCE_TALLY_H
 #define REPORT_INFERENCE_TALLY_H
 

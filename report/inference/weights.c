@@ -1,4 +1,8 @@
-/* A group earns the surprise of the releases that it explains, and pays for each member. */
+/*
+ * Weighs by minimum description length. If a group is real, the counts of its releases follow from
+ * those of its takes and need not be written down; its weight is the length that this saves. Takes
+ * of 1,1,1,1 match releases of 1,1,1,1 by chance and save nothing. A match of 3,0,7,2 saves 5.3.
+ */
 #include "inference/weights.h"
 
 #include <math.h>
@@ -6,30 +10,30 @@
 
 enum { MOST_OPENINGS = 24 };
 
-/* What the closest kinship, being a group at all, and each factor e in its counts are worth. */
-static const double KINSHIP = 4, ANY_GROUP = 1, LARGE_COUNTS = 1.5;
+/* Tuned: the weights for perfect similarity, for any group, and for each factor e in its counts. */
+static const double SIMILARITY = 4, ANY_GROUP = 1, LARGE_COUNTS = 1.5;
 
 static int rising(const void *a, const void *b)
 {
     return ORDER(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-/* What it takes to spell out some counts: their size, their distinct values, and their order. */
-static double information_in(int64_t *counts, unsigned length)
+/* Codes the smallest count, the gaps between distinct ones, and their order (a multinomial). */
+static double description_length(int64_t *counts, unsigned length)
 {
     qsort(counts, length, sizeof *counts, rising);
-    double information = lgamma(length + 1) + LARGE_COUNTS * log((double)MAX(counts[0], 1));
+    double nats = lgamma(length + 1) + LARGE_COUNTS * log((double)MAX(counts[0], 1));
     for (unsigned first = 0, end = 0; first < length; first = end) {
         while (end < length && counts[end] == counts[first])
             end++;
-        information -= lgamma(end - first + 1);
-        information += end < length ? log((double)(counts[end] - counts[first])) : 0;
+        nats -= lgamma(end - first + 1);
+        nats += end < length ? log((double)(counts[end] - counts[first])) : 0;
     }
-    return information;
+    return nats;
 }
 
-/* How unlikely it is that some takes match these releases by chance. */
-static double surprise(const struct search *search, const struct column_set *columns)
+/* In a leaking group, only the healthy rows follow from the takes. */
+static double length_of_releases(const struct search *search, const struct column_set *columns)
 {
     const struct table *table = search->table;
     g_autofree int64_t *sums = g_new(int64_t, table->rows->len);
@@ -37,22 +41,23 @@ static double surprise(const struct search *search, const struct column_set *col
     table_sum_rows(table, &releases, sums);
     unsigned rows = 0;
     for (unsigned row = 0; row < table->rows->len; row++)
-        if (!search->allowance || !table->surplus[row])
+        if (!search->max_surplus || !table->surplus[row])
             sums[rows++] = -sums[row];
-    return rows ? information_in(sums, rows) : 0;
+    return rows ? description_length(sums, rows) : 0;
 }
 
 struct group group_weigh(const struct search *search, const struct column_set *columns,
                          double prior)
 {
-    struct group group = {*columns, .kinship = KINSHIP * kinship_within(search->kinship, columns)};
+    struct group group = {*columns, .similarity = SIMILARITY *
+                                                  similarity_within(search->similarity, columns)};
     for (size_t i = 0; i < G_N_ELEMENTS(columns->words); i++)
         group.size += __builtin_popcountll(columns->words[i]);
-    group.weight = ANY_GROUP + prior + surprise(search, columns) + group.kinship;
+    group.weight = ANY_GROUP + prior + length_of_releases(search, columns) + group.similarity;
     return group;
 }
 
-/* Takes `opening`, unless it is NULL, and then the best that still fit. */
+/* Greedy set packing: `opening`, unless it is NULL, and then the best groups that still fit. */
 static struct group pack(const GArray *groups, struct column_set taken, const struct group *opening)
 {
     struct group packing = {.columns = taken};
@@ -62,7 +67,7 @@ static struct group pack(const GArray *groups, struct column_set taken, const st
             continue;
         set_join(&packing.columns, &group->columns);
         packing.weight += group->weight;
-        packing.kinship += group->kinship;
+        packing.similarity += group->similarity;
     }
     return packing;
 }
@@ -103,8 +108,9 @@ static bool is_one_call(const struct table *table, const struct column_set *colu
     return false;
 }
 
-static struct division complete(const struct search *balanced, const struct group *packing,
-                                const struct column_set *guilty)
+/* What the packing leaves is weighed as one more group, the one that leaks. */
+static struct partition complete(const struct search *balanced, const struct group *packing,
+                                 const struct column_set *guilty)
 {
     const struct table *table = balanced->table;
     struct column_set leaking = table_all_but(table, &packing->columns);
@@ -112,21 +118,21 @@ static struct division complete(const struct search *balanced, const struct grou
     double further = MAX(count_parts(table, &leaking), 2) - 2.0;
     double prior = is_one_call(table, &leaking) ? SAME_CALL : -further * log(table->nodes->len);
     struct group rest = group_weigh(balanced, &leaking, prior);
-    return (struct division){leaking, packing->weight + rest.weight,
-                             packing->kinship + rest.kinship};
+    return (struct partition){leaking, packing->weight + rest.weight,
+                              packing->similarity + rest.similarity};
 }
 
-struct division groups_divide(const struct search *balanced, const struct column_set *others,
-                              const struct column_set *guilty)
+struct partition groups_partition(const struct search *balanced, const struct column_set *others,
+                                  const struct column_set *guilty)
 {
     const GArray *groups = balanced->groups;
     struct column_set taken = balanced->closed;
     set_join(&taken, others);
     set_join(&taken, guilty);
     struct group greedy = pack(groups, taken, NULL);
-    struct division best = complete(balanced, &greedy, guilty);
+    struct partition best = complete(balanced, &greedy, guilty);
 
-    /* One coincidence can crowd out several true groups, so those left over get to go first too. */
+    /* One coincidence can crowd out several true groups, so it restarts from each one left over. */
     struct column_set left = table_all_but(balanced->table, &greedy.columns);
     for (unsigned i = 0, openings = 0; i < groups->len && openings < MOST_OPENINGS; i++) {
         const struct group *group = &g_array_index(groups, struct group, i);
@@ -134,8 +140,8 @@ struct division groups_divide(const struct search *balanced, const struct column
             continue;
         openings++;
         struct group packing = pack(groups, taken, group);
-        struct division division = complete(balanced, &packing, guilty);
-        best = division.weight > best.weight ? division : best;
+        struct partition partition = complete(balanced, &packing, guilty);
+        best = partition.weight > best.weight ? partition : best;
     }
     return best;
 }

@@ -1,4 +1,4 @@
-/* The sources of one matter along one timeline, each with its own verdict and its likely cause. */
+/* A member is a source during the search, with its own verdict and its likely cause. */
 #ifndef REPORT_STAIRS_MEMBERS_H
 #define REPORT_STAIRS_MEMBERS_H
 
@@ -7,9 +7,10 @@
 struct member {
     const struct stair_source *source;
     const struct viz_stack *stack;
-    enum strength alone;
+    enum strength alone; /* its verdict, before it is summed with others */
     unsigned began;
-    bool has_step, is_claimed;
+    bool has_step;
+    bool is_claimed;               /* it is part of a stair already */
     struct amount live;            /* at the last mark */
     const struct viz_frame *cause; /* if it has a step */
     struct member *successor;      /* where its blocks are reallocated */
@@ -30,7 +31,7 @@ void members_enlist(struct stair_search *search, const GPtrArray *sources, enum 
 
 void members_link_successors(struct stair_search *search);
 
-/* The last of its successors, or itself. */
-struct member *member_heir(const struct member *member);
+/* The last of its successors, or itself: as in union-find, one for all stacks of a vector. */
+struct member *member_root(const struct member *member);
 
 #endif

@@ -28,6 +28,10 @@ struct context *made_up_context(void)
 
 void made_up_free(void)
 {
+    if (context.free_holdings) {
+        context.free_holdings(context.holdings);
+        context.free_holdings(context.holdings_at_mark);
+    }
     stack_cache_free(context.stacks);
     record_close(context.record);
     g_string_chunk_free(context.strings);
@@ -73,4 +77,18 @@ uint32_t made_up_stack(const char *text)
     store_write(context.record, "INSERT INTO stack (id, addresses) VALUES (?, ?)", "us", id,
                 g_string_append_c(addresses, ']')->str);
     return id;
+}
+
+void made_up_balance(const char *text)
+{
+    g_auto(GStrv) calls = g_strsplit(text, ", ", 0);
+    g_autoptr(GString) tally = g_string_new("[");
+    for (char **call = calls; *call; call++) {
+        g_auto(GStrv) words = g_strsplit(*call, " ", 2);
+        g_string_append_printf(tally, "%s[%u,%s]", call == calls ? "" : ",",
+                               made_up_stack(words[1]), words[0]);
+    }
+    store_write(context.record,
+                "INSERT INTO balance (process, type, tally, count) VALUES (1, 'Thing', ?, 1)", "s",
+                g_string_append_c(tally, ']')->str);
 }

@@ -14,4 +14,7 @@ void made_up_free(void);
  */
 uint32_t made_up_stack(const char *text);
 
+/* Adds the tally of a healthy object of type "Thing" in process 1: "2 take:10, -2 release:20". */
+void made_up_balance(const char *text);
+
 #endif

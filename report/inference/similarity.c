@@ -1,5 +1,9 @@
-/* Compares names and places: player_equip and player_unequip share a rare word and a file. */
-#include "inference/kinship.h"
+/*
+ * The cosine similarity of two columns' words, weighted by inverse document frequency (TF-IDF),
+ * mixed with their distance in the source. player_equip and player_unequip share two words and a
+ * file. The constants here are chosen; they only order suspects, and never make one certain.
+ */
+#include "inference/similarity.h"
 
 #include "core/site.h"
 
@@ -8,7 +12,7 @@
 
 enum { NAMED_LINES = 3, MOST_COMPARED = 8, NEAR_LINES = 12 };
 
-/* For a function that releases what it got from a maker. */
+/* The similarity where a function releases what it got from a maker. */
 static const double MADE_FOR_RELEASER = 0.6;
 static const double WORDS_SHARE = 0.75; /* the rest is nearness in the source */
 
@@ -26,12 +30,12 @@ struct word {
     double weight;
 };
 
-struct kinship {
+struct similarity {
     const struct table *table;
     GPtrArray *words;   /* for each column, an array of struct word from the user's lines */
     GPtrArray *entries; /* the same from the library function that they called */
     struct column_set makers, storers;
-    struct column_set returners; /* makers by the name of the user's own function */
+    struct column_set own_makers; /* makers by the name of the user's own function */
 };
 
 static void add_word(GArray *words, const char *text, double weight)
@@ -80,23 +84,23 @@ static bool is_named_like_storer(const struct viz_frame *entry)
     return stores && !makes && frame_owner(entry) >= OWNER_LIBRARY;
 }
 
-static GArray *words_of(struct kinship *kinship, unsigned index)
+static GArray *words_of(struct similarity *similarity, unsigned index)
 {
-    const struct column *column = table_column(kinship->table, index);
+    const struct column *column = table_column(similarity->table, index);
     GArray *words = g_array_new(FALSE, FALSE, sizeof(struct word));
     const struct viz_frame *entry =
-        library_entry(context_stack(kinship->table->context, column->stack));
+        library_entry(context_stack(similarity->table->context, column->stack));
     GArray *entry_words = g_array_new(FALSE, FALSE, sizeof(struct word));
-    g_ptr_array_add(kinship->entries, entry_words);
+    g_ptr_array_add(similarity->entries, entry_words);
     bool is_maker =
         entry && add_function(frame_owner(entry) >= OWNER_LIBRARY ? entry_words : words, entry, 1);
     for (unsigned i = 0; i < NAMED_LINES && column_line(column, i); i++)
         if (add_function(words, column_line(column, i), 1.0 / (i + 1)) && i == 0)
-            set_add(&kinship->returners, index);
+            set_add(&similarity->own_makers, index);
     if (entry && is_named_like_storer(entry))
-        set_add(&kinship->storers, index);
-    if (is_maker || set_has(&kinship->returners, index))
-        set_add(&kinship->makers, index);
+        set_add(&similarity->storers, index);
+    if (is_maker || set_has(&similarity->own_makers, index))
+        set_add(&similarity->makers, index);
     return words;
 }
 
@@ -125,34 +129,34 @@ static void weigh_by_rarity(GPtrArray *columns)
     }
 }
 
-struct kinship *kinship_new(const struct table *table)
+struct similarity *similarity_new(const struct table *table)
 {
-    struct kinship *kinship = g_new0(struct kinship, 1);
-    kinship->table = table;
-    kinship->words = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    kinship->entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    struct similarity *similarity = g_new0(struct similarity, 1);
+    similarity->table = table;
+    similarity->words = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    similarity->entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (unsigned i = 0; i < table->columns->len; i++)
-        g_ptr_array_add(kinship->words, words_of(kinship, i));
-    weigh_by_rarity(kinship->words);
-    weigh_by_rarity(kinship->entries);
-    return kinship;
+        g_ptr_array_add(similarity->words, words_of(similarity, i));
+    weigh_by_rarity(similarity->words);
+    weigh_by_rarity(similarity->entries);
+    return similarity;
 }
 
-void kinship_free(struct kinship *kinship)
+void similarity_free(struct similarity *similarity)
 {
-    g_ptr_array_unref(kinship->words);
-    g_ptr_array_unref(kinship->entries);
-    g_free(kinship);
+    g_ptr_array_unref(similarity->words);
+    g_ptr_array_unref(similarity->entries);
+    g_free(similarity);
 }
 
-bool kinship_has_maker(const struct kinship *kinship, const struct column_set *columns)
+bool similarity_has_maker(const struct similarity *similarity, const struct column_set *columns)
 {
-    return sets_meet(&kinship->makers, columns);
+    return sets_meet(&similarity->makers, columns);
 }
 
-bool kinship_are_storers(const struct kinship *kinship, const struct column_set *columns)
+bool similarity_are_storers(const struct similarity *similarity, const struct column_set *columns)
 {
-    struct column_set others = table_all_but(kinship->table, &kinship->storers);
+    struct column_set others = table_all_but(similarity->table, &similarity->storers);
     return !sets_meet(columns, &others);
 }
 
@@ -166,7 +170,7 @@ static double shared_words(const GArray *first, const GArray *second)
     return sum;
 }
 
-/* A release is mostly written a little below its take. */
+/* A release is mostly written a little below its take: 1/2 at 12 lines below, or at 4 above. */
 static double nearness(const struct viz_frame *take, const struct viz_frame *release)
 {
     if (!take || !release || !take->file || take->file != release->file)
@@ -175,35 +179,36 @@ static double nearness(const struct viz_frame *take, const struct viz_frame *rel
     return 1 / (1 + (distance < 0 ? -3 * distance : distance) / NEAR_LINES);
 }
 
-static double tie(const struct kinship *kinship, unsigned take, unsigned release)
+static double similarity_of_pair(const struct similarity *similarity, unsigned take,
+                                 unsigned release)
 {
-    const struct column *taker = table_column(kinship->table, take);
-    const struct viz_frame *releaser = column_line(table_column(kinship->table, release), 0);
+    const struct column *taker = table_column(similarity->table, take);
+    const struct viz_frame *releaser = column_line(table_column(similarity->table, release), 0);
     const struct viz_frame *receiver = column_line(taker, 1);
-    if (set_has(&kinship->returners, take) && receiver && releaser &&
+    if (set_has(&similarity->own_makers, take) && receiver && releaser &&
         receiver->function == releaser->function)
         return MADE_FOR_RELEASER;
     double near = nearness(column_line(taker, 0), releaser);
-    double own =
-        WORDS_SHARE * shared_words(kinship->words->pdata[take], kinship->words->pdata[release]) +
-        (1 - WORDS_SHARE) * near;
+    double own = WORDS_SHARE * shared_words(similarity->words->pdata[take],
+                                            similarity->words->pdata[release]) +
+                 (1 - WORDS_SHARE) * near;
     /* Two calls into one part of a library, such as append and remove, can only add to that. */
-    return own + (1 - own) *
-                     shared_words(kinship->entries->pdata[take], kinship->entries->pdata[release]);
+    return own + (1 - own) * shared_words(similarity->entries->pdata[take],
+                                          similarity->entries->pdata[release]);
 }
 
-double kinship_within(const struct kinship *kinship, const struct column_set *columns)
+double similarity_within(const struct similarity *similarity, const struct column_set *columns)
 {
     unsigned sides[2][MOST_COMPARED] = {{0}}, counts[2] = {0};
-    for (unsigned i = 0; i < kinship->table->columns->len; i++) {
-        bool side = table_column(kinship->table, i)->is_release;
+    for (unsigned i = 0; i < similarity->table->columns->len; i++) {
+        bool side = table_column(similarity->table, i)->is_release;
         if (set_has(columns, i) && counts[side] < MOST_COMPARED)
             sides[side][counts[side]++] = i;
     }
     double closest[2][MOST_COMPARED] = {{0}}, sum = 0;
     for (unsigned take = 0; take < counts[0]; take++) {
         for (unsigned release = 0; release < counts[1]; release++) {
-            double strength = tie(kinship, sides[0][take], sides[1][release]);
+            double strength = similarity_of_pair(similarity, sides[0][take], sides[1][release]);
             closest[0][take] = MAX(closest[0][take], strength);
             closest[1][release] = MAX(closest[1][release], strength);
         }
