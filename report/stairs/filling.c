@@ -4,9 +4,15 @@
  */
 #include "stairs/stairs.h"
 
-enum { FEWEST_STEPS = 5, FREED_FOR_EACH_KEPT = 3, FEWEST_NEWCOMERS = 16 };
+/* Chosen: the steps and the work without which growth is taken for filling. */
+enum { FEWEST_STEPS = 5, FREED_FOR_EACH_KEPT = 3 };
 
-static const double NEWCOMER_SHARE = 0.15, RELENTLESS_SHARE = 0.9;
+/* Chosen. A newcomer is a stack that first keeps something in the second half of the run. */
+enum { FEWEST_NEWCOMERS = 16 };
+static const double NEWCOMER_SHARE = 0.15;
+
+/* Chosen: in a program with phases, uneven growth needs a step in this share of the windows. */
+static const double STEADY_SHARE = 0.9;
 
 /* What was made and not kept. A container's reallocations are part of the filling. */
 struct work {
@@ -19,7 +25,7 @@ static void add_work(struct work *work, enum matter matter, double count, double
     work->bytes += matter_is_block(matter) ? bytes : 0;
 }
 
-static void take_out(struct work *work, const struct stair *stair)
+static void subtract_kept(struct work *work, const struct stair *stair)
 {
     struct amount kept = stair->staircase->kept;
     enum matter matter = stair_source(stair)->matter;
@@ -59,10 +65,10 @@ static bool has_phases(const struct timeline *timeline, const GPtrArray *sources
     return newcomers >= FEWEST_NEWCOMERS && newcomers >= NEWCOMER_SHARE * keepers;
 }
 
-static bool is_relentless(const struct staircase *staircase)
+static bool is_steady(const struct staircase *staircase)
 {
     return staircase->verdict.shape == STEPS_EQUAL ||
-           staircase->steps >= RELENTLESS_SHARE * (staircase->cycles - 1);
+           staircase->steps >= STEADY_SHARE * (staircase->cycles - 1);
 }
 
 void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sources,
@@ -75,11 +81,10 @@ void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sourc
             add_work(&work, source->matter, (double)source->total_count,
                      (double)source->total_bytes);
     for (unsigned i = first; i < found->len; i++)
-        take_out(&work, found->pdata[i]);
+        subtract_kept(&work, found->pdata[i]);
     bool is_phased = has_phases(timeline, sources);
     for (unsigned i = first; i < found->len; i++) {
         struct stair *stair = found->pdata[i];
-        stair->is_filling =
-            is_filling(stair, work) || (is_phased && !is_relentless(stair->staircase));
+        stair->is_filling = is_filling(stair, work) || (is_phased && !is_steady(stair->staircase));
     }
 }

@@ -1,12 +1,19 @@
-/* Folds stairs of one cause: an object grows with its memory, its parts and the list it is in. */
+/*
+ * Folds stairs of one cause: an object grows with its memory, its parts and the list it is in. The
+ * stair that is reported is the leader, and the others follow it. A keeper is what holds a stair.
+ */
 #include "stairs/stairs.h"
 
 #include "core/site.h"
 #include "stairs/fold.sql.h"
 
 /* Comparing stairs takes the square of their number, so only the largest may lead. */
-enum { MOST_LEADERS = 200, MOST_KEEPER_QUERIES = 32, NEAR_LINES = 15, ADJACENT_LINES = 3 };
+enum { MOST_LEADERS = 200, MOST_KEEPER_QUERIES = 32 };
 
+/* Chosen: how far apart the lines of one cause may be, in most functions and in the main loop. */
+enum { NEAR_LINES = 15, ADJACENT_LINES = 3 };
+
+/* The link of a doubly linked list: next, previous and the item. */
 enum { LARGEST_LINK = 3 * sizeof(void *) };
 
 static bool same_function(const struct viz_frame *a, const struct viz_frame *b)
@@ -75,8 +82,7 @@ static bool is_made_with(struct context *context, const struct stair *leader,
     return false;
 }
 
-/* One block for each object, allocated by a caller of its constructor: `new T`, or before init().
- */
+/* One block for each object, from a caller of its constructor: `new T`, or malloc before init(). */
 static bool is_memory_of(struct context *context, const struct stair *objects,
                          const struct stair *blocks)
 {

@@ -9,6 +9,7 @@
 /* Naming a stack is slow, so of those that do not grow alone, only the busiest are looked at. */
 enum { MOST_BYSTANDERS = 4000 };
 
+/* A call that hands its block to the user, such as asprintf, goes no deeper in the library. */
 enum { DEPTH_OF_ASPRINTF = 2 };
 
 static struct member *judge_alone(const struct stair_search *search,
@@ -84,7 +85,10 @@ static char *likeness_of(const struct member *member)
                            amount_size(member->live));
 }
 
-/* Among stacks that each leak once, the first cycle's is one more, and no innocent caller. */
+/*
+ * Tells the chooser which stacks do harm. If each cycle leaks one like block through a new stack,
+ * the first cycle's has no step, but it must not pass for an innocent caller of the line.
+ */
 static void tell_chooser(struct stair_search *search)
 {
     g_autoptr(GHashTable) single = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -103,7 +107,7 @@ static void tell_chooser(struct stair_search *search)
     }
 }
 
-/* Behind xmalloc, a warm-up or a pool keeps blocks too, and is an innocent caller all the same. */
+/* If the choice fell on a line like xmalloc, chooses again with only a verdict as harm. */
 static void look_past_allocators(struct stair_search *search)
 {
     struct site_chooser *strict = site_chooser_new(search->context);
@@ -127,7 +131,7 @@ void members_enlist(struct stair_search *search, const GPtrArray *sources, enum 
         look_past_allocators(search);
 }
 
-struct member *member_heir(const struct member *member)
+struct member *member_root(const struct member *member)
 {
     while (member->successor)
         member = member->successor;
@@ -145,8 +149,8 @@ void members_link_successors(struct stair_search *search)
             continue;
         const struct viz_stack *end = context_stack(search->context, member->source->end_stack);
         const struct member *next = g_hash_table_lookup(by_path, stack_user_path(end));
-        struct member *from = member_heir(member);
-        if (next && member_heir(next) != from)
-            from->successor = member_heir(next);
+        struct member *from = member_root(member);
+        if (next && member_root(next) != from)
+            from->successor = member_root(next);
     }
 }

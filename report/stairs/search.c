@@ -8,6 +8,7 @@
 #include "policy/leak_rules.h"
 #include "policy/policy.h"
 
+/* Chosen, well above the 1 to 3% of innocent stacks that get a warning in the stairs benchmark. */
 enum { STACKS_PER_LUCKY_ONE = 8 };
 
 static struct step_rules read_rules(const struct context *context)
@@ -45,6 +46,7 @@ static char *group_key(const struct stair_search *search, const struct member *m
     return g_string_free(key, FALSE);
 }
 
+/* As strong as the best member alone, and beginning no later. */
 static bool is_as_clear(struct verdict verdict, const struct member *best)
 {
     return verdict.strength > best->alone ||
@@ -70,7 +72,7 @@ static struct stair *judge_together(const struct stair_search *search, const GPt
         staircase_free(staircase);
         return NULL;
     }
-    /* Stacks that were picked for their steps prove no more together than alone. */
+    /* Selection bias: stacks that were picked for their steps prove no more together than alone. */
     if (least != STRENGTH_NONE)
         staircase->verdict.strength = least;
     struct stair stair = {.timeline = search->timeline,
@@ -81,7 +83,7 @@ static struct stair *judge_together(const struct stair_search *search, const GPt
     return g_memdup2(&stair, sizeof stair);
 }
 
-/* Among many like stacks, a few pass the test for a warning by luck. */
+/* Multiple comparisons: among many like stacks, a few pass the test for a warning by luck. */
 static bool is_chance(const GPtrArray *group)
 {
     unsigned flagged = 0;
@@ -91,7 +93,7 @@ static bool is_chance(const GPtrArray *group)
            flagged * STACKS_PER_LUCKY_ONE <= group->len;
 }
 
-/* The likeliest member is first. The others must not blur its verdict, as its container would. */
+/* Judges the sum of all members. If that is less clear than the first alone, it sums fewer. */
 static void judge_group(struct stair_search *search, const GPtrArray *group)
 {
     const struct member *best = group->pdata[0];
@@ -151,7 +153,7 @@ static void by_line(struct grouping *grouping, const struct member *member)
 
 static void by_successor(struct grouping *grouping, const struct member *member)
 {
-    join(grouping, member, member_heir(member));
+    join(grouping, member, member_root(member));
 }
 
 static void judge_groups(struct stair_search *search,

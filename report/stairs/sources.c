@@ -1,4 +1,7 @@
-/* Reads the sites of a process and their cohorts. */
+/*
+ * Reads the sites of a process and their cohorts. An epoch is the time between two marks of any
+ * name, and a cohort is what one site made in one epoch.
+ */
 #include "stairs/sources.h"
 
 #include "stairs/sources.sql.h"

@@ -1,11 +1,11 @@
-/* Whatever one stack allocates, creates or takes, and how that changed along a timeline. */
+/* A source is one stack that allocates, creates or takes, with its changes along a timeline. */
 #ifndef REPORT_STAIRS_SOURCES_H
 #define REPORT_STAIRS_SOURCES_H
 
 #include "stairs/staircase.h"
 #include "stairs/timeline.h"
 
-/* Where several grow for one cause, the earliest of these names it. */
+/* What a source makes. Where several grow for one cause, the earliest of these names it. */
 enum matter {
     MATTER_OBJECTS,
     MATTER_REFERENCES,
@@ -28,10 +28,10 @@ struct stair_source {
     int64_t stack, end_stack;
     const char *type, *pool, *tag;
     int64_t total_count, peak_bytes;
-    int64_t total_bytes; /* of blocks only */
-    bool had_all_at_once;
-    int64_t final_count; /* after the teardown */
-    GArray *changes;     /* empty if nothing of it ever lived to a mark */
+    int64_t total_bytes;  /* of blocks only */
+    bool had_all_at_once; /* it freed nothing before its peak */
+    int64_t final_count;  /* after the teardown */
+    GArray *changes;      /* empty if nothing of it ever lived to a mark */
 };
 
 static inline bool matter_is_block(enum matter matter)

@@ -2,17 +2,21 @@
  * Looks at one source in two ways. By birth, a step is a cycle whose blocks outlive all that were
  * ever freed; that sees one small leak among much work. By level, a step is a rise that is never
  * undone; that sees a growing vector or backlog, whose old blocks are all freed.
+ *
+ * Either way the data are censored: if things have lived for 3 cycles and then ended, the last 3
+ * cycles cannot be judged yet. That span is the view's lifetime.
  */
 #include "stairs/staircase.h"
 
 #include <math.h>
 
+/* Tuned: see usual_lifetime. */
 enum { MOST_OUTLIERS = 2, OUTLIER_CALM = 3, SURVIVORS_PER_OUTLIER = 4 };
 
-/* The run must be this many times as long as the longest rise that was undone. */
+/* Tuned: the run must be this many times as long as the longest rise that was undone. */
 enum { CALM_FOR_WARNING = 6, CALM_FOR_ERROR = 15 };
 
-/* A population whose members live for longer than this part of the run may still be settling. */
+/* Chosen: blocks that live for over a fifth of the run may not have reached their steady number. */
 enum { LIVES_TO_SETTLE = 5 };
 
 struct view {
@@ -20,7 +24,7 @@ struct view {
     unsigned lifetime; /* the most marks that anything lived across and then ended */
 };
 
-static void tally(struct staircase *staircase, const GArray *changes)
+static void sum_by_cycle(struct staircase *staircase, const GArray *changes)
 {
     EACH (const struct change, change, changes) {
         amount_add(&staircase->live[change->seen], change->amount, 1);
@@ -36,7 +40,10 @@ static int longest_lived_first(const void *left, const void *right)
     return (int)(b->seen - b->born) - (int)(a->seen - a->born);
 }
 
-/* One or two old blocks that were freed long ago say little of the many that never are. */
+/*
+ * A trimmed maximum of the lifetimes. Up to two are dropped as outliers if they ended at least 3
+ * cycles ago, are over twice the next longest, and have 4 survivors for each block that they freed.
+ */
 static unsigned usual_lifetime(const struct staircase *staircase, const GArray *changes)
 {
     struct change longest[MOST_OUTLIERS + 2] = {0};
@@ -70,7 +77,7 @@ static void view_births(struct view *view, const struct staircase *staircase, co
     view->lifetime = usual_lifetime(staircase, changes);
 }
 
-/* Each fall undoes the latest rises. */
+/* Each fall undoes the latest rises, kept on a stack: levels 1 4 2 3 leave the steps 1 1 0 1. */
 static void view_levels(struct view *view, const struct staircase *staircase, bool in_bytes)
 {
     g_autofree unsigned *rises = g_new(unsigned, staircase->cycles);
@@ -100,8 +107,8 @@ static struct steps steps_of(const struct view *view, unsigned cycles)
     return (struct steps){view->sizes, cycles - view->lifetime, cycles};
 }
 
-static void consider(struct staircase *staircase, const struct steps *steps, struct verdict verdict,
-                     bool by_level)
+static void keep_if_stronger(struct staircase *staircase, const struct steps *steps,
+                             struct verdict verdict, bool by_level)
 {
     if (verdict.strength <= staircase->verdict.strength)
         return;
@@ -125,9 +132,9 @@ static void judge_levels(struct staircase *staircase, struct view *view, bool in
     if (view->lifetime * CALM_FOR_ERROR > staircase->cycles ||
         (may_settle && verdict.shape != STEPS_EQUAL))
         verdict.strength = MIN(verdict.strength, STRENGTH_WEAK);
-    consider(staircase, &steps, verdict, true);
+    keep_if_stronger(staircase, &steps, verdict, true);
     if (in_bytes && view->lifetime == 0)
-        consider(staircase, &steps, steps_judge_doubling(&steps, rules), true);
+        keep_if_stronger(staircase, &steps, steps_judge_doubling(&steps, rules), true);
 }
 
 static bool changes_after_birth(const GArray *changes)
@@ -147,11 +154,14 @@ static void judge(struct staircase *staircase, const GArray *changes,
     struct view view = {.sizes = sizes};
     view_births(&view, staircase, changes);
     struct steps steps = steps_of(&view, cycles);
-    consider(staircase, &steps, steps_judge(&steps, rules), false);
+    keep_if_stronger(staircase, &steps, steps_judge(&steps, rules), false);
     if (!changes_after_birth(changes))
         return; /* levels would show the same steps */
 
-    /* Where the number grows, it decides: the bytes of a cache that has just filled still drift. */
+    /*
+     * Bytes are judged only if the count rose by at most a quarter after the warm-up, since those
+     * of a cache that has just filled still drift.
+     */
     struct amount early = staircase->live[cycles / 4 + 1], last = staircase->live[cycles];
     bool may_settle = view.lifetime * LIVES_TO_SETTLE > cycles;
     if (last.count > early.count)
@@ -196,7 +206,7 @@ struct staircase *staircase_find(const GArray *changes, unsigned cycles,
     *staircase = (struct staircase){.cycles = cycles,
                                     .live = g_new0(struct amount, cycles + 1),
                                     .survivors = g_new0(struct amount, cycles + 1)};
-    tally(staircase, changes);
+    sum_by_cycle(staircase, changes);
     judge(staircase, changes, rules);
     if (staircase->verdict.strength == STRENGTH_NONE) {
         staircase_free(staircase);

@@ -1,4 +1,4 @@
-/* Whether what one source keeps grows from cycle to cycle, and by how much. */
+/* A staircase is what one source keeps, cycle by cycle, if that grows: its verdict and its size. */
 #ifndef REPORT_STAIRS_STAIRCASE_H
 #define REPORT_STAIRS_STAIRCASE_H
 
@@ -41,7 +41,7 @@ struct change {
 
 struct staircase {
     struct verdict verdict;
-    bool is_turnover; /* old things do end, but ever more or larger ones take their place */
+    bool is_turnover; /* found by level: old things end, but more or larger ones replace them */
     unsigned cycles, judged, steps;
     struct amount kept;   /* at the last mark, without what is likely to be freed yet */
     struct amount gained; /* from the cycle where it began to the last that was judged */

@@ -31,7 +31,7 @@ static bool is_sampled(const struct context *context, enum matter matter)
                                    : context->object_sample < 1;
 }
 
-/* A line that never freed anything before its peak also kept what came just after the last mark. */
+/* A line that freed nothing before its peak also kept the little that came after the last mark. */
 static void count_last_step(struct stair *stair)
 {
     struct amount all = {0}, *kept = &stair->staircase->kept;
@@ -47,7 +47,7 @@ static void count_last_step(struct stair *stair)
     *kept = all;
 }
 
-/* References without a holder are counted by type, those that were always held included. */
+/* References without a holder are counted by type, so those from before are subtracted. */
 static void leave_out_standing(struct stair *stair)
 {
     struct staircase *staircase = stair->staircase;
@@ -99,17 +99,17 @@ static void keep_best_of_each(GPtrArray *found, GPtrArray *best)
     }
 }
 
-struct stairs *stairs_find(struct context *context)
+struct stairs *stairs_find_along(struct context *context, GPtrArray *timelines, source_loader *load)
 {
     struct stairs *stairs = g_new(struct stairs, 1);
-    *stairs = (struct stairs){timelines_load(context),
+    *stairs = (struct stairs){timelines,
                               g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                               g_ptr_array_new_with_free_func(stair_free)};
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     EACH_POINTER (const struct timeline, timeline, stairs->timelines) {
         if (!stairs_can_judge(context, timeline))
             continue;
-        g_autoptr(GPtrArray) sources = sources_load(context, timeline);
+        g_autoptr(GPtrArray) sources = load(context, timeline);
         unsigned before = found->len;
         stairs_search(context, timeline, sources, found);
         if (timeline_is_guessed(timeline))
@@ -130,6 +130,11 @@ struct stairs *stairs_find(struct context *context)
         if (((const struct stair *)stairs->all->pdata[i])->is_filling)
             g_ptr_array_remove_index(stairs->all, i);
     return stairs;
+}
+
+struct stairs *stairs_find(struct context *context)
+{
+    return stairs_find_along(context, timelines_load(context), sources_load);
 }
 
 char *stairs_limitation(const struct context *context, const struct stairs *stairs)

@@ -27,6 +27,11 @@ struct stairs {
 struct stairs *stairs_find(struct context *context);
 void stairs_free(struct stairs *stairs);
 
+/* The same for timelines and sources from elsewhere than the record. It takes over both. */
+typedef GPtrArray *source_loader(struct context *context, const struct timeline *timeline);
+struct stairs *stairs_find_along(struct context *context, GPtrArray *timelines,
+                                 source_loader *load);
+
 /* Whether the timeline is long enough for a warning. */
 bool stairs_can_judge(const struct context *context, const struct timeline *timeline);
 

@@ -1,24 +1,32 @@
 /*
- * Each test rules out the innocent explanations that it can. A high-water mark rises in cycle k
- * with chance 1/k. A cache that fills at random gains less and less, at best like 1/k too.
+ * Significance tests against two innocent explanations. A high-water mark rises when a cycle sets a
+ * record, and of k like cycles the last is the largest with chance 1/k (Renyi's theory of records).
+ * A cache that fills at random gains less and less, at best like 1/k too.
  */
 #include "stairs/steps.h"
 
 #include <glib.h>
 #include <math.h>
 
-enum { FEWEST_EQUAL_STEPS = 4, LONGEST_PERIOD = 64, SURELY_TOO_MANY = 48, EXPLOSION = 3 };
+/* n cycles set about ln n records, 14 in a million, so the chance of 48 need not be worked out. */
+enum { SURELY_TOO_MANY = 48, MOST_PERIOD = 64 };
 
-static const double LEAST_VARIANCE = 0.1;   /* of sizes, over their mean squared */
-static const double EXPLOSIVE_SHARE = 0.68; /* of all steps, in the last EXPLOSION cycles */
-static const double LEAST_FACTOR = 1.4, PACE_SPREAD = 3, LATENESS = 1.2; /* of a doubling */
+/* Tuned. */
+enum { FEWEST_EQUAL_STEPS = 4, SPAN_IN_LIFETIMES = 4 };
+static const double LEAST_VARIANCE = 0.1; /* of sizes, over their mean squared */
+
+/* Containers grow by a factor of 1.5 or 2; this allows for rounding. */
+static const double LEAST_FACTOR = 1.4;
+
+/* Tuned: how much a container's pace of filling may vary, and how late its next growth may be. */
+static const double PACE_SPREAD = 3, LATENESS = 1.2;
 
 /* The cycles from some step to the last that can be judged. */
 struct stretch {
     unsigned origin; /* the cycle before whatever grows here was first used */
     unsigned first, last, count;
     unsigned longest_gap;
-    unsigned pause; /* at the end */
+    unsigned pause; /* the cycles since its last step */
     bool is_even;   /* all its steps have one size */
 };
 
@@ -42,14 +50,17 @@ static struct stretch stretch_from(const struct steps *steps, unsigned from, uns
     return stretch;
 }
 
-/* Where blocks live long, a short stretch of survivors is no surprise. */
+/* Whether the cycles from `first` on are this share of the run, and long beside a lifetime. */
 static bool spans(const struct steps *steps, unsigned first, double share)
 {
     double span = steps->judged - first + 1, lifetime = steps->cycles - steps->judged;
-    return span >= share * MAX(steps->cycles, 4 * lifetime) - 1e-9;
+    return span >= share * MAX(steps->cycles, SPAN_IN_LIFETIMES * lifetime) - 1e-9;
 }
 
-/* The chance that a high-water mark rises as often in these cycles. */
+/*
+ * The p-value of so many steps for a high-water mark: the tail of a Poisson binomial distribution.
+ * Records in all of cycles 2 to 5 have the chance 1/2 * 1/3 * 1/4 * 1/5.
+ */
 static double record_chance(const struct steps *steps, const struct stretch *stretch)
 {
     if (stretch->count >= SURELY_TOO_MANY)
@@ -65,8 +76,12 @@ static double record_chance(const struct steps *steps, const struct stretch *str
     return chances[stretch->count];
 }
 
-/* By how many standard errors the steps lie later than they would if they faded like 1/k. */
-static double persistence(const struct steps *steps, const struct stretch *stretch)
+/*
+ * A score test for trend, in standard errors. The statistic is the sum of size * log(age), centred
+ * so that it is 0 for sizes that fade like 1/age. Steady sizes make it positive, faster fading
+ * negative.
+ */
+static double trend_score(const struct steps *steps, const struct stretch *stretch)
 {
     double cycles = steps->judged - stretch->first + 1;
     double weights = 0, fading_mean = 0, mean_size = 0;
@@ -84,21 +99,11 @@ static double persistence(const struct steps *steps, const struct stretch *stret
         spread += lateness * lateness;
         variance += (size - mean_size) * (size - mean_size) / (cycles - 1);
     }
-    /* Equal sizes may be luck, which a rule of their own weighs. */
+    /* Sizes that hardly vary would make any trend significant. equal_from judges those. */
     return excess / sqrt(spread * MAX(variance, LEAST_VARIANCE * mean_size * mean_size));
 }
 
-/* While a container doubles and nothing else is freed, each window is twice as full as the last. */
-static bool is_explosive(const struct steps *steps, const struct stretch *stretch)
-{
-    double total = 0, latest = 0;
-    for (unsigned cycle = stretch->first; cycle <= stretch->last; cycle++) {
-        total += (double)steps->sizes[cycle];
-        latest += cycle + EXPLOSION > stretch->last ? (double)steps->sizes[cycle] : 0;
-    }
-    return stretch->count >= 3 * EXPLOSION - 1 && latest > EXPLOSIVE_SHARE * total;
-}
-
+/* Uneven steps must go on to the end, be too many for records, and outlast a cache's. */
 static enum strength judge_stretch(const struct steps *steps, const struct stretch *stretch,
                                    const struct step_rules *rules, bool is_whole)
 {
@@ -106,7 +111,7 @@ static enum strength judge_stretch(const struct steps *steps, const struct stret
     if (stretch->count < MAX(rules->min_steps, 2) || pause >= 2 * stretch->longest_gap ||
         !spans(steps, stretch->first, rules->min_span / 2))
         return STRENGTH_NONE;
-    double score = persistence(steps, stretch), chance = record_chance(steps, stretch);
+    double score = trend_score(steps, stretch), chance = record_chance(steps, stretch);
     if (steps->cycles >= rules->min_uneven_cycles && pause < stretch->longest_gap &&
         spans(steps, stretch->first, rules->min_span) && chance <= rules->max_record_chance &&
         score >= rules->min_error_score)
@@ -122,8 +127,8 @@ static int64_t common_divisor(int64_t a, int64_t b)
     return b ? common_divisor(b, a % b) : a;
 }
 
-/* The chance that arrivals at random, at their likeliest rate, give just these steps. */
-static double arrival_chance(const struct steps *steps, unsigned first)
+/* The Poisson likelihood of just these steps, at the best rate, in units of their divisor. */
+static double poisson_chance(const struct steps *steps, unsigned first)
 {
     int64_t unit = 0;
     double total = 0, logarithm = 0;
@@ -137,6 +142,7 @@ static double arrival_chance(const struct steps *steps, unsigned first)
     return exp(logarithm + total * log(total / (steps->judged - first + 1)) - total);
 }
 
+/* Whether some `period` cycles in a row before `first` added more than the pattern does. */
 static bool was_larger_before(const struct steps *steps, unsigned first, unsigned period)
 {
     int64_t pattern = 0, recent = 0;
@@ -165,17 +171,17 @@ static unsigned repeats_from(const struct steps *steps, unsigned period,
     double as_records = 1;
     for (unsigned cycle = first; cycle <= steps->judged; cycle++)
         as_records /= steps->sizes[cycle] > 0 ? cycle : 1;
-    /* After larger steps, the tail of a cache is a likelier story and needs more refuting. */
+    /* In 7 6 3 3 1 1 1 1, the ones may be the tail of a cache, unless they are too regular. */
     bool may_be_tail = was_larger_before(steps, first, period);
     return as_records <= rules->max_equal_chance &&
-                   (!may_be_tail || arrival_chance(steps, first) <= rules->max_tail_chance)
+                   (!may_be_tail || poisson_chance(steps, first) <= rules->max_tail_chance)
                ? stretch.first
                : 0;
 }
 
 static unsigned equal_from(const struct steps *steps, const struct step_rules *rules)
 {
-    unsigned longest = MIN(steps->judged / FEWEST_EQUAL_STEPS, LONGEST_PERIOD), first = 0;
+    unsigned longest = MIN(steps->judged / FEWEST_EQUAL_STEPS, MOST_PERIOD), first = 0;
     for (unsigned period = 1; period <= longest && !first; period++)
         first = repeats_from(steps, period, rules);
     return first;
@@ -185,7 +191,7 @@ struct verdict steps_judge(const struct steps *steps, const struct step_rules *r
 {
     struct verdict verdict = {STRENGTH_NONE, STEPS_UNEVEN, 0};
     struct stretch whole = stretch_from(steps, 2, 0);
-    if (whole.count < MAX(rules->min_steps, 2) || is_explosive(steps, &whole))
+    if (whole.count < MAX(rules->min_steps, 2))
         return verdict;
     unsigned equal = equal_from(steps, rules);
     if (equal)
@@ -193,7 +199,7 @@ struct verdict steps_judge(const struct steps *steps, const struct step_rules *r
                                                                          : STRENGTH_WEAK,
                                 STEPS_EQUAL, equal};
 
-    /* A warm-up may hide it, or it may begin after a silence. */
+    /* Ages count from the first use. A warm-up may hide a leak, so later stretches get a try. */
     whole.origin = steps->sizes[1] > 0 ? 0 : whole.first - 1;
     struct stretch stretches[] = {
         whole,

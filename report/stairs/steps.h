@@ -1,10 +1,21 @@
-/* Whether a row of steps goes on for ever, or is a warm-up, a cache or a high-water mark. */
+/*
+ * Whether a row of steps goes on for ever. A step is what one cycle added for good; by cycle:
+ *
+ *     1 1 1 1 1 1 1 1 1 1    a leak
+ *     9 6 4 2 2 1 1 0 1 0    a cache that fills
+ *     5 3 0 2 0 0 0 0 1 0    a high-water mark, such as a pool that grows to its busiest moment
+ *
+ * In this folder, constants marked "tuned" were set with the thresholds on the stairs benchmark's
+ * families, at seeds from 1,000,000 up. Those marked "chosen" are judgements, with no tuning on
+ * record. Those named MOST_ only bound the cost or the output.
+ */
 #ifndef REPORT_STAIRS_STEPS_H
 #define REPORT_STAIRS_STEPS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A weak verdict is a warning, and a strong one an error. */
 enum strength { STRENGTH_NONE, STRENGTH_WEAK, STRENGTH_STRONG };
 
 /* The thresholds whose names begin with "stairs.". */
@@ -16,7 +27,7 @@ struct step_rules {
 
 struct steps {
     const int64_t *sizes; /* by cycle, from 1; the first is start-up and never a step */
-    unsigned judged;      /* what was born later may yet be freed in the usual way */
+    unsigned judged;      /* the last cycle whose step is known: later blocks may yet be freed */
     unsigned cycles;
 };
 

@@ -10,21 +10,22 @@
 
 enum { MOST_SUSPECTS = 5 };
 
-static const double CLOSE = 0.25; /* of what was kept */
+/* Chosen: a line is close if its takes are within this share of what was kept. */
+static const double CLOSE = 0.25;
 
 struct calls {
     const struct viz_stack *stack;
     int64_t stack_id, count;
     const void *user_path;
-    double distance;
-    size_t kinship; /* with a release that was made just as often */
+    double distance; /* of its count from what was kept, as a share; infinite if it is cleared */
+    size_t shared_callers; /* with a release that was made just as often, and so may be its own */
 };
 
 static int likeliest_first(const void *left, const void *right)
 {
     const struct calls *a = left, *b = right;
     return ORDER(MAX(a->distance, CLOSE), MAX(b->distance, CLOSE))
-               ?: ORDER(a->kinship, b->kinship) ?: ORDER(a->distance, b->distance);
+               ?: ORDER(a->shared_callers, b->shared_callers) ?: ORDER(a->distance, b->distance);
 }
 
 /* An unrolled loop has several stacks with the same lines, and so has push_back. */
@@ -100,8 +101,8 @@ static GArray *rank_takes(struct context *context, const struct stair *stair,
         take->distance = excess < -CLOSE ? INFINITY : fabs(excess);
         EACH (const struct calls, release, releases)
             if (release->count == -take->count)
-                take->kinship =
-                    MAX(take->kinship, stack_shared_callers(take->stack, release->stack));
+                take->shared_callers =
+                    MAX(take->shared_callers, stack_shared_callers(take->stack, release->stack));
     }
     if (leader != stair)
         clear_absent(context, leader, takes, releases);

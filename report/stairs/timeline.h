@@ -1,4 +1,7 @@
-/* The moments at which a process is compared with itself: its cycle marks, or else its windows. */
+/*
+ * The waypoints at which a process is compared with itself: its cycle marks of one name, or else
+ * the ends of its windows, the equal parts into which the collector cuts a run.
+ */
 #ifndef REPORT_STAIRS_TIMELINE_H
 #define REPORT_STAIRS_TIMELINE_H
 
