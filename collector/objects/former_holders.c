@@ -6,7 +6,7 @@
 enum { FORMER_HOLDERS = 1 << 15 };
 
 struct former_holder {
-    uint32_t check : 31, was_robbed : 1;
+    uint32_t check : 31, was_displaced : 1;
     stack_id release; /* 0 if there was none */
 };
 
@@ -31,16 +31,16 @@ void former_holder_released(struct objects *objects, const struct object *object
         entry_of(objects, object, holder)->release = stack;
 }
 
-void former_holder_robbed(struct objects *objects, const struct object *object, uint64_t holder)
+void former_holder_displaced(struct objects *objects, const struct object *object, uint64_t holder)
 {
     if (holder)
-        entry_of(objects, object, holder)->was_robbed = true;
+        entry_of(objects, object, holder)->was_displaced = true;
 }
 
 void former_holder_took(struct objects *objects, const struct object *object, uint64_t holder)
 {
-    if (holder && (object->strays || object->thief_stack))
-        entry_of(objects, object, holder)->was_robbed = false;
+    if (holder && (object->unmatched_count || object->anonymous_stack))
+        entry_of(objects, object, holder)->was_displaced = false;
 }
 
 struct holder_past former_holder_recall(struct objects *objects, const struct object *object,
@@ -49,9 +49,9 @@ struct holder_past former_holder_recall(struct objects *objects, const struct ob
     if (!holder)
         return (struct holder_past){0};
     struct former_holder *entry = entry_of(objects, object, holder);
-    struct holder_past past = {.was_robbed = entry->was_robbed};
-    entry->was_robbed = false;
-    if (!past.was_robbed) {
+    struct holder_past past = {.was_displaced = entry->was_displaced};
+    entry->was_displaced = false;
+    if (!past.was_displaced) {
         past.release = entry->release;
         past.is_recent = calls_find(object, CALL_RELEASE, holder, &past.release);
         past.has_released = past.release || past.is_recent;

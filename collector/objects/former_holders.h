@@ -9,19 +9,19 @@ void former_holder_released(struct objects *objects, const struct object *object
                             stack_id stack);
 
 /* Its reference was used up by a release that had none of its own. */
-void former_holder_robbed(struct objects *objects, const struct object *object, uint64_t holder);
+void former_holder_displaced(struct objects *objects, const struct object *object, uint64_t holder);
 
-/* A robbed holder that takes again is a reused slot, whose reference had only been moved. */
+/* A displaced holder that takes again is a reused slot, whose reference had only been moved. */
 void former_holder_took(struct objects *objects, const struct object *object, uint64_t holder);
 
 struct holder_past {
-    bool was_robbed;
-    bool has_released; /* and was not robbed */
+    bool was_displaced;
+    bool has_released; /* and was not displaced */
     bool is_recent;    /* that release is among the object's calls */
     stack_id release;
 };
 
-/* For a holder that releases without a reference. Having been robbed excuses that once. */
+/* For a holder that releases without a reference. Having been displaced excuses that once. */
 struct holder_past former_holder_recall(struct objects *objects, const struct object *object,
                                         uint64_t holder);
 

@@ -28,19 +28,20 @@ struct object {
     stack_id ended_stack, emptied_stack;
     uint32_t ended_serial;
     uint32_t life; /* the low bits of its id, or of that of the object which a stale take revived */
-    uint32_t users;                            /* children, holders and history that need its row */
-    uint32_t dirty_index;                      /* plus one */
-    uint32_t credit;                           /* inherited references that were released */
-    stack_id stray_stack, stray_earlier_stack; /* the most suspect release that had no take */
-    stack_id thief_stack; /* a release without a holder that used up a holder's reference */
-    uint32_t victim;      /* the low bits of the holder that is now short of one; 0 if unclear */
-    uint8_t strays;       /* saturates */
+    uint32_t users;       /* children, holders and history that need its row */
+    uint32_t dirty_index; /* plus one */
+    uint32_t credit;      /* inherited references that were released */
+    /* Suspects for a later over-release; unpaired.c defines the terms. */
+    stack_id unmatched_stack, unmatched_earlier_stack; /* the likeliest, and its holder's last */
+    stack_id anonymous_stack;                          /* the latest that displaced a holder */
+    uint32_t displaced;                                /* that holder's low bits; 0 if unclear */
+    uint8_t unmatched_count;                           /* saturates */
     uint8_t origin, state, guessed;
     bool ended : 1, kept : 1, stored : 1, is_history : 1, is_remembered : 1;
-    bool strays_differ : 1;   /* in their stacks */
-    bool is_stray_recent : 1; /* the one at stray_stack came soon after its earlier release */
-    bool was_misused : 1;     /* it was taken after its end, so its count may reach 0 once more */
-    bool was_used_late : 1;   /* taken or used after its end */
+    bool unmatched_differ : 1;    /* in their stacks */
+    bool is_unmatched_recent : 1; /* the likeliest came soon after its holder's last */
+    bool was_misused : 1;   /* it was taken after its end, so its count may reach 0 once more */
+    bool was_used_late : 1; /* taken or used after its end */
     bool revived : 1; /* referenced after the destruction at ended_stack, and not created since */
 };
 

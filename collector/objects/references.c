@@ -158,7 +158,7 @@ void reference_release(struct objects *objects, const struct event *event)
     struct object *object = reference->object;
     if (reference->pairing != PAIRED_BY_NOTHING) {
         tally_take(object, reference->site->stack);
-        unpaired_remember_stray(objects, reference, event->stack, holder);
+        unpaired_remember(objects, reference, event->stack, holder);
     }
     tally_release(object, event->stack);
     former_holder_released(objects, object, holder, event->stack);

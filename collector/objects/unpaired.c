@@ -1,4 +1,13 @@
-/* Guesses which reference a call means, and which call is to blame if there is none. */
+/*
+ * Guesses which reference a release means if it matches no take, and which release is to blame if
+ * the count later falls short. In the examples, +a is a take by holder a, -a its release, and -. a
+ * release that names no holder.
+ *
+ * An "unmatched" release names a holder that has no reference, and an "anonymous" one names none.
+ * Either uses up another holder's reference, and that holder is then "displaced". This is no error
+ * yet: in +a -b, memcpy may have moved the reference from a to b. But in +a -b -a nothing is left
+ * for a, and the release to blame is -b, not the last.
+ */
 #include "objects/unpaired.h"
 
 #include "objects/calls.h"
@@ -15,7 +24,7 @@ static struct object *object_with_references(const struct objects *objects, uint
     return object && object->references ? object : named_find(&objects->lingering, name);
 }
 
-/* A destructor gives back what was taken on its object's behalf. */
+/* The newest without a holder, but a destructor gives back what was taken for its object. */
 static struct reference *guess_anonymous(const struct objects *objects, struct object *object,
                                          const struct scope *scope)
 {
@@ -32,15 +41,20 @@ static struct reference *guess_anonymous(const struct objects *objects, struct o
     return newest;
 }
 
-/* A holder that was copied elsewhere has usually been freed since. */
+/*
+ * The reference that was most likely moved. The signs are compared in lexicographic order, and the
+ * newest wins a tie.
+ */
 static struct reference *guess_named(struct object *object, stack_id release)
 {
     struct reference *best = NULL, *take = *reference_list(object, PAIRED_BY_HOLDER);
     int best_score = -1;
     for (int i = 0; i < MOST_CANDIDATES && take; i++, take = take->of_object.next) {
-        int score = 8 * (take->pairing == PAIRED_BY_HOLDER) +
-                    4 * (take->holder && !take->holder->is_object) +
-                    2 * (take->holder && take->holder->died) + (take->site->end_stack == release);
+        bool is_no_handle = take->pairing == PAIRED_BY_HOLDER; /* a handle is released by name */
+        bool can_be_copied = take->holder && !take->holder->is_object;
+        bool was_freed = take->holder && take->holder->died; /* as the source of a copy often is */
+        bool usually_ends_here = take->site->end_stack == release;
+        int score = is_no_handle << 3 | can_be_copied << 2 | was_freed << 1 | usually_ends_here;
         if (score > best_score) {
             best = take;
             best_score = score;
@@ -49,39 +63,42 @@ static struct reference *guess_named(struct object *object, stack_id release)
     return best;
 }
 
-static bool is_victim(const struct object *object, uint64_t holder)
+static bool is_displaced(const struct object *object, uint64_t holder)
 {
-    return object->victim && object->victim == (uint32_t)holder;
+    return object->displaced && object->displaced == (uint32_t)holder;
 }
 
-void unpaired_remember_stray(struct objects *objects, const struct reference *used, stack_id stack,
-                             uint64_t holder)
+void unpaired_remember(struct objects *objects, const struct reference *used, stack_id stack,
+                       uint64_t holder)
 {
     struct object *object = used->object;
-    uint32_t loser = used->holder ? (uint32_t)used->holder->name : 0;
+    uint32_t displaced = used->holder ? (uint32_t)used->holder->name : 0;
     struct holder_past past = former_holder_recall(objects, object, holder);
-    former_holder_robbed(objects, object, used->holder ? used->holder->name : 0);
+    former_holder_displaced(objects, object, used->holder ? used->holder->name : 0);
     if (!holder) {
-        bool is_only_thief =
-            !object->thief_stack || (object->thief_stack == stack && object->victim);
-        object->victim = is_only_thief ? loser : 0;
-        object->thief_stack = stack;
+        /* With two such lines, either could be the extra one. */
+        bool is_only_line =
+            !object->anonymous_stack || (object->anonymous_stack == stack && object->displaced);
+        object->displaced = is_only_line ? displaced : 0;
+        object->anonymous_stack = stack;
         return;
     }
-    if (is_victim(object, holder)) {
-        object->victim = loser;
+    /* In +a +b -. -b, b was displaced and now displaces a. That is not its fault. */
+    if (is_displaced(object, holder)) {
+        object->displaced = displaced;
         return;
     }
-    if (past.was_robbed)
+    if (past.was_displaced)
         return;
-    object->strays_differ |= object->strays && object->stray_stack != stack;
-    if (!object->strays || (past.has_released && !object->stray_earlier_stack) ||
-        (past.is_recent && !object->is_stray_recent)) {
-        object->is_stray_recent = past.is_recent;
-        object->stray_stack = stack;
-        object->stray_earlier_stack = past.release;
+    object->unmatched_differ |= object->unmatched_count && object->unmatched_stack != stack;
+    /* Keeps the likeliest: a recent second release, then any second release, then the first. */
+    if (!object->unmatched_count || (past.has_released && !object->unmatched_earlier_stack) ||
+        (past.is_recent && !object->is_unmatched_recent)) {
+        object->is_unmatched_recent = past.is_recent;
+        object->unmatched_stack = stack;
+        object->unmatched_earlier_stack = past.release;
     }
-    object->strays += object->strays < UINT8_MAX;
+    object->unmatched_count += object->unmatched_count < UINT8_MAX;
 }
 
 struct reference *unpaired_guess(struct objects *objects, const struct event *event)
@@ -108,14 +125,14 @@ void unpaired_inherit_evidence(struct object *object, struct object *earlier)
 {
     if (!earlier)
         return;
-    if (earlier->strays || earlier->thief_stack) {
-        object->strays = earlier->strays;
-        object->strays_differ = earlier->strays_differ;
-        object->is_stray_recent = earlier->is_stray_recent;
-        object->stray_stack = earlier->stray_stack;
-        object->stray_earlier_stack = earlier->stray_earlier_stack;
-        object->thief_stack = earlier->thief_stack;
-        object->victim = earlier->victim;
+    if (earlier->unmatched_count || earlier->anonymous_stack) {
+        object->unmatched_count = earlier->unmatched_count;
+        object->unmatched_differ = earlier->unmatched_differ;
+        object->is_unmatched_recent = earlier->is_unmatched_recent;
+        object->unmatched_stack = earlier->unmatched_stack;
+        object->unmatched_earlier_stack = earlier->unmatched_earlier_stack;
+        object->anonymous_stack = earlier->anonymous_stack;
+        object->displaced = earlier->displaced;
     }
     if (earlier->tally && !earlier->references) {
         g_free(object->tally);
@@ -125,32 +142,39 @@ void unpaired_inherit_evidence(struct object *object, struct object *earlier)
 }
 
 /*
- * A reference that was moved into a used slot looks like a second release by that slot. So unless
- * the two came close together, a stray must be the only suspect, and a true holder must have lost.
+ * In +a +b -b -b -a, the second -b is guilty. But a reference that was moved into b's used slot
+ * looks the same. So unless the two -b came close together, it is blamed only if no other line is
+ * suspect and the holder that now finds nothing left did have a reference.
  */
-static bool is_stray_guilty(const struct object *object, bool had_reference)
+static bool is_unmatched_guilty(const struct object *object, bool had_reference)
 {
-    if (object->is_stray_recent || (object->strays == 1 && !object->tally))
+    if (object->is_unmatched_recent)
         return true;
-    return had_reference && !object->strays_differ && !object->thief_stack &&
-           (object->strays == 1 || object->stray_earlier_stack);
+    return had_reference && !object->unmatched_differ && !object->anonymous_stack &&
+           (object->unmatched_count == 1 || object->unmatched_earlier_stack);
 }
 
+/*
+ * Blames, in this order: this release, if it repeats its holder's last; an earlier one that
+ * displaced a holder; or none yet, which leaves it to the report to infer the line from the tally.
+ */
 static void report_over_release(struct objects *objects, struct object *object,
                                 const struct event *event)
 {
     uint64_t holder = event->argument[1];
     struct holder_past past = former_holder_recall(objects, object, holder);
-    bool has_suspects = object->strays || object->thief_stack;
+    bool has_suspects = object->unmatched_count || object->anonymous_stack;
     bool is_repeat = past.is_recent || (past.has_released && !has_suspects);
     stack_id earlier = is_repeat ? past.release : object->emptied_stack, taken = 0;
-    bool had_reference = calls_find(object, CALL_TAKE, holder, &taken) || past.was_robbed;
-    bool is_thief_guilty = is_victim(object, holder) || (past.was_robbed && object->victim);
-    if (!is_repeat && !object->strays && is_thief_guilty) {
-        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->thief_stack, 0, 0);
-    } else if (!is_repeat && object->strays && is_stray_guilty(object, had_reference)) {
-        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->stray_stack,
-                       object->stray_earlier_stack, 0);
+    bool had_reference = calls_find(object, CALL_TAKE, holder, &taken) || past.was_displaced;
+    bool is_anonymous_guilty =
+        is_displaced(object, holder) || (past.was_displaced && object->displaced);
+    if (!is_repeat && !object->unmatched_count && is_anonymous_guilty) {
+        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->anonymous_stack, 0, 0);
+    } else if (!is_repeat && object->unmatched_count &&
+               is_unmatched_guilty(object, had_reference)) {
+        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->unmatched_stack,
+                       object->unmatched_earlier_stack, 0);
     } else if (is_repeat || !object->tally) {
         object_misused(objects, MISUSE_RELEASED_AGAIN, object, event->stack, earlier, taken);
     } else {

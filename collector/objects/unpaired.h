@@ -7,9 +7,9 @@
 /* The reference that it most likely means; NULL if the object has none to give. */
 struct reference *unpaired_guess(struct objects *objects, const struct event *event);
 
-/* If the count later falls short, a holder that released twice is the likeliest cause. */
-void unpaired_remember_stray(struct objects *objects, const struct reference *used, stack_id stack,
-                             uint64_t holder);
+/* Notes that a release used up another holder's reference, in case the count later falls short. */
+void unpaired_remember(struct objects *objects, const struct reference *used, stack_id stack,
+                       uint64_t holder);
 
 /*
  * For an object that was taken after its end: an extra release in its `earlier` life, which may be
