@@ -5,7 +5,7 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -19,6 +19,15 @@ def collector_of(run):
     children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
     names = {Path(f"/proc/{pid}/comm").read_text(): int(pid) for pid in children}
     return names["track-collector\n"]
+
+
+def has_stopped_working(run):
+    """Whether the program waits for room in its ring, or has ended. Nothing else makes it sleep."""
+    for pid in Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if Path(f"/proc/{pid}/comm").read_text() == "puppet\n":
+                return "nanosleep" in Path(f"/proc/{pid}/wchan").read_text()
+    return True
 
 
 def go_on(run, status):
@@ -65,7 +74,7 @@ def test_collector_is_stopped_for_a_while(work, built, ring):
     os.kill(collector, signal.SIGSTOP)
     run.stdin.write("\n")
     run.stdin.flush()
-    time.sleep(0.2)
+    wait_until(lambda: has_stopped_working(run))
     os.kill(collector, signal.SIGCONT)
     go_on(run, 0)
     assert allocations(work, "churn") == 200000

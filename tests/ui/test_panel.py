@@ -3,6 +3,7 @@
 import re
 import shlex
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -12,11 +13,13 @@ PATIENCE_SECONDS = 20
 
 
 class Terminal:
-    def __init__(self, work):
+    def __init__(self, work, socket):
         self.work = work
+        self.socket = socket
 
     def tmux(self, *arguments):
-        return self.work.execute("tmux", "-u", "-S", "tmux", "-f", "/dev/null", *arguments).stdout
+        options = ("-u", "-S", self.socket, "-f", "/dev/null")
+        return self.work.execute("tmux", *options, *arguments).stdout
 
     def press(self, *keys):
         self.tmux("send-keys", *keys)
@@ -32,9 +35,9 @@ class Terminal:
         return screen
 
 
-@pytest.fixture
-def panel(work, live_town):
-    terminal = Terminal(work)
+@contextmanager
+def watching(work, socket):
+    terminal = Terminal(work, socket)
     watch = shlex.join(["env", "-u", "NO_COLOR", "LC_ALL=C.UTF-8", str(TRACK), "watch", "run.db"])
     terminal.tmux("new-session", "-d", "-x", "100", "-y", "24",
                   "sh", "-c", f"{watch}; echo status $?; read line")
@@ -43,6 +46,12 @@ def panel(work, live_town):
         yield terminal
     finally:
         terminal.tmux("kill-server")
+
+
+@pytest.fixture
+def panel(work, live_town):
+    with watching(work, "tmux") as terminal:
+        yield terminal
 
 
 def test_a_resource_shows_each_state_in_its_colour_and_its_holders(panel, live_town):
@@ -69,12 +78,14 @@ def test_it_sorts_pauses_and_survives_a_resize_and_the_end(panel, live_town, wor
 
     panel.press("1", "p")
     panel.shows("paused")
-    live_town.order("g")
-    work.track("mark", work.record, "grown")
-    time.sleep(0.5)
+    # Once a second panel has been refreshed twice, this one would have been too.
+    with watching(work, "second") as second:
+        for rounds in (4, 5):
+            live_town.order("g")
+            second.shows(rf"{4 * rounds} KiB +{rounds} .*remember_round")
     assert re.search(r"12 KiB +3 .*remember_round", panel.screen())
     panel.press("p")
-    panel.shows(r"16 KiB +4 .*remember_round")
+    panel.shows(r"20 KiB +5 .*remember_round")
 
     panel.tmux("resize-window", "-x", "12", "-y", "3")
     panel.shows(r"\.\.\.")
