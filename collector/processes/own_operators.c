@@ -207,9 +207,9 @@ static void weigh(struct evidence *evidence, struct suspect *suspect, const stru
 
 void own_operators_see_stacks(const struct process *process)
 {
-    GArray *suspects = process->run->own_operators->suspects;
     if (!process->doubts_new)
         return;
+    GArray *suspects = process->run->own_operators->suspects;
     g_autoptr(GHashTable) files =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)code_file_free);
     g_autoptr(GHashTable) frames = g_hash_table_new_full(NULL, NULL, NULL, g_free);
