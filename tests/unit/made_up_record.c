@@ -2,6 +2,7 @@
 #include "made_up_record.h"
 
 #include "cli/settings.h"
+#include "made_up_record.sql.h"
 #include "store/store.h"
 
 static struct context context;
@@ -15,8 +16,7 @@ struct context *made_up_context(void)
     settings = settings_new();
     ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct record *record = store_create(NULL, NULL);
-    store_write(record, "INSERT INTO module (id, path) VALUES (1, '/game'), (2, '/lib/libg.so')",
-                "");
+    sql_add_modules(record);
     context = (struct context){.record = record,
                                .settings = settings,
                                .stacks = stack_cache_new(record, settings->wrappers),
@@ -56,11 +56,8 @@ static uint32_t address_of(const char *frame)
     g_auto(GStrv) place = g_strsplit(frame, ":", 2);
     g_auto(GStrv) name = g_strsplit(place[0], "@", 2);
     uint32_t line = place[1] ? (uint32_t)g_ascii_strtoull(place[1], NULL, 10) : 0;
-    store_write(context.record, "INSERT INTO address (id, module, offset) VALUES (?, ?, ?)", "uuu",
-                id, line ? 1 : 2, id);
-    store_write(context.record,
-                "INSERT INTO symbol (address, depth, function, file, line) VALUES (?, 0, ?, ?, ?)",
-                "ussn", id, name[0], line ? name[1] ?: "game.c" : NULL, line);
+    sql_add_address(context.record, id, line ? 1 : 2);
+    sql_add_symbol(context.record, id, 0, name[0], line ? name[1] ?: "game.c" : NULL, line);
     return id;
 }
 
@@ -74,8 +71,7 @@ uint32_t made_up_stack(const char *text)
     g_autoptr(GString) addresses = g_string_new("[");
     for (char **frame = frames; *frame; frame++)
         g_string_append_printf(addresses, frame == frames ? "%u" : ",%u", address_of(*frame));
-    store_write(context.record, "INSERT INTO stack (id, addresses) VALUES (?, ?)", "us", id,
-                g_string_append_c(addresses, ']')->str);
+    sql_add_stack(context.record, id, g_string_append_c(addresses, ']')->str);
     return id;
 }
 
@@ -88,7 +84,5 @@ void made_up_balance(const char *text)
         g_string_append_printf(tally, "%s[%u,%s]", call == calls ? "" : ",",
                                made_up_stack(words[1]), words[0]);
     }
-    store_write(context.record,
-                "INSERT INTO balance (process, type, tally, count) VALUES (1, 'Thing', ?, 1)", "s",
-                g_string_append_c(tally, ']')->str);
+    sql_add_balance(context.record, g_string_append_c(tally, ']')->str);
 }

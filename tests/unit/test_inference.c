@@ -1,9 +1,11 @@
 /* Inferred blame on small tables, each of which needs one part of the method to come out right. */
 #include "damage.h"
-#include "made_up_record.h"
+
+#undef fail /* check and the report both have one */
 
 #include "inference/destructors.h"
 #include "inference/table.h"
+#include "made_up_record.h"
 
 /*
  * A line of `calls` is "+" for a take or "-" for a release, a digit for each object that says how

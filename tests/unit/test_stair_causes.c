@@ -1,11 +1,11 @@
 /* From made-up sources to findings: which stacks are summed, what is folded, and who is blamed. */
-#include "made_up_record.h"
 #include "suite.h"
 
 #undef fail /* check and the report both have one */
 
 #include "core/site.h"
 #include "input/json_file.h"
+#include "made_up_record.h"
 #include "policy/policy.h"
 #include "stairs/stairs.h"
 

@@ -1,6 +1,8 @@
 /* The verdicts on rows of steps, and on the births and frees of one source. */
 #include "suite.h"
 
+#undef fail /* check and the report both have one */
+
 #include "stairs/staircase.h"
 
 #include <glib.h>

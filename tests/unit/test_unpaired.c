@@ -1,4 +1,5 @@
 /* Releases that match no take: which reference they use up, and which one is blamed in the end. */
+#include "ask.h"
 #include "suite.h"
 
 #include "objects/ledger.h"
@@ -147,12 +148,9 @@ START_TEST(blames_the_extra_release)
 {
     play(over_releases[_i].script);
     misuses_store(process->misuses);
-    struct query *row = record_query(
-        record, "SELECT substr(kind, 10) || ' ' || stack FROM misuse WHERE kind GLOB 'released-*'",
-        "");
-    ck_assert(query_next(row));
-    ck_assert_str_eq(query_text(row, 0), over_releases[_i].blamed);
-    ck_assert(!query_next(row));
+    g_autofree char *blamed =
+        ask_text(record, "SELECT substr(kind, 10), stack FROM misuse WHERE kind GLOB 'released-*'");
+    ck_assert_str_eq(blamed, over_releases[_i].blamed);
     finish();
 }
 END_TEST
