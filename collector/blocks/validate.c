@@ -55,14 +55,14 @@ static const char *sites_flaw(const struct sites *sites)
     for (guint id = 1; id < sites->cohort_array->len; id++)
         block_count_add(g_hash_table_lookup(sums, sites->cohorts[id].site),
                         sites->cohorts[id].live);
-    struct block_count spaces[SPACES] = {0};
+    struct block_count spaces[BLOCK_SPACES] = {0};
     for (guint i = 0; i < sites->all->len; i++) {
         const struct site *site = sites->all->pdata[i];
         if (differ(site->live, *(struct block_count *)g_hash_table_lookup(sums, site)))
             return "a site is not the sum of its cohorts";
         block_count_add(&spaces[site->key.space], site->live);
     }
-    for (int space = 0; space < SPACES; space++)
+    for (int space = 0; space < BLOCK_SPACES; space++)
         if (differ(sites->usage[space].live, spaces[space]))
             return "a space is not the sum of its sites";
     return map_flaw(&sites->by_key);
