@@ -92,7 +92,7 @@ void graph_index(struct graph *graph);
 void graph_free(struct graph *graph);
 
 /* Gives what is wrong with a finished graph, or NULL. */
-const char *graph_check(const struct graph *graph);
+const char *graph_flaw(const struct graph *graph);
 
 /* The block that a word points into, or NO_NODE. */
 uint32_t graph_find(const struct graph *graph, uint64_t word);

@@ -15,6 +15,7 @@
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <validate.h>
 
 enum { MOST_STOPS = 12, FIRST_PAUSE_US = 200 }; /* the pause doubles, to under a second in all */
 
@@ -119,6 +120,7 @@ static pid_t have_process_copied(void *context)
 static void read_memory(struct scan *scan)
 {
     scan->failure = capture_read(&scan->capture);
+    VALIDATE(scan->failure ? NULL : graph_flaw(scan->capture.graph));
     if (scan->capture.memory.has_unread_pages)
         scan->doubt_of_losses = "it maps more shared memory than is read";
     scan->is_captured = true;

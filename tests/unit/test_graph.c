@@ -26,7 +26,7 @@ static void capture_heap(void)
     memory_open(&capture.memory, getpid());
     ck_assert(capture_edges(&capture));
     capture_close(&capture);
-    ck_assert_pstr_eq(graph_check(graph), NULL);
+    ck_assert_pstr_eq(graph_flaw(graph), NULL);
 }
 
 /* "offset>target+offset" for each. */
@@ -64,7 +64,7 @@ START_TEST(only_an_empty_array_is_reached_by_its_end)
     assert_edges(3, "16>1+8 ");
 
     graph->edges[1].target = 3;
-    ck_assert_ptr_nonnull(graph_check(graph));
+    ck_assert_ptr_nonnull(graph_flaw(graph));
     graph_free(graph);
 }
 END_TEST

@@ -1,7 +1,7 @@
 /* What every pass relies on, checked in debug builds. */
 #include "graph/graph.h"
 
-static const char *check_node(const struct graph *graph, uint32_t index)
+static const char *node_flaw(const struct graph *graph, uint32_t index)
 {
     const struct node *node = &graph->nodes[index];
     if (index > 0 && node[-1].start + node[-1].bytes > node->start)
@@ -19,15 +19,15 @@ static const char *check_node(const struct graph *graph, uint32_t index)
     return NULL;
 }
 
-const char *graph_check(const struct graph *graph)
+const char *graph_flaw(const struct graph *graph)
 {
-    const char *fault = NULL;
-    for (uint32_t i = 0; i < graph->count && !fault; i++)
-        fault = check_node(graph, i);
-    for (unsigned i = 0; i < graph->root_pointers->len && !fault; i++) {
+    const char *flaw = NULL;
+    for (uint32_t i = 0; i < graph->count && !flaw; i++)
+        flaw = node_flaw(graph, i);
+    for (unsigned i = 0; i < graph->root_pointers->len && !flaw; i++) {
         struct root_pointer pointer = g_array_index(graph->root_pointers, struct root_pointer, i);
         if (!pointer.root || pointer.root >= graph->roots->len || pointer.target >= graph->count)
-            fault = "a root's pointer has no root or no target";
+            flaw = "a root's pointer has no root or no target";
     }
-    return fault;
+    return flaw;
 }
