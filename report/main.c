@@ -1,10 +1,10 @@
 /* The track command: finds the subcommand, runs it and writes its result. */
-#include "cli/commands.h"
-#include "cli/help.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/settings.h"
+#include "commands/help.h"
+#include "commands/list.h"
 
 #include <probe_set.h>
 #include <stdlib.h>

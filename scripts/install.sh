@@ -42,7 +42,7 @@ put_manual() {
         awk -f scripts/package/manual.awk libtrack/include/track.h scripts/package/libtrack.3.in \
             >"$pages/libtrack.3.in"
     fi
-    for page in track $(sed -n 's/^ *X(\([a-z]*\)).*/track-\1/p' report/cli/commands.h); do
+    for page in track $(sed -n 's/^ *X(\([a-z]*\)).*/track-\1/p' report/commands/list.h); do
         if [ "$action" = uninstall ] || [ -f "$pages/$page.1" ]; then
             put 644 "$pages/$page.1" "share/man/man1/$page.1"
         fi

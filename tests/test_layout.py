@@ -8,19 +8,29 @@ import pytest
 from harness import BUILD, ROOT
 
 
-def build_order(top):
-    """Raises CycleError, naming the folders, if there is no such order."""
+def build_order(top, group="."):
+    """Of the folders in top/group. Raises CycleError, naming them, if there is no such order."""
+    base = ROOT / top / group
     uses = {}
-    folders = {path.name for path in (ROOT / top).iterdir()}
-    for path in (ROOT / top).glob("*/*.[ch]"):
-        own = path.parent.name
-        included = re.findall(r'^#include "(\w+)/', path.read_text(), re.M)
-        uses.setdefault(own, set()).update((set(included) - {own}) & folders)
+    for path in base.glob("*/**/*.[ch]"):
+        own = path.relative_to(base).parts[0]
+        included = [ROOT / top / name
+                    for name in re.findall(r'^#include "(\w+/.*)"', path.read_text(), re.M)]
+        folders = {header.relative_to(base).parts[0] for header in included
+                   if base in header.parent.parents and header.parent.exists()}
+        uses.setdefault(own, set()).update(folders - {own})
     return list(TopologicalSorter(uses).static_order())
 
 
-def test_no_folder_of_report_depends_on_itself_through_others():
-    assert build_order("report")[:2] == ["input", "core"]
+def test_report_is_built_up_from_its_input_to_its_commands():
+    order = build_order("report")
+    assert order[:3] == ["input", "core", "config"]
+    assert order[-3:] == ["analyses", "finders", "commands"]
+
+
+@pytest.mark.parametrize("group", ["config", "analyses", "finders", "commands"])
+def test_no_folder_of_a_group_depends_on_itself_through_others(group):
+    assert len(build_order("report", group)) > 1
 
 
 def test_the_collector_is_built_up_from_its_base_to_its_launcher():

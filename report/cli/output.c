@@ -3,8 +3,8 @@
 
 #include "cli/program_files.h"
 #include "cli/terminal.h"
+#include "config/policy/policy.h"
 #include "input/spelling.h"
-#include "policy/policy.h"
 
 #include <sys/stat.h>
 

@@ -1,8 +1,8 @@
 /* Lays the command line over the policy, and that over the defaults. */
 #include "cli/settings.h"
 
-#include "manifest/manifest.h"
-#include "policy/leak_rules.h"
+#include "config/manifest/manifest.h"
+#include "config/policy/leak_rules.h"
 
 #include <string.h>
 

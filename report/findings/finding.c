@@ -1,8 +1,8 @@
 /* Makes, orders and shows findings. */
 #include "findings/finding.h"
 
+#include "config/policy/policy.h"
 #include "core/site.h"
-#include "policy/policy.h"
 
 static void finding_free(void *data)
 {

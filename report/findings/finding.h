@@ -83,15 +83,13 @@ void findings_unchecked(struct findings *findings, enum kind kind, const char *f
 void finding_add_stack(struct finding *finding, const char *key, const char *label,
                        const struct viz_stack *stack);
 
-/* For commands */
+/* For commands; finders/list.h runs the finders */
 
-/* Runs every finder, then suppresses, merges, signs and sorts. */
-struct findings *findings_of(struct context *context);
-
-/* The same in steps, for several records or only some finders. */
 struct findings *findings_new(const struct context *context);
-void findings_search(struct findings *findings, struct context *context);
+
+/* Suppresses, merges, signs and sorts. */
 void findings_settle(struct findings *findings);
+
 void findings_free(struct findings *findings);
 
 /* "2 errors, 1 warning, 3 suppressed", or "no findings". */

@@ -1,8 +1,8 @@
 /* Applies suppressions, and accounts for them. */
 #include "findings/suppressions.h"
 
+#include "config/policy/leak_rules.h"
 #include "core/glob.h"
-#include "policy/leak_rules.h"
 
 static bool selects(const struct suppression *suppression, const struct finding *finding)
 {

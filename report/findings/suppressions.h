@@ -2,8 +2,8 @@
 #ifndef REPORT_SUPPRESSIONS_H
 #define REPORT_SUPPRESSIONS_H
 
+#include "config/policy/policy.h"
 #include "findings/finding.h"
-#include "policy/policy.h"
 
 /*
  * The suppression that covers a finding, or NULL. Ask before merging, for each stack, and again

@@ -1,6 +1,6 @@
 /* Fuzzes the reader of baselines. */
+#include "commands/gate/baseline.h"
 #include "fuzz.h"
-#include "gate/baseline.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

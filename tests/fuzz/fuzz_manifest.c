@@ -1,6 +1,6 @@
 /* Fuzzes the reader of asset manifests. */
+#include "config/manifest/manifest.h"
 #include "fuzz.h"
-#include "manifest/manifest.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Fuzzes the reader of policies. */
 #include "cli/settings.h"
+#include "config/policy/policy.h"
 #include "fuzz.h"
-#include "policy/policy.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,6 +1,6 @@
 /* Fuzzes the reader of probe files and its compiler of expressions. */
+#include "config/probes/probe_file.h"
 #include "fuzz.h"
-#include "probes/probe_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Fuzzes the reader of LeakSanitizer files, and their patterns. */
+#include "config/policy/leak_rules.h"
+#include "config/policy/policy.h"
 #include "fuzz.h"
-#include "policy/leak_rules.h"
-#include "policy/policy.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

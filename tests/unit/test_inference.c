@@ -3,8 +3,8 @@
 
 #undef fail /* check and the report both have one */
 
-#include "inference/destructors.h"
-#include "inference/table.h"
+#include "analyses/inference/destructors.h"
+#include "analyses/inference/table.h"
 #include "made_up_record.h"
 
 /*

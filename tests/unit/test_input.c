@@ -1,10 +1,10 @@
 /* Files that people write: encodings, quantities, mistakes and patterns. */
 #include "cli/settings.h"
+#include "config/policy/leak_rules.h"
+#include "config/policy/policy.h"
 #include "core/glob.h"
 #include "input/date.h"
 #include "input/text_file.h"
-#include "policy/leak_rules.h"
-#include "policy/policy.h"
 #include "suite.h"
 
 #include <string.h>

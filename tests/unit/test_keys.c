@@ -1,5 +1,5 @@
 /* Which spellings of a key name the same file. */
-#include "history/keys.h"
+#include "core/keys.h"
 #include "suite.h"
 
 static const struct {

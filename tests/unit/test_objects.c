@@ -5,7 +5,8 @@
 
 #undef fail /* check and the report both have one */
 
-#include "holdings/holdings.h"
+#include "analyses/holdings/holdings.h"
+#include "finders/list.h"
 #include "objects/objects.h"
 #include "processes/dispatch.h"
 #include "processes/lifecycle.h"

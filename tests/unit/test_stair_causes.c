@@ -3,11 +3,11 @@
 
 #undef fail /* check and the report both have one */
 
+#include "config/policy/policy.h"
 #include "core/site.h"
+#include "finders/stairs/stairs.h"
 #include "input/json_file.h"
 #include "made_up_record.h"
-#include "policy/policy.h"
-#include "stairs/stairs.h"
 
 enum { CYCLES = 13 };
 

@@ -3,7 +3,7 @@
 
 #undef fail /* check and the report both have one */
 
-#include "stairs/staircase.h"
+#include "finders/stairs/staircase.h"
 
 #include <glib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 const LANES = {height: 22, top: 74, first: 40};
 
-/** In the order of enum phase in report/views/phase.h. */
+/** In the order of enum phase in report/analyses/views/phase.h. */
 const PHASES = [
     {name: 'loading', colour: '#9bd8ae', height: 8, texture: ''},
     {name: 'loaded', colour: '#2f9e55', height: 14, texture: ''},

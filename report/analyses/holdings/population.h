@@ -1,0 +1,26 @@
+/* The survivors whose blame is inferred, and the groups in which they are judged together. */
+#ifndef REPORT_HOLDINGS_POPULATION_H
+#define REPORT_HOLDINGS_POPULATION_H
+
+#include "analyses/inference/tally.h"
+
+/* Those that are kept on purpose, or by another survivor, are used differently from the rest. */
+enum standing { STANDING_LEAKED, STANDING_KEPT, STANDING_MEMBER };
+
+struct population {
+    uint32_t process;
+    const char *type;
+    enum standing standing;
+    GPtrArray *tallies;
+    GHashTable *distinct;
+    uint32_t first_source; /* that of its first blame */
+};
+
+struct survivor {
+    uint32_t object;
+    uint32_t holder; /* the object that it is a member of, or NO_INDEX */
+    struct population *population;
+    struct tally *tally;
+};
+
+#endif

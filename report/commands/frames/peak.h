@@ -1,0 +1,14 @@
+/* The high-water marks of one process. */
+#ifndef REPORT_FRAMES_PEAK_H
+#define REPORT_FRAMES_PEAK_H
+
+#include "commands/waste_page.h"
+
+void peak_show_heap(const struct waste_page *page, const struct history *history,
+                    struct viz_node *section);
+void peak_show_objects(const struct waste_page *page, const struct history *history,
+                       struct viz_node *section);
+void peak_show_pools(const struct waste_page *page, const struct history *history,
+                     struct viz_node *section);
+
+#endif

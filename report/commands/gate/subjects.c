@@ -1,0 +1,98 @@
+/* Opens the gate's records, or records its command. */
+#include "commands/gate/subjects.h"
+
+#include "cli/output.h"
+#include "commands/run/recording.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static bool open_records(struct invocation *invocation, GError **error)
+{
+    for (const struct command_option *option = recording_options; option->name; option++)
+        if (invocation_option(invocation, option->name))
+            return fail(error, "--%s works only with -- COMMAND", option->name);
+    if (invocation_option(invocation, "record"))
+        return fail(error, "--record works only with -- COMMAND");
+
+    /* A test suite leaves hundreds of records, and each stays open. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    for (unsigned i = 0; i < invocation->operands->len; i++)
+        if (!invocation_open(invocation, invocation_operand(invocation, i), error))
+            return false;
+    return true;
+}
+
+/* The program's output must not end up in the middle of JSON or XML. */
+static bool needs_output_to_itself(const struct invocation *invocation)
+{
+    return output_is_standard(invocation_option(invocation, "output")) &&
+           invocation->format != viz_formats;
+}
+
+static struct context *record(struct invocation *invocation, const char *path, int *status,
+                              GError **error)
+{
+    struct collector_options options = {.output = path};
+    if (!recording_configure(invocation, &options, error))
+        return NULL;
+    int output = needs_output_to_itself(invocation)
+                     ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                     : -1;
+    if (output >= 0)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    g_autoptr(GError) failure = NULL;
+    struct collector_outcome outcome = collector_run(&options, invocation->program, &failure);
+    if (output >= 0) {
+        dup2(output, STDOUT_FILENO);
+        close(output);
+    }
+    /* The collector's own failure shows as a gap, and is not the command's. */
+    *status = failure && outcome.status == COLLECTOR_EXIT_FAILED ? 0 : outcome.status;
+    if (!outcome.has_record) {
+        set_error(error, "%s", failure ? failure->message : "nothing was recorded");
+        return NULL;
+    }
+    if (failure)
+        say("%s", failure->message);
+    return invocation_open(invocation, path, error);
+}
+
+static void remove_folder(const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(folder);
+}
+
+bool subjects_open(struct invocation *invocation, int *status, GError **error)
+{
+    *status = 0;
+    if (!invocation->program == !invocation->operands->len)
+        return fail(error, "give either records or -- COMMAND; usage: track gate %s",
+                    invocation->command->operands);
+    if (!invocation->program)
+        return open_records(invocation, error);
+    const char *kept = invocation_option(invocation, "record");
+    if (kept)
+        return record(invocation, kept, status, error) != NULL;
+
+    g_autofree char *folder = g_dir_make_tmp("track-gate-XXXXXX", error);
+    if (!folder)
+        return false;
+    g_autofree char *path = g_build_filename(folder, "run.db", NULL);
+    struct context *context = record(invocation, path, status, error);
+    remove_folder(folder);
+    if (context)
+        context->is_temporary = true;
+    return context != NULL;
+}

@@ -1,0 +1,73 @@
+/* Adds to the findings what the probes know. */
+#include "analyses/probe_evidence.h"
+#include "analyses/probe_evidence.sql.h"
+#include "finders/list.h"
+
+enum { MOST_SUSPECTS = 3 };
+
+/* Weak signs of growth inside a probed library are its caches, or follow from a leak. */
+static bool is_growth_of_a_cache(struct context *context, const struct finding *finding)
+{
+    if (finding->kind != KIND_STAIR_STEP || finding->severity != VIZ_SEVERITY_WARNING)
+        return false;
+    return probes_internal_frame(context, finding->stack, true) ||
+           (finding->type && finding->stack->count && finding->stack->frames[0]->foreign &&
+            probes_found_holders(context, finding->process, finding->type));
+}
+
+static void complete_leak(struct context *context, struct finding *finding)
+{
+    g_autoptr(GArray) stacks = g_array_new(false, false, sizeof(int64_t));
+    for (struct query *row =
+             record_query(context->record, SQL_kept_stacks, "us", finding->process, finding->type);
+         query_next(row);)
+        g_array_append_vals(stacks, &(int64_t){query_int(row, 0)}, 1);
+    for (unsigned i = 1; i < stacks->len; i++)
+        g_ptr_array_add(finding->explained_stacks,
+                        (void *)context_stack(context, g_array_index(stacks, int64_t, i)));
+    if (!stacks->len)
+        return;
+    /* The usual advice speaks of annotations. */
+    g_free(finding->advice);
+    finding->advice = g_strdup(
+        finding->confidence == CONFIDENCE_AMBIGUOUS
+            ? "The counts fit more than one line. Check that each suspect's reference is released, "
+              "or handed to something that releases it."
+            : "Find the way out that skips the release. If it stays on purpose, suppress it in "
+              "the policy.");
+    for (unsigned i = finding->suspects->len; i-- > 1;)
+        if (((const struct viz_frame *)finding->suspects->pdata[i])->foreign)
+            g_ptr_array_remove_index(finding->suspects, i);
+    g_ptr_array_set_size(finding->suspects, (int)MIN(finding->suspects->len, MOST_SUSPECTS));
+}
+
+/* The references that leaked objects hold grow along with them. */
+static void explain_growth(struct context *context, const struct findings *findings,
+                           struct finding *leak)
+{
+    for (struct query *row =
+             record_query(context->record, SQL_pinned_types, "us", leak->process, leak->type);
+         query_next(row);) {
+        for (unsigned i = 0; i < findings->all->len; i++) {
+            const struct finding *other = findings->all->pdata[i];
+            if (other->kind == KIND_STAIR_STEP && other->context == context &&
+                other->process == leak->process && !g_strcmp0(other->type, query_text(row, 0)))
+                g_ptr_array_add(leak->explained_stacks, (void *)other->stack);
+        }
+    }
+}
+
+void complete_probed_findings(struct context *context, struct findings *findings)
+{
+    for (unsigned i = 0; i < findings->all->len; i++) {
+        struct finding *finding = findings->all->pdata[i];
+        if (finding->context != context)
+            continue;
+        if (finding->kind == KIND_UNRELEASED && finding->type) {
+            complete_leak(context, finding);
+            explain_growth(context, findings, finding);
+        } else if (is_growth_of_a_cache(context, finding)) {
+            finding->severity = VIZ_SEVERITY_NOTE;
+        }
+    }
+}

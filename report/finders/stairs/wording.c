@@ -1,0 +1,116 @@
+/* The sentences of stair-step findings. */
+#include "finders/stairs/wording.h"
+
+char *stair_amount_words(const struct stair *stair, double count)
+{
+    const struct stair_source *source = stair_source(stair);
+    const char *unit = matter_table[source->matter].unit;
+    GString *words = g_string_new(NULL);
+    if (count >= 10 || (count >= 0.995 && fabs(count - round(count)) < 0.05))
+        g_string_append(words, VIZ_COUNTED(llround(count), unit));
+    else
+        g_string_printf(words, "%.2g %s", count, unit);
+    if (source->type)
+        g_string_append_printf(words, " %s %s", source->matter == MATTER_OBJECTS ? "of type" : "to",
+                               source->type);
+    if (source->pool)
+        g_string_append_printf(words, " of the pool %s", source->pool);
+    else if (source->matter == MATTER_POOL)
+        g_string_append(words, " of a pool");
+    return g_string_free(words, FALSE);
+}
+
+/* The same few things get larger. */
+static bool is_swelling(const struct staircase *staircase)
+{
+    return staircase->is_turnover && staircase->gained.count * 2 < staircase->steps;
+}
+
+static char *message_by_marks(const struct stair *stair)
+{
+    const struct staircase *staircase = stair->staircase;
+    const struct timeline *timeline = stair->timeline;
+    const char *about = staircase->verdict.shape == STEPS_EQUAL ? "" : "about ";
+    struct viz_words bytes = viz_words(viz_bytes(stair_bytes_pace(stair)));
+    GString *text = g_string_new(NULL);
+    if (is_swelling(staircase)) {
+        g_autofree char *what = stair_amount_words(stair, (double)staircase->kept.count);
+        g_string_printf(text, "%s %s by %s%s in each", what,
+                        staircase->kept.count == 1 ? "grows" : "grow", about, bytes.text);
+    } else {
+        g_autofree char *what =
+            stair_amount_words(stair, stair_pace(stair, staircase->gained.count));
+        g_string_printf(text, "%s%s", about, what);
+        if (amount_size(staircase->gained) > 0)
+            g_string_append_printf(text, " (%s)", bytes.text);
+        g_string_append(text, " more kept after each");
+    }
+    if (timeline->name && *timeline->name)
+        g_string_append_printf(text, " \"%s\"", timeline->name);
+    g_string_append_printf(text, " cycle, since cycle %s of %s",
+                           VIZ_WORDS(viz_count(stair_began(stair))),
+                           VIZ_WORDS(viz_count(timeline->length)));
+    return g_string_free(text, FALSE);
+}
+
+/* Windows mean nothing to the program, so this speaks of frames or of the run. */
+static char *message_by_windows(const struct stair *stair)
+{
+    const struct staircase *staircase = stair->staircase;
+    unsigned before = staircase->verdict.began - 1;
+    int64_t frame = timeline_waypoint(stair->timeline, before)->frame;
+    int64_t last_frame = timeline_waypoint(stair->timeline, staircase->cycles)->frame;
+    g_autofree char *what = stair_amount_words(stair, (double)staircase->kept.count);
+    GString *text = g_string_new(what);
+    struct viz_words bytes = viz_words(viz_bytes(amount_size(staircase->kept)));
+    if (is_swelling(staircase))
+        g_string_append_printf(text, " kept growing, to %s,", bytes.text);
+    else if (amount_size(staircase->kept) > 0)
+        g_string_append_printf(text, " (%s) piled up", bytes.text);
+    else
+        g_string_append(text, " piled up");
+    if (last_frame)
+        g_string_append_printf(text, " from frame %s to frame %s", VIZ_WORDS(viz_count(frame)),
+                               VIZ_WORDS(viz_count(last_frame)));
+    else if (before == 1)
+        g_string_append(text, " all through the run");
+    else
+        g_string_append_printf(text, " over the last %u%% of the run",
+                               100 - 100 * before / staircase->cycles);
+    return g_string_free(text, FALSE);
+}
+
+char *stair_message(const struct stair *stair)
+{
+    return stair->timeline->has_marks ? message_by_marks(stair) : message_by_windows(stair);
+}
+
+static const char *doubt_of(const struct context *context, const struct stair *stair)
+{
+    if (stair->strength == STRENGTH_STRONG)
+        return "";
+    if (!stair->timeline->has_marks)
+        return "Without cycle marks this may be work that is still building up: call track_cycle "
+               "each time the program is back in the same state. ";
+    if (stair->staircase->verdict.shape == STEPS_DOUBLING)
+        return "It is enlarged at the pace of a container that is filled steadily. ";
+    if (stair->staircase->verdict.strength == STRENGTH_STRONG)
+        return "Record without sampling to be sure. ";
+    return stair->staircase->cycles < context_threshold(context, THRESHOLD_STAIRS_MIN_UNEVEN_CYCLES)
+               ? "There are too few cycles to rule out a warm-up or a high-water mark. "
+               : "The steps are too few or too uneven to be sure; a longer run would tell. ";
+}
+
+char *stair_advice(const struct context *context, const struct stair *stair)
+{
+    GString *advice = g_string_new(doubt_of(context, stair));
+    double needed = context_threshold(context, stair->staircase->verdict.shape == STEPS_EQUAL
+                                                   ? THRESHOLD_STAIRS_MIN_EQUAL_CYCLES
+                                                   : THRESHOLD_STAIRS_MIN_UNEVEN_CYCLES);
+    if (stair->strength < STRENGTH_STRONG && stair->timeline->has_marks &&
+        stair->staircase->cycles < needed)
+        g_string_append_printf(advice, "Run %.0f or more. ", needed);
+    g_string_append(advice, "A cache that is not yet full looks the same: if this is one, give its "
+                            "bound under \"caches\" in the policy.");
+    return g_string_free(advice, FALSE);
+}

@@ -1,9 +1,0 @@
-/* Presumes an owner for references whose holder the program did not name as an object. */
-#ifndef REPORT_HOLDINGS_OWNERS_H
-#define REPORT_HOLDINGS_OWNERS_H
-
-#include "holdings/holdings.h"
-
-void owners_presume(struct holdings *holdings);
-
-#endif
