@@ -1,4 +1,4 @@
-# Builds libtrack. `make help` lists the targets; docs/contributing.md explains the variables.
+# Builds libtrack. `make help` lists the targets; docs/internals/contributing.md explains more.
 
 VERSION := 0.1.0
 SOVERSION := 0

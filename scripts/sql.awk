@@ -1,5 +1,5 @@
 # Turns SQL files into C: a typed function for each statement, and a struct for the rows of a query.
-# docs/record.md describes the notation. The first input must be record/include/stored.h, whose
+# docs/internals/contributing.md describes the notation. The first input must be stored.h, whose
 # enums are types and constants here. With -v catalog=1, the result ends in a list of statements.
 
 BEGIN {

@@ -8,7 +8,7 @@ import pytest
 
 from harness import BUILD, HEADERS, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -37,6 +37,7 @@ def test_first_hunt(work, installed):
 
 @pytest.mark.parametrize("page, example, command", [
     ("README.md", "refcount", "report"),
+    ("docs/findings.md", "refcount", "report"),
     ("docs/lineage.md", "refcount", "lineage"),
     ("docs/stairs.md", "engine --bug singleton-cache", "stairs"),
 ])
@@ -120,4 +121,19 @@ def test_links_lead_somewhere():
 
 def test_readme_lists_every_page():
     readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in (ROOT / "docs").glob("*.md")) < 20_000
+
+
+def test_every_option_and_allocator_switch_is_documented(work):
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    commands = re.findall(r"^  ([a-z]+)  ", work.track("--help").stdout, re.M)
+    usage = "".join(work.track(name, "--help").stdout for name in commands)
+    options = set(re.findall(r"^ {6}(--[a-z-]+)", usage, re.M))
+    switches = re.findall(r'X\("(\w+)", "(.*?)"', (ROOT / "libtrack/wire/switches.h").read_text())
+    assert len(options) > 30 and switches
+    names = [*options, *map("=".join, switches)]
+    assert [name for name in names if not re.search(rf"{name}(?![\w-])", manual)] == []

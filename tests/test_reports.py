@@ -116,7 +116,7 @@ def test_every_command_has_help_whose_examples_use_its_options(work):
 def test_the_docs_list_every_command_and_threshold(work):
     for command in commands(work):
         assert f"`track {command}" in (ROOT / "docs/commands.md").read_text()
-    table = (ROOT / "docs/findings.md").read_text()
+    table = (ROOT / "docs/internals/thresholds.md").read_text()
     thresholds = re.findall(r"^  (\S+)=(.*)", work.track("help", "thresholds").stdout, re.M)
     assert sorted(re.findall(r"^\| `(\w+\.[\w.]+)` \| (.*?) \|", table, re.M)) == sorted(thresholds)
 

@@ -1,4 +1,4 @@
-/* Keeps the snapshots of a long run within bounds. docs/stairs.md says what is lost. */
+/* Keeps the snapshots of a long run within bounds. docs/internals/bounds.md says what is lost. */
 #ifndef COLLECTOR_THINNING_H
 #define COLLECTOR_THINNING_H
 

@@ -1,4 +1,4 @@
-/* Reading a record. docs/record.md describes its tables and views. */
+/* Reading a record. docs/record.md describes its views. */
 #ifndef RECORD_H
 #define RECORD_H
 

@@ -1,4 +1,4 @@
--- Objects, references and assets. docs/record-objects.md gives the limits on their history.
+-- Objects, references and assets. docs/internals/bounds.md gives the limits on their history.
 -- Something is alive at the snapshot that closes epoch e if born_epoch <= e < ended_epoch.
 
 -- Objects, or references on objects, of one type that were made or taken by one stack.

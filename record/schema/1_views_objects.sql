@@ -1,4 +1,4 @@
--- The views on objects and references that docs/record-objects.md describes.
+-- The views on objects and references that docs/record.md describes.
 
 CREATE VIEW objects AS
 SELECT o.id, s.process, s.type, o.key, o.bytes, o.gpu_bytes,

@@ -1,4 +1,4 @@
--- The views on reachability that docs/reachability.md describes.
+-- The views on reachability that docs/record.md describes.
 
 CREATE VIEW last_scans AS
 SELECT max(id) AS id, process, at_exit, mark, doubt FROM scan WHERE failure IS NULL GROUP BY process;

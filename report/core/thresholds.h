@@ -4,7 +4,7 @@
 
 #include "input/quantity.h"
 
-/* X(id, name, unit, default, meaning). docs/findings.md lists each one; a test checks that. */
+/* X(id, name, unit, default, meaning). docs/internals/thresholds.md must list each one. */
 #define THRESHOLDS(X)                                                                             \
     X(BASELINE_COUNT_TOLERANCE, "baseline.count_tolerance", UNIT_SHARE, 0,                        \
       "How far a finding's count may exceed the baseline's")                                      \

@@ -1,4 +1,4 @@
-/* Nests the holders of each chosen knot, and what it holds. docs/lineage.md has the fields. */
+/* Nests the holders of each chosen knot, and what it holds. docs/json.md has the fields. */
 #include "commands/lineage/facts.h"
 
 #include "analyses/holdings/holders.h"

@@ -1,6 +1,6 @@
 /*
  * A loss is the program's unless something shows that the program never had the block, and that
- * the loss does not repeat with its calls. docs/findings.md lists the evidence.
+ * the loss does not repeat with its calls. docs/internals/libraries.md lists the evidence.
  */
 #include "finders/lost/library_losses.h"
 

@@ -1,4 +1,4 @@
-/* The stair-steps of a record, one for each cause. docs/stairs.md explains the tests. */
+/* The stair-steps of a record, one for each cause. docs/internals/stairs.md explains the tests. */
 #ifndef REPORT_STAIRS_STAIRS_H
 #define REPORT_STAIRS_STAIRS_H
 
