@@ -8,7 +8,8 @@ import pytest
 
 from harness import BUILD, HEADERS, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+INTERNALS = sorted((ROOT / "docs/internals").glob("*.md"))
 
 
 def blocks(page, language):
@@ -111,7 +112,7 @@ def anchors(page):
 
 def test_links_lead_somewhere():
     broken = []
-    for page in PAGES:
+    for page in PAGES + INTERNALS:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
