@@ -33,17 +33,6 @@ struct interior {
 };
 
 /* From the best answer to "who holds it?" to the worst. */
-enum root_kind {
-    ROOT_NONE,
-    ROOT_GLOBAL,
-    ROOT_MODULE, /* a global without a name */
-    ROOT_THREAD,
-    ROOT_MAPPING,
-    ROOT_KEPT,
-    ROOT_RUNTIME,
-    ROOT_PARENT,
-};
-
 struct root {
     enum root_kind kind;
     const char *name;   /* of the variable, module, thread or file; or NULL */

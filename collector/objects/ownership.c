@@ -4,7 +4,6 @@
 #include "objects/lifetimes.h"
 #include "objects/ownership.sql.h"
 #include "objects/sites.h"
-#include "store/store.h"
 
 enum { MOST_POINTERS = 250000 };
 
@@ -65,5 +64,5 @@ void objects_note_pointer(struct objects *objects, uint64_t from, uint64_t to)
     if (!holder->held[PAIRED_BY_NOTHING] || !object->held[PAIRED_BY_NOTHING])
         return;
     objects->pointers_noted++;
-    store_write(objects->run->record, SQL_add_object_pointer, "ii", holder->id, object->id);
+    sql_add_object_pointer(objects->run->record, holder->id, object->id);
 }

@@ -1,2 +1,2 @@
--- name: add_object_pointer
-INSERT INTO object_pointer VALUES (?, ?);
+-- name: add_object_pointer(...)
+INSERT INTO object_pointer (holder, object) VALUES (...);

@@ -2,7 +2,6 @@
 #include "passes/passes.h"
 
 #include "passes/passes.sql.h"
-#include "store/store.h"
 
 enum progress { NOT_LOST, UNSEEN, SEEN, COUNTED };
 
@@ -90,8 +89,6 @@ void losses_store(const struct map *losses, const struct graph *graph, struct ru
                   int64_t scan)
 {
     MAP_EACH (struct loss, loss, losses)
-        store_write(run->record, SQL_loss, "iuuiii", scan,
-                    graph_site(graph, (uint32_t)(loss->key >> 32))->id,
-                    graph_site(graph, (uint32_t)loss->key)->id, (int64_t)loss->roots,
-                    (int64_t)loss->count, (int64_t)loss->bytes);
+        sql_loss(run->record, scan, graph_site(graph, (uint32_t)(loss->key >> 32))->id,
+                 graph_site(graph, (uint32_t)loss->key)->id, loss->roots, loss->count, loss->bytes);
 }

@@ -3,7 +3,6 @@
 #include "passes/passes.h"
 
 #include "passes/passes.sql.h"
-#include "store/store.h"
 
 enum { STEPS_AT_EACH_END = 3, LONGEST_PATH = 256, LOOK_AHEAD = 8 };
 
@@ -119,10 +118,6 @@ static bool holds_more(const struct holding *a, const struct holding *b)
 
 void reach_store(const struct reach *reach, struct run *run, int64_t scan)
 {
-    static const char *const kinds[] = {
-        [ROOT_GLOBAL] = "global",   [ROOT_MODULE] = "module", [ROOT_THREAD] = "thread",
-        [ROOT_MAPPING] = "mapping", [ROOT_KEPT] = "kept",     [ROOT_RUNTIME] = "runtime",
-        [ROOT_PARENT] = "parent"};
     const struct graph *graph = reach->graph;
     g_autofree const struct holding **most = g_new0(const struct holding *, graph->sites->len);
     MAP_EACH (struct holding, holding, &reach->holdings) {
@@ -135,8 +130,7 @@ void reach_store(const struct reach *reach, struct run *run, int64_t scan)
             continue;
         const struct root *root = graph_root(graph, (uint32_t)most[i]->key);
         g_autofree char *path = path_to(reach, most[i], run->stacks);
-        store_write(run->record, SQL_holder, "uiiissns", graph_site(graph, i)->id, scan,
-                    (int64_t)most[i]->count, (int64_t)most[i]->bytes, kinds[root->kind], root->name,
-                    stacks_keep(run->stacks, root->stack), path);
+        sql_holder(run->record, graph_site(graph, i)->id, scan, most[i]->count, most[i]->bytes,
+                   root->kind, root->name, stacks_keep(run->stacks, root->stack), path);
     }
 }

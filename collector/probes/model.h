@@ -75,7 +75,7 @@ struct probed {
 };
 
 /* See the table probe_pattern. */
-void probes_store_pattern(struct run *run, const char *role, const char *pattern);
+void probes_store_pattern(struct run *run, enum pattern_role role, const char *pattern);
 
 static inline const struct probe_rule *rule_at(const struct probes *probes, size_t number)
 {

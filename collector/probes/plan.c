@@ -107,7 +107,7 @@ static void plan_function(struct planner *planner, size_t number, const struct f
     enum function_form form = function_form(function);
     planner->probes->rules[number].was_found = true;
     if (rule->action == PROBE_TAKE && planner->module->is_system)
-        probes_store_pattern(planner->probes->run, "library", planner->path);
+        probes_store_pattern(planner->probes->run, PATTERN_LIBRARY, planner->path);
     const char *refusal = NULL;
     if (rule->probe && (form == FORM_PART || (!planner->module->is_system && form == FORM_WHOLE &&
                                               functions_was_inlined(planner->functions, function))))

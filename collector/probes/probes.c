@@ -6,14 +6,13 @@
 #include "probes/plan.h"
 #include "probes/probes.sql.h"
 #include "probes/scopes.h"
-#include "store/store.h"
 
-void probes_store_pattern(struct run *run, const char *role, const char *pattern)
+void probes_store_pattern(struct run *run, enum pattern_role role, const char *pattern)
 {
-    store_write(run->record, SQL_insert_pattern, "ss", role, pattern);
+    sql_insert_pattern(run->record, role, pattern);
 }
 
-static void store_patterns(struct run *run, const char *role, const GPtrArray *patterns)
+static void store_patterns(struct run *run, enum pattern_role role, const GPtrArray *patterns)
 {
     for (unsigned i = 0; i < patterns->len; i++)
         probes_store_pattern(run, role, patterns->pdata[i]);
@@ -34,18 +33,18 @@ struct probes *probes_new(struct run *run, GError **error)
     }
     for (unsigned i = 0; i < set->probes->len; i++) {
         const struct probe *probe = set->probes->pdata[i];
-        store_patterns(run, "wrapper", probe->wrappers);
+        store_patterns(run, PATTERN_WRAPPER, probe->wrappers);
         /* Heap blocks are judged alike with and without a built-in probe. */
         if (probe->is_builtin) {
-            probes_store_pattern(run, "built-in", probe->name);
+            probes_store_pattern(run, PATTERN_BUILT_IN, probe->name);
             continue;
         }
-        store_patterns(run, "internal function", probe->internal_functions);
-        store_patterns(run, "internal library", probe->internal_libraries);
+        store_patterns(run, PATTERN_INTERNAL_FUNCTION, probe->internal_functions);
+        store_patterns(run, PATTERN_INTERNAL_LIBRARY, probe->internal_libraries);
     }
     for (unsigned i = 0; i < set->types->len; i++) {
         const struct probe_type *type = set->types->pdata[i];
-        store_write(run->record, SQL_insert_probe, "s", type->probe->name);
+        sql_insert_probe(run->record, type->probe->name);
     }
     return probes;
 }

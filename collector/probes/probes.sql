@@ -1,5 +1,5 @@
--- name: insert_pattern
-INSERT OR IGNORE INTO probe_pattern (role, pattern) VALUES (?, ?)
+-- name: insert_pattern(...)
+INSERT OR IGNORE INTO probe_pattern (role::pattern_role, pattern::text) VALUES (...);
 
--- name: insert_probe
-INSERT OR IGNORE INTO probe (name) VALUES (?)
+-- name: insert_probe(...)
+INSERT OR IGNORE INTO probe (name::text) VALUES (...);

@@ -3,7 +3,6 @@
 #include "probes/lives.h"
 #include "probes/survivors.h"
 #include "probes/verdicts.sql.h"
-#include "store/store.h"
 
 struct announcement {
     struct probed *probed;
@@ -29,8 +28,8 @@ static void store_stack(struct announcement *announcement, const struct survivor
     const struct process *process = announcement->probed->process;
     const char *type = type_name(announcement->probed, leak);
     if (is_new_row(announcement, type, stack))
-        store_write(process->run->record, SQL_insert_survivor, "usu", process->id, type,
-                    stacks_keep(process->run->stacks, stack));
+        sql_insert_survivor(process->run->record, process->id, type,
+                            stacks_keep(process->run->stacks, stack));
 }
 
 static void store_pin(struct announcement *announcement, const struct survivor *leak,
@@ -40,7 +39,7 @@ static void store_pin(struct announcement *announcement, const struct survivor *
     const char *type = type_name(announcement->probed, leak),
                *other = type_name(announcement->probed, pinned);
     if (is_new_row(announcement, type, (uintptr_t)other))
-        store_write(process->run->record, SQL_insert_pin, "uss", process->id, type, other);
+        sql_insert_pin(process->run->record, process->id, type, other);
 }
 
 /* A leaked object is as large as the heap that it keeps, unless the probe gives its size. */

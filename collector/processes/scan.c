@@ -8,7 +8,6 @@
 #include "passes/ownership.h"
 #include "probes/probes.h"
 #include "processes/scan.sql.h"
-#include "store/store.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -167,8 +166,8 @@ static void store(struct scan *scan)
     const char *executable = process->identity->executable;
     const char *doubt = scan->doubt ?: scan->reach.lost_count ? scan->doubt_of_losses : NULL;
     bool is_last = request->reason != WIRE_SCAN_AT_MARK;
-    store_write(run->record, SQL_scan, "iuusssi", scan->id, process->id, (uint32_t)is_last,
-                request->mark, doubt, scan->failure, (int64_t)(scan->ended_ns - scan->began_ns));
+    sql_scan(run->record, scan->id, process->id, is_last, request->mark, doubt, scan->failure,
+             scan->ended_ns - scan->began_ns);
     if (is_last)
         notes->end_scan = request->reason;
     if (scan->failure) {
@@ -181,7 +180,7 @@ static void store(struct scan *scan)
                 doubt);
     /* The holders at the last mark are kept beside those that teardown has left. */
     if (notes->last_scan && !is_last)
-        store_write(run->record, SQL_forget_holders, "i", notes->last_scan);
+        sql_forget_holders(run->record, notes->last_scan);
     notes->last_scan = scan->id;
     if (!scan->reach.graph)
         return;

@@ -1,6 +1,6 @@
--- name: scan
-INSERT INTO scan (id, process, at_exit, mark, doubt, failure, duration_ns)
-VALUES (?, ?, ?, ?, ?, ?, ?);
+-- name: scan(...)
+INSERT INTO scan (id, process, at_exit, mark::text, doubt::text, failure::text, duration_ns)
+VALUES (...);
 
--- name: forget_holders
-DELETE FROM scan_holder WHERE scan = ?;
+-- name: forget_holders(scan)
+DELETE FROM scan_holder WHERE scan = :scan;

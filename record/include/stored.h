@@ -68,12 +68,31 @@ STORED_AS_WORDS(frame_action, FRAME_ACTION_LIST, FRAME_ACTIONS);
     X(PLACE_POOL, "pool")
 STORED_AS_WORDS(place_kind, PLACE_LIST, PLACE_KINDS);
 
+/* Where a scan starts to follow pointers. */
+#define ROOT_LIST(X)                                        \
+    X(ROOT_NONE, "none") /* not a root, and never stored */ \
+    X(ROOT_GLOBAL, "global")                                \
+    X(ROOT_MODULE, "module") /* a global without a name */  \
+    X(ROOT_THREAD, "thread")                                \
+    X(ROOT_MAPPING, "mapping")                              \
+    X(ROOT_KEPT, "kept")                                    \
+    X(ROOT_RUNTIME, "runtime")                              \
+    X(ROOT_PARENT, "parent")
+STORED_AS_WORDS(root_kind, ROOT_LIST, ROOT_KINDS);
+
+/* How a module kept blocks that look lost; schema/2_libraries.sql explains. */
+#define HIDING_LIST(X) \
+    X(HIDING_UNLOADED, "unloaded") \
+    X(HIDING_OFFSET, "offset")
+STORED_AS_WORDS(hiding, HIDING_LIST, HIDINGS);
+
 /* What a probe says about the functions or libraries that match a pattern. */
 #define PATTERN_LIST(X)                               \
     X(PATTERN_WRAPPER, "wrapper")                     \
     X(PATTERN_INTERNAL_FUNCTION, "internal function") \
     X(PATTERN_INTERNAL_LIBRARY, "internal library")   \
-    X(PATTERN_LIBRARY, "library")
+    X(PATTERN_LIBRARY, "library") \
+    X(PATTERN_BUILT_IN, "built-in")
 STORED_AS_WORDS(pattern_role, PATTERN_LIST, PATTERN_ROLES);
 
 #define MISUSE_LIST(X)                                               \

@@ -6,26 +6,22 @@
 #include "core/numbers.h"
 #include "core/site.h"
 
-enum { KIND, NAME, STACK, PATH, COUNT };
-
 /* Teardown may free at exit what was held all run, so a scan at a mark can know more. */
-enum holder_moment { HELD_AT_END, HELD_AT_MOST };
-
-static char *root_words(struct context *context, struct query *row)
+static char *root_words(struct context *context, const struct holder_row *row)
 {
-    const char *kind = query_text(row, KIND) ?: "", *name = query_text(row, NAME);
-    const struct viz_frame *made = site_of(context_stack(context, query_int(row, STACK)));
-    if (g_str_equal(kind, "global") && name)
+    const char *name = row->name;
+    const struct viz_frame *made = site_of(context_stack(context, row->stack));
+    if (row->kind == ROOT_GLOBAL && name)
         return g_strconcat("the global ", name, NULL);
-    if (g_str_equal(kind, "module") && name)
+    if (row->kind == ROOT_MODULE && name)
         return g_strconcat("a global of ", name, NULL);
-    if (g_str_equal(kind, "thread"))
+    if (row->kind == ROOT_THREAD)
         return name ? g_strconcat("the thread ", name, NULL) : g_strdup("the main thread");
-    if (g_str_equal(kind, "kept"))
+    if (row->kind == ROOT_KEPT)
         return g_strdup("a block that is kept on purpose");
-    if (g_str_equal(kind, "runtime"))
+    if (row->kind == ROOT_RUNTIME)
         return g_strdup("the loader or the allocator");
-    if (g_str_equal(kind, "parent"))
+    if (row->kind == ROOT_PARENT)
         return g_strdup("memory inherited from the parent process");
     if (made)
         return g_strconcat("a mapping made by ", VIZ_WORDS(viz_frame(made)), NULL);
@@ -33,10 +29,10 @@ static char *root_words(struct context *context, struct query *row)
 }
 
 /* The lines that allocated the blocks in between; NULL where some are left out or unknown. */
-static GPtrArray *path_steps(struct context *context, struct query *row)
+static GPtrArray *path_steps(struct context *context, const struct holder_row *row)
 {
     GPtrArray *steps = g_ptr_array_new();
-    const char *path = query_text(row, PATH);
+    const char *path = row->path;
     for (int64_t stack; number_next(&path, &stack);) {
         const struct viz_frame *step = site_of(context_stack(context, stack));
         if (!steps->len || steps->pdata[steps->len - 1] != step)
@@ -45,14 +41,7 @@ static GPtrArray *path_steps(struct context *context, struct query *row)
     return steps;
 }
 
-static struct query *find_holder(struct context *context, int64_t site, enum holder_moment moment)
-{
-    struct query *row =
-        record_query(context->record, SQL_holder, "iu", site, (uint32_t)(moment == HELD_AT_MOST));
-    return query_next(row) ? row : NULL;
-}
-
-static struct heap_holder read_holder(struct context *context, struct query *row)
+static struct heap_holder read_holder(struct context *context, const struct holder_row *row)
 {
     g_autofree char *root = root_words(context, row);
     g_autoptr(GString) words = g_string_new(root);
@@ -61,23 +50,22 @@ static struct heap_holder read_holder(struct context *context, struct query *row
         g_string_append(words, i ? " > " : ", through blocks from ");
         g_string_append(words, steps->pdata[i] ? VIZ_WORDS(viz_frame(steps->pdata[i])) : "...");
     }
-    return (struct heap_holder){context_text(context, query_text(row, KIND)),
-                                context_text(context, query_text(row, NAME)),
+    return (struct heap_holder){root_kind_words[row->kind], context_text(context, row->name),
                                 context_text(context, words->str)};
 }
 
 struct heap_holder heap_holder_at_end(struct context *context, int64_t site)
 {
-    struct query *row = find_holder(context, site, HELD_AT_END);
+    const struct holder_row *row = sql_holder(context->record, site, false);
     return row ? read_holder(context, row) : (struct heap_holder){0};
 }
 
 void heap_holder_show(struct context *context, int64_t site, struct viz_node *list,
                       struct viz_node *hints)
 {
-    struct query *row = find_holder(context, site, HELD_AT_MOST);
+    const struct holder_row *row = sql_holder(context->record, site, true);
     if (!row) {
-        if (query_next(record_query(context->record, SQL_freed_before_scan, "i", site)))
+        if (sql_freed_before_scan(context->record, site))
             viz_paragraph(hints, VIZ_MUTED,
                           "Teardown freed them; record with --scan marks to see who held them.");
         return;
@@ -87,7 +75,7 @@ void heap_holder_show(struct context *context, int64_t site, struct viz_node *li
     viz_field(entry, NULL, "held by", viz_text(holder.words));
     viz_field(entry, "kind", NULL, viz_text(holder.kind));
     viz_field(entry, "name", NULL, viz_text(holder.name));
-    viz_field(entry, "count", NULL, viz_count(query_int(row, COUNT)));
+    viz_field(entry, "count", NULL, viz_count(row->count));
     struct viz_node *path = viz_list(entry, "path", NULL);
     g_autoptr(GPtrArray) steps = path_steps(context, row);
     EACH_POINTER (const struct viz_frame, step, steps)

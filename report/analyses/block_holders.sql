@@ -1,13 +1,13 @@
--- name: holder
-SELECT kind, name, stack, path, count
+-- name: holder(site, at_any_scan)
+SELECT kind::root_kind, name::text, stack, path::text, count
 FROM scan_holder
-WHERE site = ?1 AND (?2 OR scan = (
+WHERE site = :site AND (:at_any_scan OR scan = (
     SELECT max(id) FROM scan
-    WHERE failure IS NULL AND process = (SELECT process FROM site WHERE id = ?1)))
+    WHERE failure IS NULL AND process = (SELECT process FROM site WHERE id = :site)))
 ORDER BY bytes DESC, scan DESC
 LIMIT 1;
 
--- name: freed_before_scan
-SELECT 1 FROM site
-WHERE id = ? AND space = 'heap' AND live_count = 0
+-- name: freed_before_scan(site)
+SELECT 1 AS found FROM site
+WHERE id = :site AND space = SPACE_HEAP AND live_count = 0
   AND (SELECT min(at_exit) FROM scan WHERE process = site.process);

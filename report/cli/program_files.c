@@ -55,10 +55,10 @@ bool program_files_check_recorded(const char *path, struct context *context,
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return true;
-    for (struct query *row = record_query(context->record, SQL_files, ""); query_next(row);) {
-        const char *recorded = query_text(row, 0) ?: "";
+    EACH_ROW (row, sql_files(context->record)) {
+        const char *recorded = row->path ?: "";
         /* The compiler may have been told to record relative paths. */
-        const char *folders[] = {".", query_text(row, 1), source_root};
+        const char *folders[] = {".", row->directory, source_root};
         for (size_t i = 0; i < (g_path_is_absolute(recorded) ? 1 : G_N_ELEMENTS(folders)); i++)
             if (folders[i] && is_at(&file, recorded, folders[i]))
                 return fail(error, "will not overwrite %s: it is %s of the recorded program", path,

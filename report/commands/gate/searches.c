@@ -65,20 +65,19 @@ struct sought {
 
 static void find_limits(struct search *search, struct context *context)
 {
-    enum { SCANS, FRAMES, HAS_CYCLES, LACKS_EXIT };
     bool *has = search->has;
     has[LIMIT_HEAP_SAMPLE] = context->heap_sample_bytes != 0;
     has[LIMIT_OBJECT_SAMPLE] = context->object_sample < 1;
     has[LIMIT_CALLER_ONLY] = context->caller_only;
     has[LIMIT_NO_TEARDOWN] = context->no_teardown;
-    for (struct query *row = record_query(context->record, SQL_extent, ""); query_next(row);) {
-        has[LIMIT_NO_SCAN] = !query_int(row, SCANS);
-        has[LIMIT_NO_EXIT] = query_int(row, LACKS_EXIT);
-        has[LIMIT_NO_CYCLES] = !query_int(row, HAS_CYCLES);
-        has[LIMIT_NO_FRAMES] = !query_int(row, FRAMES);
+    EACH_ROW (row, sql_extent(context->record)) {
+        has[LIMIT_NO_SCAN] = !row->scans;
+        has[LIMIT_NO_EXIT] = row->lacks_exit;
+        has[LIMIT_NO_CYCLES] = !row->has_cycles;
+        has[LIMIT_NO_FRAMES] = !row->frames;
         has[LIMIT_FEW_FRAMES] =
-            query_double(row, FRAMES) < context_threshold(context, THRESHOLD_FRAMES_START_UP) +
-                                            context_threshold(context, THRESHOLD_BURST_MIN_FRAMES);
+            (double)row->frames < context_threshold(context, THRESHOLD_FRAMES_START_UP) +
+                                      context_threshold(context, THRESHOLD_BURST_MIN_FRAMES);
     }
 }
 
@@ -96,10 +95,10 @@ struct search *search_new(struct context *context, const struct findings *findin
         search->why_unchecked[kind] = context_text(context, findings->why_unchecked[kind]);
     if (search->has[LIMIT_NO_CYCLES])
         search->why_unchecked[KIND_STAIR_STEP] = NULL; /* that limit says it, and can be waived */
-    for (struct query *row = record_query(context->record, SQL_probes, ""); query_next(row);)
-        g_ptr_array_add(search->probes, (void *)context_text(context, query_text(row, 0) ?: ""));
-    for (struct query *row = record_query(context->record, SQL_types, ""); query_next(row);)
-        g_hash_table_add(search->types, g_strdelimit(viz_printable(query_text(row, 0)), "#", '_'));
+    EACH_ROW (row, sql_probes(context->record))
+        g_ptr_array_add(search->probes, (void *)context_text(context, row->name ?: ""));
+    EACH_ROW (row, sql_types(context->record))
+        g_hash_table_add(search->types, g_strdelimit(viz_printable(row->type), "#", '_'));
     return search;
 }
 
@@ -181,8 +180,8 @@ static bool has_place(struct search *search, const char *place)
         search->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         struct context *context = search->context;
-        for (struct query *row = record_query(context->record, SQL_stacks, ""); query_next(row);) {
-            const struct viz_stack *stack = context_stack(context, query_int(row, 0));
+        EACH_ROW (row, sql_stacks(context->record)) {
+            const struct viz_stack *stack = context_stack(context, row->id);
             for (size_t i = 0; i < stack->count; i++)
                 if (g_hash_table_add(seen, (void *)stack->frames[i]))
                     g_hash_table_add(search->places, signature_of_frame(stack->frames[i]));

@@ -1,2 +1,3 @@
--- name: coverage
-SELECT scans, finished, (SELECT message FROM remark WHERE is_gap ORDER BY id) FROM run;
+-- name: coverage()
+SELECT scans, finished, (SELECT message FROM remark WHERE is_gap ORDER BY id) AS first_gap::text
+FROM run;
