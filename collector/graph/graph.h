@@ -7,7 +7,9 @@
 #define COLLECTOR_GRAPH_H
 
 #include "base/spans.h"
+
 #include "state/stacks.h"
+#include <stored.h>
 
 #define NO_NODE UINT32_MAX
 

@@ -60,9 +60,8 @@ static void store_calls_of(struct reading *reading, stack_id stack)
         for (size_t outer = i + 1; call.result == RESULT_RETURNED && outer < depth; outer++)
             call.result = read_call(reading, addresses[outer]).result;
         symbols_request(run->symbols, call.callee);
-        store_write(run->record, SQL_call, "uuunuu", stacks_keep(run->stacks, stack), (uint32_t)i,
-                    caller, call.callee, (uint32_t)(call.result != RESULT_DROPPED),
-                    (uint32_t)call.takes_pointer);
+        sql_add_call(run->record, stacks_keep(run->stacks, stack), (int64_t)i, caller, call.callee,
+                     call.result != RESULT_DROPPED, call.takes_pointer);
     }
 }
 

@@ -184,9 +184,8 @@ void inquiry_store_hidden(struct inquiry *inquiry)
     hide_what_offsets_lead_to(&search);
     for (unsigned i = FIRST_OWN_SITE; i < inquiry->graph->sites->len; i++)
         if (sites[i].hidden)
-            store_write(run->record, SQL_hidden, "iusuiu", inquiry->scan,
-                        graph_site(inquiry->graph, i)->id,
-                        sites[i].by_offset ? "offset" : "unloaded", sites[i].keeper,
-                        (int64_t)sites[i].hidden,
-                        modules_unloads(inquiry->process->modules, sites[i].keeper));
+            sql_add_hidden(run->record, inquiry->scan, graph_site(inquiry->graph, i)->id,
+                           sites[i].by_offset ? HIDING_OFFSET : HIDING_UNLOADED, sites[i].keeper,
+                           (int64_t)sites[i].hidden,
+                           modules_unloads(inquiry->process->modules, sites[i].keeper));
 }

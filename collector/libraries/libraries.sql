@@ -1,6 +1,7 @@
--- name: hidden
-INSERT INTO scan_hidden (scan, site, how, module, count, unloads) VALUES (?, ?, ?, ?, ?, ?);
+-- name: add_hidden(...)
+INSERT INTO scan_hidden (scan, site, how::hiding, module, count, unloads) VALUES (...);
 
--- name: call
-INSERT OR REPLACE INTO library_call (stack, position, caller, callee, keeps_result, takes_pointer)
-VALUES (?, ?, ?, ?, ?, ?);
+-- name: add_call(...)
+INSERT OR REPLACE INTO library_call
+    (stack, position, caller, callee::id, keeps_result, takes_pointer)
+VALUES (...);

@@ -9,7 +9,6 @@
 #define RECORD_ERROR g_quark_from_static_string("record")
 
 struct record;
-struct query;
 
 /*
  * Opens a record for reading, as it stood at one moment, also while it is being written. One in
@@ -40,22 +39,6 @@ const void *record_next_row(const void *row);
 
 /* NULL, in a column or parameter of the type `optional`. */
 enum { ABSENT = -1 };
-
-/*
- * Starts a statement. `sql` must be a constant, since its address keys the statement cache.
- * Each letter of `types` binds one argument:
- *   i  int64_t    u  uint32_t    n  uint32_t id, NULL if 0    d  double    s  string or NULL
- * Failures are kept for record_check, and the query then gives no rows.
- */
-struct query *record_query(struct record *record, const char *sql, const char *types, ...);
-
-/* Steps to the next row. Starting the same statement again ends the earlier query. */
-bool query_next(struct query *query);
-bool query_is_null(struct query *query, int column);
-int64_t query_int(struct query *query, int column);
-double query_double(struct query *query, int column);
-const char *query_text(struct query *query,
-                       int column); /* NULL for NULL; lasts until the next row */
 
 /* Gives the first failure of any statement, such as a damaged page. Call it before trusting
  * results. */

@@ -81,7 +81,7 @@ STORED_AS_WORDS(place_kind, PLACE_LIST, PLACE_KINDS);
 STORED_AS_WORDS(root_kind, ROOT_LIST, ROOT_KINDS);
 
 /* How a module kept blocks that look lost; schema/2_libraries.sql explains. */
-#define HIDING_LIST(X) \
+#define HIDING_LIST(X)             \
     X(HIDING_UNLOADED, "unloaded") \
     X(HIDING_OFFSET, "offset")
 STORED_AS_WORDS(hiding, HIDING_LIST, HIDINGS);
@@ -91,7 +91,7 @@ STORED_AS_WORDS(hiding, HIDING_LIST, HIDINGS);
     X(PATTERN_WRAPPER, "wrapper")                     \
     X(PATTERN_INTERNAL_FUNCTION, "internal function") \
     X(PATTERN_INTERNAL_LIBRARY, "internal library")   \
-    X(PATTERN_LIBRARY, "library") \
+    X(PATTERN_LIBRARY, "library")                     \
     X(PATTERN_BUILT_IN, "built-in")
 STORED_AS_WORDS(pattern_role, PATTERN_LIST, PATTERN_ROLES);
 

@@ -4,7 +4,6 @@
 
 #include <sqlite3.h>
 #include <statement.h>
-#include <stdarg.h>
 
 struct record {
     sqlite3 *db;
@@ -28,9 +27,6 @@ void database_disconnect(struct record *record);
 bool database_execute(struct record *record, const char *sql);
 
 enum { MOST_ARGUMENTS = 40 };
-
-const struct statement *database_describe(const char *sql, const char *types, va_list from,
-                                          union statement_value *to);
 
 /* Starts a statement whose arguments have yet to be bound. */
 struct query *database_prepare(struct record *record, const struct statement *statement);

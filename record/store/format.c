@@ -59,11 +59,20 @@ struct file_header format_inspect(int file)
                                 header[WRITE_VERSION_AT] == WRITE_VERSION_WAL};
 }
 
+static int take_number(void *number, int count, char **values, char **names)
+{
+    (void)count, (void)names;
+    *(int *)number = (int)g_ascii_strtoll(values[0], NULL, 10);
+    return SQLITE_OK;
+}
+
+/* Not a SELECT, which would have SQLite parse a schema that may be too new for it. */
 int format_version(struct record *record)
 {
     int version = 0;
-    for (struct query *row = record_query(record, SQL_version, ""); query_next(row);)
-        version = (int)query_int(row, 0);
+    if (!record->failure &&
+        sqlite3_exec(record->db, SQL_version, take_number, &version, NULL) != SQLITE_OK)
+        database_fail(record);
     return version;
 }
 

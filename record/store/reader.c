@@ -99,10 +99,11 @@ static bool check_version(struct record *record, const struct migrations *migrat
 static void read_progress(struct record *record)
 {
     bool has_run = false;
-    for (struct query *row = record_query(record, SQL_finished, ""); query_next(row);
-         has_run = true)
-        if (query_int(row, 0))
+    EACH_ROW (row, sql_finished(record)) {
+        has_run = true;
+        if (row->finished)
             record->progress = RECORD_FINISHED;
+    }
     if (!has_run && !record->failure)
         refuse(record, "the record is damaged: it holds no run");
 }
@@ -110,8 +111,8 @@ static void read_progress(struct record *record)
 static bool any_process_runs(struct record *record)
 {
     bool runs = false;
-    for (struct query *row = record_query(record, SQL_running_pids, ""); query_next(row);) {
-        pid_t pid = (pid_t)query_int(row, 0);
+    EACH_ROW (row, sql_running_pids(record)) {
+        pid_t pid = (pid_t)row->pid;
         runs |= pid <= 0 || kill(pid, 0) == 0 || errno != ESRCH;
     }
     return runs;

@@ -6,8 +6,8 @@ BEGIN;
 -- name: keep_index_private
 PRAGMA locking_mode = EXCLUSIVE;
 
--- name: finished
+-- name: finished()
 SELECT finished FROM run;
 
--- name: running_pids
-SELECT pid FROM run UNION SELECT pid FROM process WHERE ending = 'running';
+-- name: running_pids()
+SELECT pid FROM run UNION SELECT pid FROM process WHERE ending = ENDING_RUNNING;

@@ -23,8 +23,8 @@ void series_store_provenance(struct record *record, const struct provenance *pro
 {
     struct stat status = {0};
     fstat(record->claim->draft_file, &status);
-    store_write(record, SQL_insert_provenance, "ssssi", provenance->boot, provenance->job,
-                provenance->arguments, provenance->inputs, (int64_t)status.st_ino);
+    sql_add_provenance(record, provenance->boot, provenance->job, provenance->arguments,
+                       provenance->inputs, (int64_t)status.st_ino);
     g_autofree char *label = g_strconcat(provenance->boot, provenance->arguments, NULL);
     fsetxattr(record->claim->draft_file, LABEL, label, strlen(label), 0);
 }
@@ -50,10 +50,10 @@ static bool is_earlier_run(const char *path, const struct provenance *provenance
     struct record *record = database_new(path);
     bool is_earlier = false;
     if (database_connect(record, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI)) {
-        struct query *row = record_query(record, SQL_is_rerun, "ssssss", provenance->boot,
-                                         provenance->job, provenance->arguments, provenance->inputs,
-                                         provenance->command, provenance->directory);
-        is_earlier = query_next(row) && (may_be_copy || (ino_t)query_int(row, 0) == status.st_ino);
+        const struct rerun_row *row =
+            sql_rerun(record, provenance->boot, provenance->job, provenance->arguments,
+                      provenance->inputs, provenance->command, provenance->directory);
+        is_earlier = row && (may_be_copy || (ino_t)row->inode == status.st_ino);
     }
     record_close(record);
     return is_earlier;

@@ -1,8 +1,8 @@
--- name: insert_provenance
-INSERT INTO provenance (boot, job, arguments, inputs, inode) VALUES (?, ?, ?, ?, ?);
+-- name: add_provenance(...)
+INSERT INTO provenance (boot::text, job::text, arguments::text, inputs::text, inode) VALUES (...);
 
--- name: is_rerun
+-- name: rerun(boot::text, job::text, arguments::text, inputs::text, command::text, directory::text)
 -- After a reboot the digests cannot be compared, and the command as it is stored has to do.
 SELECT inode FROM provenance, run
-WHERE CASE WHEN boot = ?1 THEN arguments = ?3 AND (inputs = ?4 OR job <> ?2)
-           ELSE command = ?5 AND directory = ?6 END;
+WHERE CASE WHEN boot = :boot THEN arguments = :arguments AND (inputs = :inputs OR job <> :job)
+           ELSE command = :command AND directory = :directory END;

@@ -80,15 +80,6 @@ void store_withdraw(struct record *record)
     claim_undo(record->claim);
 }
 
-void store_write(struct record *record, const char *sql, const char *types, ...)
-{
-    va_list values;
-    va_start(values, types);
-    union statement_value arguments[MOST_ARGUMENTS];
-    store_queue(record, database_describe(sql, types, values, arguments), arguments);
-    va_end(values);
-}
-
 void store_queue(struct record *record, const struct statement *statement,
                  const union statement_value *arguments)
 {

@@ -28,8 +28,6 @@ void store_withdraw(struct record *record);
 void store_queue(struct record *record, const struct statement *statement,
                  const union statement_value *arguments);
 
-/* Queues a statement for the open transaction; `types` as for record_query, and a constant too. */
-void store_write(struct record *record, const char *sql, const char *types, ...);
 int64_t store_count_writes(const struct record *record);
 
 /* Makes what was written visible to readers. False once anything has failed; see record_check. */

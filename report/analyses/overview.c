@@ -69,14 +69,14 @@ char *overview_totals(struct context *context)
 
 char *overview_ending(const struct process_info *process)
 {
-    if (g_str_equal(process->ending, "running"))
+    if (process->ending == ENDING_RUNNING)
         return g_strdup("had not ended");
-    if (g_str_equal(process->ending, "exec"))
+    if (process->ending == ENDING_EXEC)
         return g_strdup("went on to exec another program");
-    if (g_str_equal(process->ending, "signal"))
+    if (process->ending == ENDING_SIGNAL)
         return g_strdup_printf("was killed by signal %d (%s)", process->status,
                                strsignal(process->status));
-    if (g_str_equal(process->ending, "unknown"))
+    if (process->ending == ENDING_UNKNOWN)
         return g_strdup("ended without exiting, probably by a signal");
     const char *how = process->exited ? "" : ", skipping its exit handlers";
     return process->status < 0 ? g_strconcat("exited", how, NULL)
@@ -91,7 +91,7 @@ struct like_endings {
 
 bool overview_has_failed(const struct process_info *process)
 {
-    return process->status > 0 || g_str_equal(process->ending, "unknown");
+    return process->status > 0 || process->ending == ENDING_UNKNOWN;
 }
 
 static int alarming_first(const void *a, const void *b)
@@ -148,7 +148,7 @@ static void show_endings(const struct context *context, struct viz_node *section
         const struct like_endings *ending = &g_array_index(endings, struct like_endings, i);
         struct viz_node *item = viz_section(list, NULL, NULL);
         int status = ending->first->status;
-        viz_field(item, "ending", NULL, viz_text(ending->first->ending));
+        viz_field(item, "ending", NULL, viz_text(ending_words[ending->first->ending]));
         viz_field(item, "status", NULL, status < 0 ? viz_null() : viz_id(status));
         viz_field(item, "processes", NULL, viz_count(ending->count));
         viz_field(item, "pid", NULL, viz_id(ending->first->pid));

@@ -24,17 +24,13 @@ const struct viz_frame *probes_internal_frame(struct context *context,
                                               const struct viz_stack *stack, bool with_libraries)
 {
     const struct viz_frame *found = NULL;
-    for (struct query *row = record_query(context->record, SQL_internals, ""); query_next(row);)
-        if (!found && (with_libraries || !query_int(row, 1)))
-            found = matching_frame(stack, query_text(row, 0), query_int(row, 1));
+    EACH_ROW (row, sql_internals(context->record))
+        if (!found && (with_libraries || !row->is_library))
+            found = matching_frame(stack, row->pattern, row->is_library);
     return found;
 }
 
 bool probes_found_holders(struct context *context, uint32_t process, const char *type)
 {
-    bool has_rows = false;
-    for (struct query *row = record_query(context->record, SQL_kept_stacks, "us", process, type);
-         query_next(row);)
-        has_rows = true;
-    return has_rows;
+    return sql_kept_stacks(context->record, process, type) != NULL;
 }

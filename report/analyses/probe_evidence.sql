@@ -1,8 +1,9 @@
--- name: internals
-SELECT pattern, role = 'internal library' FROM probe_pattern WHERE role GLOB 'internal *';
+-- name: internals()
+SELECT pattern::text, role = PATTERN_INTERNAL_LIBRARY AS is_library FROM probe_pattern
+WHERE role IN (PATTERN_INTERNAL_FUNCTION, PATTERN_INTERNAL_LIBRARY);
 
--- name: kept_stacks
-SELECT stack FROM probed_survivor WHERE process = ? AND type = ? ORDER BY stack;
+-- name: kept_stacks(process, type::text)
+SELECT stack FROM probed_survivor WHERE process = :process AND type = :type ORDER BY stack;
 
--- name: pinned_types
-SELECT pinned FROM probed_pin WHERE process = ? AND type = ?;
+-- name: pinned_types(process, type::text)
+SELECT pinned::text FROM probed_pin WHERE process = :process AND type = :type;

@@ -15,33 +15,33 @@ const char *context_text(struct context *context, const char *text)
 
 static void load_run(struct context *context)
 {
-    for (struct query *row = record_query(context->record, SQL_run, ""); query_next(row);) {
-        context->command = context_text(context, query_text(row, 0) ?: "");
-        context->duration_ns = query_int(row, 1);
-        context->caller_only = query_int(row, 2);
-        context->no_teardown |= query_int(row, 3) != 0;
-        context->object_sample = query_double(row, 4);
-        context->heap_sample_bytes = query_int(row, 5);
+    EACH_ROW (row, sql_run(context->record)) {
+        context->command = context_text(context, row->command ?: "");
+        context->duration_ns = row->duration_ns;
+        context->caller_only = row->caller_only;
+        context->no_teardown |= row->no_teardown != 0;
+        context->object_sample = row->object_sample;
+        context->heap_sample_bytes = row->heap_sample_bytes;
     }
 }
 
 static void load_processes(struct context *context)
 {
-    for (struct query *row = record_query(context->record, SQL_processes, ""); query_next(row);) {
+    EACH_ROW (row, sql_processes(context->record)) {
         struct process_info process = {
-            .id = (uint32_t)query_int(row, 0),
-            .pid = query_int(row, 1),
-            .command = context_text(context, query_text(row, 2) ?: ""),
-            .ending = context_text(context, query_text(row, 3) ?: "unknown"),
-            .status = (int)query_int(row, 4),
-            .damaged = query_int(row, 5),
-            .peak_heap_bytes = query_int(row, 6),
-            .peak_heap_count = query_int(row, 7),
-            .has_heir = query_int(row, 8),
-            .executable = context_text(context, query_text(row, 9) ?: ""),
-            .parent = (uint32_t)query_int(row, 10),
+            .id = (uint32_t)row->id,
+            .pid = row->pid,
+            .command = context_text(context, row->command ?: ""),
+            .ending = row->ending,
+            .exited = row->ending == ENDING_EXIT,
+            .status = (int)row->status,
+            .damaged = row->damaged,
+            .peak_heap_bytes = row->peak_heap_bytes,
+            .peak_heap_count = row->peak_heap_count,
+            .has_heir = row->has_heir,
+            .executable = context_text(context, row->executable ?: ""),
+            .parent = (uint32_t)row->parent,
         };
-        process.exited = g_str_equal(process.ending, "exit");
         g_array_append_val(context->processes, process);
     }
 }
@@ -98,7 +98,7 @@ static int by_id(const void *a, const void *b)
 const struct process_info *context_process(const struct context *context, uint32_t id)
 {
     static const struct process_info missing = {
-        .executable = "", .command = "", .ending = "unknown", .status = -1, .damaged = true};
+        .executable = "", .command = "", .ending = ENDING_UNKNOWN, .status = -1, .damaged = true};
     const GArray *processes = context->processes;
     struct process_info key = {.id = id};
     const struct process_info *found =

@@ -26,7 +26,8 @@ struct settings {
 struct process_info {
     uint32_t id, parent;
     int64_t pid;
-    const char *executable, *command, *ending;
+    const char *executable, *command;
+    enum ending ending;
     int status;    /* the exit status or the signal; -1 if unknown */
     bool exited;   /* it ran its exit handlers, so what is left was really left */
     bool has_heir; /* a forked daemon took over its objects, and then exited */

@@ -18,10 +18,8 @@ static bool is_growth_of_a_cache(struct context *context, const struct finding *
 static void complete_leak(struct context *context, struct finding *finding)
 {
     g_autoptr(GArray) stacks = g_array_new(false, false, sizeof(int64_t));
-    for (struct query *row =
-             record_query(context->record, SQL_kept_stacks, "us", finding->process, finding->type);
-         query_next(row);)
-        g_array_append_vals(stacks, &(int64_t){query_int(row, 0)}, 1);
+    EACH_ROW (row, sql_kept_stacks(context->record, finding->process, finding->type))
+        g_array_append_vals(stacks, &row->stack, 1);
     for (unsigned i = 1; i < stacks->len; i++)
         g_ptr_array_add(finding->explained_stacks,
                         (void *)context_stack(context, g_array_index(stacks, int64_t, i)));
@@ -45,13 +43,11 @@ static void complete_leak(struct context *context, struct finding *finding)
 static void explain_growth(struct context *context, const struct findings *findings,
                            struct finding *leak)
 {
-    for (struct query *row =
-             record_query(context->record, SQL_pinned_types, "us", leak->process, leak->type);
-         query_next(row);) {
+    EACH_ROW (row, sql_pinned_types(context->record, leak->process, leak->type)) {
         for (unsigned i = 0; i < findings->all->len; i++) {
             const struct finding *other = findings->all->pdata[i];
             if (other->kind == KIND_STAIR_STEP && other->context == context &&
-                other->process == leak->process && !g_strcmp0(other->type, query_text(row, 0)))
+                other->process == leak->process && !g_strcmp0(other->type, row->pinned))
                 g_ptr_array_add(leak->explained_stacks, (void *)other->stack);
         }
     }

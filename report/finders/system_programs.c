@@ -32,10 +32,10 @@ static bool involves_users_code(const struct finding *finding, const char *execu
 /* Such as an interpreter with an extension module. */
 static void add_hosts_of_users_code(struct context *context, GHashTable *judged)
 {
-    for (struct query *row = record_query(context->record, SQL_stacks, ""); query_next(row);) {
-        const char *executable = context_process(context, (uint32_t)query_int(row, 0))->executable;
+    EACH_ROW (row, sql_stacks(context->record)) {
+        const char *executable = context_process(context, (uint32_t)row->process)->executable;
         if (!g_hash_table_contains(judged, executable) &&
-            has_users_code(context_stack(context, query_int(row, 1)), executable))
+            has_users_code(context_stack(context, row->stack), executable))
             g_hash_table_add(judged, (void *)executable);
     }
 }

@@ -1,2 +1,2 @@
--- name: stacks
+-- name: stacks()
 SELECT DISTINCT process, stack FROM site;

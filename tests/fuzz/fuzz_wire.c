@@ -5,6 +5,8 @@
 #include "fuzz.h"
 
 #include "processes/lane.h"
+#include "store/backlog.h"
+#include "store/database.h"
 #include "store/store.h"
 #include "transport/decode.h"
 
@@ -81,9 +83,7 @@ static struct record *empty_record(void)
     if (!record) {
         record = store_create(NULL, NULL);
         store_commit(record);
-        for (struct query *mode = record_query(record, "PRAGMA journal_mode = MEMORY", "");
-             query_next(mode);) {
-        }
+        database_execute(record, "PRAGMA journal_mode = MEMORY");
     }
     return record;
 }
@@ -114,8 +114,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     processes_free(processes);
     /* No event may cost the user the record. */
     symbols_store(run->symbols, true);
-    store_write(record, "ROLLBACK", "");
-    store_commit(record); /* only waits for the queued writes */
+    backlog_catch_up(record->backlog);
+    if (!sqlite3_get_autocommit(record->db))
+        database_execute(record, "ROLLBACK");
     g_autoptr(GError) error = NULL;
     record_check(record, &error);
     g_assert_no_error(error);

@@ -3,8 +3,10 @@
  * preempted between stamping and publishing, and the collector runs at random moments. The record
  * must equal a simple model.
  */
+#include "ask.h"
 #include "ring_writer.h"
 #include "suite.h"
+#include "test_collector_model.sql.h"
 
 #include "store/store.h"
 #include "transport/transport.h"
@@ -154,12 +156,6 @@ static void start_threads(struct world *world, struct arena *arena)
     }
 }
 
-static int64_t number_from(struct query *query)
-{
-    ck_assert(query_next(query));
-    return query_int(query, 0);
-}
-
 static void check_stack(const struct world *world, struct record *record, uint32_t stack)
 {
     int64_t live_count = 0, live_bytes = 0, by_epoch[MOST_EPOCHS] = {0};
@@ -170,35 +166,26 @@ static void check_stack(const struct world *world, struct record *record, uint32
             live_bytes += block->bytes;
             by_epoch[block->epoch] += block->bytes;
         }
-    struct query *site =
-        record_query(record,
-                     "SELECT site.id, live_count, live_bytes, total_count, total_bytes FROM site "
-                     "JOIN stack ON stack.id = stack JOIN address ON address.id = addresses ->> 0 "
-                     "WHERE offset = ?",
-                     "u", stack);
-    uint32_t id = (uint32_t)number_from(site);
-    ck_assert_int_eq(query_int(site, 1), live_count);
-    ck_assert_int_eq(query_int(site, 2), live_bytes);
-    ck_assert_int_eq(query_int(site, 3), world->total_count[stack]);
-    ck_assert_int_eq(query_int(site, 4), world->total_bytes[stack]);
+    const struct site_at_row *site = sql_site_at(record, stack);
+    ck_assert_ptr_nonnull(site);
+    ck_assert_int_eq(site->live_count, live_count);
+    ck_assert_int_eq(site->live_bytes, live_bytes);
+    ck_assert_int_eq(site->total_count, world->total_count[stack]);
+    ck_assert_int_eq(site->total_bytes, world->total_bytes[stack]);
     for (uint32_t epoch = 0; epoch <= world->epoch; epoch++)
-        ck_assert_int_eq(number_from(record_query(record,
-                                                  "SELECT live_bytes, max(snapshot) FROM "
-                                                  "cohort_change WHERE site = ? AND born_epoch = ?",
-                                                  "uu", id, epoch)),
-                         by_epoch[epoch]);
+        ck_assert_int_eq(sql_last_change(record, site->id, epoch)->live_bytes, by_epoch[epoch]);
 }
 
 static void check_record(const struct world *world, struct record *record)
 {
     for (uint32_t stack = 1; stack <= STACKS; stack++)
         check_stack(world, record, stack);
-    struct query *marks =
-        record_query(record, "SELECT heap_bytes FROM snapshot WHERE kind = 'mark' ORDER BY id", "");
-    for (uint32_t epoch = 0; epoch < world->epoch; epoch++)
-        ck_assert_int_eq(number_from(marks), world->bytes_at_mark[epoch]);
-    ck_assert_int_eq(number_from(record_query(record, "SELECT count(*) FROM misuse", "")), 0);
-    ck_assert_int_eq(number_from(record_query(record, "SELECT count(*) FROM gaps", "")), 0);
+    uint32_t epoch = 0;
+    EACH_ROW (mark, sql_marks(record))
+        ck_assert_int_eq(mark->heap_bytes, world->bytes_at_mark[epoch++]);
+    ck_assert_uint_eq(epoch, world->epoch);
+    ck_assert_int_eq(ask_number(record, "SELECT count(*) FROM misuse"), 0);
+    ck_assert_int_eq(ask_number(record, "SELECT count(*) FROM gaps"), 0);
     ck_assert(record_check(record, NULL));
 }
 

@@ -1,4 +1,5 @@
 /* A later track reads today's records, without changing them. */
+#include "ask.h"
 #include "store/database.h"
 #include "store/format.h"
 #include "store/store.h"
@@ -14,11 +15,10 @@ static void make_record(void)
     folder = g_dir_make_tmp("track-test-XXXXXX", NULL);
     path = g_build_filename(folder, "run.db", NULL);
     struct record *record = store_create(path, NULL);
-    store_write(record,
-                "INSERT INTO run (id, version, command, directory, started, finished, caller_only,"
+    database_execute(
+        record, "INSERT INTO run (id, version, command, directory, started, finished, caller_only,"
                 " object_sample, heap_sample_bytes, no_teardown)"
-                " VALUES (1, '', 'game', '', '', 1, 0, 1, 0, 0)",
-                "");
+                " VALUES (1, '', 'game', '', '', 1, 0, 1, 0, 0)");
     ck_assert(store_publish(record, NULL) && store_finish(record, NULL));
     record_close(record);
 }
@@ -57,9 +57,8 @@ START_TEST(an_older_record_is_migrated_in_a_copy)
     ck_assert_ptr_nonnull(record);
     ck_assert_int_eq(format_version(record), format_migrations.count + 2);
     ck_assert_int_eq(record_progress(record), RECORD_FINISHED);
-    struct query *row = record_query(record, "SELECT title FROM run", "");
-    ck_assert(query_next(row));
-    ck_assert_str_eq(query_text(row, 0), "GAME");
+    g_autofree char *title = ask_text(record, "SELECT title FROM run");
+    ck_assert_str_eq(title, "GAME");
     record_close(record);
     g_autoptr(GBytes) after = contents();
     ck_assert(g_bytes_equal(before, after));

@@ -1,5 +1,6 @@
 /* Random calls go through the collector and the record, and must come out as a plain list has them.
  */
+#include "ask.h"
 #include "cli/settings.h"
 #include "suite.h"
 
@@ -276,13 +277,6 @@ START_TEST(every_mark_and_the_end_match_the_model)
 }
 END_TEST
 
-static int64_t ask(struct context *context, const char *sql)
-{
-    struct query *row = record_query(context->record, sql, "");
-    ck_assert(query_next(row));
-    return query_int(row, 0);
-}
-
 START_TEST(wrong_calls_leave_the_counts_consistent)
 {
     struct world world;
@@ -291,10 +285,12 @@ START_TEST(wrong_calls_leave_the_counts_consistent)
         step_wildly(&world);
     struct settings *settings = settings_new();
     struct context *context = finish(&world, settings);
-    int64_t references = ask(context, "SELECT total(reference_count) FROM objects");
-    ck_assert_int_eq(references, ask(context, "SELECT total(count) FROM held_references"));
-    ck_assert_int_eq(references, ask(context, "SELECT total(live_count) FROM object_site "
-                                              "WHERE counts <> 'objects'"));
+    int64_t references = ask_number(context->record, "SELECT total(reference_count) FROM objects");
+    ck_assert_int_eq(references,
+                     ask_number(context->record, "SELECT total(count) FROM held_references"));
+    ck_assert_int_eq(references,
+                     ask_number(context->record, "SELECT total(live_count) FROM object_site "
+                                                 "WHERE counts <> 'objects'"));
     struct findings *findings = findings_of(context);
     ck_assert_uint_gt(findings->all->len, 0);
     findings_free(findings);

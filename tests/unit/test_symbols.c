@@ -1,5 +1,7 @@
 /* Names the addresses of programs that know their own lines, built in many ways. */
+#include "ask.h"
 #include "suite.h"
+#include "test_symbols.sql.h"
 
 #include "store/store.h"
 #include "symbols/symbols.h"
@@ -64,24 +66,21 @@ static void tear_down(void)
     g_free(sources);
 }
 
-static struct query *rows_at(module_id module, uint64_t offset)
+static const struct frames_row *rows_at(module_id module, uint64_t offset)
 {
     address_id address = symbols_address(symbols, module, offset);
     symbols_request(symbols, address);
     symbols_store(symbols, true);
-    return record_query(record,
-                        "SELECT ifnull(function, '?'), ifnull(line, '?'), file FROM symbol "
-                        "WHERE address = ? ORDER BY depth",
-                        "u", address);
+    return sql_frames(record, address);
 }
 
 static void expect(module_id module, uint64_t offset, const char *expected)
 {
     g_autoptr(GString) frames = g_string_new(NULL);
-    for (struct query *rows = rows_at(module, offset); query_next(rows);) {
-        g_string_append_printf(frames, "%s@%s;", query_text(rows, 0), query_text(rows, 1));
-        if (!query_is_null(rows, 2)) {
-            g_autofree char *parent = g_path_get_dirname(query_text(rows, 2));
+    EACH_ROW (row, rows_at(module, offset)) {
+        g_string_append_printf(frames, "%s@%s;", row->function, row->line);
+        if (row->file) {
+            g_autofree char *parent = g_path_get_dirname(row->file);
             ck_assert_str_eq(parent, sources);
         }
     }
@@ -227,8 +226,8 @@ START_TEST(damaged_debug_information_still_gives_a_frame)
         ck_assert(g_file_set_contents_full(path, bytes, size, 0, 0600, NULL));
         module_id module = symbols_module(symbols, path, NULL);
         for (uint64_t offset = entry; offset < entry + 200; offset += 20) {
-            struct query *rows = rows_at(module, offset);
-            ck_assert(query_next(rows) && g_utf8_validate(query_text(rows, 0), -1, NULL));
+            const struct frames_row *row = rows_at(module, offset);
+            ck_assert(row && g_utf8_validate(row->function, -1, NULL));
         }
     }
 }
@@ -275,9 +274,8 @@ START_TEST(what_cannot_be_read_gets_one_empty_frame)
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         expect(symbols_module(symbols, paths[i], NULL), 0x1000, "?@?;");
     expect(0, UINT64_MAX, "?@?;");
-    for (struct query *rows = record_query(record, "SELECT path FROM module", "");
-         query_next(rows);)
-        ck_assert(g_utf8_validate(query_text(rows, 0), -1, NULL));
+    g_autofree char *stored = ask_text(record, "SELECT path FROM module");
+    ck_assert(g_utf8_validate(stored, -1, NULL));
 }
 
 START_TEST(only_requested_addresses_are_stored)
@@ -286,9 +284,8 @@ START_TEST(only_requested_addresses_are_stored)
     ck_assert_uint_eq(symbols_address(symbols, 0, 1), unused);
     expect(0, 2, "?@?;");
     expect(0, 2, "?@?;");
-    struct query *rows = record_query(record, "SELECT offset, module FROM address", "");
-    ck_assert(query_next(rows) && query_int(rows, 0) == 2 && query_is_null(rows, 1));
-    ck_assert(!query_next(rows));
+    g_autofree char *stored = ask_text(record, "SELECT offset, module FROM address");
+    ck_assert_str_eq(stored, "2 NULL");
 }
 
 START_TEST(variables_are_found_by_any_of_their_bytes)

@@ -24,7 +24,7 @@ static enum teardown teardown_of(const struct holdings *holdings, uint32_t objec
         context_process(context, object_source(holdings, object)->process);
     if (process->exited || process->has_heir)
         return context->no_teardown ? TEARDOWN_SKIPPED : TEARDOWN_DONE;
-    if (g_str_equal(process->ending, "running"))
+    if (process->ending == ENDING_RUNNING)
         return TEARDOWN_TO_COME;
     return context->no_teardown ? TEARDOWN_SKIPPED : TEARDOWN_CUT_SHORT;
 }

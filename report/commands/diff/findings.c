@@ -60,8 +60,7 @@ static struct endings count_endings(const struct context *context)
 {
     struct endings endings = {0};
     EACH (const struct process_info, process, context->processes) {
-        endings.killed +=
-            g_str_equal(process->ending, "signal") || g_str_equal(process->ending, "unknown");
+        endings.killed += process->ending == ENDING_SIGNAL || process->ending == ENDING_UNKNOWN;
         endings.torn_down += process->exited && !context->no_teardown;
     }
     return endings;

@@ -27,7 +27,7 @@ static const struct process_info *main_process(const struct context *context)
     for (unsigned i = 0; i < context->processes->len; i++) {
         const struct process_info *process =
             &g_array_index(context->processes, struct process_info, i);
-        if (!main || (process->pid == main->pid && g_str_equal(main->ending, "exec")))
+        if (!main || (process->pid == main->pid && main->ending == ENDING_EXEC))
             main = process;
     }
     return main;

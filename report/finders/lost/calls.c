@@ -134,12 +134,10 @@ static struct cut_stack cut_of(struct context *context, uint32_t process, int64_
 
 static void load(struct library_calls *calls)
 {
-    enum { PROCESS, STACK, FREE_STACK, TOTAL_COUNT, LIVE_COUNT };
     calls->calls = g_hash_table_new_full(call_hash, call_equal, call_free, NULL);
-    for (struct query *row = record_query(calls->context->record, SQL_sites, "");
-         query_next(row);) {
-        struct call key = {.process = (uint32_t)query_int(row, PROCESS)};
-        struct cut_stack cut = cut_of(calls->context, key.process, query_int(row, STACK));
+    EACH_ROW (row, sql_sites(calls->context->record)) {
+        struct call key = {.process = (uint32_t)row->process};
+        struct cut_stack cut = cut_of(calls->context, key.process, row->stack);
         if (!cut.entry || !cut.caller.count)
             continue;
         key.caller = cut.caller;
@@ -148,8 +146,7 @@ static void load(struct library_calls *calls)
             key.sites = g_array_new(FALSE, FALSE, sizeof(struct call_site));
             g_hash_table_add(calls->calls, call = g_memdup2(&key, sizeof key));
         }
-        struct call_site site = {cut.inside, query_int(row, FREE_STACK),
-                                 query_int(row, TOTAL_COUNT), query_int(row, LIVE_COUNT)};
+        struct call_site site = {cut.inside, row->free_stack, row->total_count, row->live_count};
         g_array_append_val(call->sites, site);
     }
 }

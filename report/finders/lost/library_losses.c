@@ -35,16 +35,13 @@ static bool is_many(const struct loss *loss, int64_t count)
 /* Where the code could not be read, the name on the stack is all that there is. */
 static void read_call(struct loss *loss)
 {
-    enum { FUNCTION, KEEPS_RESULT, TAKES_POINTER };
     loss->function = loss->stack.entry ? loss->stack.entry->function : NULL;
     loss->takes_pointer = true;
     const char *caller = loss->stack.caller.count ? loss->stack.caller.frames[0]->module : NULL;
-    for (struct query *row =
-             record_query(loss->context->record, SQL_call, "is", loss->site, caller);
-         query_next(row);) {
-        loss->function = context_text(loss->context, query_text(row, FUNCTION)) ?: loss->function;
-        loss->keeps_result = query_int(row, KEEPS_RESULT);
-        loss->takes_pointer = query_int(row, TAKES_POINTER);
+    EACH_ROW (row, sql_call(loss->context->record, loss->site, caller)) {
+        loss->function = context_text(loss->context, row->function) ?: loss->function;
+        loss->keeps_result = row->keeps_result;
+        loss->takes_pointer = row->takes_pointer;
     }
     loss->verb = call_verb(loss->function);
 }
@@ -95,18 +92,17 @@ static bool is_in_constructor(const struct loss *loss)
 
 static const char *hidden_evidence(struct loss *loss, bool *repeats)
 {
-    enum { BY_OFFSET, MODULE, COUNT, UNLOADS };
-    struct query *row =
-        record_query(loss->context->record, SQL_hidden, "iu", loss->site, loss->finding->process);
-    if (!query_next(row) || query_int(row, COUNT) < loss->finding->count)
+    const struct hidden_row *row =
+        sql_hidden(loss->context->record, loss->site, loss->finding->process);
+    if (!row || row->count < loss->finding->count)
         return NULL;
-    const char *module = context_text(loss->context, query_text(row, MODULE));
+    const char *module = context_text(loss->context, row->path);
     if (!is_installed_library(&(struct viz_frame){.module = module}, loss->executable))
         return NULL;
     loss->library = module;
-    if (query_int(row, BY_OFFSET))
+    if (row->how == HIDING_OFFSET)
         return "it keeps them by their distance from other blocks, not by pointers";
-    *repeats = is_many(loss, query_int(row, UNLOADS)) && is_many(loss, loss->finding->count);
+    *repeats = is_many(loss, row->unloads) && is_many(loss, loss->finding->count);
     return "its variables held them until it was unloaded";
 }
 

@@ -8,7 +8,6 @@
 #include "finders/lost/library_losses.h"
 #include "finders/lost/lost.sql.h"
 
-enum { ROOT_SITE, PROCESS, DOUBT, ROOT_STACK, TAG, STACK, ROOTS, COUNT, BYTES };
 enum { MOST_ROWS = 8 };
 
 /* The blocks that one site's lost roots lead to. */
@@ -69,48 +68,48 @@ static void show_parts(struct finding *finding, const GArray *parts,
 }
 
 static struct finding *begin_finding(struct context *context, struct findings *findings,
-                                     struct query *row, const struct site_chooser *chooser)
+                                     const struct losses_row *row,
+                                     const struct site_chooser *chooser)
 {
-    const struct viz_stack *stack = context_stack(context, query_int(row, ROOT_STACK));
-    struct finding *finding =
-        findings_add(findings, KIND_LOST, (uint32_t)query_int(row, PROCESS), stack);
+    const struct viz_stack *stack = context_stack(context, row->root_stack);
+    struct finding *finding = findings_add(findings, KIND_LOST, (uint32_t)row->process, stack);
     finding->site = site_chooser_pick(chooser, stack);
-    finding->tag = context_text(context, query_text(row, TAG));
+    finding->tag = context_text(context, row->tag);
     finding->describe = describe;
     finding->advice = g_strdup("Find the path on which the last pointer is overwritten, goes out "
                                "of scope, or is freed with the block that holds it. Blocks that "
                                "own each other, as through shared_ptr, are lost together.");
-    if (!query_is_null(row, DOUBT)) {
+    if (row->doubt) {
         finding->severity = VIZ_SEVERITY_WARNING;
         finding->confidence = CONFIDENCE_INFERRED;
     }
-    viz_field(finding->details, "doubt", "uncertain because", viz_text(query_text(row, DOUBT)));
-    struct query *mark = record_query(context->record, SQL_first_mark, "ui", finding->process,
-                                      query_int(row, ROOT_SITE));
+    viz_field(finding->details, "doubt", "uncertain because", viz_text(row->doubt));
+    const struct first_mark_row *first =
+        sql_first_mark(context->record, finding->process, row->root_site);
     viz_field(finding->details, "first_lost_mark", "first seen lost at the mark",
-              viz_text(query_next(mark) ? query_text(mark, 0) : NULL));
+              viz_text(first ? first->mark : NULL));
     return finding;
 }
 
-static void add_findings(struct context *context, struct findings *findings, struct query *row)
+static void add_findings(struct context *context, struct findings *findings,
+                         const struct losses_row *row)
 {
     struct site_chooser *chooser = site_chooser_new(context);
-    for (struct query *site = record_query(context->record, SQL_sites, ""); query_next(site);)
-        site_chooser_add(chooser, context_stack(context, query_int(site, 0)), query_int(site, 1));
+    EACH_ROW (site, sql_sites(context->record))
+        site_chooser_add(chooser, context_stack(context, site->stack), site->is_lost);
     struct library_calls *calls = library_calls_new(context);
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
-    for (bool has_row = true; has_row; g_array_set_size(parts, 0)) {
+    for (; row; g_array_set_size(parts, 0)) {
         struct finding *finding = begin_finding(context, findings, row, chooser);
-        int64_t root_site = query_int(row, ROOT_SITE);
+        int64_t root_site = row->root_site;
         do {
-            struct part part = {context_stack(context, query_int(row, STACK)),
-                                query_int(row, ROOTS), query_int(row, COUNT),
-                                query_int(row, BYTES)};
+            struct part part = {context_stack(context, row->stack), row->roots, row->count,
+                                row->bytes};
             finding->count += part.roots;
             finding->bytes += part.bytes;
             g_array_append_val(parts, part);
             g_ptr_array_add(finding->explained_stacks, (void *)part.stack);
-        } while ((has_row = query_next(row)) && query_int(row, ROOT_SITE) == root_site);
+        } while ((row = NEXT_ROW(row)) && row->root_site == root_site);
         show_parts(finding, parts, chooser);
         judge_library_loss(context, calls, root_site, finding);
     }
@@ -121,7 +120,7 @@ static void add_findings(struct context *context, struct findings *findings, str
 void find_lost(struct context *context, struct findings *findings)
 {
     coverage_say(context, findings);
-    struct query *row = record_query(context->record, SQL_losses, "");
-    if (query_next(row))
+    const struct losses_row *row = sql_losses(context->record);
+    if (row)
         add_findings(context, findings, row);
 }

@@ -1,19 +1,19 @@
--- name: losses
-SELECT loss.root_site, scan.process, scan.doubt,
-       root.stack, root.tag, site.stack, loss.roots, loss.count, loss.bytes
+-- name: losses()
+SELECT loss.root_site, scan.process, scan.doubt::text, root.stack AS root_stack, root.tag::text,
+       site.stack, loss.roots, loss.count, loss.bytes
 FROM last_scans scan
 JOIN scan_loss loss ON loss.scan = scan.id
 JOIN site root ON root.id = loss.root_site
 JOIN site ON site.id = loss.site
 ORDER BY loss.root_site, loss.roots > 0 DESC, loss.bytes DESC, loss.site;
 
--- name: sites
-SELECT stack, coalesce(lost.count, 0) > 0
+-- name: sites()
+SELECT stack, coalesce(lost.count, 0) > 0 AS is_lost
 FROM site LEFT JOIN lost_by_site lost ON lost.site = site.id
-WHERE space = 'heap' AND process IN (SELECT process FROM last_scans);
+WHERE space = SPACE_HEAP AND process IN (SELECT process FROM last_scans);
 
--- name: first_mark
-SELECT mark FROM scan
-WHERE process = ?1 AND NOT at_exit AND doubt IS NULL
-  AND EXISTS (SELECT 1 FROM scan_loss WHERE scan = scan.id AND root_site = ?2)
+-- name: first_mark(process, root_site)
+SELECT mark::text FROM scan
+WHERE process = :process AND NOT at_exit AND doubt IS NULL
+  AND EXISTS (SELECT 1 FROM scan_loss WHERE scan = scan.id AND root_site = :root_site)
 ORDER BY id LIMIT 1;
