@@ -37,7 +37,8 @@ def test_the_collector_is_built_up_from_its_base_to_its_launcher():
     order = build_order("collector")
     assert order.index("blocks") < order.index("objects")
     assert order[0] in ("base", "include") and order[-3:] == ["transport", "session", "launch"]
-    assert order.index("graph") < order.index("passes") < order.index("probes")
+    assert order.index("graph") < order.index("passes") < order.index("ownership")
+    assert order.index("objects") < order.index("probes") < order.index("ownership")
 
 
 def compile_with_line(work, source, header, list_name, line):

@@ -106,11 +106,21 @@ void holder_object_ended(struct objects *objects, struct object *object)
     holder_dies(objects, holder, objects->process->epoch);
 }
 
+/* The object that lay at `start`, or had its data there, if it ended since the holder's take. */
+static struct object *ended_container(const struct objects *objects, const struct holder *holder,
+                                      uint64_t start)
+{
+    struct object *object = named_find(&objects->recent, objects->unloading);
+    if (!object || object->data != start)
+        object = named_find(&objects->recent, start);
+    return ended_since_take(object, holder) ? object : NULL;
+}
+
 static void die_with_memory(struct objects *objects, struct holder *holder,
                             const struct holder_memory *memory, stack_id freed)
 {
     holder_locate(objects, holder, place_of_block(objects, memory, freed),
-                  place_ended_container(objects, holder, memory->start));
+                  ended_container(objects, holder, memory->start));
     holder_dies(objects, holder, objects->process->epoch);
 }
 

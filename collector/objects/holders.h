@@ -21,4 +21,9 @@ void holder_dies(struct objects *objects, struct holder *holder, uint32_t epoch)
 void holder_locate(struct objects *objects, struct holder *holder, struct holder_place *place,
                    struct object *container);
 
+static inline bool ended_since_take(const struct object *object, const struct holder *holder)
+{
+    return object && (int32_t)(object->ended_serial - holder->serial) > 0;
+}
+
 #endif

@@ -108,7 +108,7 @@ struct objects {
     GArray *found;      /* scratch space for address_set_find */
     GSList *lifted;     /* the holders of each realloc in progress */
     uint64_t unlocated; /* holders that came since the last search */
-    uint32_t pointers_noted;
+    bool has_owners;    /* ownership_settle has run */
     GHashTable *places;
     struct data_owners *data_owners;      /* NULL until a table is freed with bound handles */
     struct former_holder *former_holders; /* NULL until a holder releases */
@@ -157,6 +157,14 @@ static inline void object_changed(struct objects *objects, struct object *object
         return;
     g_ptr_array_add(objects->dirty, object);
     object->dirty_index = objects->dirty->len;
+}
+
+/* Showing a run in progress must not stall it: costly steps rest for a multiple of their time. */
+static inline int64_t rest_until(int64_t started_us, int multiple)
+{
+    enum { NEGLIGIBLE_US = 5000 };
+    int64_t now = g_get_monotonic_time();
+    return now - started_us < NEGLIGIBLE_US ? 0 : now + (now - started_us) * multiple;
 }
 
 static inline stack_id kept_stack(const struct objects *objects, stack_id stack)

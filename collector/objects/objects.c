@@ -18,8 +18,7 @@
 #include "objects/sites.h"
 #include "objects/tally.h"
 
-/* Showing a run in progress must not stall it: costly steps rest for a multiple of their time. */
-enum { MOST_ROWS_A_TICK = 50000, ROWS_REST = 4, SEARCH_REST = 20, NEGLIGIBLE_US = 5000 };
+enum { MOST_ROWS_A_TICK = 50000, ROWS_REST = 4 };
 
 struct objects *objects_new(struct process *process, struct objects *forked_from)
 {
@@ -144,12 +143,6 @@ void objects_describe(void *context, uint64_t name, const char **type, const cha
     }
 }
 
-static int64_t rest_until(int64_t started_us, int multiple)
-{
-    int64_t now = g_get_monotonic_time();
-    return now - started_us < NEGLIGIBLE_US ? 0 : now + (now - started_us) * multiple;
-}
-
 static void store_state(struct objects *objects, size_t most_rows)
 {
     object_rows_store(objects, most_rows);
@@ -170,17 +163,12 @@ static void judge_revivals(struct objects *objects)
 void objects_store(struct objects *objects, const struct snapshot *snapshot)
 {
     bool is_end = snapshot->kind == SNAPSHOT_END;
-    int64_t now = g_get_monotonic_time();
-    if (is_end || now >= objects->next_search_us) {
-        places_search(objects, is_end);
-        objects->next_search_us = rest_until(now, SEARCH_REST);
-    }
     if (is_end)
         site_blocks_find(objects);
     object_sites_store(objects->sites, snapshot);
     object_frames_store(objects->frames, snapshot);
     object_past_store(objects, snapshot);
-    now = g_get_monotonic_time();
+    int64_t now = g_get_monotonic_time();
     if (is_end) {
         judge_revivals(objects);
         kept_blocks_judge(objects);

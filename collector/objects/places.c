@@ -1,31 +1,13 @@
-/*
- * Finds what each holder lies in. A pointer is never read, so an object's extent is judged from its
- * block and its stated size.
- */
+/* Keeps one entry for all the holders that lie in like places. */
 #include "objects/places.h"
 
-#include "blocks/blocks.h"
-#include "objects/holders.h"
 #include "objects/places.sql.h"
-#include "state/modules.h"
-
-enum {
-    FIELD_STEP = 8,
-    FARTHEST_FIELD = 512,        /* from an object that does not start its block */
-    MOST_FIELD_SEARCHES = 50000, /* in one search */
-};
 
 struct holder_place {
     enum place_kind kind;
     const char *name;
     stack_id allocated, freed;
     uint32_t id;
-};
-
-struct search {
-    struct objects *objects;
-    bool is_end;
-    unsigned field_searches;
 };
 
 static guint hash_place(const void *key)
@@ -65,6 +47,11 @@ struct holder_place *place_of_block(struct objects *objects, const struct holder
                                                  key ? key : type, memory->allocated, freed, 0});
 }
 
+struct holder_place *place_of_global(struct objects *objects, const char *name)
+{
+    return intern(objects, (struct holder_place){.kind = PLACE_GLOBAL, .name = name});
+}
+
 uint32_t place_keep(const struct objects *objects, struct holder_place *place)
 {
     if (place && !place->id) {
@@ -74,118 +61,4 @@ uint32_t place_keep(const struct objects *objects, struct holder_place *place)
                              kept_stack(objects, place->freed));
     }
     return place ? place->id : 0;
-}
-
-/* The nearest object below `address`, down to `start`, if its size reaches that far. */
-static struct object *object_around(const struct map *names, uint64_t address, uint64_t start)
-{
-    uint64_t reach = MIN(address - start, FARTHEST_FIELD);
-    for (uint64_t back = address % FIELD_STEP; back <= reach; back += FIELD_STEP) {
-        struct object *object = named_find(names, address - back);
-        if (object && object->origin == ORIGIN_CREATED)
-            return back < object->bytes ? object : NULL;
-    }
-    return NULL;
-}
-
-static bool ended_since_take(const struct object *object, const struct holder *holder)
-{
-    return object && (int32_t)(object->ended_serial - holder->serial) > 0;
-}
-
-struct object *place_ended_container(const struct objects *objects, const struct holder *holder,
-                                     uint64_t start)
-{
-    struct object *object = named_find(&objects->recent, objects->unloading);
-    if (!object || object->data != start)
-        object = named_find(&objects->recent, start);
-    return ended_since_take(object, holder) ? object : NULL;
-}
-
-/* `owner` is the object that starts the memory around the holder, or NULL. */
-static void locate(struct search *search, struct holder *holder, struct holder_place *place,
-                   uint64_t start, struct object *owner)
-{
-    struct objects *objects = search->objects;
-    struct object *container = NULL;
-    if (search->field_searches < MOST_FIELD_SEARCHES) {
-        search->field_searches++;
-        container = object_around(&objects->live, holder->name, start);
-        struct object *ended =
-            search->is_end ? object_around(&objects->recent, holder->name, start) : NULL;
-        if (!container && ended_since_take(ended, holder))
-            container = ended;
-    }
-    holder_locate(objects, holder, place, container ? container : owner);
-}
-
-static struct object *created_object(const struct objects *objects, uint64_t name)
-{
-    struct object *object = named_find(&objects->live, name);
-    return object && object->origin != ORIGIN_NAMED ? object : NULL;
-}
-
-static void search_block(const struct holder_memory *memory, void *context)
-{
-    struct search *search = context;
-    struct objects *objects = search->objects;
-    address_set_find(&objects->addresses, memory->start, memory->bytes, objects->found);
-    if (objects->found->len == 0)
-        return;
-    struct holder_place *place = place_of_block(objects, memory, 0);
-    struct object *owner = created_object(objects, memory->start);
-    uint32_t bytes = MIN(memory->bytes, UINT32_MAX);
-    for (guint i = 0; i < objects->found->len; i++) {
-        struct holder *holder =
-            named_find(&objects->holders, g_array_index(objects->found, uint64_t, i));
-        if (!holder->is_located && (!holder->place_bytes || bytes < holder->place_bytes)) {
-            holder->place_bytes = bytes;
-            locate(search, holder, place, memory->start,
-                   owner || memory->pool ? owner : created_object(objects, holder->part_of));
-        }
-    }
-}
-
-static void search_globals(struct search *search, struct holder *holder)
-{
-    struct objects *objects = search->objects;
-    uint64_t inside = 0;
-    const char *name = modules_variable(objects->process->modules, holder->name, &inside);
-    if (!name) {
-        holder_locate(objects, holder, NULL, NULL);
-        return;
-    }
-    struct holder_place place = {.kind = PLACE_GLOBAL, .name = name};
-    uint64_t start = holder->name - inside;
-    locate(search, holder, intern(objects, place), start, created_object(objects, start));
-}
-
-void places_search(struct objects *objects, bool is_end)
-{
-    if (address_set_is_empty(&objects->addresses) || (!is_end && !objects->unlocated))
-        return;
-    if (is_end) {
-        MAP_EACH (struct named, entry, &objects->holders) {
-            struct holder *holder = entry->value;
-            holder->is_located = false;
-            holder->place_bytes = 0;
-        }
-    }
-    struct search search = {objects, is_end, 0};
-    blocks_each(objects->process->blocks, search_block, &search);
-    MAP_EACH (struct named, entry, &objects->holders) {
-        struct holder *holder = entry->value;
-        if (holder->is_object || holder->is_located)
-            continue;
-        if (!holder->place_bytes)
-            search_globals(&search, holder);
-        holder->is_located = true;
-        if (holder->object && holder->object->ended)
-            holder_dies(objects, holder, holder->object->ended_epoch);
-    }
-    objects->unlocated = 0;
-    if (search.field_searches == MOST_FIELD_SEARCHES)
-        run_note(objects->run, objects->process->id,
-                 "of over %d holders, the rest were matched only to objects that start a block",
-                 MOST_FIELD_SEARCHES);
 }

@@ -71,7 +71,6 @@ struct probed {
     struct probe_scopes *scopes;
     GPtrArray *class_names; /* texts of the run, by the recorder's numbers */
     uint64_t last_listed;   /* descriptor, in the kernel's list at exit */
-    bool was_judged;
 };
 
 /* See the table probe_pattern. */

@@ -26,14 +26,7 @@ void probed_apply(struct probed *probed, const struct event *event);
 /* Where the live counted objects lie, as uint64_t, so that a snapshot sees the pointers to them. */
 GArray *probed_addresses(const struct probed *probed);
 
-/* Ends the objects whose releases may have gone unseen. probed_judge begins with this. */
+/* Ends the objects whose releases may have gone unseen. */
 void probed_drop_the_doubted(struct probed *probed);
-
-/*
- * Before the process's last snapshot: settles which survivors the library keeps for itself, and
- * which are only held by others. `ownership` may be NULL. Only the first call counts.
- */
-struct ownership;
-void probed_judge(struct probed *probed, const struct ownership *ownership);
 
 #endif

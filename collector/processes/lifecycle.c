@@ -3,6 +3,7 @@
 
 #include "blocks/blocks.h"
 #include "objects/objects.h"
+#include "ownership/ownership.h"
 #include "probes/probes.h"
 #include "processes/lifecycle.sql.h"
 #include "processes/own_operators.h"
@@ -48,8 +49,7 @@ void process_end(struct process *process)
     if (process->ending == ENDING_RUNNING && process->identity->has_ended)
         process->ending = ENDING_UNKNOWN;
     scan_requests_finish(process);
-    if (process->probed)
-        probed_judge(process->probed, NULL);
+    ownership_settle(process, NULL);
     own_operators_see_stacks(process);
 }
 
@@ -97,8 +97,10 @@ void process_snapshot(struct process *process, struct snapshot snapshot)
     VALIDATE_SOMETIMES(snapshot.kind == SNAPSHOT_END ? 1 : snapshot.id,
                        blocks_flaw(process->blocks) ?: objects_flaw(process->objects));
     blocks_store(process->blocks, &snapshot);
-    if (process->has_objects)
+    if (process->has_objects) {
+        ownership_locate_holders(process->objects, snapshot.kind == SNAPSHOT_END);
         objects_store(process->objects, &snapshot);
+    }
     if (snapshot.name)
         process->scan_notes->last_mark = run_text(run, snapshot.name);
     windows_store(process->windows, &snapshot);

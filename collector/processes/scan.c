@@ -5,7 +5,7 @@
 #include "blocks/blocks.h"
 #include "capture/capture.h"
 #include "libraries/libraries.h"
-#include "passes/ownership.h"
+#include "ownership/ownership.h"
 #include "probes/probes.h"
 #include "processes/scan.sql.h"
 
@@ -143,20 +143,6 @@ static void *run_passes(void *context)
     return NULL;
 }
 
-/* After teardown, what is left of the objects is judged, and for that it matters who holds them. */
-static void find_owners(struct scan *scan)
-{
-    struct process *process = scan->request.process;
-    if (process->probed)
-        probed_drop_the_doubted(process->probed);
-    struct ownership *ownership = ownership_find(&scan->reach, process->objects);
-    if (process->probed)
-        probed_judge(process->probed, ownership);
-    if (ownership)
-        ownership_apply(ownership, process->objects);
-    ownership_free(ownership);
-}
-
 static void store(struct scan *scan)
 {
     const struct scan_request *request = &scan->request;
@@ -185,7 +171,7 @@ static void store(struct scan *scan)
     if (!scan->reach.graph)
         return;
     if (request->reason == WIRE_SCAN_AFTER_TEARDOWN)
-        find_owners(scan);
+        ownership_settle(process, &scan->reach);
     if (!is_last)
         libraries_store_evidence(process, process->identity->pid, &scan->reach, scan->id);
     reach_store(&scan->reach, run, scan->id);

@@ -1,8 +1,7 @@
 /* Passes on what was found out about the survivors: as events, and as rows for the report. */
-#include "objects/objects.h"
+#include "ownership/model.h"
+#include "ownership/verdicts.sql.h"
 #include "probes/lives.h"
-#include "probes/survivors.h"
-#include "probes/verdicts.sql.h"
 
 struct announcement {
     struct probed *probed;
@@ -90,19 +89,17 @@ static void name_holders(struct announcement *announcement, struct survivor *sur
     }
 }
 
-void survivors_announce(struct survivors *survivors)
+void verdicts_announce(struct ownership *ownership)
 {
-    struct probed *probed = survivors->probed;
+    struct probed *probed = ownership->probed;
     g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
-    struct announcement announcement = {
-        probed, survivors->ownership ? survivors->ownership->graph : NULL, stored};
+    struct announcement announcement = {probed, ownership->graph, stored};
     unsigned kept = 0;
-    for (unsigned i = 0; i < survivors->all->len; i++) {
-        struct survivor *survivor = survivor_at(survivors, i);
+    EACH_SURVIVOR (survivor, ownership) {
         kept += survivor->is_kept;
         if (survivor->is_kept)
             LIVES_SEND(probed, NULL, WIRE_KEEP, 0, NULL, survivor->object->name);
-        if (survivor->block || type_of(probed, survivor->object)->model != MODEL_COUNTED)
+        if (survivor->block || !survivor_is_counted(ownership, survivor))
             store_stack(&announcement, survivor, 0);
         if (!survivor->leak->is_kept)
             account_for_heap(&announcement, survivor);

@@ -1,7 +1,5 @@
 /* Floods the graph from each object and from the roots, stopping at objects. */
-#include "passes/ownership.h"
-
-#include "objects/ownership.h"
+#include "ownership/model.h"
 
 /* A larger block with an object somewhere inside is more likely an arena than that object. */
 enum { MOST_BYTES_AROUND_AN_OBJECT = 4096 };
@@ -11,9 +9,9 @@ struct flood {
     GArray *pending; /* nodes whose part has changed */
 };
 
-static void place_object(uint64_t name, uint64_t address, void *context)
+static void place_object(struct flood *flood, struct object *object)
 {
-    struct flood *flood = context;
+    uint64_t address = object->data ?: object->name; /* a table's resource lies at its data */
     struct ownership *ownership = flood->ownership;
     uint32_t index =
         address == without_tag(address) ? graph_find(ownership->graph, address) : NO_NODE;
@@ -26,14 +24,14 @@ static void place_object(uint64_t name, uint64_t address, void *context)
         g_array_append_val(flood->pending, index);
     *part = (struct part){index + 1, true,
                           .is_shared = part->is_object || !is_its_own || node->site == ANCHOR_SITE};
-    ownership->names[index] = name;
+    ownership->occupants[index] = object;
 }
 
 /* What one module's variables keep is no part of an object that they do not keep. */
 static bool may_own(const struct ownership *ownership, uint32_t owner, uint32_t index)
 {
-    const char *module = ownership_root_module(ownership, index);
-    return !module || module == ownership_root_module(ownership, owner - 1);
+    const char *module = root_module(ownership, index);
+    return !module || module == root_module(ownership, owner - 1);
 }
 
 /* A part changes at most twice: it gets an owner, and it turns out to be shared. */
@@ -65,61 +63,20 @@ static void spread(struct flood *flood)
     }
 }
 
-struct ownership *ownership_find(const struct reach *reach, const struct objects *objects)
+void parts_find(struct ownership *ownership)
 {
-    if (!objects_may_have_parts(objects))
-        return NULL;
-    const struct graph *graph = reach->graph;
-    struct ownership *ownership = g_new(struct ownership, 1);
-    *ownership = (struct ownership){graph, reach, g_new0(struct part, graph->count),
-                                    g_new0(uint64_t, graph->count)};
+    const struct graph *graph = ownership->graph;
+    ownership->parts = g_new0(struct part, graph->count);
+    ownership->occupants = g_new0(struct object *, graph->count);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     struct flood flood = {ownership, pending};
-    objects_each_created(objects, place_object, &flood);
+    MAP_EACH (struct named, entry, &ownership->objects->live)
+        if (((struct object *)entry->value)->origin == ORIGIN_CREATED)
+            place_object(&flood, entry->value);
     bool has_objects = pending->len > 0;
     spread(&flood);
     for (uint32_t i = 0; has_objects && i < graph->count; i++)
-        if (reach->is_entry[i])
+        if (ownership->reach->is_entry[i])
             claim(&flood, i, (struct part){.is_shared = true});
     spread(&flood);
-    return ownership;
-}
-
-void ownership_free(struct ownership *ownership)
-{
-    if (!ownership)
-        return;
-    g_free(ownership->parts);
-    g_free(ownership->names);
-    g_free(ownership);
-}
-
-static void hand_over(const struct ownership *ownership, uint32_t index, struct objects *objects)
-{
-    const struct graph *graph = ownership->graph;
-    const struct node *node = &graph->nodes[index];
-    const struct part *part = &ownership->parts[index];
-    uint64_t owner = ownership->names[part->owner - 1];
-    objects_block_belongs(objects, node->start, node->bytes, owner,
-                          !part->is_older && !part->is_object);
-    uint32_t previous = NO_NODE;
-    GRAPH_EACH_EDGE (edge, graph, index) {
-        const struct part *target = &ownership->parts[edge->target];
-        /* A shared_ptr has two pointers into the block of make_shared, for one reference. */
-        bool is_repeat = edge->target == previous;
-        previous = edge->target;
-        if (is_repeat || !target->is_object || target->is_shared)
-            continue;
-        int age = (int)graph->nodes[edge->target].site - (int)graph->nodes[part->owner - 1].site;
-        objects_note_pointer(objects, owner, ownership->names[edge->target]);
-        if (!target->is_known && age >= 0)
-            objects_presume_parent(objects, ownership->names[edge->target], owner, age > 0);
-    }
-}
-
-void ownership_apply(const struct ownership *ownership, struct objects *objects)
-{
-    for (uint32_t i = 0; i < ownership->graph->count; i++)
-        if (ownership->parts[i].owner && !ownership->parts[i].is_shared)
-            hand_over(ownership, i, objects);
 }
