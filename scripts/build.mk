@@ -13,7 +13,8 @@ PACKAGES = $(foreach name,CC CPPFLAGS OBJCOPY PKG_CONFIG PYTHON,$(name)=$(call q
 COMMAND_PATH = $(abspath $(TRACK))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
-	-Wwrite-strings -Wpointer-arith -Werror=int-conversion -Werror=switch $(if $(WERROR),-Werror)
+	-Wwrite-strings -Wpointer-arith -Wfloat-conversion -Werror=int-conversion -Werror=switch \
+	$(if $(WERROR),-Werror)
 COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTRACK_VERSION_TEXT='"$(VERSION)"' $(WARNINGS)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer -DTRACK_SANITIZED)
