@@ -13,11 +13,6 @@
 
 #include <wire/event.h>
 
-#define SAME(name) ((int)STATE_##name == (int)WIRE_STATE_##name)
-_Static_assert(SAME(UNLOADED) && SAME(QUEUED) && SAME(READING) && SAME(PROCESSING) && SAME(READY) &&
-                   SAME(FAILED) && SAME(IDLE),
-               "a state is stored as it comes over the wire");
-
 enum { LONGEST_CHECKED_LINEAGE = 64 };
 
 static void resize(struct objects *objects, struct object *object, uint64_t bytes,

@@ -2,11 +2,6 @@
 #include "api/events.h"
 #include "api/hash.h"
 
-#define SAME(name) ((int)TRACK_STATE_##name == (int)WIRE_STATE_##name)
-_Static_assert(SAME(UNLOADED) && SAME(QUEUED) && SAME(READING) && SAME(PROCESSING) && SAME(READY) &&
-                   SAME(FAILED) && SAME(IDLE),
-               "a state is sent as the program gives it");
-
 bool(track_enabled)(void)
 {
     const struct wire_recorder *recorder = may_record() ? the_recorder() : NULL;
@@ -136,7 +131,7 @@ void(track_note_state)(const void *object, track_state state)
 
 void(track_note_failure)(const void *object, const char *reason)
 {
-    SEND(CALLER, STATE, .argument = {NAME(object), WIRE_STATE_FAILED}, .text = {reason});
+    SEND(CALLER, STATE, .argument = {NAME(object), TRACK_STATE_FAILED}, .text = {reason});
 }
 
 void(track_note_use)(const void *object)

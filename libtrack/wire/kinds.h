@@ -87,7 +87,7 @@ enum wire_trait {
     X(UPDATE, 97, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; key */                        \
     X(KEEP, 99, 1, WIRE_STACK)                /* object, even one that sampling leaves out */ \
     X(PARENT, 100, 2, WIRE_OBJECT)            /* object, parent */                            \
-    X(STATE, 101, 2, WIRE_OBJECT | WIRE_TEXT) /* object, wire_state; why it failed */         \
+    X(STATE, 101, 2, WIRE_OBJECT | WIRE_TEXT) /* object, track_state; why it failed */        \
     X(USE, 102, 1, WIRE_OBJECT)               /* object */                                    \
     X(GPU_BYTES, 103, 2, WIRE_OBJECT)         /* object, bytes */                             \
     X(PREFETCH, 104, 2, WIRE_OBJECT)          /* object, priority */                          \
@@ -110,17 +110,6 @@ enum { WIRE_KIND_LIMIT = 256, WIRE_MAX_ARGUMENTS = 4 };
 
 /* Set in a name that is made up. No user address has these bits, not even with an aarch64 tag. */
 #define WIRE_NOT_AN_ADDRESS (1ULL << 63 | 1ULL << 55)
-
-/* The same numbers as the public track_state. An object that never says is ready. */
-enum wire_state {
-    WIRE_STATE_UNLOADED = 0,
-    WIRE_STATE_QUEUED = 1,
-    WIRE_STATE_READING = 2,
-    WIRE_STATE_PROCESSING = 3,
-    WIRE_STATE_READY = 4,
-    WIRE_STATE_FAILED = 5,
-    WIRE_STATE_IDLE = 6,
-};
 
 enum wire_misuse {
     WIRE_MISUSE_RELEASED_AGAIN = 1,

@@ -3,6 +3,13 @@
 #include "store/database.h"
 #include "suite.h"
 
+#include <track.h>
+
+#define SAME(name) ((int)STATE_##name == (int)TRACK_STATE_##name)
+_Static_assert(SAME(UNLOADED) && SAME(QUEUED) && SAME(READING) && SAME(PROCESSING) && SAME(READY) &&
+                   SAME(FAILED) && SAME(IDLE),
+               "a load state is stored as the program gives it");
+
 static struct record *record;
 static GHashTable *tables; /* that the statement under test names */
 
