@@ -63,7 +63,7 @@ bool recording_configure(struct invocation *invocation, struct collector_options
         return false;
     if (!invocation_choice(invocation, "scan", scan_moments, &options->scan, error))
         return false;
-    if (options->scan == COLLECTOR_SCAN_MARKS && heap_sample)
+    if (options->scan == COLLECTOR_SCAN_MARKS && heap_sample > 0)
         return fail(error, "--scan marks needs every block, so it excludes --sample-heap");
     if (object_sample < LEAST_OBJECT_SAMPLE)
         return fail(error, "--sample-objects: the least share is 0.1%%");
