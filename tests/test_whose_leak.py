@@ -73,6 +73,12 @@ def test_a_loss_of_a_driver_is_a_note(work, vendor, what):
     assert (serious, libraries(notes)) == ([], {"driver.so"})
 
 
+@pytest.mark.parametrize("what", ["window", "rebuild"])
+def test_a_large_program_is_judged_like_a_small_one(work, vendor, what):
+    serious, notes = gate(work, *client(vendor, what), env={"CLIENT_IS_LARGE": "1"})
+    assert (serious, len(notes)) == ([], 1)
+
+
 def test_a_loss_of_a_constructor_is_a_note(work, vendor):
     env = {"VENDOR_LOSES_AT_START": "1", "DRIVER_LOSES_AT_START": "1"}
     serious, notes = gate(work, *client(vendor, "driver"), env=env)

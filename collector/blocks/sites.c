@@ -164,10 +164,18 @@ static int64_t share_of_peak(const struct sites *sites, const struct site *site)
     return site->key.space == SPACE_HEAP ? site_bytes_at_peak(sites, site) : 0;
 }
 
+void sites_keep_free_stack(struct sites *sites, struct site *site)
+{
+    if (!site->keeps_free_stack && site->free_stack)
+        enlist(sites->for_row, site, &site->awaits_row);
+    site->keeps_free_stack = true;
+}
+
 /* Among very many sites, the frees of the idle ones would be nearly half of all stacks. */
 static stack_id free_stack_to_store(const struct sites *sites, const struct site *site)
 {
-    bool is_wanted = sites->all->len <= MANY_SITES || site->total.count >= BUSY_SITE_BLOCKS;
+    bool is_wanted = site->keeps_free_stack || sites->all->len <= MANY_SITES ||
+                     site->total.count >= BUSY_SITE_BLOCKS;
     return is_wanted ? stacks_keep(sites->process->run->stacks, site->free_stack) : 0;
 }
 

@@ -43,7 +43,7 @@ struct site {
     uint64_t frame; /* plus one: the last in which it was touched */
     struct block_count total_before_frame, stored_live;
     int64_t stored_bytes_at_peak;
-    bool awaits_snapshot, awaits_row, has_row;
+    bool awaits_snapshot, awaits_row, has_row, keeps_free_stack;
 };
 
 /* The blocks that one site allocated in one epoch. */
@@ -84,6 +84,9 @@ struct site *sites_get(struct sites *sites, struct site_key key);
 
 void sites_store(struct sites *sites, const struct snapshot *snapshot);
 void sites_begin_frame(struct sites *sites);
+
+/* Has the site's latest free stored, however many sites there are. */
+void sites_keep_free_stack(struct sites *sites, struct site *site);
 
 void sites_touch(struct sites *sites, struct site *site);
 void sites_touch_cohort(struct sites *sites, cohort_id cohort);

@@ -39,10 +39,12 @@ static struct call read_call(struct reading *reading, address_id address)
 }
 
 /* Calls that the system's libraries make are many, and none is the program's. */
-static bool may_be_of_the_program(const struct symbols *symbols, address_id address)
+bool may_be_a_call_of_the_program(const struct symbols *symbols, const address_id *stack, size_t at)
 {
+    if (!at || symbols_module_of(symbols, stack[at]) == symbols_module_of(symbols, stack[at - 1]))
+        return false;
     uint64_t offset;
-    const char *path = symbols_locate(symbols, address, &offset);
+    const char *path = symbols_locate(symbols, stack[at], &offset);
     return path && !g_str_has_prefix(path, "/usr/lib/") && !g_str_has_prefix(path, "/lib/");
 }
 
@@ -52,10 +54,9 @@ static void store_calls_of(struct reading *reading, stack_id stack)
     size_t depth;
     const address_id *addresses = stacks_addresses(run->stacks, stack, &depth);
     for (size_t i = 1; i < depth; i++) {
-        module_id caller = symbols_module_of(run->symbols, addresses[i]);
-        if (caller == symbols_module_of(run->symbols, addresses[i - 1]) ||
-            !may_be_of_the_program(run->symbols, addresses[i]))
+        if (!may_be_a_call_of_the_program(run->symbols, addresses, i))
             continue;
+        module_id caller = symbols_module_of(run->symbols, addresses[i]);
         struct call call = read_call(reading, addresses[i]);
         for (size_t outer = i + 1; call.result == RESULT_RETURNED && outer < depth; outer++)
             call.result = read_call(reading, addresses[outer]).result;
@@ -69,16 +70,10 @@ void inquiry_store_calls(struct inquiry *inquiry)
 {
     if (!KNOWS_THE_CODE)
         return;
-    g_autofree bool *has_loss = g_new0(bool, inquiry->graph->sites->len);
-    for (uint32_t i = 0; i < inquiry->graph->count; i++)
-        has_loss[inquiry->graph->nodes[i].site] |= !inquiry->root[i];
     struct reading reading = {inquiry->process, code_new(&inquiry->memory, &inquiry->areas),
                               MAP_OF(struct call)};
-    for (unsigned i = FIRST_OWN_SITE; i < inquiry->graph->sites->len; i++) {
-        stack_id stack = graph_site(inquiry->graph, i)->stack;
-        if (has_loss[i] && stack)
-            store_calls_of(&reading, stack);
-    }
+    for (unsigned i = 0; i < inquiry->lost_stacks->len; i++)
+        store_calls_of(&reading, g_array_index(inquiry->lost_stacks, stack_id, i));
     map_clear(&reading.calls);
     code_free(reading.code);
 }

@@ -16,6 +16,7 @@ struct inquiry {
     struct process *process;
     const struct graph *graph;
     const uint32_t *root; /* for each node; 0 if it is lost */
+    const GArray *lost_stacks;
     int64_t scan;
     struct memory memory;
     struct areas areas;
@@ -23,5 +24,10 @@ struct inquiry {
 
 void inquiry_store_hidden(struct inquiry *inquiry);
 void inquiry_store_calls(struct inquiry *inquiry);
+void inquiry_keep_frees(const struct inquiry *inquiry);
+
+/* Whether the frame `at` calls into another module, and is not in a library of the system. */
+bool may_be_a_call_of_the_program(const struct symbols *symbols, const address_id *stack,
+                                  size_t at);
 
 #endif

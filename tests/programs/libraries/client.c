@@ -12,6 +12,17 @@ static void lose_in_callback(void)
     sink = NULL;
 }
 
+/* As many stacks as a program with a toolkit has. */
+static __attribute__((noinline)) void allocate_from_stacks(int doublings)
+{
+    free(sink = malloc(8));
+    if (doublings) {
+        allocate_from_stacks(doublings - 1);
+        allocate_from_stacks(doublings - 1);
+    }
+    sink = NULL;
+}
+
 static __attribute__((noinline)) void call(const char *what, const char *driver)
 {
     struct stream stream;
@@ -53,6 +64,8 @@ int main(int argc, char **argv)
 {
     if (argc != 4)
         return 2;
+    if (getenv("CLIENT_IS_LARGE"))
+        allocate_from_stacks(12);
     for (long left = strtol(argv[2], NULL, 10); left > 0; left--)
         call(argv[1], argv[3]);
     return 0;
