@@ -264,6 +264,13 @@ def test_what_members_hold_belongs_to_their_object(work, members, case, kind, co
     assert finding["site"]["line"] == line_of("references/members.cpp", f"/* {case} */")
 
 
+@pytest.mark.parametrize("case, size", [("pins", 300), ("anonymous", 200)])
+def test_without_a_scan_constructors_tell_who_holds_what(work, members, case, size):
+    work.run(members, case, flags=["--scan", "off"])
+    (finding,) = work.report()["findings"]
+    assert (finding["kind"], finding["count"], finding["bytes"]) == ("unreleased", 1, size)
+
+
 def test_what_a_kept_object_has_in_a_container_is_kept(work, members):
     work.run(members, "kept")
     assert work.report()["findings"] == []

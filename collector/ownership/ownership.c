@@ -45,9 +45,9 @@ void ownership_settle(struct process *process, const struct reach *reach)
     if (process->probed) {
         MAP_EACH (struct probed_object, object, &process->probed->objects)
             g_array_append_vals(survivors, &(struct survivor){.object = object}, object->is_live);
+        EACH_SURVIVOR (survivor, &ownership)
+            index_survivor(&ownership, survivor);
     }
-    EACH_SURVIVOR (survivor, &ownership)
-        index_survivor(&ownership, survivor);
     libraries_find_kept(&ownership);
     if (ownership.graph)
         pointers_follow(&ownership);

@@ -1,4 +1,7 @@
-/* Presumes an owner for references whose holder the program did not name as an object. */
+/*
+ * Presumes an owner, by the names in stacks, for the references to which collector/ownership gave
+ * none: the process was not scanned, or its heap did not tell.
+ */
 #ifndef REPORT_HOLDINGS_OWNERS_H
 #define REPORT_HOLDINGS_OWNERS_H
 
