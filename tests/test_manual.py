@@ -122,7 +122,8 @@ def test_links_lead_somewhere():
 
 def test_readme_lists_every_page():
     readme = PAGES[0].read_text()
-    assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+    pages = PAGES[1:] + INTERNALS
+    assert [page for page in pages if f"({page.relative_to(ROOT)})" not in readme] == []
 
 
 def test_the_manual_stays_short():
