@@ -30,7 +30,7 @@ void memory_open(struct memory *memory, pid_t tid)
     *memory = (struct memory){.tid = tid,
                               .file = NOT_OPENED,
                               .pagemap = NOT_OPENED,
-                              .window = g_malloc(MEMORY_WINDOW_BYTES + MEMORY_PADDING_BYTES),
+                              .window = g_malloc(MEMORY_WINDOW_BYTES + WORD + MEMORY_PADDING_BYTES),
                               .copied_spans = spans_new(),
                               .copies = g_array_new(FALSE, FALSE, sizeof(struct memory_copy))};
     g_array_set_clear_func(memory->copies, clear_copy);
