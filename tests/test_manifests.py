@@ -1,6 +1,7 @@
 """--manifest and --platform: prices, the lists of differences, and files as people write them."""
 
 import json
+import os
 
 import pytest
 
@@ -78,7 +79,7 @@ def test_a_mistake_is_named(recorded, text, platform, message):
     assert message in result.stderr
 
 
-@pytest.mark.skipif("sanitize" in str(TRACK), reason="a sanitizer needs far more address space")
+@pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="ASan needs far more address space")
 @pytest.mark.parametrize("limit_mib", [60, 150])
 def test_running_out_of_memory_on_a_huge_file_says_so(work, limit_mib):
     (work.path / "huge.json").write_text("[" + "0," * (20 << 20) + "0]")
