@@ -1,6 +1,7 @@
 /*
  * The few system calls that the recorder makes. They go through syscall(), since the C library's
  * wrappers are cancellation points and may be hooked, by us or by the program. They set errno.
+ * A sixth argument must be 64 bits wide: on the stack, an int leaves its upper half stale.
  */
 #ifndef RECORDER_SYSTEM_H
 #define RECORDER_SYSTEM_H

@@ -19,7 +19,7 @@ bool board_attach(void)
     int file = system_open(path, O_RDONLY);
     if (file < 0)
         return false;
-    long start = syscall(SYS_mmap, NULL, sizeof *board, PROT_READ, MAP_SHARED, file, 0);
+    long start = syscall(SYS_mmap, NULL, sizeof *board, PROT_READ, MAP_SHARED, file, 0L);
     system_close(file);
     if (start != -1 && ((const struct wire_board *)start)->magic == WIRE_BOARD_MAGIC)
         board = (const struct wire_board *)start;
