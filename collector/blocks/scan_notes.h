@@ -21,6 +21,8 @@ struct scan_notes {
     int64_t last_scan;     /* the latest that succeeded */
     /* Why the scan was made that stands for the process's end; WIRE_SCAN_AT_MARK if none does. */
     enum wire_scan_reason end_scan;
+    uint64_t explained_bytes; /* of the heap, at its latest snapshot of owners */
+    bool is_explained_at_exit;
     GQueue unborn;               /* the notes of children that have not introduced themselves */
     uint64_t fork;               /* its number in the parent */
     int64_t allocations_at_fork; /* the parent's; -1 once the fork is over */

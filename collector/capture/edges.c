@@ -59,13 +59,17 @@ static inline void add_edge(struct sweep *sweep, uint64_t address, uint32_t targ
 
 static void add_edges(struct sweep *sweep, uint64_t address, const uint64_t *words, size_t bytes)
 {
-    const struct graph *graph = sweep->graph;
+    struct graph *graph = sweep->graph;
     size_t count = bytes / WORD;
     if (sweep->is_full || (sweep->is_full = !make_room(sweep, 2 * count + bytes)))
         return;
     for (size_t i = 0; i < count; i++) {
-        if (!graph_may_contain(graph, words[i]))
+        unsigned region = graph_region(graph, words[i]);
+        if (!region)
             continue;
+        uint64_t own_start = graph->nodes[sweep->node].start;
+        if (region & REGION_HAS_TAGGED_SPAN || words[i] == own_start)
+            graph_offer_tag(graph, address + i * WORD, words[i], own_start);
         if (words + i >= sweep->prefetched) {
             size_t ahead = MIN(sweep->window_end - (words + i), GRAPH_PREFETCH_WORDS);
             graph_prefetch(graph, words + i, ahead);
@@ -115,6 +119,12 @@ static uint32_t end_of_window(const struct sweep *sweep)
     return node;
 }
 
+/* After its vtable, libstdc++ counts owners and weak pointers, and libc++ owners less one. */
+static bool counts_no_owner(uint64_t second_word)
+{
+    return second_word == UINT64_MAX || (second_word && !(uint32_t)second_word);
+}
+
 static void link_window(struct sweep *sweep, struct memory *memory, uint32_t end)
 {
     struct graph *graph = sweep->graph;
@@ -127,6 +137,7 @@ static void link_window(struct sweep *sweep, struct memory *memory, uint32_t end
         const uint64_t *own = words + (span.start - window.start) / WORD;
         size_t last = MIN(node->bytes, span.end - span.start) / WORD;
         node->ends_in_zero = last && !own[last - 1];
+        node->counts_no_owner = last > 1 && counts_no_owner(own[1]);
         graph->first_edge[sweep->node] = (uint32_t)sweep->edge_count;
         add_edges(sweep, span.start, own, span.end - span.start);
     }
@@ -168,6 +179,11 @@ bool capture_edges(struct capture *capture)
             link_window(&sweep, &capture->memory, end);
             continue;
         }
+        uint64_t head[2];
+        graph->nodes[sweep.node].counts_no_owner =
+            graph->tags &&
+            memory_read(&capture->memory, graph->nodes[sweep.node].start, head, sizeof head) &&
+            counts_no_owner(head[1]);
         graph->first_edge[sweep.node] = (uint32_t)sweep.edge_count;
         memory_each_window(&capture->memory, words_of(&sweep, sweep.node), NULL, add_part_of_block,
                            &sweep);

@@ -72,8 +72,10 @@ static void take_pointer(struct source *source, uint64_t address, uint64_t word,
 
 static void take_words(uint64_t address, const uint64_t *words, size_t count, struct source *source)
 {
-    const struct graph *graph = source->capture->graph;
+    struct graph *graph = source->capture->graph;
     for (size_t i = 0; i < count; i++) {
+        if (graph_region(graph, words[i]) & REGION_HAS_TAGGED_SPAN && address)
+            graph_offer_tag(graph, address + i * WORD, words[i], 0);
         if (!graph_may_contain(graph, words[i]))
             continue;
         uint32_t node = graph_find(graph, words[i]);
@@ -200,4 +202,5 @@ void capture_roots(struct capture *capture)
     take_mappings(capture);
     take_words(0, (const uint64_t *)(const void *)capture->ignored->data, capture->ignored->len,
                &(struct source){.capture = capture, .root.kind = ROOT_KEPT});
+    graph_sort_tags(capture->graph);
 }

@@ -120,12 +120,18 @@ static void *trace(void *argument)
     return NULL;
 }
 
-void threads_stop(struct threads *threads, pid_t pid, pid_t waiting)
+void threads_list(struct threads *threads, pid_t pid, pid_t waiting)
 {
     struct tracer *tracer = g_new(struct tracer, 1);
     *tracer = (struct tracer){threads, pid, waiting, .seen = g_hash_table_new(NULL, NULL)};
     *threads = (struct threads){g_array_new(FALSE, FALSE, sizeof(struct thread)), 0, tracer};
     find_new_threads(tracer);
+}
+
+void threads_stop(struct threads *threads, pid_t pid, pid_t waiting)
+{
+    threads_list(threads, pid, waiting);
+    struct tracer *tracer = threads->tracer;
     if (!threads->all->len)
         return;
     sem_init(&tracer->stopped, 0, 0);

@@ -26,6 +26,11 @@ bool threads_are_busy(pid_t pid, pid_t waiting);
 
 /* Stops every thread but `waiting`, which may be 0 and is not listed. */
 void threads_stop(struct threads *threads, pid_t pid, pid_t waiting);
+
+/* Lists them likewise, but lets them run. */
+void threads_list(struct threads *threads, pid_t pid, pid_t waiting);
+
+/* After either of those. */
 void threads_resume(struct threads *threads);
 
 #endif

@@ -37,6 +37,8 @@ void graph_free(struct graph *graph)
                         graph->clusters};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    g_clear_pointer(&graph->tags, g_array_unref);
+    g_clear_pointer(&graph->tagged_spans, g_array_unref);
     g_string_chunk_free(graph->names);
     g_free(graph->nodes);
     g_free(graph->first_edge);
@@ -118,7 +120,7 @@ static void add_cluster(struct graph *graph, uint32_t first, uint32_t end, GArra
     g_array_append_val(graph->clusters, cluster);
     for (uint64_t region = cluster.span.start >> REGION_SHIFT;
          region <= cluster.span.end >> REGION_SHIFT; region++)
-        graph->has_region[region_of(region << REGION_SHIFT)] = true;
+        graph->regions[region_of(region << REGION_SHIFT)] |= REGION_HAS_BLOCKS;
 }
 
 void graph_index(struct graph *graph)

@@ -13,12 +13,13 @@
 
 #define NO_NODE UINT32_MAX
 
-enum { NODE_BYTES_BITS = 39, NODE_SITE_BITS = 24, REGION_BITS = 14, REGION_SHIFT = 20 };
+enum { NODE_BYTES_BITS = 38, NODE_SITE_BITS = 24, REGION_BITS = 14, REGION_SHIFT = 20 };
 
 struct node {
     uint64_t start;
     uint64_t bytes : NODE_BYTES_BITS;
     uint64_t ends_in_zero : 1;
+    uint64_t counts_no_owner : 1;   /* if it is the control block of a shared_ptr */
     uint64_t site : NODE_SITE_BITS; /* an index into the graph's sites */
 };
 
@@ -48,6 +49,11 @@ struct root_pointer {
     uint32_t root, target;
 };
 
+/* A word that leads to no other block, but tells what its own is: a vtable, for example. */
+struct tag {
+    uint64_t address, value;
+};
+
 /* The blocks that one stack allocated. */
 struct graph_site {
     uint32_t id; /* in the record */
@@ -71,7 +77,11 @@ struct graph {
     GArray *root_pointers; /* globals first, then threads, mappings and what is kept on purpose */
     GStringChunk *names;   /* of roots; equal ones are one pointer */
 
-    bool has_region[1 << REGION_BITS]; /* by region_of; most words that are no pointer stop here */
+    /* Pointers into the spans of graph_want_tags, and to the start of their own block. */
+    GArray *tags;         /* struct tag, in order of address; NULL if none are wanted */
+    GArray *tagged_spans; /* struct wire_span */
+
+    uint8_t regions[1 << REGION_BITS]; /* by region_of; most words that are no pointer stop here */
     bool has_low_blocks;               /* whose addresses take fewer than six bytes */
     GArray *clusters;
     uint32_t *buckets;
@@ -81,6 +91,17 @@ struct graph {
 struct graph *graph_new(size_t most_nodes);
 void graph_index(struct graph *graph);
 void graph_free(struct graph *graph);
+
+/* While the graph is built. A word that is offered as a tag is kept only if it is one. */
+void graph_want_tags(struct graph *graph, struct wire_span span);
+void graph_offer_tag(struct graph *graph, uint64_t address, uint64_t value, uint64_t own_start);
+void graph_sort_tags(struct graph *graph);
+
+/* The tag at an address, or 0. */
+uint64_t graph_tag_at(const struct graph *graph, uint64_t address);
+
+/* The index of the first tag at or after an address, or their count. */
+unsigned graph_first_tag(const struct graph *graph, uint64_t address);
 
 /* Gives what is wrong with a finished graph, or NULL. */
 const char *graph_flaw(const struct graph *graph);
@@ -124,9 +145,16 @@ static inline size_t region_of(uint64_t address)
     return (address >> REGION_SHIFT) * 0x9e3779b97f4a7c15U >> (64 - REGION_BITS);
 }
 
+enum { REGION_HAS_BLOCKS = 1, REGION_HAS_TAGGED_SPAN = 2 };
+
+static inline unsigned graph_region(const struct graph *graph, uint64_t word)
+{
+    return graph->regions[region_of(without_tag(word))];
+}
+
 static inline bool graph_may_contain(const struct graph *graph, uint64_t word)
 {
-    return graph->has_region[region_of(without_tag(word))];
+    return graph_region(graph, word) & REGION_HAS_BLOCKS;
 }
 
 #endif

@@ -2,6 +2,8 @@
 #include "processes/processes.h"
 
 #include "blocks/blocks.h"
+#include "owners/explainer.h"
+#include "processes/allowance.h"
 #include "processes/arrivals.h"
 #include "processes/heirs.h"
 #include "processes/own_operators.h"
@@ -20,6 +22,7 @@ struct processes *processes_new(struct run *run)
                                     .by_token = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                     .by_pid = g_hash_table_new(NULL, NULL)};
     run->own_operators = own_operators_new(run);
+    run->explainer = explainer_new(run);
     return processes;
 }
 
@@ -29,6 +32,8 @@ void processes_free(struct processes *processes)
         heirs_finish(processes->heirs, processes->live->pdata[i]);
     heirs_free(processes->heirs);
     g_clear_pointer(&processes->run->own_operators, own_operators_free);
+    explainer_store(processes->run->explainer, true);
+    g_clear_pointer(&processes->run->explainer, explainer_free);
     arrivals_free(processes->arrivals);
     g_ptr_array_unref(processes->live);
     g_array_unref(processes->pids_to_watch);
@@ -182,6 +187,7 @@ struct process *processes_take_ended(struct processes *processes)
 
 void processes_tick(struct processes *processes, bool writes_totals)
 {
+    enum { FEW_MARKS = 4 };
     struct snapshot tick = {.kind = SNAPSHOT_TICK,
                             .time_ns = processes->run->clock.now_ns,
                             .writes_totals = writes_totals};
@@ -189,6 +195,10 @@ void processes_tick(struct processes *processes, bool writes_totals)
         struct process *process = processes->live->pdata[i];
         if (process->awaits_tick || (writes_totals && process->awaits_totals))
             process_snapshot(process, tick);
+        /* A process with marks or frames offers better moments itself. */
+        if (writes_totals && process->epoch < FEW_MARKS && !process->frame &&
+            allowance_sees_growth(process))
+            scan_requests_add_own(process, WIRE_GLANCE_AT_GROWTH);
     }
 }
 
@@ -224,7 +234,9 @@ void processes_mark(struct processes *processes, enum snapshot_kind kind, const 
         .kind = kind, .time_ns = processes->run->clock.now_ns, .name = name, .writes_totals = true};
     for (guint i = 0; i < processes->live->len; i++) {
         process_snapshot(processes->live->pdata[i], mark);
-        if (processes->run->options.scan == COLLECTOR_SCAN_MARKS)
-            scan_requests_add(processes->live->pdata[i], NULL);
+        scan_requests_add_own(processes->live->pdata[i],
+                              processes->run->options.scan == COLLECTOR_SCAN_MARKS
+                                  ? WIRE_SCAN_AT_MARK
+                                  : WIRE_GLANCE_AT_MARK);
     }
 }

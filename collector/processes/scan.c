@@ -5,8 +5,10 @@
 #include "blocks/blocks.h"
 #include "capture/capture.h"
 #include "libraries/libraries.h"
+#include "owners/explainer.h"
 #include "ownership/ownership.h"
 #include "probes/probes.h"
+#include "processes/allowance.h"
 #include "processes/scan.sql.h"
 
 #include <errno.h>
@@ -30,6 +32,7 @@ struct scan {
     bool is_captured;
     struct reach reach;
     struct map losses;
+    struct explanation *explanation; /* or NULL */
     const char *failure;
     const char *doubt;           /* about all that it finds, or does not find */
     const char *doubt_of_losses; /* about what looks lost */
@@ -133,7 +136,7 @@ static void *run_passes(void *context)
     capture_close(&scan->capture);
     if (scan->shared->copy_ticket)
         wake_all(&scan->shared->copy_ticket, 0);
-    if (!scan->failure && scan->capture.graph) {
+    if (!scan->failure && scan->capture.graph && !wire_scan_is_glance(scan->request.reason)) {
         if (!scan->reach.graph)
             reach_find(&scan->reach, scan->capture.graph);
         scan->losses = losses_find(&scan->reach);
@@ -151,7 +154,7 @@ static void store(struct scan *scan)
     struct scan_notes *notes = process->scan_notes;
     const char *executable = process->identity->executable;
     const char *doubt = scan->doubt ?: scan->reach.lost_count ? scan->doubt_of_losses : NULL;
-    bool is_last = request->reason != WIRE_SCAN_AT_MARK;
+    bool is_last = wire_scan_is_last(request->reason);
     sql_scan(run->record, scan->id, process->id, is_last, request->mark, doubt, scan->failure,
              scan->ended_ns - scan->began_ns);
     if (is_last)
@@ -178,6 +181,24 @@ static void store(struct scan *scan)
     losses_store(&scan->losses, scan->reach.graph, run, scan->id);
 }
 
+static enum heap_moment moment_of(enum wire_scan_reason reason)
+{
+    return wire_scan_is_last(reason)               ? MOMENT_END
+           : reason == WIRE_GLANCE_BEFORE_TEARDOWN ? MOMENT_EXIT
+           : reason == WIRE_GLANCE_AT_GROWTH       ? MOMENT_GROWTH
+                                                   : MOMENT_MARK;
+}
+
+static void take_blocks(struct scan *scan, GArray *anchors)
+{
+    const struct scan_request *request = &scan->request;
+    struct process *process = request->process;
+    capture_take_blocks(&scan->capture, process, anchors);
+    if (explainer_is_for(process->run->explainer, process))
+        scan->explanation = explainer_begin(process->run->explainer, process, scan->capture.graph,
+                                            moment_of(request->reason), request->mark);
+}
+
 /* All that the process has to wait for. */
 static void pause_process(const struct scan_service *service, struct scan *scan)
 {
@@ -187,43 +208,51 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
     if (has_torn_down && process->probed)
         let_threads_settle(service, request);
     struct threads threads;
-    stop(service, request, &threads);
+    if (wire_scan_is_glance(request->reason))
+        threads_list(&threads, process->identity->pid, request->waiting);
+    else
+        stop(service, request, &threads);
     note_doubts(scan, &threads, service->shared);
     size_t blocks = process->blocks->heap.table.live;
     capture_take_threads(&scan->capture, &threads);
-    bool is_frozen = blocks && request->reason == WIRE_SCAN_AT_MARK &&
+    bool is_frozen = blocks && !wire_scan_is_last(request->reason) &&
                      capture_freeze(&scan->capture, blocks, have_process_copied, scan);
     if (has_torn_down)
         processes_store_before_end(service->processes, process);
     if (blocks && !is_frozen) {
-        capture_take_blocks(&scan->capture, process,
-                            has_torn_down && process->probed ? probed_addresses(process->probed)
-                                                             : NULL);
+        take_blocks(scan,
+                    has_torn_down && process->probed ? probed_addresses(process->probed) : NULL);
         read_memory(scan);
     }
     /* After its last scan there will be no process left to read. */
-    if (blocks && request->reason != WIRE_SCAN_AT_MARK && !scan->failure) {
+    if (blocks && wire_scan_is_last(request->reason) && !scan->failure) {
         reach_find(&scan->reach, scan->capture.graph);
         libraries_store_evidence(process, scan->capture.memory.tid, &scan->reach, scan->id);
     }
     threads_resume(&threads);
     answer(scan, WIRE_ANSWER_DONE);
     if (is_frozen)
-        capture_take_blocks(&scan->capture, process, NULL);
+        take_blocks(scan, NULL);
     scan->is_captured = !is_frozen;
 }
 
 void scan_begin(const struct scan_service *service, const struct scan_request *request)
 {
     struct run *run = service->processes->run;
+    bool is_glance = wire_scan_is_glance(request->reason);
     struct scan *scan = run->scan = g_new(struct scan, 1);
     *scan = (struct scan){.request = *request,
                           .shared = &service->shared->scans,
-                          .id = ++run->last.scan,
+                          .id = is_glance ? 0 : ++run->last.scan,
                           .began_ns = wire_monotonic_ns(),
                           .is_captured = true,
                           .failure = capture_process_is_gone};
-    if (!request->process) {
+    /* Other threads' latest blocks may be unknown yet, and in a glance nothing else asks for them.
+     */
+    if (is_glance && request->process)
+        service->catch_up(service->context);
+    if (!request->process ||
+        (is_glance && !allowance_take(request->process, moment_of(request->reason), false))) {
         answer(scan, WIRE_ANSWER_DONE);
     } else if (capture_open(&scan->capture, request->process, request->waiting, request->caller)) {
         scan->failure = NULL;
@@ -236,7 +265,7 @@ void scan_begin(const struct scan_service *service, const struct scan_request *r
                             "the system forbids ptrace";
         answer(scan, is_denied && request->can_allow ? WIRE_ANSWER_DENIED : WIRE_ANSWER_DONE);
     }
-    if (request->reason == WIRE_SCAN_AT_MARK && !scan->failure)
+    if (!wire_scan_is_last(request->reason) && !scan->failure)
         scan->thread = thread_start_helper("scan", run_passes, scan);
     if (!scan->thread) {
         run_passes(scan);
@@ -261,10 +290,17 @@ void scan_finish(struct run *run)
         return;
     if (scan->thread)
         g_thread_join(scan->thread);
+    enum wire_scan_reason reason = scan->request.reason;
     /* Otherwise it is as if the process had been killed a moment earlier, or will ask again. */
-    if (scan->failure != capture_process_is_gone)
+    if (scan->failure != capture_process_is_gone && !wire_scan_is_glance(reason))
         store(scan);
+    bool is_explained =
+        scan->explanation && !scan->failure &&
+        (wire_scan_is_glance(reason) ||
+         allowance_take(scan->request.process, moment_of(reason), scan->reach.lost_count));
     map_clear(&scan->losses);
     reach_clear(&scan->reach);
+    explainer_add(run->explainer, scan->explanation,
+                  is_explained ? g_steal_pointer(&scan->capture.graph) : NULL);
     graph_free(scan->capture.graph);
 }

@@ -2,13 +2,16 @@
 #include "processes/scan_requests.h"
 
 #include "blocks/blocks.h"
+#include "owners/explainer.h"
 
 #include <signal.h>
 
 static void enqueue(struct scan_request request)
 {
     const struct scan_notes *notes = request.process->scan_notes;
-    request.mark = request.reason == WIRE_SCAN_AT_MARK ? notes->last_mark : NULL;
+    request.mark = request.reason == WIRE_SCAN_AT_MARK || request.reason == WIRE_GLANCE_AT_MARK
+                       ? notes->last_mark
+                       : NULL;
     if (notes->layout)
         g_queue_push_tail(&request.process->run->scan_requests,
                           g_memdup2(&request, sizeof request));
@@ -16,16 +19,17 @@ static void enqueue(struct scan_request request)
 
 void scan_requests_add(struct process *process, const struct event *event)
 {
-    if (!event) {
-        enqueue((struct scan_request){.process = process, .reason = WIRE_SCAN_AT_MARK});
-        return;
-    }
     enqueue((struct scan_request){.process = process,
                                   .reason = event->argument[1] % WIRE_SCAN_CAN_ALLOW,
                                   .waiting = (pid_t)event->argument[3],
                                   .caller = event->argument[0],
                                   .ticket = (uint32_t)event->argument[2],
                                   .can_allow = event->argument[1] & WIRE_SCAN_CAN_ALLOW});
+}
+
+void scan_requests_add_own(struct process *process, enum wire_scan_reason reason)
+{
+    enqueue((struct scan_request){.process = process, .reason = reason});
 }
 
 static bool lacks_end_scan(const struct process *process)
@@ -43,8 +47,7 @@ bool scan_requests_add_last(const GPtrArray *processes)
     bool any = false;
     for (guint i = 0; i < processes->len; i++) {
         if (lacks_end_scan(processes->pdata[i])) {
-            enqueue((struct scan_request){.process = processes->pdata[i],
-                                          .reason = WIRE_SCAN_BEFORE_END});
+            scan_requests_add_own(processes->pdata[i], WIRE_SCAN_BEFORE_END);
             any = true;
         }
     }
@@ -86,5 +89,6 @@ void scan_requests_serve(const struct scan_service *service)
     }
     if (run->scan && scan_is_done(run->scan))
         scan_finish(run);
+    explainer_store(run->explainer, false);
     service->shared->scans.passes++;
 }

@@ -4,8 +4,11 @@
 
 #include "processes/scan.h"
 
-/* Takes SCAN. Without an event, nobody waits: the mark came from outside. */
+/* Takes SCAN. */
 void scan_requests_add(struct process *process, const struct event *event);
+
+/* One that the process has not asked for, so none of its threads waits. */
+void scan_requests_add_own(struct process *process, enum wire_scan_reason reason);
 
 /* For the processes that will be left running. False if none needs it. */
 bool scan_requests_add_last(const GPtrArray *processes);

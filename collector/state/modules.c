@@ -163,6 +163,7 @@ GArray *modules_list(const struct modules *modules)
     for (const struct load *load; (load = load_at(modules, list->len));) {
         struct loaded_module module = {{load->start, load->end},
                                        load->bias,
+                                       load->module,
                                        symbols_variables(modules->run->symbols, load->module)};
         g_array_append_val(list, module);
     }

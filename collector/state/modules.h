@@ -25,6 +25,7 @@ module_id modules_id_of(const struct modules *modules, uint64_t address);
 struct loaded_module {
     struct wire_span span;
     uint64_t bias;
+    module_id id;
     struct variables variables;
 };
 

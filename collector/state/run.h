@@ -17,6 +17,11 @@ struct run {
     struct own_operators *own_operators;
     GQueue scan_requests; /* see processes/scan_requests.h */
     struct scan *scan;    /* the one whose passes are running, or NULL */
+    struct explainer *explainer;
+    struct {
+        int64_t during_ns, at_ends_ns;
+        uint32_t ends;
+    } spent; /* see processes/allowance.h */
     GStringChunk *texts;
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */

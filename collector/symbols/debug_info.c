@@ -1,7 +1,6 @@
 /* Turns an address into source frames, with a file's DWARF. */
 #include "symbols/debug_info.h"
 
-#include "symbols/die_names.h"
 #include "symbols/text.h"
 #include "symbols/units.h"
 
@@ -32,7 +31,7 @@ static bool attach_shared(struct debug_info *info, const struct elf_file *file)
     info->shared_file = elf_file_find_shared(file, name, build_id, size);
     if (!info->shared_file)
         return false;
-    info->shared_sections = sections_new(info->shared_file);
+    info->shared_sections = sections_new(info->shared_file, false);
     sections_reach_end(info->shared_sections, SECTION_INFO);
     info->shared_dwarf = dwarf_begin_elf(info->shared_file->elf, DWARF_C_READ, NULL);
     if (info->shared_dwarf)
@@ -40,10 +39,10 @@ static bool attach_shared(struct debug_info *info, const struct elf_file *file)
     return true;
 }
 
-struct debug_info *debug_info_new(struct elf_file *file, GStringChunk *strings)
+struct debug_info *debug_info_new(struct elf_file *file, GStringChunk *strings, bool is_whole)
 {
     struct debug_info *info = g_new0(struct debug_info, 1);
-    info->sections = sections_new(file);
+    info->sections = sections_new(file, is_whole);
     info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!info->dwarf || !attach_shared(info, file)) {
         debug_info_free(info);
@@ -106,7 +105,7 @@ static struct source_frame call_site(struct debug_info *info, struct unit *unit,
 }
 
 /* GCC splits a function, inlines the part back, and shows it as a call from its own heading. */
-static bool is_rejoined_part(struct die_names *names, struct scope *scope)
+static bool is_rejoined_part(struct die_names *names, struct code_scope *scope)
 {
     Dwarf_Die *call = &scope->die;
     return die_names_function(names, call) == die_names_function(names, &scope->caller->die) &&
@@ -132,7 +131,7 @@ void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames
     if (!unit)
         return;
     struct source_frame frame = line_at(info, unit, address);
-    struct scope *scope = scopes_find(unit->scopes, address);
+    struct code_scope *scope = scopes_find(unit->scopes, address);
     for (; scope && scope->caller; scope = scope->caller) {
         if (is_rejoined_part(info->names, scope))
             continue;
@@ -144,10 +143,25 @@ void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames
     g_array_append_val(frames, frame);
 }
 
-Dwarf_Die *debug_info_function(struct debug_info *info, uint64_t address)
+struct code_scope *debug_info_scope(struct debug_info *info, uint64_t address)
 {
     struct unit *unit = units_find(info->units, address);
-    struct scope *scope = unit ? scopes_find(unit->scopes, address) : NULL;
+    return unit ? scopes_find(unit->scopes, address) : NULL;
+}
+
+Dwarf *debug_info_dwarf(const struct debug_info *info)
+{
+    return info->dwarf;
+}
+
+struct die_names *debug_info_names(const struct debug_info *info)
+{
+    return info->names;
+}
+
+Dwarf_Die *debug_info_function(struct debug_info *info, uint64_t address)
+{
+    struct code_scope *scope = debug_info_scope(info, address);
     while (scope && scope->caller)
         scope = scope->caller;
     return scope ? &scope->die : NULL;

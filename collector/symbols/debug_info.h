@@ -2,7 +2,8 @@
 #ifndef COLLECTOR_DEBUG_INFO_H
 #define COLLECTOR_DEBUG_INFO_H
 
-#include "symbols/elf_file.h"
+#include "symbols/die_names.h"
+#include "symbols/scopes.h"
 
 #include <glib.h>
 
@@ -15,13 +16,21 @@ struct source_frame {
 
 struct debug_info;
 
-/* NULL if the DWARF is unusable. `file` must outlive it. The text of frames is kept in `strings`.
+/*
+ * NULL if the DWARF is unusable. `file` must outlive it. The text of frames is kept in `strings`.
+ * Unless it `is_whole`, only the entries that the functions below give may be read.
  */
-struct debug_info *debug_info_new(struct elf_file *file, GStringChunk *strings);
+struct debug_info *debug_info_new(struct elf_file *file, GStringChunk *strings, bool is_whole);
 void debug_info_free(struct debug_info *info);
 
 /* Appends the frames at `address`, innermost first; none if no unit covers it. */
 void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames);
+
+/* The innermost function at `address`, inlined or not, or NULL. */
+struct code_scope *debug_info_scope(struct debug_info *info, uint64_t address);
+
+Dwarf *debug_info_dwarf(const struct debug_info *info);
+struct die_names *debug_info_names(const struct debug_info *info);
 
 /* The entry of the function around `address`, or NULL. */
 Dwarf_Die *debug_info_function(struct debug_info *info, uint64_t address);

@@ -202,3 +202,16 @@ const char *die_names_function(struct die_names *names, Dwarf_Die *function)
     follow(names, &origin, DW_AT_abstract_origin);
     return qualified_name(names, &origin, 0);
 }
+
+const char *die_names_qualified(struct die_names *names, Dwarf_Die *die)
+{
+    return qualified_name(names, die, 0);
+}
+
+bool die_names_parent(struct die_names *names, Dwarf_Die *die, Dwarf_Die *parent)
+{
+    Dwarf_Die declaration = *die;
+    for (int links = 0; links < MOST_LINKS && to_declaration(names, &declaration); links++) {
+    }
+    return find_parent(names, &declaration, parent);
+}

@@ -64,7 +64,7 @@ static struct debug_info *dwarf_of(struct image *image)
 {
     struct elf_file *file = image->debug ? image->debug : image->module;
     if (!image->has_read_dwarf && elf_file_has_dwarf(file))
-        image->dwarf = debug_info_new(file, image->strings);
+        image->dwarf = debug_info_new(file, image->strings, false);
     image->has_read_dwarf = true;
     return image->dwarf;
 }

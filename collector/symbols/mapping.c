@@ -8,10 +8,10 @@
 
 enum { LARGEST_COPY = 4 << 20 };
 
-/* Package managers replace files by renaming, which leaves a mapping intact. */
-static bool is_packaged(const char *path)
+bool path_is_packaged(const char *path)
 {
-    return g_str_has_prefix(path, "/lib") ||
+    return g_str_has_prefix(path, "/lib") || g_str_has_prefix(path, "/bin/") ||
+           g_str_has_prefix(path, "/sbin/") ||
            (g_str_has_prefix(path, "/usr/") && !g_str_has_prefix(path, "/usr/local/") &&
             !g_str_has_prefix(path, "/usr/src/"));
 }
@@ -39,8 +39,8 @@ struct mapping *mapping_open(const char *path, size_t *copy_budget)
         return NULL;
     if (fstat(file, &mapping.status) == 0) {
         mapping.size = mapping.status.st_size;
-        mapping.copied =
-            copy_budget && mapping.size <= MIN(*copy_budget, LARGEST_COPY) && !is_packaged(path);
+        mapping.copied = copy_budget && mapping.size <= MIN(*copy_budget, LARGEST_COPY) &&
+                         !path_is_packaged(path);
         mapping.bytes = load(file, mapping.size, mapping.copied);
     }
     close(file);
@@ -85,9 +85,10 @@ bool mapping_is_outdated(const struct mapping *mapping)
            !(same_file(&now, &mapping->status) && same_version(&now, &mapping->status));
 }
 
+/* Package managers replace files by renaming, which leaves a mapping intact. */
 bool mapping_is_spoiled(const struct mapping *mapping)
 {
     struct stat now;
-    return !mapping->copied && !is_packaged(mapping->path) && stat(mapping->path, &now) == 0 &&
+    return !mapping->copied && !path_is_packaged(mapping->path) && stat(mapping->path, &now) == 0 &&
            same_file(&now, &mapping->status) && !same_version(&now, &mapping->status);
 }

@@ -21,6 +21,9 @@ struct mapping {
  */
 struct mapping *mapping_open(const char *path, size_t *copy_budget);
 
+/* Is it in a folder that the system's package manager fills? */
+bool path_is_packaged(const char *path);
+
 /* Another reference; each is closed once. */
 struct mapping *mapping_share(struct mapping *mapping);
 void mapping_close(struct mapping *mapping);

@@ -12,7 +12,7 @@ enum { DEEPEST_NESTING = 1024 };
 enum search { SEARCHED_NOTHING, SEARCHED_NAMESPACES, SEARCHED_FUNCTIONS, SEARCHED_EVERYTHING };
 
 struct function {
-    struct scope scope;
+    struct code_scope scope;
     GArray *inlined; /* ranges to indexes of `calls`, each caller before what it calls */
 };
 
@@ -115,7 +115,7 @@ static struct function *find_function(struct scopes *scopes, uint64_t address)
 }
 
 static void index_calls(struct scopes *scopes, GArray *ranges, Dwarf_Die *parent,
-                        struct scope *caller, int depth)
+                        struct code_scope *caller, int depth)
 {
     if (depth == DEEPEST_NESTING)
         return;
@@ -123,8 +123,8 @@ static void index_calls(struct scopes *scopes, GArray *ranges, Dwarf_Die *parent
     for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
         if (tag == DW_TAG_inlined_subroutine) {
-            struct scope *call = g_new(struct scope, 1);
-            *call = (struct scope){die, caller};
+            struct code_scope *call = g_new(struct code_scope, 1);
+            *call = (struct code_scope){die, caller};
             add_die_ranges(ranges, &die, scopes->calls->len);
             g_ptr_array_add(scopes->calls, call);
             index_calls(scopes, ranges, &die, call, depth + 1);
@@ -135,7 +135,7 @@ static void index_calls(struct scopes *scopes, GArray *ranges, Dwarf_Die *parent
     }
 }
 
-struct scope *scopes_find(struct scopes *scopes, uint64_t address)
+struct code_scope *scopes_find(struct scopes *scopes, uint64_t address)
 {
     struct function *function = find_function(scopes, address);
     if (!function)

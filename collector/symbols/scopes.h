@@ -5,9 +5,9 @@
 #include <elfutils/libdw.h>
 #include <glib.h>
 
-struct scope {
+struct code_scope {
     Dwarf_Die die;
-    struct scope *caller; /* NULL for the function itself */
+    struct code_scope *caller; /* NULL for the function itself */
 };
 
 struct scopes;
@@ -16,7 +16,7 @@ struct scopes *scopes_new(const Dwarf_Die *unit);
 void scopes_free(struct scopes *scopes);
 
 /* The innermost scope, or NULL. Only as much of the unit is indexed as the answer needs. */
-struct scope *scopes_find(struct scopes *scopes, uint64_t address);
+struct code_scope *scopes_find(struct scopes *scopes, uint64_t address);
 
 /* Adds an entry's code to a table of ranges.h. False if it has none. */
 bool add_die_ranges(GArray *ranges, Dwarf_Die *die, uint64_t value);

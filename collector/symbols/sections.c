@@ -17,6 +17,7 @@ struct section {
 };
 
 struct sections {
+    bool is_whole;
     GPtrArray *changed;
     struct section *lazy[LAZY_SECTIONS];
 };
@@ -74,13 +75,13 @@ static void prepare(struct sections *sections, struct elf_file *file, Elf_Scn *h
     section->original_header = header;
     g_ptr_array_add(sections->changed, section);
 
-    if (!g_strv_contains(needed_names, name))
+    if (!sections->is_whole && !g_strv_contains(needed_names, name))
         header.sh_type = SHT_NOBITS;
     else if (start_inflating(section, file->elf, handle))
         header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
     gelf_update_shdr(handle, &header);
 
-    for (int which = 0; which < LAZY_SECTIONS; which++) {
+    for (int which = 0; which < LAZY_SECTIONS && !sections->is_whole; which++) {
         if (strcmp(name, lazy_names[which]) == 0) {
             sections->lazy[which] = section;
             return;
@@ -99,9 +100,10 @@ static void free_section(void *pointer)
     g_free(section);
 }
 
-struct sections *sections_new(struct elf_file *file)
+struct sections *sections_new(struct elf_file *file, bool is_whole)
 {
     struct sections *sections = g_new0(struct sections, 1);
+    sections->is_whole = is_whole;
     sections->changed = g_ptr_array_new_with_free_func(free_section);
     GElf_Shdr header;
     for (Elf_Scn *handle = NULL; (handle = elf_nextscn(file->elf, handle));)

@@ -12,7 +12,8 @@ enum lazy_section { SECTION_INFO, SECTION_LINE, LAZY_SECTIONS };
 
 struct sections;
 
-struct sections *sections_new(struct elf_file *file);
+/* With `is_whole`, nothing is hidden or put off. */
+struct sections *sections_new(struct elf_file *file, bool is_whole);
 void sections_free(struct sections *sections);
 
 /* Makes the unit that starts at `offset`, and all before it, readable. */

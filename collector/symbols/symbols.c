@@ -14,7 +14,7 @@ enum { MOST_JUMPS = 3 };
 struct module {
     struct resolver_module *source; /* NULL for generated code */
     struct map addresses;
-    char *path;
+    char *path, *build_id;
 };
 
 struct known_offset {
@@ -42,7 +42,7 @@ struct symbols {
 
 static module_id add_module(struct symbols *symbols, struct resolver_module *source)
 {
-    struct module module = {source, MAP_OF(struct known_offset), NULL};
+    struct module module = {source, MAP_OF(struct known_offset), NULL, NULL};
     g_array_append_val(symbols->modules, module);
     return symbols->modules->len - 1;
 }
@@ -84,6 +84,7 @@ void symbols_free(struct symbols *symbols)
     for (module_id id = 0; id < symbols->modules->len; id++) {
         map_clear(&module_at(symbols, id)->addresses);
         g_free(module_at(symbols, id)->path);
+        g_free(module_at(symbols, id)->build_id);
     }
     g_array_unref(symbols->modules);
     g_hash_table_unref(symbols->module_ids);
@@ -104,11 +105,19 @@ module_id symbols_module(struct symbols *symbols, const char *path, const char *
 
     id = add_module(symbols, resolver_add(symbols->resolver, path, build_id));
     module_at(symbols, id)->path = g_strdup(path);
+    module_at(symbols, id)->build_id = g_strdup(build_id);
     g_hash_table_insert(symbols->module_ids, g_steal_pointer(&key), GUINT_TO_POINTER(id));
     g_autofree char *valid_path = g_utf8_make_valid(path, -1);
     g_autofree char *valid_id = build_id ? g_utf8_make_valid(build_id, -1) : NULL;
     sql_insert_module(symbols->record, id, valid_path, valid_id);
     return id;
+}
+
+const char *symbols_module_file(const struct symbols *symbols, module_id id, const char **build_id)
+{
+    const struct module *module = module_at(symbols, id);
+    *build_id = module->build_id;
+    return module->build_id || !resolver_is_outdated(module->source) ? module->path : NULL;
 }
 
 static address_id find_address(struct symbols *symbols, module_id module, uint64_t offset,

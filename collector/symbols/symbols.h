@@ -19,6 +19,9 @@ void symbols_free(struct symbols *symbols);
 /* One id for each path and build id (hex, or NULL). The file may be deleted soon afterwards. */
 module_id symbols_module(struct symbols *symbols, const char *path, const char *build_id);
 
+/* Its path; or NULL if another file is there now, which no build id would tell. */
+const char *symbols_module_file(const struct symbols *symbols, module_id id, const char **build_id);
+
 /* `offset` is the ELF address of a byte inside the instruction. Never waits for a lookup. */
 address_id symbols_address(struct symbols *symbols, module_id module, uint64_t offset);
 

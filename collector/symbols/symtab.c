@@ -9,7 +9,13 @@ struct symtab {
     Elf *elf;
     Elf_Data *entries;
     size_t names;
-    GArray *ranges; /* to indexes of entries */
+    GArray *ranges;  /* to indexes of entries */
+    GArray *by_name; /* struct named; made when first needed */
+};
+
+struct named {
+    const char *name;
+    uint64_t address;
 };
 
 static bool use_table(struct symtab *symtab, const struct elf_file *file, const char *name)
@@ -47,6 +53,7 @@ struct symtab *symtab_new(const struct elf_file *module, const struct elf_file *
 void symtab_free(struct symtab *symtab)
 {
     g_array_unref(symtab->ranges);
+    g_clear_pointer(&symtab->by_name, g_array_unref);
     g_free(symtab);
 }
 
@@ -76,4 +83,39 @@ const char *symtab_find(const struct symtab *symtab, uint64_t address, uint64_t 
             best = name;
     }
     return best;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(((const struct named *)left)->name, ((const struct named *)right)->name);
+}
+
+static GArray *sort_by_name(const struct symtab *symtab)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(struct named));
+    for (unsigned i = 0; i < symtab->ranges->len; i++) {
+        const struct range *range = &g_array_index(symtab->ranges, struct range, i);
+        struct named named = {name_of(symtab, range), range->low};
+        g_array_append_vals(all, &named, named.name != NULL);
+    }
+    g_array_sort(all, compare_names);
+    return all;
+}
+
+void symtab_each_with_prefix(struct symtab *symtab, const char *prefix, symbol_visitor *visit,
+                             void *context)
+{
+    symtab->by_name = symtab->by_name ?: sort_by_name(symtab);
+    const struct named *all = (const struct named *)(const void *)symtab->by_name->data;
+    unsigned low = 0;
+    for (unsigned high = symtab->by_name->len; low < high;) {
+        unsigned middle = low + (high - low) / 2;
+        if (strcmp(all[middle].name, prefix) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low < symtab->by_name->len && g_str_has_prefix(all[low].name, prefix) &&
+           !visit(all[low].address, context))
+        low++;
 }

@@ -23,7 +23,9 @@ static void send_for_library(enum wire_kind kind, const struct wire_call *call, 
     else
         send_call(kind, call, frame);
     if (kind == WIRE_MARK || kind == WIRE_CYCLE)
-        scan_at_mark(frame, NULL, 0);
+        scan_at_mark(call->text[0], frame, NULL, 0);
+    else if (UNLIKELY(kind == WIRE_FRAME))
+        scan_at_frame(frame, NULL, 0);
 }
 
 static bool sees_heap(void)

@@ -3,6 +3,7 @@
 
 #include "recorder/copy.h"
 #include "recorder/fatal_signals.h"
+#include "recorder/glances.h"
 #include "recorder/hooks/next.h"
 #include "recorder/send.h"
 #include "recorder/stacks/caller.h"
@@ -113,7 +114,7 @@ static bool ask(struct wire_caller *caller, unsigned reason)
     for (uint32_t first_pass = scans->passes;;) {
         uint32_t seen = *slot, answer = seen - ticket;
         if (answer == WIRE_ANSWER_DONE || answer == WIRE_ANSWER_DENIED) {
-            if (reason % WIRE_SCAN_CAN_ALLOW != WIRE_SCAN_AT_MARK)
+            if (wire_scan_is_last(reason % WIRE_SCAN_CAN_ALLOW))
                 copy_reap();
             return answer == WIRE_ANSWER_DONE;
         }
@@ -131,9 +132,8 @@ static bool is_due(enum wire_scan_reason reason)
 {
     if (!session_ready() || !scan_is_wanted() || getpid() != session.pid)
         return false;
-    if (reason == WIRE_SCAN_AT_MARK)
-        return arena.settings.scans & WIRE_SCANS_MARKS;
-    return reason == WIRE_SCAN_AFTER_TEARDOWN || session.has_allocated;
+    return reason == WIRE_SCAN_AT_MARK || reason == WIRE_SCAN_AFTER_TEARDOWN ||
+           session.has_allocated;
 }
 
 /* Of `frame` and `context`, the second counts if it is not NULL. */
@@ -160,7 +160,7 @@ static void request(enum wire_scan_reason reason, struct moment moment)
     /* A call preserves fewer than half of the registers. */
     for (size_t i = 0; i < moment.passed_count; i++)
         caller.registers[WIRE_SAVED_REGISTERS - 1 - i] = (uintptr_t)moment.passed[i];
-    if (!ask(&caller, reason | WIRE_SCAN_CAN_ALLOW)) {
+    if (!ask(&caller, reason | (wire_scan_is_glance(reason) ? 0 : WIRE_SCAN_CAN_ALLOW))) {
         scan_allow_collector();
         ask(&caller, reason);
     }
@@ -168,9 +168,23 @@ static void request(enum wire_scan_reason reason, struct moment moment)
     errno = saved_errno;
 }
 
-void scan_at_mark(const void *frame, const void *const *passed, size_t count)
+void scan_at_mark(const char *name, const void *frame, const void *const *passed, size_t count)
 {
-    request(WIRE_SCAN_AT_MARK, (struct moment){frame, NULL, passed, count});
+    if (arena.settings.scans & WIRE_SCANS_MARKS)
+        request(WIRE_SCAN_AT_MARK, (struct moment){frame, NULL, passed, count});
+    else if (glance_is_due_at_mark(name))
+        request(WIRE_GLANCE_AT_MARK, (struct moment){frame, NULL, passed, count});
+}
+
+void scan_at_frame(const void *frame, const void *const *passed, size_t count)
+{
+    if (glance_is_due_at_frame())
+        request(WIRE_GLANCE_AT_GROWTH, (struct moment){frame, NULL, passed, count});
+}
+
+void scan_before_teardown(void)
+{
+    request(WIRE_GLANCE_BEFORE_TEARDOWN, (struct moment){0});
 }
 
 void scan_after_teardown(void)

@@ -21,7 +21,9 @@ void scan_introduce(struct lane *lane);
  * These wait while a live collector scans, if the run's settings ask for that. `frame` is as for
  * caller_describe, and `passed` are up to WIRE_SAVED_REGISTERS / 2 arguments of that call.
  */
-void scan_at_mark(const void *frame, const void *const *passed, size_t count);
+void scan_at_mark(const char *name, const void *frame, const void *const *passed, size_t count);
+void scan_at_frame(const void *frame, const void *const *passed, size_t count);
+void scan_before_teardown(void);
 void scan_after_teardown(void);
 void scan_before_end(const void *frame, const void *const *passed, size_t count);
 void scan_in_handler(enum wire_scan_reason reason, const ucontext_t *context);

@@ -2,6 +2,7 @@
 #include "recorder/session.h"
 
 #include "recorder/fatal_signals.h"
+#include "recorder/glances.h"
 #include "recorder/hooks/next.h"
 #include "recorder/probes/probes.h"
 #include "recorder/scan.h"
@@ -204,4 +205,5 @@ __attribute__((constructor)) static void construct(void)
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     on_exit(at_exit, NULL);
     at_quick_exit(after_quick_exit_handlers);
+    glance_before_teardown();
 }

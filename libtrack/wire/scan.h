@@ -3,6 +3,7 @@
 #define WIRE_SCAN_H
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define WIRE_LAYOUT_MAGIC 0x3174756f79616c74U
@@ -49,7 +50,22 @@ enum wire_scan_reason {
     WIRE_SCAN_AFTER_TEARDOWN, /* exit has run its handlers and destructors */
     WIRE_SCAN_BEFORE_END,     /* of any other kind; only an exec can still fail */
     WIRE_SCAN_BEFORE_ABORT,   /* the program's handler comes next, and may carry on */
+
+    /* A glance only explains. It stops no other thread, finds nothing lost, and may be declined. */
+    WIRE_GLANCE_AT_MARK,
+    WIRE_GLANCE_AT_GROWTH,
+    WIRE_GLANCE_BEFORE_TEARDOWN,
 };
+
+static inline bool wire_scan_is_glance(enum wire_scan_reason reason)
+{
+    return reason >= WIRE_GLANCE_AT_MARK;
+}
+
+static inline bool wire_scan_is_last(enum wire_scan_reason reason)
+{
+    return reason != WIRE_SCAN_AT_MARK && !wire_scan_is_glance(reason);
+}
 
 /* Added to a reason: if access is denied, the process will allow it and ask again. */
 enum { WIRE_SCAN_CAN_ALLOW = 0x100 };

@@ -69,16 +69,35 @@ STORED_AS_WORDS(frame_action, FRAME_ACTION_LIST, FRAME_ACTIONS);
 STORED_AS_WORDS(place_kind, PLACE_LIST, PLACE_KINDS);
 
 /* Where a scan starts to follow pointers. */
-#define ROOT_LIST(X)                                        \
-    X(ROOT_NONE, "none") /* not a root, and never stored */ \
-    X(ROOT_GLOBAL, "global")                                \
-    X(ROOT_MODULE, "module") /* a global without a name */  \
-    X(ROOT_THREAD, "thread")                                \
-    X(ROOT_MAPPING, "mapping")                              \
-    X(ROOT_KEPT, "kept")                                    \
-    X(ROOT_RUNTIME, "runtime")                              \
-    X(ROOT_PARENT, "parent")
+#define ROOT_LIST(X)                                           \
+    X(ROOT_NONE, "none") /* not a root, and never stored */    \
+    X(ROOT_GLOBAL, "global")                                   \
+    X(ROOT_MODULE, "module") /* a global without a name */     \
+    X(ROOT_THREAD, "thread")                                   \
+    X(ROOT_MAPPING, "mapping")                                 \
+    X(ROOT_KEPT, "kept")                                       \
+    X(ROOT_RUNTIME, "runtime")                                 \
+    X(ROOT_PARENT, "parent")                                   \
+    X(ROOT_LOCAL, "local") /* these three only among owners */ \
+    X(ROOT_LOST, "lost")                                       \
+    X(ROOT_CYCLE, "cycle") /* of smart pointers, which nothing else owns */
 STORED_AS_WORDS(root_kind, ROOT_LIST, ROOT_KINDS);
+
+/* How a field holds its blocks. */
+#define GRIP_LIST(X)                                                     \
+    X(GRIP_STRONG, "strong") /* by a smart pointer, or as a container */ \
+    X(GRIP_RAW, "raw")                                                   \
+    X(GRIP_UNKNOWN, "unknown")                                           \
+    X(GRIP_WEAK, "weak") /* it keeps only their memory, as no owner is left */
+STORED_AS_WORDS(grip, GRIP_LIST, GRIPS);
+
+/* When a heap snapshot was taken. */
+#define MOMENT_LIST(X)                                                          \
+    X(MOMENT_MARK, "mark")                                                      \
+    X(MOMENT_GROWTH, "growth")                                                  \
+    X(MOMENT_EXIT, "exit") /* before its handlers and the static destructors */ \
+    X(MOMENT_END, "end")
+STORED_AS_WORDS(heap_moment, MOMENT_LIST, MOMENTS);
 
 /* How a module kept blocks that look lost; schema/2_libraries.sql explains. */
 #define HIDING_LIST(X)             \

@@ -2,6 +2,7 @@
 #ifndef RECORDER_BLOCKS_H
 #define RECORDER_BLOCKS_H
 
+#include "recorder/glances.h"
 #include "recorder/hooks/next.h"
 #include "recorder/sampling.h"
 #include "recorder/scan.h"
@@ -28,6 +29,15 @@ ALWAYS_INLINE void keep_frame(void)
     __asm__ volatile("" ::: "memory");
 }
 
+ALWAYS_INLINE bool hook_is_passed_over(const uint64_t *frame)
+{
+    if (glance_awaits_own_call) {
+        glance_awaits_own_call = false;
+        return true;
+    }
+    return range_contains(next.allocator_code, frame[1]) || range_contains(next.own_code, frame[1]);
+}
+
 /*
  * An allocator may call its own entry points through ours. The flag alone would also swallow a
  * signal handler's calls, and would stick after an exception or a longjmp.
@@ -37,8 +47,7 @@ ALWAYS_INLINE hook hook_begin(const uint64_t *frame)
     next_resolve();
     if (UNLIKELY(next.passes_through))
         return NULL;
-    if (UNLIKELY(inside_allocator) &&
-        (range_contains(next.allocator_code, frame[1]) || range_contains(next.own_code, frame[1])))
+    if (UNLIKELY(inside_allocator) && hook_is_passed_over(frame))
         return NULL;
     inside_allocator = true;
     return frame;

@@ -21,6 +21,8 @@ EXPORTED void *__libc_realloc(void *old, size_t size);
 EXPORTED void *__libc_memalign(size_t alignment, size_t size);
 EXPORTED void __libc_free(void *block);
 
+EXPORTED int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *module);
+
 // clang-format off
 #define NEXT_ALLOCATOR_FUNCTIONS(X) \
     X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) \
@@ -30,7 +32,7 @@ EXPORTED void __libc_free(void *block);
     X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit) \
     X(quick_exit) X(setsid) X(daemon) X(sigaction) X(signal) X(sysv_signal) X(sigset) \
     X(sigaltstack) X(__libc_malloc) X(__libc_calloc) X(__libc_realloc) X(__libc_memalign) \
-    X(__libc_free)
+    X(__libc_free) X(__cxa_thread_atexit_impl)
 // clang-format on
 
 #pragma GCC diagnostic push

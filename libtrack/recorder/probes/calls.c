@@ -164,8 +164,11 @@ static void apply_slowly(void *data)
         announce_first_call(application->hook);
         struct wire_call mark = {.text = {board->names[rule->name].text}};
         send_call(rule->kind == WIRE_RULE_FRAME ? WIRE_FRAME : WIRE_CYCLE, &mark, call->frame);
+        const void *const *passed = (const void *const *)call->before;
         if (rule->kind == WIRE_RULE_CYCLE)
-            scan_at_mark(call->frame, (const void *const *)call->before, SCRATCH_REGISTERS);
+            scan_at_mark(mark.text[0], call->frame, passed, SCRATCH_REGISTERS);
+        else
+            scan_at_frame(call->frame, passed, SCRATCH_REGISTERS);
     }
 }
 

@@ -46,7 +46,10 @@ static void write_stack(void)
         if (_dl_find_object(call, &found) != 0)
             break;
         const struct link_map *module = found.dlfo_link_map;
-        if (strstr(module->l_name, "oracle") || strstr(module->l_name, "libtrack"))
+        bool is_recorder = strstr(module->l_name, "libtrack");
+        if (is_recorder && kept == 1)
+            return; /* it has called the C library, for a block of its own */
+        if (is_recorder || strstr(module->l_name, "oracle"))
             continue;
         end += sprintf(end, "%lu ", (uintptr_t)call - module->l_addr);
         kept++;

@@ -1,0 +1,163 @@
+/* Judges each pointer by its field, and sets aside those in elements that have been destroyed. */
+#include "owners/claims.h"
+
+#include "types/standard.h"
+
+/* The part of a container's buffer that holds live elements. */
+struct used_part {
+    uint64_t key; /* 1 + the node */
+    uint32_t from, until;
+};
+
+struct judging {
+    const struct typing *typing;
+    struct map used_parts;
+    uint32_t previous_target;
+};
+
+static void note_used_part(struct judging *judging, const struct field *field,
+                           struct pointer pointer)
+{
+    const struct graph *graph = judging->typing->graph;
+    uint32_t target = pointer.target;
+    /* A full buffer may end where another begins. An empty one follows the pointer to its start. */
+    if ((!pointer.inside && judging->previous_target != target) ||
+        graph->first_edge[target] == graph->first_edge[target + 1])
+        return;
+    bool is_new = !map_find(&judging->used_parts, (uint64_t)target + 1);
+    struct used_part *part = map_insert(&judging->used_parts, (uint64_t)target + 1);
+    if (is_new)
+        part->until = UINT32_MAX;
+    if (field->role == FIELD_USED_FROM)
+        part->from = (uint32_t)pointer.inside;
+    else
+        part->until = (uint32_t)pointer.inside;
+}
+
+/* A smart pointer in an empty optional keeps its value, while the memory goes to other uses. */
+static bool is_of_other_type(const struct typing *typing, const struct field *field,
+                             struct pointer pointer)
+{
+    const struct block_type *target = typing_of(typing, pointer.target);
+    struct type *pointee = field->pointee;
+    if (!pointee || pointee->kind != TYPE_STRUCT || pointee->size <= sizeof(uint64_t))
+        return false;
+    return pointer.inside + pointee->size > typing->graph->nodes[pointer.target].bytes ||
+           (target->evidence >= EVIDENCE_VTABLE && !pointer.inside &&
+            !type_starts_with(target->type, pointee, true));
+}
+
+/* The last node of a list points back at the list, which lies in its owner. */
+static enum claim claim_of_link(const struct typing *typing, struct pointer pointer)
+{
+    const struct block_type *target = typing_of(typing, pointer.target);
+    if (pointer.inside)
+        return target->type ? CLAIM_STALE : CLAIM_INTERIOR;
+    return !target->type                                  ? CLAIM_PLAIN
+           : standard_role(target->type) == STANDARD_NODE ? CLAIM_STRONG
+                                                          : CLAIM_STALE;
+}
+
+static enum claim claim_of(const struct typing *typing, const struct field *field,
+                           struct pointer pointer)
+{
+    switch (field->role) {
+    case FIELD_NONE:
+    case FIELD_WORD:
+        return CLAIM_PLAIN;
+    case FIELD_BYTES:
+        return CLAIM_FAINT;
+    case FIELD_RAW:
+        return pointer.inside > typing_of(typing, pointer.target)->header ? CLAIM_INTERIOR
+                                                                          : CLAIM_PLAIN;
+    case FIELD_STRONG:
+        return is_of_other_type(typing, field, pointer) ? CLAIM_FAINT : CLAIM_STRONG;
+    case FIELD_BUFFER:
+        return pointer.inside > typing_of(typing, pointer.target)->header ? CLAIM_INTERIOR
+               : is_of_other_type(typing, field, pointer)                 ? CLAIM_FAINT
+                                                                          : CLAIM_STRONG;
+    case FIELD_LINK:
+        return claim_of_link(typing, pointer);
+    case FIELD_WEAK:
+        return CLAIM_WEAK;
+    default:
+        return CLAIM_STALE;
+    }
+}
+
+static bool is_expired(const struct typing *typing, uint32_t node)
+{
+    if (!typing->graph->nodes[node].counts_no_owner)
+        return false;
+    struct type *type = typing_of(typing, node)->type;
+    enum standard_role role = standard_role(type);
+    return role == STANDARD_COUNTS || (role == STANDARD_BOX && strstr(type->bare_name, "_ptr_"));
+}
+
+static struct claimed judge(struct judging *judging, const struct field *field,
+                            struct pointer pointer)
+{
+    if (field->role == FIELD_USED_FROM || field->role == FIELD_USED_UNTIL)
+        note_used_part(judging, field, pointer);
+    judging->previous_target = pointer.target;
+    enum claim claim = claim_of(judging->typing, field, pointer);
+    /* Only weak pointers keep the memory of an object that has no owner left. */
+    if (claim != CLAIM_WEAK && is_expired(judging->typing, pointer.target))
+        claim = CLAIM_STALE;
+    return (struct claimed){.field = field->id, .claim = claim};
+}
+
+static void judge_entries(struct claims *claims, struct judging *judging)
+{
+    const struct typing *typing = claims->typing;
+    for (unsigned i = 0; i < typing->entries->len; i++) {
+        const struct entry *entry = &g_array_index(typing->entries, struct entry, i);
+        struct claimed *claimed = &claims->of_entry[i];
+        *claimed = judge(judging, typing_field_of(typing, entry),
+                         (struct pointer){entry->address, entry->target, entry->inside});
+        if (entry->variable == NO_VARIABLE &&
+            graph_root(typing->graph, entry->root)->kind == ROOT_THREAD)
+            claimed->claim = MIN(claimed->claim, CLAIM_FAINT);
+        claims->best[entry->target] = MAX(claims->best[entry->target], claimed->claim);
+    }
+}
+
+static void find_best(struct claims *claims, const struct judging *judging, uint32_t node)
+{
+    const struct graph *graph = claims->typing->graph;
+    const struct used_part *part = typing_of(claims->typing, node)->is_storage
+                                       ? map_find(&judging->used_parts, (uint64_t)node + 1)
+                                       : NULL;
+    bool has_expired = is_expired(claims->typing, node);
+    GRAPH_EACH_EDGE (edge, graph, node) {
+        struct claimed *claimed = &claims->of_edge[edge - graph->edges];
+        if (has_expired || (part && (edge->offset < part->from || edge->offset >= part->until)))
+            claimed->claim = CLAIM_STALE;
+        claims->best[edge->target] = MAX(claims->best[edge->target], claimed->claim);
+    }
+}
+
+void claims_find(struct claims *claims, const struct typing *typing)
+{
+    const struct graph *graph = typing->graph;
+    *claims =
+        (struct claims){typing, g_new(struct claimed, graph->first_edge[graph->count]),
+                        g_new(struct claimed, typing->entries->len), g_new0(uint8_t, graph->count)};
+    struct judging judging = {typing, MAP_OF(struct used_part), NO_NODE};
+    judge_entries(claims, &judging);
+    for (uint32_t node = 0; node < graph->count; node++)
+        for (struct edge_walk walk = edge_walk_begin(graph, node); edge_walk_next(&walk);)
+            claims->of_edge[walk.edge - 1] =
+                judge(&judging, typing_field_in(typing, node, walk.pointer), walk.pointer);
+    for (uint32_t node = 0; node < graph->count; node++)
+        if (graph->first_edge[node] < graph->first_edge[node + 1])
+            find_best(claims, &judging, node);
+    map_clear(&judging.used_parts);
+}
+
+void claims_clear(struct claims *claims)
+{
+    g_free(claims->of_edge);
+    g_free(claims->of_entry);
+    g_free(claims->best);
+}

@@ -1,0 +1,30 @@
+/*
+ * Turns heap snapshots into trees of owners, on a thread of its own, and stores them. The main
+ * thread calls these functions.
+ */
+#ifndef COLLECTOR_OWNERS_EXPLAINER_H
+#define COLLECTOR_OWNERS_EXPLAINER_H
+
+#include "graph/graph.h"
+#include "state/process.h"
+
+struct explanation;
+
+struct explainer *explainer_new(struct run *run);
+void explainer_free(struct explainer *explainer);
+
+/* Whether a process is worth it: the system's own programs are not, unless they have types. */
+bool explainer_is_for(struct explainer *explainer, const struct process *process);
+
+/* At the moment of the snapshot, once the graph has its blocks but before it is read. */
+struct explanation *explainer_begin(struct explainer *explainer, const struct process *process,
+                                    struct graph *graph, enum heap_moment moment, const char *mark);
+
+/* Takes both. With a NULL graph, only frees the explanation, which may be NULL too. */
+void explainer_add(struct explainer *explainer, struct explanation *explanation,
+                   struct graph *graph);
+
+/* Stores what is ready; with `wait`, everything. */
+void explainer_store(struct explainer *explainer, bool wait);
+
+#endif

@@ -1,0 +1,28 @@
+/* Finds the variable that a root's pointer lies in. */
+#include "types/variables.h"
+
+#include "symbols/text.h"
+#include "types/index.h"
+
+bool variables_find_global(const GArray *loads, uint64_t address, struct variable_place *place)
+{
+    const struct typed_load *load = load_around(loads, address);
+    struct type_module *module = load ? load->module : NULL;
+    struct static_variable *found =
+        module ? type_index_variable(module->index, address - load->bias) : NULL;
+    struct type *type = found ? type_of(module, &found->die) : NULL;
+    if (!type)
+        return false;
+    /* The symbol knows the size of a class that is only declared, and a static's function. */
+    uint64_t inside = address - load->bias - found->address, inside_symbol;
+    const char *symbol = symtab_find(module->variables, address - load->bias, &inside_symbol);
+    if (symbol ? inside != inside_symbol : inside >= type->size)
+        return false;
+    char *name = symbol && g_str_has_prefix(symbol, "_Z")
+                     ? source_name(symbol)
+                     : g_strdup(die_names_qualified(debug_info_names(module->info), &found->die));
+    *place = (struct variable_place){{type_commons_keep(module->commons, name), NULL, type},
+                                     .address = address - inside,
+                                     .bytes = MAX(type->size, inside + 1)};
+    return place->variable.name;
+}
