@@ -100,6 +100,8 @@ def test_sites_say_who_holds_them(work, built, settings):
         ("main_ends_first", (1, 21)),
         ("unjoined", (0, 0)),
         ("exit_on_fiber", (0, 0)),
+        ("thread_on_fiber", (0, 0)),
+        ("left_with_the_kernel", (1, 30)),
         ("exit_on_signal_stack", (0, 0)),
         ("odd_roots", (1, 7)),
         ("on_purpose", (1, 600)),
@@ -207,6 +209,9 @@ def test_as_an_ordinary_user(built):
             )
 
         assert totals(report("busy_threads")["findings"]) == (1, 13)
+        paged_out = report("much_paged_out")
+        assert totals(paged_out["findings"]) == (1, 15) and paged_out["run"]["complete"]
+        assert "more shared memory" in report("too_much_paged_out")["run"]["gaps"][0]
         forbidden = report("not_dumpable")
         assert not forbidden["findings"] and "may not be read" in forbidden["run"]["gaps"][0]
 

@@ -24,3 +24,17 @@ char *thread_stat_field(pid_t tid, unsigned number)
         at = strchr(at + 1, ' ');
     return at ? g_strndup(at + 1, strcspn(at + 1, " ")) : NULL;
 }
+
+char **thread_descriptors(pid_t tid, const char *target)
+{
+    g_autofree char *path = thread_path(tid, "fd");
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GStrvBuilder) numbers = g_strv_builder_new();
+    for (const char *number; folder && (number = g_dir_read_name(folder));) {
+        g_autofree char *link = g_build_filename(path, number, NULL);
+        g_autofree char *open_on = g_file_read_link(link, NULL);
+        if (g_strcmp0(open_on, target) == 0)
+            g_strv_builder_add(numbers, number);
+    }
+    return g_strv_builder_end(numbers);
+}

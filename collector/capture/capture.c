@@ -56,7 +56,8 @@ void capture_close(struct capture *capture)
 {
     GArray **arrays[] = {&capture->threads,         &capture->modules,       &capture->mappings,
                          &capture->allocator_spans, &capture->program_spans, &capture->ignored,
-                         &capture->anchors,         &capture->no_roots,      &capture->homes};
+                         &capture->anchors,         &capture->no_roots,      &capture->homes,
+                         &capture->kernel_words};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(arrays[i], g_array_unref);
     g_clear_pointer(&capture->root_numbers, g_hash_table_unref);
@@ -249,6 +250,7 @@ const char *capture_read(struct capture *capture)
         return "its heap holds more pointers than the collector can";
     capture_exclude_dead_memory(capture);
     capture_exclude_dead_stacks(capture);
+    capture_take_kernel_words(capture);
     capture_roots(capture);
     return capture_is_still_there(capture) ? NULL : capture_process_is_gone;
 }

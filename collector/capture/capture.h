@@ -31,6 +31,7 @@ struct capture {
     uint64_t start_of_break;
     bool has_died;   /* while it was being frozen */
     GArray *threads; /* struct thread, the one that waits included */
+    GArray *kernel_words;
 
     /* Copies of what the collector knows, which goes on changing. */
     GArray *modules;         /* struct loaded_module */
@@ -68,12 +69,19 @@ void capture_take_blocks(struct capture *capture, const struct process *process,
 const char *capture_read(struct capture *capture);
 extern const char capture_process_is_gone[]; /* one such reason */
 
+/*
+ * Adds the roots in shared memory that capture_read left unread, since reading it makes the kernel
+ * fill its holes. Worth that only if something looks lost. False if there is no such memory.
+ */
+bool capture_blind_roots(struct capture *capture);
+
 /* For the files of this folder. */
 
 const struct thread *capture_thread(const struct capture *capture, pid_t tid); /* or NULL */
 bool capture_edges(struct capture *capture); /* false if there are too many */
 void capture_exclude_dead_memory(struct capture *capture);
 void capture_exclude_dead_stacks(struct capture *capture);
+void capture_take_kernel_words(struct capture *capture); /* the first call counts */
 void capture_roots(struct capture *capture);
 
 /* The same number for equal roots. Their texts are copied. */

@@ -31,11 +31,35 @@ static struct wire_span stack_of(const struct capture *capture, uint64_t descrip
     return (struct wire_span){0, 0};
 }
 
-/* A fiber's stack says nothing about how much of its thread's own is in use. */
+struct word_search {
+    uint64_t word;
+    bool is_found;
+};
+
+static void find_word(G_GNUC_UNUSED uint64_t address, const uint64_t *words, size_t bytes,
+                      void *context)
+{
+    struct word_search *search = context;
+    for (size_t i = 0; i < bytes / WORD; i++)
+        search->is_found |= words[i] == search->word;
+}
+
+static bool has_fiber(struct capture *capture, struct wire_span frames)
+{
+    struct word_search search = {.word = capture->layout.fiber_end};
+    memory_each_window(&capture->memory, frames, NULL, find_word, &search);
+    return search.is_found;
+}
+
+/*
+ * A fiber's stack says nothing about how much of its thread's own is in use. That also goes for one
+ * that is an array in one of the thread's frames.
+ */
 static void exclude_below_frames(struct capture *capture, struct wire_span stack, pid_t tid)
 {
     const struct thread *thread = capture_thread(capture, tid);
-    if (thread && span_contains(stack, thread->stack))
+    if (thread && span_contains(stack, thread->stack) &&
+        !has_fiber(capture, (struct wire_span){thread->stack, stack.end}))
         spans_add(capture->no_roots, (struct wire_span){stack.start, thread->stack});
 }
 

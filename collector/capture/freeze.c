@@ -46,6 +46,7 @@ bool capture_freeze(struct capture *capture, size_t blocks, process_copier *copy
         areas_clear(&capture->areas);
         return false;
     }
+    capture_take_kernel_words(capture);
     uint64_t bytes = 0, unforked_bytes = 0;
     AREAS_EACH (area, &capture->areas) {
         uint64_t written = area_can_hold_pointers(area) ? area->written_bytes : 0;

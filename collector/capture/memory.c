@@ -32,6 +32,7 @@ void memory_open(struct memory *memory, pid_t tid)
                               .pagemap = NOT_OPENED,
                               .window = g_malloc(MEMORY_WINDOW_BYTES + WORD + MEMORY_PADDING_BYTES),
                               .copied_spans = spans_new(),
+                              .blind_spans = spans_new(),
                               .copies = g_array_new(FALSE, FALSE, sizeof(struct memory_copy))};
     g_array_set_clear_func(memory->copies, clear_copy);
 }
@@ -50,6 +51,7 @@ void memory_close(struct memory *memory)
 {
     memory_switch(memory, 0);
     g_clear_pointer(&memory->copied_spans, g_array_unref);
+    g_clear_pointer(&memory->blind_spans, g_array_unref);
     g_clear_pointer(&memory->copies, g_array_unref);
     g_clear_pointer(&memory->window, g_free);
 }

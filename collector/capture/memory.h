@@ -8,6 +8,8 @@
 /* The padding lets a search read a little past the end of what it was given. */
 enum { MEMORY_WINDOW_BYTES = 256 << 10, MEMORY_PADDING_BYTES = 32 };
 
+enum { MEMORY_MOST_PAGED_IN_BYTES = 256 << 20 };
+
 struct memory {
     pid_t tid; /* of a thread that is alive, which the main thread need not be */
     int file, pagemap;
@@ -15,7 +17,8 @@ struct memory {
     GArray *copied_spans;    /* in these, whatever has no copy is zero */
     GArray *copies;          /* struct memory_copy, in order */
     uint64_t paged_in_bytes; /* of shared areas */
-    bool has_unread_pages;   /* there was too much of that */
+    GArray *blind_spans;     /* large, shared and left unread, since they may be only holes */
+    bool may_fill_holes;     /* from now on those are read too */
 };
 
 struct memory_copy {
@@ -46,6 +49,13 @@ const uint64_t *memory_window(struct memory *memory, struct wire_span span);
 typedef void word_visitor(uint64_t address, const uint64_t *words, size_t bytes, void *context);
 void memory_each_window(struct memory *memory, struct wire_span span, const struct area *area,
                         word_visitor *visit, void *context);
+
+/* Whether a read has left out shared pages that may hold pointers. */
+static inline bool memory_has_unread_pages(const struct memory *memory)
+{
+    return memory->paged_in_bytes > MEMORY_MOST_PAGED_IN_BYTES ||
+           (memory->blind_spans && memory->blind_spans->len);
+}
 
 /* For the files of this pair. */
 int memory_file(const struct memory *memory, int *file, const char *name);

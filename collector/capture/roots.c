@@ -195,11 +195,29 @@ static void take_mappings(struct capture *capture)
     }
 }
 
+bool capture_blind_roots(struct capture *capture)
+{
+    struct memory *memory = &capture->memory;
+    g_autoptr(GArray) blind = memory->blind_spans;
+    memory->blind_spans = spans_new();
+    memory->may_fill_holes = true;
+    for (unsigned i = 0; i < blind->len; i++) {
+        struct wire_span span = g_array_index(blind, struct wire_span, i);
+        spans_remove(capture->no_roots, span);
+        take_span(capture, span, (struct root){.kind = ROOT_MAPPING});
+    }
+    graph_sort_tags(capture->graph);
+    return blind->len > 0;
+}
+
 void capture_roots(struct capture *capture)
 {
     take_globals(capture);
     take_threads(capture);
     take_mappings(capture);
+    take_words(0, (const uint64_t *)(const void *)capture->kernel_words->data,
+               capture->kernel_words->len,
+               &(struct source){.capture = capture, .root.kind = ROOT_KERNEL});
     take_words(0, (const uint64_t *)(const void *)capture->ignored->data, capture->ignored->len,
                &(struct source){.capture = capture, .root.kind = ROOT_KEPT});
     graph_sort_tags(capture->graph);

@@ -8,7 +8,6 @@
 
 enum {
     PAGES_AT_ONCE = 4096,
-    MOST_PAGED_IN_BYTES = 256 << 20,
     MOST_BLIND_BYTES = 16 << 20, /* reading a hole of shared memory makes the kernel fill it */
 };
 
@@ -47,10 +46,14 @@ static void page_in(struct memory *memory, struct wire_span rest, GArray *writte
 {
     for (struct wire_span absent; spans_next_gap(written, &rest, &absent);) {
         memory->paged_in_bytes += absent.end - absent.start;
-        memory->has_unread_pages = memory->paged_in_bytes > MOST_PAGED_IN_BYTES;
-        if (!memory->has_unread_pages)
+        if (memory->paged_in_bytes <= MEMORY_MOST_PAGED_IN_BYTES)
             spans_add(written, absent);
     }
+}
+
+static bool is_small(const struct area *area)
+{
+    return area->span.end - area->span.start <= MOST_BLIND_BYTES;
 }
 
 static int open_if_same(const char *path, const struct area *area)
@@ -61,16 +64,34 @@ static int open_if_same(const char *path, const struct area *area)
                : -1;
 }
 
+/* Only root may use map_files, and a deleted file is found only if the process has it open. */
+static int open_file_of(pid_t tid, const struct area *area)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,
+                                            area->span.start, area->span.end);
+    int file = open_if_same(link, area);
+    if (file < 0)
+        file = open_if_same(area->name, area);
+    if (file >= 0 || is_small(area))
+        return file;
+    g_auto(GStrv) numbers = thread_descriptors(tid, area->name);
+    for (char **number = numbers; *number && file < 0; number++) {
+        g_autofree char *path = g_strdup_printf("/proc/%d/fd/%s", tid, *number);
+        file = open_if_same(path, area);
+    }
+    return file;
+}
+
 /* The page map forgets a shared page that was paged out, but its file knows where it has data. */
 static void add_stored_pages(struct memory *memory, struct wire_span span, const struct area *area,
                              GArray *written)
 {
-    g_autofree char *link = g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, memory->tid,
-                                            area->span.start, area->span.end);
-    int file = open_if_same(link, area);
-    if (file < 0 && (file = open_if_same(area->name, area)) < 0) {
-        if (area->span.end - area->span.start <= MOST_BLIND_BYTES)
+    int file = open_file_of(memory->tid, area);
+    if (file < 0) {
+        if (is_small(area) || memory->may_fill_holes)
             page_in(memory, span, written);
+        for (struct wire_span absent; spans_next_gap(written, &span, &absent);)
+            spans_add(memory->blind_spans, absent);
         return;
     }
     uint64_t origin = area->span.start - area->offset; /* the address of the file's first byte */

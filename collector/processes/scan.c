@@ -123,8 +123,6 @@ static void read_memory(struct scan *scan)
 {
     scan->failure = capture_read(&scan->capture);
     VALIDATE(scan->failure ? NULL : graph_flaw(scan->capture.graph));
-    if (scan->capture.memory.has_unread_pages)
-        scan->doubt_of_losses = "it maps more shared memory than is read";
     scan->is_captured = true;
 }
 
@@ -133,6 +131,8 @@ static void *run_passes(void *context)
     struct scan *scan = context;
     if (!scan->is_captured)
         read_memory(scan);
+    if (memory_has_unread_pages(&scan->capture.memory))
+        scan->doubt_of_losses = "it maps more shared memory than is read";
     capture_close(&scan->capture);
     if (scan->shared->copy_ticket)
         wake_all(&scan->shared->copy_ticket, 0);
@@ -227,6 +227,10 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
     /* After its last scan there will be no process left to read. */
     if (blocks && wire_scan_is_last(request->reason) && !scan->failure) {
         reach_find(&scan->reach, scan->capture.graph);
+        if (scan->reach.lost_count && capture_blind_roots(&scan->capture)) {
+            reach_clear(&scan->reach);
+            reach_find(&scan->reach, scan->capture.graph);
+        }
         libraries_store_evidence(process, scan->capture.memory.tid, &scan->reach, scan->id);
     }
     threads_resume(&threads);

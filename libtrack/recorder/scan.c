@@ -13,6 +13,7 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <ucontext.h>
 
 /* The pass under way may have missed the request, and the next may not have ended. */
 enum { PASSES_TO_ANSWER = 3, PATIENCE_NS = 20000000, NAPS_UNTIL_STOPPED = 200 };
@@ -45,6 +46,19 @@ static void describe_threads(const struct link_map *c_library)
     layout.thread_bytes = *bytes;
 }
 
+/* Nothing here is on the stack, where the address would be taken for a fiber's. */
+static void describe_fibers(void)
+{
+    static uint64_t stack[32];
+    static ucontext_t fiber = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
+    makecontext(&fiber, describe_fibers, 0);
+#if defined __x86_64__
+    layout.fiber_end = *(const uint64_t *)fiber.uc_mcontext.gregs[REG_RSP];
+#else
+    layout.fiber_end = fiber.uc_mcontext.regs[30];
+#endif
+}
+
 bool scan_is_wanted(void)
 {
     return arena.settings.scans && !next.passes_through && !next.blindness;
@@ -69,6 +83,7 @@ void scan_introduce(struct lane *lane)
                                       .lane_link = offsetof(struct lane, next),
                                       .lane_bytes = sizeof(struct lane)};
         describe_threads(next.c_library);
+        describe_fibers();
         heap_pages.is_kept = true;
     }
     /* A scan from outside finds no thread here to ask. */

@@ -31,6 +31,7 @@ struct wire_layout {
     /* The C library's lists of thread descriptors, and what is where in one. All 0 if unknown. */
     uint64_t own_stack_threads, user_stack_threads, ended_threads;
     uint64_t thread_link, thread_id, thread_bytes;
+    uint64_t fiber_end; /* the return address in the outermost frame that makecontext sets up */
 };
 
 enum { WIRE_SAVED_REGISTERS = 32 };

@@ -75,6 +75,7 @@ STORED_AS_WORDS(place_kind, PLACE_LIST, PLACE_KINDS);
     X(ROOT_MODULE, "module") /* a global without a name */     \
     X(ROOT_THREAD, "thread")                                   \
     X(ROOT_MAPPING, "mapping")                                 \
+    X(ROOT_KERNEL, "kernel")                                   \
     X(ROOT_KEPT, "kept")                                       \
     X(ROOT_RUNTIME, "runtime")                                 \
     X(ROOT_PARENT, "parent")                                   \

@@ -17,6 +17,8 @@ static char *root_words(struct context *context, const struct holder_row *row)
         return g_strconcat("a global of ", name, NULL);
     if (row->kind == ROOT_THREAD)
         return name ? g_strconcat("the thread ", name, NULL) : g_strdup("the main thread");
+    if (row->kind == ROOT_KERNEL)
+        return g_strdup("the kernel, for an epoll set or a timer");
     if (row->kind == ROOT_KEPT)
         return g_strdup("a block that is kept on purpose");
     if (row->kind == ROOT_RUNTIME)

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -136,14 +137,73 @@ APART void hold_while_switched(ucontext_t *fiber)
     free(block);
 }
 
-APART void exit_on_fiber(void)
+static sem_t is_on_fiber;
+
+static void stay_on_fiber(void)
+{
+    sem_post(&is_on_fiber);
+    pause();
+}
+
+static void *switch_to_fiber(void *function)
 {
     char stack[65536];
     ucontext_t fiber;
     getcontext(&fiber);
     fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
-    makecontext(&fiber, exit_now, 0);
+    makecontext(&fiber, (void (*)(void))function, 0);
     hold_while_switched(&fiber);
+    return NULL;
+}
+
+APART void exit_on_fiber(void)
+{
+    switch_to_fiber(exit_now);
+}
+
+APART void thread_on_fiber(void)
+{
+    pthread_t thread;
+    sem_init(&is_on_fiber, 0, 0);
+    pthread_create(&thread, NULL, switch_to_fiber, stay_on_fiber);
+    sem_wait(&is_on_fiber);
+}
+
+APART void left_with_the_kernel(void)
+{
+    int set = epoll_create1(0);
+    epoll_ctl(set, EPOLL_CTL_ADD, eventfd(0, 0), &(struct epoll_event){.data.ptr = malloc(20)});
+    int closed = eventfd(0, 0);
+    epoll_ctl(set, EPOLL_CTL_ADD, closed, &(struct epoll_event){.data.ptr = malloc(30)});
+    close(closed);
+    timer_t timer;
+    struct sigevent event = {.sigev_signo = SIGALRM, .sigev_value.sival_ptr = malloc(40)};
+    timer_create(CLOCK_MONOTONIC, &event, &timer);
+    /* Not every kernel lists timers. */
+    registry = access("/proc/self/timers", R_OK) == 0 ? NULL : event.sigev_value.sival_ptr;
+}
+
+static void page_out_a_pointer(size_t bytes, int file)
+{
+    void **shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | (file < 0 ? MAP_ANONYMOUS : 0), file, 0);
+    shared[0] = registry;
+    shared[1] = malloc(10);
+    madvise(registry = shared, bytes, MADV_DONTNEED);
+}
+
+APART void much_paged_out(void)
+{
+    int file = memfd_create("sparse", 0);
+    if (ftruncate(file, 1 << 30) == 0)
+        page_out_a_pointer(1 << 30, file);
+    page_out_a_pointer(20 << 20, -1);
+    lose(15);
+}
+
+APART void too_much_paged_out(void)
+{
+    page_out_a_pointer(1 << 30, -1);
 }
 
 APART void hold_while_signalled(void)
@@ -276,6 +336,7 @@ APART void await_input(void)
 #define ALL(X) \
     X(busy_threads) X(main_ends_first) X(unjoined) X(exit_on_fiber) X(exit_on_signal_stack) \
     X(odd_roots) X(slack) X(on_purpose) X(pool) X(forked) X(fill_registry) X(marks) \
-    X(not_dumpable) X(await_input) X(one_more_thread)
+    X(not_dumpable) X(await_input) X(one_more_thread) X(thread_on_fiber) X(left_with_the_kernel) \
+    X(much_paged_out) X(too_much_paged_out)
 // clang-format on
 SCENARIO_MAIN(ALL)
