@@ -99,7 +99,8 @@ static uint32_t ancestor_at(const struct tree *tree, uint32_t index, unsigned de
 uint32_t tree_field_of(struct tree *tree, struct way way)
 {
     enum { FIRST_GROUP = 2, LEVELS_OF_A_CLOSURE = 4 };
-    struct branch field = {way.holder, .name = label_of(way), .grip = grip_of(way)};
+    struct branch field = {way.holder, .name = label_of(way), .grip = grip_of(way),
+                           .is_typed = way.field->pointee};
     if (tree->branches->len >= MOST_BRANCHES ||
         tree_branch(tree, way.holder)->depth + LEVELS_OF_A_CLOSURE > DEEPEST_BRANCH) {
         field.parent = ancestor_at(tree, way.holder, FIRST_GROUP);
@@ -125,22 +126,23 @@ static bool are_alike(const struct tree *tree, uint32_t from, uint32_t target)
 }
 
 /*
- * The field further up through which the same kind of block was reached, as in a scene graph. One
- * that has other sites is passed over once, since it may be another use of a generic container.
+ * The field further up that is this one again, as in a scene graph. With an untyped pointer in
+ * between it may be another use of a generic container, unless it has the same site.
  */
 static uint32_t find_recursion(const struct tree *tree, struct way way)
 {
     const char *type = typing_of(tree->typing, way.target)->name;
     uint32_t site = tree->typing->graph->nodes[way.target].site;
     const char *holder_type = tree_branch(tree, way.holder)->type;
-    unsigned likes = 0;
+    bool is_typed = holder_type && way.field->pointee;
     for (uint32_t at = way.holder; at != TOP;) {
         const struct branch *group = tree_branch(tree, at),
                             *field = tree_branch(tree, group->parent);
-        if (!field->root && field->name == label_of(way) && group->type == type &&
-            tree_branch(tree, field->parent)->type == holder_type &&
-            (group->site == site || (type && ++likes > 1)))
+        bool is_again = !field->root && field->name == label_of(way) &&
+                        tree_branch(tree, field->parent)->type == holder_type;
+        if (is_again && (is_typed || (group->site == site && group->type == type)))
             return group->parent;
+        is_typed &= field->is_typed;
         at = field->parent;
     }
     return TOP;
@@ -160,7 +162,8 @@ static struct known_branch choose_field(struct tree *tree, struct way way, bool 
     bool follows_its_like = is_owned && is_alike && !holder.is_storage;
     if (follows_its_like && holder.follows_its_like)
         way.holder = tree_branch(tree, holder.parent)->parent;
-    uint32_t above = is_owned && !follows_its_like ? find_recursion(tree, way) : TOP;
+    uint32_t above =
+        is_owned && !follows_its_like && !holder.is_storage ? find_recursion(tree, way) : TOP;
     return (struct known_branch){0, above ?: tree_field_of(tree, way), follows_its_like};
 }
 

@@ -19,6 +19,7 @@ struct branch {
     const char *name, *function;
     enum root_kind root;
     enum grip grip;
+    bool is_typed; /* it is no `void *` or unknown word */
 
     /* Of a group. */
     const char *type;

@@ -245,6 +245,9 @@ static struct site_type site_type_from(struct typing *typing, struct allocation 
         allocation.type, allocation.kind == ALLOCATES_LIKELY ? EVIDENCE_LIKENESS : EVIDENCE_STACK,
         .is_array = allocation.kind == ALLOCATES_ARRAY || (has_elements && role != STANDARD_NODE),
         .is_storage = has_elements};
+    /* new[] puts the count first if it will have destructors to call. */
+    if (allocation.kind == ALLOCATES_ARRAY && type_has_destructor(allocation.type))
+        type.header = WORD;
     return (struct site_type){number_of(typing, type), allocation.type->size, false};
 }
 

@@ -123,8 +123,11 @@ static void apply_standard_class(struct fields *fields, struct type *holder, str
     if (is_container)
         field->label = joined(fields, "[]", "", "");
     /* A class that is only declared has no members to tell its pointers from its numbers. */
-    bool is_pointer = field->role == FIELD_RAW || field->role == FIELD_LINK ||
-                      (field->role == FIELD_WORD && holder->kind == TYPE_OPAQUE);
+    bool is_declared = field->role == FIELD_WORD && field->pointee;
+    bool is_pointer = field->role == FIELD_RAW || field->role == FIELD_LINK || is_declared;
+    if (is_declared)
+        field->pointee =
+            role == STANDARD_STRING ? template_argument(holder->module, &holder->die, NULL) : NULL;
     if (field->role == FIELD_WORD && !is_pointer)
         field->role = FIELD_BYTES;
     else if (is_pointer && role == STANDARD_OWNER)
@@ -309,7 +312,7 @@ static const struct field *find_anew(struct fields *fields, struct type *type, u
     case TYPE_UNION:
         return find_in_union(fields, type, offset, depth);
     default: {
-        struct field field = *leaf(fields, FIELD_WORD, NULL);
+        struct field field = *leaf(fields, FIELD_WORD, type);
         apply_standard_class(fields, type, &field);
         return fields_intern(fields, field);
     }

@@ -23,8 +23,8 @@ enum field_role {
 struct field {
     uint32_t id;
     enum field_role role;
-    const char *label; /* as heap_field.name in the record */
-    struct type *pointee;
+    const char *label;    /* as heap_field.name in the record */
+    struct type *pointee; /* or the class that is only declared */
 
     /* Of a function object that lies in the field itself: its type, and the label in there. */
     struct type *closure;

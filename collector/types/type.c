@@ -150,6 +150,16 @@ bool type_is_lambda(struct type *type)
            g_str_has_suffix(qualified_name(type->module, &type->die) ?: "", "{lambda}");
 }
 
+/* dwarf_decl_file takes file 0 for none, but from DWARF 5 on it is the unit's own. */
+static const char *declared_file(Dwarf_Die *die)
+{
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    if (!dwarf_diecu(die, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, entry_number(die, DW_AT_decl_file), NULL, NULL);
+}
+
 /* GCC gives a place only to the captures. */
 static char *lambda_name(struct type *type)
 {
@@ -157,7 +167,7 @@ static char *lambda_name(struct type *type)
     EACH_CHILD (child, &type->die)
         if (!entry_number(&placed, DW_AT_decl_line))
             placed = child;
-    const char *path = entry_number(&placed, DW_AT_decl_line) ? dwarf_decl_file(&placed) : NULL;
+    const char *path = entry_number(&placed, DW_AT_decl_line) ? declared_file(&placed) : NULL;
     g_autofree char *file = path ? g_path_get_basename(path) : NULL;
     return file ? g_strdup_printf("lambda at %s:%" G_GUINT64_FORMAT, file,
                                   entry_number(&placed, DW_AT_decl_line))
