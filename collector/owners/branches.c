@@ -4,10 +4,13 @@
 /* Beyond this, new kinds of blocks go straight under their root. */
 enum { MOST_BRANCHES = 1 << 19 };
 
+/* A type with several links to its own kind would have a branch for each order of them. */
+enum { MOST_LIKES = 2 };
+
 struct known_branch {
     uint64_t key;
     uint32_t index;
-    bool follows_its_like;
+    uint8_t likes;
 };
 
 void tree_init(struct tree *tree, const struct typing *typing)
@@ -100,7 +103,7 @@ uint32_t tree_field_of(struct tree *tree, struct way way)
 {
     enum { FIRST_GROUP = 2, LEVELS_OF_A_CLOSURE = 4 };
     struct branch field = {way.holder, .name = label_of(way), .grip = grip_of(way),
-                           .is_typed = way.field->pointee};
+                           .pointee = way.field->pointee};
     if (tree->branches->len >= MOST_BRANCHES ||
         tree_branch(tree, way.holder)->depth + LEVELS_OF_A_CLOSURE > DEEPEST_BRANCH) {
         field.parent = ancestor_at(tree, way.holder, FIRST_GROUP);
@@ -134,15 +137,21 @@ static uint32_t find_recursion(const struct tree *tree, struct way way)
     const char *type = typing_of(tree->typing, way.target)->name;
     uint32_t site = tree->typing->graph->nodes[way.target].site;
     const char *holder_type = tree_branch(tree, way.holder)->type;
-    bool is_typed = holder_type && way.field->pointee;
+    bool is_typed = way.field->pointee;
     for (uint32_t at = way.holder; at != TOP;) {
         const struct branch *group = tree_branch(tree, at),
                             *field = tree_branch(tree, group->parent);
+        /* In C, structs of several types may start with the same link. */
+        bool is_same_link = is_typed && way.field->role == FIELD_RAW && field->grip == GRIP_RAW &&
+                            way.field->pointee->kind == TYPE_STRUCT &&
+                            types_are_same(field->pointee, way.field->pointee);
         bool is_again = !field->root && field->name == label_of(way) &&
-                        tree_branch(tree, field->parent)->type == holder_type;
+                        tree_branch(tree, field->parent)->site != NO_SITE &&
+                        (is_same_link || (tree_branch(tree, field->parent)->type == holder_type &&
+                                          (holder_type || !is_typed)));
         if (is_again && (is_typed || (group->site == site && group->type == type)))
             return group->parent;
-        is_typed &= field->is_typed;
+        is_typed &= field->pointee != NULL;
         at = field->parent;
     }
     return TOP;
@@ -159,15 +168,16 @@ static struct known_branch choose_field(struct tree *tree, struct way way, bool 
     if (is_owned && holder.is_storage && is_internal && label && !*label &&
         way.field->role != FIELD_BUFFER && way.field->role != FIELD_STRONG)
         return (struct known_branch){.index = holder.parent};
-    bool follows_its_like = is_owned && is_alike && !holder.is_storage;
-    if (follows_its_like && holder.follows_its_like)
+    if (!is_owned || holder.is_storage)
+        return (struct known_branch){.index = tree_field_of(tree, way)};
+    uint8_t likes = !is_alike ? 0 : label ? holder.likes + 1 : MOST_LIKES;
+    uint32_t above = find_recursion(tree, way);
+    if (is_alike && holder.likes == MOST_LIKES)
         way.holder = tree_branch(tree, holder.parent)->parent;
-    uint32_t above =
-        is_owned && !follows_its_like && !holder.is_storage ? find_recursion(tree, way) : TOP;
-    return (struct known_branch){0, above ?: tree_field_of(tree, way), follows_its_like};
+    return (struct known_branch){0, above ?: tree_field_of(tree, way), MIN(likes, MOST_LIKES)};
 }
 
-uint32_t tree_field_for(struct tree *tree, struct way way, bool *follows_its_like)
+uint32_t tree_field_for(struct tree *tree, struct way way, uint8_t *likes)
 {
     const struct typing *typing = tree->typing;
     bool is_alike = are_alike(tree, way.from, way.target);
@@ -179,18 +189,17 @@ uint32_t tree_field_for(struct tree *tree, struct way way, bool *follows_its_lik
     found.key = key;
     if (!known && tree->by_way.count < (size_t)MOST_BRANCHES * 4)
         *(struct known_branch *)map_insert(&tree->by_way, key) = found;
-    *follows_its_like = found.follows_its_like;
+    *likes = found.likes;
     return found.index;
 }
 
-void tree_put(struct tree *tree, uint32_t field, uint32_t node, bool follows_its_like)
+void tree_put(struct tree *tree, uint32_t field, uint32_t node, uint8_t likes)
 {
     const struct node *block = &tree->typing->graph->nodes[node];
     const struct block_type *type = typing_of(tree->typing, node);
     uint32_t index =
         find_or_add(tree, (struct branch){field, .type = type->name, .site = block->site,
-                                          .is_storage = type->is_storage,
-                                          .follows_its_like = follows_its_like});
+                                          .is_storage = type->is_storage, .likes = likes});
     struct branch *group = tree_branch(tree, index);
     const struct branch *holder = tree_branch(tree, field);
     group->count += block->site != ANCHOR_SITE;

@@ -74,21 +74,21 @@ static struct way way_of(struct growth *growth, struct reference reference)
     return way;
 }
 
-static void put(struct growth *growth, uint32_t field, uint32_t node, bool follows_its_like)
+static void put(struct growth *growth, uint32_t field, uint32_t node, uint8_t likes)
 {
-    tree_put(growth->tree, field, node, follows_its_like);
+    tree_put(growth->tree, field, node, likes);
     growth->queue[growth->queued++] = node;
 }
 
 static void take(struct growth *growth, struct reference reference)
 {
     struct way way = way_of(growth, reference);
-    bool follows_its_like = false;
-    uint32_t field = way.holder ? tree_field_for(growth->tree, way, &follows_its_like)
+    uint8_t likes = 0;
+    uint32_t field = way.holder ? tree_field_for(growth->tree, way, &likes)
                                 : root_field(growth, entry_at(growth, reference.index)->root);
     struct claimed *claimed = claimed_by(growth, reference);
     claimed->keeps = claimed->is_own = true;
-    put(growth, field, way.target, follows_its_like);
+    put(growth, field, way.target, likes);
 }
 
 static void offer(struct growth *growth, struct reference reference)
@@ -257,7 +257,7 @@ static struct share *share_of(struct tree *tree, uint32_t field, uint32_t node)
 static void put_cycle(struct growth *growth, uint32_t node, const struct field *own)
 {
     struct tree *tree = growth->tree;
-    put(growth, tree_root(tree, ROOT_CYCLE, NULL), node, false);
+    put(growth, tree_root(tree, ROOT_CYCLE, NULL), node, 0);
     growth->flags[node] |= STARTS_CYCLE;
     struct share *share =
         own ? share_of(tree,
@@ -272,7 +272,7 @@ static void put_cycle(struct growth *growth, uint32_t node, const struct field *
 static void put_unowned(struct growth *growth, uint32_t node, uint32_t lost_field)
 {
     uint32_t root = growth->reach->root[node];
-    put(growth, root ? root_field(growth, root) : lost_field, node, false);
+    put(growth, root ? root_field(growth, root) : lost_field, node, 0);
 }
 
 static void follow_the_rest(struct growth *growth)
@@ -290,7 +290,7 @@ static void follow_the_rest(struct growth *growth)
         if (own || (best == CLAIM_STRONG && !typing_of(growth->tree->typing, node)->is_storage))
             put_cycle(growth, node, own);
         else if (best != CLAIM_WEAK && !growth->reach->root[node])
-            put(growth, lost, node, false);
+            put(growth, lost, node, 0);
     }
     resume(growth, DELAY_STALE);
     for (int is_last = false; is_last <= true; is_last++) {
@@ -323,10 +323,10 @@ static void weigh_reference(struct growth *growth, struct reference reference)
     struct way way = way_of(growth, reference);
     if (reference.from == NO_NODE)
         tree->entry_holders[reference.index] = way.holder;
-    bool follows_its_like;
+    uint8_t likes;
     uint32_t own_field = tree_branch(tree, tree->group_of[target])->parent;
     uint32_t root = way.holder ? TOP : root_field(growth, entry_at(growth, reference.index)->root);
-    claimed->is_own = own_field == (root ?: tree_field_for(tree, way, &follows_its_like));
+    claimed->is_own = own_field == (root ?: tree_field_for(tree, way, &likes));
     /* A control block points at its object as well. */
     bool is_inner = way.holder && tree_branch(tree, way.holder)->is_storage &&
                     !tree_branch(tree, way.holder)->type;

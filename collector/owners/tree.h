@@ -19,12 +19,13 @@ struct branch {
     const char *name, *function;
     enum root_kind root;
     enum grip grip;
-    bool is_typed; /* it is no `void *` or unknown word */
+    struct type *pointee; /* NULL for a `void *` or an unknown word */
 
     /* Of a group. */
     const char *type;
     uint32_t site; /* of the graph; NO_SITE if it has no blocks */
-    bool is_storage, follows_its_like;
+    bool is_storage;
+    uint8_t likes; /* how many groups of its kind come just before it */
     uint64_t count, bytes;
 };
 
@@ -73,11 +74,11 @@ struct way {
 };
 
 /* The field under which the target belongs if that pointer owns it. Lists and trees are folded. */
-uint32_t tree_field_for(struct tree *tree, struct way way, bool *follows_its_like);
+uint32_t tree_field_for(struct tree *tree, struct way way, uint8_t *likes);
 
 /* The field in which the pointer really lies. */
 uint32_t tree_field_of(struct tree *tree, struct way way);
 
-void tree_put(struct tree *tree, uint32_t field, uint32_t node, bool follows_its_like);
+void tree_put(struct tree *tree, uint32_t field, uint32_t node, uint8_t likes);
 
 #endif

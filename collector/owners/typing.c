@@ -2,7 +2,7 @@
  * Types spread from what is sure, which is allocation stacks, vtables and variables, along the
  * pointers. Each claim is checked against the block's size and against where it has pointers.
  */
-#include "owners/typing.h"
+#include "owners/spread.h"
 
 #include "types/standard.h"
 
@@ -17,16 +17,6 @@ enum {
 struct type_number {
     uint64_t key;
     uint32_t number;
-};
-
-struct known_allocation {
-    uint64_t key; /* 1 + the stack */
-    struct allocation allocation;
-};
-
-struct spread {
-    struct typing *typing;
-    GArray *queue; /* of nodes whose pointers have not been followed with their present type */
 };
 
 void type_knowledge_init(struct type_knowledge *knowledge)
@@ -62,7 +52,7 @@ static const char *name_for_users(struct typing *typing, const struct block_type
                : content->name;
 }
 
-static uint32_t number_of(struct typing *typing, struct block_type type)
+uint32_t typing_number_of(struct typing *typing, struct block_type type)
 {
     uint64_t key =
         key_of_two((uintptr_t)type.type, (uint64_t)type.evidence << 16 | type.header << 8 |
@@ -76,7 +66,7 @@ static uint32_t number_of(struct typing *typing, struct block_type type)
     return known->number;
 }
 
-static void assign(struct spread *spread, uint32_t node, uint32_t number)
+void spread_assign(struct spread *spread, uint32_t node, uint32_t number)
 {
     const struct graph *graph = spread->typing->graph;
     spread->typing->of_block[node] = number;
@@ -103,7 +93,7 @@ static struct fit try_on(const struct typing *typing, uint32_t node, const struc
     return fit;
 }
 
-static bool is_plausible(const struct typing *typing, uint32_t node, const struct block_type *type)
+bool typing_is_plausible(const struct typing *typing, uint32_t node, const struct block_type *type)
 {
     struct fit fit = try_on(typing, node, type);
     return fit.misses <= fit.hits;
@@ -177,15 +167,15 @@ static void claim(struct spread *spread, const struct field *field, struct point
     bool is_bytes = field->pointee->size == 1 && field->role != FIELD_BUFFER;
     if (!type.type || type.evidence < known.evidence ||
         (is_bytes && known.evidence > EVIDENCE_PREFIX) ||
-        (!type.is_storage && !is_plausible(typing, pointer.target, &type)))
+        (!type.is_storage && !typing_is_plausible(typing, pointer.target, &type)))
         return;
     if (is_bytes)
         type.evidence = EVIDENCE_LIKENESS;
     if (is_better(&type, &known))
-        assign(spread, pointer.target, number_of(typing, type));
+        spread_assign(spread, pointer.target, typing_number_of(typing, type));
     else if (contradicts(&type, &known))
         typing->of_block[pointer.target] =
-            number_of(typing, (struct block_type){.evidence = EVIDENCE_CONFLICT});
+            typing_number_of(typing, (struct block_type){.evidence = EVIDENCE_CONFLICT});
 }
 
 static void follow_pointers(struct spread *spread)
@@ -204,65 +194,6 @@ static void follow_pointers(struct spread *spread)
     }
 }
 
-static struct allocation allocation_at(struct typing *typing, const struct typed_call *calls,
-                                       uint32_t site)
-{
-    uint64_t key = (uint64_t)graph_site(typing->graph, site)->stack + 1;
-    const struct known_allocation *known = map_find(&typing->knowledge->allocations, key);
-    if (known)
-        return known->allocation;
-    struct allocation found = allocation_of(calls + (size_t)site * TYPED_CALLS);
-    if (!found.type || !found.type->size)
-        found = (struct allocation){0};
-    return ((struct known_allocation *)map_insert(&typing->knowledge->allocations, key))
-               ->allocation = found;
-}
-
-/* What is thought of the blocks of one site. */
-struct site_type {
-    uint32_t number;
-    uint64_t bytes; /* that each must have, or be a multiple of if it is an array */
-    bool is_mixed;
-};
-
-static bool suits(const struct typing *typing, const struct site_type *site, uint32_t node)
-{
-    uint64_t bytes = typing->graph->nodes[node].bytes;
-    if (!site->number || site->is_mixed)
-        return false;
-    const struct block_type *type = &g_array_index(typing->types, struct block_type, site->number);
-    return type->is_array ? bytes > type->header && (bytes - type->header) % type->type->size == 0
-                          : bytes == site->bytes;
-}
-
-static struct site_type site_type_from(struct typing *typing, struct allocation allocation)
-{
-    if (!allocation.type)
-        return (struct site_type){0};
-    enum standard_role role = standard_role(allocation.type);
-    bool has_elements = allocation.kind == ALLOCATES_ELEMENTS && role != STANDARD_BOX;
-    struct block_type type = {
-        allocation.type, allocation.kind == ALLOCATES_LIKELY ? EVIDENCE_LIKENESS : EVIDENCE_STACK,
-        .is_array = allocation.kind == ALLOCATES_ARRAY || (has_elements && role != STANDARD_NODE),
-        .is_storage = has_elements};
-    /* new[] puts the count first if it will have destructors to call. */
-    if (allocation.kind == ALLOCATES_ARRAY && type_has_destructor(allocation.type))
-        type.header = WORD;
-    return (struct site_type){number_of(typing, type), allocation.type->size, false};
-}
-
-static void type_by_stacks(struct spread *spread, const struct site_type *sites)
-{
-    const struct typing *typing = spread->typing;
-    for (uint32_t node = 0; node < typing->graph->count; node++) {
-        const struct site_type *site = &sites[typing->graph->nodes[node].site];
-        if (suits(typing, site, node) &&
-            g_array_index(typing->types, struct block_type, site->number).evidence ==
-                EVIDENCE_STACK)
-            assign(spread, node, site->number);
-    }
-}
-
 static void type_by_vtables(struct spread *spread)
 {
     struct typing *typing = spread->typing;
@@ -277,8 +208,9 @@ static void type_by_vtables(struct spread *spread)
             continue;
         struct type *type = typing_tag(typing, tag.value, true);
         if (type && type->size == graph->nodes[node].bytes)
-            assign(spread, node,
-                   number_of(typing, (struct block_type){type, .evidence = EVIDENCE_VTABLE}));
+            spread_assign(
+                spread, node,
+                typing_number_of(typing, (struct block_type){type, .evidence = EVIDENCE_VTABLE}));
     }
 }
 
@@ -289,43 +221,6 @@ static void type_by_variables(struct spread *spread)
         const struct entry *entry = &g_array_index(typing->entries, struct entry, i);
         claim(spread, typing_field_of(typing, entry),
               (struct pointer){entry->address, entry->target, entry->inside});
-    }
-}
-
-/* Replaces what the stacks suggest by what the typed blocks of each site agree on. */
-static void learn_from_siblings(struct typing *typing, struct site_type *sites)
-{
-    const struct graph *graph = typing->graph;
-    g_autofree uint32_t *first = g_new0(uint32_t, graph->sites->len);
-    for (uint32_t node = 0; node < graph->count; node++) {
-        struct block_type type = *typing_of(typing, node);
-        uint32_t site = graph->nodes[node].site;
-        if (type.evidence <= EVIDENCE_PREFIX) {
-            /* A call that asks for several sizes does not make one struct. */
-            sites[site].is_mixed |= !first[site] && !suits(typing, &sites[site], node);
-        } else if (!first[site] && type.type) {
-            first[site] = typing->of_block[node];
-            type.evidence = EVIDENCE_LIKENESS;
-            sites[site] =
-                (struct site_type){number_of(typing, type), graph->nodes[node].bytes, false};
-        } else if (first[site] != typing->of_block[node]) {
-            sites[site].is_mixed |= !types_are_same(
-                type.type, g_array_index(typing->types, struct block_type, first[site]).type);
-        }
-    }
-}
-
-static void type_by_likeness(struct spread *spread, struct site_type *sites)
-{
-    struct typing *typing = spread->typing;
-    learn_from_siblings(typing, sites);
-    for (uint32_t node = 0; node < typing->graph->count; node++) {
-        uint32_t site = typing->graph->nodes[node].site;
-        if (site >= FIRST_OWN_SITE && typing_of(typing, node)->evidence <= EVIDENCE_PREFIX &&
-            suits(typing, &sites[site], node) &&
-            is_plausible(typing, node,
-                         &g_array_index(typing->types, struct block_type, sites[site].number)))
-            assign(spread, node, sites[site].number);
     }
 }
 
@@ -341,16 +236,13 @@ void typing_find(struct typing *typing, const struct typed_call *calls)
     typing->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
     typing_find_entries(typing);
 
-    g_autofree struct site_type *sites = g_new0(struct site_type, graph->sites->len);
-    for (uint32_t site = FIRST_OWN_SITE; site < graph->sites->len; site++)
-        sites[site] = site_type_from(typing, allocation_at(typing, calls, site));
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     struct spread spread = {typing, queue};
-    type_by_stacks(&spread, sites);
+    type_by_stacks(&spread, calls);
     type_by_vtables(&spread);
     type_by_variables(&spread);
     follow_pointers(&spread);
-    type_by_likeness(&spread, sites);
+    type_by_likeness(&spread);
     follow_pointers(&spread);
 }
 

@@ -33,21 +33,43 @@ static struct type *pointee_declared_on(struct type_module *module, Dwarf_Die *s
     return found;
 }
 
-static struct allocation judge(struct type_module *module, Dwarf_Die *function, uint64_t line)
+static struct allocation sure_allocation(struct type_module *module, Dwarf_Die *function)
 {
     const char *name = dwarf_diename(function);
-    struct type *result = pointee_of(module, function), *type;
-    if (result && (has_head(name, "allocate") || has_head(name, "_M_allocate")))
-        return (struct allocation){ALLOCATES_ELEMENTS, result};
+    struct type *type = pointee_of(module, function);
+    if (type && (has_head(name, "allocate") || has_head(name, "_M_allocate")))
+        return (struct allocation){ALLOCATES_ELEMENTS, .type = type};
     if ((has_head(name, "make_unique") || has_head(name, "make_unique_for_overwrite")) &&
         (type = template_argument(module, function, NULL)))
-        return type->kind == TYPE_ARRAY ? (struct allocation){ALLOCATES_ARRAY, type_target(type)}
-                                        : (struct allocation){ALLOCATES_OBJECT, type};
+        return type->kind == TYPE_ARRAY
+                   ? (struct allocation){ALLOCATES_ARRAY, .type = type_target(type)}
+                   : (struct allocation){ALLOCATES_OBJECT, .type = type};
     if (name && name[0] == '_' && (type = type_managed_by(module, function)))
-        return (struct allocation){ALLOCATES_OBJECT, type};
-    type = pointee_declared_on(module, function, line, 0) ?: result;
-    return (struct allocation){
-        type && type->kind >= TYPE_STRUCT ? ALLOCATES_LIKELY : ALLOCATES_UNKNOWN, type};
+        return (struct allocation){ALLOCATES_OBJECT, .type = type};
+    return (struct allocation){0};
+}
+
+/* A constructor may get its memory from one for a header, so each must be larger than the last. */
+static void add_likely(struct allocation *allocation, struct type *type)
+{
+    uint64_t least = 0;
+    for (size_t i = 0; type && type->kind >= TYPE_STRUCT && i < LIKELY_TYPES; i++) {
+        if (!allocation->likely[i] && type->size > least)
+            allocation->likely[i] = type;
+        if (!allocation->likely[i] || allocation->likely[i] == type)
+            return;
+        least = allocation->likely[i]->size;
+    }
+}
+
+/* False once the block can no longer be what the function gives to its caller. */
+static bool consider(struct allocation *allocation, struct type_module *module, Dwarf_Die *function,
+                     uint64_t line)
+{
+    struct type *result = pointee_of(module, function);
+    add_likely(allocation, pointee_declared_on(module, function, line, 0));
+    add_likely(allocation, result);
+    return result && result->kind >= TYPE_STRUCT;
 }
 
 static uint64_t line_at(struct type_module *module, uint64_t address)
@@ -59,6 +81,7 @@ static uint64_t line_at(struct type_module *module, uint64_t address)
 
 struct allocation allocation_of(const struct typed_call calls[TYPED_CALLS])
 {
+    struct allocation found = {0};
     for (const struct typed_call *call = calls; call < calls + TYPED_CALLS; call++) {
         struct type_module *module = call->module;
         struct code_scope *scope = module ? debug_info_scope(module->info, call->address) : NULL;
@@ -67,12 +90,13 @@ struct allocation allocation_of(const struct typed_call calls[TYPED_CALLS])
         for (struct code_scope *callee = NULL; scope; callee = scope, scope = scope->caller) {
             if (gives_untyped_memory(module, &scope->die))
                 continue;
-            bool needs_line = !has_head(dwarf_diename(&scope->die), "allocate");
-            uint64_t line = callee       ? entry_number(&callee->die, DW_AT_call_line)
-                            : needs_line ? line_at(module, call->address)
-                                         : 0;
-            return judge(module, &scope->die, line);
+            if (!found.likely[0] && (found = sure_allocation(module, &scope->die)).kind)
+                return found;
+            uint64_t line = callee ? entry_number(&callee->die, DW_AT_call_line)
+                                   : line_at(module, call->address);
+            if (!consider(&found, module, &scope->die, line))
+                return found;
         }
     }
-    return (struct allocation){0};
+    return found;
 }

@@ -17,12 +17,15 @@ enum allocation_kind {
     ALLOCATES_ELEMENTS, /* for a container, by an allocator */
     ALLOCATES_ARRAY,
     ALLOCATES_OBJECT,
-    ALLOCATES_LIKELY, /* the result goes into a pointer of this type, which may be a base's */
 };
+
+enum { LIKELY_TYPES = 4 };
 
 struct allocation {
     enum allocation_kind kind;
     struct type *type;
+    /* If that is unknown: the pointers that the result goes into, which may be to a header. */
+    struct type *likely[LIKELY_TYPES];
 };
 
 /* `calls` are the innermost of a stack. */
