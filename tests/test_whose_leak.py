@@ -172,6 +172,16 @@ def test_the_systems_programs_are_notes_beside_the_users(work, vendor):
     assert finding["site"]["function"] == "lose_in_callback"
 
 
+def test_a_build_before_the_tests_gives_one_note_for_each_of_its_programs(work):
+    (work.path / "check.c").write_text("int main(void) { return 0; }\n")
+    (work.path / "Makefile").write_text("all:\n\tcc -g check.c -o check\n\t./check | sort\n")
+    serious, notes = gate(work, "make", env={"MAKEFLAGS": ""})
+    programs = [note["message"].partition(" leaked ")[0] for note in notes]
+    assert serious == [] and len(set(programs)) == len(programs)
+    assert any("ld" in program for program in programs)
+    assert "compile it with -g" not in (work.path / "verdict.json").read_text()
+
+
 @pytest.mark.parametrize("command", [["date"], ["bash", "-c", "date; exit"]])
 def test_a_program_of_the_system_is_judged_if_there_is_no_other(work, command):
     serious, _ = gate(work, *command)

@@ -75,6 +75,13 @@ static GHashTable *programs_to_judge(struct context *context)
     return judged;
 }
 
+static char *describe(const struct finding *finding)
+{
+    return g_strdup_printf("%s leaked %s in all: %s", file_name_of(finding->bystander),
+                           VIZ_COUNTED(finding->count, finding->unit),
+                           VIZ_WORDS(viz_bytes(finding->bytes)));
+}
+
 void excuse_system_programs(struct context *context, struct findings *findings)
 {
     g_autoptr(GHashTable) judged = NULL;
@@ -88,6 +95,8 @@ void excuse_system_programs(struct context *context, struct findings *findings)
         if (!g_hash_table_size(judged) || g_hash_table_contains(judged, executable))
             continue;
         finding->severity = VIZ_SEVERITY_NOTE;
+        finding->bystander = executable;
+        finding->describe = describe;
         g_free(finding->advice);
         finding->advice = g_strdup_printf(
             "This is a leak of %s, a program of the system. To judge it, run it alone.",

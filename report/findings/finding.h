@@ -17,6 +17,7 @@ struct finding {
     const char *type, *key; /* of the objects, from context_text; may be NULL */
     const char *tag, *pool; /* likewise; the policy selects by these four */
     const char *library;    /* the file's name, if the loss is that library's own */
+    const char *bystander;  /* the program of the system, not under test, whose leak it is */
     int64_t count, bytes;
     int64_t pinned_alike; /* the objects of its type that it keeps alive */
     const char *unit;     /* a plural constant; starts as the kind's */

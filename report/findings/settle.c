@@ -77,7 +77,8 @@ static void merge_same_kind(GPtrArray *all, bool across_records)
     g_ptr_array_sort(taken, worst_first);
     for (unsigned i = 0; i < taken->len; i++) {
         struct finding *finding = taken->pdata[i];
-        g_autofree char *cause = cause_key(finding, finding->site);
+        /* A linker alone leaks at dozens of places, none of which the user can mend. */
+        g_autofree char *cause = g_strdup(finding->bystander) ?: cause_key(finding, finding->site);
         g_autofree char *key =
             g_strdup_printf("%d %p %p %s", finding->kind, (void *)finding->suppression,
                             across_records ? NULL : (void *)finding->context, cause);
@@ -177,8 +178,10 @@ static void set_suppressed_aside(struct findings *findings)
 static void note_missing_lines(struct findings *findings)
 {
     for (unsigned i = 0; i < findings->all->len; i++) {
-        const struct viz_frame *site = ((struct finding *)findings->all->pdata[i])->site;
-        if (!site || site->foreign || site->file || !site->module)
+        const struct finding *finding = findings->all->pdata[i];
+        const struct viz_frame *site = finding->site;
+        if (finding->bystander || finding->library || !site || site->foreign || site->file ||
+            !site->module)
             continue;
         g_autofree char *name = g_path_get_basename(site->module);
         findings_note(findings, "To get files and lines in %s, compile it with -g.", name);
