@@ -106,6 +106,7 @@ def assert_leaks(findings, probe, expected):
 def test_gl(record):
     sizes = {"texture": 512 * 512 * 4, "array": 32 * 32 + 16 * 16, "cube": 6 * 8 * 8 * 4}
     sizes |= {"buffer": 10000, "framebuffer": 0, "program": 0}
+    sizes |= dict.fromkeys(("layout", "sampler", "shader", "fence"), 0)
     expected = {name: (LEVELS * (1 + (name == "array")), size) for name, size in sizes.items()}
     findings = record("gl", "all")
     assert_leaks(findings, "gl", expected)

@@ -1,5 +1,4 @@
-/* A correct EGL program, unless it is given an argument: then each level leaks shaders and fences.
- */
+/* A correct EGL program, unless it is given an argument: then each level leaks two kinds. */
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GLES3/gl3.h>
@@ -10,8 +9,9 @@ void level(void);
 __attribute__((noinline)) void level(void)
 {
     for (int i = 0; i < 50; i++) {
-        glCreateShader(GL_VERTEX_SHADER);
-        glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+        GLuint name;
+        glGenQueries(1, &name);
+        glGenTransformFeedbacks(1, &name);
     }
 }
 

@@ -71,6 +71,23 @@ static void draw(GLuint target)
         glDeleteBuffers(1, &mesh);
 }
 
+static void prepare_pipeline(void)
+{
+    GLuint layout, sampler;
+    glGenVertexArrays(1, &layout);                                /* leak: layout */
+    glGenSamplers(1, &sampler);                                   /* leak: sampler */
+    GLuint shader = glCreateShader(GL_VERTEX_SHADER);             /* leak: shader */
+    GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0); /* leak: fence */
+    if (!leaks("layout"))
+        glDeleteVertexArrays(1, &layout);
+    if (!leaks("sampler"))
+        glDeleteSamplers(1, &sampler);
+    if (!leaks("shader"))
+        glDeleteShader(shader);
+    if (!leaks("fence"))
+        glDeleteSync(fence);
+}
+
 int main(int argc, char **argv)
 {
     choose_mistake(argc, argv);
@@ -87,6 +104,7 @@ int main(int argc, char **argv)
         use(tool);
         glDeleteTextures(1, &shadow); /* The name means nothing here. */
         use(game);
+        prepare_pipeline();
         draw(shadow);
         glDeleteTextures(leaks("array") ? 1 : 3, sprites);
         if (!leaks("texture"))
