@@ -94,6 +94,9 @@ def gate_cpp_project(work, prefix):
     assert passed == {"clean", "forgiven"}
     assert said.count(f"game.cpp:{line_of('install/game.cpp', 'the leak')}") >= 2
     assert len(list(out.glob("track/*.db"))) == 5
+    gated_ctest = [prefix / "bin" / "track", "gate", "--", "ctest", "--test-dir", out, "-R"]
+    work.execute(*gated_ctest, "clean|forgiven")
+    work.execute(*gated_ctest, "^leaky", status=1)
 
 
 @pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="such a build is never installed")
