@@ -4,6 +4,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import signal
 
 import pytest
@@ -113,6 +114,15 @@ def test_wait_judges_a_daemon_as_it_is_and_leaves_it_running(work, endings, env,
     verdict = work.gate(status=status)
     assert found(verdict) == LOSS * status and verdict["run"]["complete"]
     assert "still running" in " ".join(work.report()["run"]["notes"])
+
+
+def test_a_session_bus_that_a_library_started_is_not_waited_for(work, endings):
+    shutil.copy(endings, work.path / "dbus-launch")
+    script = f"./dbus-launch left_running --autolaunch=1 | cat; (sleep 1; {endings} by_exit) &"
+    os.kill(int(work.run("sh", "-c", script).stdout.split()[0]), signal.SIGTERM)
+    verdict = work.gate(status=1)
+    assert found(verdict) == LOSS and verdict["run"]["complete"]
+    assert "left to the desktop" in " ".join(verdict["run"]["notes"])
 
 
 def test_a_gate_inside_the_run_answers_for_its_own_program(work, endings):

@@ -5,6 +5,7 @@
 #include "owners/explainer.h"
 #include "processes/allowance.h"
 #include "processes/arrivals.h"
+#include "processes/desktop_bus.h"
 #include "processes/heirs.h"
 #include "processes/own_operators.h"
 #include "processes/scan_requests.h"
@@ -86,6 +87,7 @@ static void introduce(struct processes *processes, uint32_t token, const struct 
         .executable = forked && parent ? parent->executable : run_text(run, event->text[0] ?: ""),
         .command = forked && parent ? parent->command : run_text(run, event->text[1] ?: ""),
     };
+    identity->is_of_desktop_bus = desktop_bus_includes(identity, parent);
     g_hash_table_insert(processes->by_token, KEY(token), identity);
     g_hash_table_insert(processes->by_pid, KEY(pid), identity);
     g_ptr_array_add(processes->live, process_new(run, identity, parent, forked, event->time_ns));

@@ -38,6 +38,7 @@ static bool lacks_end_scan(const struct process *process)
     bool may_have_aborted = process->ending == ENDING_UNKNOWN ||
                             (process->ending == ENDING_SIGNAL && process->status == SIGABRT);
     return notes->layout && process->blocks->heap.table.live &&
+           !process->identity->is_of_desktop_bus &&
            (notes->end_scan == WIRE_SCAN_AT_MARK ||
             (notes->end_scan == WIRE_SCAN_BEFORE_ABORT && !may_have_aborted));
 }

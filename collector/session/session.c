@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "probes/probes.h"
 #include "processes/arrivals.h"
+#include "processes/desktop_bus.h"
 #include "processes/heirs.h"
 #include "processes/scan_requests.h"
 #include "session/marks.h"
@@ -33,6 +34,7 @@ struct session {
     sigset_t mask_for_naps;
     int channel;              /* -1 without a supervisor */
     int64_t program_ended_ns; /* -1 until then */
+    int64_t last_awaited_ns;  /* when the run last had more than the desktop's bus */
     bool has_status, is_told_to_finish, has_said_waiting;
 };
 
@@ -232,6 +234,17 @@ static bool has_waited_enough(const struct session *session)
            run->clock.now_ns - session->program_ended_ns >= run->options.wait_ns;
 }
 
+/* The pause is for a daemon's child that has yet to introduce itself. */
+static bool is_only_the_bus_left(struct session *session)
+{
+    enum { PAUSE_NS = 500000000 };
+    int64_t now = session->run->clock.now_ns;
+    if (session->program_ended_ns < 0 || !desktop_bus_is_all_of(session->processes->live) ||
+        arrivals_are_due(session->processes->arrivals))
+        session->last_awaited_ns = now;
+    return now - session->last_awaited_ns >= PAUSE_NS;
+}
+
 /* They may fork meanwhile. Any that is still missed after that gets a gap. */
 static void scan_leftovers(struct session *session)
 {
@@ -241,8 +254,10 @@ static void scan_leftovers(struct session *session)
         take_round(session);
     for (guint i = 0; i < live->len; i++) {
         const struct process *process = live->pdata[i];
-        run_note(session->run, process->id, "%s was still running, and was judged as it was",
-                 process->identity->command);
+        run_note(session->run, process->id, "%s was still running, and %s",
+                 process->identity->command,
+                 process->identity->is_of_desktop_bus ? "was left to the desktop"
+                                                      : "was judged as it was");
     }
 }
 
@@ -276,7 +291,7 @@ static void collect(struct session *session)
             run_gap(session->run, 0, "track was interrupted while processes were still running");
             return;
         }
-        if (has_waited_enough(session)) {
+        if (has_waited_enough(session) || is_only_the_bus_left(session)) {
             scan_leftovers(session);
             return;
         }

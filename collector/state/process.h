@@ -22,6 +22,7 @@ struct identity {
     const char *executable, *command; /* texts of the run */
     struct process *process;          /* NULL once it is finished */
     bool has_ended;
+    bool is_of_desktop_bus;
     bool was_waited_for; /* by a process that may have left objects to it */
 };
 
