@@ -12,7 +12,7 @@ import pytest
 from harness import TRACK, line_of
 
 SOURCE = "scan/endings.c"
-LOSS = [("lost", line_of(SOURCE, "the loss"), 1000)]
+LOSS = [("lost", line_of(SOURCE, "the loss"), 1024)]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 /* Every way to start another process, and to end one. */
 #include "scenario.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -13,6 +14,7 @@
 
 static char *no_environment[] = {NULL};
 static atomic_bool is_over;
+static atomic_long most_rounds = LONG_MAX;
 
 static void await(pid_t child)
 {
@@ -22,19 +24,24 @@ static void await(pid_t child)
 
 static void *stay_busy(void *unused)
 {
-    while (!is_over) {
-        churn(50);
-        usleep(100);
+    for (long rounds = 0; !is_over; usleep(100)) {
+        if (rounds < most_rounds) {
+            churn(50);
+            rounds++;
+        }
     }
     return unused;
 }
 
+/* The work is bounded for each fork, or a slow collector would be given ever more of it. */
 static void fork_storm(void)
 {
     pthread_t threads[2];
+    most_rounds = 0;
     for (int i = 0; i < 2; i++)
         CHECK(pthread_create(&threads[i], NULL, stay_busy, NULL) == 0);
     for (long i = 0; i < number_argument(); i++) {
+        most_rounds += 2;
         pid_t child = fork();
         if (child == 0) {
             leak();

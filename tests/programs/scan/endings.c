@@ -12,9 +12,13 @@
 
 static void *volatile last;
 
+/*
+ * A signal can strike while the allocator's registers point to the next chunk's header. With this
+ * size, that header is not part of the block.
+ */
 APART void lose(void)
 {
-    last = malloc(1000); /* the loss */
+    last = malloc(1024); /* the loss */
     if (getenv("CLEAN"))
         free(last);
     last = NULL;
