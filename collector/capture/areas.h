@@ -29,9 +29,11 @@ void areas_clear(struct areas *areas);
 
 bool area_can_hold_pointers(const struct area *area);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares variables. */
 #define AREAS_EACH(each, areas)                                                     \
     for (const struct area *each = (const struct area *)(void *)(areas)->all->data, \
                            *each##_end = (each) + (areas)->all->len;                \
          (each) < each##_end; (each)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

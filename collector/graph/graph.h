@@ -119,10 +119,12 @@ uint32_t graph_first_after(const struct graph *graph, uint64_t address);
 /* Where exactly an edge points. */
 uint64_t graph_edge_address(const struct graph *graph, const struct edge *edge);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares variables. */
 #define GRAPH_EACH_EDGE(each, graph, node)                                                 \
     for (const struct edge *each = (graph)->edges + (graph)->first_edge[node],             \
                            *each##_end = (graph)->edges + (graph)->first_edge[(node) + 1]; \
          (each) < each##_end; (each)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline const struct graph_site *graph_site(const struct graph *graph, uint32_t site)
 {

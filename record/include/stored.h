@@ -12,9 +12,11 @@
 #define STORED_WORD(constant, word) word,
 
 /* Defines `enum name`, which ends in its `count`, and name_words, which ends in NULL. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names that it declares. */
 #define STORED_AS_WORDS(name, LIST, count)     \
     enum name { LIST(STORED_CONSTANT) count }; \
     __attribute__((unused)) static const char *const name##_words[] = {LIST(STORED_WORD) NULL}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define ENDING_LIST(X)                                                                           \
     X(ENDING_RUNNING, "running")                                                                 \

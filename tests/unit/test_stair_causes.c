@@ -32,7 +32,7 @@ struct source {
 #define RECORD(steps, stack, ...) HEAP(steps, stack, "drop:22<main:9", __VA_ARGS__)
 #define PART(steps, stack) HEAP(steps, stack, "drop:21<main:9", .size = 101)
 #define WORK HEAP("0", "work:90", .temporaries = 1000)
-#define NEWCOMERS(count) HEAP("0000000001000", "late:70", .lifetime = 1, .copies = count)
+#define NEWCOMERS(count) HEAP("0000000001000", "late:70", .lifetime = 1, .copies = (count))
 
 /* `expected` has each finding's site, "?" for a warning, its count, and "+" for each follower. */
 static const struct example {

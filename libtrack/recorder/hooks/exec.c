@@ -23,7 +23,7 @@ struct start {
     pid_t *pid;
     const posix_spawn_file_actions_t *actions;
     const posix_spawnattr_t *attributes;
-    bool is_listed; /* `arguments` is our array, of what the program passed one by one */
+    size_t listed; /* how many `arguments` the program passed one by one; the array is then ours */
 };
 
 static int perform(const struct start *start, char *const *environment)
@@ -75,9 +75,8 @@ static bool may_succeed(const char *path)
 static void scan_before_exec(const struct start *start, char *const *environment, hook frame)
 {
     const void *passed[WIRE_SAVED_REGISTERS / 2] = {start->name, start->arguments, environment};
-    for (size_t i = 3, listed = 0;
-         start->is_listed && start->arguments[listed] && i < LENGTH_OF(passed);)
-        passed[i++] = start->arguments[listed++];
+    for (size_t i = 0; i < start->listed && 3 + i < LENGTH_OF(passed); i++)
+        passed[3 + i] = start->arguments[i];
     scan_before_end(frame, passed, LENGTH_OF(passed));
 }
 
@@ -169,7 +168,7 @@ static int start_listed(struct start start, const char *first, va_list rest, boo
     for (size_t i = 1; i <= count; i++)
         arguments[i] = va_arg(rest, char *);
     start.arguments = arguments;
-    start.is_listed = true;
+    start.listed = count;
     return start_recorded(&start, has_environment ? va_arg(rest, char *const *) : environ, frame);
 }
 
@@ -194,8 +193,8 @@ DEFINE_LISTED(execlp, BY_EXECVPE, false)
                           char *const environment[])                                               \
     {                                                                                              \
         pid_t own = 0;                                                                             \
-        struct start start = {way,     name,       arguments, 0, 0, pid ? pid : &own,              \
-                              actions, attributes, false};                                         \
+        struct start start = {                                                                     \
+            way, name, arguments, 0, 0, pid ? pid : &own, actions, attributes, 0};                 \
         return start_recorded(&start, environment, NULL);                                          \
     }
 
