@@ -47,8 +47,8 @@ struct wire_arena {
     uint64_t magic;
     struct wire_settings settings;
     /* Robust and held for the collector's whole life, so the kernel marks it when that ends. */
-    pthread_mutex_t collector;
-    /* Aligned, since a mutex's size differs between a collector and an emulated program. */
+    _Alignas(128) pthread_mutex_t collector;
+    /* The mutex has 128 bytes to itself, since its size differs in an emulated program. */
     _Alignas(128) _Atomic uint32_t missed[WIRE_MISS_KINDS];
     _Atomic uint32_t last_process;
     _Atomic uint32_t rings_used; /* no ring from here on was ever claimed */
