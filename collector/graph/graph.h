@@ -126,6 +126,13 @@ uint64_t graph_edge_address(const struct graph *graph, const struct edge *edge);
          (each) < each##_end; (each)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* For a pass that goes through the edges in order: one whose target is worth prefetching now. */
+static inline uint32_t graph_edge_ahead(const struct graph *graph, uint32_t edge)
+{
+    enum { DISTANCE = 24 };
+    return MIN(edge + DISTANCE, graph->first_edge[graph->count] - 1);
+}
+
 static inline const struct graph_site *graph_site(const struct graph *graph, uint32_t site)
 {
     return &g_array_index(graph->sites, struct graph_site, site);

@@ -18,7 +18,6 @@ void tree_init(struct tree *tree, const struct typing *typing)
     *tree = (struct tree){typing,
                           g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct branch)), 1),
                           g_new0(uint32_t, typing->graph->count),
-                          NULL,
                           g_new0(uint32_t, typing->entries->len),
                           MAP_OF(struct share),
                           MAP_OF(struct known_branch),
@@ -31,7 +30,7 @@ void tree_clear(struct tree *tree)
 {
     g_array_unref(tree->branches);
     g_free(tree->group_of);
-    g_free(tree->order);
+
     g_free(tree->entry_holders);
     map_clear(&tree->shares);
     map_clear(&tree->by_content);

@@ -130,7 +130,9 @@ static void find_best(struct claims *claims, const struct judging *judging, uint
                                        : NULL;
     bool has_expired = is_expired(claims->typing, node);
     GRAPH_EACH_EDGE (edge, graph, node) {
-        struct claimed *claimed = &claims->of_edge[edge - graph->edges];
+        uint32_t index = (uint32_t)(edge - graph->edges);
+        struct claimed *claimed = &claims->of_edge[index];
+        __builtin_prefetch(&claims->best[graph->edges[graph_edge_ahead(graph, index)].target], 1);
         if (has_expired || (part && (edge->offset < part->from || edge->offset >= part->until)))
             claimed->claim = CLAIM_STALE;
         claims->best[edge->target] = MAX(claims->best[edge->target], claimed->claim);
@@ -143,12 +145,17 @@ void claims_find(struct claims *claims, const struct typing *typing)
     *claims =
         (struct claims){typing, g_new(struct claimed, graph->first_edge[graph->count]),
                         g_new(struct claimed, typing->entries->len), g_new0(uint8_t, graph->count)};
+    ask_for_huge_pages(claims->of_edge, graph->first_edge[graph->count] * sizeof *claims->of_edge);
+    ask_for_huge_pages(claims->best, graph->count);
     struct judging judging = {typing, MAP_OF(struct used_part), NO_NODE};
     judge_entries(claims, &judging);
-    for (uint32_t node = 0; node < graph->count; node++)
-        for (struct edge_walk walk = edge_walk_begin(graph, node); edge_walk_next(&walk);)
+    for (uint32_t node = 0; node < graph->count; node++) {
+        for (struct edge_walk walk = edge_walk_begin(graph, node); edge_walk_next(&walk);) {
+            typing_prefetch(typing, graph->edges[graph_edge_ahead(graph, walk.edge)].target);
             claims->of_edge[walk.edge - 1] =
                 judge(&judging, typing_field_in(typing, node, walk.pointer), walk.pointer);
+        }
+    }
     for (uint32_t node = 0; node < graph->count; node++)
         if (graph->first_edge[node] < graph->first_edge[node + 1])
             find_best(claims, &judging, node);

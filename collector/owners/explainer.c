@@ -25,6 +25,7 @@ struct explanation {
     uint32_t blocks;
 
     struct owner_rows rows;
+    int64_t duration_ns;
     GPtrArray *damaged; /* the paths of modules */
 };
 
@@ -194,17 +195,16 @@ static GArray *readable_loads(struct explanation *explanation)
 
 static void explain(struct explainer *explainer, struct explanation *explanation)
 {
+    int64_t began_us = g_get_monotonic_time();
     g_autoptr(GArray) loads = readable_loads(explanation);
     struct typing typing = {
         .graph = explanation->graph, .loads = loads, .knowledge = &explainer->knowledge};
     typing_find(&typing, explanation->calls);
     struct claims claims;
     claims_find(&claims, &typing);
-    struct reach reach;
-    reach_find(&reach, explanation->graph);
+
     struct tree tree;
-    tree_grow(&tree, &claims, &reach);
-    reach_clear(&reach);
+    tree_grow(&tree, &claims);
     tree_weigh(&tree, &claims);
     explanation->rows = owner_rows_choose(&tree);
     tree_clear(&tree);
@@ -217,6 +217,7 @@ static void explain(struct explainer *explainer, struct explanation *explanation
         if (module->is_damaged)
             g_ptr_array_add(explanation->damaged, module->file->mapping->path);
     }
+    explanation->duration_ns = (g_get_monotonic_time() - began_us) * 1000;
     g_async_queue_push(explainer->answers, explanation);
 }
 
@@ -267,8 +268,8 @@ static void store(struct explainer *explainer, struct explanation *explanation)
     const struct owner_rows *rows = &explanation->rows;
     sql_add_heap_snapshot(run->record, ++explainer->last_id, explanation->process,
                           explanation->moment, explanation->mark, explanation->epoch,
-                          explanation->time_ns, rows->count, rows->bytes, rows->explained_bytes,
-                          explanation->loads->len > 0);
+                          explanation->time_ns, explanation->duration_ns, rows->count, rows->bytes,
+                          rows->explained_bytes, explanation->loads->len > 0);
     owner_rows_store(rows, run->record, explainer->last_id);
     if (explanation->moment <= MOMENT_GROWTH)
         make_room(explainer, explanation);

@@ -1,7 +1,7 @@
 -- name: add_heap_snapshot(...)
 INSERT INTO heap_snapshot (
-    id, process, moment::heap_moment, mark::text, epoch, time_ns, count, bytes, explained_bytes,
-    has_types) VALUES (...);
+    id, process, moment::heap_moment, mark::text, epoch, time_ns, duration_ns, count, bytes,
+    explained_bytes, has_types) VALUES (...);
 
 -- name: add_heap_field(snapshot, id, holder::id, root::root_kind, name::text, function::text,
 --                      grip::grip, retained_bytes)

@@ -4,6 +4,8 @@
 
 #include "owners/tree.h"
 
+#include <record.h>
+
 struct owner_rows {
     GArray *fields, *groups; /* struct branch: ids are 1 + the index, and sites are the record's */
     GArray *shares;          /* struct share, with those ids */

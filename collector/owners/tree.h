@@ -6,7 +6,8 @@
 #define COLLECTOR_OWNERS_TREE_H
 
 #include "owners/claims.h"
-#include "passes/passes.h"
+
+#include <stored.h>
 
 enum { TOP = 0, DEEPEST_BRANCH = 62 }; /* so that a word has a bit for each level */
 
@@ -39,14 +40,13 @@ struct tree {
     const struct typing *typing;
     GArray *branches;        /* a parent comes before its children */
     uint32_t *group_of;      /* for each node */
-    uint32_t *order;         /* the nodes, as they were placed */
     uint32_t *entry_holders; /* the group of the variable, for each entry that keeps its target */
     struct map shares, by_content, by_way;
     uint64_t explained_bytes;
 };
 
 /* These two make a tree, in this order. The first fills in the rest of the claims. */
-void tree_grow(struct tree *tree, struct claims *claims, const struct reach *reach);
+void tree_grow(struct tree *tree, struct claims *claims);
 void tree_weigh(struct tree *tree, const struct claims *claims);
 void tree_clear(struct tree *tree);
 

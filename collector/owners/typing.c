@@ -181,17 +181,21 @@ static void claim(struct spread *spread, const struct field *field, struct point
 static void follow_pointers(struct spread *spread)
 {
     const struct typing *typing = spread->typing;
-    while (spread->queue->len) {
-        uint32_t node = g_array_index(spread->queue, uint32_t, spread->queue->len - 1);
-        g_array_set_size(spread->queue, spread->queue->len - 1);
+    const struct graph *graph = typing->graph;
+    for (unsigned i = 0; i < spread->queue->len; i++) {
+        uint32_t node = g_array_index(spread->queue, uint32_t, i);
         /* What an expired object pointed at may by now be something else. */
         if (standard_role(typing_of(typing, node)->type) == STANDARD_BOX &&
             typing->graph->nodes[node].counts_no_owner)
             continue;
-        for (struct edge_walk walk = edge_walk_begin(typing->graph, node); edge_walk_next(&walk);)
+        for (struct edge_walk walk = edge_walk_begin(graph, node); edge_walk_next(&walk);) {
+            __builtin_prefetch(
+                &typing->of_block[graph->edges[graph_edge_ahead(graph, walk.edge)].target]);
             if (typing_of(typing, walk.pointer.target)->evidence < EVIDENCE_CONFLICT)
                 claim(spread, typing_field_in(typing, node, walk.pointer), walk.pointer);
+        }
     }
+    g_array_set_size(spread->queue, 0);
 }
 
 static void type_by_vtables(struct spread *spread)

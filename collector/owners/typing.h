@@ -77,6 +77,13 @@ static inline const struct block_type *typing_of(const struct typing *typing, ui
     return &g_array_index(typing->types, struct block_type, typing->of_block[node]);
 }
 
+static inline __attribute__((always_inline)) void typing_prefetch(const struct typing *typing,
+                                                                  uint32_t node)
+{
+    __builtin_prefetch(&typing->of_block[node]);
+    __builtin_prefetch(&typing->graph->nodes[node]);
+}
+
 /* For the files of this folder. */
 
 /* Fills `variables` and `entries`. */

@@ -3,6 +3,7 @@
 
 #include "symbols/text.h"
 #include "types/index.h"
+#include "types/spelling.h"
 
 bool variables_find_global(const GArray *loads, uint64_t address, struct variable_place *place)
 {
@@ -18,11 +19,13 @@ bool variables_find_global(const GArray *loads, uint64_t address, struct variabl
     const char *symbol = symtab_find(module->variables, address - load->bias, &inside_symbol);
     if (symbol ? inside != inside_symbol : inside >= type->size)
         return false;
-    char *name = symbol && g_str_has_prefix(symbol, "_Z")
-                     ? source_name(symbol)
-                     : g_strdup(die_names_qualified(debug_info_names(module->info), &found->die));
-    *place = (struct variable_place){{type_commons_keep(module->commons, name), NULL, type},
-                                     .address = address - inside,
-                                     .bytes = MAX(type->size, inside + 1)};
+    g_autofree char *whole =
+        symbol && g_str_has_prefix(symbol, "_Z")
+            ? source_name(symbol)
+            : g_strdup(die_names_qualified(debug_info_names(module->info), &found->die));
+    *place = (struct variable_place){
+        {type_commons_keep(module->commons, readable_type_name(whole)), NULL, type},
+        .address = address - inside,
+        .bytes = MAX(type->size, inside + 1)};
     return place->variable.name;
 }

@@ -50,10 +50,8 @@ static const struct {
     {"__value_func", "__buf_", NULL, MEMBER_VIRTUAL},
 };
 
-enum standard_role standard_role(struct type *type)
+static enum standard_role look_up(struct type *type)
 {
-    if (!type || !type->is_standard || !type->bare_name)
-        return STANDARD_NONE;
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
         for (const char *const *head = classes[i].heads; *head; head++)
             if (has_head(type->bare_name, *head))
@@ -64,6 +62,14 @@ enum standard_role standard_role(struct type *type)
                    strcmp(head, "_Bit_iterator") != 0
                ? STANDARD_OBSERVER
                : STANDARD_NONE;
+}
+
+enum standard_role standard_role(struct type *type)
+{
+    if (!type || !type->is_standard || !type->bare_name)
+        return STANDARD_NONE;
+    type->known_role = type->known_role ?: look_up(type) + 1;
+    return type->known_role - 1;
 }
 
 enum member_role standard_member_role(struct type *holder, const char *member, const char *leaf)

@@ -28,6 +28,7 @@ struct type {
     struct type *target;
     GArray *members;
     bool has_name, has_target;
+    uint8_t known_role; /* 1 + its standard_role */
 };
 
 /* The type that an entry has, such as a variable's or a function's result. NULL is void. */

@@ -10,6 +10,7 @@ CREATE TABLE heap_snapshot (
     mark TEXT,                        -- the name of the mark or cycle
     epoch INTEGER NOT NULL,           -- that the mark closed, or else the one that was open
     time_ns INTEGER NOT NULL,
+    duration_ns INTEGER NOT NULL DEFAULT 0, -- of typing and folding, beside the program
     count INTEGER NOT NULL,           -- of all live blocks
     bytes INTEGER NOT NULL,
     explained_bytes INTEGER NOT NULL, -- in blocks that have a type, or that a named field holds
