@@ -48,6 +48,7 @@ def vendor(tmp_path_factory):
     lib.mkdir(parents=True)
     work.build("libraries/vendor.c", *STRIPPED, output=lib / "libvendor.so")
     work.build("libraries/driver.c", *STRIPPED, output=lib / "driver.so")
+    work.execute("cp", lib / "driver.so", lib / "codec.so")
     work.build("libraries/driver.c", *STRIPPED, output="plugin.so")
     for level in ("-O0", "-O2"):
         link = [f"-L{lib}", "-lvendor", f"-Wl,-rpath,{lib}"]
@@ -91,6 +92,13 @@ def test_a_loss_of_a_constructor_is_a_note(work, vendor):
 def test_what_was_handed_out_is_an_error(work, vendor, what, level):
     (finding,), notes = gate(work, *client(vendor, what, level=level))
     assert (finding["kind"], finding["count"], notes) == ("lost", 1, [])
+
+
+@pytest.mark.parametrize("what", ["image", "sound"])
+def test_a_cache_that_was_freed_is_not_taken_for_what_was_handed_out(work, vendor, what):
+    env = {"CLIENT_CODEC": str(vendor / "conda/lib/codec.so")}
+    (finding,), notes = gate(work, *client(vendor, what), env=env)
+    assert (finding["site"]["function"], notes) == ("call", [])
 
 
 def test_a_drivers_loss_hides_no_leak_of_the_same_call(work, vendor):

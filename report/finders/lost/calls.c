@@ -167,11 +167,21 @@ static void count_nearest(struct viz_stack *nearest, int64_t *count, const struc
         *count = MAX(*count, site->total_count);
 }
 
+/* What another library allocated for the called one is as likely a cache as a result. */
+static bool is_made_by_called_library(struct viz_stack inside)
+{
+    size_t i = 0;
+    while (frame_owner(inside.frames[i]) == OWNER_RUNTIME)
+        i++;
+    return g_strcmp0(inside.frames[i]->module, inside.frames[inside.count - 1]->module) == 0;
+}
+
 static void add_site(struct context *context, struct call *call, const struct call_site *site)
 {
     struct call_summary *summary = &call->summary;
     count_nearest(&summary->any, &summary->any_count, site);
     if (site->live_count) {
+        keep_nearest(&summary->never_freed, site->inside);
         keep_nearest(&summary->survivor, site->inside);
         return;
     }
@@ -181,7 +191,8 @@ static void add_site(struct context *context, struct call *call, const struct ca
     } else if (end.caller.count) {
         keep_nearest(&summary->survivor, site->inside);
         /* A function that leaves by a jump, as all of SDL's do, has no name on the stack. */
-        if (end.entry && (!end.entry->function || call_verb(end.entry->function) == VERB_ENDS))
+        if (end.entry && (!end.entry->function || call_verb(end.entry->function) == VERB_ENDS) &&
+            is_made_by_called_library(site->inside))
             keep_nearest(&summary->given_back, site->inside);
     }
 }

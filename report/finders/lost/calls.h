@@ -19,9 +19,10 @@ struct cut_stack cut_stack(const struct viz_stack *stack, const char *executable
 /* Of the blocks that a call allocated and did not lose, those of each sort nearest to its entry. */
 struct call_summary {
     struct viz_stack any;
-    struct viz_stack scratch;    /* freed by the call itself */
-    struct viz_stack survivor;   /* outlived the call */
-    struct viz_stack given_back; /* freed by a later call, such as one that destroys an object */
+    struct viz_stack scratch;  /* freed by the call itself */
+    struct viz_stack survivor; /* outlived the call */
+    struct viz_stack never_freed;
+    struct viz_stack given_back; /* the called library's, and freed by a call that ends something */
     int64_t any_count, scratch_count; /* allocations, which tell how often the call was made */
 };
 

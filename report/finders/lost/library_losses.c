@@ -156,6 +156,14 @@ static bool repeats_with_calls(const struct loss *loss)
     return is_many(loss, MIN(count_calls(loss), loss->finding->count));
 }
 
+/* If a block as near to the entry is left, that may be part of what the call handed out. */
+static bool gave_result_back(const struct loss *loss)
+{
+    const struct call_summary *call = &loss->call;
+    return lies_beyond(loss, call->given_back) &&
+           (!call->never_freed.count || call->never_freed.count > call->given_back.count);
+}
+
 static const char *evidence_of_call(const struct loss *loss, bool *repeats)
 {
     *repeats = repeats_with_calls(loss);
@@ -163,7 +171,7 @@ static const char *evidence_of_call(const struct loss *loss, bool *repeats)
         return "they were allocated while it was loaded or unloaded";
     if (hands_nothing_out(loss))
         return "the function that the program called hands nothing out";
-    if (lies_beyond(loss, loss->call.given_back) && !may_be_an_error_report(loss))
+    if (gave_result_back(loss) && !may_be_an_error_report(loss))
         return "the program gave back what the call handed out";
     return NULL;
 }

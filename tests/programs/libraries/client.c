@@ -47,6 +47,11 @@ static __attribute__((noinline)) void call(const char *what, const char *driver)
     }
     if (!strcmp(what, "open-window"))
         sink = vendor_open_window(driver);
+    if (!strcmp(what, "image"))
+        sink = vendor_load_image(driver);
+    if (!strcmp(what, "sound"))
+        sink = vendor_load_sound(driver, getenv("CLIENT_CODEC"));
+    vendor_close_cache();
     if (!strcmp(what, "session"))
         sink = vendor_session_init();
     if (!strcmp(what, "stream"))

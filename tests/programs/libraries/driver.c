@@ -3,6 +3,7 @@
 
 void driver_fill_cache(void);
 void driver_lose(void);
+void driver_make(void **block);
 
 static void *volatile cache;
 
@@ -17,6 +18,11 @@ void driver_lose(void)
 {
     cache = malloc(120);
     cache = NULL;
+}
+
+void driver_make(void **block)
+{
+    *block = calloc(1, 152);
 }
 
 static __attribute__((constructor)) void construct(void)

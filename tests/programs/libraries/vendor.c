@@ -110,6 +110,44 @@ void vendor_close_window(void *window)
     sink = NULL;
 }
 
+static void *cache;
+
+static __attribute__((noinline)) void *make_in(const char *path)
+{
+    void *block;
+    ((void (*)(void **))dlsym(dlopen(path, RTLD_NOW), "driver_make"))(&block);
+    return block;
+}
+
+static __attribute__((noinline)) void **decode(const char *driver_path)
+{
+    void **block = make_in(driver_path);
+    sink = NULL;
+    return block;
+}
+
+void *vendor_load_image(const char *driver_path)
+{
+    cache = malloc(168);
+    void **image = decode(driver_path);
+    *image = malloc(184);
+    return image;
+}
+
+void *vendor_load_sound(const char *driver_path, const char *codec_path)
+{
+    cache = make_in(codec_path);
+    void *sound = decode(driver_path);
+    sink = NULL;
+    return sound;
+}
+
+void vendor_close_cache(void)
+{
+    free(cache);
+    cache = NULL;
+}
+
 void vendor_call_back(void (*callback)(void))
 {
     callback();

@@ -27,6 +27,11 @@ void vendor_name(int number, char **name);
 void *vendor_open_window(const char *driver_path);
 void vendor_close_window(void *window);
 
+/* These hand out a block of the driver's, and fill a cache. The codec is another such module. */
+void *vendor_load_image(const char *driver_path);
+void *vendor_load_sound(const char *driver_path, const char *codec_path);
+void vendor_close_cache(void);
+
 void vendor_call_back(void (*callback)(void));
 
 #endif
