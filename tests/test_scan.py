@@ -298,3 +298,38 @@ def test_private_allocators_are_switched_off_unless_the_user_chose(work, built):
 
     shown = work.run("printenv", "G_SLICE", "PYTHONMALLOC", env={"G_SLICE": "debug-blocks"})
     assert shown.stdout == "debug-blocks\nmalloc\n"
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize(
+    "scenario, severity, expected",
+    [
+        ("dropped_by_new", "error", [(1, 640)]),
+        ("dropped_by_class", "warning", [(20, 640)]),
+        # The end of a neighbour, such as a library, may be the start of one.
+        ("dropped_mappings", "warning", [(n, n * 4096) for n in range(15, 21)]),
+    ],
+)
+def test_dropped_pool_blocks_and_mappings(work, built, scenario, severity, expected, level):
+    work.run(built("strays.cpp", level, *LINK_SHARED), scenario)
+    (finding,) = work.report()["findings"]
+    assert (finding["kind"], finding["severity"]) == ("lost", severity)
+    assert finding["site"]["line"] == line_of("scan/strays.cpp", f"/* {scenario} */")
+    assert totals([finding]) in expected
+
+
+@pytest.mark.parametrize(
+    "scenario, note",
+    [
+        ("kept_from_new", None),
+        ("harmless_mappings", None),
+        ("addressed_by_index", "20 pool blocks (640 B)"),
+        ("dropped_break", "1 mapping (19.5 KiB)"),
+    ],
+)
+def test_what_may_need_no_pointer_is_at_most_a_note(work, built, scenario, note):
+    work.run(built("strays.cpp", "-O0", *LINK_SHARED), scenario)
+    report = work.report()
+    assert "lost" not in [f["kind"] for f in report["findings"]] and report["run"]["complete"]
+    notes = [text for text in report["run"]["notes"] if "No pointer" in text]
+    assert [note in text for text in notes] == [True] * bool(note), notes

@@ -13,6 +13,7 @@ struct blocks {
 };
 
 typedef void block_visitor(const struct holder_memory *memory, void *context);
+typedef void extent_visitor(struct wire_span span, const struct site *site, void *context);
 
 struct blocks *blocks_new(struct process *process);
 void blocks_free(struct blocks *blocks);

@@ -6,6 +6,7 @@
 struct mapping {
     uint64_t start, bytes;
     struct birth birth;
+    bool is_part; /* it was laid over another, or is left of one that was, or that got a hole */
 };
 
 struct mappings {
@@ -71,14 +72,16 @@ static struct mapping cut(struct mappings *mappings, struct mapping *from, uint6
     struct mapping whole = *from;
     uint64_t whole_end = whole.start + whole.bytes;
     g_tree_remove(mappings->by_start, from);
+    whole.is_part |= whole.start < start && end < whole_end;
     if (whole.start < start)
-        insert(mappings, (struct mapping){whole.start, start - whole.start, whole.birth});
+        insert(mappings,
+               (struct mapping){whole.start, start - whole.start, whole.birth, whole.is_part});
     if (end < whole_end)
-        insert(mappings, (struct mapping){end, whole_end - end, whole.birth});
+        insert(mappings, (struct mapping){end, whole_end - end, whole.birth, whole.is_part});
     int64_t new_parts = (whole.start < start) + (end < whole_end);
     sites_free(mappings->sites, SPACE_MAPPING, whole.birth, (struct block_count){-new_parts, 0}, 0);
     start = MAX(start, whole.start);
-    return (struct mapping){start, MIN(end, whole_end) - start, whole.birth};
+    return (struct mapping){start, MIN(end, whole_end) - start, whole.birth, whole.is_part};
 }
 
 void mappings_unmap(struct mappings *mappings, uint64_t start, uint64_t bytes, stack_id stack)
@@ -99,10 +102,17 @@ void mappings_map(struct mappings *mappings, uint64_t start, uint64_t bytes, str
 {
     if (!is_range(start, bytes))
         return;
+    struct mapping *first = last_overlapping(mappings, start, start + 1);
+    struct mapping *last = last_overlapping(mappings, start, page_end(start, bytes));
+    if (first)
+        first->is_part = true;
+    if (last)
+        last->is_part = true;
+    bool is_part = last != NULL;
     mappings_unmap(mappings, start, bytes, site->key.stack);
     struct birth birth = sites_allocate(mappings->sites, SPACE_MAPPING, site,
                                         (struct block_count){1, (int64_t)bytes});
-    insert(mappings, (struct mapping){start, bytes, birth});
+    insert(mappings, (struct mapping){start, bytes, birth, is_part});
 }
 
 struct moving_block mappings_begin_remap(struct mappings *mappings, uint64_t start, uint64_t bytes,
@@ -137,7 +147,7 @@ void mappings_end_remap(struct mappings *mappings, const struct moving_block *ol
         start = old->memory.start;
         bytes = old->memory.bytes;
         mappings_unmap(mappings, start, bytes, old->stack);
-        insert(mappings, (struct mapping){start, bytes, old->birth});
+        insert(mappings, (struct mapping){start, bytes, old->birth, true});
     }
     const struct block_watcher *watcher = &mappings->sites->watcher;
     if (old->contents)
@@ -150,5 +160,16 @@ void mappings_each(const struct mappings *mappings, block_visitor *visit, void *
          node = g_tree_node_next(node)) {
         struct holder_memory memory = memory_of(mappings, *(struct mapping *)g_tree_node_key(node));
         visit(&memory, context);
+    }
+}
+
+void mappings_each_whole(const struct mappings *mappings, extent_visitor *visit, void *context)
+{
+    for (GTreeNode *node = g_tree_node_first(mappings->by_start); node;
+         node = g_tree_node_next(node)) {
+        const struct mapping *mapping = g_tree_node_key(node);
+        if (!mapping->is_part)
+            visit((struct wire_span){mapping->start, mapping->start + mapping->bytes},
+                  mappings->sites->cohorts[mapping->birth.cohort].site, context);
     }
 }

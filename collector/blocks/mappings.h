@@ -20,4 +20,7 @@ void mappings_end_remap(struct mappings *mappings, const struct moving_block *ol
 
 void mappings_each(const struct mappings *mappings, block_visitor *visit, void *context);
 
+/* In order of address, without those that are only a part of what the program addresses as one. */
+void mappings_each_whole(const struct mappings *mappings, extent_visitor *visit, void *context);
+
 #endif

@@ -217,6 +217,19 @@ void pools_each(const struct pools *pools, block_visitor *visit, void *context)
     }
 }
 
+void pools_each_extent(const struct pools *pools, extent_visitor *visit, void *context)
+{
+    MAP_EACH (struct pool, pool, &pools->by_name) {
+        MAP_EACH (struct block, block, &pool->table.blocks) {
+            if (block->state != BLOCK_LIVE)
+                continue;
+            uint64_t end = block->address + block_bytes(&pool->table, block);
+            visit((struct wire_span){block->address, end},
+                  pools->sites->cohorts[block->cohort].site, context);
+        }
+    }
+}
+
 static void store_family(G_GNUC_UNUSED void *name, void *value, void *context)
 {
     struct family *family = value;

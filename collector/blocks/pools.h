@@ -12,6 +12,7 @@ void pools_free(struct pools *pools);
 void pools_apply(struct pools *pools, const struct event *event);
 
 void pools_each(const struct pools *pools, block_visitor *visit, void *context);
+void pools_each_extent(const struct pools *pools, extent_visitor *visit, void *context);
 void pools_store(struct pools *pools);
 
 #endif

@@ -25,6 +25,7 @@ static struct area parse_area(char *line)
     size_t letters = strcspn(access, " ");
     area.readable = memchr(access, 'r', letters) != NULL;
     area.writable = memchr(access, 'w', letters) != NULL;
+    area.executable = memchr(access, 'x', letters) != NULL;
     area.shared = memchr(access, 's', letters) != NULL;
     area.offset = strtoull(next_field(access), NULL, 16);
     area.inode = strtoull(inode, NULL, 10);

@@ -8,7 +8,7 @@
 
 struct area {
     struct wire_span span;
-    bool readable, writable, shared, has_file;
+    bool readable, writable, executable, shared, has_file;
     const char *name;       /* never NULL */
     uint64_t offset, inode; /* of the file */
 

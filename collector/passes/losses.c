@@ -92,3 +92,15 @@ void losses_store(const struct map *losses, const struct graph *graph, struct ru
         sql_loss(run->record, scan, graph_site(graph, (uint32_t)(loss->key >> 32))->id,
                  graph_site(graph, (uint32_t)loss->key)->id, loss->roots, loss->count, loss->bytes);
 }
+
+void strays_store(const struct graph *extents, struct run *run, int64_t scan)
+{
+    struct reach reach;
+    reach_find(&reach, extents);
+    struct map losses = losses_find(&reach);
+    MAP_EACH (struct loss, loss, &losses)
+        sql_stray(run->record, scan, graph_site(extents, (uint32_t)(loss->key >> 32))->id,
+                  loss->roots, loss->bytes);
+    map_clear(&losses);
+    reach_clear(&reach);
+}

@@ -29,4 +29,7 @@ struct map losses_find(const struct reach *reach);
 void losses_store(const struct map *losses, const struct graph *graph, struct run *run,
                   int64_t scan);
 
+/* Finds and stores the same for a graph of pool blocks and mappings. */
+void strays_store(const struct graph *extents, struct run *run, int64_t scan);
+
 #endif

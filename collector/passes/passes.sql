@@ -4,3 +4,7 @@ INSERT INTO scan_holder (
 
 -- name: loss(...)
 INSERT INTO scan_loss (scan, root_site, site, roots, count, bytes) VALUES (...);
+
+-- name: stray(scan, site, roots, bytes)
+INSERT INTO scan_stray (scan, site, roots, bytes) VALUES (:scan, :site, :roots, :bytes)
+ON CONFLICT DO UPDATE SET roots = roots + excluded.roots, bytes = bytes + excluded.bytes;

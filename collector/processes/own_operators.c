@@ -34,11 +34,6 @@ struct own_operators *own_operators_new(struct run *run)
     return operators;
 }
 
-static bool is_system_library(const char *path)
-{
-    return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
-}
-
 struct definitions {
     GArray *addresses;
     bool is_exported, is_imported, has_malloc;

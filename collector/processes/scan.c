@@ -3,7 +3,7 @@
 
 #include "base/thread.h"
 #include "blocks/blocks.h"
-#include "capture/capture.h"
+#include "capture/extents.h"
 #include "libraries/libraries.h"
 #include "owners/explainer.h"
 #include "ownership/ownership.h"
@@ -32,6 +32,7 @@ struct scan {
     bool is_captured;
     struct reach reach;
     struct map losses;
+    struct graph *extents;           /* or NULL */
     struct explanation *explanation; /* or NULL */
     const char *failure;
     const char *doubt;           /* about all that it finds, or does not find */
@@ -171,6 +172,8 @@ static void store(struct scan *scan)
     if (notes->last_scan && !is_last)
         sql_forget_holders(run->record, notes->last_scan);
     notes->last_scan = scan->id;
+    if (scan->extents)
+        strays_store(scan->extents, run, scan->id);
     if (!scan->reach.graph)
         return;
     if (request->reason == WIRE_SCAN_AFTER_TEARDOWN)
@@ -233,6 +236,8 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
         }
         libraries_store_evidence(process, scan->capture.memory.tid, &scan->reach, scan->id);
     }
+    if (wire_scan_is_last(request->reason) && !scan->failure)
+        scan->extents = capture_extents(&scan->capture, process);
     threads_resume(&threads);
     answer(scan, WIRE_ANSWER_DONE);
     if (is_frozen)
@@ -302,6 +307,7 @@ void scan_finish(struct run *run)
         scan->explanation && !scan->failure &&
         (wire_scan_is_glance(reason) ||
          allowance_take(scan->request.process, moment_of(reason), scan->reach.lost_count));
+    graph_free(scan->extents);
     map_clear(&scan->losses);
     reach_clear(&scan->reach);
     explainer_add(run->explainer, scan->explanation,

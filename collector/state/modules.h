@@ -22,6 +22,11 @@ const char *modules_variable(struct modules *modules, uint64_t address, uint64_t
 /* Of the module around an address; 0 if no stack has passed through one there. */
 module_id modules_id_of(const struct modules *modules, uint64_t address);
 
+static inline bool is_system_library(const char *path)
+{
+    return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
+}
+
 struct loaded_module {
     struct wire_span span;
     uint64_t bias;

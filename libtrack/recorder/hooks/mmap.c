@@ -68,9 +68,11 @@ EXPORTED void *sbrk(intptr_t change)
 {
     hook frame = mapping_hook(HOOK_FRAME);
     char *old_end = next.sbrk(change);
-    if (frame && old_end != (char *)-1 && change > 0)
-        scan_note_memory(old_end, (size_t)change, WIRE_USED_BY_PROGRAM);
-    else if (frame && old_end != (char *)-1 && change < 0)
-        scan_note_memory(old_end + change, -(size_t)change, WIRE_USED_BY_NOBODY);
+    if (!frame || old_end == (char *)-1 || !change)
+        return old_end;
+    const char *start = change > 0 ? old_end : old_end + change;
+    size_t bytes = change > 0 ? (size_t)change : -(size_t)change;
+    send_range(change > 0 ? WIRE_MAP : WIRE_UNMAP, start, bytes, frame);
+    scan_note_memory(start, bytes, change > 0 ? WIRE_USED_BY_PROGRAM : WIRE_USED_BY_NOBODY);
     return old_end;
 }

@@ -7,6 +7,7 @@
 #include "finders/lost/coverage.h"
 #include "finders/lost/library_losses.h"
 #include "finders/lost/lost.sql.h"
+#include "finders/lost/strays.h"
 
 enum { MOST_ROWS = 8 };
 
@@ -123,4 +124,5 @@ void find_lost(struct context *context, struct findings *findings)
     const struct losses_row *row = sql_losses(context->record);
     if (row)
         add_findings(context, findings, row);
+    find_strays(context, findings);
 }

@@ -1,0 +1,9 @@
+-- Mappings and pool blocks that no pointer reaches, under the site of those from which the others
+-- hang. Unlike heap blocks they need not be lost, since they may be addressed by an index or offset.
+CREATE TABLE scan_stray (
+    scan INTEGER NOT NULL REFERENCES scan,
+    site INTEGER NOT NULL REFERENCES site,
+    roots INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    PRIMARY KEY (scan, site)
+) WITHOUT ROWID;

@@ -1,0 +1,119 @@
+/*
+ * A pool may be addressed by index or dropped as a whole, and a mapping may lie at an address that
+ * the program computes. But the result of `new` must be kept, and a leak tends to repeat.
+ */
+#include "finders/lost/strays.h"
+
+#include "core/glob.h"
+#include "core/installed.h"
+#include "core/site.h"
+#include "finders/lost/strays.sql.h"
+
+/* Those of one space that are only a note. */
+struct doubtful {
+    const struct viz_frame *largest;
+    int64_t count, bytes;
+};
+
+/* The stack from the outermost function of that name on; empty if there is none. */
+static struct viz_stack callers_of(const struct viz_stack *stack, const char *pattern)
+{
+    for (size_t i = stack->count; i-- > 0;)
+        if (glob_matches(pattern, stack->frames[i]->function))
+            return (struct viz_stack){stack->count - i - 1, stack->frames + i + 1};
+    return (struct viz_stack){0};
+}
+
+static char *describe(const struct finding *finding)
+{
+    return g_strdup_printf("%s allocated here can no longer be reached: %s lost",
+                           VIZ_COUNTED(finding->count, finding->unit),
+                           VIZ_WORDS(viz_bytes(finding->bytes)));
+}
+
+static struct finding *add_stray(struct context *context, struct findings *findings,
+                                 const struct strays_row *row, enum viz_severity severity)
+{
+    struct finding *finding = findings_add(findings, KIND_LOST, (uint32_t)row->process,
+                                           context_stack(context, row->stack));
+    finding->severity = row->doubt ? VIZ_SEVERITY_WARNING : severity;
+    if (finding->severity != VIZ_SEVERITY_ERROR)
+        finding->confidence = CONFIDENCE_INFERRED;
+    finding->pool = context_text(context, row->pool);
+    finding->tag = context_text(context, row->tag);
+    finding->count = row->roots;
+    finding->bytes = row->bytes;
+    finding->describe = describe;
+    g_ptr_array_add(finding->explained_stacks, (void *)finding->stack);
+    viz_field(finding->details, "doubt", "uncertain because", viz_text(row->doubt));
+    viz_field(finding->details, "library", NULL, viz_null());
+    return finding;
+}
+
+/* A class with a pool of its own may also go through all of its slots. */
+static bool judge_pool_blocks(struct context *context, struct findings *findings,
+                              const struct strays_row *row)
+{
+    const struct viz_stack *stack = context_stack(context, row->stack);
+    struct viz_stack of_global = callers_of(stack, "operator new*");
+    struct viz_stack callers = of_global.count ? of_global : callers_of(stack, "*::operator new*");
+    if (!callers.count)
+        return false;
+    struct finding *finding = add_stray(
+        context, findings, row, of_global.count ? VIZ_SEVERITY_ERROR : VIZ_SEVERITY_WARNING);
+    finding->site = site_of(&callers);
+    finding->advice = g_strdup("Find the path on which the last pointer is dropped without a "
+                               "delete. If the pool takes its blocks back all at once, say so with "
+                               "track_pool_reset.");
+    return true;
+}
+
+static bool judge_mappings(struct context *context, struct findings *findings,
+                           const struct strays_row *row)
+{
+    if ((double)row->roots < context_threshold(context, THRESHOLD_LIBRARY_MIN_REPEATS))
+        return false;
+    struct finding *finding = add_stray(context, findings, row, VIZ_SEVERITY_WARNING);
+    finding->unit = "mappings";
+    finding->advice = g_strdup("Find the path on which the last pointer is dropped without a "
+                               "munmap. If the program computes their addresses, say so with "
+                               "track_keep.");
+    return true;
+}
+
+static bool is_somebody_elses(struct context *context, const struct strays_row *row,
+                              const struct viz_stack *stack)
+{
+    const char *executable = context_process(context, (uint32_t)row->process)->executable;
+    return !stack->count || is_system_file(stack->frames[0]->module) ||
+           is_installed_library(stack->frames[0], executable);
+}
+
+static void say(struct findings *findings, struct doubtful doubtful, const char *unit,
+                const char *excuse)
+{
+    if (doubtful.count)
+        findings_note(findings,
+                      "No pointer leads to %s (%s), as from %s. That is a leak unless %s.",
+                      VIZ_COUNTED(doubtful.count, unit), VIZ_WORDS(viz_bytes(doubtful.bytes)),
+                      VIZ_WORDS(viz_frame(doubtful.largest)), excuse);
+}
+
+void find_strays(struct context *context, struct findings *findings)
+{
+    struct doubtful blocks = {0}, mappings = {0};
+    EACH_ROW (row, sql_strays(context->record)) {
+        const struct viz_stack *stack = context_stack(context, row->stack);
+        bool is_pool = row->space == SPACE_POOL;
+        if (is_pool
+                ? judge_pool_blocks(context, findings, row)
+                : is_somebody_elses(context, row, stack) || judge_mappings(context, findings, row))
+            continue;
+        struct doubtful *doubtful = is_pool ? &blocks : &mappings;
+        doubtful->largest = doubtful->largest ?: site_of(stack);
+        doubtful->count += row->roots;
+        doubtful->bytes += row->bytes;
+    }
+    say(findings, blocks, "pool blocks", "the pool is addressed by index or dropped as a whole");
+    say(findings, mappings, "mappings", "the program computes the address");
+}
