@@ -137,6 +137,13 @@ def test_a_forked_child_answers_only_for_its_own_blocks(work, settings):
     assert by_process == [(1, 100), (2, 20)]
 
 
+def test_the_child_of_a_large_parent_is_judged_or_said_not_to_be(work, settings):
+    work.run(settings, "large_parent")
+    assert totals(lost(work)) == (100, 100000)
+    work.run(settings, "large_parent_of_many")
+    assert "may have lost more" in " ".join(work.report()["run"]["notes"])
+
+
 def test_scans_at_marks_say_when_a_block_was_first_lost(work, settings):
     work.run(settings, "marks")
     assert [f["first_lost_mark"] for f in lost(work)] == [None]

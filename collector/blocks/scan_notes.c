@@ -3,8 +3,8 @@
 
 #include "blocks/blocks.h"
 
-/* Copying more at every fork would slow down a large program that only starts commands. */
-enum { MOST_INHERITED_BLOCKS = 100000 };
+/* Copying many at every fork would slow down a large program that only starts commands. */
+enum { FEW_BLOCKS = 100000, MOST_IN_LARGE_COPIES = 4000000 };
 
 /* A fork that failed leaves its notes behind. */
 enum { MOST_UNBORN = 32 };
@@ -46,17 +46,22 @@ void scan_notes_fork(struct process *parent, uint64_t fork)
 {
     struct scan_notes *older = parent->scan_notes;
     const struct heap *heap = &parent->blocks->heap;
+    size_t blocks = heap->table.live + older->inherited.count;
+    size_t cost = heap->table.blocks.count + older->inherited.count > FEW_BLOCKS
+                      ? MAX(blocks, heap->table.blocks.count)
+                      : 0;
     if (!older->layout || !older->knows_inherited || heap->open_reallocs || parent->damaged ||
-        heap->table.blocks.count + older->inherited.count > MOST_INHERITED_BLOCKS)
+        older->in_large_copies + cost > MOST_IN_LARGE_COPIES)
         return;
     struct scan_notes *notes = scan_notes_new(true);
+    notes->in_large_copies = older->in_large_copies += cost;
     notes->fork = fork;
     notes->allocations_at_fork = allocations_of(parent);
     g_array_append_vals(notes->allocator_spans, older->allocator_spans->data,
                         older->allocator_spans->len);
     g_array_append_vals(notes->program_spans, older->program_spans->data,
                         older->program_spans->len);
-    map_reserve(&notes->inherited, heap->table.live + older->inherited.count);
+    map_reserve(&notes->inherited, blocks);
     MAP_EACH (struct inherited_block, block, &older->inherited)
         scan_notes_add_inherited(notes, block->start, block->bytes);
     MAP_EACH (struct block, block, &heap->table.blocks)

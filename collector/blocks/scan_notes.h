@@ -16,9 +16,10 @@ struct scan_notes {
     struct address_set ignored;
     GArray *found;
     struct map inherited;
-    bool knows_inherited;  /* otherwise any of the allocator's memory may be a block */
-    const char *last_mark; /* its name, as a text of the run */
-    int64_t last_scan;     /* the latest that succeeded */
+    bool knows_inherited;   /* otherwise any of the allocator's memory may be a block */
+    size_t in_large_copies; /* the blocks that its forks, and its ancestors', have cost so far */
+    const char *last_mark;  /* its name, as a text of the run */
+    int64_t last_scan;      /* the latest that succeeded */
     /* Why the scan was made that stands for the process's end; WIRE_SCAN_AT_MARK if none does. */
     enum wire_scan_reason end_scan;
     uint64_t explained_bytes; /* of the heap, at its latest snapshot of owners */

@@ -89,6 +89,16 @@ void reach_clear(struct reach *reach)
     map_clear(&reach->holdings);
 }
 
+uint64_t reach_count_kept_by(const struct reach *reach, enum root_kind kind)
+{
+    uint64_t count = 0;
+    MAP_EACH (struct holding, holding, &reach->holdings)
+        if (holding->key >> 32 >= FIRST_OWN_SITE &&
+            graph_root(reach->graph, (uint32_t)holding->key)->kind == kind)
+            count += holding->count;
+    return count;
+}
+
 /* Each site on it was first reached, under this root, from the one before. */
 static char *path_to(const struct reach *reach, const struct holding *holding,
                      struct stacks *stacks)

@@ -176,6 +176,11 @@ static void store(struct scan *scan)
         strays_store(scan->extents, run, scan->id);
     if (!scan->reach.graph)
         return;
+    if (is_last && !notes->knows_inherited && reach_count_kept_by(&scan->reach, ROOT_PARENT))
+        run_note(run, process->id,
+                 "a forked child of %s may have lost more blocks than were found: its free memory "
+                 "could not be told from the blocks that it inherited",
+                 executable);
     if (request->reason == WIRE_SCAN_AFTER_TEARDOWN)
         ownership_settle(process, &scan->reach);
     if (!is_last)

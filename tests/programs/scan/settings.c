@@ -300,6 +300,40 @@ APART void forked(void)
     waitpid(child, NULL, 0);
 }
 
+APART void lose_table(void)
+{
+    void **table = malloc(900);
+    for (int i = 4; i < 104; i++)
+        table[i] = malloc(1000);
+    free(used(table));
+}
+
+static void fork_from_large(int commands)
+{
+    for (int i = 0; i < 200000; i++) {
+        void **link = malloc(16);
+        *link = registry;
+        registry = link;
+    }
+    for (int i = 0; i < commands; i++)
+        if (fork() == 0)
+            _exit(0);
+    if (fork() == 0)
+        lose_table();
+    while (wait(NULL) > 0) {
+    }
+}
+
+APART void large_parent(void)
+{
+    fork_from_large(0);
+}
+
+APART void large_parent_of_many(void)
+{
+    fork_from_large(20);
+}
+
 APART void fill_registry(void)
 {
     registry = calloc(8, sizeof *registry); /* the registry */
@@ -337,6 +371,6 @@ APART void await_input(void)
     X(busy_threads) X(main_ends_first) X(unjoined) X(exit_on_fiber) X(exit_on_signal_stack) \
     X(odd_roots) X(slack) X(on_purpose) X(pool) X(forked) X(fill_registry) X(marks) \
     X(not_dumpable) X(await_input) X(one_more_thread) X(thread_on_fiber) X(left_with_the_kernel) \
-    X(much_paged_out) X(too_much_paged_out)
+    X(much_paged_out) X(too_much_paged_out) X(large_parent) X(large_parent_of_many)
 // clang-format on
 SCENARIO_MAIN(ALL)
