@@ -98,6 +98,12 @@ def test_a_process_that_was_missed_is_named(work, endings, scenario):
     gate(work, "--scan", "off", *command, status=0)
 
 
+def test_a_program_that_was_started_behind_our_back_is_a_gap(work, endings):
+    verdict = gate(work, "--", endings, "with_raw_exec", status=3, env={"CLEAN": "1"})
+    (gap,) = verdict["run"]["gaps"]
+    assert gap.startswith(f"a process of {endings} made a raw system call")
+
+
 def test_children_that_only_exec_are_not_scanned(work, endings):
     work.run(endings, "with_commands")
     assert work.sql("SELECT count(*) FROM process WHERE forked") == [(3,)]

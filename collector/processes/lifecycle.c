@@ -41,6 +41,22 @@ struct process *process_new(struct run *run, struct identity *identity,
     return process;
 }
 
+/* Nothing else would show a program that was started past the C library, without the recorder. */
+static void report_unannounced_exit(struct run *run, const struct identity *identity)
+{
+    run_gap(run, identity->id,
+            "a process of %s made a raw system call to exit, or to run a program that was not "
+            "recorded",
+            identity->executable);
+}
+
+/* With blocks it has a gap already, for the scan that it missed. */
+static bool has_left_silently(const struct process *process)
+{
+    return process->scan_notes->layout && !process->blocks->heap.table.live &&
+           !process->identity->has_said_exit && !process->damaged;
+}
+
 void process_end(struct process *process)
 {
     if (process->ended_ns)
@@ -61,6 +77,10 @@ void process_finish(struct process *process)
                                                 .writes_totals = true});
     sql_end_process(process->run->record, process->time_ns, process->ending, process->status,
                     process->id);
+    if (has_left_silently(process) && process->ending == ENDING_IMMEDIATE_EXIT)
+        report_unannounced_exit(process->run, process->identity);
+    process->identity->has_vanished =
+        has_left_silently(process) && process->ending == ENDING_UNKNOWN;
     process->identity->process = NULL;
     probed_free(process->probed);
     objects_free(process->objects);
@@ -120,7 +140,7 @@ void process_lose_events(struct process *process)
     process->damaged = process->awaits_totals = true;
 }
 
-void process_reaped(struct run *run, const struct identity *identity, int wait_status)
+void process_reaped(struct run *run, struct identity *identity, int wait_status)
 {
     bool was_killed = WIFSIGNALED(wait_status);
     enum ending ending = was_killed ? ENDING_SIGNAL : ENDING_IMMEDIATE_EXIT;
@@ -128,6 +148,9 @@ void process_reaped(struct run *run, const struct identity *identity, int wait_s
     struct process *process = identity->process;
     if (!process) {
         sql_explain_ending(run->record, ending, status, identity->id);
+        if (identity->has_vanished && !was_killed)
+            report_unannounced_exit(run, identity);
+        identity->has_vanished = false;
     } else if (process->ending != ENDING_EXEC) {
         process->status = status;
         if (was_killed || process->ending != ENDING_EXIT)

@@ -20,6 +20,6 @@ void process_snapshot(struct process *process, struct snapshot snapshot);
 void process_lose_events(struct process *process);
 
 /* Notes a wait status, which may come after the process is finished. */
-void process_reaped(struct run *run, const struct identity *identity, int wait_status);
+void process_reaped(struct run *run, struct identity *identity, int wait_status);
 
 #endif

@@ -135,6 +135,7 @@ void processes_apply(struct processes *processes, uint32_t token, const struct e
         arrivals_cancel(processes->arrivals, pid);
         if (is_own) {
             process->ending = ENDING_RUNNING;
+            process->identity->has_said_exit = false;
             process->scan_notes->end_scan = WIRE_SCAN_AT_MARK;
         }
     } else if (event->kind == WIRE_FORK && event->argument[1]) {
@@ -152,12 +153,13 @@ void processes_apply(struct processes *processes, uint32_t token, const struct e
     } else if (event->kind == WIRE_EXIT && is_own) {
         process->ending = event->argument[2] ? ENDING_EXIT : ENDING_IMMEDIATE_EXIT;
         process->status = (int)(event->argument[1] & 0xff);
+        process->identity->has_said_exit = true;
     }
 }
 
 void processes_reaped(struct processes *processes, pid_t pid, int wait_status)
 {
-    const struct identity *identity = g_hash_table_lookup(processes->by_pid, KEY(pid));
+    struct identity *identity = g_hash_table_lookup(processes->by_pid, KEY(pid));
     if (identity)
         process_reaped(processes->run, identity, wait_status);
     arrivals_reaped(processes->arrivals, pid, wait_status);

@@ -23,6 +23,8 @@ struct identity {
     struct process *process;          /* NULL once it is finished */
     bool has_ended;
     bool is_of_desktop_bus;
+    bool has_said_exit;
+    bool has_vanished;   /* it had no blocks and gave no notice; its status will tell how */
     bool was_waited_for; /* by a process that may have left objects to it */
 };
 

@@ -17,6 +17,7 @@ EXPORTED int daemon(int keeps_folder, int keeps_streams)
     next_resolve();
     pid_t parent = getpid();
     scan_before_end(HOOK_FRAME, NULL, 0);
+    send_words(WIRE_EXIT, (uint64_t)parent, 0, false);
     int result = next.daemon(keeps_folder, keeps_streams);
     if (result == 0)
         send_words(WIRE_DETACHED, (uint64_t)getpid(), 0, 0);

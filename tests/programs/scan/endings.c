@@ -197,6 +197,13 @@ APART void print_actions(void)
     print_action(SIGUSR1);
 }
 
+APART void with_raw_exec(void)
+{
+    if (fork() == 0)
+        syscall(SYS_execve, "/bin/true", (char *[]){"true", NULL}, (char *[]){NULL});
+    wait(NULL);
+}
+
 // clang-format off
 #define ALL(X) \
     X(by_exit) X(by_c_exit) X(by_quick_exit) X(by_exec) X(by_exec_of_array) X(by_abort) \
@@ -204,6 +211,6 @@ APART void print_actions(void)
     X(by_reported_crash) X(by_crash_handled_once) X(by_overflow) X(by_closed_pipe) X(by_daemon) \
     X(waiting) X(waiting_with_mask) X(in_realloc) X(by_raw_exit) X(by_kill) \
     X(by_kill_after_failed_exec) X(by_kill_after_abort_signal) X(with_commands) X(left_running) \
-    X(print_actions)
+    X(print_actions) X(with_raw_exec)
 // clang-format on
 SCENARIO_MAIN(ALL)
