@@ -51,3 +51,10 @@ def test_in_a_library(work, way):
 def test_without_an_exported_symbol_or_a_call(work, way, flags):
     program = work.build(SOURCE, *flags, *LINK_SHARED)
     check(work, program, way, program)
+
+
+@pytest.mark.parametrize("way", ["static_arena", "malloc", "annotated"])
+def test_the_arena_of_one_class_is_a_note(work, way):
+    assert not gaps(work, work.build(SOURCE, f"-DCLASS_WAY={way}", *LINK_SHARED))
+    notes = " ".join(work.report()["run"]["notes"])
+    assert ("Particle::operator new" in notes) == (way in ARENAS)

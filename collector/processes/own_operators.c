@@ -8,6 +8,7 @@
 #include "state/modules.h"
 #include "symbols/block_source.h"
 #include "symbols/tail_calls.h"
+#include "symbols/text.h"
 
 /* A module whose operator new is not plainly harmless. */
 struct suspect {
@@ -36,6 +37,7 @@ struct own_operators *own_operators_new(struct run *run)
 
 struct definitions {
     GArray *addresses;
+    GArray *of_classes; /* likewise */
     bool is_exported, is_imported, has_malloc;
 };
 
@@ -57,6 +59,8 @@ static void find_definitions(const struct elf_file *file, struct definitions *fo
         } else if (is_operator_new(name)) {
             g_array_append_val(found->addresses, entry.st_value);
             found->is_exported |= is_global;
+        } else if (name && (g_str_has_suffix(name, "nwEm") || g_str_has_suffix(name, "naEm"))) {
+            g_array_append_val(found->of_classes, entry.st_value);
         } else if (name && is_global) {
             found->has_malloc |= g_str_equal(name, "malloc");
         }
@@ -88,20 +92,43 @@ static bool calls_operator(const struct code_file *file)
     return false;
 }
 
+/* A pool for one class is common and hides little, so it is no gap. */
+static void note_class_arenas(struct run *run, const struct code_file *file,
+                              const GArray *addresses)
+{
+    for (guint i = 0; i < addresses->len; i++) {
+        uint64_t address = g_array_index(addresses, uint64_t, i);
+        const char *symbol = symtab_find(file->functions, address, NULL);
+        g_autofree char *name = symbol ? demangled_name(symbol) : NULL;
+        if (name && strstr(name, "::operator new") && code_at(file->elf, address, 1) &&
+            block_source_of(file, address) == SOURCE_ARENA) {
+            run_note(run, 0,
+                     "leaks are not seen among the blocks that %s carves from an arena; mark them "
+                     "with track_pool_alloc and track_pool_free",
+                     name);
+            return;
+        }
+    }
+}
+
 /* A whole allocator, such as jemalloc, has its operators hooked, or else a gap of its own. */
 static void examine(struct own_operators *operators, struct suspect suspect, const char *build_id)
 {
     struct elf_file *elf = elf_file_new(mapping_open(suspect.path, NULL), build_id);
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
-    struct definitions found = {.addresses = addresses};
+    g_autoptr(GArray) of_classes = g_array_new(false, false, sizeof(uint64_t));
+    struct definitions found = {addresses, .of_classes = of_classes};
     find_definitions(elf, &found);
     operators->is_imported |= found.is_imported;
-    if (!addresses->len || found.has_malloc ||
-        !code_at(elf, g_array_index(addresses, uint64_t, 0), 1)) {
+    if (addresses->len &&
+        (found.has_malloc || !code_at(elf, g_array_index(addresses, uint64_t, 0), 1)))
+        g_array_set_size(addresses, 0);
+    if (!addresses->len && !of_classes->len) {
         elf_file_free(elf);
         return;
     }
     struct code_file *file = code_file_new(elf);
+    note_class_arenas(operators->run, file, of_classes);
     for (guint i = 0; i < addresses->len; i++) {
         enum block_source source = block_source_of(file, g_array_index(addresses, uint64_t, i));
         suspect.source = MAX(suspect.source, source);

@@ -118,6 +118,17 @@ inline void *aligned(size_t size)
     return posix_memalign(&block, 64, size) ? nullptr : block;
 }
 
+#ifdef CLASS_WAY
+struct Particle {
+    static void *operator new(size_t size);
+};
+
+void *Particle::operator new(size_t size)
+{
+    return CLASS_WAY(size);
+}
+#endif
+
 #ifdef WAY
 #ifdef OUT_OF_LINE
 __attribute__((noinline))
