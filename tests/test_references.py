@@ -99,6 +99,12 @@ def test_what_is_alive_at_a_sudden_end_is_not_unreleased(judge, work, ending, st
     assert work.report()["findings"] == []
 
 
+def test_a_holders_pile_at_a_sudden_end_is_a_warning(judge, work):
+    assert judge("cut_short", "hoard") == []
+    (finding,) = work.findings(severity="warning")
+    assert brief(finding) == ("unreleased", line("hoarded"), 20, "references")
+
+
 def test_a_child_answers_only_for_its_own_takes(judge):
     assert judge("forks") == []
     (finding,) = judge("forks", "leak")

@@ -69,6 +69,13 @@ static int64_t count_like(const struct holdings *holdings, const struct hold *ho
     return count;
 }
 
+static bool is_hoarded(const struct holdings *holdings, const struct hold *hold)
+{
+    double least = context_threshold(holdings->context, THRESHOLD_UNRELEASED_MIN_PILE);
+    bool is_named = !hold->is_presumed && (hold->with == PAIRED_BY_HOLDER || has_live_holder(hold));
+    return is_named && hold->count >= least * hold->holders;
+}
+
 /* One holder took again and again, or one line's references were still rising near the end. */
 static bool piles_up(const struct holdings *holdings, const struct hold *hold)
 {
@@ -76,8 +83,7 @@ static bool piles_up(const struct holdings *holdings, const struct hold *hold)
     double least = context_threshold(holdings->context, THRESHOLD_UNRELEASED_MIN_PILE);
     if ((double)object->references < least)
         return false;
-    bool is_named = !hold->is_presumed && (hold->with == PAIRED_BY_HOLDER || has_live_holder(hold));
-    if (is_named && hold->count >= least * hold->holders)
+    if (is_hoarded(holdings, hold))
         return true;
     /* A presumed owner stands for all of its type, which may be as many as the references. */
     if (hold->is_presumed && source_at(holdings, hold->source)->kind != SOURCE_OBJECTS &&
@@ -119,6 +125,11 @@ static void judge_hold(struct judge *judge, uint32_t index, enum teardown teardo
     if (hold->is_dead) {
         root.kind = KIND_DEAD_OWNER;
         root.severity = dead_owner_severity(holdings, hold, teardown);
+    } else if (teardown == TEARDOWN_CUT_SHORT && hold->with == PAIRED_BY_HOLDER &&
+               is_hoarded(holdings, hold)) {
+        /* The holder may have counted them, to give them all back. */
+        root.piles_up = true;
+        root.severity = VIZ_SEVERITY_WARNING;
     } else if (teardown > TEARDOWN_SKIPPED || (!may_stay && has_live_holder(hold))) {
         return;
     } else if (may_stay) {

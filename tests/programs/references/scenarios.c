@@ -235,6 +235,8 @@ static void half_named(void)
 static void cut_short(void)
 {
     singleton = thing_retain(material(), &singleton);
+    for (int i = 0; strcmp(detail, "hoard") == 0 && i < 20; i++)
+        thing_retain(singleton, &singleton); /* hoarded */
     if (strcmp(detail, "exec") == 0)
         execlp("true", "true", (char *)NULL);
     if (strcmp(detail, "signal") == 0)
