@@ -121,6 +121,14 @@ def test_wrong_calls(judge):
     ]
 
 
+def test_wrong_calls_after_many_other_objects_have_ended(judge):
+    assert sorted(brief(finding)[:2] for finding in judge("long_after")) == [
+        ("over-release", line("released long after")),
+        ("over-release", line("destroyed long after")),
+        ("stale-use", line("used long after")),
+    ]
+
+
 def test_a_stale_take_explains_the_second_destruction(judge):
     (finding,) = judge("revived")
     assert brief(finding) == ("stale-use", line("revives"), 1, "calls")

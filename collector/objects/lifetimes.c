@@ -19,7 +19,7 @@
 
 #include <wire/event.h>
 
-enum { REMEMBERED_OBJECTS = 32768 };
+enum { REMEMBERED_OBJECTS = 32768, MOST_LONG_GONE = 500000 };
 
 static const struct scope no_scope;
 
@@ -32,6 +32,19 @@ void object_misused(struct objects *objects, enum misuse_kind kind, const struct
         misuse.key = asset_lasting_key(objects->assets, object->asset);
     }
     misuses_add(objects->process->misuses, &misuse);
+}
+
+bool object_misused_late(struct objects *objects, enum misuse_kind kind, const struct event *event)
+{
+    const struct gone_object *gone = map_find(&objects->long_gone, event->argument[0]);
+    if (!gone || (kind != MISUSE_RELEASED_AGAIN && !gone->created_stack))
+        return false;
+    misuses_add(
+        objects->process->misuses,
+        &(struct misuse){kind, .type = gone->type, .stack = event->stack,
+                         .ended_stack = gone->ended_stack,
+                         .origin_stack = kind == MISUSE_RELEASED_AGAIN ? 0 : gone->created_stack});
+    return true;
 }
 
 void object_free_parts(void *object)
@@ -70,6 +83,18 @@ static void settle(struct objects *objects, struct object *object)
     slab_give(&objects->object_slab, object);
 }
 
+static void forget(struct objects *objects, const struct object *object)
+{
+    named_remove(&objects->recent, object->name);
+    struct gone_object *gone = objects->long_gone.count < MOST_LONG_GONE
+                                   ? map_insert(&objects->long_gone, object->name)
+                                   : map_find(&objects->long_gone, object->name);
+    if (gone)
+        *gone = (struct gone_object){object->name, object->site->type,
+                                     object->origin == ORIGIN_CREATED ? object->site->stack : 0,
+                                     object->ended_stack};
+}
+
 static void remember(struct objects *objects, struct object *object)
 {
     named_set(&objects->recent, object->name, object);
@@ -83,7 +108,7 @@ static void remember(struct objects *objects, struct object *object)
     ring->pdata[objects->recent_next] = object;
     objects->recent_next = (objects->recent_next + 1) % REMEMBERED_OBJECTS;
     if (named_find(&objects->recent, oldest->name) == oldest)
-        named_remove(&objects->recent, oldest->name);
+        forget(objects, oldest);
     oldest->is_remembered = false;
     settle(objects, oldest);
 }
@@ -318,8 +343,8 @@ void object_destroy(struct objects *objects, const struct event *event)
     else if (ended && ended->origin == ORIGIN_CREATED)
         object_misused(objects, MISUSE_DESTROYED_TWICE, ended, event->stack, ended->ended_stack,
                        ended->site->stack);
-    else if (!ended && !objects->process->forked)
-        object_misused(objects, MISUSE_UNKNOWN_OBJECT, NULL, event->stack, 0, 0);
-    else
+    else if (ended || objects->process->forked)
         inheritance_log(objects, event);
+    else if (!object_misused_late(objects, MISUSE_DESTROYED_TWICE, event))
+        object_misused(objects, MISUSE_UNKNOWN_OBJECT, NULL, event->stack, 0, 0);
 }

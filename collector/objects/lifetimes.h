@@ -32,4 +32,7 @@ void object_judge_revival(struct objects *objects, struct object *object);
 /* Frees what the object owns, but not the object. */
 void object_free_parts(void *object);
 
+/* Reports a call on an object that ended too long ago to be `recent`. False if there was none. */
+bool object_misused_late(struct objects *objects, enum misuse_kind kind, const struct event *event);
+
 #endif

@@ -84,6 +84,13 @@ struct named {
     void *value;
 };
 
+/* The little that tells a late call on an object from one on something that never was one. */
+struct gone_object {
+    uint64_t name;
+    const char *type;
+    stack_id created_stack, ended_stack; /* the first is 0 if it was never created */
+};
+
 struct objects {
     struct process *process;
     struct run *run;
@@ -95,6 +102,7 @@ struct objects {
     struct map live;      /* name to object */
     struct map lingering; /* name to the newest ended object with references */
     struct map recent;    /* name to an object that ended lately */
+    struct map long_gone; /* struct gone_object, for those that ended earlier */
     GPtrArray *recent_ring;
     uint32_t recent_next;
     uint64_t dying;           /* the name that last lost its last reference, or ended */

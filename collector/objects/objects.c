@@ -41,6 +41,7 @@ struct objects *objects_new(struct process *process, struct objects *forked_from
                                 .dirty = g_ptr_array_new()};
     objects->live = objects->lingering = objects->recent = objects->holders = objects->pairs =
         MAP_OF(struct named);
+    objects->long_gone = MAP_OF(struct gone_object);
     objects->frames = object_frames_new(objects);
     address_set_init(&objects->addresses);
     process->blocks->sites.watcher = (struct block_watcher){.context = objects,
@@ -66,6 +67,7 @@ void objects_free(struct objects *objects)
     map_clear(&objects->live);
     map_clear(&objects->lingering);
     map_clear(&objects->recent);
+    map_clear(&objects->long_gone);
     map_clear(&objects->holders);
     map_clear(&objects->pairs);
     map_clear(&objects->changes_since_fork);

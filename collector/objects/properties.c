@@ -144,7 +144,9 @@ static void set_of_absent(struct objects *objects, const struct event *event)
         keep_left_out(objects, event->argument[0]);
     } else if (event->kind == WIRE_KEEP && !objects->process->forked) {
         kept_blocks_add(objects, event);
-    } else if (!objects->process->forked) {
+    } else if (!objects->process->forked &&
+               (event->kind != WIRE_USE || ended ||
+                !object_misused_late(objects, MISUSE_USED_AFTER_DESTROY, event))) {
         object_misused(objects, MISUSE_UNKNOWN_OBJECT, NULL, event->stack, 0, 0);
     }
 }

@@ -199,7 +199,7 @@ void unpaired_release_nothing(struct objects *objects, const struct event *event
             object_referenced(objects, event)->credit++;
     } else if (object) {
         report_over_release(objects, object, event);
-    } else {
+    } else if (!object_misused_late(objects, MISUSE_RELEASED_AGAIN, event)) {
         object_misused(objects, MISUSE_RELEASED_UNKNOWN, NULL, event->stack, 0, 0);
     }
 }

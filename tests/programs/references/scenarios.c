@@ -404,6 +404,21 @@ static void family(void)
     thing_release(scene, &scene);
 }
 
+static void long_after(void)
+{
+    static char names[40000];
+    for (size_t i = 0; i < sizeof names; i++) {
+        track_create(&names[i], "Spark", NULL, 1);
+        track_ref(&names[i], NULL);
+        track_unref(&names[i], NULL);
+        track_destroy(&names[i]);
+    }
+    track_unref(&names[0], NULL); /* released long after */
+    track_destroy(&names[1]);     /* destroyed long after */
+    track_note_use(&names[2]);    /* used long after */
+    singleton = NULL;
+}
+
 int main(int argc, char **argv)
 {
 #define SCENARIO(name) \
@@ -420,7 +435,8 @@ int main(int argc, char **argv)
         SCENARIO(piles),          SCENARIO(cut_short),        SCENARIO(forks),
         SCENARIO(stale),          SCENARIO(borrowed),         SCENARIO(misannotated),
         SCENARIO(crowd),          SCENARIO(family),           SCENARIO(preloaded),
-        SCENARIO(revived),        SCENARIO(stale_each_cycle), SCENARIO(borrowed_from_holders)};
+        SCENARIO(revived),        SCENARIO(stale_each_cycle), SCENARIO(borrowed_from_holders),
+        SCENARIO(long_after)};
     detail = argc > 2 ? argv[2] : "";
     with_holders = strcmp(detail, "anonymous") != 0;
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
