@@ -143,6 +143,13 @@ def test_what_real_libraries_hand_out_is_an_error(work):
     assert sorted(found) == guilty
 
 
+def test_an_asynchronous_result_is_the_programs(work):
+    program = build_on(work, "gio_results.c", "gio-2.0")
+    assert gate(work, program)[0] == []
+    (finding,), _ = gate(work, program, "drop")
+    assert (finding["kind"], finding["library"]) == ("lost", None)
+
+
 def test_fontconfig_is_named(work):
     serious, notes = gate(work, build_on(work, "cairo_text.c", "cairo"))
     assert (serious, libraries(notes)) == ([], {"libfontconfig.so.1"})

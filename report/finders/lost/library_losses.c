@@ -106,6 +106,18 @@ static const char *hidden_evidence(struct loss *loss, bool *repeats)
     return "its variables held them until it was unloaded";
 }
 
+/* GIO's threads make the results of asynchronous calls, in functions that have no names. */
+static bool is_asynchronous_result(const struct loss *loss)
+{
+    for (size_t i = 0; i < loss->stack.inside.count; i++) {
+        const struct viz_frame *frame = loss->stack.inside.frames[i];
+        const char *library = file_name_of(frame->module ?: "");
+        if (!only_allocates(frame) && !glob_matches("libgobject-2*", library))
+            return glob_matches("libgio-2*", library);
+    }
+    return false;
+}
+
 /* A stack that was cut short does not end in the runtime, and may well have had a caller. */
 static const char *evidence_without_caller(const struct loss *loss, bool *repeats)
 {
@@ -117,7 +129,9 @@ static const char *evidence_without_caller(const struct loss *loss, bool *repeat
     *repeats = (double)loss->finding->count >
                context_threshold(loss->context, THRESHOLD_LIBRARY_MAX_THREADS);
     /* A thread of the program may have jumped to the function, leaving no frame. */
-    return loss->verb == VERB_MAKES ? NULL : "no code of the program was on the stack";
+    return loss->verb == VERB_MAKES || is_asynchronous_result(loss)
+               ? NULL
+               : "no code of the program was on the stack";
 }
 
 /* A failure is reported through an argument, whatever else the function does. */
