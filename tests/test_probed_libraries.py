@@ -62,6 +62,11 @@ def test_the_fixed_program_passes_the_gate(work, record, probe):
     work.gate(status=0)
 
 
+def test_what_a_running_thread_holds_at_exit_is_no_leak(work, record):
+    assert record("gobject", "slow-thread") == []
+    assert "1 probed object is taken to be in use" in " ".join(work.report()["run"]["notes"])
+
+
 @pytest.mark.parametrize(
     "probe, mistake",
     [("gobject", name) for name in ("shared", "getter", "reader", "info", "menu", "async")]

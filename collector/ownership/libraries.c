@@ -67,6 +67,33 @@ static void find_piles(struct ownership *ownership)
     }
 }
 
+/* Not for what a library's thread made: once idle, it still has stale pointers to its results. */
+static bool is_with_other_thread(const struct ownership *ownership, const struct survivor *survivor)
+{
+    if (!survivor->block || !survivor->origin.has_user)
+        return false;
+    uint32_t node = (uint32_t)(survivor->block - ownership->graph->nodes);
+    const struct root *root = graph_root(ownership->graph, ownership->reach->root[node]);
+    return ownership->reach->is_entry[node] && root->kind == ROOT_THREAD && root->name &&
+           survivor->object->references == 1;
+}
+
+/* If another object of the same stack was dropped, the pointers to these are likely stale. */
+static void find_in_use(struct ownership *ownership)
+{
+    g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
+    EACH_SURVIVOR (survivor, ownership) {
+        survivor->is_in_use = !survivor->is_kept && is_with_other_thread(ownership, survivor);
+        if (!survivor->is_kept && !survivor->is_in_use)
+            g_hash_table_add(dropped, GUINT_TO_POINTER(survivor->object->born));
+    }
+    EACH_SURVIVOR (survivor, ownership) {
+        survivor->is_in_use &=
+            !g_hash_table_contains(dropped, GUINT_TO_POINTER(survivor->object->born));
+        survivor->is_kept |= survivor->is_in_use;
+    }
+}
+
 void libraries_find_kept(struct ownership *ownership)
 {
     g_autoptr(GHashTable) alike = g_hash_table_new(NULL, NULL);
@@ -82,6 +109,7 @@ void libraries_find_kept(struct ownership *ownership)
         survivor->has_pile = is_kept && !survivor->is_kept && survivor->origin.depth;
     }
     find_piles(ownership);
+    find_in_use(ownership);
 }
 
 /* Where a library changes counts unseen, only what the program failed to release is sure. */

@@ -21,7 +21,8 @@ struct survivor {
     struct origin origin;
     const struct node *block; /* the heap block that it lies in, or NULL */
     bool is_kept;
-    bool has_pile; /* the library keeps it, but not with all these references */
+    bool is_in_use; /* by a thread that is still running; then it is kept too */
+    bool has_pile;  /* the library keeps it, but not with all these references */
 
     GPtrArray *targets;      /* the survivors that it points to, once for each pointer */
     uint32_t pointers;       /* to it, from other survivors */

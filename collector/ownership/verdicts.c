@@ -94,9 +94,10 @@ void verdicts_announce(struct ownership *ownership)
     struct probed *probed = ownership->probed;
     g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
     struct announcement announcement = {probed, ownership->graph, stored};
-    unsigned kept = 0;
+    unsigned kept = 0, in_use = 0;
     EACH_SURVIVOR (survivor, ownership) {
-        kept += survivor->is_kept;
+        kept += survivor->is_kept && !survivor->is_in_use;
+        in_use += survivor->is_in_use;
         if (survivor->is_kept)
             LIVES_SEND(probed, NULL, WIRE_KEEP, 0, NULL, survivor->object->name);
         if (survivor->block || !survivor_is_counted(ownership, survivor))
@@ -105,6 +106,10 @@ void verdicts_announce(struct ownership *ownership)
             account_for_heap(&announcement, survivor);
         name_holders(&announcement, survivor);
     }
+    if (in_use)
+        run_note(probed->probes->run, probed->process->id,
+                 "%u probed %s taken to be in use by a thread that was still running", in_use,
+                 in_use == 1 ? "object is" : "objects are");
     if (kept)
         run_note(probed->probes->run, probed->process->id,
                  "%u probed %s taken to be kept by a library for itself", kept,

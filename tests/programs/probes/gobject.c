@@ -120,6 +120,13 @@ static void share_between_threads(void)
     g_object_unref(cancellable);
 }
 
+static gpointer work_slowly(gpointer object)
+{
+    g_usleep(1000L * G_USEC_PER_SEC);
+    g_object_unref(object);
+    return NULL;
+}
+
 static void count_by_hand(void)
 {
     GObject *object = g_object_new(G_TYPE_OBJECT, NULL);
@@ -151,6 +158,8 @@ int main(int argc, char **argv)
     share_between_threads();
     if (makes("by-hand"))
         count_by_hand();
+    if (makes("slow-thread"))
+        g_thread_unref(g_thread_new("slow", work_slowly, g_object_new(G_TYPE_OBJECT, NULL)));
     if (makes("fork"))
         repeat_in_child();
     g_object_unref(catalogue);
