@@ -261,6 +261,8 @@ def test_a_new_block_keeps_all_but_its_stale_pointers(work, built, flags):
     assert alone == "a literal\na name that stays 3 0 0.5\n1 0\n"
     assert work.run(program, "print_leftovers").stdout == alone
     assert totals(lost(work)) == (2, 300)
+    work.run(program, "recycle_large")
+    assert totals(lost(work))[0] >= 99  # the last may still lie on the stack
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,13 @@
 /* Keeps the set of heap pages, and spoils the words of a new block that point into it. */
 #include "recorder/stale_pointers.h"
 
-/* Going through all of a large block would commit pages that the program may never touch. */
-enum { MOST_EXAMINED_BYTES = 4096 };
+/*
+ * Going through all of every large block would take far longer than allocating it. So what lies
+ * past the head is paid from an allowance, to which each large block adds a little.
+ */
+enum { HEAD_BYTES = 4096, FIRST_ALLOWANCE = 2 << 20, EARNED_BYTES = 1024, MOST_BYTES = 256 << 10 };
+
+static THREAD_LOCAL size_t spent_bytes;
 
 /* Deep enough for the allocator and for our functions that are given the block. */
 enum { DEAD_FRAME_WORDS = 80 };
@@ -48,13 +53,36 @@ ALWAYS_INLINE uint64_t spoiled(uint64_t word)
     return word ^ (bit & -heap_pages_contain(word));
 }
 
+/* Reads only pages that have held a block, and writes only what changes, so it commits nothing. */
+static __attribute__((noinline)) void spoil_past_head(uint64_t *block, size_t bytes)
+{
+    const uintptr_t within_page = ((uintptr_t)1 << HEAP_PAGE_SHIFT) - 1;
+    spent_bytes -= spent_bytes < EARNED_BYTES ? spent_bytes : EARNED_BYTES;
+    bytes = bytes < MOST_BYTES ? bytes : MOST_BYTES;
+    if (spent_bytes + bytes > FIRST_ALLOWANCE)
+        return;
+    uint64_t *end = block + bytes / sizeof *block;
+    for (uint64_t *word = block + HEAD_BYTES / sizeof *block, *stop; word < end; word = stop) {
+        stop = (uint64_t *)(((uintptr_t)word | within_page) + 1);
+        stop = stop < end ? stop : end;
+        spent_bytes += sizeof *word;
+        if (!heap_pages_contain((uintptr_t)word))
+            continue;
+        spent_bytes += (size_t)(stop - word) * sizeof *word;
+        for (; word < stop; word++)
+            if (heap_pages_contain(*word))
+                *word = spoiled(*word);
+    }
+}
+
 void spoil_stale_pointers(void *block, size_t bytes)
 {
     uint64_t *word = block;
-    uint64_t *end =
-        word + (bytes < MOST_EXAMINED_BYTES ? bytes : MOST_EXAMINED_BYTES) / sizeof *word;
+    uint64_t *end = word + (bytes < HEAD_BYTES ? bytes : HEAD_BYTES) / sizeof *word;
     for (; word < end; word++)
         *word = spoiled(*word);
+    if (UNLIKELY(bytes > HEAD_BYTES))
+        spoil_past_head(block, bytes);
 }
 
 void wipe_dead_frames(void)

@@ -39,5 +39,14 @@ APART void print_leftovers(void)
     // NOLINTEND(clang-analyzer-core.*)
 }
 
-#define ALL(X) X(print_leftovers)
+APART void recycle_large(void)
+{
+    void **table = malloc(16000);
+    for (int i = 1000; i < 1100; i++)
+        table[i] = malloc(10);
+    free(used(table));
+    entry = malloc(16000);
+}
+
+#define ALL(X) X(print_leftovers) X(recycle_large)
 SCENARIO_MAIN(ALL)
