@@ -1,7 +1,7 @@
 /* Finds the pointers to extents, in one sweep. All other live memory is a root, lost blocks too. */
 #include "capture/extents.h"
 
-#include "blocks/scan_notes.h"
+#include "blocks/blocks.h"
 #include "capture/pointers.h"
 
 enum { WORD = sizeof(uint64_t), ANY_ROOT = 1 };
@@ -15,12 +15,14 @@ struct sweep {
     struct graph *graph;
     GArray *links;
     bool *is_rooted; /* for each node */
+    bool knows_heap; /* so what lies between its blocks is free */
 };
 
-static bool is_free_space(const struct capture *capture, uint64_t address)
+static bool is_free_space(const struct sweep *sweep, uint64_t address)
 {
+    const struct capture *capture = sweep->capture;
     const GArray *spans = capture->allocator_spans;
-    if (!spans || capture->layout.uses_slack)
+    if (!sweep->knows_heap)
         return false;
     unsigned index = spans_first_after(spans, address);
     return index < spans->len && g_array_index(spans, struct wire_span, index).start <= address &&
@@ -33,7 +35,7 @@ static void take_pointer(struct sweep *sweep, uint64_t address, uint32_t target)
         return;
     uint32_t from = graph_find(sweep->graph, address);
     if (from == NO_NODE)
-        sweep->is_rooted[target] = !is_free_space(sweep->capture, address);
+        sweep->is_rooted[target] = !is_free_space(sweep, address);
     else if (from != target)
         g_array_append_vals(sweep->links, &(struct link){from, target}, 1);
 }
@@ -126,7 +128,9 @@ struct graph *capture_extents(struct capture *capture, const struct process *pro
         return NULL;
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(struct link));
     g_autofree bool *is_rooted = g_new0(bool, graph->count);
-    struct sweep sweep = {capture, graph, links, is_rooted};
+    bool knows_heap = capture->allocator_spans && !capture->layout.uses_slack &&
+                      !process->blocks->heap.open_reallocs;
+    struct sweep sweep = {capture, graph, links, is_rooted, knows_heap};
     bool has_areas = (capture->areas.all && capture->areas.all->len) ||
                      areas_list(&capture->areas, capture->memory.tid, false);
     take_words_outside_memory(&sweep, capture, process->scan_notes);
