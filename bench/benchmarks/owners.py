@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from ..context import WORKLOADS, Bench
-from ..measure import BenchError
+from ..measure import BenchError, Command
 from ..table import Table, at_most
 
 FULL_SIZE = 10_000_000
@@ -16,7 +16,7 @@ def run(bench: Bench) -> list[Table]:
                              "For each block"])
     costs = []
     for size in (FULL_SIZE // 10, FULL_SIZE):
-        command = ["-o", record, "--", program, str(size)]
+        command: Command = ["-o", record, "--", program, str(size)]
         plain = bench.run([bench.track, "run", "--scan", "off", *command])
         result = bench.run([bench.track, "run", *command])
         with closing(sqlite3.connect(record)) as database:

@@ -136,9 +136,11 @@ const char *heap_path_words_from(const struct heap_tree *heap, const GArray *pat
         }
         /* An index goes with the name of a local: "levels[] in main". */
         struct heap_field root = *steps[i].first;
-        g_autofree char *indexed = NULL;
-        if (steps[i].field && i + 1 < path->len && steps[i + 1].field && *steps[i + 1].field == '[')
-            root.name = indexed = g_strconcat(root.name, steps[++i].field, NULL);
+        bool has_index =
+            steps[i].field && i + 1 < path->len && steps[i + 1].field && *steps[i + 1].field == '[';
+        g_autofree char *indexed =
+            has_index ? g_strconcat(root.name, steps[++i].field, NULL) : NULL;
+        root.name = indexed ?: root.name;
         g_autofree char *text = root_words(&root);
         append_step(words, text);
     }

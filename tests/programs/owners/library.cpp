@@ -126,7 +126,7 @@ static void grow(game::Node &node, int depth)
     }
 }
 
-int main()
+int main() // NOLINT(bugprone-exception-escape): that would fail the test, as it should
 {
     game::Holders &all = holders();
     for (int i = 0; i < 100; i++) {
