@@ -21,7 +21,11 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined \
 
 TOOL_PACKAGES := glib-2.0 ncursesw libcjson uchardet sqlite3 libdw libelf libisal
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES) 2>/dev/null))
-TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lZydis -lm -pthread
+# Only the remote half of libunwind is named. The other, which it loads, has its own backtrace and
+# _Unwind_* functions, and must come after libc and libgcc.
+UNWIND_LIBS := -Wl,--push-state,--no-as-needed -lgcc_s -Wl,--pop-state -lunwind-generic
+TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) $(UNWIND_LIBS) -liberty -lZydis -lm \
+	-pthread
 
 # Each folder sees only the headers that it may depend on.
 FLAGS_libtrack = -Ilibtrack/include -iquote libtrack \

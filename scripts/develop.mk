@@ -62,8 +62,11 @@ test-cross:
 	$(call need,test cross)
 	@$(MAKE) $(in_parallel) all
 	@$(MAKE) $(in_parallel) cross-files BUILD=$(BUILD)/aarch64 CC=$(CROSS)gcc AR=$(CROSS)ar \
-		OBJCOPY=$(CROSS)objcopy CFLAGS=-O0
+		OBJCOPY=$(CROSS)objcopy CFLAGS=-O0 CPPFLAGS='$(HOST_UNWIND)'
 	@BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) tests/cross
+
+# Debian has libunwind's headers only for the host. We use what all architectures share.
+HOST_UNWIND = -DUNW_REMOTE_ONLY -idirafter /usr/include/$(shell $(CC) -print-multiarch)
 
 # The command is not linked, since that would need aarch64 builds of all its libraries.
 cross-files: $(RECORDER) $(SHARED_LIBRARY) $(STATIC_LIBRARY) $(TOOL_OBJECTS)

@@ -24,6 +24,7 @@ build libelf-dev                has_module libelf
 build libiberty-dev             has_header libiberty/demangle.h
 build libisal-dev               has_module libisal
 build libzydis-dev              has_header Zydis/Disassembler.h
+build libunwind-dev             has_module libunwind-generic
 build libncurses-dev            has_module ncursesw
 deb   dpkg-dev                  has_program dpkg-shlibdeps
 demo  graphviz                  has_program dot
@@ -54,7 +55,6 @@ test  mesa-vulkan-drivers       has_file libvulkan_lvp.so
 test  libgoogle-perftools-dev   has_module libtcmalloc
 test  libjemalloc-dev           has_module jemalloc
 test  libmimalloc-dev           can_link $CC -lmimalloc
-test  libunwind-dev             has_module libunwind
 test  librsvg2-bin              has_program rsvg-convert
 test  lua5.4                    has_program lua5.4
 test  sqlite3                   has_program sqlite3
@@ -72,7 +72,6 @@ lint  eslint                    has_program eslint
 lint  node-typescript           has_program tsc
 lint  g++                       has_program c++
 lint  check                     has_module check
-lint  libunwind-dev             has_module libunwind
 lint  libcairo2-dev             has_module cairo
 lint  libegl-dev                has_module egl
 lint  libgles-dev               has_module glesv2
@@ -90,7 +89,6 @@ bench git                       has_program git
 bench gstreamer1.0-tools        has_program gst-launch-1.0
 bench heaptrack                 has_program heaptrack
 bench libjemalloc-dev           has_module jemalloc
-bench libunwind-dev             has_module libunwind
 bench lua5.4                    has_program lua5.4
 bench python3                   has_program $PYTHON
 bench sqlite3                   has_program sqlite3

@@ -46,7 +46,7 @@ static void parse_detail(struct area *area, char *line)
     }
 }
 
-bool areas_list(struct areas *areas, pid_t tid, bool in_detail)
+static void read_list(struct areas *areas, pid_t tid, bool in_detail)
 {
     areas_clear(areas);
     GArray *all = areas->all = g_array_new(FALSE, FALSE, sizeof(struct area));
@@ -57,11 +57,22 @@ bool areas_list(struct areas *areas, pid_t tid, bool in_detail)
             continue;
         }
         struct area area = parse_area(line);
-        if (!in_detail && area.span.end - area.span.start >= BYTES_WORTH_DETAILS)
-            return areas_list(areas, tid, true);
         g_array_append_val(all, area);
     }
-    return all->len > 0;
+}
+
+void areas_list_briefly(struct areas *areas, pid_t tid)
+{
+    read_list(areas, tid, false);
+}
+
+bool areas_list(struct areas *areas, pid_t tid, bool in_detail)
+{
+    read_list(areas, tid, in_detail);
+    AREAS_EACH (area, areas)
+        if (!in_detail && area->span.end - area->span.start >= BYTES_WORTH_DETAILS)
+            return areas_list(areas, tid, true);
+    return areas->all->len > 0;
 }
 
 void areas_clear(struct areas *areas)
@@ -77,6 +88,11 @@ static bool is_device(const struct area *area)
            (g_str_has_prefix(area->name, "/dev/") && !g_str_has_prefix(area->name, "/dev/zero") &&
             !g_str_has_prefix(area->name, "/dev/shm/") &&
             !g_str_has_prefix(area->name, "/dev/hugepages/"));
+}
+
+bool area_is_plain_file(const struct area *area)
+{
+    return area->has_file && !area->shared && !is_device(area);
 }
 
 /* Such as a font. Shared memory, on the other hand, may have been written and then protected. */

@@ -25,8 +25,10 @@ struct areas {
 
 /* Details cost the kernel a walk of the page tables. False if there is no area to be seen. */
 bool areas_list(struct areas *areas, pid_t tid, bool in_detail);
+void areas_list_briefly(struct areas *areas, pid_t tid); /* never in detail */
 void areas_clear(struct areas *areas);
 
+bool area_is_plain_file(const struct area *area); /* mapped privately, as a module is */
 bool area_can_hold_pointers(const struct area *area);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares variables. */

@@ -57,7 +57,7 @@ void capture_close(struct capture *capture)
     GArray **arrays[] = {&capture->threads,         &capture->modules,       &capture->mappings,
                          &capture->allocator_spans, &capture->program_spans, &capture->ignored,
                          &capture->anchors,         &capture->no_roots,      &capture->homes,
-                         &capture->kernel_words};
+                         &capture->kernel_words,    &capture->frames};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(arrays[i], g_array_unref);
     g_clear_pointer(&capture->root_numbers, g_hash_table_unref);
@@ -75,7 +75,10 @@ static struct thread waiting_thread(struct capture *capture)
     size_t bytes = MIN(caller->vectors.end - caller->vectors.start, sizeof vectors);
     if (memory_read(&capture->memory, caller->vectors.start, vectors, bytes))
         g_array_append_vals(registers, vectors, (guint)(bytes / sizeof *vectors));
-    return (struct thread){.tid = capture->waiting, .stack = caller->stack, .registers = registers};
+    return (struct thread){.tid = capture->waiting,
+                           .stack = caller->stack,
+                           .registers = registers,
+                           .frame = caller->frame};
 }
 
 static void add_thread(struct capture *capture, struct thread thread)
@@ -205,6 +208,7 @@ void capture_take_blocks(struct capture *capture, const struct process *process,
     capture->anchors = anchors;
     capture->graph = graph_new(process->blocks->heap.table.live + notes->inherited.count +
                                (anchors ? anchors->len : 0));
+    capture->graph->frames = capture->frames ? g_array_ref(capture->frames) : NULL;
     add_nodes(capture, process);
     capture->modules = modules_list(process->modules);
     mappings_each(process->blocks->mappings, add_mapping, capture->mappings);

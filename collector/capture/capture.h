@@ -3,7 +3,9 @@
  *
  *   capture_open         reads what the recorder says about the process
  *   capture_take_threads with the process stopped and all its events applied
+ *   capture_take_frames  if variables are to be named
  *   capture_freeze       if the process should go on at once; see freeze.c
+ *   capture_check_frames once the stacks have been frozen or read
  *   capture_take_blocks  before any further event is applied
  *   capture_read         on any thread; unless it was frozen, the process must still be stopped
  */
@@ -32,6 +34,7 @@ struct capture {
     bool has_died;   /* while it was being frozen */
     GArray *threads; /* struct thread, the one that waits included */
     GArray *kernel_words;
+    GArray *frames; /* struct graph_frame, which the graph shares; or NULL */
 
     /* Copies of what the collector knows, which goes on changing. */
     GArray *modules;         /* struct loaded_module */
@@ -53,6 +56,15 @@ bool capture_open(struct capture *capture, const struct process *process, pid_t 
 void capture_close(struct capture *capture); /* leaves the graph */
 
 void capture_take_threads(struct capture *capture, const struct threads *stopped);
+
+/* Unwinds the threads that wait, are stopped or are blocked in the kernel. */
+void capture_take_frames(struct capture *capture);
+
+/* Drops the frames of blocked threads that have gone on since. */
+void capture_check_frames(struct capture *capture);
+
+/* Of the thread that waits. */
+stack_id capture_stack(struct capture *capture, struct process *process);
 
 bool capture_is_still_there(struct capture *capture);
 
@@ -82,6 +94,7 @@ bool capture_edges(struct capture *capture); /* false if there are too many */
 void capture_exclude_dead_memory(struct capture *capture);
 void capture_exclude_dead_stacks(struct capture *capture);
 void capture_take_kernel_words(struct capture *capture); /* the first call counts */
+void capture_thread_storage(struct capture *capture, uint64_t descriptor);
 void capture_roots(struct capture *capture);
 
 /* The same number for equal roots. Their texts are copied. */

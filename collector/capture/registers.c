@@ -41,6 +41,13 @@ bool registers_read(struct thread *thread)
     if (!add_set(thread, NT_PRSTATUS, &general, sizeof general))
         return false;
     thread->stack = general.rsp - RED_ZONE_BYTES;
+    thread->frame = (struct wire_frame){
+        .pc = general.rip,
+        .known = WIRE_GENERAL_REGISTERS,
+        .is_interrupted = true,
+        .registers = {general.rax, general.rdx, general.rcx, general.rbx, general.rsi, general.rdi,
+                      general.rbp, general.rsp, general.r8, general.r9, general.r10, general.r11,
+                      general.r12, general.r13, general.r14, general.r15}};
     long call = (long)general.orig_rax;
     /* In a system call the vector registers are dead, and often hold what the creator left. */
     uint64_t vectors[VECTOR_WORDS];
@@ -62,6 +69,10 @@ bool registers_read(struct thread *thread)
     if (!add_set(thread, NT_PRSTATUS, &general, sizeof general))
         return false;
     thread->stack = general.sp;
+    thread->frame = (struct wire_frame){.pc = general.pc, .is_interrupted = true};
+    for (unsigned i = 0; i < G_N_ELEMENTS(general.regs); i++)
+        wire_frame_set(&thread->frame, i, general.regs[i]);
+    wire_frame_set(&thread->frame, WIRE_STACK_REGISTER, general.sp);
     add_set(thread, NT_PRFPREG, &vectors, sizeof vectors);
     return true;
 }

@@ -6,13 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <wire/scan.h>
 
 struct thread {
     pid_t tid;
     bool is_stopped;
-    uint64_t stack;    /* nothing below it is in use; 0 if unknown */
-    GArray *registers; /* uint64_t */
-    char *name;        /* for the capture to fill in */
+    uint64_t stack;          /* nothing below it is in use; 0 if unknown */
+    GArray *registers;       /* uint64_t */
+    struct wire_frame frame; /* the innermost, if it has a stack pointer */
+    char *name;              /* for the capture to fill in */
 };
 
 struct threads {

@@ -24,6 +24,7 @@ struct graph *graph_new(size_t most_nodes)
     graph->sites = g_array_new(FALSE, FALSE, sizeof(struct graph_site));
     graph->roots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct root)), 1);
     graph->root_pointers = g_array_new(FALSE, FALSE, sizeof(struct root_pointer));
+    graph->storages = g_array_new(FALSE, FALSE, sizeof(struct thread_storage));
     graph->names = g_string_chunk_new(NAME_CHUNK_BYTES);
     graph->clusters = g_array_new(FALSE, FALSE, sizeof(struct cluster));
     return graph;
@@ -33,12 +34,13 @@ void graph_free(struct graph *graph)
 {
     if (!graph)
         return;
-    GArray *arrays[] = {graph->interiors, graph->sites, graph->roots, graph->root_pointers,
-                        graph->clusters};
+    GArray *arrays[] = {graph->interiors,     graph->sites,    graph->roots,
+                        graph->root_pointers, graph->clusters, graph->storages};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_clear_pointer(&graph->tags, g_array_unref);
     g_clear_pointer(&graph->tagged_spans, g_array_unref);
+    g_clear_pointer(&graph->frames, g_array_unref);
     g_string_chunk_free(graph->names);
     g_free(graph->nodes);
     g_free(graph->first_edge);

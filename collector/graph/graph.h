@@ -54,6 +54,18 @@ struct tag {
     uint64_t address, value;
 };
 
+struct graph_frame {
+    struct wire_frame state;
+    uint64_t cfa; /* the stack pointer of its caller, or 0 */
+    int32_t tid;
+};
+
+/* Where one thread has the thread-local variables of one module. */
+struct thread_storage {
+    uint64_t in_module; /* some address */
+    uint64_t start;
+};
+
 /* The blocks that one stack allocated. */
 struct graph_site {
     uint32_t id; /* in the record */
@@ -80,6 +92,10 @@ struct graph {
     /* Pointers into the spans of graph_want_tags, and to the start of their own block. */
     GArray *tags;         /* struct tag, in order of address; NULL if none are wanted */
     GArray *tagged_spans; /* struct wire_span */
+
+    /* These only name variables, and so go with the tags. */
+    GArray *frames;   /* struct graph_frame, outermost first, from the main thread on; or NULL */
+    GArray *storages; /* struct thread_storage */
 
     uint8_t regions[1 << REGION_BITS]; /* by region_of; most words that are no pointer stop here */
     bool has_low_blocks;               /* whose addresses take fewer than six bytes */

@@ -118,6 +118,9 @@ static void judge_entries(struct claims *claims, struct judging *judging)
         if (entry->variable == NO_VARIABLE &&
             graph_root(typing->graph, entry->root)->kind == ROOT_THREAD)
             claimed->claim = MIN(claimed->claim, CLAIM_FAINT);
+        if (entry->variable != NO_VARIABLE &&
+            g_array_index(typing->variables, struct variable, entry->variable).may_be_moved)
+            claimed->claim = MIN(claimed->claim, CLAIM_PLAIN);
         claims->best[entry->target] = MAX(claims->best[entry->target], claimed->claim);
     }
 }

@@ -47,10 +47,10 @@ static void drop_overlaps(GArray *places)
 }
 
 /* Adds the entries for variables in registers, and gives the places of the others. */
-static GArray *number_thread_variables(struct typing *typing)
+static GArray *number_thread_variables(struct typing *typing, const struct typed_call *calls)
 {
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(struct variable_place));
-    variables_list_of_threads(typing->loads, typing->graph, places);
+    variables_list_of_threads(typing->loads, typing->graph, calls, places);
     GArray *in_memory = g_array_new(FALSE, FALSE, sizeof(struct numbered_place));
     for (unsigned i = 0; i < places->len; i++) {
         const struct variable_place *place = &g_array_index(places, struct variable_place, i);
@@ -80,7 +80,7 @@ static int compare_entries(const void *left, const void *right)
     return (a->variable > b->variable) - (a->variable < b->variable);
 }
 
-void typing_find_entries(struct typing *typing)
+void typing_find_entries(struct typing *typing, const struct typed_call *calls)
 {
     const struct graph *graph = typing->graph;
     struct variable_place global = {0};
@@ -95,7 +95,7 @@ void typing_find_entries(struct typing *typing)
         else
             add_entry(typing, pointer, NO_VARIABLE, 0);
     }
-    g_autoptr(GArray) places = number_thread_variables(typing);
+    g_autoptr(GArray) places = number_thread_variables(typing, calls);
     for (unsigned i = 0; i < graph->root_pointers->len; i++) {
         struct root_pointer pointer = g_array_index(graph->root_pointers, struct root_pointer, i);
         if (is_in_module(graph, pointer))

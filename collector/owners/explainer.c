@@ -131,12 +131,16 @@ static GArray *typed_loads(struct explainer *explainer, const struct process *pr
     return loads;
 }
 
-bool explainer_is_for(struct explainer *explainer, const struct process *process)
+bool explainer_has_types(struct explainer *explainer, const struct process *process)
 {
-    if (!path_is_packaged(process->identity->executable))
-        return true;
     g_autoptr(GArray) loads = typed_loads(explainer, process);
     return loads->len > 0;
+}
+
+bool explainer_is_for(struct explainer *explainer, const struct process *process)
+{
+    return !path_is_packaged(process->identity->executable) ||
+           explainer_has_types(explainer, process);
 }
 
 static struct typed_call *list_calls(struct explainer *explainer, const struct graph *graph)

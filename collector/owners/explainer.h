@@ -15,6 +15,7 @@ void explainer_free(struct explainer *explainer);
 
 /* Whether a process is worth it: the system's own programs are not, unless they have types. */
 bool explainer_is_for(struct explainer *explainer, const struct process *process);
+bool explainer_has_types(struct explainer *explainer, const struct process *process);
 
 /* At the moment of the snapshot, once the graph has its blocks but before it is read. */
 struct explanation *explainer_begin(struct explainer *explainer, const struct process *process,

@@ -238,7 +238,7 @@ void typing_find(struct typing *typing, const struct typed_call *calls)
     typing->type_numbers = MAP_OF(struct type_number);
     typing->variables = g_array_new(FALSE, FALSE, sizeof(struct variable));
     typing->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
-    typing_find_entries(typing);
+    typing_find_entries(typing, calls);
 
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     struct spread spread = {typing, queue};

@@ -87,7 +87,7 @@ static inline __attribute__((always_inline)) void typing_prefetch(const struct t
 /* For the files of this folder. */
 
 /* Fills `variables` and `entries`. */
-void typing_find_entries(struct typing *typing);
+void typing_find_entries(struct typing *typing, const struct typed_call *calls);
 
 /* A pointer, wherever it lies. */
 struct pointer {

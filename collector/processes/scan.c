@@ -223,6 +223,12 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
     note_doubts(scan, &threads, service->shared);
     size_t blocks = process->blocks->heap.table.live;
     capture_take_threads(&scan->capture, &threads);
+    if (scan->capture.caller.signal)
+        sql_note_signal(process->run->record, scan->capture.caller.signal,
+                        stacks_keep(process->run->stacks, capture_stack(&scan->capture, process)),
+                        process->id);
+    if (blocks && explainer_has_types(process->run->explainer, process))
+        capture_take_frames(&scan->capture);
     bool is_frozen = blocks && !wire_scan_is_last(request->reason) &&
                      capture_freeze(&scan->capture, blocks, have_process_copied, scan);
     if (has_torn_down)
@@ -232,6 +238,7 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
                     has_torn_down && process->probed ? probed_addresses(process->probed) : NULL);
         read_memory(scan);
     }
+    capture_check_frames(&scan->capture);
     /* After its last scan there will be no process left to read. */
     if (blocks && wire_scan_is_last(request->reason) && !scan->failure) {
         reach_find(&scan->reach, scan->capture.graph);

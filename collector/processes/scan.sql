@@ -4,3 +4,6 @@ VALUES (...);
 
 -- name: forget_holders(scan)
 DELETE FROM scan_holder WHERE scan = :scan;
+
+-- name: note_signal(signal, stack::id, process)
+UPDATE process SET last_signal = :signal, last_signal_stack = :stack WHERE id = :process;

@@ -149,6 +149,12 @@ struct code_scope *debug_info_scope(struct debug_info *info, uint64_t address)
     return unit ? scopes_find(unit->scopes, address) : NULL;
 }
 
+Dwarf_Die *debug_info_unit(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = units_find(info->units, address);
+    return unit ? &unit->die : NULL;
+}
+
 Dwarf *debug_info_dwarf(const struct debug_info *info)
 {
     return info->dwarf;

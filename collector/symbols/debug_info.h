@@ -29,6 +29,9 @@ void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames
 /* The innermost function at `address`, inlined or not, or NULL. */
 struct code_scope *debug_info_scope(struct debug_info *info, uint64_t address);
 
+/* The unit that has the lines of `address`, or NULL. */
+Dwarf_Die *debug_info_unit(struct debug_info *info, uint64_t address);
+
 Dwarf *debug_info_dwarf(const struct debug_info *info);
 struct die_names *debug_info_names(const struct debug_info *info);
 

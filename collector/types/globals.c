@@ -24,7 +24,7 @@ bool variables_find_global(const GArray *loads, uint64_t address, struct variabl
             ? source_name(symbol)
             : g_strdup(die_names_qualified(debug_info_names(module->info), &found->die));
     *place = (struct variable_place){
-        {type_commons_keep(module->commons, readable_type_name(whole)), NULL, type},
+        {type_commons_keep(module->commons, readable_type_name(whole)), .type = type},
         .address = address - inside,
         .bytes = MAX(type->size, inside + 1)};
     return place->variable.name;

@@ -148,7 +148,7 @@ void fatal_signals_take_deferred(void)
     syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &only, NULL, sizeof only);
 }
 
-static void scan_once(const ucontext_t *context)
+static void scan_once(int number, const ucontext_t *context)
 {
     if (!session_ready() || getpid() != session.pid)
         return;
@@ -158,7 +158,7 @@ static void scan_once(const ucontext_t *context)
     }
     dying_thread = gettid();
     is_being_scanned = true;
-    scan_in_handler(WIRE_SCAN_BEFORE_END, context);
+    scan_in_handler(WIRE_SCAN_BEFORE_END, number, context);
     is_being_scanned = false;
 }
 
@@ -174,7 +174,7 @@ static void act_by_default(int number, siginfo_t *info, ucontext_t *context)
         reallocation.deferred_signal = (uint8_t)number;
         sigaddset(&context->uc_sigmask, number);
     } else {
-        scan_once(context);
+        scan_once(number, context);
         next.sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         /* The mask to go back to blocks it if it came during sigsuspend or ppoll. */
         sigdelset(&context->uc_sigmask, number);
@@ -192,7 +192,7 @@ static __attribute__((noinline)) __typeof__(stand_in) *prepare(int number, sigin
         act_by_default(number, info, context);
     } else {
         if (number == SIGABRT && was_raised(info))
-            scan_in_handler(WIRE_SCAN_BEFORE_ABORT, context);
+            scan_in_handler(WIRE_SCAN_BEFORE_ABORT, number, context);
         if (action.sa_flags & SA_RESETHAND) {
             fatal_signals_changed(number);
             asked[number].sa_flags = action.sa_flags;

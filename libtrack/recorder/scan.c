@@ -46,6 +46,21 @@ static void describe_threads(const struct link_map *c_library)
     layout.thread_bytes = *bytes;
 }
 
+static void describe_thread_storage(const struct link_map *c_library)
+{
+    enum { OFFSET = 2 };
+    const uint64_t *globals = image_find_variable(c_library, "__nptl_rtld_global");
+    const uint32_t *list =
+        image_find_variable(c_library, "_thread_db_rtld_global__dl_tls_dtv_slotinfo_list");
+    const uint32_t *offset = image_find_variable(c_library, "_thread_db_link_map_l_tls_offset");
+    const uint32_t *table = image_find_variable(c_library, "_thread_db_pthread_dtvp");
+    if (!globals || !list || !offset || !table)
+        return;
+    layout.storage_list = *globals + list[OFFSET];
+    layout.module_storage_offset = offset[OFFSET];
+    layout.thread_storage_table = table[OFFSET];
+}
+
 /* Nothing here is on the stack, where the address would be taken for a fiber's. */
 static void describe_fibers(void)
 {
@@ -83,6 +98,7 @@ void scan_introduce(struct lane *lane)
                                       .lane_link = offsetof(struct lane, next),
                                       .lane_bytes = sizeof(struct lane)};
         describe_threads(next.c_library);
+        describe_thread_storage(next.c_library);
         describe_fibers();
         heap_pages.is_kept = true;
     }
@@ -157,6 +173,7 @@ struct moment {
     const ucontext_t *context;
     const void *const *passed;
     size_t passed_count;
+    int signal;
 };
 
 static void request(enum wire_scan_reason reason, struct moment moment)
@@ -172,6 +189,7 @@ static void request(enum wire_scan_reason reason, struct moment moment)
         caller_describe_interrupted(&caller, moment.context);
     else
         caller_describe(&caller, moment.frame);
+    caller.signal = moment.signal;
     /* A call preserves fewer than half of the registers. */
     for (size_t i = 0; i < moment.passed_count; i++)
         caller.registers[WIRE_SAVED_REGISTERS - 1 - i] = (uintptr_t)moment.passed[i];
@@ -186,15 +204,15 @@ static void request(enum wire_scan_reason reason, struct moment moment)
 void scan_at_mark(const char *name, const void *frame, const void *const *passed, size_t count)
 {
     if (arena.settings.scans & WIRE_SCANS_MARKS)
-        request(WIRE_SCAN_AT_MARK, (struct moment){frame, NULL, passed, count});
+        request(WIRE_SCAN_AT_MARK, (struct moment){frame, NULL, passed, count, 0});
     else if (glance_is_due_at_mark(name))
-        request(WIRE_GLANCE_AT_MARK, (struct moment){frame, NULL, passed, count});
+        request(WIRE_GLANCE_AT_MARK, (struct moment){frame, NULL, passed, count, 0});
 }
 
 void scan_at_frame(const void *frame, const void *const *passed, size_t count)
 {
     if (glance_is_due_at_frame())
-        request(WIRE_GLANCE_AT_GROWTH, (struct moment){frame, NULL, passed, count});
+        request(WIRE_GLANCE_AT_GROWTH, (struct moment){frame, NULL, passed, count, 0});
 }
 
 void scan_before_teardown(void)
@@ -210,11 +228,11 @@ void scan_after_teardown(void)
 
 void scan_before_end(const void *frame, const void *const *passed, size_t count)
 {
-    request(WIRE_SCAN_BEFORE_END, (struct moment){frame, NULL, passed, count});
+    request(WIRE_SCAN_BEFORE_END, (struct moment){frame, NULL, passed, count, 0});
     fatal_signals_let_finish();
 }
 
-void scan_in_handler(enum wire_scan_reason reason, const ucontext_t *context)
+void scan_in_handler(enum wire_scan_reason reason, int signal, const ucontext_t *context)
 {
-    request(reason, (struct moment){.context = context});
+    request(reason, (struct moment){.context = context, .signal = signal});
 }

@@ -26,7 +26,7 @@ void scan_at_frame(const void *frame, const void *const *passed, size_t count);
 void scan_before_teardown(void);
 void scan_after_teardown(void);
 void scan_before_end(const void *frame, const void *const *passed, size_t count);
-void scan_in_handler(enum wire_scan_reason reason, const ucontext_t *context);
+void scan_in_handler(enum wire_scan_reason reason, int signal, const ucontext_t *context);
 
 void scan_note_memory(const void *start, size_t bytes, enum wire_memory_user user);
 

@@ -31,10 +31,42 @@ struct wire_layout {
     /* The C library's lists of thread descriptors, and what is where in one. All 0 if unknown. */
     uint64_t own_stack_threads, user_stack_threads, ended_threads;
     uint64_t thread_link, thread_id, thread_bytes;
+    /* Its list of modules with thread-local variables, and where one's are. All 0 if unknown. */
+    uint64_t storage_list, module_storage_offset, thread_storage_table;
     uint64_t fiber_end; /* the return address in the outermost frame that makecontext sets up */
 };
 
 enum { WIRE_SAVED_REGISTERS = 32 };
+
+/* By their DWARF numbers: the stack pointer, and masks of those a call preserves and of all. */
+#if defined __x86_64__
+enum { WIRE_STACK_REGISTER = 7 };
+#define WIRE_PRESERVED_REGISTERS 0xf048U
+#define WIRE_GENERAL_REGISTERS 0xffffU
+#else
+enum { WIRE_STACK_REGISTER = 31 };
+#define WIRE_PRESERVED_REGISTERS 0x3ff80000U
+#define WIRE_GENERAL_REGISTERS 0xffffffffU
+#endif
+
+/* One function's activation. */
+struct wire_frame {
+    uint64_t pc; /* inside its call, or of the instruction that it was about to run; 0 if unknown */
+    uint32_t known; /* a mask of `registers` */
+    uint32_t is_interrupted;
+    uint64_t registers[WIRE_SAVED_REGISTERS]; /* by DWARF number */
+};
+
+static inline void wire_frame_set(struct wire_frame *frame, unsigned number, uint64_t value)
+{
+    frame->registers[number] = value;
+    frame->known |= 1U << number;
+}
+
+static inline bool wire_frame_knows(const struct wire_frame *frame, uint64_t number)
+{
+    return number < WIRE_SAVED_REGISTERS && frame->known >> number & 1;
+}
 
 /* The thread that waits for a scan, as it stood when it made its call or met its signal. */
 struct wire_caller {
@@ -43,6 +75,8 @@ struct wire_caller {
     uint64_t registers[WIRE_SAVED_REGISTERS];
     struct wire_span vectors;       /* where the kernel saved those registers, if they are in use */
     struct wire_span handler_stack; /* holds only our own signal handler */
+    struct wire_frame frame;        /* from which its stack can be unwound */
+    int32_t signal;                 /* that it met, or 0 */
     int32_t copy;                   /* the pid of the process's copy, once it has made one */
 };
 

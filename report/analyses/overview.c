@@ -2,6 +2,7 @@
 #include "analyses/overview.h"
 
 #include "analyses/overview.sql.h"
+#include "core/site.h"
 
 #include <string.h>
 
@@ -67,7 +68,13 @@ char *overview_totals(struct context *context)
     return describe_totals(context, heap_totals(context));
 }
 
-char *overview_ending(const struct process_info *process)
+static const struct viz_frame *fatal_site(struct context *context,
+                                          const struct process_info *process)
+{
+    return site_of(context_stack(context, process->fatal_stack));
+}
+
+static char *describe_ending(const struct process_info *process)
 {
     if (process->ending == ENDING_RUNNING)
         return g_strdup("had not ended");
@@ -81,6 +88,13 @@ char *overview_ending(const struct process_info *process)
     const char *how = process->exited ? "" : ", skipping its exit handlers";
     return process->status < 0 ? g_strconcat("exited", how, NULL)
                                : g_strdup_printf("exited with status %d%s", process->status, how);
+}
+
+char *overview_ending(struct context *context, const struct process_info *process)
+{
+    g_autofree char *how = describe_ending(process);
+    const struct viz_frame *site = fatal_site(context, process);
+    return site ? g_strdup_printf("%s in %s", how, VIZ_WORDS(viz_frame(site))) : g_strdup(how);
 }
 
 /* The processes that ended in one way. */
@@ -100,7 +114,7 @@ static int alarming_first(const void *a, const void *b)
                  overview_has_failed(((const struct like_endings *)a)->first));
 }
 
-static GArray *group_endings(const struct context *context)
+static GArray *group_endings(struct context *context)
 {
     GArray *endings = g_array_new(FALSE, FALSE, sizeof(struct like_endings));
     for (unsigned i = 0; i < context->processes->len; i++) {
@@ -110,7 +124,8 @@ static GArray *group_endings(const struct context *context)
         for (unsigned k = 0; k < endings->len && !known; k++) {
             struct like_endings *ending = &g_array_index(endings, struct like_endings, k);
             if (ending->first->ending == process->ending &&
-                ending->first->status == process->status)
+                ending->first->status == process->status &&
+                fatal_site(context, ending->first) == fatal_site(context, process))
                 known = ending;
         }
         if (known)
@@ -122,12 +137,12 @@ static GArray *group_endings(const struct context *context)
     return endings;
 }
 
-static void tell_ending(const struct context *context, const struct like_endings *ending,
+static void tell_ending(struct context *context, const struct like_endings *ending,
                         struct viz_node *parent)
 {
     const struct process_info *process = ending->first;
     enum viz_emphasis emphasis = overview_has_failed(process) ? VIZ_CAUTION : VIZ_PLAIN;
-    g_autofree char *how = overview_ending(process);
+    g_autofree char *how = overview_ending(context, process);
     const char *cut = strlen(process->command) > LONGEST_COMMAND ? "..." : "";
     if (context->processes->len == 1)
         viz_paragraph(parent, emphasis, "The program %s.", how);
@@ -140,7 +155,7 @@ static void tell_ending(const struct context *context, const struct like_endings
                       process->command, cut, how);
 }
 
-static void show_endings(const struct context *context, struct viz_node *section)
+static void show_endings(struct context *context, struct viz_node *section)
 {
     g_autoptr(GArray) endings = group_endings(context);
     struct viz_node *list = viz_list(section, "endings", NULL);
@@ -155,6 +170,11 @@ static void show_endings(const struct context *context, struct viz_node *section
         viz_field(item, "command", NULL, viz_text(ending->first->command));
         if (i < ENDINGS_SHOWN)
             tell_ending(context, ending, item);
+        const struct viz_frame *site = fatal_site(context, ending->first);
+        viz_field(item, "site", NULL, site ? viz_frame(site) : viz_null());
+        viz_field(item, "stack", i < ENDINGS_SHOWN ? "Stack" : NULL,
+                  site ? viz_stack(context_stack(context, ending->first->fatal_stack))
+                       : viz_null());
     }
     if (endings->len > ENDINGS_SHOWN)
         viz_paragraph(section, VIZ_MUTED, "Others ended in %s.",

@@ -14,8 +14,8 @@ GPtrArray *overview_notes(struct context *context);
 /* "12,000 allocations, peak heap 3 MiB, 40 KiB live at the end". */
 char *overview_totals(struct context *context);
 
-/* "exited with status 1", "was killed by signal 11 (Segmentation fault)". */
-char *overview_ending(const struct process_info *process);
+/* "exited with status 1", "was killed by signal 11 (Segmentation fault) in f (a.c:3)". */
+char *overview_ending(struct context *context, const struct process_info *process);
 
 /* It was killed, or its status is not zero. */
 bool overview_has_failed(const struct process_info *process);

@@ -40,6 +40,7 @@ static void load_processes(struct context *context)
             .peak_heap_count = row->peak_heap_count,
             .has_heir = row->has_heir,
             .executable = context_text(context, row->executable ?: ""),
+            .fatal_stack = row->fatal_stack,
             .parent = (uint32_t)row->parent,
         };
         g_array_append_val(context->processes, process);

@@ -32,6 +32,7 @@ struct process_info {
     bool exited;   /* it ran its exit handlers, so what is left was really left */
     bool has_heir; /* a forked daemon took over its objects, and then exited */
     bool damaged;
+    int64_t fatal_stack; /* that the signal which killed it interrupted, or 0 */
     int64_t peak_heap_bytes, peak_heap_count;
 };
 

@@ -10,13 +10,6 @@
 #include <string.h>
 #include <unwind.h>
 
-/* The DWARF numbers of the registers that a call preserves. */
-#if defined __x86_64__
-static const int preserved[] = {3, 6, 12, 13, 14, 15};
-#elif defined __aarch64__
-static const int preserved[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29};
-#endif
-
 struct search {
     struct wire_caller *caller;
     struct address_range c_library;
@@ -29,8 +22,14 @@ struct search {
 static void take_frame(struct wire_caller *caller, struct _Unwind_Context *context)
 {
     caller->stack = _Unwind_GetCFA(context);
-    for (size_t i = 0; i < LENGTH_OF(preserved); i++)
-        caller->registers[i] = _Unwind_GetGR(context, preserved[i]);
+    caller->frame = (struct wire_frame){.pc = _Unwind_GetIP(context) - 1};
+    wire_frame_set(&caller->frame, WIRE_STACK_REGISTER, caller->stack);
+    for (int number = 0, count = 0; number < WIRE_SAVED_REGISTERS; number++) {
+        if (!(WIRE_PRESERVED_REGISTERS >> number & 1))
+            continue;
+        caller->registers[count] = _Unwind_GetGR(context, number);
+        wire_frame_set(&caller->frame, (unsigned)number, caller->registers[count++]);
+    }
 }
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument)
@@ -79,8 +78,10 @@ void caller_describe(struct wire_caller *caller, const void *frame)
     }
     if (search.frames_left)
         _Unwind_Backtrace(visit, &search);
-    if (!search.is_found)
+    if (!search.is_found) {
         caller->stack = (uintptr_t)&search;
+        caller->frame.pc = 0;
+    }
 }
 
 /* After a crash the program's own frames may be damaged, so only the C library's are unwound. */
@@ -149,6 +150,24 @@ static uintptr_t take_registers(struct wire_caller *caller, const mcontext_t *ma
 #endif
 }
 
+static void take_interrupted_frame(struct wire_frame *frame, const mcontext_t *machine)
+{
+    frame->known = WIRE_GENERAL_REGISTERS;
+    frame->is_interrupted = true;
+#if defined __x86_64__
+    static const uint8_t places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                     REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                     REG_R12, REG_R13, REG_R14, REG_R15};
+    for (size_t i = 0; i < LENGTH_OF(places); i++)
+        frame->registers[i] = (uint64_t)machine->gregs[places[i]];
+    frame->pc = (uint64_t)machine->gregs[REG_RIP];
+#else
+    memcpy(frame->registers, machine->regs, sizeof machine->regs);
+    frame->registers[WIRE_STACK_REGISTER] = machine->sp;
+    frame->pc = machine->pc;
+#endif
+}
+
 void caller_describe_interrupted(struct wire_caller *caller, const ucontext_t *context)
 {
     *caller = (struct wire_caller){0};
@@ -165,4 +184,5 @@ void caller_describe_interrupted(struct wire_caller *caller, const ucontext_t *c
             (struct wire_span){alternate.start, alternate.start + alternate.bytes};
     if (range_contains(search.c_library, search.interrupted_pc))
         _Unwind_Backtrace(visit_library, &search);
+    take_interrupted_frame(&caller->frame, &context->uc_mcontext);
 }

@@ -33,14 +33,14 @@ static const struct process_info *main_process(const struct context *context)
     return main;
 }
 
-static void check_command(struct gate *gate, const struct context *context)
+static void check_command(struct gate *gate, struct context *context)
 {
     const struct process_info *main = main_process(context);
     if (gate->command_status) {
         add_check(gate, context, "command", VIZ_FAILED, "%s ended with status %d", context->command,
                   gate->command_status);
     } else if (main && overview_has_failed(main)) {
-        g_autofree char *how = overview_ending(main);
+        g_autofree char *how = overview_ending(context, main);
         add_check(gate, context, "command", VIZ_INCOMPLETE, "%s %s, so it may have stopped short",
                   context->command, how);
     }
