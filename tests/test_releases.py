@@ -62,7 +62,7 @@ def test_its_static_library_is_still_recorded(work, release):
 def test_record_still_reads(work, release):
     work.record.write_bytes(gzip.decompress((release / "run.db.gz").read_bytes()))
     assert holds_all_of(work.report(), json.loads((release / "report.json").read_text()))
-    for command in ("sites", "lineage", "stairs", "churn", "frames", "diff"):
+    for command in ("sites", "why", "lineage", "stairs", "churn", "frames", "diff"):
         assert work.json(command)["format"] == 1
     work.gate("--baseline", release / "baseline.json", status=0)
     verdict = work.gate("--policy", release / "policy.json", status=1)

@@ -25,7 +25,7 @@ static bool has_data(const struct viz_node *widget)
 
 bool is_seen(const struct viz_node *node, enum medium medium)
 {
-    if (node->role == VIZ_FLAMES || node->role == VIZ_LIFECYCLE)
+    if (node->role == VIZ_FLAMES || node->role == VIZ_LIFECYCLE || node->role == VIZ_OWNERS)
         return medium == ON_PAGE && has_data(node);
     switch (node->kind) {
     case VIZ_SECTION:

@@ -62,6 +62,12 @@ struct heap_holder heap_holder_at_end(struct context *context, int64_t site)
     return row ? read_holder(context, row) : (struct heap_holder){0};
 }
 
+struct heap_holder heap_holder_in_scan(struct context *context, int64_t site, int64_t scan)
+{
+    const struct holder_row *row = sql_holder_in_scan(context->record, site, scan);
+    return row ? read_holder(context, row) : (struct heap_holder){0};
+}
+
 void heap_holder_show(struct context *context, int64_t site, struct viz_node *list,
                       struct viz_node *hints)
 {

@@ -8,6 +8,7 @@
     X(run)          \
     X(report)       \
     X(sites)        \
+    X(why)          \
     X(lineage)      \
     X(stairs)       \
     X(churn)        \

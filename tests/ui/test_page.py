@@ -219,3 +219,53 @@ def test_a_narrow_window_needs_no_sideways_scrolling(page):
         page.press(view)
         assert page.evaluate("document.documentElement.scrollWidth") <= 420
     page.resize(1280, 800)
+
+
+@pytest.fixture(scope="module")
+def owners_page(played, built):
+    """Beside the other page: a game that keeps a material for each level, under a hostile mark."""
+    played.track("run", "-o", "game.db", "--", built("why/game.cpp"), "map", SCRIPT_KEY)
+    played.track("report", "game.db", "-o", "owners.html")
+    return played.path / "owners.html"
+
+
+def test_owners_are_browsed_down_to_objects_and_up_to_their_holders(page, owners_page):
+    page.open(owners_page, "#owners")
+    page.click(".owners .held button", "main")
+    page.click(".owners .held button", "batches[]")
+    page.press("ArrowDown")
+    assert page.each(".trail strong") == ["albedo"]
+    assert page.rows(".owners .contents")[0][0] == "9 × art::Texture"
+    assert "would free 576 KiB" in page.each(".owners [role=status]")[0]
+    assert page.rows(".owners .shares")[0][0] == "Weak pointer"
+    page.press("ArrowUp")
+    assert page.each(".trail strong") == ["batches[]"]
+    page.click(".owners svg text", "pixels[]")
+    page.click(".owners .trail button", "albedo")
+    page.click(".owners .shares button", "cache[]")
+    assert page.each(".trail strong") == ["cache[]"]
+    page.press("Escape")
+    assert page.each(".trail > *") == ["the heap"]
+
+
+def test_owners_are_searched_and_followed_through_snapshots(page, owners_page):
+    page.open(owners_page, "#owners")
+    assert page.each(".owners select", "value") == [f"{SCRIPT_KEY}#9"]
+    page.search("material")
+    assert len(page.each(".owners rect.match")) == 1
+    page.click(".owners .matches button", "batches[]")
+    page.evaluate("""{const menu = document.querySelector('.owners select');
+        menu.selectedIndex = 1;
+        menu.dispatchEvent(new Event('change'));}""")
+    assert page.each(".trail strong") == ["batches[]"]
+    assert page.rows(".owners .contents")[0][0] == "2 × Material"
+
+
+def test_the_treemap_gives_each_owner_its_share(page):
+    areas = page.evaluate("tiles([6, 6, 4, 3, 2, 2, 1], 48, {x: 0, y: 0, width: 60, height: 80})")
+    assert [round(area["width"] * area["height"]) for area in areas] == [
+        600, 600, 400, 300, 200, 200, 100]
+    for index, a in enumerate(areas):
+        assert a["x"] + a["width"] <= 60.01 and a["y"] + a["height"] <= 80.01
+        for b in areas[:index]:
+            assert b["x"] + b["width"] <= a["x"] + 0.01 or b["y"] + b["height"] <= a["y"] + 0.01

@@ -94,6 +94,8 @@ static void put_contents(struct html *html, const struct viz_node *node)
         put_widget(html, node, "flames");
     else if (node->role == VIZ_LIFECYCLE)
         put_widget(html, node, "lifecycle");
+    else if (node->role == VIZ_OWNERS)
+        put_widget(html, node, "owners");
     else
         html_children(html, node);
 }

@@ -189,7 +189,7 @@ enum viz_kind {
 };
 
 /*
- * How a page presents a node. Other formats take no notice, so add the last three only for a page.
+ * How a page presents a node. Other formats take no notice, so add the last four only for a page.
  * Those are sections whose tables, named here by key with their columns, feed an interactive view.
  */
 enum viz_role {
@@ -215,6 +215,14 @@ enum viz_role {
      *   frames as above
      */
     VIZ_LIFECYCLE,
+    /*
+     *   snapshots  name, top (its first row of owners), omitted, has_types, is_first (to be shown)
+     *   owners     parent (an earlier row), label, what, bytes (that it alone keeps), total,
+     *              is_expired
+     *   contents   owner, what, bytes, site
+     *   shares     owner, from (the nearest row to the further pointer), path, relation
+     */
+    VIZ_OWNERS,
 };
 
 /* Writers read nodes directly; the rest use the builders, and may then set `emphasis`, `role`

@@ -38,19 +38,31 @@ static unsigned add_step(const struct heap_tree *heap, const struct heap_field *
     return at;
 }
 
-GArray *heap_path(const struct heap_tree *heap, const struct heap_field *field)
+GArray *heap_path_by_share(const struct heap_tree *heap, const struct heap_share *share,
+                           const struct heap_field *field)
 {
-    const struct heap_field *fields[HEAP_DEEPEST];
-    unsigned at = HEAP_DEEPEST;
-    for (; field->holder; field = field->holder->field)
+    const struct heap_field *fields[2 * HEAP_DEEPEST];
+    unsigned count = G_N_ELEMENTS(fields), at = count;
+    for (;; field = field->holder->field) {
+        if (share && field == share->held->field) {
+            field = share->field;
+            share = NULL;
+        }
         fields[--at] = field;
-    fields[--at] = field;
+        if (!field->holder)
+            break;
+    }
     GArray *path = g_array_new(FALSE, FALSE, sizeof(struct heap_step));
     struct heap_step root = {field, .field = is_variable(field) ? field->name : NULL};
     g_array_append_val(path, root);
-    for (at++; at < HEAP_DEEPEST;)
-        at = add_step(heap, fields, HEAP_DEEPEST, at, path);
+    for (at++; at < count;)
+        at = add_step(heap, fields, count, at, path);
     return path;
+}
+
+GArray *heap_path(const struct heap_tree *heap, const struct heap_field *field)
+{
+    return heap_path_by_share(heap, NULL, field);
 }
 
 GArray *heap_path_round_cycle(const struct heap_tree *heap, const struct heap_group *group)
@@ -97,8 +109,8 @@ static void append_step(GString *words, const char *step)
 static void append_holder(GString *words, const struct heap_step *step)
 {
     const struct viz_frame *site = site_of(step->holder->stack);
-    if (step->type) {
-        append_step(words, step->type);
+    if (step->holder->type) {
+        append_step(words, step->holder->type);
     } else if (site && site->file) {
         g_autofree char *file = g_path_get_basename(site->file);
         append_step(words, "a block from ");
@@ -115,8 +127,9 @@ static void append_member(GString *words, const struct heap_step *before,
 {
     bool is_in_variable = step->holder->field->root && !step->holder->count;
     bool follows_a_name = before && before->field && !is_gap(before->field);
-    bool names_holder = heap_is_lambda(step->holder) ||
-                        (!is_in_variable && (!step->field || (step->type && !follows_a_name)));
+    bool names_holder =
+        heap_is_lambda(step->holder) ||
+        (!is_in_variable && (!step->field || (step->holder->type && !follows_a_name)));
     if (names_holder)
         append_holder(words, step);
     if (step->field && *step->field == '[' && (follows_a_name || names_holder))

@@ -14,6 +14,10 @@ struct heap_step {
 /* From the root to `field`. For the path to a group, or by a share, give its field. */
 GArray *heap_path(const struct heap_tree *heap, const struct heap_field *field);
 
+/* The same, but coming by a share of a group that is in `field` or above it. */
+GArray *heap_path_by_share(const struct heap_tree *heap, const struct heap_share *share,
+                           const struct heap_field *field);
+
 /* Once round the lost cycle from which a group hangs; empty if it hangs from none. */
 GArray *heap_path_round_cycle(const struct heap_tree *heap, const struct heap_group *group);
 

@@ -39,6 +39,13 @@ void views_show_lifecycle(struct context *context, const struct viz_format *form
         lifecycle_show(context, add_view(document, "lifecycle", "Lifecycle"));
 }
 
+void views_show_owners(struct context *context, const struct heap_snapshot *first,
+                       const struct viz_format *format, struct viz_node *document)
+{
+    if (is_html(format))
+        owners_view_show(context, first, add_view(document, "owners", "Owners"));
+}
+
 void views_show(struct context *context, const struct findings *findings,
                 const struct viz_format *format, struct viz_node *document)
 {
@@ -55,6 +62,7 @@ void views_show(struct context *context, const struct findings *findings,
         views_show_lifecycle(context, format, document);
         site_table_show(context, leaks, add_view(document, "sites", "Sites"));
         object_tables_show(context, add_view(document, "objects", "Objects"));
+        views_show_owners(context, NULL, format, document);
     }
     leaks_free(leaks);
 }

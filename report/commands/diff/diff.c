@@ -2,6 +2,7 @@
 #include "analyses/overview.h"
 #include "cli/limit.h"
 #include "commands/diff/findings.h"
+#include "commands/diff/owners.h"
 #include "commands/diff/tables.h"
 #include "commands/list.h"
 
@@ -56,6 +57,7 @@ static struct viz_node *show_comparison(const struct comparison *comparison)
     show_side(comparison, AFTER, document);
     bool is_complete = show_run(sides, viz_section(document, "run", NULL));
     int64_t changed = tables_show(comparison, document);
+    diff_owners(comparison, document);
 
     g_autoptr(GString) verdict = g_string_new(NULL);
     g_string_printf(verdict, "%s changed.", changed ? VIZ_COUNTED(changed, "sites") : "No site");

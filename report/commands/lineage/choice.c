@@ -93,10 +93,9 @@ static void choose_findings(const struct holdings *holdings, const GPtrArray *wa
     choose_named_by(holdings, wanted, is_chosen);
 }
 
-static bool choose_by_finding(const struct holdings *holdings, const struct findings *findings,
-                              const char *name, bool *is_chosen, GError **error)
+GPtrArray *choice_findings(const struct findings *findings, const char *name)
 {
-    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    GPtrArray *wanted = g_ptr_array_new();
     guint64 number = 0;
     if (name)
         g_ascii_string_to_unsigned(name, 10, 1, G_MAXUINT, &number, NULL);
@@ -107,6 +106,13 @@ static bool choose_by_finding(const struct holdings *holdings, const struct find
                  : finding->severity != VIZ_SEVERITY_NOTE)
             g_ptr_array_add(wanted, finding);
     }
+    return wanted;
+}
+
+static bool choose_by_finding(const struct holdings *holdings, const struct findings *findings,
+                              const char *name, bool *is_chosen, GError **error)
+{
+    g_autoptr(GPtrArray) wanted = choice_findings(findings, name);
     choose_findings(holdings, wanted, is_chosen);
     return !name || wanted->len ||
            fail(error, "no finding has the number, kind or signature \"%s\"; the report has %s",

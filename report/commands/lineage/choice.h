@@ -18,4 +18,7 @@ struct choice {
 GArray *choose_objects(struct context *context, const struct named_moment *named,
                        const struct choice *choice, struct moment *moment, GError **error);
 
+/* Those that `name` stands for, as choice.finding; with NULL all but the notes. */
+GPtrArray *choice_findings(const struct findings *findings, const char *name);
+
 #endif

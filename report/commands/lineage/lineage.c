@@ -4,6 +4,7 @@
 #include "commands/lineage/choice.h"
 #include "commands/lineage/facts.h"
 #include "commands/lineage/lineage.sql.h"
+#include "commands/lineage/plain.h"
 #include "commands/lineage/tree.h"
 #include "commands/list.h"
 
@@ -107,8 +108,17 @@ static struct viz_node *lineage(struct invocation *invocation, GError **error)
         set_error(error, "nothing is alive at the start; name a mark or the end");
     else
         chosen = choose_objects(context, &request.at, &request.choice, &moment, error);
-    struct viz_node *document =
-        chosen ? show(holdings_at(context, moment), &request, chosen) : NULL;
+    struct viz_node *document = NULL;
+    if (!chosen || !chosen->len) {
+        struct sketch_limits limits =
+            adjusted((struct sketch_limits){.objects = TREE_OBJECTS}, &request);
+        document = plain_lineage(context, &request.choice, invocation_option(invocation, "at"),
+                                 limits.objects, limits.depth);
+    }
+    if (document)
+        g_clear_error(error);
+    else if (chosen)
+        document = show(holdings_at(context, moment), &request, chosen);
     g_array_unref(request.at.marks);
     return document;
 }
@@ -117,8 +127,8 @@ const struct command command_lineage = {
     .name = "lineage",
     .operands = "RUN.db [KEY]",
     .summary = "Show who made an object and who holds it",
-    .description = "KEY may be a pattern. With no choice it shows the findings' objects. Images\n"
-                   "need Graphviz.",
+    .description = "KEY may be a pattern, or for plain heap objects a type or FILE:LINE. With no\n"
+                   "choice it shows the findings' objects. Images need Graphviz.",
     .example = "track lineage run.db textures/goblin.png\n"
                "track lineage run.db --type Material --at 'menu#3'\n"
                "track lineage run.db --finding 1 -o leak.svg",

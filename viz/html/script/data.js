@@ -37,6 +37,16 @@
  * @property {Frames} frames
  */
 
+/**
+ * @typedef {object} OwnersData
+ * @property {{name: string[]} & Record<'top' | 'omitted' | 'has_types' | 'is_first', number[]>}
+ *     snapshots
+ * @property {{parent: (number | null)[], label: string[], what: string[]} &
+ *     Record<'bytes' | 'total' | 'is_expired', number[]>} owners
+ * @property {{owner: number[], what: string[], bytes: number[], site: (number | null)[]}} contents
+ * @property {{owner: number[], from: number[], path: string[], relation: string[]}} shares
+ */
+
 /** @typedef {[name: string, where: string, foreign: number]} Frame */
 
 /** @type {{widgets: unknown[], stacks: number[][], frames: Frame[]}} */

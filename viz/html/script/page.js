@@ -15,6 +15,9 @@ function startWidget(holder) {
     if (holder.classList.contains('flames')) {
         return new Flames(holder, /** @type {{choices: Flame[]}} */ (data));
     }
+    if (holder.classList.contains('owners')) {
+        return new Owners(holder, /** @type {OwnersData} */ (data));
+    }
     return new Lifecycle(holder, /** @type {LifecycleData} */ (data));
 }
 
