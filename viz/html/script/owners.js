@@ -179,8 +179,8 @@ class Owners {
                                     class: isMatch ? 'match' : ''});
         this.drawn.set(rect, owner);
         this.svg.append(rect);
-        const short = `${owner.label}  ${words(owner.total, 'bytes')}`;
-        const label = [`${short}  ${owner.what}`, short].find(
+        const short = `${owner.label} · ${words(owner.total, 'bytes')}`;
+        const label = [owner.what ? `${short} · ${owner.what}` : short, short].find(
             text => fitted(text, width - 8) === text) || fitted(owner.label, width - 8);
         if (label && height >= TITLE_HEIGHT) {
             this.svg.append(
@@ -200,8 +200,8 @@ class Owners {
                         height: area.height - TITLE_HEIGHT - EDGE};
         const children = owner.children.filter(child => child.total > 0);
         tiles(children.map(child => child.total), owner.total, inside).forEach((tile, index) => {
-            // The largest child keeps its holder's colour, and the others turn away from it.
-            const hue = (tint.hue + index * 67) % 360;
+            // The largest child keeps its holder's colour. Purple is left for matches.
+            const hue = (tint.hue + index * 83) % 230;
             if (tile.width >= EDGE && tile.height >= EDGE) {
                 this.drawBranch(children[index], tile, {hue, depth: tint.depth + 1});
             }
