@@ -71,6 +71,7 @@ def check_library(heap):
         assert heap.holders(f"Item<{number}>") == {f"holders()::all.{path}": count}
     assert heap.holders("game::Square") == {"holders()::all.shapes[]": 100}
     assert heap.holders("Item<22>[]") == {"holders()::all.items": 1}
+    assert heap.holders("Item<25>[]") == {"holders()::all.raw_items": 1}
     assert heap.holders("game::Node") == {"holders()::all.scene.children[]": 2,
                                           "holders()::all.scene.children[].children[]": 12}
     assert heap.holders("Item<24>") == {"expired (weak)": 1}

@@ -120,9 +120,10 @@ static uint32_t end_of_window(const struct sweep *sweep)
 }
 
 /* After its vtable, libstdc++ counts owners and weak pointers, and libc++ owners less one. */
-static bool counts_no_owner(uint64_t second_word)
+static unsigned count_owners(uint64_t second_word)
 {
-    return second_word == UINT64_MAX || (second_word && !(uint32_t)second_word);
+    bool is_libcxx = second_word >> 32 == 0 || second_word == UINT64_MAX;
+    return MIN((uint32_t)(second_word + is_libcxx), MANY_OWNERS);
 }
 
 static void link_window(struct sweep *sweep, struct memory *memory, uint32_t end)
@@ -137,7 +138,7 @@ static void link_window(struct sweep *sweep, struct memory *memory, uint32_t end
         const uint64_t *own = words + (span.start - window.start) / WORD;
         size_t last = MIN(node->bytes, span.end - span.start) / WORD;
         node->ends_in_zero = last && !own[last - 1];
-        node->counts_no_owner = last > 1 && counts_no_owner(own[1]);
+        node->owners = last > 1 ? count_owners(own[1]) : MANY_OWNERS;
         graph->first_edge[sweep->node] = (uint32_t)sweep->edge_count;
         add_edges(sweep, span.start, own, span.end - span.start);
     }
@@ -180,10 +181,9 @@ bool capture_edges(struct capture *capture)
             continue;
         }
         uint64_t head[2];
-        graph->nodes[sweep.node].counts_no_owner =
-            graph->tags &&
-            memory_read(&capture->memory, graph->nodes[sweep.node].start, head, sizeof head) &&
-            counts_no_owner(head[1]);
+        bool has_head = graph->tags && memory_read(&capture->memory, graph->nodes[sweep.node].start,
+                                                   head, sizeof head);
+        graph->nodes[sweep.node].owners = has_head ? count_owners(head[1]) : MANY_OWNERS;
         graph->first_edge[sweep.node] = (uint32_t)sweep.edge_count;
         memory_each_window(&capture->memory, words_of(&sweep, sweep.node), NULL, add_part_of_block,
                            &sweep);

@@ -13,13 +13,16 @@
 
 #define NO_NODE UINT32_MAX
 
-enum { NODE_BYTES_BITS = 38, NODE_SITE_BITS = 24, REGION_BITS = 14, REGION_SHIFT = 20 };
+enum { NODE_BYTES_BITS = 38, NODE_SITE_BITS = 23, REGION_BITS = 14, REGION_SHIFT = 20 };
+
+enum { MANY_OWNERS = 3 };
 
 struct node {
     uint64_t start;
     uint64_t bytes : NODE_BYTES_BITS;
     uint64_t ends_in_zero : 1;
-    uint64_t counts_no_owner : 1;   /* if it is the control block of a shared_ptr */
+    uint64_t
+        owners : 2; /* if it is the control block of a shared_ptr: its count, up to MANY_OWNERS */
     uint64_t site : NODE_SITE_BITS; /* an index into the graph's sites */
 };
 

@@ -12,7 +12,14 @@ struct used_part {
 struct judging {
     const struct typing *typing;
     struct map used_parts;
+    struct map doubted;
     uint32_t previous_target;
+};
+
+/* A control block at which a shared_ptr in a union points. */
+struct doubted {
+    uint64_t key; /* 1 + the node */
+    uint32_t sure_owners;
 };
 
 static void note_used_part(struct judging *judging, const struct field *field,
@@ -87,11 +94,16 @@ static enum claim claim_of(const struct typing *typing, const struct field *fiel
 
 static bool is_expired(const struct typing *typing, uint32_t node)
 {
-    if (!typing->graph->nodes[node].counts_no_owner)
+    if (typing->graph->nodes[node].owners)
         return false;
     struct type *type = typing_of(typing, node)->type;
     enum standard_role role = standard_role(type);
     return role == STANDARD_COUNTS || (role == STANDARD_BOX && strstr(type->bare_name, "_ptr_"));
+}
+
+static bool points_at_counts(const struct field *field)
+{
+    return field->role == FIELD_STRONG && standard_role(field->pointee) == STANDARD_COUNTS;
 }
 
 static struct claimed judge(struct judging *judging, const struct field *field,
@@ -99,6 +111,8 @@ static struct claimed judge(struct judging *judging, const struct field *field,
 {
     if (field->role == FIELD_USED_FROM || field->role == FIELD_USED_UNTIL)
         note_used_part(judging, field, pointer);
+    if (field->may_be_unused && points_at_counts(field))
+        map_insert(&judging->doubted, (uint64_t)pointer.target + 1);
     judging->previous_target = pointer.target;
     enum claim claim = claim_of(judging->typing, field, pointer);
     /* Only weak pointers keep the memory of an object that has no owner left. */
@@ -121,25 +135,78 @@ static void judge_entries(struct claims *claims, struct judging *judging)
         if (entry->variable != NO_VARIABLE &&
             g_array_index(typing->variables, struct variable, entry->variable).may_be_moved)
             claimed->claim = MIN(claimed->claim, CLAIM_PLAIN);
-        claims->best[entry->target] = MAX(claims->best[entry->target], claimed->claim);
     }
 }
 
-static void find_best(struct claims *claims, const struct judging *judging, uint32_t node)
+static void set_destroyed_aside(struct claims *claims, const struct judging *judging, uint32_t node)
 {
     const struct graph *graph = claims->typing->graph;
     const struct used_part *part = typing_of(claims->typing, node)->is_storage
                                        ? map_find(&judging->used_parts, (uint64_t)node + 1)
                                        : NULL;
-    bool has_expired = is_expired(claims->typing, node);
-    GRAPH_EACH_EDGE (edge, graph, node) {
-        uint32_t index = (uint32_t)(edge - graph->edges);
-        struct claimed *claimed = &claims->of_edge[index];
-        __builtin_prefetch(&claims->best[graph->edges[graph_edge_ahead(graph, index)].target], 1);
-        if (has_expired || (part && (edge->offset < part->from || edge->offset >= part->until)))
-            claimed->claim = CLAIM_STALE;
-        claims->best[edge->target] = MAX(claims->best[edge->target], claimed->claim);
+    if (!part && !is_expired(claims->typing, node))
+        return;
+    GRAPH_EACH_EDGE (edge, graph, node)
+        if (!part || edge->offset < part->from || edge->offset >= part->until)
+            claims->of_edge[edge - graph->edges].claim = CLAIM_STALE;
+}
+
+typedef void pointer_visitor(struct claims *claims, struct judging *judging,
+                             struct claimed *claimed, uint32_t target);
+
+static inline __attribute__((always_inline)) void
+each_pointer(struct claims *claims, struct judging *judging, pointer_visitor *visit)
+{
+    const struct graph *graph = claims->typing->graph;
+    const GArray *entries = claims->typing->entries;
+    for (unsigned i = 0; i < entries->len; i++)
+        visit(claims, judging, &claims->of_entry[i],
+              g_array_index(entries, struct entry, i).target);
+    for (uint32_t edge = 0; edge < graph->first_edge[graph->count]; edge++) {
+        __builtin_prefetch(&claims->best[graph->edges[graph_edge_ahead(graph, edge)].target], 1);
+        visit(claims, judging, &claims->of_edge[edge], graph->edges[edge].target);
     }
+}
+
+static struct doubted *doubted_at(const struct claims *claims, const struct judging *judging,
+                                  struct claimed claimed, uint32_t target)
+{
+    return claimed.claim == CLAIM_STRONG && points_at_counts(claimed_field(claims, claimed))
+               ? map_find(&judging->doubted, (uint64_t)target + 1)
+               : NULL;
+}
+
+static void count_sure_owner(struct claims *claims, struct judging *judging,
+                             struct claimed *claimed, uint32_t target)
+{
+    struct doubted *doubted = doubted_at(claims, judging, *claimed, target);
+    if (doubted)
+        doubted->sure_owners += !claimed_field(claims, *claimed)->may_be_unused;
+}
+
+/* An optional that was reset keeps both words. The count shows that others are all the owners. */
+static void set_unused_aside(struct claims *claims, struct judging *judging,
+                             struct claimed *claimed, uint32_t target)
+{
+    const struct doubted *doubted = doubted_at(claims, judging, *claimed, target);
+    const struct field *field = claimed_field(claims, *claimed);
+    unsigned owners = doubted ? claims->typing->graph->nodes[target].owners : MANY_OWNERS;
+    if (!field->may_be_unused || owners == MANY_OWNERS || doubted->sure_owners < owners)
+        return;
+    claimed->claim = CLAIM_STALE;
+    const struct field *before = claimed != claims->of_entry && claimed != claims->of_edge
+                                     ? claimed_field(claims, claimed[-1])
+                                     : NULL;
+    if (before && before->may_be_unused && before->label == field->label &&
+        !points_at_counts(before))
+        claimed[-1].claim = CLAIM_STALE;
+}
+
+static void raise_best(struct claims *claims, struct judging *judging, struct claimed *claimed,
+                       uint32_t target)
+{
+    (void)judging;
+    claims->best[target] = MAX(claims->best[target], claimed->claim);
 }
 
 void claims_find(struct claims *claims, const struct typing *typing)
@@ -150,7 +217,7 @@ void claims_find(struct claims *claims, const struct typing *typing)
                         g_new(struct claimed, typing->entries->len), g_new0(uint8_t, graph->count)};
     ask_for_huge_pages(claims->of_edge, graph->first_edge[graph->count] * sizeof *claims->of_edge);
     ask_for_huge_pages(claims->best, graph->count);
-    struct judging judging = {typing, MAP_OF(struct used_part), NO_NODE};
+    struct judging judging = {typing, MAP_OF(struct used_part), MAP_OF(struct doubted), NO_NODE};
     judge_entries(claims, &judging);
     for (uint32_t node = 0; node < graph->count; node++) {
         for (struct edge_walk walk = edge_walk_begin(graph, node); edge_walk_next(&walk);) {
@@ -161,8 +228,14 @@ void claims_find(struct claims *claims, const struct typing *typing)
     }
     for (uint32_t node = 0; node < graph->count; node++)
         if (graph->first_edge[node] < graph->first_edge[node + 1])
-            find_best(claims, &judging, node);
+            set_destroyed_aside(claims, &judging, node);
+    if (judging.doubted.count) {
+        each_pointer(claims, &judging, count_sure_owner);
+        each_pointer(claims, &judging, set_unused_aside);
+    }
+    each_pointer(claims, &judging, raise_best);
     map_clear(&judging.used_parts);
+    map_clear(&judging.doubted);
 }
 
 void claims_clear(struct claims *claims)

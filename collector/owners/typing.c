@@ -104,7 +104,9 @@ static struct block_type larger_block(const struct typing *typing, struct type *
                                       struct pointer pointer)
 {
     uint64_t bytes = typing->graph->nodes[pointer.target].bytes - pointer.inside;
-    struct block_type array = {type, pointer.inside ? EVIDENCE_PREFIX : EVIDENCE_ARRAY,
+    bool follows_count = pointer.inside == WORD && type_has_destructor(type); /* from new[] */
+    struct block_type array = {type,
+                               pointer.inside && !follows_count ? EVIDENCE_PREFIX : EVIDENCE_ARRAY,
                                (uint8_t)pointer.inside, .is_array = true};
     if (type->kind < TYPE_STRUCT)
         return bytes % type->size || pointer.inside ? (struct block_type){0} : array;
@@ -186,7 +188,7 @@ static void follow_pointers(struct spread *spread)
         uint32_t node = g_array_index(spread->queue, uint32_t, i);
         /* What an expired object pointed at may by now be something else. */
         if (standard_role(typing_of(typing, node)->type) == STANDARD_BOX &&
-            typing->graph->nodes[node].counts_no_owner)
+            !typing->graph->nodes[node].owners)
             continue;
         for (struct edge_walk walk = edge_walk_begin(graph, node); edge_walk_next(&walk);) {
             __builtin_prefetch(

@@ -69,7 +69,7 @@ static const struct field *own_smart_pointer(const struct growth *growth, uint32
         struct tag tag = g_array_index(graph->tags, struct tag, i);
         if (tag.address >= node_end(block))
             break;
-        const struct field *field = tag.value == block->start && !block->counts_no_owner
+        const struct field *field = tag.value == block->start && block->owners
                                         ? typing_field_in(growth->tree->typing, node,
                                                           (struct pointer){tag.address, node, 0})
                                         : NULL;

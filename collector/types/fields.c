@@ -33,16 +33,17 @@ static uint64_t key_of_pointers(const void *first, const void *second)
 
 const struct field *fields_intern(struct fields *fields, struct field field)
 {
-    const uint64_t parts[] = {
-        (uint64_t)field.role << 2 | field.is_settled << 1 | field.erased.is_virtual,
-        (uintptr_t)field.label,
-        (uintptr_t)field.pointee,
-        (uintptr_t)field.closure,
-        (uintptr_t)field.closure_label,
-        (uint64_t)(uint32_t)field.erased.tag_distance << 32 | field.erased.offset,
-        field.erased.room,
-        (uintptr_t)field.leaf,
-        (uintptr_t)field.other};
+    const uint64_t parts[] = {(uint64_t)field.role << 3 | field.may_be_unused << 2 |
+                                  field.is_settled << 1 | field.erased.is_virtual,
+                              (uintptr_t)field.label,
+                              (uintptr_t)field.pointee,
+                              (uintptr_t)field.closure,
+                              (uintptr_t)field.closure_label,
+                              (uint64_t)(uint32_t)field.erased.tag_distance << 32 |
+                                  field.erased.offset,
+                              field.erased.room,
+                              (uintptr_t)field.leaf,
+                              (uintptr_t)field.other};
     uint64_t key = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         key = key_of_two(key, parts[i]);
@@ -279,6 +280,7 @@ static const struct field *find_in_union(struct fields *fields, struct type *typ
              field = field->other) {
             struct field alternative = *field;
             alternative.other = pointers;
+            alternative.may_be_unused = true;
             if (field->role == FIELD_WORD)
                 number = leaf(fields, FIELD_WORD, NULL);
             else if (field->role > FIELD_WORD && count++ < MOST_ALTERNATIVES)

@@ -25,6 +25,7 @@ struct field {
     enum field_role role;
     const char *label;    /* as heap_field.name in the record */
     struct type *pointee; /* or the class that is only declared */
+    bool may_be_unused;   /* it lies in a union, as in an optional or a variant */
 
     /* Of a function object that lies in the field itself: its type, and the label in there. */
     struct type *closure;

@@ -98,6 +98,7 @@ struct Holders {
     std::vector<std::unique_ptr<Shape>> shapes;
     std::unique_ptr<Item<22>[]> items;
     Item<23> *raw;
+    Item<25> *raw_items;
     Node scene;
 };
 
@@ -108,6 +109,7 @@ std::weak_ptr<Item<1>> a_weak;
 Item<3> *a_raw;
 std::list<Shared<3>>::iterator a_iterator;
 std::vector<Shared<5>> a_cleared;
+std::optional<Shared<11>> a_reset;
 Shared<2> b_second_owner;
 std::weak_ptr<Item<24>> expired;
 
@@ -153,6 +155,7 @@ int main() // NOLINT(bugprone-exception-escape): that would fail the test, as it
     all.ref = Ref<Item<18>>(new Item<18>);
     all.items = std::make_unique<Item<22>[]>(5);
     all.raw = new Item<23>;
+    all.raw_items = new Item<25>[4];
     grow(all.scene, 3);
 
     a_weak = all.vector[0];
@@ -160,6 +163,8 @@ int main() // NOLINT(bugprone-exception-escape): that would fail the test, as it
     a_iterator = all.list.begin();
     a_cleared.assign(3, all.map["7"]);
     a_cleared.clear();
+    a_reset = all.adopted;
+    a_reset.reset();
     b_second_owner = all.deque[50];
     expired = shared<24>();
 }
