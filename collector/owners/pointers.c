@@ -104,8 +104,11 @@ static bool fits(const struct typing *typing, const struct field *field, struct 
         return false;
     if (known->evidence < EVIDENCE_ARRAY || !known->type) {
         uint64_t bytes = typing->graph->nodes[pointer.target].bytes;
+        const uint32_t *edges = &typing->graph->first_edge[pointer.target];
+        bool may_be_array =
+            field->role == FIELD_BUFFER || (pointee->size == 1 && edges[0] == edges[1]);
         return !pointer.inside && pointee->size &&
-               (field->role == FIELD_BUFFER ? bytes % pointee->size == 0 : bytes == pointee->size);
+               (may_be_array ? bytes % pointee->size == 0 : bytes == pointee->size);
     }
     if (pointer.inside && !known->is_array)
         return type_starts_with(standard_content(known->type), pointee, false);

@@ -154,6 +154,13 @@ static bool contradicts(const struct block_type *claim, const struct block_type 
            !type_starts_with(known->type, claim->type, true);
 }
 
+/* The first object in an arena looks like a struct with a long tail, but the arena has bytes. */
+static bool may_be_arena(const struct block_type *bytes, const struct block_type *other)
+{
+    return bytes->type && bytes->type->size == 1 && other->evidence == EVIDENCE_ARRAY &&
+           !other->is_array;
+}
+
 static void claim(struct spread *spread, const struct field *field, struct pointer pointer)
 {
     struct typing *typing = spread->typing;
@@ -165,6 +172,11 @@ static void claim(struct spread *spread, const struct field *field, struct point
         (known.type == field->pointee && known.evidence != EVIDENCE_LIKENESS))
         return;
     struct block_type type = claimed_type(typing, field, pointer);
+    if (!known.is_storage && (may_be_arena(&type, &known) || may_be_arena(&known, &type))) {
+        typing->of_block[pointer.target] =
+            typing_number_of(typing, (struct block_type){.evidence = EVIDENCE_CONFLICT});
+        return;
+    }
     /* Any memory may be pointed at as characters. */
     bool is_bytes = field->pointee->size == 1 && field->role != FIELD_BUFFER;
     if (!type.type || type.evidence < known.evidence ||
