@@ -14,7 +14,7 @@ CRASHES = "variables/crashes.c"
 
 
 def roots(work, moment="mark"):
-    """At the last such moment: for each (variable, function), its type and the bytes that it retains."""
+    """At the last such moment: the type and retained bytes of each (variable, function)."""
     rows = work.sql(
         """SELECT f.name, f.function, g.type, f.retained_bytes
            FROM heap_field f JOIN heap_group g ON g.snapshot = f.snapshot AND g.field = f.id

@@ -33,7 +33,8 @@ static size_t first_row_after(Dwarf_Lines *rows, size_t count, uint64_t address)
 
 /*
  * The code of a statement of several lines comes back to its first, to make the outermost call and
- * store the result. After the function's last line, it comes back only to clean up for exceptions.
+ * store the result, and then goes on to the next. The code that cleans up after exceptions comes
+ * back too, but leads only to the function's last line.
  */
 static void find_resumed(struct progress *progress, Dwarf_Die *unit, uint64_t pc, uint64_t end)
 {
@@ -43,15 +44,19 @@ static void find_resumed(struct progress *progress, Dwarf_Die *unit, uint64_t pc
         return;
     const char *file = dwarf_linesrc(dwarf_getsrc_die(unit, pc), NULL, NULL);
     uint64_t last_line = line_of(dwarf_getsrc_die(unit, end - 1));
+    uint32_t revisited = 0;
     size_t next = first_row_after(rows, count, pc);
     for (size_t i = next; i < MIN(count, next + MOST_ROWS); i++) {
         Dwarf_Line *row = dwarf_onesrcline(rows, i);
         uint64_t line = line_of(row);
-        if (address_of(row) >= end || dwarf_linesrc(row, NULL, NULL) != file || line == last_line ||
-            line > progress->line + MOST_LINES || (line && line + MOST_LINES < progress->line))
+        if (address_of(row) >= end || dwarf_linesrc(row, NULL, NULL) != file || line == last_line)
+            return;
+        if (line > progress->line)
+            progress->resumed = revisited;
+        if (line > progress->line + MOST_LINES || (line && line + MOST_LINES < progress->line))
             return;
         if (line && line < progress->line)
-            progress->resumed |= UINT32_C(1) << (progress->line - line);
+            revisited |= UINT32_C(1) << (progress->line - line);
     }
 }
 

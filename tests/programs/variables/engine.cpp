@@ -27,5 +27,5 @@ int main(int argc, char **)
         checkpoint(*shared);
         checkpoint(borrowed);
     }
-    return write(STDOUT_FILENO, title.data(), 0) != 0;
+    _exit(write(STDOUT_FILENO, title.data(), 0) != 0);
 }
