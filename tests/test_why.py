@@ -153,8 +153,8 @@ def test_a_process_is_chosen_by_size_subject_or_pid(played):
 def test_annotated_objects_are_found_by_key_and_type(played):
     work = played("sounds")
     owners = work.json("why", "music.ogg")["owners"]
-    assert [(fields(owner["path"]), owner["type"], owner["bytes"]) for owner in owners
-            if owner["certain"]] == [(["g_music"], "audio::Clip", 1000)]
+    assert [(fields(owner["path"]), owner["type"], owner["bytes"]) for owner in owners] == [
+        (["g_music"], "audio::Clip", 1000)]
     assert {owner["path"][0]["field"] for owner in work.json("why", "Clip")["owners"]} == {
         "g_music", "g_jingle"}
     assert '"music.ogg"' in refusal(work, "music")
@@ -183,6 +183,13 @@ def test_lineage_draws_every_owner_and_dashes_weak_pointers(played):
     assert {("g_preview", "Material", False), ("Engine", "Material", False),
             ("Material", "art::Texture", False), ("Engine", "art::Texture", True)} <= arrows
     work.track("lineage", work.record, "--type", "Nothing", status=2)
+    gone = work.track("lineage", work.record, "Engine", "--at", "end", status=2)
+    assert "without --at" in gone.stderr
+
+
+def test_lineage_draws_a_growing_holder_from_its_finding(played):
+    graph = played("lambda").json("lineage")["graph"]
+    assert {"handlers[]", "foe"} <= {edge["label"] for edge in graph["edges"]}
 
 
 def test_diff_shows_the_owners_that_grew(played):

@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+enum { FAR_BELOW_PEAK = 10 }; /* one part in so many */
+
 static bool keep_pid(struct inquiry *inquiry, int64_t pid, GError **error)
 {
     GArray *snapshots = inquiry->snapshots;
@@ -123,6 +125,7 @@ static void explain_choice(const struct inquiry *inquiry, struct viz_node *notes
 {
     const struct heap_snapshot *shown = &inquiry->heap->snapshot;
     const struct heap_snapshot *end = heap_snapshot_at_end(inquiry->snapshots, shown->process);
+    int64_t peak = context_process(inquiry->context, shown->process)->peak_heap_bytes;
     if (!inquiry->at && shown->id != end->id)
         viz_paragraph(notes, VIZ_PLAIN, "%s",
                       inquiry->groups
@@ -132,6 +135,11 @@ static void explain_choice(const struct inquiry *inquiry, struct viz_node *notes
     else if (inquiry->named.when == AT_END && shown->id == end->id &&
              (end->moment == MOMENT_MARK || end->moment == MOMENT_GROWTH))
         viz_paragraph(notes, VIZ_PLAIN, "The end has no snapshot, so this is the last one.");
+    else if (!inquiry->at && !inquiry->groups && shown->bytes < peak / FAR_BELOW_PEAK)
+        viz_paragraph(notes, VIZ_PLAIN,
+                      "The heap's peak was %s. To see who held it, set a mark there, or record "
+                      "with --cycle-on.",
+                      VIZ_WORDS(viz_bytes(peak)));
     EACH (const struct mark, mark, inquiry->named.marks)
         if (mark->process == shown->process && !is_bare_name(inquiry) && !moment_is_at(shown, mark))
             viz_paragraph(notes, VIZ_PLAIN, "%s has no snapshot, so this is the nearest one.",

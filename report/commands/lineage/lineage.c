@@ -115,10 +115,16 @@ static struct viz_node *lineage(struct invocation *invocation, GError **error)
         document = plain_lineage(context, &request.choice, invocation_option(invocation, "at"),
                                  limits.objects, limits.depth);
     }
-    if (document)
+    if (document) {
         g_clear_error(error);
-    else if (chosen)
+    } else if (chosen) {
         document = show(holdings_at(context, moment), &request, chosen);
+    } else if (request.at.when != AT_START && plain_is_known(context, &request.choice)) {
+        g_clear_error(error);
+        set_error(error,
+                  "no snapshot at %s has such an object; without --at, the last that has is shown",
+                  request.at.words);
+    }
     g_array_unref(request.at.marks);
     return document;
 }

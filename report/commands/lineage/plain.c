@@ -84,3 +84,11 @@ struct viz_node *plain_lineage(struct context *context, const struct choice *cho
     inquiry_close(&inquiry);
     return document;
 }
+
+bool plain_is_known(struct context *context, const struct choice *choice)
+{
+    struct inquiry inquiry;
+    bool is_found = inquiry_open(&inquiry, context, NULL, 0, NULL) && find(&inquiry, choice);
+    inquiry_close(&inquiry);
+    return is_found;
+}

@@ -8,4 +8,7 @@
 struct viz_node *plain_lineage(struct context *context, const struct choice *choice, const char *at,
                                unsigned limit, unsigned depth);
 
+/* Whether any snapshot has it. */
+bool plain_is_known(struct context *context, const struct choice *choice);
+
 #endif

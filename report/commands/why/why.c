@@ -38,7 +38,7 @@ static bool fail_to_match(const struct answer *answer, GError **error)
                     answer->typed);
     return fail(error, "nothing in the snapshots of %s has the type, line or key \"%s\"%s",
                 context->path, answer->typed,
-                *misses ? misses : "; without a subject, track why lists the owners");
+                *misses ? misses : "; what lives only between them needs a mark, or --cycle-on");
 }
 
 /* Whether the subject is in some snapshot other than those that were asked for. */
@@ -84,8 +84,11 @@ static void show_keepers(struct answer *answer, const struct annotated *annotate
 {
     const struct inquiry *inquiry = &answer->inquiry;
     g_autoptr(GPtrArray) keepers = keepers_of(inquiry->heap, inquiry->groups);
-    keepers_show(inquiry->heap, keepers, answer->limit, what_is_kept(annotated, keepers),
-                 answer->body, answer->owners, answer->expired);
+    enum keepers_of_what what = what_is_kept(annotated, keepers);
+    if (what == OF_LIKE_BLOCKS && answer->owners->children->len)
+        return; /* its references have told more surely */
+    keepers_show(inquiry->heap, keepers, answer->limit, what, answer->body, answer->owners,
+                 answer->expired);
     answer->omitted = keepers->len - MIN(keepers->len, answer->limit);
 }
 

@@ -60,7 +60,8 @@ function plainTable(headings, rows) {
         (heading, index) => make('th', {class: isNumber[index] ? 'number' : ''}, heading.trim()));
     const body = rows.map(cells => make('tr', {}, ...cells.map(
         (cell, index) => make('td', isNumber[index] ? {'data-n': ''} : {}, ...cell))));
-    return make('table', {}, make('thead', {}, make('tr', {}, ...head)), make('tbody', {}, ...body));
+    return make('table', {}, make('thead', {}, make('tr', {}, ...head)),
+                make('tbody', {}, ...body));
 }
 
 class Owners {
@@ -161,8 +162,9 @@ class Owners {
 
     /** @param {Owner | undefined} owner */
     describe(owner) {
-        return owner ? [[make('strong', {}, owner.label), make('b', {}, words(owner.total, 'bytes'))],
-                        [make('span', {class: 'where'}, owner.what)]] : [];
+        return !owner ? [] : [
+            [make('strong', {}, owner.label), make('b', {}, words(owner.total, 'bytes'))],
+            [make('span', {class: 'where'}, owner.what)]];
     }
 
     /**
@@ -266,7 +268,7 @@ class Owners {
         this.note.textContent = [
             'A box lies inside its holder. Click one to go down, or a name above it to go up.',
             snapshots.has_types[chosen] ? '' : 'Build with -g to see types and fields.',
-            snapshots.omitted[chosen] ? `To keep the page small, it leaves out ` +
+            snapshots.omitted[chosen] ? 'To keep the page small, it leaves out ' +
                 `${counted(snapshots.omitted[chosen], 'smaller owner')}; track why has them.` : '',
         ].join(' ').trim();
     }
