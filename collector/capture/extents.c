@@ -108,7 +108,7 @@ static void complete_graph(const struct sweep *sweep)
     struct graph *graph = sweep->graph;
     const struct link *links = (const struct link *)(const void *)sweep->links->data;
     graph->first_edge = g_new0(uint32_t, graph->count + 1);
-    graph->edges = g_new0(struct edge, sweep->links->len);
+    graph->edges = g_new0(struct edge, sweep->links->len + 1); /* never NULL */
     for (unsigned i = 0; i < sweep->links->len; i++)
         graph->first_edge[links[i].from]++;
     for (uint32_t node = 1; node <= graph->count; node++)

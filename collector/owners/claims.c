@@ -213,7 +213,7 @@ void claims_find(struct claims *claims, const struct typing *typing)
 {
     const struct graph *graph = typing->graph;
     *claims =
-        (struct claims){typing, g_new(struct claimed, graph->first_edge[graph->count]),
+        (struct claims){typing, g_new(struct claimed, graph->first_edge[graph->count] + 1),
                         g_new(struct claimed, typing->entries->len), g_new0(uint8_t, graph->count)};
     ask_for_huge_pages(claims->of_edge, graph->first_edge[graph->count] * sizeof *claims->of_edge);
     ask_for_huge_pages(claims->best, graph->count);
