@@ -4,12 +4,16 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { BUSY_MS = 20 };
 
 static atomic_bool is_exiting;
+
+/* An object that a running thread points to is in use, so the scan must not see this one. */
+static _Atomic uintptr_t inverted_sprite;
 
 static long now_ms(void)
 {
@@ -19,15 +23,15 @@ static long now_ms(void)
 }
 
 /* It never sleeps before its release, so it never looks idle. */
-static void *work(void *sprite)
+static void *work(void *unused)
 {
     while (!is_exiting || makes("endless")) {
     }
     for (long until = now_ms() + BUSY_MS; now_ms() < until;) {
     }
-    sprite_release(sprite);
+    sprite_release((struct sprite *)~inverted_sprite);
     pause();
-    return NULL;
+    return unused;
 }
 
 int main(int argc, char **argv)
@@ -35,8 +39,9 @@ int main(int argc, char **argv)
     choose_mistake(argc, argv);
     struct sprite *sprite = sprite_new(8, 8);
     sprite_retain(sprite);
+    inverted_sprite = ~(uintptr_t)sprite;
     pthread_t worker;
-    REQUIRE(pthread_create(&worker, NULL, work, sprite) == 0);
+    REQUIRE(pthread_create(&worker, NULL, work, NULL) == 0);
     sprite_release(sprite);
     is_exiting = true;
     return 0;
