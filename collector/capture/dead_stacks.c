@@ -74,7 +74,7 @@ static void visit_thread(struct capture *capture, uint64_t list, uint64_t descri
             spans_add(capture->no_roots, stack);
         return;
     }
-    if (capture->graph->tags && capture_thread(capture, tid))
+    if (capture->graph && capture->graph->tags && capture_thread(capture, tid))
         capture_thread_storage(capture, descriptor);
     /* The loader made the main thread's descriptor, with its variables next to it. */
     if (!stack.start) {
