@@ -7,17 +7,19 @@ JOBS ?= $(shell nproc)
 in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target
 need = @$(PACKAGES) install build $(1)
 
-.PHONY: help demo examples test test-ui test-cross cross-files test-programs bench fuzz \
+.PHONY: help demo demo-plain examples test test-ui test-cross cross-files test-programs bench fuzz \
 	test-fuzz lint lint-files format
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
 
-## make demo       record an example that leaks a reference, and show the finding
+## make demo       record a plain and an annotated example, and show their leaks
 demo:
 	$(call need)
 	$(call need,demo) || echo "The demo goes on without them."
 	@$(MAKE) $(in_parallel) all $(BUILD)/examples/refcount
+	@if command -v $(firstword $(CXX)) >/dev/null; then $(MAKE) demo-plain; fi
+	@printf '\nC with annotations in its retain and release functions:\n'
 	$(TRACK) run -o $(BUILD)/demo.db -- $(BUILD)/examples/refcount
 	$(TRACK) report $(BUILD)/demo.db
 	$(TRACK) report $(BUILD)/demo.db -o $(BUILD)/demo.html
@@ -25,11 +27,21 @@ demo:
 		echo "The picture of who holds what is in $(BUILD)/demo.svg"; fi
 	@echo "Open $(BUILD)/demo.html in a browser for the whole report."
 
+demo-plain: $(BUILD)/examples/hud
+	@printf '\nPlain C++, with no annotations:\n'
+	$(TRACK) run -o $(BUILD)/demo-plain.db --cycle-on menu -- $<
+	$(TRACK) report $(BUILD)/demo-plain.db
+
 ## make examples   build the examples into build/examples
-examples: $(BUILD)/examples/refcount $(BUILD)/examples/engine
+examples: $(BUILD)/examples/hud $(BUILD)/examples/refcount $(BUILD)/examples/engine
 
 $(BUILD)/examples/refcount: $(BUILD)/obj/examples/refcount.o
 $(BUILD)/examples/engine: $(call objects,examples/engine,obj)
+
+# It needs nothing of ours.
+$(BUILD)/examples/hud: examples/hud.cpp
+	@mkdir -p $(@D)
+	$(call quiet,CXX) $(CXX) -std=c++17 -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) $< -o $@
 
 # Examples are recorded, and the heap of a program with a sanitizer cannot be seen.
 $(BUILD)/obj/examples/%.o: SANITIZERS :=

@@ -28,6 +28,7 @@ build libunwind-dev             has_module libunwind-generic
 build libncurses-dev            has_module ncursesw
 deb   dpkg-dev                  has_program dpkg-shlibdeps
 demo  graphviz                  has_program dot
+demo  g++                       has_program c++
 test  g++                       has_program c++
 test  check                     has_module check
 test  python3                   has_program $PYTHON

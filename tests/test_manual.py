@@ -37,6 +37,7 @@ def test_first_hunt(work, installed):
 
 
 @pytest.mark.parametrize("page, example, command", [
+    ("README.md", "hud", "report"),
     ("README.md", "refcount", "report"),
     ("docs/findings.md", "refcount", "report"),
     ("docs/lineage.md", "refcount", "lineage"),
@@ -44,9 +45,11 @@ def test_first_hunt(work, installed):
 ])
 def test_the_examples_print_what_is_shown(work, page, example, command):
     program, *arguments = example.split()
-    work.run(BUILD / "examples" / program, *arguments)
+    is_plain = program == "hud"
+    work.run(BUILD / "examples" / program, *arguments, flags=("--cycle-on", "menu") * is_plain)
     printed = re.sub(r"[^\s(]*/examples/", "examples/", work.track(command, work.record).stdout)
-    for line in blocks(ROOT / page, "text")[0].splitlines():
+    shown = blocks(ROOT / page, "text")
+    for line in next((text for text in shown if f"/{program}." in text), shown[0]).splitlines():
         assert line.strip() in printed
 
 
@@ -113,7 +116,8 @@ def anchors(page):
 def test_links_lead_somewhere():
     broken = []
     for page in PAGES + INTERNALS:
-        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")

@@ -28,6 +28,7 @@ class System:
         (work.path / "log").touch()
         self.add("id", "echo 0")
         self.add("dpkg", "")
+        self.add("c++", "")
         self.add("apt-get", APT_GET)
         self.add("apt-cache", 'echo "Package: $2"')
         self.add("sudo", 'echo sudo >>log; "$@"')

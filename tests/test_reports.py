@@ -52,7 +52,7 @@ def test_report_text_leads_with_the_line_and_its_source(work, play):
 
 
 def test_a_program_without_debug_information_gets_a_hint(work):
-    hint = "To get files and lines in refcount, compile it with -g."
+    hint = "To get files, lines and owners in refcount, compile it with -g."
     shutil.copy(BUILD / "examples/refcount", work.path)
     library = {"LD_LIBRARY_PATH": str(BUILD / "lib")}
     assert hint not in work.track("gate", "--", "./refcount", env=library, status=1).stdout

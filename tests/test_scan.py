@@ -38,7 +38,8 @@ def settings(built):
 
 
 def lost(work, severity="error"):
-    return [f for f in work.findings(severity=severity) if f["kind"] == "lost"]
+    """A lost cycle of smart pointers has the kind ref-cycle."""
+    return [f for f in work.findings(severity=severity) if f["signature"].startswith("lost:")]
 
 
 def totals(findings):

@@ -73,14 +73,15 @@ void heap_holder_show(struct context *context, int64_t site, struct viz_node *li
 {
     const struct holder_row *row = sql_holder(context->record, site, true);
     if (!row) {
-        if (sql_freed_before_scan(context->record, site))
+        if (hints && sql_freed_before_scan(context->record, site))
             viz_paragraph(hints, VIZ_MUTED,
                           "Teardown freed them; record with --scan marks to see who held them.");
         return;
     }
     struct heap_holder holder = read_holder(context, row);
     struct viz_node *entry = viz_section(list, NULL, NULL);
-    viz_field(entry, NULL, "held by", viz_text(holder.words));
+    if (hints)
+        viz_field(entry, NULL, "held by", viz_text(holder.words));
     viz_field(entry, "kind", NULL, viz_text(holder.kind));
     viz_field(entry, "name", NULL, viz_text(holder.name));
     viz_field(entry, "count", NULL, viz_count(row->count));

@@ -13,7 +13,10 @@ struct heap_holder {
 struct heap_holder heap_holder_at_end(struct context *context, int64_t site);
 struct heap_holder heap_holder_in_scan(struct context *context, int64_t site, int64_t scan);
 
-/* Adds to `list` the root that held most at any scan, or else to `hints` how to learn it. */
+/*
+ * Adds to `list` the root that held most at any scan, or else to `hints` how to learn it. Without
+ * `hints`, only programs see it.
+ */
 void heap_holder_show(struct context *context, int64_t site, struct viz_node *list,
                       struct viz_node *hints);
 

@@ -119,6 +119,13 @@ static struct viz_frame *intern_frame(struct stack_cache *stacks, const struct a
     return &owned->frame;
 }
 
+const struct viz_frame *stack_cache_line(struct stack_cache *stacks, const char *name,
+                                         uint32_t line)
+{
+    const struct address_row *row = sql_nearest_line(stacks->record, name, line);
+    return row ? intern_frame(stacks, row) : NULL;
+}
+
 static const struct viz_stack *store(GHashTable *table, int64_t id, const GArray *frames)
 {
     struct stored_stack *stored = g_malloc(sizeof *stored + frames->len * sizeof(void *));

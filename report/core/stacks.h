@@ -24,6 +24,10 @@ void stack_cache_free(struct stack_cache *stacks);
 const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id);
 
 /* Only for frames that came from stack_cache_get. */
+/* A line that no stack may have, in a file that some stack has; else NULL. `name` has no folder. */
+const struct viz_frame *stack_cache_line(struct stack_cache *stacks, const char *name,
+                                         uint32_t line);
+
 enum frame_owner frame_owner(const struct viz_frame *frame);
 enum name_role frame_role(const struct viz_frame *frame);
 void frame_set_role(const struct viz_frame *frame, enum name_role role);

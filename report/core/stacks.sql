@@ -11,3 +11,11 @@ ORDER BY symbol.depth;
 
 -- name: probe_wrappers()
 SELECT pattern::text FROM probe_pattern WHERE role = PATTERN_WRAPPER;
+
+-- name: nearest_line(name::text, line) like address
+SELECT symbol.function, symbol.file, :line AS line, module.path, address.offset
+FROM symbol
+JOIN address ON address.id = symbol.address
+LEFT JOIN module ON module.id = address.module
+WHERE substr('/' || symbol.file, -length(:name) - 1) = '/' || :name
+ORDER BY abs(symbol.line - :line), symbol.line LIMIT 1;

@@ -1,6 +1,8 @@
 /* Runs the finders of list.h. */
 #include "finders/list.h"
 
+#include "finders/causes/causes.h"
+
 void findings_search_waste(struct findings *findings, const GPtrArray *histories,
                            const char *command)
 {
@@ -33,5 +35,6 @@ struct findings *findings_of(struct context *context)
     struct findings *findings = findings_new(context);
     findings_search(findings, context);
     findings_settle(findings);
+    causes_gather(findings);
     return findings;
 }

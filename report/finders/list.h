@@ -41,7 +41,7 @@ REVIEWERS(X)
 WASTE_FINDERS(X)
 #undef X
 
-/* Runs every finder, then suppresses, merges, signs and sorts. */
+/* Runs every finder, then suppresses, merges, signs and gathers causes. */
 struct findings *findings_of(struct context *context);
 
 /* Only runs them, so that the findings of several records can be settled together. */

@@ -2,7 +2,9 @@
 #include "findings/finding.h"
 
 #include "config/policy/policy.h"
+#include "core/arrays.h"
 #include "core/site.h"
+#include "core/tables.h"
 
 static void finding_free(void *data)
 {
@@ -12,6 +14,8 @@ static void finding_free(void *data)
     g_ptr_array_unref(finding->explained_stacks);
     g_ptr_array_unref(finding->merged);
     g_ptr_array_unref(finding->folded);
+    g_ptr_array_unref(finding->parts);
+    viz_free(finding->holders);
     viz_free(finding->details);
     g_free(finding->message);
     g_free(finding->advice);
@@ -25,6 +29,8 @@ struct findings *findings_new(const struct context *context)
     struct findings *findings = g_new0(struct findings, 1);
     findings->all = g_ptr_array_new_with_free_func(finding_free);
     findings->suppressed = g_ptr_array_new_with_free_func(finding_free);
+    findings->replaced = g_ptr_array_new_with_free_func(finding_free);
+    findings->evidence = g_ptr_array_new();
     findings->notes = g_ptr_array_new_with_free_func(g_free);
     findings->context = context;
     return findings;
@@ -34,6 +40,8 @@ void findings_free(struct findings *findings)
 {
     g_ptr_array_unref(findings->all);
     g_ptr_array_unref(findings->suppressed);
+    g_ptr_array_unref(findings->replaced);
+    g_ptr_array_unref(findings->evidence);
     g_ptr_array_unref(findings->notes);
     for (unsigned kind = 0; kind < KIND_LIMIT; kind++)
         g_free(findings->why_unchecked[kind]);
@@ -56,6 +64,7 @@ struct finding *findings_add(struct findings *findings, enum kind kind, uint32_t
         .suspects = g_ptr_array_new(),
         .explains = g_ptr_array_new(),
         .explained_stacks = g_ptr_array_new(),
+        .parts = g_ptr_array_new(),
         .details = viz_section(NULL, NULL, NULL),
         .merged = g_ptr_array_new_with_free_func(finding_free),
         .folded = g_ptr_array_new_with_free_func(finding_free),
@@ -120,6 +129,16 @@ int finding_compare(const struct finding *a, const struct finding *b)
            ?: ORDER(a->kind, b->kind)            ?: g_strcmp0(a->signature, b->signature);
 }
 
+static int worst_first(const void *a, const void *b)
+{
+    return finding_compare(*(struct finding *const *)a, *(struct finding *const *)b);
+}
+
+void findings_sort(GPtrArray *findings)
+{
+    g_ptr_array_sort(findings, worst_first);
+}
+
 static bool outweighs_policy(const struct finding *folded, const struct finding *first)
 {
     const struct policy *policy = first->context->settings->policy;
@@ -127,28 +146,58 @@ static bool outweighs_policy(const struct finding *folded, const struct finding 
            folded->severity < policy->severities[first->kind];
 }
 
-/* The evidence of the same cause under later kinds, such as its growth in each cycle. */
+static void show_related(const struct finding *folded, const struct finding *finding,
+                         struct viz_node *list)
+{
+    g_autofree char *label = g_strconcat("also ", kind_table[folded->kind].name, NULL);
+    struct viz_node *section = viz_section(list, NULL, label);
+    viz_paragraph(section, VIZ_PLAIN, "%s", folded->message);
+    if (outweighs_policy(folded, finding))
+        viz_paragraph(section, VIZ_CAUTION,
+                      "This sets the severity: the policy lowers %s, but not %s.",
+                      kind_table[finding->kind].name, kind_table[folded->kind].name);
+    viz_field(section, "kind", NULL, viz_text(kind_table[folded->kind].name));
+    viz_field(section, "severity", NULL, viz_text(viz_severity_name(folded->severity)));
+    viz_field(section, "message", NULL, viz_text(folded->message));
+    viz_field(section, "count", NULL, viz_count(folded->count));
+    viz_field(section, "unit", NULL, viz_text(folded->unit));
+    viz_field(section, "bytes", NULL, viz_bytes(folded->bytes));
+    viz_field(section, "site", NULL, viz_frame(folded->site));
+    viz_add(section, folded->details);
+}
+
+/* The evidence of the same cause under later kinds. A cause sums up the growth of its parts. */
 static void show_folded(const struct finding *finding, struct viz_node *node)
 {
     struct viz_node *list = viz_list(node, "related", NULL);
-    for (unsigned i = 0; i < finding->folded->len; i++) {
-        const struct finding *folded = finding->folded->pdata[i];
-        g_autofree char *label = g_strconcat("also ", kind_table[folded->kind].name, NULL);
-        struct viz_node *section = viz_section(list, NULL, label);
-        viz_paragraph(section, VIZ_PLAIN, "%s", folded->message);
-        if (outweighs_policy(folded, finding))
-            viz_paragraph(section, VIZ_CAUTION,
-                          "This sets the severity: the policy lowers %s, but not %s.",
-                          kind_table[finding->kind].name, kind_table[folded->kind].name);
-        viz_field(section, "kind", NULL, viz_text(kind_table[folded->kind].name));
-        viz_field(section, "severity", NULL, viz_text(viz_severity_name(folded->severity)));
-        viz_field(section, "message", NULL, viz_text(folded->message));
-        viz_field(section, "count", NULL, viz_count(folded->count));
-        viz_field(section, "unit", NULL, viz_text(folded->unit));
-        viz_field(section, "bytes", NULL, viz_bytes(folded->bytes));
-        viz_field(section, "site", NULL, viz_frame(folded->site));
-        viz_add(section, folded->details);
+    EACH_POINTER (const struct finding, folded, finding->folded)
+        show_related(folded, finding->parts->len ? finding->parts->pdata[0] : finding, list);
+    EACH_POINTER (const struct finding, part, finding->parts)
+        EACH_POINTER (const struct finding, folded, part->folded)
+            if (folded->kind != KIND_STAIR_STEP)
+                show_related(folded, part, list);
+}
+
+static void show_parts(const struct finding *finding, struct viz_node *node)
+{
+    static const struct viz_column columns[] = {{"signature", NULL},
+                                                {"kind", NULL},
+                                                {"severity", NULL},
+                                                {"count", NULL},
+                                                {"bytes", NULL},
+                                                {"site", NULL},
+                                                {0}};
+    struct viz_node *table = table_for(FOR_PROGRAMS, node, "parts", NULL, columns);
+    g_autoptr(GString) others = g_string_new(NULL);
+    EACH_POINTER (const struct finding, part, finding->parts) {
+        VIZ_ROW(table, viz_text(part->signature), viz_text(kind_table[part->kind].name),
+                viz_text(viz_severity_name(part->severity)), viz_count(part->count),
+                viz_bytes(part->bytes), viz_frame(part->site));
+        if (part != finding->parts->pdata[0])
+            g_string_append_printf(others, "%s%s", others->len ? ", " : "", part->signature);
     }
+    if (others->len)
+        viz_field(node, NULL, "further signatures", viz_text(others->str))->emphasis = VIZ_MUTED;
 }
 
 const char *confidence_name(enum confidence confidence)
@@ -185,7 +234,12 @@ struct viz_node *finding_show(const struct finding *finding, struct viz_node *li
     viz_field(node, "pool", NULL, viz_text(finding->pool));
     viz_field(node, "process", NULL, viz_id(finding->process));
     viz_field(node, "pid", NULL, viz_id(context_process(finding->context, finding->process)->pid));
+    if (finding->holders)
+        viz_add(node, finding->holders);
+    else
+        viz_list(node, "path", NULL);
     viz_add(node, finding->details);
     show_folded(finding, node);
+    show_parts(finding, node);
     return node;
 }

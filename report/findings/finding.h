@@ -9,6 +9,8 @@ enum confidence { CONFIDENCE_EXACT, CONFIDENCE_INFERRED, CONFIDENCE_AMBIGUOUS };
 
 const char *confidence_name(enum confidence confidence);
 
+struct stair;
+
 struct finding {
     enum kind kind;
     enum viz_severity severity; /* starts as the kind's */
@@ -44,6 +46,8 @@ struct finding {
     GPtrArray *explains;
     GPtrArray *explained_stacks; /* the same by stack, for `lost` and the kinds after it */
 
+    const struct stair *stair; /* of a stair-step */
+
     /* Set after the finders have run. */
     const struct context *context;
     char *signature;
@@ -52,11 +56,17 @@ struct finding {
     const struct suppression *suppression;
     enum viz_outcome outcome;
     char *reason;
+
+    /* Set from heap snapshots; see finders/causes/causes.h. */
+    struct viz_node *holders; /* a section with "path"; NULL if that is unknown */
+    GPtrArray *parts; /* the settled findings that it stands for, the signed one first; borrowed */
 };
 
 struct findings {
     GPtrArray *all;        /* struct finding, worst first once settled */
     GPtrArray *suppressed; /* moved here from `all` by the policy */
+    GPtrArray *replaced;   /* moved here when they became parts of a cause */
+    GPtrArray *evidence;   /* what stair-steps point into; its finder says how to free it */
     GPtrArray *notes;      /* strings: hints for the run's summary */
 
     /* About the record that was searched last. */
@@ -95,6 +105,9 @@ void findings_free(struct findings *findings);
 
 /* "2 errors, 1 warning, 3 suppressed", or "no findings". */
 char *findings_tally(const struct findings *findings);
+
+/* Sorts an array of findings, worst first. */
+void findings_sort(GPtrArray *findings);
 
 /* Worst first. */
 int finding_compare(const struct finding *a, const struct finding *b);

@@ -12,11 +12,6 @@ static GPtrArray *take_all(GPtrArray *findings)
     return taken;
 }
 
-static int worst_first(const void *a, const void *b)
-{
-    return finding_compare(*(struct finding *const *)a, *(struct finding *const *)b);
-}
-
 static int first_kind_first(const void *left, const void *right)
 {
     const struct finding *a = *(struct finding *const *)left, *b = *(struct finding *const *)right;
@@ -74,7 +69,7 @@ static void merge_same_kind(GPtrArray *all, bool across_records)
 {
     g_autoptr(GPtrArray) taken = take_all(all);
     g_autoptr(GHashTable) causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_ptr_array_sort(taken, worst_first);
+    findings_sort(taken);
     for (unsigned i = 0; i < taken->len; i++) {
         struct finding *finding = taken->pdata[i];
         /* A linker alone leaks at dozens of places, none of which the user can mend. */
@@ -163,7 +158,7 @@ static void fold_later_kinds(GPtrArray *all)
 static void set_suppressed_aside(struct findings *findings)
 {
     g_autoptr(GPtrArray) taken = take_all(findings->all);
-    g_ptr_array_sort(taken, worst_first);
+    findings_sort(taken);
     for (unsigned i = 0; i < taken->len; i++) {
         struct finding *finding = taken->pdata[i];
         finding->suppression = finding->suppression ?: suppression_of(finding);
@@ -184,7 +179,7 @@ static void note_missing_lines(struct findings *findings)
             !site->module)
             continue;
         g_autofree char *name = g_path_get_basename(site->module);
-        findings_note(findings, "To get files and lines in %s, compile it with -g.", name);
+        findings_note(findings, "To get files, lines and owners in %s, compile it with -g.", name);
     }
 }
 

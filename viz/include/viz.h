@@ -197,6 +197,7 @@ enum viz_role {
     VIZ_VERDICT, /* a paragraph that the page opens on */
     VIZ_FIGURES, /* a section of fields, shown large below the verdict */
     VIZ_VIEW,    /* a labelled section of the document that gets a tab of its own */
+    VIZ_HOLDERS, /* a section of a finding, which text too shows right below the line */
     VIZ_CHOICE,  /* a section whose labelled sections are shown one at a time */
     /*
      * Stacked charts over time with the same x values, to choose from, and:

@@ -12,6 +12,15 @@ static void put_children(struct page *page, const struct viz_node *node)
         put_node(page, node->children->pdata[i]);
 }
 
+static void put_details(struct page *page, const struct viz_node *finding, bool holders)
+{
+    for (unsigned i = 0; i < finding->children->len; i++) {
+        const struct viz_node *child = finding->children->pdata[i];
+        if ((child->role == VIZ_HOLDERS) == holders)
+            put_node(page, child);
+    }
+}
+
 static void put_line(struct page *page, enum ink ink, const char *text)
 {
     page_put(page, ink, "%s", text);
@@ -78,6 +87,7 @@ static void put_finding(struct page *page, const struct viz_node *node)
 
     size_t mark = page_indent(page, "    ");
     page_source(page, finding->site);
+    put_details(page, node, true);
     g_autofree char *amount = words_amount(finding);
     put_line(page, INK_PLAIN, amount);
     if (finding->reason)
@@ -92,7 +102,7 @@ static void put_finding(struct page *page, const struct viz_node *node)
     const char *release_label = words_release_label(finding);
     if (release_label)
         put_field(page, release_label, viz_frame(finding->release_site), INK_PLAIN, NULL);
-    put_children(page, node);
+    put_details(page, node, false);
     page->wants_gap = false;
     if (finding->advice)
         put_field(page, "advice", viz_text(finding->advice), INK_PLAIN, NULL);

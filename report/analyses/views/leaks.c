@@ -23,8 +23,10 @@ static void add_finding(struct leaks *leaks, const struct finding *finding,
                         finding->kind == KIND_STAIR_STEP};
     if (finding->stack->count)
         note(leaks->by_stack, finding->stack, leak);
-    if (finding->type)
+    if (finding->type && !finding->parts->len)
         note(leaks->by_type, finding->type, leak);
+    for (unsigned i = 0; i < finding->parts->len; i++)
+        add_finding(leaks, finding->parts->pdata[i], shown);
     for (unsigned i = 0; i < finding->merged->len; i++)
         add_finding(leaks, finding->merged->pdata[i], shown);
     for (unsigned i = 0; i < finding->folded->len; i++)

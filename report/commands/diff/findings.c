@@ -4,6 +4,7 @@
 #include "analyses/overview.h"
 #include "core/arrays.h"
 #include "core/tables.h"
+#include "finders/causes/causes.h"
 #include "finders/list.h"
 #include "findings/signature.h"
 
@@ -158,12 +159,41 @@ static char *tally_of(const struct lists *lists)
     return g_string_free(text, FALSE);
 }
 
+/* Causes are gathered after the pairing, since only one of the runs may have had a snapshot. */
+static struct findings *settled_findings(struct context *context)
+{
+    struct findings *findings = findings_new(context);
+    findings_search(findings, context);
+    findings_settle(findings);
+    return findings;
+}
+
+/* Whole causes if no part of them has a partner, and else the parts that have none. */
+static GPtrArray *unpaired(struct findings *findings, GHashTable *partners)
+{
+    causes_gather(findings);
+    GPtrArray *alone = g_ptr_array_new();
+    EACH_POINTER (struct finding, finding, findings->all) {
+        bool is_paired = g_hash_table_contains(partners, finding);
+        EACH_POINTER (struct finding, part, finding->parts)
+            is_paired |= g_hash_table_contains(partners, part);
+        if (!is_paired) {
+            g_ptr_array_add(alone, finding);
+            continue;
+        }
+        EACH_POINTER (struct finding, part, finding->parts)
+            if (!g_hash_table_contains(partners, part) && !g_ptr_array_find(alone, part, NULL))
+                g_ptr_array_add(alone, part);
+    }
+    return alone;
+}
+
 char *diff_findings(struct context *before, struct context *after, struct viz_node *document)
 {
     struct lists lists = add_lists(document);
     if (before == after)
         return NULL;
-    struct findings *old = findings_of(before), *new = findings_of(after);
+    struct findings *old = settled_findings(before), *new = settled_findings(after);
     g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
     for (enum likeness likeness = 0; likeness < LIKENESSES; likeness++)
         pair_up(old->all, new->all, likeness, partners);
@@ -171,13 +201,16 @@ char *diff_findings(struct context *before, struct context *after, struct viz_no
         const struct finding *was = g_hash_table_lookup(partners, finding);
         if (was)
             add_pair(&lists, was, finding);
-        else
-            finding_show(finding, lists.added);
     }
+    g_autoptr(GPtrArray) added = unpaired(new, partners);
+    g_autoptr(GPtrArray) gone = unpaired(old, partners);
+    EACH_POINTER (const struct finding, finding, added)
+        finding_show(finding, lists.added);
     const char *doubt = why_less_was_seen(before, after);
-    EACH_POINTER (struct finding, finding, old->all)
-        if (!g_hash_table_contains(partners, finding))
-            add_gone(&lists, finding, why_unchecked(finding->kind, old, new) ?: doubt);
+    EACH_POINTER (struct finding, finding, gone) {
+        const struct finding *judged = finding->parts->len ? finding->parts->pdata[0] : finding;
+        add_gone(&lists, finding, why_unchecked(judged->kind, old, new) ?: doubt);
+    }
     findings_free(old);
     findings_free(new);
     return tally_of(&lists);

@@ -8,6 +8,7 @@
 #include "commands/list.h"
 #include "commands/run/recording.h"
 #include "config/policy/policy.h"
+#include "finders/causes/causes.h"
 #include "finders/list.h"
 
 #include <sys/stat.h>
@@ -124,6 +125,7 @@ static struct viz_node *judge(struct gate *gate, GError **error)
     if (!invocation_check_records(invocation, error))
         return NULL;
     decide(gate);
+    causes_gather(gate->findings);
     invocation->status = gate->verdict == VIZ_FAILED       ? EXIT_GATE_FAILED
                          : gate->verdict == VIZ_INCOMPLETE ? EXIT_GATE_INCOMPLETE
                                                            : 0;

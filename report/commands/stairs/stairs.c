@@ -3,6 +3,7 @@
 #include "commands/list.h"
 #include "commands/stairs/forecast.h"
 #include "core/tables.h"
+#include "finders/causes/causes.h"
 #include "findings/listing.h"
 
 enum { MOST_TIMELINES = 20 };
@@ -82,6 +83,7 @@ static struct viz_node *read_stairs(struct invocation *invocation, GError **erro
     struct findings *findings = findings_new(context);
     stairs_report(context, stairs, INFINITY, findings);
     findings_settle(findings);
+    causes_gather(findings);
 
     struct viz_node *document = viz_document(NULL);
     bool complete = overview_show_brief(context, viz_section(document, "run", NULL));

@@ -88,7 +88,7 @@ static void show_followers(const struct stair *stair, struct viz_node *details)
                       VIZ_COUNTED(stair->followers->len - MOST_FOLLOWERS, "more lines"));
 }
 
-static void show_holders(struct context *context, const struct stair *stair,
+static void show_holders(struct context *context, const struct stair *stair, bool for_people,
                          struct viz_node *details)
 {
     const struct stair_source *source = stair_source(stair);
@@ -96,19 +96,19 @@ static void show_holders(struct context *context, const struct stair *stair,
     const struct waypoint *last = timeline_waypoint(timeline, timeline->waypoints->len);
     struct viz_node *list = viz_list(details, "held_by", NULL);
     if (matter_is_block(source->matter))
-        heap_holder_show(context, source->id, list, details);
+        heap_holder_show(context, source->id, list, for_people ? details : NULL);
     else
         survivors_show_holders(context, source->id, timeline->has_marks ? last->epoch : AT_THE_END,
                                list);
 }
 
-void stair_show(struct context *context, const struct stair *stair, bool with_holders,
+void stair_show(struct context *context, const struct stair *stair, enum shown_holders holders,
                 struct viz_node *details)
 {
     show_chart(stair, details);
     show_figures(stair, details);
-    if (with_holders)
-        show_holders(context, stair, details);
+    if (holders != HOLDERS_LEFT_OUT)
+        show_holders(context, stair, holders == HOLDERS_FOR_ALL, details);
     else
         viz_field(details, "held_by", NULL, viz_null());
     show_followers(stair, details);

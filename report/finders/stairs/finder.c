@@ -108,6 +108,7 @@ static struct finding *add_finding(struct context *context, const struct stair *
         finding->severity = VIZ_SEVERITY_WARNING;
         finding->confidence = CONFIDENCE_INFERRED;
     }
+    finding->stair = stair;
     finding->site = cause->site;
     if (blamed->stack)
         site_lines(context_stack(context, blamed->end_stack), blamed->matter == MATTER_REFERENCES,
@@ -172,7 +173,9 @@ void stairs_report(struct context *context, const struct stairs *stairs, double 
         }
         if (earlier && finding->site)
             g_ptr_array_add(earlier->explains, (void *)finding->site);
-        stair_show(context, stair, !earlier && i < MOST_WITH_HOLDERS, finding->details);
+        stair_show(context, stair,
+                   !earlier && i < MOST_WITH_HOLDERS ? HOLDERS_FOR_ALL : HOLDERS_LEFT_OUT,
+                   finding->details);
     }
     if (left_out)
         findings_note(findings, "memory also rose through the run at %s; track stairs lists them",
@@ -194,5 +197,6 @@ void find_stairs(struct context *context, struct findings *findings)
         findings_unchecked(findings, KIND_STAIR_STEP, "%s", limitation);
     else
         findings_checked(findings, KIND_STAIR_STEP);
-    stairs_free(stairs);
+    g_ptr_array_set_free_func(findings->evidence, (GDestroyNotify)stairs_free);
+    g_ptr_array_add(findings->evidence, stairs);
 }

@@ -66,6 +66,13 @@ static inline int64_t stair_bytes_pace(const struct stair *stair)
     return llround(stair_pace(stair, amount_size(stair->staircase->gained)));
 }
 
+/* The same few things get larger, as a vector's buffer does. */
+static inline bool stair_is_swelling(const struct stair *stair)
+{
+    const struct staircase *staircase = stair->staircase;
+    return staircase->is_turnover && staircase->gained.count * 2 < staircase->steps;
+}
+
 /* The number of the cycle or window of its first step. */
 static inline int64_t stair_began(const struct stair *stair)
 {
@@ -90,8 +97,10 @@ void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sourc
 void stairs_fold(struct context *context, GPtrArray *stairs);
 void stair_free(void *stair);
 
+enum shown_holders { HOLDERS_LEFT_OUT, HOLDERS_FOR_PROGRAMS, HOLDERS_FOR_ALL };
+
 /* The growth, a chart, the holders, the other stacks and the followers. */
-void stair_show(struct context *context, const struct stair *stair, bool with_holders,
+void stair_show(struct context *context, const struct stair *stair, enum shown_holders holders,
                 struct viz_node *details);
 
 /*

@@ -1,12 +1,17 @@
 /* The sentences of stair-step findings. */
 #include "finders/stairs/wording.h"
 
+static bool is_whole(double count)
+{
+    return count >= 10 || (count >= 0.995 && fabs(count - round(count)) < 0.05);
+}
+
 char *stair_amount_words(const struct stair *stair, double count)
 {
     const struct stair_source *source = stair_source(stair);
     const char *unit = matter_table[source->matter].unit;
     GString *words = g_string_new(NULL);
-    if (count >= 10 || (count >= 0.995 && fabs(count - round(count)) < 0.05))
+    if (is_whole(count))
         g_string_append(words, VIZ_COUNTED(llround(count), unit));
     else
         g_string_printf(words, "%.2g %s", count, unit);
@@ -20,20 +25,42 @@ char *stair_amount_words(const struct stair *stair, double count)
     return g_string_free(words, FALSE);
 }
 
-/* The same few things get larger. */
-static bool is_swelling(const struct staircase *staircase)
+static void append_cycle(GString *text, const struct stair *stair, bool with_start)
 {
-    return staircase->is_turnover && staircase->gained.count * 2 < staircase->steps;
+    const struct timeline *timeline = stair->timeline;
+    if (timeline->name && *timeline->name)
+        g_string_append_printf(text, " \"%s\"", timeline->name);
+    g_string_append(text, " cycle");
+    if (with_start)
+        g_string_append_printf(text, ", since cycle %s of %s",
+                               VIZ_WORDS(viz_count(stair_began(stair))),
+                               VIZ_WORDS(viz_count(timeline->length)));
+}
+
+/* Windows mean nothing to the program, so this speaks of frames or of the run. */
+static void append_span(GString *text, const struct stair *stair)
+{
+    const struct staircase *staircase = stair->staircase;
+    unsigned before = staircase->verdict.began - 1;
+    int64_t frame = timeline_waypoint(stair->timeline, before)->frame;
+    int64_t last_frame = timeline_waypoint(stair->timeline, staircase->cycles)->frame;
+    if (last_frame)
+        g_string_append_printf(text, " from frame %s to frame %s", VIZ_WORDS(viz_count(frame)),
+                               VIZ_WORDS(viz_count(last_frame)));
+    else if (before == 1)
+        g_string_append(text, " all through the run");
+    else
+        g_string_append_printf(text, " over the last %u%% of the run",
+                               100 - 100 * before / staircase->cycles);
 }
 
 static char *message_by_marks(const struct stair *stair)
 {
     const struct staircase *staircase = stair->staircase;
-    const struct timeline *timeline = stair->timeline;
     const char *about = staircase->verdict.shape == STEPS_EQUAL ? "" : "about ";
     struct viz_words bytes = viz_words(viz_bytes(stair_bytes_pace(stair)));
     GString *text = g_string_new(NULL);
-    if (is_swelling(staircase)) {
+    if (stair_is_swelling(stair)) {
         g_autofree char *what = stair_amount_words(stair, (double)staircase->kept.count);
         g_string_printf(text, "%s %s by %s%s in each", what,
                         staircase->kept.count == 1 ? "grows" : "grow", about, bytes.text);
@@ -45,44 +72,64 @@ static char *message_by_marks(const struct stair *stair)
             g_string_append_printf(text, " (%s)", bytes.text);
         g_string_append(text, " more kept after each");
     }
-    if (timeline->name && *timeline->name)
-        g_string_append_printf(text, " \"%s\"", timeline->name);
-    g_string_append_printf(text, " cycle, since cycle %s of %s",
-                           VIZ_WORDS(viz_count(stair_began(stair))),
-                           VIZ_WORDS(viz_count(timeline->length)));
+    append_cycle(text, stair, true);
     return g_string_free(text, FALSE);
 }
 
-/* Windows mean nothing to the program, so this speaks of frames or of the run. */
 static char *message_by_windows(const struct stair *stair)
 {
     const struct staircase *staircase = stair->staircase;
-    unsigned before = staircase->verdict.began - 1;
-    int64_t frame = timeline_waypoint(stair->timeline, before)->frame;
-    int64_t last_frame = timeline_waypoint(stair->timeline, staircase->cycles)->frame;
     g_autofree char *what = stair_amount_words(stair, (double)staircase->kept.count);
     GString *text = g_string_new(what);
     struct viz_words bytes = viz_words(viz_bytes(amount_size(staircase->kept)));
-    if (is_swelling(staircase))
+    if (stair_is_swelling(stair))
         g_string_append_printf(text, " kept growing, to %s,", bytes.text);
     else if (amount_size(staircase->kept) > 0)
         g_string_append_printf(text, " (%s) piled up", bytes.text);
     else
         g_string_append(text, " piled up");
-    if (last_frame)
-        g_string_append_printf(text, " from frame %s to frame %s", VIZ_WORDS(viz_count(frame)),
-                               VIZ_WORDS(viz_count(last_frame)));
-    else if (before == 1)
-        g_string_append(text, " all through the run");
-    else
-        g_string_append_printf(text, " over the last %u%% of the run",
-                               100 - 100 * before / staircase->cycles);
+    append_span(text, stair);
     return g_string_free(text, FALSE);
 }
 
 char *stair_message(const struct stair *stair)
 {
     return stair->timeline->has_marks ? message_by_marks(stair) : message_by_windows(stair);
+}
+
+static void append_step_of(GString *text, const struct stair *stair, const char *type,
+                           bool is_counted)
+{
+    double count = stair_pace(stair, stair->staircase->gained.count);
+    struct viz_words bytes = viz_words(viz_bytes(stair_bytes_pace(stair)));
+    if (stair->staircase->verdict.shape != STEPS_EQUAL)
+        g_string_append(text, "about ");
+    if (!is_counted)
+        g_string_append_printf(text, "%s more of %s is", bytes.text, type);
+    else if (is_whole(count))
+        g_string_append_printf(text, "%s more %s (%s) %s", VIZ_WORDS(viz_count(llround(count))),
+                               type, bytes.text, llround(count) == 1 ? "is" : "are");
+    else
+        g_string_append_printf(text, "%.2g more %s (%s) are", count, type, bytes.text);
+    g_string_append(text, " kept after each");
+    append_cycle(text, stair, stair_began(stair) > 2);
+}
+
+char *stair_message_about(const struct stair *stair, const char *type, bool is_counted)
+{
+    GString *text = g_string_new(NULL);
+    if (stair->timeline->has_marks) {
+        append_step_of(text, stair, type, is_counted);
+        return g_string_free(text, FALSE);
+    }
+    struct amount kept = stair->staircase->kept;
+    if (is_counted)
+        g_string_printf(text, "%s %s (%s) piled up", VIZ_WORDS(viz_count(kept.count)), type,
+                        VIZ_WORDS(viz_bytes(kept.bytes)));
+    else
+        g_string_printf(text, "%s of %s piled up", VIZ_WORDS(viz_bytes(kept.bytes)), type);
+    append_span(text, stair);
+    return g_string_free(text, FALSE);
 }
 
 static const char *doubt_of(const struct context *context, const struct stair *stair)

@@ -8,6 +8,10 @@
 char *stair_amount_words(const struct stair *stair, double count);
 
 char *stair_message(const struct stair *stair);
+
+/* For blocks whose type is known. Unless `is_counted`, the stair does not count its instances. */
+char *stair_message_about(const struct stair *stair, const char *type, bool is_counted);
+
 char *stair_advice(const struct context *context, const struct stair *stair);
 
 #endif

@@ -1,0 +1,86 @@
+/* Folds what would stop growing if another cause were mended into that cause. */
+#include "finders/causes/study.h"
+
+static bool is_open(const struct cause *cause)
+{
+    return cause->holder && cause->groups->len;
+}
+
+static void fold_storage(const struct study *study, struct cause *storage)
+{
+    struct cause *largest = NULL;
+    uint64_t place = place_of(storage->holder);
+    EACH_POINTER (struct cause, cause, study->causes)
+        if (is_open(cause) && cause != storage && place_of(cause->holder) == place &&
+            (!largest || cause_bytes(study, cause) > cause_bytes(study, largest)))
+            largest = cause;
+    if (largest)
+        cause_join(largest, storage);
+}
+
+/* In C nothing says which of two pointers owns, so the smaller structure is taken for an index. */
+static bool looks_on(const struct heap_share *share)
+{
+    return !share->owns || share->field->grip == GRIP_RAW;
+}
+
+/*
+ * A weak cache or an index drops an entry when its target ends, so it grows while a leak keeps the
+ * targets. One in which expired entries pile up as fast has a fault of its own.
+ */
+static void fold_onlooker(const struct study *study, struct cause *onlooker)
+{
+    struct cause *keeper = NULL;
+    int64_t watched = 0, most = 0, expired = 0;
+    EACH_POINTER (const struct heap_share, share, onlooker->heap->shares) {
+        struct cause *other = cause_of(study, share->held);
+        if (!other || other == onlooker || cause_of(study, share->field->holder) != onlooker)
+            continue;
+        if (!looks_on(share))
+            return;
+        if (share->field->grip != GRIP_WEAK &&
+            cause_bytes(study, other) <= cause_bytes(study, onlooker))
+            continue;
+        watched += share->count;
+        keeper = share->count > most ? other : keeper;
+        most = MAX(most, share->count);
+    }
+    EACH_POINTER (const struct heap_group, group, onlooker->groups)
+        if (group->field->grip == GRIP_WEAK)
+            expired += gain_of(study, group)->count;
+    int64_t entries = onlooker->entry ? gain_of(study, onlooker->entry)->count : 0;
+    if (keeper && expired < watched && watched * 2 >= entries)
+        cause_join(keeper, onlooker);
+}
+
+/* Blocks that were held at each mark, and that the program never freed, were lost in the end. */
+static void fold_into_loss(const struct study *study, struct cause *held)
+{
+    const struct growth *growth = gain_of(study, held->entry)->growth;
+    int64_t left = 0;
+    EACH_POINTER (const struct stair_source, source, growth->stair->sources)
+        left += source->final_count;
+    EACH_POINTER (struct cause, loss, study->causes)
+        if (loss->lost == growth->finding && !growth->is_lost &&
+            left * 2 >= growth->stair->staircase->kept.count) {
+            cause_join(cause_root(loss), held);
+            return;
+        }
+}
+
+void consequences_fold_storage(struct study *study)
+{
+    EACH_POINTER (struct cause, cause, study->causes)
+        if (is_open(cause) && !cause->entry)
+            fold_storage(study, cause);
+}
+
+void consequences_fold(struct study *study)
+{
+    EACH_POINTER (struct cause, cause, study->causes)
+        if (is_open(cause) && !cause->has_own_objects)
+            fold_onlooker(study, cause);
+    EACH_POINTER (struct cause, cause, study->causes)
+        if (is_open(cause) && cause->entry)
+            fold_into_loss(study, cause);
+}
