@@ -113,6 +113,20 @@ def test_every_owner_of_a_shared_object_is_shown(work, programs):
 
 
 @pytest.mark.parametrize("build", BUILDS)
+def test_two_owners_of_the_same_objects_are_one_cause(work, programs, build):
+    (finding,) = causes(work, programs(build), "numbered indexed")
+    paths = [finding["path"]] + [other["path"] for other in finding["other_paths"]]
+    assert {"by_number[]", "visible[]"} <= {fields(path)[-1] for path in paths}
+    assert "1 more Entity (64." in finding["message"]
+
+
+def test_one_line_that_keeps_several_types_counts_them_all(work, programs):
+    (finding,) = causes(work, programs("gcc"), "mixed")
+    assert lines([finding]) == guilty("mixed")
+    assert "4 more Achievements and Tutorial" in finding["message"]
+
+
+@pytest.mark.parametrize("build", BUILDS)
 def test_the_line_that_made_a_vector_grow_is_only_a_suspect(work, programs, build):
     (finding,) = causes(work, programs(build), "script")
     assert lines([finding]) == guilty("script")

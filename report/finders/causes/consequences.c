@@ -53,6 +53,26 @@ static void fold_onlooker(const struct study *study, struct cause *onlooker)
         cause_join(keeper, onlooker);
 }
 
+/* Two holders of the very same objects are one cause: mending only one of them frees nothing. */
+static void fold_second_owner(const struct study *study, struct cause *second)
+{
+    struct cause *first = NULL;
+    int64_t shared = 0, most = 0, own = 0;
+    EACH_POINTER (const struct heap_share, share, second->heap->shares) {
+        struct cause *other = share->owns ? cause_of(study, share->held) : NULL;
+        if (!other || other == second || !other->holder || other->type != second->type ||
+            share->held->type != second->type || cause_of(study, share->field->holder) != second)
+            continue;
+        shared += share->count;
+        first = share->count > most ? other : first;
+        most = MAX(most, share->count);
+    }
+    EACH_POINTER (const struct heap_group, group, second->groups)
+        own += group->type == second->type ? group->count : 0;
+    if (first && shared >= own)
+        cause_join(first, second);
+}
+
 /* Blocks that were held at each mark, and that the program never freed, were lost in the end. */
 static void fold_into_loss(const struct study *study, struct cause *held)
 {
@@ -77,6 +97,9 @@ void consequences_fold_storage(struct study *study)
 
 void consequences_fold(struct study *study)
 {
+    EACH_POINTER (struct cause, cause, study->causes)
+        if (is_open(cause) && cause->type)
+            fold_second_owner(study, cause);
     EACH_POINTER (struct cause, cause, study->causes)
         if (is_open(cause) && !cause->has_own_objects)
             fold_onlooker(study, cause);

@@ -12,6 +12,7 @@ enum {
     MOST_SUSPECTS = 5,
     NEAR_LINES = 15,     /* chosen: from the line that makes an object to the one that stores it */
     BYTES_FOR_EACH = 32, /* a shared_ptr, in a buffer that has just doubled */
+    MOST_STACKS = 256,   /* through one line; comparing them takes the square of that */
     MOST_PIECES = 4,     /* a line that fills more holders is itself at fault */
 };
 
@@ -232,6 +233,8 @@ static const struct viz_frame *own_caller(const struct cause *piece, const GPtrA
 /* A helper that fills different holders, or one with different things, serves different causes. */
 static void move_to_callers(const GPtrArray *together)
 {
+    if (together->len > MOST_STACKS)
+        return;
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
     g_autoptr(GHashTable) pieces = g_hash_table_new(NULL, NULL);
     EACH_POINTER (const struct cause, cause, together) {

@@ -72,13 +72,39 @@ static const struct portion *main_portion(const struct study *study, const struc
     return best;
 }
 
+/* Its own type first. A line that stores objects by their base class keeps several. */
+static GPtrArray *types_of(const struct cause *cause)
+{
+    GPtrArray *types = g_ptr_array_new();
+    g_ptr_array_add(types, (void *)cause->type);
+    uint64_t place = place_of(cause->kept->field);
+    EACH_POINTER (const struct heap_group, group, cause->groups)
+        if (cause->has_own_objects && group->type && !group->is_storage && !heap_is_lambda(group) &&
+            place_of(group->field) == place && !g_ptr_array_find(types, group->type, NULL))
+            g_ptr_array_add(types, (void *)group->type);
+    return types;
+}
+
 static int64_t instances_of(const struct study *study, const struct cause *cause)
 {
+    g_autoptr(GPtrArray) types = types_of(cause);
     int64_t count = 0;
     EACH_POINTER (const struct heap_group, group, cause->groups)
-        if (group->type == cause->kept->type && !heap_is_expired(group->field))
+        if (!heap_is_expired(group->field) &&
+            (group->type == cause->kept->type ||
+             (!group->is_storage && g_ptr_array_find(types, group->type, NULL))))
             count += MAX(gain_of(study, group)->count, 0);
     return count;
+}
+
+static char *message_of(const struct cause *cause, const struct stair *sum)
+{
+    if (!cause->type)
+        return stair_message(sum);
+    g_autoptr(GPtrArray) types = types_of(cause);
+    const char *more = types->len == 2 ? types->pdata[1] : "others";
+    g_autofree char *what = g_strconcat(cause->type, types->len > 1 ? " and " : NULL, more, NULL);
+    return stair_message_about(sum, what, cause->is_counted);
 }
 
 /* A stale pointer may give one block to another holder, which must not make 1 a cycle into 0.93. */
@@ -136,8 +162,7 @@ static void describe_growth(const struct study *study, const struct cause *cause
 {
     finding->count = sum->staircase->kept.count;
     finding->bytes = sum->staircase->kept.bytes;
-    finding->message =
-        cause->type ? stair_message_about(sum, cause->type, cause->is_counted) : stair_message(sum);
+    finding->message = message_of(cause, sum);
     stair_show(study->context, sum, HOLDERS_FOR_PROGRAMS, finding->details);
 }
 

@@ -112,7 +112,7 @@ int64_t cause_bytes(const struct study *study, const struct cause *cause);
 /* Folds a container's buffers and buckets into the cause that fills it most. */
 void consequences_fold_storage(struct study *study);
 
-/* Folds what only looks on, and what was lost in the end, into the causes that they follow. */
+/* Folds second owners, onlookers and what was lost in the end into the causes that they follow. */
 void consequences_fold(struct study *study);
 
 /* losses.c */

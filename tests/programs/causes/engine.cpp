@@ -59,6 +59,17 @@ struct Achievements : Observer {
     std::vector<int> progress = std::vector<int>(500);
 };
 
+struct Tutorial : Observer {
+    char hint[100];
+};
+
+static std::shared_ptr<Observer> make_observer(bool is_tutorial)
+{
+    if (is_tutorial)
+        return std::make_shared<Tutorial>();
+    return std::make_shared<Achievements>();
+}
+
 struct Node {
     std::unique_ptr<Node> left, right;
     char name[40];
@@ -214,6 +225,8 @@ struct Level {
             engine.by_number[-i - 1] = root->children[i];
         if (makes("numbered"))
             engine.by_number[number] = root->children[7]; // guilty: numbered
+        if (makes("indexed"))
+            engine.visible.push_back(root->children[7]);
     }
 
     // Only the innocent line ever finds the vector full.
@@ -259,6 +272,8 @@ struct Level {
         engine.observers.push_back(achievements); // guilty: observer
         if (!makes("observer"))
             engine.observers.remove(achievements);
+        for (int i = 0; makes("mixed") && i < 4; i++)
+            engine.observers.push_back(make_observer(i % 2)); // guilty: mixed
 
         for (int i = 0; i < 6; i++)
             engine.queues[i % 3].push_back(std::make_unique<Command>()); // guilty: queues
