@@ -96,7 +96,12 @@ def test_a_correct_program_is_quiet(work, programs, build):
 @pytest.mark.parametrize("build", BUILDS)
 @pytest.mark.parametrize(
     "mistakes",
-    ["lambda second", "selected visible", "unpruned lambda", "bus tree observer map"],
+    [
+        "lambda second",
+        "selected visible",
+        "unpruned lambda second selected visible",
+        "bus tree observer map",
+    ],
 )
 def test_independent_leaks_stay_apart(work, programs, build, mistakes):
     assert lines(causes(work, programs(build), mistakes)) == guilty(mistakes)

@@ -26,7 +26,7 @@ static bool looks_on(const struct heap_share *share)
 
 /*
  * A weak cache or an index drops an entry when its target ends, so it grows while a leak keeps the
- * targets. One in which expired entries pile up as fast has a fault of its own.
+ * targets. One in which expired entries pile up too has a fault of its own.
  */
 static void fold_onlooker(const struct study *study, struct cause *onlooker)
 {
@@ -46,8 +46,12 @@ static void fold_onlooker(const struct study *study, struct cause *onlooker)
         most = MAX(most, share->count);
     }
     EACH_POINTER (const struct heap_group, group, onlooker->groups)
-        if (group->field->grip == GRIP_WEAK)
-            expired += gain_of(study, group)->count;
+        if (group->field->grip == GRIP_WEAK) {
+            const struct gain *gain = gain_of(study, group);
+            if (gain->step_count >= ENOUGH_STEPS && rises_steadily(gain->steps, gain->step_count))
+                return;
+            expired += gain->count;
+        }
     int64_t entries = onlooker->entry ? gain_of(study, onlooker->entry)->count : 0;
     if (keeper && expired < watched && watched * 2 >= entries)
         cause_join(keeper, onlooker);

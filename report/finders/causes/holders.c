@@ -2,9 +2,6 @@
 #include "core/stack_lines.h"
 #include "finders/causes/study.h"
 
-/* A level that only goes up and down rises this often in a row once in 120 times. */
-enum { ENOUGH_STEPS = 4 };
-
 struct cause *cause_new(struct study *study, const struct heap_tree *heap)
 {
     struct cause cause = {heap, g_ptr_array_new(), .suspects = g_ptr_array_new()};
@@ -163,15 +160,6 @@ struct spread {
     bool has_steady_holder;
 };
 
-/* The first step may be too short to show a rise. */
-static bool rises_steadily(const struct portion *portion)
-{
-    for (unsigned i = 0; i < portion->step_count; i++)
-        if (portion->steps[i] < (i > 0))
-            return false;
-    return true;
-}
-
 /*
  * A site also serves innocent holders, whose level goes up and down. So a holder must have risen
  * from each snapshot to the next, or else be the best that there is. A buffer rises only in leaps.
@@ -181,7 +169,7 @@ static bool is_telling(const struct portion *portion, const struct spread *sprea
     bool has_good_share = portion->bytes * 4 >= spread->bytes;
     if (!portion->count)
         return has_good_share || portion->bytes == spread->most;
-    if (rises_steadily(portion))
+    if (rises_steadily(portion->steps, portion->step_count))
         return has_good_share || portion->step_count >= ENOUGH_STEPS ||
                portion->bytes == spread->most;
     return portion->bytes == spread->most && !spread->has_steady_holder;
@@ -199,8 +187,8 @@ static void drop_chance_holders(struct study *study)
             if (!spread)
                 g_hash_table_insert(spreads, portion->growth, spread = g_new0(struct spread, 1));
             spread->bytes += portion->bytes;
-            spread->has_steady_holder |=
-                portion->step_count >= ENOUGH_STEPS && rises_steadily(portion);
+            spread->has_steady_holder |= portion->step_count >= ENOUGH_STEPS &&
+                                         rises_steadily(portion->steps, portion->step_count);
             spread->most = MAX(spread->most, portion->bytes);
         }
     }

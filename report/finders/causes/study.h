@@ -18,6 +18,9 @@ struct growth {
 /* The most snapshots that are compared at once. */
 enum { MOST_AGES = 6 };
 
+/* A level that only goes up and down rises this often in a row once in 120 times. */
+enum { ENOUGH_STEPS = 4 };
+
 /* How a group changed from an early snapshot to its own. */
 struct gain {
     struct growth *growth; /* of its site, or NULL */
@@ -154,6 +157,15 @@ struct finding *cause_present(const struct study *study, const struct cause *cau
 
 /* Gives it the worst severity and outcome of its parts, and the signature of the first. */
 void cause_take_verdict(struct finding *finding);
+
+/* The first step may be too short to show a rise. */
+static inline bool rises_steadily(const int64_t *steps, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (steps[i] < (i > 0))
+            return false;
+    return true;
+}
 
 /* A function object that lies inside a std::function. */
 static inline bool is_inline_lambda(const struct heap_group *group)
