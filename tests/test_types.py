@@ -145,7 +145,8 @@ def test_only_cycles_that_nothing_owns_are_called_cycles(work, compiler, level):
         "(cycle).children[].parent", "(cycle).on_click.button", "(cycle).self"}
     assert heap.holders("Ring") == {"ring": 1, "ring.next": 1}
     assert not any(path.startswith("registry") for path, _ in heap.objects)
-    assert heap.objects["(lost)", None] >= 19  # a register may still have the last
+    lost = heap.objects["(lost)", "Forgotten" if level == "-O2" else None]
+    assert lost >= 19  # a register may still have the last
 
 
 def section(work, program, name):
@@ -189,6 +190,11 @@ def test_snapshots_come_before_teardown_and_interrupt_no_thread(work, moments):
     holders = Snapshot(work).holders("Level")
     assert holders.pop("levels()::all[]") == 30 and sum(holders.values()) == 1
     assert work.sql("SELECT count(*) FROM scan") == [(1,)]
+
+
+def test_a_run_without_marks_has_snapshots_as_its_heap_grows(work, moments):
+    work.run(moments, "nothing", 100)
+    assert Snapshot(work, "growth").holders("Level")["levels()::all[]"] > 50
 
 
 def test_frames_have_snapshots_only_while_the_heap_grows(work, moments):

@@ -198,7 +198,8 @@ void tree_put(struct tree *tree, uint32_t field, uint32_t node, uint8_t likes)
     const struct block_type *type = typing_of(tree->typing, node);
     uint32_t index =
         find_or_add(tree, (struct branch){field, .type = type->name, .site = block->site,
-                                          .is_storage = type->is_storage, .likes = likes});
+                                          .is_storage = type->is_storage,
+                                          .looks_counted = type->looks_counted, .likes = likes});
     struct branch *group = tree_branch(tree, index);
     const struct branch *holder = tree_branch(tree, field);
     group->count += block->site != ANCHOR_SITE;

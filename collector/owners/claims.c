@@ -31,6 +31,10 @@ static void note_used_part(struct judging *judging, const struct field *field,
     if ((!pointer.inside && judging->previous_target != target) ||
         graph->first_edge[target] == graph->first_edge[target + 1])
         return;
+    /* A container that was destroyed still points at where its buffer was. */
+    const struct block_type *buffer = typing_of(judging->typing, target);
+    if (!types_are_same(buffer->type, field->pointee))
+        return;
     bool is_new = !map_find(&judging->used_parts, (uint64_t)target + 1);
     struct used_part *part = map_insert(&judging->used_parts, (uint64_t)target + 1);
     if (is_new)
@@ -38,7 +42,7 @@ static void note_used_part(struct judging *judging, const struct field *field,
     if (field->role == FIELD_USED_FROM)
         part->from = (uint32_t)pointer.inside;
     else
-        part->until = (uint32_t)pointer.inside;
+        part->until = MAX(part->until == UINT32_MAX ? 0 : part->until, (uint32_t)pointer.inside);
 }
 
 /* A smart pointer in an empty optional keeps its value, while the memory goes to other uses. */
@@ -135,6 +139,11 @@ static void judge_entries(struct claims *claims, struct judging *judging)
         if (entry->variable != NO_VARIABLE &&
             g_array_index(typing->variables, struct variable, entry->variable).may_be_moved)
             claimed->claim = MIN(claimed->claim, CLAIM_PLAIN);
+        /* A raw local is mostly an argument, so it must not outrank a global's pointer into the
+         * block. */
+        if (claimed->claim == CLAIM_PLAIN && entry->variable != NO_VARIABLE &&
+            g_array_index(typing->variables, struct variable, entry->variable).function)
+            claimed->is_modest = true;
     }
 }
 
@@ -206,7 +215,8 @@ static void raise_best(struct claims *claims, struct judging *judging, struct cl
                        uint32_t target)
 {
     (void)judging;
-    claims->best[target] = MAX(claims->best[target], claimed->claim);
+    claims->best[target] =
+        MAX(claims->best[target], claimed->is_modest ? CLAIM_INTERIOR : claimed->claim);
 }
 
 void claims_find(struct claims *claims, const struct typing *typing)

@@ -14,7 +14,8 @@ enum claim {
 };
 
 struct claimed {
-    uint32_t field : 27; /* its id */
+    uint32_t field : 26;    /* its id */
+    uint32_t is_modest : 1; /* it owns if nothing better does, but outranks nothing */
     uint32_t claim : 3;
     /* For the tree to fill in. */
     uint32_t keeps : 1;  /* it counts in dominators */

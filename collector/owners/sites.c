@@ -103,14 +103,19 @@ static struct site_type likely_type(struct typing *typing, uint32_t site, struct
         return site_type_of(typing, type);
     }
     struct allocation allocation = allocation_at(typing, site)->allocation;
-    for (size_t i = LIKELY_TYPES; i-- > 0;) {
+    struct type *found = NULL;
+    for (size_t i = 0; i < LIKELY_TYPES && allocation.likely[i]; i++) {
         struct type *type = allocation.likely[i];
         /* A call that asks for several sizes does not make one plain struct. */
-        if (type && type->size <= siblings.least_bytes &&
-            (type->size == siblings.most_bytes || type_has_open_end(type)))
-            return site_type_of(typing, (struct block_type){type, .evidence = EVIDENCE_LIKENESS});
+        if (type->size > siblings.least_bytes ||
+            (type->size != siblings.most_bytes && !type_has_open_end(type)))
+            continue;
+        if (found && found->size == type->size && !type_starts_with(type, found, false))
+            return (struct site_type){0};
+        found = type;
     }
-    return (struct site_type){0};
+    return found ? site_type_of(typing, (struct block_type){found, .evidence = EVIDENCE_LIKENESS})
+                 : (struct site_type){0};
 }
 
 void type_by_likeness(struct spread *spread)

@@ -55,7 +55,7 @@ static void offer(struct growth *growth, struct reference reference)
         return;
     struct claimed claimed = *claimed_by(growth, reference);
     enum claim best = growth->claims->best[target];
-    if (claimed.claim == best && best >= CLAIM_INTERIOR) {
+    if (claimed.claim >= best && best >= CLAIM_INTERIOR) {
         take(growth, reference);
         return;
     }

@@ -25,7 +25,7 @@ struct branch {
     /* Of a group. */
     const char *type;
     uint32_t site; /* of the graph; NO_SITE if it has no blocks */
-    bool is_storage;
+    bool is_storage, looks_counted;
     uint8_t likes; /* how many groups of its kind come just before it */
     uint64_t count, bytes;
 };

@@ -61,6 +61,7 @@ uint32_t typing_number_of(struct typing *typing, struct block_type type)
     if (!known->number) {
         type.is_storage |= standard_role(type.type) == STANDARD_COUNTS;
         type.name = name_for_users(typing, &type);
+        type.looks_counted = !type.is_array && !type.is_storage && type_looks_counted(type.type);
         known->number = g_array_append_val(typing->types, type)->len - 1;
     }
     return known->number;
@@ -129,8 +130,8 @@ static struct block_type claimed_type(const struct typing *typing, const struct 
         bytes < pointer.inside + type->size)
         return (struct block_type){0};
     if (field->role == FIELD_BUFFER && (bytes - pointer.inside) % type->size == 0)
-        return (struct block_type){type, EVIDENCE_POINTER, (uint8_t)pointer.inside, true, true,
-                                   NULL};
+        return (struct block_type){type, EVIDENCE_POINTER, (uint8_t)pointer.inside,
+                                   .is_array = true, .is_storage = true};
     if (bytes == type->size && type->kind >= TYPE_STRUCT)
         return (struct block_type){type, EVIDENCE_POINTER, .is_array = false};
     return larger_block(typing, type, pointer);

@@ -43,6 +43,7 @@ struct block_type {
     uint8_t header; /* the bytes before that */
     bool is_array, is_storage;
     const char *name; /* for users; or NULL */
+    bool looks_counted;
 };
 
 struct typing {

@@ -11,8 +11,9 @@ enum {
     NS_FOR_EACH_BLOCK = 1000,
     BYTES_IN_A_NS = 2,
 
-    SHARE_OF_RUN = 20, /* one part in so many */
-    GRANT_DURING_NS = 400000000,
+    SHARE_OF_RUN = 50, /* one part in so many, for each of the three */
+    GRANT_AT_MARKS_NS = 400000000,
+    GRANT_AT_GROWTH_NS = 100000000,
     GRANT_AT_ENDS_NS = 2000000000,
     FREE_ENDS = 16, /* a test run may have thousands of processes */
 
@@ -24,7 +25,7 @@ static uint64_t heap_bytes(const struct process *process)
     return process->blocks->sites.usage[SPACE_HEAP].live.bytes;
 }
 
-bool allowance_sees_growth(const struct process *process)
+static bool has_grown(const struct process *process)
 {
     uint64_t before = process->scan_notes->explained_bytes;
     return heap_bytes(process) >= before + MAX(before / 4, LEAST_GROWTH_BYTES);
@@ -45,9 +46,10 @@ static bool is_due(const struct process *process, enum heap_moment moment, bool 
     struct run *run = process->run;
     if (moment == MOMENT_MARK && run->options.scan == COLLECTOR_SCAN_MARKS)
         return true;
-    if (moment == MOMENT_MARK || moment == MOMENT_GROWTH)
-        return (moment == MOMENT_MARK || allowance_sees_growth(process)) &&
-               spend(process, &run->spent.during_ns, GRANT_DURING_NS);
+    if (moment == MOMENT_MARK)
+        return spend(process, &run->spent.at_marks_ns, GRANT_AT_MARKS_NS);
+    if (moment == MOMENT_GROWTH)
+        return has_grown(process) && spend(process, &run->spent.at_growth_ns, GRANT_AT_GROWTH_NS);
     /* Teardown only takes away, so a second snapshot has news only about what is lost. */
     if (process->scan_notes->is_explained_at_exit)
         return has_losses && spend(process, &run->spent.at_ends_ns, GRANT_AT_ENDS_NS);

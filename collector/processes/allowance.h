@@ -10,7 +10,4 @@
 /* Whether one is due now; if so, it is charged for. `has_losses` is about a scan at the end. */
 bool allowance_take(struct process *process, enum heap_moment moment, bool has_losses);
 
-/* Whether the heap has grown enough since the process's last snapshot. */
-bool allowance_sees_growth(const struct process *process);
-
 #endif

@@ -3,7 +3,6 @@
 
 #include "blocks/blocks.h"
 #include "owners/explainer.h"
-#include "processes/allowance.h"
 #include "processes/arrivals.h"
 #include "processes/desktop_bus.h"
 #include "processes/heirs.h"
@@ -191,7 +190,7 @@ struct process *processes_take_ended(struct processes *processes)
 
 void processes_tick(struct processes *processes, bool writes_totals)
 {
-    enum { FEW_MARKS = 4 };
+
     struct snapshot tick = {.kind = SNAPSHOT_TICK,
                             .time_ns = processes->run->clock.now_ns,
                             .writes_totals = writes_totals};
@@ -199,10 +198,6 @@ void processes_tick(struct processes *processes, bool writes_totals)
         struct process *process = processes->live->pdata[i];
         if (process->awaits_tick || (writes_totals && process->awaits_totals))
             process_snapshot(process, tick);
-        /* A process with marks or frames offers better moments itself. */
-        if (writes_totals && process->epoch < FEW_MARKS && !process->frame &&
-            allowance_sees_growth(process))
-            scan_requests_add_own(process, WIRE_GLANCE_AT_GROWTH);
     }
 }
 

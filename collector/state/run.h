@@ -19,7 +19,7 @@ struct run {
     struct scan *scan;    /* the one whose passes are running, or NULL */
     struct explainer *explainer;
     struct {
-        int64_t during_ns, at_ends_ns;
+        int64_t at_marks_ns, at_growth_ns, at_ends_ns;
         uint32_t ends;
     } spent; /* see processes/allowance.h */
     GStringChunk *texts;

@@ -49,16 +49,28 @@ static struct allocation sure_allocation(struct type_module *module, Dwarf_Die *
     return (struct allocation){0};
 }
 
-/* A constructor may get its memory from one for a header, so each must be larger than the last. */
-static void add_likely(struct allocation *allocation, struct type *type)
+/* A constructor may get its memory from one for a header, so what is further out must be larger. */
+static void add_likely(struct allocation *allocation, struct type *type, uint64_t larger_than)
 {
-    uint64_t least = 0;
-    for (size_t i = 0; type && type->kind >= TYPE_STRUCT && i < LIKELY_TYPES; i++) {
-        if (!allocation->likely[i] && type->size > least)
-            allocation->likely[i] = type;
-        if (!allocation->likely[i] || allocation->likely[i] == type)
+    for (size_t i = 0;
+         type && type->kind >= TYPE_STRUCT && type->size > larger_than && i < LIKELY_TYPES; i++)
+        if (types_are_same(allocation->likely[i] = allocation->likely[i] ?: type, type))
             return;
-        least = allocation->likely[i]->size;
+}
+
+/* As in `new Mesh`, if that constructor was inlined. */
+static void add_constructed(struct allocation *allocation, struct type_module *module,
+                            Dwarf_Die *scope, uint64_t line, int depth)
+{
+    EACH_CHILD (die, scope) {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_lexical_block && depth < DEEPEST_ENTRY)
+            add_constructed(allocation, module, &die, line, depth + 1);
+        if (tag != DW_TAG_inlined_subroutine || entry_number(&die, DW_AT_call_line) != line)
+            continue;
+        struct type *type = class_of_method(module, &die);
+        if (type && !type->is_standard && has_head(type->bare_name, dwarf_diename(&die) ?: "?"))
+            add_likely(allocation, type, 0);
     }
 }
 
@@ -67,8 +79,13 @@ static bool consider(struct allocation *allocation, struct type_module *module, 
                      uint64_t line)
 {
     struct type *result = pointee_of(module, function);
-    add_likely(allocation, pointee_declared_on(module, function, line, 0));
-    add_likely(allocation, result);
+    uint64_t largest = 0;
+    for (size_t i = 0; i < LIKELY_TYPES && allocation->likely[i]; i++)
+        largest = MAX(largest, allocation->likely[i]->size);
+    add_likely(allocation, pointee_declared_on(module, function, line, 0), largest);
+    add_likely(allocation, result, largest);
+    if (!largest)
+        add_constructed(allocation, module, function, line, 0);
     return result && result->kind >= TYPE_STRUCT;
 }
 

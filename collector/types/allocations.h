@@ -19,7 +19,7 @@ enum allocation_kind {
     ALLOCATES_OBJECT,
 };
 
-enum { LIKELY_TYPES = 4 };
+enum { LIKELY_TYPES = 6 };
 
 struct allocation {
     enum allocation_kind kind;

@@ -16,7 +16,7 @@ struct search {
     int methods_left;
 };
 
-static struct type *class_of(struct type_module *module, Dwarf_Die *function)
+struct type *class_of_method(struct type_module *module, Dwarf_Die *function)
 {
     Dwarf_Die parent;
     return function && die_names_parent(debug_info_names(module->info), function, &parent) &&
@@ -37,7 +37,7 @@ static bool try_method(uint64_t address, void *context)
 {
     struct search *search = context;
     Dwarf_Die *method = debug_info_function(search->module->info, address);
-    struct type *type = class_of(search->module, method);
+    struct type *type = class_of_method(search->module, method);
     Dwarf_Attribute attribute;
     const char *symbol =
         type ? dwarf_formstring(dwarf_attr_integrate(method, DW_AT_linkage_name, &attribute))
@@ -83,7 +83,7 @@ struct type *type_managed_by(struct type_module *module, Dwarf_Die *function)
                     {"_Base_manager", "_Functor"},
                     {"_Manager_internal", "_Tp"},
                     {"_Manager_external", "_Tp"}};
-    struct type *manager = class_of(module, function);
+    struct type *manager = class_of_method(module, function);
     for (size_t i = 0; manager && manager->is_standard && i < G_N_ELEMENTS(managers); i++)
         if (has_head(manager->bare_name, managers[i].manager))
             return template_argument(manager->module, &manager->die, managers[i].parameter);

@@ -15,4 +15,7 @@ struct type *type_of_manager(struct type_module *module, uint64_t address);
 /* The same, for any function of such a manager's class. */
 struct type *type_managed_by(struct type_module *module, Dwarf_Die *function);
 
+/* `function` may be NULL. */
+struct type *class_of_method(struct type_module *module, Dwarf_Die *function);
+
 #endif

@@ -295,3 +295,25 @@ bool type_has_open_end(struct type *type)
                             : NULL;
     return last && last->kind == TYPE_ARRAY && last->target && last->size <= last->target->size;
 }
+
+static bool looks_counted(struct type *type, int depth)
+{
+    enum { DEEPEST_BASE = 6 };
+    static const char pattern[] = "^_*(m_?)?(n_?)?(ob_|use_|shared_)?(refs?|references?|rc|owners_|"
+                                  "(?<=use_)count)_?(co?u?nt(er)?)?_*$";
+    const GArray *members =
+        type && type->kind == TYPE_STRUCT && depth < DEEPEST_BASE ? type_members(type) : NULL;
+    for (unsigned i = 0; members && i < members->len; i++) {
+        const struct member *member = &g_array_index(members, struct member, i);
+        if ((member->name && member->type->kind != TYPE_POINTER &&
+             g_regex_match_simple(pattern, member->name, G_REGEX_CASELESS | G_REGEX_RAW, 0)) ||
+            (i == 0 && looks_counted(member->type, depth + 1)))
+            return true;
+    }
+    return false;
+}
+
+bool type_looks_counted(struct type *type)
+{
+    return looks_counted(type, 0);
+}

@@ -60,4 +60,7 @@ bool type_starts_with(struct type *type, struct type *inner, bool members);
 /* Does it end in an array that may be allocated longer than it was declared? */
 bool type_has_open_end(struct type *type);
 
+/* Has it, or a base, a member that is named like a reference count? `type` may be NULL. */
+bool type_looks_counted(struct type *type);
+
 #endif

@@ -3,18 +3,19 @@
 
 #include "recorder/hooks/blocks.h"
 
-enum { COUNTED_NAMES = 32, FIRST_FRAME = 16 };
+enum { COUNTED_NAMES = 32, FIRST_FRAME = 16, FIRST_PAGES = 256, FEW_CALLS = 4 };
 
 struct pace {
     _Atomic uint64_t name, count, next;
 };
 
 THREAD_LOCAL bool glance_awaits_own_call;
+static _Atomic bool has_better_moments;
 
 /* The 1st, 2nd, 3rd, 4th, 6th, 9th, 13th... time. */
-static bool is_due(struct pace *pace)
+static bool is_due(struct pace *pace, uint64_t steps)
 {
-    uint64_t count = ++pace->count;
+    uint64_t count = pace->count += steps;
     if (count < pace->next)
         return false;
     pace->next = count + count / 2;
@@ -32,13 +33,23 @@ bool glance_is_due_at_mark(const char *name)
     for (uint64_t seen = 0; pace < paces + COUNTED_NAMES; pace++, seen = 0)
         if (atomic_compare_exchange_strong(&pace->name, &seen, hash) || seen == hash)
             break;
-    return is_due(pace);
+    if (pace->count == FEW_CALLS)
+        has_better_moments = true;
+    return is_due(pace, 1);
 }
 
 bool glance_is_due_at_frame(void)
 {
     static struct pace pace = {.next = FIRST_FRAME};
-    return is_due(&pace);
+    if (pace.count == FIRST_FRAME)
+        has_better_moments = true;
+    return is_due(&pace, 1);
+}
+
+bool glance_is_due_at_growth(size_t new_pages)
+{
+    static struct pace pace = {.next = FIRST_PAGES};
+    return !has_better_moments && is_due(&pace, new_pages);
 }
 
 static void pass_over_next_call(void)

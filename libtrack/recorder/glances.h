@@ -7,6 +7,7 @@
 /* Each counts the call. They come ever more seldom, so a long run has only a few dozen. */
 bool glance_is_due_at_mark(const char *name);
 bool glance_is_due_at_frame(void);
+bool glance_is_due_at_growth(size_t new_pages);
 
 /* On the main thread: has its exit offer one before any handler or destructor runs. */
 void glance_before_teardown(void);

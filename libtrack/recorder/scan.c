@@ -174,6 +174,7 @@ struct moment {
     const void *const *passed;
     size_t passed_count;
     int signal;
+    bool is_in_allocator;
 };
 
 static void request(enum wire_scan_reason reason, struct moment moment)
@@ -187,6 +188,8 @@ static void request(enum wire_scan_reason reason, struct moment moment)
     struct wire_caller caller;
     if (moment.context)
         caller_describe_interrupted(&caller, moment.context);
+    else if (moment.is_in_allocator)
+        caller_describe_here(&caller);
     else
         caller_describe(&caller, moment.frame);
     caller.signal = moment.signal;
@@ -204,15 +207,23 @@ static void request(enum wire_scan_reason reason, struct moment moment)
 void scan_at_mark(const char *name, const void *frame, const void *const *passed, size_t count)
 {
     if (arena.settings.scans & WIRE_SCANS_MARKS)
-        request(WIRE_SCAN_AT_MARK, (struct moment){frame, NULL, passed, count, 0});
+        request(WIRE_SCAN_AT_MARK, (struct moment){frame, .passed = passed, .passed_count = count});
     else if (glance_is_due_at_mark(name))
-        request(WIRE_GLANCE_AT_MARK, (struct moment){frame, NULL, passed, count, 0});
+        request(WIRE_GLANCE_AT_MARK,
+                (struct moment){frame, .passed = passed, .passed_count = count});
 }
 
 void scan_at_frame(const void *frame, const void *const *passed, size_t count)
 {
     if (glance_is_due_at_frame())
-        request(WIRE_GLANCE_AT_GROWTH, (struct moment){frame, NULL, passed, count, 0});
+        request(WIRE_GLANCE_AT_GROWTH,
+                (struct moment){frame, .passed = passed, .passed_count = count});
+}
+
+void scan_at_growth(size_t new_pages)
+{
+    if (glance_is_due_at_growth(new_pages))
+        request(WIRE_GLANCE_AT_GROWTH, (struct moment){.is_in_allocator = true});
 }
 
 void scan_before_teardown(void)
@@ -228,7 +239,7 @@ void scan_after_teardown(void)
 
 void scan_before_end(const void *frame, const void *const *passed, size_t count)
 {
-    request(WIRE_SCAN_BEFORE_END, (struct moment){frame, NULL, passed, count, 0});
+    request(WIRE_SCAN_BEFORE_END, (struct moment){frame, .passed = passed, .passed_count = count});
     fatal_signals_let_finish();
 }
 

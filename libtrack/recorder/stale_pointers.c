@@ -1,6 +1,8 @@
 /* Keeps the set of heap pages, and spoils the words of a new block that point into it. */
 #include "recorder/stale_pointers.h"
 
+#include "recorder/scan.h"
+
 /*
  * Going through all of every large block would take far longer than allocating it. So what lies
  * past the head is paid from an allowance, to which each large block adds a little.
@@ -32,14 +34,18 @@ static bool make_region(uintptr_t address)
 void heap_pages_add(uintptr_t first, uintptr_t last)
 {
     const uintptr_t within_word = ((uintptr_t)64 << HEAP_PAGE_SHIFT) - 1;
+    size_t added = 0;
     for (; first <= last && make_region(first); first = (first | within_word) + 1) {
         uint64_t wanted = UINT64_MAX << (first >> HEAP_PAGE_SHIFT) % 64;
         if (last <= (first | within_word))
             wanted &= UINT64_MAX >> (63 - (last >> HEAP_PAGE_SHIFT) % 64);
         uint64_t *word = heap_pages_word(first);
         if (~__atomic_load_n(word, __ATOMIC_RELAXED) & wanted)
-            __atomic_fetch_or(word, wanted, __ATOMIC_RELAXED);
+            added += (size_t)__builtin_popcountll(
+                wanted & ~__atomic_fetch_or(word, wanted, __ATOMIC_RELAXED));
     }
+    if (added)
+        scan_at_growth(added);
 }
 
 /*

@@ -43,6 +43,7 @@ CREATE TABLE heap_group (
     count INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
     retained_bytes INTEGER NOT NULL, -- with all that only these blocks keep
+    looks_counted INTEGER NOT NULL DEFAULT 0, -- its type has a member that is named like a count
     PRIMARY KEY (snapshot, id)
 ) WITHOUT ROWID;
 

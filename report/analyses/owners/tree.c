@@ -74,6 +74,7 @@ static void load_groups(struct loading *loading)
         struct heap_group read = {reach_field(loading, row->field),
                                   context_text(heap->context, row->type),
                                   row->is_storage,
+                                  row->looks_counted,
                                   row->site,
                                   context_stack(heap->context, row->stack),
                                   bounded(row->count),

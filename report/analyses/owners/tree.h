@@ -20,7 +20,7 @@ struct heap_field {
 struct heap_group {
     const struct heap_field *field;
     const char *type;
-    bool is_storage;
+    bool is_storage, looks_counted;
     int64_t site;                  /* a row of the site table, or 0 */
     const struct viz_stack *stack; /* of the site; empty without one */
     int64_t count, bytes, retained_bytes;

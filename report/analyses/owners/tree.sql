@@ -4,7 +4,8 @@ SELECT id, holder, coalesce(root, 'none') AS root::root_kind, name::text, functi
 FROM heap_field WHERE snapshot = :snapshot ORDER BY id;
 
 -- name: groups(snapshot)
-SELECT heap_group.id AS id, field, type::text, is_storage, site, stack, count, bytes, retained_bytes
+SELECT heap_group.id AS id, field, type::text, is_storage, site, stack, count, bytes, retained_bytes,
+       looks_counted
 FROM heap_group LEFT JOIN site ON site.id = heap_group.site
 WHERE snapshot = :snapshot ORDER BY heap_group.id;
 

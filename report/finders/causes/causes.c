@@ -159,6 +159,10 @@ static void present(struct gathering *gathering, const struct study *study,
     g_autoptr(GPtrArray) parts = parts_of(gathering, study, cause, is_suppressed);
     if (!parts->len)
         return;
+    if (!is_suppressed && cause->top && cause->top->looks_counted)
+        findings_note(
+            gathering->findings,
+            "What leaks has a reference count; track hunt looks for the line that took it.");
     if (parts->len == 1 && parts->pdata[0] == cause->lost && !owning_cycle_of(cause->top)) {
         cause->lost->type = cause->type;
         return;

@@ -42,7 +42,7 @@ int main(int argc, char **argv)
             levels().push_back(std::make_unique<Level>());
         if (strcmp(argv[1], "frames") == 0)
             track_frame();
-        else
+        else if (strcmp(argv[1], "cycles") == 0)
             track_cycle("menu");
     }
     bool is_written = write(ends[1], "b", 1) == 1;
