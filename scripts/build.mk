@@ -118,7 +118,7 @@ $(RECORDER_OBJECTS): INSIDE_FLAGS += $(RECORDER_FLAGS)
 
 # These run between a hooked function and its caller, with the vector registers not saved.
 $(patsubst %,$(BUILD)/inside/libtrack/recorder/probes/%.o,calls classes values counters \
-	stack_words entry_x86_64): INSIDE_FLAGS += -mgeneral-regs-only -fno-builtin
+	stack_words updates entry_x86_64): INSIDE_FLAGS += -mgeneral-regs-only -fno-builtin
 
 # The collector knows libtrack's own frames by this section, even in a program linked with libtrack.a.
 OWN_SECTION := $(foreach part,.text .text.unlikely .text.hot .text.startup,\

@@ -188,9 +188,10 @@ CXX_LINT_FLAGS = -std=c++17 -fsized-deallocation -Wall -Wextra -Ilibtrack/includ
 TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000
 
 # These use real libraries.
-tidy/tests/programs/probes/% tidy/tests/programs/libraries/% tidy/bench/workloads/hooked.c: \
+tidy/tests/programs/probes/% tidy/tests/programs/libraries/% tidy/tests/programs/hunt/% \
+	tidy/bench/workloads/hooked.c: \
 	TIDY_FLAGS += $(patsubst -I%,-isystem %,\
-	$(shell $(PKG_CONFIG) --cflags gio-2.0 gstreamer-1.0 cairo sdl2))
+	$(shell $(PKG_CONFIG) --cflags gio-2.0 gstreamer-1.0 cairo sdl2 python3))
 
 tidy/%: % | $(GENERATED)
 	@clang-tidy --quiet $< -- $(TIDY_FLAGS) \

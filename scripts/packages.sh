@@ -48,6 +48,7 @@ test  libegl-mesa0              has_file libEGL_mesa.so.0
 test  libgl1-mesa-dri           has_file dri/swrast_dri.so
 test  libgles-dev               has_module glesv2
 test  libgstreamer1.0-dev       has_module gstreamer-1.0
+test  libpython3-dev            has_module python3
 test  libsdl2-dev               has_module sdl2
 test  xvfb                      has_program xvfb-run
 test  xauth                     has_program xauth

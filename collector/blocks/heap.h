@@ -78,6 +78,8 @@ static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack
     block_set_freed(&heap->table, block, site->key.stack, stack);
     scan_notes_block_freed(heap->sites->process->scan_notes, address, bytes);
     const struct block_watcher *watcher = &heap->sites->watcher;
+    if (watcher->wants_heap && watcher->freeing)
+        watcher->freeing(watcher->counts, address, stack);
     if (watcher->wants_heap)
         watcher->freed(watcher->context,
                        &(struct holder_memory){address, bytes, site->key.stack, 0}, stack);

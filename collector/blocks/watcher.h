@@ -15,6 +15,11 @@ struct block_watcher {
     void *context;
     bool wants_heap; /* until then, a free of a heap block costs no call */
 
+    /* Told before `freed`, if it is set: a count is often left as it is when its object is freed.
+     */
+    void (*freeing)(void *counts, uint64_t start, stack_id stack);
+    void *counts;
+
     /* May be called for every free, so it must be quick with a block that is nothing to it. */
     void (*freed)(void *context, const struct holder_memory *memory, stack_id stack);
 

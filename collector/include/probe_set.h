@@ -13,7 +13,8 @@ struct probe {
     bool is_option; /* from the command line, where each function is meant to be there and called */
     bool is_builtin;
     GPtrArray *libraries, *wrappers, *internal_functions, *internal_libraries, *weak_libraries;
-    GPtrArray *environment; /* names and values in turn */
+    GPtrArray *count_libraries; /* of the system, in which updates are hooked too */
+    GPtrArray *environment;     /* names and values in turn */
     GHashTable *tables;
 };
 
@@ -35,6 +36,14 @@ enum probe_action {
     PROBE_CYCLE,
     PROBE_LOOKUP,
     PROBE_LOADER,
+    PROBE_UPDATE, /* the instructions in its functions that change counts; see struct count_place */
+};
+
+/* Where objects whose count is changed in line have it. Their heap block stands for them. */
+struct count_place {
+    uint64_t block_bytes; /* 0 for any */
+    uint16_t offset;
+    bool omits_first; /* it is 0 while there is one reference */
 };
 
 struct probe_type {
@@ -44,6 +53,8 @@ struct probe_type {
     enum probe_model model;
     const struct probe_type *scope;
     bool is_shared, is_gpu, is_exact;
+    const struct probe_rule *take, *release; /* only if its count has a place */
+    struct count_place place;
     bool learns_count; /* by watching its take function */
     unsigned actions;  /* a bit for each that it has a rule for */
 };
@@ -79,6 +90,10 @@ struct probe_type *probe_set_add_type(struct probe_set *set, const struct probe 
                                       const char *name, enum probe_model model);
 struct probe_rule *probe_set_add_rule(struct probe_set *set, const struct probe *probe,
                                       struct probe_type *type, enum probe_action action);
+
+/* A probe with a PROBE_UPDATE rule but no such type only surveys what looks like counts. */
+void probe_set_add_count(struct probe_set *set, const struct probe *probe, const char *name,
+                         struct count_place place);
 
 /* Whether so many rules and names fit in a run. */
 bool probe_set_check(const struct probe_set *set, GError **error);

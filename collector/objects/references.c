@@ -187,18 +187,22 @@ static void convert(struct objects *objects, struct reference *reference, const 
 {
     struct object *object = reference->object;
     stack_id taken = reference->site->stack;
+    bool is_presumed = false;
     if (reference->pairing == PAIRED_BY_NOTHING &&
         !((calls_ends_with_take(object, &taken) || tally_only_take(object, &taken)) &&
           tally_strike(object, taken))) {
         taken = event->stack;
         tally_release(object, taken);
+        is_presumed = !event->tid;
     }
     struct scope scope = {reference->parent ? reference->parent->name : 0, reference->site->tag,
                           reference->site->kept};
     leave(objects, reference);
     struct reference model = model_for(objects, object, event->argument[2]);
     enter(objects, &model, taken, &scope);
-    close_tally_if_even(objects, object);
+    /* A survivor whose holder the scan found is no example of how references come back. */
+    if (!is_presumed)
+        close_tally_if_even(objects, object);
     calls_add(objects, object, CALL_MOVE, event->stack, event->argument[2]);
 }
 

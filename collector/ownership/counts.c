@@ -66,6 +66,7 @@ static int likeliest_root_first(const void *left, const void *right, void *owner
         b->origin.has_user - a->origin.has_user,
         a->origin.depth - b->origin.depth,
         (int64_t)a->object->born - b->object->born,
+        (int32_t)(b->object->last_take - a->object->last_take), /* which closed their cycle */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
         if (differences[i])

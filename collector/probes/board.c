@@ -17,11 +17,13 @@ static enum wire_rule_kind kind_of(enum probe_action action)
     static const enum wire_rule_kind kinds[] = {[PROBE_FRAME] = WIRE_RULE_FRAME,
                                                 [PROBE_CYCLE] = WIRE_RULE_CYCLE,
                                                 [PROBE_LOOKUP] = WIRE_RULE_LOOKUP,
-                                                [PROBE_LOADER] = WIRE_RULE_LOADER};
+                                                [PROBE_LOADER] = WIRE_RULE_LOADER,
+                                                [PROBE_UPDATE] = WIRE_RULE_REPORT};
     return kinds[action];
 }
 
-static void publish_rule(struct wire_board *board, const struct probe_rule *rule, uint16_t number)
+static void publish_rule(const struct probe_set *set, struct wire_board *board,
+                         const struct probe_rule *rule, uint16_t number)
 {
     const struct probe_type *type = rule->type;
     bool has_object = type && type->model != MODEL_SCOPE && rule->action <= PROBE_RESIZE;
@@ -31,6 +33,7 @@ static void publish_rule(struct wire_board *board, const struct probe_rule *rule
         .is_sampled = has_object && rule->action <= PROBE_RECEIVE,
         .needs_object = has_object && !rule->is_by_slot,
         .is_descriptor = type && type->model == MODEL_DESCRIPTOR,
+        .is_rationed = rule_is_survey(set, rule),
         .learns = type && type->learns_count && rule->action == PROBE_TAKE && !rule->is_after,
         .type = type ? (uint8_t)type->number : 0,
         .name = (uint16_t)board->name_count,
@@ -44,7 +47,7 @@ static void publish_rule(struct wire_board *board, const struct probe_rule *rule
         .class_id = rule->class_id,
     };
     board->lists_descriptors |= board->rules[number].is_descriptor;
-    for (unsigned i = 0; i < rule->functions->len; i++) {
+    for (unsigned i = 0; rule->action != PROBE_UPDATE && i < rule->functions->len; i++) {
         struct wire_name *name = &board->names[board->name_count++];
         g_strlcpy(name->text, rule->functions->pdata[i], sizeof name->text);
         name->rule = number;
@@ -70,7 +73,7 @@ bool board_open(struct probes *probes, GError **error)
     }
     const struct probe_set *set = probes->set;
     for (unsigned i = 0; i < set->rules->len; i++)
-        publish_rule(board, set->rules->pdata[i], (uint16_t)i);
+        publish_rule(set, board, set->rules->pdata[i], (uint16_t)i);
     memcpy(board->steps, set->steps->data, set->steps->len * sizeof *board->steps);
     board->magic = WIRE_BOARD_MAGIC;
     probes->board = board;

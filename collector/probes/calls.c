@@ -3,6 +3,7 @@
 
 #include "objects/inheritance.h"
 #include "probes/counted.h"
+#include "probes/inline_counts.h"
 #include "probes/lives.h"
 #include "probes/origins.h"
 #include "probes/scopes.h"
@@ -152,6 +153,8 @@ void call_apply(struct probed *probed, const struct event *event)
         return;
     probes->rules[word.rule].was_called = true;
     const struct probe_rule *rule = rule_at(probes, word.rule);
+    if (rule->action == PROBE_UPDATE)
+        inline_counts_apply(probed, rule, event);
     if (!rule->type || probes->types[rule->type->number].is_unsound)
         return;
     struct probed_call call = {.event = event,

@@ -164,6 +164,7 @@ static bool may_adopt(const struct probed *probed, const struct probed_call *cal
 static void take(struct probed *probed, const struct probed_call *call)
 {
     call->object->references++;
+    call->object->last_take = ++probed->takes;
     call->object->has_holders |= call->other != 0;
     count_for_user(probed, call, 1);
     LIVES_SEND(probed, call->event, WIRE_REF, call->event->stack, NULL, call->name, call->other);

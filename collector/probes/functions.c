@@ -103,7 +103,7 @@ static char *longest_word(const char *pattern)
     return g_strndup(best, best_length);
 }
 
-static void drop_template_arguments(char *name)
+void drop_template_arguments(char *name)
 {
     char *to = name;
     int depth = 0;

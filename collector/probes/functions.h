@@ -34,6 +34,8 @@ void functions_free(struct functions *functions);
 void functions_find(struct functions *functions, const char *pattern, bool may_be_cxx,
                     GArray *found);
 
+void drop_template_arguments(char *name);
+
 enum function_form function_form(const struct function *function);
 
 /* `bytes` is NULL if the function is not in the file's code. */

@@ -50,9 +50,11 @@ struct probed_object {
     uint32_t references;
     uint32_t first_references; /* those that it had when it was first seen, if not at its birth */
     int32_t user_surplus;      /* takes less releases by the user's own code */
+    uint32_t last_take;        /* rises with time, within a process */
     uint32_t tid;              /* of the one thread that has touched it, or 0 */
     uint16_t block_offset;     /* from the start of its heap block, if has_block */
     uint8_t type;
+    uint8_t late_takes; /* that had been taken for first references */
     bool is_live : 1;
     bool is_dying : 1;     /* the library may still be counting the last reference */
     bool is_doubted : 1;   /* counts differed while threads raced, which may mean nothing */
@@ -70,7 +72,10 @@ struct probed {
     struct map objects;
     struct probe_scopes *scopes;
     GPtrArray *class_names; /* texts of the run, by the recorder's numbers */
-    uint64_t last_listed;   /* descriptor, in the kernel's list at exit */
+    uint32_t takes;
+    uint32_t counting_tid; /* the thread that has changed counts in line; UINT32_MAX for several */
+    struct survey *survey; /* or NULL */
+    uint64_t last_listed;  /* descriptor, in the kernel's list at exit */
 };
 
 /* See the table probe_pattern. */
@@ -93,6 +98,16 @@ static inline bool rule_is_vital(const struct probe_rule *rule)
     return rule->type && rule->type->model != MODEL_DESCRIPTOR &&
            (rule->action == PROBE_TAKE || rule->action == PROBE_RELEASE ||
             rule->action == PROBE_DESTROY);
+}
+
+static inline bool rule_is_survey(const struct probe_set *set, const struct probe_rule *rule)
+{
+    bool has_types = false;
+    for (unsigned i = 0; rule->action == PROBE_UPDATE && i < set->types->len; i++) {
+        const struct probe_type *type = set->types->pdata[i];
+        has_types |= type->probe == rule->probe && type->take;
+    }
+    return rule->action == PROBE_UPDATE && !has_types;
 }
 
 static inline bool type_has(const struct probe_type *type, enum probe_action action)

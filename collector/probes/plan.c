@@ -3,6 +3,7 @@
 
 #include "probes/functions.h"
 #include "probes/origins.h"
+#include "probes/plan_updates.h"
 #include "symbols/ranges.h"
 #include "symbols/text.h"
 
@@ -147,7 +148,7 @@ static bool applies_here(const struct planner *planner, const struct probe_rule 
 static void plan_rule(struct planner *planner, size_t number)
 {
     const struct probe_rule *rule = rule_at(planner->probes, number);
-    if (!applies_here(planner, rule))
+    if (rule->action == PROBE_UPDATE || !applies_here(planner, rule))
         return;
     for (unsigned i = 0; i < rule->functions->len; i++) {
         const GArray *found = find(planner, rule->probe, rule->functions->pdata[i]);
@@ -231,6 +232,7 @@ void plan_module(struct probes *probes, struct module_request request, GArray *p
     struct planner planner = {probes,    request.path, module, functions_new(file, debug),
                               can_patch, found,        patches};
     plan_all(&planner);
+    plan_updates(probes, module, file, can_patch, patches);
     functions_free(planner.functions);
     elf_file_free(debug);
     elf_file_free(file);

@@ -1,4 +1,5 @@
 /* The life of a run's probes, and where each of their events goes. */
+#include "blocks/blocks.h"
 #include "probes/board.h"
 #include "probes/calls.h"
 #include "probes/descriptors.h"
@@ -6,6 +7,7 @@
 #include "probes/plan.h"
 #include "probes/probes.sql.h"
 #include "probes/scopes.h"
+#include "probes/survey.h"
 
 void probes_store_pattern(struct run *run, enum pattern_role role, const char *pattern)
 {
@@ -83,6 +85,8 @@ void probed_free(struct probed *probed)
     MAP_EACH (struct probed_object, object, &probed->objects)
         g_clear_pointer(&object->parts, g_array_unref);
     map_clear(&probed->objects);
+    probed->process->blocks->sites.watcher.freeing = NULL;
+    survey_finish(probed->survey, probed->probes->board, probed->probes->run->record);
     probe_scopes_free(probed->scopes);
     g_ptr_array_unref(probed->class_names);
     g_free(probed);

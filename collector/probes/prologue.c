@@ -203,6 +203,41 @@ const char *prologue_move(struct function_code function, struct wire_patch *patc
     return NULL;
 }
 
+static void put_report(struct wire_patch *patch)
+{
+    PUT(patch, 0x48, 0x8d, 0x64, 0x24, 0x80, 0xff,
+        0x15); /* lea -128(%rsp), %rsp; call *entry(%rip) */
+    int32_t entry = -(int32_t)(sizeof(uint64_t) + patch->moved_bytes + sizeof entry);
+    put(patch, (const uint8_t *)&entry, sizeof entry);
+    PUT(patch, 0x48, 0x8d, 0xa4, 0x24, 0x80, 0, 0, 0); /* lea 128(%rsp), %rsp */
+}
+
+const char *prologue_move_update(struct function_code code, struct wire_patch *patch)
+{
+    enum { REPORT_BYTES = 19, MOST_ADDED_BYTES = 15 };
+    bool is_after = patch->update.form == WIRE_UPDATE_EXCHANGE;
+    struct instruction instruction;
+    for (size_t at = 0; at < code.size; at = instruction.end) {
+        if (!decode(code, at, &instruction))
+            return "its code cannot be decoded";
+        bool is_update = at == patch->update.offset;
+        if (patch->moved_bytes + instruction.is.length +
+                (is_update ? REPORT_BYTES : MOST_ADDED_BYTES) + WIRE_JUMP_BYTES >
+            WIRE_MOVED_BYTES)
+            return "it is too long to be moved";
+        if (is_update && !is_after)
+            put_report(patch);
+        const char *refusal = move(patch, code, &instruction);
+        if (refusal)
+            return refusal;
+        if (is_update && is_after)
+            put_report(patch);
+    }
+    put_jump(patch, (int64_t)code.size);
+    memcpy(patch->original, code.bytes, WIRE_JUMP_BYTES);
+    return NULL;
+}
+
 bool function_is_plain(struct function_code function)
 {
     struct instruction instruction;

@@ -14,6 +14,12 @@ struct function_code {
 /* Fills in the patch's code. Gives why that cannot be done safely, or NULL. */
 const char *prologue_move(struct function_code function, struct wire_patch *patch);
 
+/*
+ * The same for whole instructions around the patch's update, with no way into their
+ * middle. The code also reports the update.
+ */
+const char *prologue_move_update(struct function_code code, struct wire_patch *patch);
+
 /* Whether the function calls nothing and uses only the general registers. */
 bool function_is_plain(struct function_code function);
 

@@ -13,6 +13,7 @@ static void free_probe(void *pointer)
     g_ptr_array_unref(probe->internal_functions);
     g_ptr_array_unref(probe->internal_libraries);
     g_ptr_array_unref(probe->weak_libraries);
+    g_ptr_array_unref(probe->count_libraries);
     g_ptr_array_unref(probe->environment);
     g_hash_table_unref(probe->tables);
     g_free(probe);
@@ -69,6 +70,7 @@ struct probe *probe_set_add_probe(struct probe_set *set, const char *name)
                             .internal_functions = g_ptr_array_new(),
                             .internal_libraries = g_ptr_array_new(),
                             .weak_libraries = g_ptr_array_new(),
+                            .count_libraries = g_ptr_array_new(),
                             .environment = g_ptr_array_new(),
                             .tables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     g_ptr_array_add(set->probes, probe);
@@ -99,6 +101,16 @@ struct probe_rule *probe_set_add_rule(struct probe_set *set, const struct probe 
         type->actions |= 1U << action;
     g_ptr_array_add(set->rules, rule);
     return rule;
+}
+
+void probe_set_add_count(struct probe_set *set, const struct probe *probe, const char *name,
+                         struct count_place place)
+{
+    struct probe_type *type = probe_set_add_type(set, probe, name, MODEL_COUNTED);
+    type->place = place;
+    type->is_exact = false;
+    type->take = probe_set_add_rule(set, probe, type, PROBE_TAKE);
+    type->release = probe_set_add_rule(set, probe, type, PROBE_RELEASE);
 }
 
 bool probe_set_check(const struct probe_set *set, GError **error)

@@ -15,7 +15,7 @@ static _Atomic bool has_better_moments;
 /* The 1st, 2nd, 3rd, 4th, 6th, 9th, 13th... time. */
 static bool is_due(struct pace *pace, uint64_t steps)
 {
-    uint64_t count = pace->count += steps;
+    uint64_t count = atomic_fetch_add(&pace->count, steps) + steps;
     if (count < pace->next)
         return false;
     pace->next = count + count / 2;

@@ -16,7 +16,7 @@ enum {
     WIRE_MAX_STEPS = 16384,
     WIRE_MAX_NAMES = 2048,
     WIRE_MAX_PLANS = 16384,
-    WIRE_MAX_PATCHES = 16384,
+    WIRE_MAX_PATCHES = 131072,
     WIRE_MAX_HELPERS = 64,
     WIRE_MAX_TYPES = 255,
     WIRE_MAX_CLASSES = 4096,
@@ -24,6 +24,7 @@ enum {
     WIRE_PROBE_ARGUMENTS = 16,
     WIRE_RULES_PER_HOOK = 8,
     WIRE_NAME_BYTES = 126,
+    WIRE_RATION = 30000,
 };
 
 /* Expressions run on a stack of 64-bit numbers. */
@@ -84,6 +85,7 @@ struct wire_rule {
     bool is_sampled;    /* skipped for objects that sampling leaves out */
     bool needs_object;  /* skipped for the object 0, which helpers may not survive */
     bool is_descriptor; /* a vfork child has descriptors of its own */
+    bool is_rationed;   /* each of its updates is sent only WIRE_RATION times */
     bool learns;        /* the function reveals where its type keeps the count */
     uint8_t type;
     uint16_t name; /* of a cycle, in `names` */
@@ -101,6 +103,27 @@ enum wire_method {
     WIRE_METHOD_PATCH,
     WIRE_METHOD_INTERPOSE,
     WIRE_METHOD_HELPER, /* not hooked: expressions call it, as helper number rules[0] */
+    WIRE_METHOD_UPDATE, /* not a function: an instruction that may change a count */
+};
+
+enum wire_update_form {
+    WIRE_UPDATE_ADD_NUMBER,
+    WIRE_UPDATE_ADD, /* these three use the register `source` */
+    WIRE_UPDATE_SUBTRACT,
+    WIRE_UPDATE_STORE,
+    WIRE_UPDATE_EXCHANGE, /* it compares with rax. It alone is reported afterwards, as it may fail.
+                           */
+};
+
+enum { WIRE_NO_REGISTER = 16, WIRE_LARGEST_STEP = 4, WIRE_LARGEST_COUNT = 1 << 24 };
+
+/* What such an instruction does. Registers have the processor's own numbers. */
+struct wire_update {
+    int32_t displacement;
+    uint8_t base, index, scale, bytes;
+    uint8_t form, source;
+    int8_t number;
+    uint8_t offset; /* from the patch's address */
 };
 
 enum { WIRE_JUMP_BYTES = 5, WIRE_MOVED_BYTES = 80, WIRE_MAX_FIXUPS = 8 };
@@ -118,6 +141,7 @@ struct wire_patch {
     uint8_t moved[WIRE_MOVED_BYTES], moved_bytes;
     uint8_t fixups[WIRE_MAX_FIXUPS], fixup_count;
     char symbol[WIRE_NAME_BYTES];
+    struct wire_update update; /* `moved` then calls through the word before it */
 };
 
 struct wire_plan {
@@ -138,7 +162,10 @@ struct wire_board {
     struct wire_patch patches[WIRE_MAX_PATCHES];
 };
 
-/* The first argument of WIRE_PROBE. */
+/*
+ * The first argument of WIRE_PROBE. For an update, `count` is the old value, and the others are its
+ * address, the change and the number of the patch.
+ */
 union wire_probe_word {
     uint64_t bits;
     struct {

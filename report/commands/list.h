@@ -18,6 +18,7 @@
     X(mark)         \
     X(export)       \
     X(gate)         \
+    X(hunt)         \
     X(probes)       \
     X(manual)       \
     X(complete)     \

@@ -59,6 +59,7 @@ struct finding {
 
     /* Set from heap snapshots; see finders/causes/causes.h. */
     struct viz_node *holders; /* a section with "path"; NULL if that is unknown */
+    bool has_sure_owner; /* a smart pointer or a container keeps it, so no count could tell more */
     GPtrArray *parts; /* the settled findings that it stands for, the signed one first; borrowed */
 };
 

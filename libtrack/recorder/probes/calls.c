@@ -2,6 +2,8 @@
  * What runs at each hooked call. It keeps to the general registers, so the common case has no
  * vectors to save; anything else, the C library included, goes through call_saving_vectors.
  */
+#include "recorder/probes/calls.h"
+
 #include "recorder/hooks/next.h"
 #include "recorder/probes/classes.h"
 #include "recorder/probes/counters.h"
@@ -56,6 +58,13 @@ ALWAYS_INLINE bool send_quickly(const struct message *message)
     }
     lane_leave(lane);
     return is_sent;
+}
+
+void probe_send(const struct wire_call *call, const void *frame)
+{
+    struct message message = {*call, frame};
+    if (UNLIKELY(!send_quickly(&message)))
+        call_saving_vectors(send_slowly, &message);
 }
 
 /* One object of a call. */

@@ -57,7 +57,7 @@ static void carry_out(struct module *module, const struct wire_plan *plan)
     bool has_patches = false;
     for (size_t i = 0; i < plan->patch_count; i++) {
         const struct wire_patch *patch = &board->patches[plan->first_patch + i];
-        if (patch->method == WIRE_METHOD_PATCH) {
+        if (patch_is_jump(patch)) {
             has_patches = true;
         } else if (patch->method == WIRE_METHOD_INTERPOSE) {
             interpose(image, patch);

@@ -3,6 +3,7 @@
 
 #include "recorder/probes/entry.h"
 #include "recorder/probes/hooks.h"
+#include "recorder/probes/updates.h"
 #include "recorder/system.h"
 
 #include <string.h>
@@ -15,14 +16,6 @@ enum {
     OPCODE_JUMP = 0xe9,
     OPCODE_INDIRECT = 0xff,
     THROUGH_NEXT_WORD = 0x25,
-};
-
-struct __attribute__((packed, aligned(16))) stub {
-    uint8_t push;
-    uint32_t hook;
-    uint8_t jump[6];
-    void (*entry)(void);
-    uint8_t moved[WIRE_MOVED_BYTES];
 };
 
 static uintptr_t distance(uintptr_t a, uintptr_t b)
@@ -52,28 +45,31 @@ static void *map_near(uintptr_t code, size_t bytes)
     return start;
 }
 
-static bool write_stub(struct stub *stub, const struct wire_patch *patch, struct hook *hook)
+static bool write_stub(struct stub *stub, const struct wire_patch *patch, uintptr_t address,
+                       struct hook *hook)
 {
     *stub = (struct stub){OPCODE_PUSH,
-                          (uint32_t)(hook - hooks),
+                          (uint32_t)(hook ? hook - hooks : patch - board->patches),
                           {OPCODE_INDIRECT, THROUGH_NEXT_WORD},
-                          probe_entry,
-                          {0}};
+                          hook ? probe_entry : update_entry,
+                          {0},
+                          address};
     memcpy(stub->moved, patch->moved, patch->moved_bytes);
     for (size_t i = 0; i < patch->fixup_count; i++) {
         int32_t displacement;
         memcpy(&displacement, stub->moved + patch->fixups[i], sizeof displacement);
-        if (__builtin_add_overflow(
-                displacement, (intptr_t)(hook->function - (uintptr_t)stub->moved), &displacement))
+        if (__builtin_add_overflow(displacement, (intptr_t)(address - (uintptr_t)stub->moved),
+                                   &displacement))
             return false;
         memcpy(stub->moved + patch->fixups[i], &displacement, sizeof displacement);
     }
-    hook->resume = stub->moved;
+    if (hook)
+        hook->resume = stub->moved;
     return true;
 }
 
 /* The page stays executable throughout: it may hold the very function that makes system calls. */
-static bool write_jump(uintptr_t function, const struct stub *stub)
+static bool write_jump(uintptr_t function, const void *stub)
 {
     uintptr_t page = function / PAGE_BYTES * PAGE_BYTES;
     size_t bytes = function + WIRE_JUMP_BYTES - page;
@@ -96,12 +92,13 @@ static void refuse(const struct wire_patch *patch, struct hook *hook, enum wire_
 
 static void prepare(const struct link_map *image, const struct wire_patch *patch, struct stub *stub)
 {
-    struct hook *hook = hook_add(image, patch);
-    if (!hook)
+    uintptr_t address = image->l_addr + patch->address;
+    struct hook *hook = patch->method == WIRE_METHOD_PATCH ? hook_add(image, patch) : NULL;
+    if (!hook && patch->method == WIRE_METHOD_PATCH)
         refuse(patch, hook, WIRE_REFUSAL_TOO_MANY);
-    else if (memcmp((const void *)hook->function, patch->original, WIRE_JUMP_BYTES) != 0)
+    else if (memcmp((const void *)address, patch->original, WIRE_JUMP_BYTES) != 0)
         refuse(patch, hook, WIRE_REFUSAL_CHANGED);
-    else if (!stub || !write_stub(stub, patch, hook))
+    else if (!stub || !write_stub(stub, patch, address, hook))
         refuse(patch, hook, WIRE_REFUSAL_NO_ROOM);
     else
         return;
@@ -115,14 +112,15 @@ struct address_range patcher_apply(const struct link_map *image, const struct wi
     size_t bytes = plan->patch_count * sizeof(struct stub);
     struct stub *stubs = map_near(image->l_addr + patches->address, bytes);
     for (size_t i = 0; i < plan->patch_count; i++)
-        if (patches[i].method == WIRE_METHOD_PATCH)
+        if (patch_is_jump(&patches[i]))
             prepare(image, &patches[i], stubs ? &stubs[i] : NULL);
     if (!stubs)
         return (struct address_range){0, 0};
     bool can_run = syscall(SYS_mprotect, stubs, bytes, PROT_READ | PROT_EXEC) == 0;
     for (size_t i = 0; i < plan->patch_count; i++) {
-        struct hook *hook = &hooks[stubs[i].hook];
-        if (stubs[i].push && !(can_run && write_jump(hook->function, &stubs[i])))
+        const struct stub *stub = &stubs[i];
+        struct hook *hook = patches[i].method == WIRE_METHOD_PATCH ? &hooks[stub->number] : NULL;
+        if (stub->push && !(can_run && write_jump(stub->address, hook ? &stub->push : stub->moved)))
             refuse(&patches[i], hook, WIRE_REFUSAL_PROTECTED);
     }
     return (struct address_range){(uintptr_t)stubs, bytes};

@@ -7,4 +7,21 @@
 /* Applies the plan's WIRE_METHOD_PATCH entries. Gives the stubs, to unmap with the module. */
 struct address_range patcher_apply(const struct link_map *image, const struct wire_plan *plan);
 
+enum { STUB_BYTES = 128 };
+
+/* A function jumps to the start, and an update to `moved`. */
+struct __attribute__((packed, aligned(STUB_BYTES))) stub {
+    uint8_t push;
+    uint32_t number; /* of the hook, or of an update's patch */
+    uint8_t jump[6];
+    void (*entry)(void);
+    uint8_t moved[WIRE_MOVED_BYTES];
+    uintptr_t address;
+};
+
+static inline bool patch_is_jump(const struct wire_patch *patch)
+{
+    return patch->method == WIRE_METHOD_PATCH || patch->method == WIRE_METHOD_UPDATE;
+}
+
 #endif

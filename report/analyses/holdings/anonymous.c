@@ -3,6 +3,7 @@
 
 #include "analyses/holdings/members.h"
 #include "analyses/inference/inference.h"
+#include "analyses/inference/locals.h"
 #include "core/stack_lines.h"
 
 enum { MOST_HISTORIES = 32 };
@@ -105,6 +106,7 @@ void anonymous_add(struct anonymous *anonymous, uint32_t object, const char *tal
     struct tally *draft = anonymous->draft;
     g_array_set_size(draft->calls, 0);
     tally_read(draft, tally, 1);
+    tally_drop_locals(draft, holdings->context);
     bool has_doubts = false, is_plain = !tracked->guessed;
     for (uint32_t i = tracked->first_hold; i < tracked->end_hold; i++) {
         const struct hold *hold = hold_at(holdings, i);

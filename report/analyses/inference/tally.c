@@ -1,6 +1,7 @@
 /* Makes tallies, and reads those of the record. */
 #include "analyses/inference/tally.h"
 
+#include "analyses/inference/locals.h"
 #include "analyses/inference/tally.sql.h"
 #include "core/numbers.h"
 
@@ -94,6 +95,8 @@ void tallies_load_balances(struct context *context, const char *type, bool over_
     EACH_ROW (row, sql_balances(context->record, type)) {
         struct tally *tally = tally_new();
         tally_read(tally, row->tally, over_released ? -1 : 1);
+        if (!over_released)
+            tally_drop_locals(tally, context);
         tally->objects = row->count;
         if (tally_surplus(tally) == 0 || (over_released && tally_surplus(tally) > 0))
             g_ptr_array_add(tallies, tally);

@@ -51,7 +51,7 @@ static bool read_baseline(struct gate *gate, GError **error)
 }
 
 /* Everything that can be wrong with the arguments is found before the command runs. */
-static bool prepare(struct gate *gate, GError **error)
+static bool prepare(struct gate *gate, subjects_opener *open_subjects, GError **error)
 {
     struct invocation *invocation = gate->invocation;
     const char *root = invocation_option(invocation, "source-root");
@@ -59,7 +59,7 @@ static bool prepare(struct gate *gate, GError **error)
     for (const char *const *kind = invocation_values(invocation, "require"); *kind; kind++)
         if (!policy_require(gate->policy, *kind, error))
             return false;
-    return read_baseline(gate, error) && subjects_open(invocation, &gate->command_status, error);
+    return read_baseline(gate, error) && open_subjects(invocation, &gate->command_status, error);
 }
 
 static void search_records(struct gate *gate)
@@ -135,19 +135,43 @@ static struct viz_node *judge(struct gate *gate, GError **error)
     return gate_show(gate);
 }
 
-static struct viz_node *run_gate(struct invocation *invocation, GError **error)
+struct viz_node *gate_run(struct invocation *invocation, subjects_opener *open_subjects,
+                          GError **error)
 {
     struct gate gate = {.invocation = invocation,
                         .policy = invocation->settings->policy,
                         .searches = g_ptr_array_new_with_free_func((GDestroyNotify)search_free),
                         .checks = viz_list(NULL, "checks", "Checks")};
-    struct viz_node *document = prepare(&gate, error) ? judge(&gate, error) : NULL;
+    struct viz_node *document = prepare(&gate, open_subjects, error) ? judge(&gate, error) : NULL;
     g_clear_pointer(&gate.findings, findings_free);
     baseline_free(gate.baseline);
     g_ptr_array_unref(gate.searches);
     viz_free(gate.checks);
     return document;
 }
+
+static struct viz_node *run_gate(struct invocation *invocation, GError **error)
+{
+    return gate_run(invocation, subjects_open, error);
+}
+
+const struct command_option gate_options[] = {
+    {.name = "baseline",
+     .argument = "FILE",
+     .help = "Fail only on findings that are new or worse than those in FILE"},
+    {.name = "update-baseline", .help = "Write the present findings to that file"},
+    {.name = "require",
+     .argument = "KIND",
+     .help = "Do not pass a run that cannot be judged for stair-step or lost",
+     .choices = (const char *const[]){"stair-step", "lost", NULL},
+     .repeats = true},
+    {.name = "ignore-status", .help = "Accept a program that fails or is killed"},
+    {.name = "source-root",
+     .argument = "DIR",
+     .help = "Write paths relative to DIR (default: the top of the checkout)"},
+    {.name = "record", .argument = "RUN.db", .help = "Keep the record of COMMAND"},
+    {0},
+};
 
 const struct command command_gate = {
     .name = "gate",
@@ -158,24 +182,7 @@ const struct command command_gate = {
     .example = "track gate -- ./game --headless --frames 600\n"
                "track gate run.db --baseline leaks.json --update-baseline\n"
                "track gate run.db --baseline leaks.json --format junit -o track.xml",
-    .options =
-        (const struct command_option[]){
-            {.name = "baseline",
-             .argument = "FILE",
-             .help = "Fail only on findings that are new or worse than those in FILE"},
-            {.name = "update-baseline", .help = "Write the present findings to that file"},
-            {.name = "require",
-             .argument = "KIND",
-             .help = "Do not pass a run that cannot be judged for stair-step or lost",
-             .choices = (const char *const[]){"stair-step", "lost", NULL},
-             .repeats = true},
-            {.name = "ignore-status", .help = "Accept a program that fails or is killed"},
-            {.name = "source-root",
-             .argument = "DIR",
-             .help = "Write paths relative to DIR (default: the top of the checkout)"},
-            {.name = "record", .argument = "RUN.db", .help = "Keep the record of COMMAND"},
-            {0},
-        },
+    .options = gate_options,
     .recording_options = recording_options,
     .max_operands = G_MAXUINT,
     .program = PROGRAM_AFTER_DASHES,

@@ -17,6 +17,14 @@ struct gate {
     enum viz_outcome verdict;
 };
 
+extern const struct command_option gate_options[];
+
+/* Leaves the records to judge in the invocation. `status` gets the command's, or 0. */
+typedef bool subjects_opener(struct invocation *invocation, int *status, GError **error);
+
+struct viz_node *gate_run(struct invocation *invocation, subjects_opener *open_subjects,
+                          GError **error);
+
 /* Adds checks on the record that was searched last, for whatever keeps it from vouching. */
 void gate_check_record(struct gate *gate, struct context *context);
 

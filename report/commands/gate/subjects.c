@@ -3,6 +3,7 @@
 
 #include "cli/output.h"
 #include "commands/run/recording.h"
+#include "config/probes/probe_file.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -36,12 +37,19 @@ static bool needs_output_to_itself(const struct invocation *invocation)
            invocation->format != viz_formats;
 }
 
-static struct context *record(struct invocation *invocation, const char *path, int *status,
-                              GError **error)
+struct context *subjects_record(struct invocation *invocation, const char *path,
+                                const GPtrArray *more_probes, int *status, GError **error)
 {
     struct collector_options options = {.output = path};
+    g_clear_pointer(&invocation->probes, probe_set_free);
     if (!recording_configure(invocation, &options, error))
         return NULL;
+    for (unsigned i = 0; more_probes && i < more_probes->len; i++) {
+        options.probes = invocation->probes = invocation->probes ?: probe_set_new();
+        if (!probe_file_add(invocation->probes, more_probes->pdata[i], error) ||
+            !probe_set_check(invocation->probes, error))
+            return NULL;
+    }
     int output = needs_output_to_itself(invocation)
                      ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
                      : -1;
@@ -64,7 +72,7 @@ static struct context *record(struct invocation *invocation, const char *path, i
     return invocation_open(invocation, path, error);
 }
 
-static void remove_folder(const char *folder)
+void subjects_remove_folder(const char *folder)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
@@ -84,14 +92,14 @@ bool subjects_open(struct invocation *invocation, int *status, GError **error)
         return open_records(invocation, error);
     const char *kept = invocation_option(invocation, "record");
     if (kept)
-        return record(invocation, kept, status, error) != NULL;
+        return subjects_record(invocation, kept, NULL, status, error) != NULL;
 
     g_autofree char *folder = g_dir_make_tmp("track-gate-XXXXXX", error);
     if (!folder)
         return false;
     g_autofree char *path = g_build_filename(folder, "run.db", NULL);
-    struct context *context = record(invocation, path, status, error);
-    remove_folder(folder);
+    struct context *context = subjects_record(invocation, path, NULL, status, error);
+    subjects_remove_folder(folder);
     if (context)
         context->is_temporary = true;
     return context != NULL;

@@ -81,6 +81,33 @@ static void read_marks(const struct reader *reader, struct item list, enum probe
                         names->pdata[i]);
 }
 
+static void read_counted_object(const struct reader *reader, struct item object)
+{
+    ITEM_ALLOW(object, "name", "bytes", "offset", "omits_first");
+    struct item offset = item_need(object, "offset");
+    double distance = item_quantity(offset, UNIT_BYTES, 0);
+    if (distance > UINT16_MAX)
+        item_fail(offset, "the limit is %d", UINT16_MAX);
+    probe_set_add_count(
+        reader->set, reader->probe, item_text(item_need(object, "name")) ?: "",
+        (struct count_place){(uint64_t)item_quantity(item_get(object, "bytes"), UNIT_BYTES, 0),
+                             (uint16_t)MIN(distance, UINT16_MAX),
+                             item_flag(item_get(object, "omits_first"), false)});
+}
+
+static void read_counts(const struct reader *reader, struct item counts)
+{
+    if (!item_exists(counts))
+        return;
+    ITEM_ALLOW(counts, "functions", "libraries", "objects");
+    read_functions(reader, counts,
+                   probe_set_add_rule(reader->set, reader->probe, NULL, PROBE_UPDATE));
+    read_names(reader->set, item_get(counts, "libraries"), reader->probe->count_libraries);
+    struct item objects = item_get(counts, "objects");
+    for (size_t i = 0; i < item_length(objects); i++)
+        read_counted_object(reader, item_at(objects, i));
+}
+
 static void read_probe(const struct reader *reader, struct item root)
 {
     struct probe_set *set = reader->set;
@@ -108,6 +135,7 @@ static void read_probe(const struct reader *reader, struct item root)
         read_lookup(reader, item_at(lookups, i));
     read_marks(reader, item_get(root, "frame_on"), PROBE_FRAME);
     read_marks(reader, item_get(root, "cycle_on"), PROBE_CYCLE);
+    read_counts(reader, item_get(root, "counts"));
     struct item types = item_get(root, "types");
     for (size_t i = 0; i < item_length(types); i++)
         read_type(reader, item_at(types, i));
@@ -131,7 +159,7 @@ const struct probe *probe_file_add_parsed(struct probe_set *set, struct json_fil
     struct item root = json_file_root(file);
     item_check_format(root, PROBE_FORMAT);
     ITEM_ALLOW(root, "format", "name", "summary", "include", "libraries", "environment", "wrappers",
-               "internal", "tables", "lookups", "frame_on", "cycle_on", "types");
+               "internal", "tables", "lookups", "frame_on", "cycle_on", "types", "counts");
     struct item name = item_need(root, "name");
     struct reader reader = {set, find_probe(set, item_text(name) ?: "")};
     if (reader.probe && !g_str_equal(reader.probe->source, source)) {

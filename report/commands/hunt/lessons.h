@@ -1,0 +1,30 @@
+/* What each run of a hunt teaches about the next. */
+#ifndef REPORT_HUNT_LESSONS_H
+#define REPORT_HUNT_LESSONS_H
+
+#include "findings/finding.h"
+
+struct outcome {
+    unsigned leaks;   /* findings of the user's that are errors or warnings */
+    unsigned counted; /* those of them that are about references */
+    unsigned open;    /* those for which a count might tell more */
+};
+
+struct outcome lessons_outcome(const struct findings *findings);
+
+/* The first gap of a record if an earlier one has none; or NULL. */
+const char *lessons_new_gap(struct context *later, struct context *earlier);
+
+/* The built-in probes whose libraries were loaded. The caller frees the array. */
+GPtrArray *lessons_probes(struct context *context);
+
+/* The names of the system's libraries that allocated what leaks, unless such a probe has them. */
+GPtrArray *lessons_libraries(const struct findings *findings);
+
+/* A probe file for the survey, as text. */
+char *lessons_survey(const GPtrArray *libraries);
+
+/* From the survey's record: a probe file for the counts of what leaks, or NULL. Fills `types`. */
+char *lessons_counts(struct context *context, const GPtrArray *libraries, GString *types);
+
+#endif
