@@ -35,7 +35,7 @@ void sites_init(struct sites *sites, struct process *process)
                             .in_frame = g_ptr_array_new(),
                             .for_snapshot = g_ptr_array_new(),
                             .for_row = g_ptr_array_new()};
-    g_array_set_size(sites->cohort_array, NO_COHORT + 1);
+    sites->cohorts = (void *)g_array_set_size(sites->cohort_array, NO_COHORT + 1)->data;
 }
 
 void sites_clear(struct sites *sites)

@@ -10,9 +10,11 @@ static struct survivor *parent_of(const struct ownership *ownership, const struc
     return survivor_named(ownership, child->object->parent);
 }
 
+/* Its parts may be objects too, which no hooked call has touched. */
 static bool is_sure_root(const struct survivor *survivor)
 {
-    return survivor->is_kept || survivor->object->references > survivor->pointers;
+    uint32_t pointers = survivor->pointers ? survivor->pointers + survivor->own_pointers : 0;
+    return survivor->is_kept || survivor->object->references > pointers;
 }
 
 static bool may_be_held(const struct survivor *target, const struct survivor *root)
@@ -55,6 +57,18 @@ static void name_leaks(struct ownership *ownership)
     }
 }
 
+/* What a leak holds may point back weakly, and so may its neighbours in a list of like objects. */
+static void count_held_by_leaks(struct ownership *ownership)
+{
+    EACH_SURVIVOR (holder, ownership) {
+        for (unsigned i = 0; holder->targets && i < holder->targets->len; i++) {
+            struct survivor *target = holder->targets->pdata[i];
+            target->held_by_leaks += holder->leak != target && !holder->leak->is_kept &&
+                                     holder->object->born != target->object->born;
+        }
+    }
+}
+
 /* The likeliest start of a leak has no parent, and was made closest to the user's own code. */
 static int likeliest_root_first(const void *left, const void *right, void *ownership)
 {
@@ -93,4 +107,5 @@ void counts_find_holders(struct ownership *ownership)
         if (!((struct survivor *)others->pdata[i])->is_reached)
             reach_from(others->pdata[i]);
     name_leaks(ownership);
+    count_held_by_leaks(ownership);
 }

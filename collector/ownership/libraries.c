@@ -4,6 +4,8 @@
 /* Besides those in the heap: one in the library's variable, and one that we may not see. */
 enum { REFERENCES_OUTSIDE_HEAP = 2 };
 
+enum { SMALLEST_PILE = 8 };
+
 static bool is_reached_by_library(const struct ownership *ownership,
                                   const struct survivor *survivor)
 {
@@ -112,11 +114,23 @@ void libraries_find_kept(struct ownership *ownership)
     find_in_use(ownership);
 }
 
+/* Its other releases may be unseen too, unless it is lost or its count was seen to pile up. */
+static bool may_be_released_unseen(const struct ownership *ownership,
+                                   const struct survivor *survivor)
+{
+    const struct probed_object *object = survivor->object;
+    bool is_lost =
+        survivor->block && !ownership->reach->root[survivor->block - ownership->graph->nodes];
+    return ownership->probed->probes->types[object->type].is_disputed && !is_lost &&
+           object->references < object->first_references + SMALLEST_PILE;
+}
+
 /* Where a library changes counts unseen, only what the program failed to release is sure. */
 void libraries_excuse_unsure(struct ownership *ownership)
 {
     EACH_SURVIVOR (survivor, ownership) {
         survivor->is_kept |= !survivor->holder && was_given_back(survivor) &&
                              !type_of(ownership->probed, survivor->object)->is_exact;
+        survivor->is_kept |= !survivor->holder && may_be_released_unseen(ownership, survivor);
     }
 }

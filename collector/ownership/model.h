@@ -26,6 +26,8 @@ struct survivor {
 
     GPtrArray *targets;      /* the survivors that it points to, once for each pointer */
     uint32_t pointers;       /* to it, from other survivors */
+    uint32_t own_pointers;   /* to it, from its own parts */
+    uint32_t held_by_leaks;  /* of a leak's references, those that other leaks account for */
     struct survivor *holder; /* NULL for one that is a leak of its own */
     struct survivor *leak;   /* the first of its chain of holders, or itself */
     GPtrArray *blocks;       /* struct node: its own, and its parts */
@@ -49,9 +51,11 @@ struct ownership {
 };
 
 /* The steps, in their order. */
+void siblings_adopt(struct probed *probed, const struct reach *reach);
 void parts_find(struct ownership *ownership);
 void libraries_find_kept(struct ownership *ownership);
 void pointers_follow(struct ownership *ownership);
+void pools_follow(struct ownership *ownership);
 void counts_find_holders(struct ownership *ownership);
 void libraries_excuse_unsure(struct ownership *ownership);
 void verdicts_announce(struct ownership *ownership);

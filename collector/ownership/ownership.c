@@ -37,6 +37,8 @@ void ownership_settle(struct process *process, const struct reach *reach)
                                   .by_block = by_block};
     if (process->probed)
         probed_drop_the_doubted(process->probed);
+    if (process->probed && reach)
+        siblings_adopt(process->probed, reach);
     if (reach && process->objects->live.count) {
         ownership.reach = reach;
         ownership.graph = reach->graph;
@@ -49,8 +51,10 @@ void ownership_settle(struct process *process, const struct reach *reach)
             index_survivor(&ownership, survivor);
     }
     libraries_find_kept(&ownership);
-    if (ownership.graph)
+    if (ownership.graph) {
         pointers_follow(&ownership);
+        pools_follow(&ownership);
+    }
     counts_find_holders(&ownership);
     libraries_excuse_unsure(&ownership);
     verdicts_announce(&ownership);

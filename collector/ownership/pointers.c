@@ -55,6 +55,7 @@ static void link_objects(struct ownership *ownership, uint32_t from, uint32_t to
 
 void pointers_add(struct survivor *from, struct survivor *to)
 {
+    to->own_pointers += from == to;
     if (from == to || from->object->parent == to->object->value)
         return;
     from->targets = from->targets ?: g_ptr_array_new();

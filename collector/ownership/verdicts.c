@@ -67,17 +67,41 @@ static void hand_over(struct announcement *announcement, struct survivor *surviv
         store_pin(announcement, holder->leak, survivor);
 }
 
+/* How many of a leak's references are not its cause. At least one is. */
+static uint32_t count_innocent(const struct probed *probed, const struct survivor *survivor)
+{
+    const struct probed_object *object = survivor->object;
+    if (survivor->leak != survivor || survivor->is_kept || survivor->has_pile ||
+        object->has_holders || !object->references)
+        return 0;
+    uint32_t innocent = survivor->held_by_leaks;
+    /* A static object's first references are not meant to come back. */
+    if (!object->is_dynamic && !probed->probes->types[object->type].is_pooled)
+        innocent += object->first_references;
+    /* All may be held by what the leak itself pins, as by a pipeline's unread messages. */
+    if (object->references <= survivor->pointers)
+        innocent =
+            object->references - MIN((uint32_t)MAX(object->user_surplus, 1), object->references);
+    return MIN(innocent, object->references - 1);
+}
+
+/* Where releases go unseen, it is mostly the first owner's, made in line by its destructor. */
+static bool has_lost_first_owner(const struct probed *probed, const struct survivor *survivor)
+{
+    const struct probed_object *object = survivor->object;
+    return probed->probes->types[object->type].is_disputed && object->is_dynamic &&
+           survivor->leak == survivor && !survivor->is_kept && !survivor->pointers &&
+           !object->has_holders;
+}
+
 /* Leaves without a holder only the references that nothing accounts for. */
 static void name_holders(struct announcement *announcement, struct survivor *survivor)
 {
     const struct probed_object *object = survivor->object;
-    if (survivor->has_pile && !survivor->holder && object->references > 1)
+    if (object->references > 1 && ((survivor->has_pile && !survivor->holder) ||
+                                   has_lost_first_owner(announcement->probed, survivor)))
         LIVES_SEND(announcement->probed, NULL, WIRE_UNREF, object->born, NULL, object->name);
-    /* All but one may be held by what the leak itself pins, as by a pipeline's unread messages. */
-    bool is_circled = survivor->leak == survivor && !survivor->is_kept && !survivor->has_pile &&
-                      !object->has_holders && object->references <= survivor->pointers;
-    for (uint32_t i = (uint32_t)MAX(object->user_surplus, 1); is_circled && i < object->references;
-         i++)
+    for (uint32_t i = count_innocent(announcement->probed, survivor); i > 0; i--)
         LIVES_SEND(announcement->probed, NULL, WIRE_UNREF, 0, NULL, object->name);
     while (survivor->holder && survivor->handed_over < object->references)
         hand_over(announcement, survivor, survivor->holder);

@@ -17,6 +17,8 @@ enum {
     LARGEST_HEADER = 256,
 };
 
+static const uint64_t ADDRESS_BITS = 0x0000fffffffffff8;
+
 /* One that a library has made and the program never touched may be counted in any way. */
 static bool is_private(struct probed *probed, const struct probed_object *object)
 {
@@ -28,7 +30,9 @@ static bool is_private(struct probed *probed, const struct probed_object *object
 void counted_give_up(struct probed *probed, struct probed_object *object, const struct event *cause)
 {
     const struct probe_type *type = type_of(probed, object);
-    if (type->is_exact && !is_private(probed, object))
+    bool is_unexpected = type->is_exact && !is_private(probed, object);
+    probed->probes->types[object->type].is_disputed |= is_unexpected;
+    if (is_unexpected)
         run_gap(probed->probes->run, probed->process->id,
                 "%s: the counts of %s objects disagree with the library's own, so some takes or "
                 "releases were not seen; they may be inlined",
@@ -43,6 +47,11 @@ static const struct block *live_block(const struct probed *probed, uint64_t addr
     return block && block->state == BLOCK_LIVE ? block : NULL;
 }
 
+static stack_id stack_of(const struct probed *probed, const struct block *block)
+{
+    return probed->process->blocks->sites.cohorts[block->cohort].site->key.stack;
+}
+
 /* Finds the heap block near whose start the object lies. Gives its stack, or 0. */
 static stack_id find_block(const struct probed *probed, struct probed_object *object,
                            uint64_t largest_offset)
@@ -55,14 +64,38 @@ static stack_id find_block(const struct probed *probed, struct probed_object *ob
             continue;
         object->block_offset = back;
         object->has_block = back < block_bytes(&blocks->heap.table, block);
-        return object->has_block ? blocks->sites.cohorts[block->cohort].site->key.stack : 0;
+        return object->allocated = object->has_block ? stack_of(probed, block) : 0;
     }
     return 0;
 }
 
-bool counted_was_freed(const struct probed *probed, const struct probed_object *object)
+static bool is_in_freed_block(const struct probed *probed, const struct probed_object *object)
 {
     return object->has_block && !live_block(probed, object->value - object->block_offset);
+}
+
+/* Another block has its address. It would look the same if realloc had left it in place. */
+static bool was_replaced(const struct probed *probed, const struct probed_object *object)
+{
+    if (!object->has_block)
+        return false;
+    const struct block *block = live_block(probed, object->value - object->block_offset);
+    return block && stack_of(probed, block) != object->allocated;
+}
+
+bool counted_was_freed(const struct probed *probed, const struct probed_object *object)
+{
+    return is_in_freed_block(probed, object) || was_replaced(probed, object);
+}
+
+bool counted_is_number(const struct probed *probed, const struct probe_type *type, uint64_t value)
+{
+    /* A pointer may carry a tag in its lowest or highest bits. */
+    struct probed_object untagged = {.value = value & ADDRESS_BITS};
+    if (!type->learns_count || !probed->probes->types[type->number].has_counts)
+        return false;
+    find_block(probed, &untagged, LARGEST_HEADER);
+    return !untagged.has_block;
 }
 
 static bool has_sane_count(const struct probed_call *call)
@@ -131,6 +164,7 @@ static void adopt(struct probed *probed, struct probed_call *call)
     object->is_uncounted = !call->has_count;
     object->is_dynamic = object->has_block = located.has_block;
     object->block_offset = located.block_offset;
+    object->allocated = allocated;
     object->first_references = references;
     lives_set_references(probed, object, call->event, allocated, references);
     call->object = object;
@@ -141,7 +175,7 @@ static bool is_used_after_end(const struct probed *probed, const struct probed_c
     const struct probed_object *object = call->object;
     if (!object || object->is_doubted || object->is_uncounted)
         return false;
-    if (counted_was_freed(probed, object) && !has_sane_count(call))
+    if (is_in_freed_block(probed, object) && !has_sane_count(call))
         return true;
     /* A take from zero is how a pool gets its object back. */
     return call->rule->action == PROBE_RELEASE && !has_sane_count(call) &&
@@ -157,6 +191,8 @@ static bool may_adopt(const struct probed *probed, const struct probed_call *cal
         return false;
     if (call->rule->action == PROBE_RELEASE || (call->has_count && call->count))
         return has_sane_count(call);
+    if (!call->has_count && counted_is_number(probed, type, call->value))
+        return false;
     /* Where creations are seen, an unknown object without a count is a constant of the library. */
     return call->object || !type_has(type, PROBE_CREATE);
 }
@@ -205,11 +241,38 @@ static void log_inherited(struct probed *probed, const struct probed_call *call)
                                  call->event->stack, may_end);
 }
 
+/* A cycle collector finalizes an object first, and the rest of its cycle releases it afterwards. */
+static void count_after_destruction(struct probed *probed, const struct probed_call *call)
+{
+    struct probed_object *object = call->object;
+    if (call->rule->action == PROBE_TAKE) {
+        object->late_takes++;
+    } else if (object->late_takes) {
+        object->late_takes--;
+    } else {
+        object->references--;
+        LIVES_SEND(probed, call->event, WIRE_UNREF, call->event->stack, NULL, call->name,
+                   call->other);
+    }
+}
+
 static void take_or_release(struct probed *probed, struct probed_call *call)
 {
     bool is_take = call->rule->action == PROBE_TAKE;
+    if (call->object && !type_has(call->type, PROBE_CREATE) && was_replaced(probed, call->object)) {
+        if (call->object->is_live)
+            counted_give_up(probed, call->object, call->event);
+        map_remove(&probed->objects, g_steal_pointer(&call->object));
+    }
     if (call->object && call->object->is_live) {
-        check_count(probed, call);
+        /* It came before the count was learned. */
+        if (call->object->is_uncounted && !call->has_count &&
+            counted_is_number(probed, call->type, call->value))
+            lives_end(probed, call->object, call->event, 0);
+        else
+            check_count(probed, call);
+    } else if (call->object && call->object->references) {
+        count_after_destruction(probed, call);
     } else if (is_used_after_end(probed, call)) {
         if (!is_take)
             LIVES_SEND(probed, call->event, WIRE_UNREF, call->event->stack, NULL, call->name);
@@ -275,9 +338,11 @@ static void destroy(struct probed *probed, const struct probed_call *call)
         counted_give_up(probed, call->object, call->event);
         return;
     }
-    /* References that are still held are not forgiven. */
+    /* References that are still held are not forgiven, but may yet come back. */
+    uint32_t held = call->object->references;
     call->object->references = 0;
     lives_end(probed, call->object, call->event, call->event->stack);
+    call->object->references = held;
 }
 
 void counted_apply(struct probed *probed, struct probed_call *call)

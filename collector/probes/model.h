@@ -17,6 +17,7 @@ struct type_state {
     bool is_inlined; /* so only an object whose count and block bear it out can be judged */
     bool has_counts; /* the library's own count was read */
     bool has_early_release; /* of an object that nothing was known about */
+    bool is_disputed;       /* some object's count was changed unseen */
     bool is_pooled;         /* an object that is no heap block has ended */
 };
 
@@ -47,8 +48,10 @@ struct probed_object {
     uint64_t parent;
     GArray *parts; /* the sizes of a texture's levels, and the like */
     stack_id born;
-    uint32_t references;
+    stack_id allocated;        /* of its heap block, if has_block */
+    uint32_t references;       /* once it is destroyed: those that were still held */
     uint32_t first_references; /* those that it had when it was first seen, if not at its birth */
+    uint32_t late_takes;       /* since it was destroyed, and not yet released */
     int32_t user_surplus;      /* takes less releases by the user's own code */
     uint32_t last_take;        /* rises with time, within a process */
     uint32_t tid;              /* of the one thread that has touched it, or 0 */

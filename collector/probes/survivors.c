@@ -7,6 +7,8 @@
 static bool can_be_judged(const struct probed *probed, const struct probed_object *object)
 {
     const struct type_state *state = &probed->probes->types[object->type];
+    if (object->is_uncounted && counted_is_number(probed, type_of(probed, object), object->value))
+        return false;
     return !state->is_unsound && (!state->is_inlined || (state->has_counts && object->has_block));
 }
 

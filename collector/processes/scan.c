@@ -233,9 +233,10 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
                      capture_freeze(&scan->capture, blocks, have_process_copied, scan);
     if (has_torn_down)
         processes_store_before_end(service->processes, process);
-    if (blocks && !is_frozen) {
-        take_blocks(scan,
-                    has_torn_down && process->probed ? probed_addresses(process->probed) : NULL);
+    g_autoptr(GArray) anchors =
+        has_torn_down && process->probed ? probed_addresses(process->probed) : NULL;
+    if ((blocks || (anchors && anchors->len)) && !is_frozen) {
+        take_blocks(scan, g_steal_pointer(&anchors));
         read_memory(scan);
     }
     capture_check_frames(&scan->capture);

@@ -9,6 +9,7 @@
 enum { HALVES_BEFORE = 32, HALVES = HALVES_BEFORE + 512, PATIENT_ATTEMPTS = 2 };
 
 struct counter counters[WIRE_MAX_TYPES];
+_Atomic uint64_t counter_pages[COUNTER_KNOWN_PAGES];
 
 /* One lesson at a time is enough. A retain that throws leaves this taken, and ends the lessons. */
 static const void *_Atomic watched_call;
@@ -38,9 +39,12 @@ void counter_look_before(void *data)
 {
     const struct counter_lesson *lesson = data;
     const void *nobody = NULL;
+    if (!counter_may_follow(lesson->object) || !is_readable(lesson->object)) {
+        counters[lesson->counter].numbers++;
+        return;
+    }
     counters[lesson->counter].attempts++;
-    if (counter_may_follow(lesson->object) &&
-        atomic_compare_exchange_strong(&watched_call, &nobody, lesson->call))
+    if (atomic_compare_exchange_strong(&watched_call, &nobody, lesson->call))
         copy_around(lesson->object, before);
 }
 
@@ -82,7 +86,10 @@ bool counter_read_slowly(uint64_t address, uint64_t *value)
 {
     struct reading reading = {address, false};
     call_saving_vectors(try_reading, &reading);
-    if (reading.is_readable)
-        *value = *(const volatile uint16_t *)address;
-    return reading.is_readable;
+    if (!reading.is_readable)
+        return false;
+    uint64_t page = address / COUNTER_PAGE_BYTES;
+    counter_pages[page % COUNTER_KNOWN_PAGES] = page;
+    *value = *(const volatile uint16_t *)address;
+    return true;
 }
