@@ -2,6 +2,7 @@
 #include "libraries/code.h"
 
 #include "base/map.h"
+#include "libraries/instructions.h"
 
 #include <Zydis/Decoder.h>
 #include <Zydis/Register.h>
@@ -10,7 +11,6 @@
 
 enum { PAGE_BYTES = 4096, MOST_INSTRUCTIONS = 2000, POINTER_BITS = 64 };
 
-#define BIT_OF(name) (1U << (ZYDIS_REGISTER_##name - ZYDIS_REGISTER_RAX))
 enum {
     RESULT = BIT_OF(RAX),
     /* Functions with variable arguments store the later ones unasked, so those say nothing. */
@@ -22,12 +22,6 @@ struct code {
     const struct areas *areas;
     ZydisDecoder decoder;
     GHashTable *pages; /* each with the start of the next; zeros where unreadable */
-};
-
-struct instruction {
-    ZydisDecodedInstruction is;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    uint64_t start, end;
 };
 
 /* The registers, as bits, that still hold what they held at the beginning. */
@@ -62,7 +56,7 @@ static const uint8_t *bytes_at(struct code *code, uint64_t address)
     return page + (address - start);
 }
 
-static bool decode(struct code *code, uint64_t address, struct instruction *instruction)
+bool instruction_decode(struct code *code, uint64_t address, struct instruction *instruction)
 {
     if (!address || !ZYAN_SUCCESS(ZydisDecoderDecodeFull(&code->decoder, bytes_at(code, address),
                                                          ZYDIS_MAX_INSTRUCTION_LENGTH,
@@ -73,8 +67,7 @@ static bool decode(struct code *code, uint64_t address, struct instruction *inst
     return true;
 }
 
-/* Of a direct branch, or one through a variable such as a GOT entry; otherwise 0. */
-static uint64_t target_of(struct code *code, const struct instruction *branch)
+uint64_t instruction_target(struct code *code, const struct instruction *branch)
 {
     ZyanU64 target;
     if (!ZYAN_SUCCESS(
@@ -87,8 +80,9 @@ static uint64_t target_of(struct code *code, const struct instruction *branch)
 
 static bool decode_first(struct code *code, uint64_t function, struct instruction *first)
 {
-    return decode(code, function, first) &&
-           (first->is.mnemonic != ZYDIS_MNEMONIC_ENDBR64 || decode(code, first->end, first));
+    return instruction_decode(code, function, first) &&
+           (first->is.mnemonic != ZYDIS_MNEMONIC_ENDBR64 ||
+            instruction_decode(code, first->end, first));
 }
 
 static uint64_t past_plt(struct code *code, uint64_t function)
@@ -96,7 +90,7 @@ static uint64_t past_plt(struct code *code, uint64_t function)
     struct instruction first;
     return decode_first(code, function, &first) && first.is.mnemonic == ZYDIS_MNEMONIC_JMP &&
                    first.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY
-               ? target_of(code, &first)
+               ? instruction_target(code, &first)
                : function;
 }
 
@@ -105,15 +99,15 @@ uint64_t code_callee(struct code *code, uint64_t return_address)
     enum { DIRECT_BYTES = 5, THROUGH_VARIABLE_BYTES = 6 };
     for (unsigned bytes = DIRECT_BYTES; bytes <= THROUGH_VARIABLE_BYTES; bytes++) {
         struct instruction call;
-        if (decode(code, return_address - bytes, &call) && call.end == return_address &&
+        if (instruction_decode(code, return_address - bytes, &call) && call.end == return_address &&
             call.is.mnemonic == ZYDIS_MNEMONIC_CALL)
-            return bytes == DIRECT_BYTES ? past_plt(code, target_of(code, &call))
-                                         : target_of(code, &call);
+            return bytes == DIRECT_BYTES ? past_plt(code, instruction_target(code, &call))
+                                         : instruction_target(code, &call);
     }
     return 0;
 }
 
-static unsigned bit_of(ZydisRegister name)
+unsigned register_bit(ZydisRegister name)
 {
     return name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15
                ? 1U << (name - ZYDIS_REGISTER_RAX)
@@ -129,24 +123,24 @@ static unsigned read_whole(const struct instruction *instruction)
         const ZydisDecodedOperand *operand = &instruction->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
             (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
-            read |= bit_of(operand->reg.value);
+            read |= register_bit(operand->reg.value);
         /* Compilers add small numbers with lea. */
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
             (instruction->is.mnemonic != ZYDIS_MNEMONIC_LEA ||
              instruction->is.operand_width == POINTER_BITS))
-            read |= bit_of(operand->mem.base) | bit_of(operand->mem.index);
+            read |= register_bit(operand->mem.base) | register_bit(operand->mem.index);
     }
     return read;
 }
 
-static unsigned written(const struct instruction *instruction)
+unsigned registers_written(const struct instruction *instruction)
 {
     unsigned registers = 0;
     for (unsigned i = 0; i < instruction->is.operand_count; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
             (operand->actions & ZYDIS_OPERAND_ACTION_WRITE))
-            registers |= bit_of(
+            registers |= register_bit(
                 ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value));
     }
     return registers;
@@ -186,7 +180,7 @@ static void add_successors(struct code *code, const struct instruction *instruct
 {
     ZydisInstructionCategory category = instruction->is.meta.category;
     if (category == ZYDIS_CATEGORY_CALL) {
-        uint64_t callee = target_of(code, instruction);
+        uint64_t callee = instruction_target(code, instruction);
         if (!was_never_called(code, callee))
             add_path(paths, callee, registers & worth_following_into(code, past_plt(code, callee)));
         /* The compiler may know that a function of the same file spares a register. */
@@ -195,7 +189,7 @@ static void add_successors(struct code *code, const struct instruction *instruct
         return;
     }
     if (category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_COND_BR) {
-        uint64_t target = target_of(code, instruction);
+        uint64_t target = instruction_target(code, instruction);
         unsigned target_registers = registers;
         if (past_plt(code, target) != target && (registers & FIRST_ARGUMENTS))
             target_registers &= worth_following_into(code, past_plt(code, target));
@@ -215,7 +209,7 @@ static enum result_use follow(struct code *code, uint64_t start, unsigned regist
     for (unsigned done = 0; done < paths->len; done++) {
         struct path path = g_array_index(paths, struct path, done);
         struct instruction instruction;
-        if (done == MOST_INSTRUCTIONS || !decode(code, path.at, &instruction) ||
+        if (done == MOST_INSTRUCTIONS || !instruction_decode(code, path.at, &instruction) ||
             (read_whole(&instruction) & path.registers)) {
             use = RESULT_KEPT;
             break;
@@ -225,7 +219,8 @@ static enum result_use follow(struct code *code, uint64_t start, unsigned regist
         earlier->registers |= path.registers;
         if (instruction.is.meta.category == ZYDIS_CATEGORY_RET && (path.registers & RESULT))
             use = RESULT_RETURNED;
-        add_successors(code, &instruction, path.registers & ~written(&instruction), paths);
+        add_successors(code, &instruction, path.registers & ~registers_written(&instruction),
+                       paths);
     }
     map_clear(&seen);
     return use;

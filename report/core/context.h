@@ -49,6 +49,7 @@ struct context {
     struct holdings *holdings, *holdings_at_mark;
     void (*free_holdings)(struct holdings *holdings);
     bool has_reviewed_helpers;
+    GHashTable *receivers; /* see analyses/receivers.h; NULL until asked for */
 
     const char *command;
     int64_t duration_ns;

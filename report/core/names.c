@@ -99,6 +99,19 @@ bool name_is_lookup(const char *function)
     return false;
 }
 
+bool name_is_constructor(const char *function)
+{
+    static const char *const verbs[] = {"new", "create", "alloc", "make", "init", NULL};
+    g_auto(GStrv) words = name_words(function);
+    for (char **word = words; *word; word++)
+        if (g_strv_contains(verbs, *word))
+            return true;
+    g_autofree char *name = viz_short_name(function ?: "");
+    g_auto(GStrv) scopes = g_strsplit(name, "::", 0);
+    unsigned count = g_strv_length(scopes);
+    return count > 1 && g_str_equal(scopes[count - 1], scopes[count - 2]);
+}
+
 char *name_doubtful_pointer(const char *function)
 {
     g_autofree char *name = viz_short_name(function ?: "");

@@ -17,6 +17,9 @@ enum name_role name_role(const char *function);
 /* texture_get, Cache::findOrLoad */
 bool name_is_lookup(const char *function);
 
+/* texture_new, Mesh::create, Mesh::Mesh */
+bool name_is_constructor(const char *function);
+
 /* The class of a member that is taken for a smart pointer's only by its shape, or NULL. Free it. */
 char *name_doubtful_pointer(const char *function);
 

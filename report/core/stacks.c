@@ -136,7 +136,7 @@ static const struct viz_stack *store(GHashTable *table, int64_t id, const GArray
     return &stored->stack;
 }
 
-static const struct viz_stack *frames_at(struct stack_cache *stacks, int64_t address)
+const struct viz_stack *stack_cache_frames_at(struct stack_cache *stacks, int64_t address)
 {
     const struct viz_stack *known =
         g_hash_table_lookup(stacks->by_address, GSIZE_TO_POINTER(address));
@@ -152,7 +152,7 @@ static const struct viz_stack *frames_at(struct stack_cache *stacks, int64_t add
 
 static void append_frames_at(struct stack_cache *stacks, int64_t address, GArray *frames)
 {
-    const struct viz_stack *inlined = frames_at(stacks, address);
+    const struct viz_stack *inlined = stack_cache_frames_at(stacks, address);
     g_array_append_vals(frames, inlined->frames, (guint)inlined->count);
 }
 

@@ -23,6 +23,9 @@ struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrap
 void stack_cache_free(struct stack_cache *stacks);
 const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id);
 
+/* The functions that are inlined at one address, innermost first. */
+const struct viz_stack *stack_cache_frames_at(struct stack_cache *stacks, int64_t address);
+
 /* Only for frames that came from stack_cache_get. */
 /* A line that no stack may have, in a file that some stack has; else NULL. `name` has no folder. */
 const struct viz_frame *stack_cache_line(struct stack_cache *stacks, const char *name,

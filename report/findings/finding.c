@@ -228,7 +228,7 @@ struct viz_node *finding_show(const struct finding *finding, struct viz_node *li
         .reason = finding->reason,
     };
     struct viz_node *node = viz_finding(list, &shown);
-    viz_field(node, "type", NULL, viz_text(finding->type));
+    viz_field(node, "type", NULL, viz_text(finding->own_type ?: finding->type));
     viz_field(node, "key", NULL, viz_text(finding->key));
     viz_field(node, "tag", NULL, viz_text(finding->tag));
     viz_field(node, "pool", NULL, viz_text(finding->pool));

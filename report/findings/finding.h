@@ -18,6 +18,7 @@ struct finding {
     uint32_t process;       /* an error in a damaged process becomes a warning */
     const char *type, *key; /* of the objects, from context_text; may be NULL */
     const char *tag, *pool; /* likewise; the policy selects by these four */
+    const char *own_type;   /* shown in place of a `type` that only comes from a function's name */
     const char *library;    /* the file's name, if the loss is that library's own */
     const char *bystander;  /* the program of the system, not under test, whose leak it is */
     int64_t count, bytes;

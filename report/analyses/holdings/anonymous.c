@@ -4,7 +4,10 @@
 #include "analyses/holdings/members.h"
 #include "analyses/inference/inference.h"
 #include "analyses/inference/locals.h"
+#include "core/site.h"
 #include "core/stack_lines.h"
+
+#include <string.h>
 
 enum { MOST_HISTORIES = 32 };
 
@@ -83,6 +86,31 @@ static void forget_takes(struct tally *tally, uint32_t stack, int64_t count)
     }
 }
 
+/* The take that was made with the object: by the same call, or on the nearest line beside it. */
+static uint32_t find_birth(struct context *context, const struct tally *tally, uint32_t creation)
+{
+    enum { COMPARED_LINES = 4, MOST_LINES_APART = 8 };
+    const struct viz_frame *made[COMPARED_LINES] = {0};
+    site_lines(context_stack(context, creation), false, made, COMPARED_LINES);
+    uint32_t birth = 0;
+    int64_t least = MOST_LINES_APART;
+    EACH (const struct call_count, call, tally->calls) {
+        const struct viz_frame *taken[COMPARED_LINES] = {0};
+        if (call->count <= 0 || !made[0])
+            continue;
+        if (call->stack == creation)
+            return creation;
+        site_lines(context_stack(context, call->stack), false, taken, COMPARED_LINES);
+        if (!taken[0] || taken[0]->function != made[0]->function ||
+            memcmp(taken + 1, made + 1, sizeof made - sizeof *made) != 0)
+            continue;
+        int64_t apart = ABS((int64_t)taken[0]->line - made[0]->line);
+        birth = apart < least ? call->stack : birth;
+        least = MIN(least, apart);
+    }
+    return birth;
+}
+
 /* Counts one more object with the draft's calls, and keeps the draft if it is the first. */
 static struct tally *count_draft(struct anonymous *anonymous, struct population *population)
 {
@@ -105,6 +133,7 @@ void anonymous_add(struct anonymous *anonymous, uint32_t object, const char *tal
         return;
     struct tally *draft = anonymous->draft;
     g_array_set_size(draft->calls, 0);
+    draft->birth = 0;
     tally_read(draft, tally, 1);
     tally_drop_locals(draft, holdings->context);
     bool has_doubts = false, is_plain = !tracked->guessed;
@@ -124,23 +153,33 @@ void anonymous_add(struct anonymous *anonymous, uint32_t object, const char *tal
     struct population *population =
         population_of(anonymous, object, tracked->kept ? STANDING_KEPT : STANDING_LEAKED);
     struct tally *known = count_draft(anonymous, population);
+    if (known == draft && tracked->origin == ORIGIN_CREATED) {
+        uint32_t creation = object_source(holdings, object)->stack;
+        known->birth = find_birth(holdings->context, known, creation);
+        known->is_birth_annotated = known->birth != creation;
+    }
     if (known == draft && is_plain && population->tallies->len <= MOST_HISTORIES)
         known->history = tally_load_history(holdings->context, tracked->id);
     g_array_append_val(anonymous->survivors,
-                       ((struct survivor){object, NO_INDEX, population, known}));
+                       ((struct survivor){object, NO_INDEX, population, .tally = known}));
 }
 
 static void set_members_apart(struct anonymous *anonymous)
 {
     members_find(anonymous->holdings, anonymous->survivors);
     EACH (struct survivor, survivor, anonymous->survivors) {
-        if (survivor->holder == NO_INDEX)
+        if (survivor->holder == NO_INDEX && !survivor->held_by_leaks)
             continue;
         struct tally *old = survivor->tally;
         g_array_append_vals(g_array_set_size(anonymous->draft->calls, 0), old->calls->data,
                             old->calls->len);
         old->objects--;
-        survivor->population = population_of(anonymous, survivor->object, STANDING_MEMBER);
+        anonymous->draft->birth = old->birth;
+        anonymous->draft->is_birth_annotated = old->is_birth_annotated;
+        if (survivor->holder != NO_INDEX)
+            survivor->population = population_of(anonymous, survivor->object, STANDING_MEMBER);
+        else
+            tally_add(anonymous->draft, 0, -survivor->held_by_leaks);
         survivor->tally = count_draft(anonymous, survivor->population);
     }
     EACH_POINTER (struct population, population, anonymous->populations) {
@@ -185,7 +224,8 @@ static void solve(struct holdings *holdings, struct population *population)
                                 .total = blame->takes,
                                 .line = blame->line,
                                 .release_line = blame->release_line,
-                                .confidence = blame->confidence,
+                                .confidence = population->has_guess ? CONFIDENCE_AMBIGUOUS
+                                                                    : blame->confidence,
                                 .suspects = g_ptr_array_ref(blame->suspects),
                                 .is_total_partial = is_partial};
         g_array_append_val(holdings->sources, source);

@@ -23,7 +23,8 @@ struct source {
     enum source_kind kind;
     const char *type, *tag;
     uint32_t stack, end_stack, block_stack;
-    bool kept;
+    const char *own_type; /* read it with own_type_of */
+    bool kept, knows_own_type;
     int64_t total, live, late, guessed;
 
     const struct viz_frame *line;         /* read it with source_line */

@@ -14,6 +14,7 @@ struct population {
     GPtrArray *tallies;
     GHashTable *distinct;
     uint32_t first_source; /* that of its first blame */
+    bool has_guess;        /* at which of its objects a cycle began */
 };
 
 struct survivor {
@@ -21,6 +22,7 @@ struct survivor {
     uint32_t holder; /* the object that it is a member of, or NO_INDEX */
     struct population *population;
     struct tally *tally;
+    int64_t held_by_leaks; /* of one that is no member: the references that are not its fault */
 };
 
 #endif

@@ -16,6 +16,7 @@
  *     groups.c       finds the sets of columns that cancel, with reduction.c
  *     weights.c      scores a group, and a partition of all columns, with similarity.c
  *     suspects.c     ranks the lines that could have left one surplus
+ *     births.c       judges the reference that comes with a new object
  *     leaks.c        divides the surplus among several leaks
  *
  * Scores, weights and penalties are natural logarithms of odds: 3 means about 20 to 1. Constants

@@ -6,6 +6,7 @@
 
 #include "core/site.h"
 
+#include "analyses/inference/births.h"
 #include "analyses/inference/suspects.h"
 
 #include <string.h>
@@ -76,7 +77,8 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
     const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
     const struct column *take = busiest(table, &first->takes, false);
     const struct column *release = busiest(table, &first->partition.leaking, true);
-    is_sure &= take && take->lines[0];
+    is_sure &= take && take->lines[0] && !births_were_given_back(table, &first->takes) &&
+               !births_have_twin(table, &first->takes);
     struct leak leak = {{.stack = take ? take->stack : 0,
                          .release_stack = release ? release->stack : 0,
                          .line = first->line,
@@ -137,6 +139,8 @@ static bool is_plausible(const struct solver *solver, const GArray *suspects,
         return false;
     struct partition best = groups_partition(&solver->balanced, others, &(struct column_set){0});
     const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
+    if (births_meet_at(solver->table, &best.leaking, &first->takes))
+        return true;
     bool is_several = !busiest(solver->table, &best.leaking, true) &&
                       busiest(solver->table, &first->partition.leaking, true);
     return first->partition.weight > best.weight - IMPLAUSIBLE &&
@@ -188,8 +192,11 @@ static void find_part(const struct solver *solver, const struct column_set *used
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(struct group));
     g_autoptr(GArray) suspects = suspects_for_all(&solver->balanced, surplus, *used);
     groups_search(&(struct search){table, solver->balanced.similarity, *used, groups, surplus});
+    struct column_set unused = table_all_but(table, used);
     const struct suspect *first =
         is_plausible(solver, suspects, used) ? &g_array_index(suspects, struct suspect, 0) : NULL;
+    if (first && births_meet_at(table, &unused, &first->takes))
+        return;
     g_autofree int64_t *sums = g_new(int64_t, table->rows->len);
     EACH (const struct group, group, groups) {
         table_sum_rows(table, &group->columns, sums);

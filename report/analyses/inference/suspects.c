@@ -5,6 +5,7 @@
  */
 #include "analyses/inference/suspects.h"
 
+#include "analyses/inference/births.h"
 #include "core/site.h"
 
 #include <math.h>
@@ -21,6 +22,9 @@ static const double RARE_RATES = 0.25, ALWAYS = 0.5;
  * user's.
  */
 static const double MAKER = 0.5, STORER = 3, NOT_THE_USERS = 5;
+
+/* Chosen: the penalty for a first reference that its owner seems to have given back. */
+static const double GIVEN_BACK = 2;
 
 static bool covers(const struct table *table, const int64_t *takes, const int64_t *surplus)
 {
@@ -63,6 +67,8 @@ static bool find_line(const struct table *table, struct suspect *suspect, double
             continue;
         const struct viz_frame *line = site_chooser_pick(
             chooser, context_stack(table->context, table_column(table, i)->stack));
+        if (table_column(table, i)->is_birth)
+            line = birth_line(table, &suspect->takes, table_column(table, i), line);
         is_one = is_first || line == suspect->line;
         suspect->line = line;
         is_first = false;
@@ -161,6 +167,7 @@ GArray *suspects_for_all(const struct search *balanced, const int64_t *surplus,
         suspect.score_by_counts = suspect.score - suspect.partition.similarity;
         suspect.score -= MAKER * similarity_has_maker(balanced->similarity, &suspect.takes) +
                          STORER * similarity_are_storers(balanced->similarity, &suspect.takes);
+        suspect.score -= GIVEN_BACK * births_were_given_back(table, &suspect.takes);
         g_array_append_val(suspects, suspect);
     }
     return rank_by_line(table, suspects, surplus);

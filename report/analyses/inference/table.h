@@ -17,6 +17,8 @@ struct column_set {
 struct column {
     const struct viz_frame *lines[MOST_DEPTH]; /* innermost first; NULL past the last */
     bool is_release;
+    bool is_birth;       /* it took some survivor's first reference */
+    bool is_annotated;   /* of a birth: it is a call of its own beside the creation */
     unsigned helpers;    /* its first lines, which half of the columns of its side go through */
     uint32_t stack;      /* the busiest of its stacks */
     int64_t stack_calls; /* by that stack */

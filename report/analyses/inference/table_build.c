@@ -189,6 +189,11 @@ static void fill_leaves(struct table *table)
         for (unsigned i = 0; i < tally->calls->len; i++) {
             struct call_count call = g_array_index(tally->calls, struct call_count, i);
             table_leaf(table, table_column_of(table, call))->counts[row] += call.count;
+            if (call.count < 0 || !tally->birth || call.stack != tally->birth)
+                continue;
+            struct column *column = table_column(table, table_column_of(table, call));
+            column->is_birth = true;
+            column->is_annotated = tally->is_birth_annotated;
         }
     }
 }

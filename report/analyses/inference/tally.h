@@ -17,6 +17,8 @@ struct call_count {
 struct tally {
     GArray *calls;   /* struct call_count; they sum to 0 for a healthy object, else to more */
     GArray *history; /* the latest single calls, oldest first; may be NULL */
+    uint32_t birth;  /* the stack of the take that came with the object; 0 if unknown */
+    bool is_birth_annotated;
     int64_t objects;
     GArray *portions; /* struct portion: the result, for each of its objects */
 };

@@ -1,4 +1,5 @@
 /* lost: heap blocks that the scan could not reach, under the roots from which they hang. */
+#include "analyses/receivers.h"
 #include "core/arrays.h"
 #include "core/site.h"
 #include "core/stack_lines.h"
@@ -74,7 +75,7 @@ static struct finding *begin_finding(struct context *context, struct findings *f
 {
     const struct viz_stack *stack = context_stack(context, row->root_stack);
     struct finding *finding = findings_add(findings, KIND_LOST, (uint32_t)row->process, stack);
-    finding->site = site_chooser_pick(chooser, stack);
+    finding->site = receiver_of(context, stack, site_chooser_pick(chooser, stack), OWNING_RECEIVER);
     finding->tag = context_text(context, row->tag);
     finding->describe = describe;
     finding->advice = g_strdup("Find the path on which the last pointer is overwritten, goes out "

@@ -1,5 +1,6 @@
 /* dead-owner, ref-cycle and unreleased: one finding for each cause. */
 #include "analyses/holdings/holders.h"
+#include "analyses/holdings/own_types.h"
 #include "analyses/lineage/picture.h"
 #include "core/site.h"
 #include "finders/list.h"
@@ -20,7 +21,8 @@ static void show_pinned(const struct holdings *holdings, const struct cause *cau
     for (unsigned i = 0; i < MIN(cause->pinned->len, MOST_PINNED_ROWS); i++) {
         const struct pinned *pinned = &g_array_index(cause->pinned, struct pinned, i);
         struct source *source = source_at(holdings, pinned->source);
-        VIZ_ROW(table, viz_count(pinned->count), viz_bytes(pinned->bytes), viz_text(source->type),
+        VIZ_ROW(table, viz_count(pinned->count), viz_bytes(pinned->bytes),
+                viz_text(own_type_of(holdings, pinned->example) ?: source->type),
                 viz_text(holdings_key(holdings, pinned->example)),
                 viz_frame(source_line(holdings, source)));
     }
@@ -96,6 +98,7 @@ static void add_finding(struct holdings *holdings, struct findings *findings, st
     finding->site = cause->line;
     finding->release_site = cause->release_line;
     finding->type = source->type ?: object_source(holdings, cause->example.object)->type;
+    finding->own_type = own_type_of(holdings, cause->example.object);
     finding->key = cause->objects->len == 1 ? holdings_key(holdings, cause->example.object) : NULL;
     finding->tag = source->tag ?: object_source(holdings, cause->example.object)->tag;
     finding->count = cause->count;

@@ -2,11 +2,17 @@
 #include "finders/references/wording.h"
 
 #include "analyses/holdings/holders.h"
+#include "analyses/holdings/own_types.h"
+
+static const char *shown_type(const struct holdings *holdings, uint32_t object)
+{
+    return own_type_of(holdings, object) ?: object_source(holdings, object)->type;
+}
 
 /* `Texture "wall.png"`, or with a count above 1, "12 Texture objects". */
 static char *words_for_objects(const struct holdings *holdings, uint32_t example, int64_t count)
 {
-    const char *type = object_source(holdings, example)->type;
+    const char *type = shown_type(holdings, example);
     if (count > 1)
         return g_strdup_printf("%s %s%sobjects", VIZ_WORDS(viz_count(count)),
                                VIZ_WORDS(viz_text(type)), type ? " " : "");
@@ -46,9 +52,9 @@ static char *references_message(const struct holdings *holdings, const struct ca
 
 static bool has_one_type(const struct holdings *holdings, const GArray *objects)
 {
-    const char *type = object_source(holdings, g_array_index(objects, uint32_t, 0))->type;
+    const char *type = shown_type(holdings, g_array_index(objects, uint32_t, 0));
     for (unsigned i = 1; i < objects->len; i++)
-        if (object_source(holdings, g_array_index(objects, uint32_t, i))->type != type)
+        if (shown_type(holdings, g_array_index(objects, uint32_t, i)) != type)
             return false;
     return true;
 }
