@@ -246,9 +246,9 @@ static void count_after_destruction(struct probed *probed, const struct probed_c
 {
     struct probed_object *object = call->object;
     if (call->rule->action == PROBE_TAKE) {
-        object->late_takes++;
-    } else if (object->late_takes) {
-        object->late_takes--;
+        object->dead_takes++;
+    } else if (object->dead_takes) {
+        object->dead_takes--;
     } else {
         object->references--;
         LIVES_SEND(probed, call->event, WIRE_UNREF, call->event->stack, NULL, call->name,

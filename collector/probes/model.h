@@ -51,7 +51,7 @@ struct probed_object {
     stack_id allocated;        /* of its heap block, if has_block */
     uint32_t references;       /* once it is destroyed: those that were still held */
     uint32_t first_references; /* those that it had when it was first seen, if not at its birth */
-    uint32_t late_takes;       /* since it was destroyed, and not yet released */
+    uint32_t dead_takes;       /* since it was destroyed, and not yet released */
     int32_t user_surplus;      /* takes less releases by the user's own code */
     uint32_t last_take;        /* rises with time, within a process */
     uint32_t tid;              /* of the one thread that has touched it, or 0 */
