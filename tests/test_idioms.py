@@ -82,6 +82,14 @@ def test_a_growing_vector_and_the_objects_own_type(work):
     assert finding["signature"].endswith(":intrusive_ptr")
 
 
+@pytest.mark.parametrize("compiler, level", [("c++", "-O2"), ("clang++", "-O0")])
+def test_the_line_that_makes_a_vector_grow_is_innocent(work, compiler, level):
+    queue = work.build("idioms/queue.cpp", level, "-DANNOTATED", *LINK_SHARED, compiler=compiler)
+    (finding,) = problems(work, (queue, []), "leak")
+    assert (finding["count"], finding["confidence"]) == (30, "inferred")
+    assert finding["site"]["line"] == line_of("idioms/queue.cpp", "leak: queue")
+
+
 @pytest.mark.parametrize("compiler", ["cc", "clang"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_a_lost_result_is_blamed_on_who_dropped_it(work, compiler, level):

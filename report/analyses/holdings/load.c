@@ -6,6 +6,7 @@
 #include "analyses/holdings/helpers.h"
 #include "analyses/holdings/load.sql.h"
 #include "analyses/holdings/owners.h"
+#include "analyses/holdings/regrowth.h"
 #include "core/numbers.h"
 
 static const double LATE_IN_THE_RUN = 0.75;
@@ -245,6 +246,7 @@ static struct holdings *load(struct context *context, struct moment moment)
     review_holders(holdings);
     if (loader.anonymous) {
         anonymous_finish(loader.anonymous);
+        regrowth_undo(holdings);
         owners_presume(holdings);
     }
     index_by_holder(holdings);

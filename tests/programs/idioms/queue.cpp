@@ -1,6 +1,13 @@
 // A smart pointer that cannot be moved, so that a growing vector copies it. With an argument, a
-// queue that is never emptied keeps some meshes.
+// queue that is never emptied keeps some meshes. ANNOTATED names the holders.
 #include <vector>
+
+#ifdef ANNOTATED
+#include <track.h>
+#define NOTE(call) call
+#else
+#define NOTE(call)
+#endif
 
 #ifdef __clang__
 #define APART __attribute__((noinline))
@@ -32,10 +39,22 @@ template <typename T>
 class RefPtr
 {
 public:
-    explicit RefPtr(T *target) : object(target) { intrusive_ptr_add_ref(object); }
-    RefPtr(const RefPtr &other) : object(other.object) { intrusive_ptr_add_ref(object); }
+    explicit RefPtr(T *target) : object(target)
+    {
+        NOTE(track_ref(object, this));
+        intrusive_ptr_add_ref(object);
+    }
+    RefPtr(const RefPtr &other) : object(other.object)
+    {
+        NOTE(track_ref(object, this));
+        intrusive_ptr_add_ref(object);
+    }
     RefPtr &operator=(const RefPtr &) = delete;
-    ~RefPtr() { intrusive_ptr_release(object); }
+    ~RefPtr()
+    {
+        NOTE(track_unref(object, this));
+        intrusive_ptr_release(object);
+    }
 
 private:
     T *object;
