@@ -13,7 +13,7 @@ enum {
 
     SHARE_OF_RUN = 50, /* one part in so many, for each of the three */
     GRANT_AT_MARKS_NS = 400000000,
-    GRANT_AT_GROWTH_NS = 100000000,
+    GRANT_AT_GROWTH_NS = 50000000,
     GRANT_AT_ENDS_NS = 2000000000,
     FREE_ENDS = 16, /* a test run may have thousands of processes */
 

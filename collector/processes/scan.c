@@ -229,7 +229,8 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
                         process->id);
     if (blocks && explainer_has_types(process->run->explainer, process))
         capture_take_frames(&scan->capture);
-    bool is_frozen = blocks && !wire_scan_is_last(request->reason) &&
+    /* A process that is exiting would only wait for the next scan instead. */
+    bool is_frozen = blocks && moment_of(request->reason) < MOMENT_EXIT &&
                      capture_freeze(&scan->capture, blocks, have_process_copied, scan);
     if (has_torn_down)
         processes_store_before_end(service->processes, process);

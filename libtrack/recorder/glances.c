@@ -12,13 +12,13 @@ struct pace {
 THREAD_LOCAL bool glance_awaits_own_call;
 static _Atomic bool has_better_moments;
 
-/* The 1st, 2nd, 3rd, 4th, 6th, 9th, 13th... time. */
-static bool is_due(struct pace *pace, uint64_t steps)
+/* With a `rise` of 2: the 1st, 2nd, 3rd, 4th, 6th, 9th, 13th... time. With 1, the count doubles. */
+static bool is_due(struct pace *pace, uint64_t steps, uint64_t rise)
 {
     uint64_t count = atomic_fetch_add(&pace->count, steps) + steps;
     if (count < pace->next)
         return false;
-    pace->next = count + count / 2;
+    pace->next = count + count / rise;
     return true;
 }
 
@@ -35,7 +35,7 @@ bool glance_is_due_at_mark(const char *name)
             break;
     if (pace->count == FEW_CALLS)
         has_better_moments = true;
-    return is_due(pace, 1);
+    return is_due(pace, 1, 2);
 }
 
 bool glance_is_due_at_frame(void)
@@ -43,13 +43,13 @@ bool glance_is_due_at_frame(void)
     static struct pace pace = {.next = FIRST_FRAME};
     if (pace.count == FIRST_FRAME)
         has_better_moments = true;
-    return is_due(&pace, 1);
+    return is_due(&pace, 1, 2);
 }
 
 bool glance_is_due_at_growth(size_t new_pages)
 {
     static struct pace pace = {.next = FIRST_PAGES};
-    return !has_better_moments && is_due(&pace, new_pages);
+    return !has_better_moments && is_due(&pace, new_pages, 1);
 }
 
 static void pass_over_next_call(void)

@@ -3,6 +3,8 @@
 
 #include "recorder/scan.h"
 
+#include <stdatomic.h>
+
 /*
  * Going through all of every large block would take far longer than allocating it. So what lies
  * past the head is paid from an allowance, to which each large block adds a little.
@@ -16,11 +18,25 @@ enum { DEAD_FRAME_WORDS = 80 };
 
 struct heap_pages heap_pages;
 
+/* The numbers of the lowest and the highest region with a block, plus and minus one. */
+static _Atomic int32_t below_regions = HEAP_REGIONS, above_regions = -1;
+
+static void widen_regions(int32_t region)
+{
+    for (int32_t seen = below_regions;
+         seen >= region && !atomic_compare_exchange_weak(&below_regions, &seen, region - 1);) {
+    }
+    for (int32_t seen = above_regions;
+         seen <= region && !atomic_compare_exchange_weak(&above_regions, &seen, region + 1);) {
+    }
+}
+
 static bool make_region(uintptr_t address)
 {
     intptr_t *distance = &heap_pages.distance[(address >> HEAP_REGION_SHIFT) % HEAP_REGIONS];
     if (__atomic_load_n(distance, __ATOMIC_RELAXED))
         return true;
+    widen_regions((int32_t)((address >> HEAP_REGION_SHIFT) % HEAP_REGIONS));
     int saved_errno = errno;
     void *bits = system_map_private(sizeof heap_pages.none);
     if (bits && !__atomic_compare_exchange_n(distance, &(intptr_t){0},
@@ -59,6 +75,26 @@ ALWAYS_INLINE uint64_t spoiled(uint64_t word)
     return word ^ (bit & -heap_pages_contain(word));
 }
 
+typedef int32_t halves __attribute__((vector_size(16), aligned(4), may_alias));
+enum { RUN_WORDS = 8 };
+
+/* Most memory holds no pointers, and a few vector instructions show that for a run of words. */
+ALWAYS_INLINE bool may_have_pointers(const uint64_t *run, int32_t below, int32_t above)
+{
+    const halves *pairs = (const halves *)run;
+    halves any = {0};
+#pragma GCC unroll 2
+    for (size_t i = 0; i < RUN_WORDS / 2; i += 2) {
+        halves high =
+            __builtin_shufflevector(pairs[i], pairs[i + 1], 1, 3, 5, 7) & (HEAP_REGIONS - 1);
+        halves low = __builtin_shufflevector(pairs[i], pairs[i + 1], 0, 2, 4, 6);
+        any |= (high > below) & (high < above) & ~((high | low) == 0);
+    }
+    uint64_t words[2];
+    __builtin_memcpy(words, &any, sizeof words);
+    return words[0] | words[1];
+}
+
 /* Reads only pages that have held a block, and writes only what changes, so it commits nothing. */
 static __attribute__((noinline)) void spoil_past_head(uint64_t *block, size_t bytes)
 {
@@ -85,8 +121,15 @@ void spoil_stale_pointers(void *block, size_t bytes)
 {
     uint64_t *word = block;
     uint64_t *end = word + (bytes < HEAD_BYTES ? bytes : HEAD_BYTES) / sizeof *word;
-    for (; word < end; word++)
-        *word = spoiled(*word);
+    int32_t below = atomic_load_explicit(&below_regions, memory_order_relaxed);
+    int32_t above = atomic_load_explicit(&above_regions, memory_order_relaxed);
+    while (word < end) {
+        uint64_t *stop = end - word < RUN_WORDS ? end : word + RUN_WORDS;
+        if (stop - word == RUN_WORDS && !may_have_pointers(word, below, above))
+            word = stop;
+        for (; word < stop; word++)
+            *word = spoiled(*word);
+    }
     if (UNLIKELY(bytes > HEAD_BYTES))
         spoil_past_head(block, bytes);
 }
