@@ -2,6 +2,7 @@
 #include "probes/inline_counts.h"
 
 #include "blocks/blocks.h"
+#include "passes/passes.h"
 #include "probes/counted.h"
 #include "probes/lives.h"
 #include "probes/survey.h"
@@ -137,4 +138,15 @@ void inline_counts_apply(struct probed *probed, const struct probe_rule *rule,
                (struct surveyed){.patch = (uint32_t)event->argument[3],
                                  .old = (int32_t)word.count,
                                  .change = (int)change});
+}
+
+void probed_keep_the_reachable(struct probed *probed, const struct reach *reach)
+{
+    MAP_EACH (struct probed_object, object, &probed->objects) {
+        uint32_t node = object->is_live && type_of(probed, object)->take
+                            ? graph_find(reach->graph, object->value)
+                            : NO_NODE;
+        if (node != NO_NODE && reach->root[node])
+            LIVES_SEND(probed, NULL, WIRE_KEEP, 0, NULL, object->name);
+    }
 }

@@ -5,6 +5,7 @@
 #include "state/process.h"
 
 struct probes;
+struct reach;
 
 /* What the probes have seen of one process. */
 struct probed;
@@ -25,6 +26,12 @@ void probed_apply(struct probed *probed, const struct event *event);
 
 /* Where the live counted objects lie, as uint64_t, so that a snapshot sees the pointers to them. */
 GArray *probed_addresses(const struct probed *probed);
+
+/*
+ * Nobody has said that objects with counts in line must be gone at exit. So, like blocks, those
+ * that the program can still reach are no leak unless they grow.
+ */
+void probed_keep_the_reachable(struct probed *probed, const struct reach *reach);
 
 /* Ends the objects whose releases may have gone unseen. */
 void probed_drop_the_doubted(struct probed *probed);

@@ -181,6 +181,8 @@ static void store(struct scan *scan)
                  "a forked child of %s may have lost more blocks than were found: its free memory "
                  "could not be told from the blocks that it inherited",
                  executable);
+    if (is_last && process->probed)
+        probed_keep_the_reachable(process->probed, &scan->reach);
     if (request->reason == WIRE_SCAN_AFTER_TEARDOWN)
         ownership_settle(process, &scan->reach);
     if (!is_last)

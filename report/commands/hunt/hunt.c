@@ -95,7 +95,9 @@ static struct trial *pursue(struct hunt *hunt, GError **error)
 
     g_autoptr(GString) types = g_string_new(NULL);
     g_autofree char *counts =
-        second->outcome.open ? lessons_counts(second->context, first->libraries, types) : NULL;
+        second->outcome.open
+            ? lessons_counts(second->context, second->outcome.grows, first->libraries, types)
+            : NULL;
     if (counts) {
         say("run 3: watching the counts of %s", types->str);
         struct trial *third = run_once(hunt, 2, counts, error);

@@ -34,6 +34,7 @@ struct outcome lessons_outcome(const struct findings *findings)
     EACH_POINTER (const struct finding, finding, findings->all) {
         outcome.leaks += is_leak(finding);
         outcome.counted += is_leak(finding) && !is_about_blocks(finding) && finding->site;
+        outcome.grows |= is_leak(finding) && finding->kind != KIND_LOST;
         outcome.open += is_leak(finding) && is_about_blocks(finding) &&
                         !(finding->has_sure_owner && finding->confidence == CONFIDENCE_EXACT);
     }
@@ -126,11 +127,11 @@ struct count {
     bool leaks, omits_first;
 };
 
-static GArray *read_counts(struct context *context)
+static GArray *read_counts(struct context *context, bool with_growth)
 {
     GArray *counts = g_array_new(FALSE, FALSE, sizeof(struct count));
     int64_t last_site = 0;
-    EACH_ROW (row, sql_counts(context->record)) {
+    EACH_ROW (row, sql_counts(context->record, with_growth)) {
         struct count count = {row->site,
                               row->offset,
                               row->least_bytes == row->most_bytes ? row->most_bytes : 0,
@@ -174,13 +175,15 @@ static void add_object(cJSON *objects, const GArray *counts, const struct count 
         cJSON_InsertItemInArray(objects, 0, object);
     else
         cJSON_AddItemToArray(objects, object);
-    if (!strstr(types->str, type))
-        g_string_append_printf(types, "%s%s", types->len ? ", " : "", type);
+    const char *shown = g_str_equal(type, "object") ? "blocks of unknown type" : type;
+    if (!strstr(types->str, shown))
+        g_string_append_printf(types, "%s%s", types->len ? ", " : "", shown);
 }
 
-char *lessons_counts(struct context *context, const GPtrArray *libraries, GString *types)
+char *lessons_counts(struct context *context, bool with_growth, const GPtrArray *libraries,
+                     GString *types)
 {
-    g_autoptr(GArray) counts = read_counts(context);
+    g_autoptr(GArray) counts = read_counts(context, with_growth);
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(g_free);
     cJSON *objects = cJSON_CreateArray();

@@ -8,6 +8,7 @@ struct outcome {
     unsigned leaks;   /* findings of the user's that are errors or warnings */
     unsigned counted; /* those of them that are about references */
     unsigned open;    /* those for which a count might tell more */
+    bool grows;       /* some of what leaks is not lost */
 };
 
 struct outcome lessons_outcome(const struct findings *findings);
@@ -25,6 +26,7 @@ GPtrArray *lessons_libraries(const struct findings *findings);
 char *lessons_survey(const GPtrArray *libraries);
 
 /* From the survey's record: a probe file for the counts of what leaks, or NULL. Fills `types`. */
-char *lessons_counts(struct context *context, const GPtrArray *libraries, GString *types);
+char *lessons_counts(struct context *context, bool with_growth, const GPtrArray *libraries,
+                     GString *types);
 
 #endif

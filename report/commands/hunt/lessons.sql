@@ -6,7 +6,7 @@ SELECT message::text FROM remark WHERE is_gap ORDER BY id LIMIT 1;
 
 -- The words that behave as a count does: it ends low, and does not come back from 0. The weak
 -- count of a shared_ptr does so too, and is left out. Each site's busiest word comes first.
--- name: counts()
+-- name: counts(with_growth)
 WITH held AS (
     SELECT site, snapshot, sum(count) AS count FROM heap_group WHERE site NOT NULL GROUP BY 1, 2),
 span AS (
@@ -18,7 +18,8 @@ leaking AS (
     SELECT late.site FROM held late JOIN heap_snapshot ON heap_snapshot.id = late.snapshot
     LEFT JOIN span USING (process)
     LEFT JOIN held early ON early.site = late.site AND early.snapshot = span.first
-    WHERE late.snapshot >= coalesce(span.last, 0) AND late.count > coalesce(early.count, 0) + 1)
+    WHERE :with_growth AND late.snapshot >= coalesce(span.last, 0)
+      AND late.count > coalesce(early.count, 0) + 1)
 SELECT site, offset, least_bytes, most_bytes, least, site IN leaking AS leaks,
        (SELECT type FROM heap_group WHERE heap_group.site = changed_word.site AND type NOT NULL
         ORDER BY count DESC LIMIT 1) AS type::text

@@ -13,6 +13,7 @@ static const char *shown_type(const struct holdings *holdings, uint32_t object)
 static char *words_for_objects(const struct holdings *holdings, uint32_t example, int64_t count)
 {
     const char *type = shown_type(holdings, example);
+    type = g_strcmp0(type, "object") ? type : NULL; /* not "12 object objects" */
     if (count > 1)
         return g_strdup_printf("%s %s%sobjects", VIZ_WORDS(viz_count(count)),
                                VIZ_WORDS(viz_text(type)), type ? " " : "");

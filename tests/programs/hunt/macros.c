@@ -18,7 +18,7 @@ struct sprite {
 };
 
 static struct sprite *scene[8];
-static struct sprite *volatile current;
+static struct sprite *volatile current, *volatile cursors[3];
 
 __attribute__((noinline)) static struct sprite *load(int number)
 {
@@ -67,6 +67,10 @@ static int wants_leak(const char *how)
 int main(int argc, char **argv)
 {
     int leaks = argc > 1 && wants_leak(argv[1]);
+    for (int i = 0; i < 3; i++) { /* these stay until the end, which is no leak */
+        cursors[i] = load(i);
+        show(cursors[i], 5 + i);
+    }
     for (int number = 0; number < 100; number++) {
         struct sprite *sprite = load(number);
         for (int slot = 0; slot <= number % 3; slot++)
