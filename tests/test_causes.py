@@ -125,6 +125,12 @@ def test_two_owners_of_the_same_objects_are_one_cause(work, programs, build):
     assert "1 more Entity (64." in finding["message"]
 
 
+@pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.parametrize("mistake", ["journal", "table"])
+def test_the_pieces_of_a_hand_written_container_are_one_cause(work, programs, build, mistake):
+    assert lines(causes(work, programs(build), mistake)) == guilty(mistake)
+
+
 def test_one_line_that_keeps_several_types_counts_them_all(work, programs):
     (finding,) = causes(work, programs("gcc"), "mixed")
     assert lines([finding]) == guilty("mixed")

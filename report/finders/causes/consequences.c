@@ -1,4 +1,5 @@
 /* Folds what would stop growing if another cause were mended into that cause. */
+#include "core/stack_lines.h"
 #include "finders/causes/study.h"
 
 static bool is_open(const struct cause *cause)
@@ -16,6 +17,33 @@ static void fold_storage(const struct study *study, struct cause *storage)
             largest = cause;
     if (largest)
         cause_join(largest, storage);
+}
+
+/* Whether one call made both buffers of one object grow. */
+static bool grew_together(const struct study *study, const struct heap_group *a,
+                          const struct heap_group *b)
+{
+    const struct growth *first = gain_of(study, a)->growth, *second = gain_of(study, b)->growth;
+    return a->field->holder == b->field->holder && first && second &&
+           first->stair->site == second->stair->site && stack_has(a->stack, first->stair->site) &&
+           stack_has(b->stack, first->stair->site) &&
+           stack_is_within(a->stack, b->stack, first->stair->site);
+}
+
+/* A hand-written container may have several buffers, such as its entries and an index to them. */
+static void fold_further_buffer(const struct study *study, struct cause *storage)
+{
+    EACH_POINTER (struct cause, cause, study->causes) {
+        if (!is_open(cause) || !cause->entry || cause->holder->holder != storage->holder->holder)
+            continue;
+        EACH_POINTER (const struct heap_group, group, cause->groups) {
+            if (!gain_of(study, group)->multiplies &&
+                grew_together(study, storage->groups->pdata[0], group)) {
+                cause_join(cause, storage);
+                return;
+            }
+        }
+    }
 }
 
 /* In C nothing says which of two pointers owns, so the smaller structure is taken for an index. */
@@ -97,6 +125,9 @@ void consequences_fold_storage(struct study *study)
     EACH_POINTER (struct cause, cause, study->causes)
         if (is_open(cause) && !cause->entry)
             fold_storage(study, cause);
+    EACH_POINTER (struct cause, cause, study->causes)
+        if (is_open(cause) && !cause->entry && cause->holder->grip == GRIP_RAW)
+            fold_further_buffer(study, cause);
 }
 
 void consequences_fold(struct study *study)

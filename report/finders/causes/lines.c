@@ -262,6 +262,25 @@ static GHashTable *by_line(const struct study *study)
     return lines;
 }
 
+/*
+ * A line may make a value itself and call another to make the node for it. Both fill one holder, so
+ * the outer line stands for both.
+ */
+static void move_to_filling_caller(struct cause *cause, GHashTable *lines)
+{
+    uint64_t place = place_of(cause->holder);
+    const struct viz_frame *own = cause->line;
+    bool is_past_line = false;
+    for (size_t i = 0; i < cause->stack->count; i++) {
+        const struct viz_frame *frame = cause->stack->frames[i];
+        const GPtrArray *there = is_past_line ? g_hash_table_lookup(lines, frame) : NULL;
+        for (unsigned k = 0; there && k < MIN(there->len, MOST_STACKS); k++)
+            if (place_of(((const struct cause *)there->pdata[k])->holder) == place)
+                cause->line = frame;
+        is_past_line |= frame == own;
+    }
+}
+
 /* A compiler may give two like calls one line. Raw pointers, though, may be two ends of one list.
  */
 static bool are_two_containers(const struct heap_field *a, const struct heap_field *b)
@@ -302,6 +321,10 @@ void causes_blame(struct study *study)
     g_autoptr(GHashTable) shared = by_line(study);
     for (g_hash_table_iter_init(&each, shared); g_hash_table_iter_next(&each, NULL, &together);)
         move_to_callers(together);
+    g_autoptr(GHashTable) moved = by_line(study);
+    EACH_POINTER (struct cause, cause, study->causes)
+        if (cause->entry && cause->groups->len && !cause->suspects->len)
+            move_to_filling_caller(cause, moved);
     g_autoptr(GHashTable) final = by_line(study);
     for (g_hash_table_iter_init(&each, final); g_hash_table_iter_next(&each, NULL, &together);)
         join_largest(study, together);

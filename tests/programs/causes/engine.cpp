@@ -3,6 +3,7 @@
  * every level; with none it is correct. A comment marks the guilty line of each.
  */
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <deque>
 #include <functional>
@@ -11,6 +12,7 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 static char **mistakes;
@@ -135,7 +137,56 @@ public:
     }
 };
 
+// A tree like that of a JSON library, whose copies allocate at the line that asks for them.
+struct Value {
+    std::map<size_t, Value> *items = nullptr;
+
+    Value() = default;
+    Value(const Value &other) : items(other.items ? new auto(*other.items) : nullptr) {}
+    Value(Value &&other) noexcept { std::swap(items, other.items); }
+    ~Value() { delete items; }
+
+    void take(Value &&item)
+    {
+        items = items ? items : new std::map<size_t, Value>;
+        items->emplace(items->size(), std::move(item));
+    }
+
+    void append(const Value &item)
+    {
+        take(Value(item)); // guilty: journal
+    }
+};
+
+// A hand-written container with two buffers.
+struct Table {
+    Command **entries = nullptr;
+    int *index = nullptr;
+    size_t count = 0, room = 0;
+
+    void *enlarged(void *buffer, size_t each) const { return std::realloc(buffer, room * each); }
+
+    void rebuild()
+    {
+        room += 16;
+        void *larger[] = {enlarged(entries, sizeof(void *)), enlarged(index, sizeof(int))};
+        entries = static_cast<Command **>(larger[0]);
+        index = static_cast<int *>(larger[1]);
+    }
+
+    void add(Command *command)
+    {
+        if (count == room)
+            rebuild();
+        index[count] = 0;
+        entries[count++] = command;
+    }
+};
+
+static Table table;
+
 struct Engine {
+    Value journal;
     Cache cache;
     Signal tick;
     std::unordered_map<Material *, std::shared_ptr<Material>> batches;
@@ -287,6 +338,15 @@ struct Level {
 
         auto tree = grow_tree(3);
         engine.trees[makes("tree") ? number : 0] = std::move(tree); // guilty: tree
+
+        Value turn, move;
+        move.take(Value());
+        for (int i = 0; i < 5; i++)
+            turn.take(Value(move));
+        if (makes("journal"))
+            engine.journal.append(turn);
+        for (int i = 0; makes("table") && i < 16; i++)
+            table.add(new Command); // guilty: table
 
         if (makes("samples"))
             for (int i = 0; i < 1000; i++)
