@@ -75,6 +75,7 @@ def check_library(heap):
     assert heap.holders("game::Node") == {"holders()::all.scene.children[]": 2,
                                           "holders()::all.scene.children[].children[]": 12}
     assert heap.holders("Item<24>") == {"expired (weak)": 1}
+    assert heap.holders("Item<26>") == {"lasting[]": 1}
     lambdas = {row[1] for row in heap.groups.values() if (row[1] or "").startswith("lambda")}
     assert lambdas == {f"lambda at library.cpp:{line_of('owners/library.cpp', marker)}"
                        for marker in ("LARGE", "SMALL")}
@@ -107,11 +108,14 @@ def check_structs(heap):
     assert heap.holders("sound") == {"game.table[].value": 16, "game.table[].next.value": 84,
                                      "game.value.as.sound": 1}
     assert sum(heap.holders("sprite").values()) == 100
+    assert heap.holders("voice") == {"game.ring.head.next": 1, "game.ring.head.next.next": 99}
+    assert heap.retained("game.ring.head.next") == 100 * 16
     assert heap.holders("packet") == {"game.packet": 1}
     assert heap.objects["game.hidden", None] == 1
     assert heap.objects["game.buffer", "char[]"] == 1
     assert not heap.holders("object") and not heap.holders("link")
-    assert heap.explained == heap.bytes
+    assert not heap.holders("header[]")
+    assert heap.bytes - heap.explained <= 5 + 6  # what the closure has captured
 
 
 @pytest.mark.parametrize("compiler, level", BUILDS)

@@ -125,6 +125,20 @@ static struct claimed judge(struct judging *judging, const struct field *field,
     return (struct claimed){.field = field->id, .claim = claim};
 }
 
+/* A list with links both ways is owned forward, or else each end would get half of it. */
+static bool is_back_link(const struct graph *graph, const struct field *field, uint32_t node,
+                         uint32_t target)
+{
+    enum { CHECKED_POINTERS = 32 };
+    if (!field->is_named_previous)
+        return false;
+    uint32_t first = graph->first_edge[target];
+    for (uint32_t i = first; i < MIN(graph->first_edge[target + 1], first + CHECKED_POINTERS); i++)
+        if (graph->edges[i].target == node)
+            return true;
+    return false;
+}
+
 static void judge_entries(struct claims *claims, struct judging *judging)
 {
     const struct typing *typing = claims->typing;
@@ -232,8 +246,12 @@ void claims_find(struct claims *claims, const struct typing *typing)
     for (uint32_t node = 0; node < graph->count; node++) {
         for (struct edge_walk walk = edge_walk_begin(graph, node); edge_walk_next(&walk);) {
             typing_prefetch(typing, graph->edges[graph_edge_ahead(graph, walk.edge)].target);
-            claims->of_edge[walk.edge - 1] =
-                judge(&judging, typing_field_in(typing, node, walk.pointer), walk.pointer);
+            const struct field *field = typing_field_in(typing, node, walk.pointer);
+            struct claimed claimed = judge(&judging, field, walk.pointer);
+            if (claimed.claim == CLAIM_PLAIN &&
+                is_back_link(graph, field, node, walk.pointer.target))
+                claimed.claim = CLAIM_INTERIOR;
+            claims->of_edge[walk.edge - 1] = claimed;
         }
     }
     for (uint32_t node = 0; node < graph->count; node++)

@@ -8,7 +8,7 @@ enum claim {
     CLAIM_STALE,    /* it was left behind, or marks the end of something */
     CLAIM_WEAK,     /* by its type */
     CLAIM_FAINT,    /* an unknown word on a stack, or one where no pointer belongs */
-    CLAIM_INTERIOR, /* a raw pointer into the middle */
+    CLAIM_INTERIOR, /* a raw pointer into the middle, or back along a list */
     CLAIM_PLAIN,    /* a raw pointer, or a word of unknown type */
     CLAIM_STRONG,   /* a smart pointer's or a container's */
 };

@@ -100,6 +100,13 @@ bool typing_is_plausible(const struct typing *typing, uint32_t node, const struc
     return fit.misses <= fit.hits;
 }
 
+/* Objects of several kinds may share such a header, and their pointers then fall on its link. */
+static bool starts_with_link(const struct typing *typing, struct type *type)
+{
+    const struct field *first = fields_at(typing->knowledge->fields, type, 0);
+    return first->role == FIELD_RAW && !first->other && types_are_same(first->pointee, type);
+}
+
 /* What a pointer to `type` says about a block that is not just one of those. */
 static struct block_type larger_block(const struct typing *typing, struct type *type,
                                       struct pointer pointer)
@@ -116,7 +123,8 @@ static struct block_type larger_block(const struct typing *typing, struct type *
     struct fit fit =
         bytes % type->size ? (struct fit){.misses = 1} : try_on(typing, pointer.target, &array);
     if (bytes > type->size && !fit.misses &&
-        (fit.hits_past_first > 1 || bytes / type->size >= SURELY_AN_ARRAY))
+        ((fit.hits_past_first > 1 && !starts_with_link(typing, type)) ||
+         bytes / type->size >= SURELY_AN_ARRAY))
         return array;
     return (struct block_type){type, EVIDENCE_PREFIX, (uint8_t)pointer.inside, .is_array = false};
 }

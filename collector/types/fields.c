@@ -31,6 +31,12 @@ static uint64_t key_of_pointers(const void *first, const void *second)
     return key_of_two((uintptr_t)first, (uintptr_t)second);
 }
 
+static bool is_named_previous(const char *label)
+{
+    const char *member = label ? strrchr(label, '.') : NULL;
+    return member && strcasestr(member, "prev") && !strcasestr(member, "preview");
+}
+
 const struct field *fields_intern(struct fields *fields, struct field field)
 {
     const uint64_t parts[] = {(uint64_t)field.role << 3 | field.may_be_unused << 2 |
@@ -50,6 +56,7 @@ const struct field *fields_intern(struct fields *fields, struct field field)
     struct remembered *known = map_insert(&fields->by_content, key);
     if (!known->field) {
         field.id = fields->all->len;
+        field.is_named_previous = is_named_previous(field.label);
         known->field = g_memdup2(&field, sizeof field);
         g_ptr_array_add(fields->all, (void *)known->field);
     }

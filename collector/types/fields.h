@@ -23,9 +23,10 @@ enum field_role {
 struct field {
     uint32_t id;
     enum field_role role;
-    const char *label;    /* as heap_field.name in the record */
-    struct type *pointee; /* or the class that is only declared */
-    bool may_be_unused;   /* it lies in a union, as in an optional or a variant */
+    const char *label;      /* as heap_field.name in the record */
+    struct type *pointee;   /* or the class that is only declared */
+    bool may_be_unused;     /* it lies in a union, as in an optional or a variant */
+    bool is_named_previous; /* like the link that leads back in a list; follows from the label */
 
     /* Of a function object that lies in the field itself: its type, and the label in there. */
     struct type *closure;

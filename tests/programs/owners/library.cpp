@@ -46,6 +46,17 @@ private:
     T *object_;
 };
 
+template <class T>
+class NoDestructor
+{
+public:
+    NoDestructor() { new (bytes_) T; }
+    T *operator->() { return reinterpret_cast<T *>(bytes_); }
+
+private:
+    alignas(T) char bytes_[sizeof(T)];
+};
+
 namespace game
 {
 
@@ -113,6 +124,9 @@ std::optional<Shared<11>> a_reset;
 Shared<2> b_second_owner;
 std::weak_ptr<Item<24>> expired;
 
+NoDestructor<std::vector<Item<23> *>> a_drained;
+NoDestructor<std::vector<Shared<26>>> lasting;
+
 static game::Holders &holders()
 {
     static game::Holders all;
@@ -167,4 +181,7 @@ int main() // NOLINT(bugprone-exception-escape): that would fail the test, as it
     a_reset.reset();
     b_second_owner = all.deque[50];
     expired = shared<24>();
+    a_drained->push_back(all.raw);
+    a_drained->pop_back();
+    lasting->push_back(shared<26>());
 }

@@ -58,8 +58,33 @@ struct timer {
     struct link link;
 };
 
+struct header {
+    struct header *next;
+    long tag;
+};
+
+/* It has pointers just where three headers would. */
+struct closure {
+    struct header header;
+    struct {
+        void *value;
+        long tag;
+    } captured[2];
+};
+
+struct voice {
+    struct voice *prev, *next;
+};
+
+struct ring {
+    int count;
+    struct voice head;
+};
+
 struct game {
     struct mesh *meshes;
+    struct ring *ring;
+    struct header *collected;
     struct entry *table[16];
     struct packet *packet;
     struct object *objects;
@@ -109,15 +134,26 @@ __attribute__((noinline)) static void add_one_of_each(int number)
     struct timer *timer = allocate(sizeof *timer);
     timer->link.next = game.timers;
     game.timers = &timer->link;
+
+    struct voice *voice = allocate(sizeof *voice), *head = &game.ring->head;
+    *voice = (struct voice){head->prev, head};
+    head->prev->next = voice;
+    head->prev = voice;
 }
 
 int main(int argc, char **argv)
 {
     (void)argv;
+    game.ring = allocate(sizeof *game.ring);
+    game.ring->head = (struct voice){&game.ring->head, &game.ring->head};
     for (int i = 0; i < 100 * argc; i++)
         add_one_of_each(i);
     game.packet = allocate(sizeof *game.packet + 333);
     game.value.as.sound = new_sound();
+    struct closure *closure = allocate(sizeof *closure);
+    closure->captured[0].value = allocate(5);
+    closure->captured[1].value = allocate(6);
+    game.collected = &closure->header;
     game.hidden = (uintptr_t)allocate(77);
     game.buffer = strdup("a secret that no record may hold");
     game.cursor = game.buffer + 9;
