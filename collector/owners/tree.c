@@ -119,11 +119,36 @@ void growth_resume(struct growth *growth, enum delay last)
     }
 }
 
-/* All globals start together. Then each local in turn takes all it can, those of main first. */
+static bool is_global(const struct growth *growth, uint32_t index)
+{
+    const struct entry *entry =
+        index < growth->tree->typing->entries->len ? entry_at(growth, index) : NULL;
+    return entry && entry->variable != NO_VARIABLE && !is_local(growth, entry);
+}
+
+/* They start together. One may point into its block, which is still more than an argument says. */
+static uint32_t follow_globals(struct growth *growth)
+{
+    uint32_t count = 0;
+    while (is_global(growth, count))
+        offer(growth, (struct reference){NO_NODE, count++});
+    follow(growth);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t target = entry_at(growth, i)->target;
+        if (!growth->tree->group_of[target] &&
+            growth->claims->of_entry[i].claim == CLAIM_INTERIOR &&
+            growth->claims->best[target] < CLAIM_STRONG)
+            take(growth, (struct reference){NO_NODE, i});
+    }
+    follow(growth);
+    return count;
+}
+
+/* After the globals, each local in turn takes all it can, those of main first. */
 static void follow_roots(struct growth *growth)
 {
     const struct entry *previous = NULL;
-    for (uint32_t i = 0; i < growth->tree->typing->entries->len; i++) {
+    for (uint32_t i = follow_globals(growth); i < growth->tree->typing->entries->len; i++) {
         const struct entry *entry = entry_at(growth, i);
         if (previous && (entry->variable == NO_VARIABLE
                              ? previous->variable != NO_VARIABLE ||
