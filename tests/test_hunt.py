@@ -59,6 +59,11 @@ for n in range(1, 200):
     assert_blames(findings, "hunt/extension.c")
 
 
+def test_a_long_start_up_leaves_room_for_the_healthy_objects_of_the_work(work, built):
+    work.run(built("hunt/start_up.c"))
+    assert work.sql("SELECT count(*), max(count) FROM balance") == [(2049, 99)]
+
+
 @pytest.fixture
 def macros(built):
     return built("hunt/macros.c", "-O2")

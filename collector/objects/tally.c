@@ -13,6 +13,8 @@
 /* For each type, and apart for balanced and over-released tallies. */
 enum { MOST_BALANCES = 2048, MOST_BALANCE_CELLS = 65536 };
 
+enum { QUOTA_STEPS = 8, REMEMBERED_REFUSALS = 4096 };
+
 struct cell {
     uint64_t column; /* the stack, then 1 for releases */
     uint64_t count;
@@ -38,15 +40,21 @@ struct quota {
     uint32_t rows, cells;
 };
 
+struct refusal {
+    uint64_t hash, times;
+};
+
 struct balances {
     struct map by_hash, quotas;
     GPtrArray *changed;
+    struct refusal *refusals; /* by hash, the latest of each slot; NULL until a quota is used up */
 };
 
 struct balances *balances_new(void)
 {
     struct balances *balances = g_new(struct balances, 1);
-    *balances = (struct balances){MAP_OF(struct named), MAP_OF(struct quota), g_ptr_array_new()};
+    *balances =
+        (struct balances){MAP_OF(struct named), MAP_OF(struct quota), g_ptr_array_new(), NULL};
     return balances;
 }
 
@@ -60,6 +68,7 @@ void balances_free(struct balances *balances)
     map_clear(&balances->by_hash);
     map_clear(&balances->quotas);
     g_ptr_array_unref(balances->changed);
+    g_free(balances->refusals);
     g_free(balances);
 }
 
@@ -147,6 +156,23 @@ static int64_t signed_count(const struct cell *cell)
     return cell->column & 1 ? -(int64_t)cell->count : (int64_t)cell->count;
 }
 
+/*
+ * A long start-up can use up the quota before the work that leaks has begun. So there is as much
+ * room again for tallies that keep coming back, and each step of it takes twice as many returns.
+ */
+static bool has_room(struct balances *balances, const struct quota *quota, uint64_t hash)
+{
+    uint64_t steps = MAX((uint64_t)quota->rows * QUOTA_STEPS / MOST_BALANCES,
+                         (uint64_t)quota->cells * QUOTA_STEPS / MOST_BALANCE_CELLS);
+    if (steps < QUOTA_STEPS)
+        return true;
+    steps -= QUOTA_STEPS;
+    balances->refusals = balances->refusals ?: g_new0(struct refusal, REMEMBERED_REFUSALS);
+    struct refusal *refusal = &balances->refusals[hash % REMEMBERED_REFUSALS];
+    *refusal = (struct refusal){hash, refusal->hash == hash ? refusal->times + 1 : 0};
+    return steps < QUOTA_STEPS && refusal->times >> steps > 0;
+}
+
 static struct balance *find_balance(struct objects *objects, const char *type,
                                     const struct tally *tally)
 {
@@ -161,7 +187,7 @@ static struct balance *find_balance(struct objects *objects, const char *type,
     if (balance)
         return balance;
     struct quota *quota = map_insert(&balances->quotas, key_of_two((uintptr_t)type, sum < 0));
-    if (quota->rows >= MOST_BALANCES || quota->cells >= MOST_BALANCE_CELLS)
+    if (!has_room(balances, quota, hash))
         return NULL;
     quota->rows++;
     quota->cells += tally->length;
