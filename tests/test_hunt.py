@@ -64,6 +64,16 @@ def test_a_long_start_up_leaves_room_for_the_healthy_objects_of_the_work(work, b
     assert work.sql("SELECT count(*), max(count) FROM balance") == [(2049, 99)]
 
 
+def test_what_an_interpreter_keeps_is_no_leak(work):
+    counts = {"objects": [{"name": "object", "offset": 0}], "functions": "*",
+              "libraries": "python3*"}
+    (work.path / "counts.json").write_text(json.dumps({"format": 1, "name": "n", "counts": counts}))
+    work.run("/usr/bin/python3", "-S", "-c", "import collections.abc",
+             flags=["--probe", "counts.json"])
+    assert work.sql("SELECT count(*) > 0 FROM balance") == [(1,)]
+    assert [f["message"] for f in work.findings() if f["severity"] != "note"] == []
+
+
 @pytest.fixture
 def macros(built):
     return built("hunt/macros.c", "-O2")

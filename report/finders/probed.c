@@ -1,6 +1,7 @@
 /* Adds to the findings what the probes know. */
 #include "analyses/probe_evidence.h"
 #include "analyses/probe_evidence.sql.h"
+#include "core/installed.h"
 #include "finders/list.h"
 
 enum { MOST_SUSPECTS = 3 };
@@ -13,6 +14,15 @@ static bool is_growth_of_a_cache(struct context *context, const struct finding *
     return probes_internal_frame(context, finding->stack, true) ||
            (finding->type && finding->stack->count && finding->stack->frames[0]->foreign &&
             probes_found_holders(context, finding->process, finding->type));
+}
+
+/* While it loads code, an interpreter piles up references that no line of the user's has taken. */
+static bool is_growth_of_a_host(struct context *context, const struct finding *finding)
+{
+    return finding->kind == KIND_STAIR_STEP && finding->severity == VIZ_SEVERITY_WARNING &&
+           g_str_equal(finding->unit, "references") && finding->site && finding->site->module &&
+           is_system_file(finding->site->module) && finding->type &&
+           probes_found_holders(context, finding->process, finding->type);
 }
 
 static void complete_leak(struct context *context, struct finding *finding)
@@ -62,7 +72,8 @@ void complete_probed_findings(struct context *context, struct findings *findings
         if (finding->kind == KIND_UNRELEASED && finding->type) {
             complete_leak(context, finding);
             explain_growth(context, findings, finding);
-        } else if (is_growth_of_a_cache(context, finding)) {
+        } else if (is_growth_of_a_cache(context, finding) ||
+                   is_growth_of_a_host(context, finding)) {
             finding->severity = VIZ_SEVERITY_NOTE;
         }
     }
