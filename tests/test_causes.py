@@ -185,6 +185,10 @@ def test_lists_and_tables_in_c(work, programs):
     ]
 
 
+def test_buffers_that_different_lines_enlarge_stay_apart(work, programs):
+    assert lines(causes(work, programs("server"), "logs")) == guilty("access errors", SERVER)
+
+
 def test_without_marks_a_cause_is_a_warning(work, programs):
     (finding,) = causes(work, programs("gcc"), "bus", flags=())
     assert (finding["severity"], finding["type"]) == ("warning", "HealthBar")

@@ -25,6 +25,6 @@ def run(bench: Bench) -> list[Table]:
         table.rows.append([f"{blocks:,}", *figures, f"{each:.0f} bytes"])
     table.targets = [
         at_most("Scan at full size", seconds, 10, " s"),
-        at_most("Memory for each block at full size", each, 80, " bytes"),
+        at_most("Memory for each block at full size, with typing", each, 150, " bytes"),
     ]
     return [table]

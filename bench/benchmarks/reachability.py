@@ -24,7 +24,8 @@ def track_bytes(bench: Bench, command: Command) -> int:
     record = bench.scratch / "run.db"
     bench.run([bench.track, "run", "-o", record, "--", *command])
     findings = bench.json("report", record)["findings"]
-    return sum(finding["bytes"] for finding in findings if finding["kind"] == "lost")
+    return sum(finding["bytes"] for finding in findings
+               if finding["signature"].startswith("lost:"))
 
 
 def compare(bench: Bench, title: str, commands: dict[str, Command]) -> tuple[Table, list[int]]:

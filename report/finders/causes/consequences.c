@@ -12,7 +12,8 @@ static void fold_storage(const struct study *study, struct cause *storage)
     struct cause *largest = NULL;
     uint64_t place = place_of(storage->holder);
     EACH_POINTER (struct cause, cause, study->causes)
-        if (is_open(cause) && cause != storage && place_of(cause->holder) == place &&
+        if (is_open(cause) && cause != storage && !cause->is_one_of_many &&
+            place_of(cause->holder) == place &&
             (!largest || cause_bytes(study, cause) > cause_bytes(study, largest)))
             largest = cause;
     if (largest)
@@ -123,7 +124,7 @@ static void fold_into_loss(const struct study *study, struct cause *held)
 void consequences_fold_storage(struct study *study)
 {
     EACH_POINTER (struct cause, cause, study->causes)
-        if (is_open(cause) && !cause->entry)
+        if (is_open(cause) && !cause->entry && !cause->is_one_of_many)
             fold_storage(study, cause);
     EACH_POINTER (struct cause, cause, study->causes)
         if (is_open(cause) && !cause->entry && cause->holder->grip == GRIP_RAW)

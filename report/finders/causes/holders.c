@@ -122,6 +122,19 @@ static const struct heap_field *container_of(const struct study *study,
     return lambda && is_inline_lambda(lambda) ? container_of(study, lambda) : field;
 }
 
+/* One vector has one buffer at a time. Several in a field, that other lines enlarge, are others. */
+static bool swells_beside_others(const struct study *study, const struct heap_group *group)
+{
+    for (const struct heap_group *other = group->field->groups; other; other = other->next) {
+        const struct gain *gain = gain_of(study, other);
+        if ((!group->is_storage || (gain->growth && !gain->multiplies)) &&
+            other->type == group->type &&
+            stack_user_path(other->stack) != stack_user_path(group->stack))
+            return true;
+    }
+    return false;
+}
+
 static struct cause *cause_for(struct study *study, const struct heap_tree *heap,
                                const struct heap_group *group, GHashTable *by_filling)
 {
@@ -140,15 +153,17 @@ static struct cause *cause_for(struct study *study, const struct heap_tree *heap
         return NULL;
     const struct heap_field *holder = container_of(study, entry ?: group);
     const struct heap_group *above = entry ? entry->field->holder : NULL;
+    const struct heap_group *filler = entry ?: swells_beside_others(study, group) ? group : NULL;
     g_autofree char *key =
         g_strdup_printf("%" G_GUINT64_FORMAT " %p %p", place_of(holder),
-                        entry ? stack_user_path(entry->stack) ?: (void *)entry->stack : NULL,
+                        filler ? stack_user_path(filler->stack) ?: (void *)filler->stack : NULL,
                         above && is_inline_lambda(above) ? (void *)above->type : NULL);
     struct cause *cause = g_hash_table_lookup(by_filling, key);
     if (!cause) {
         cause = cause_new(study, heap);
         cause->holder = holder;
         cause->entry = entry;
+        cause->is_one_of_many = filler && !entry;
         g_hash_table_insert(by_filling, g_steal_pointer(&key), cause);
     }
     return cause;

@@ -50,6 +50,8 @@ struct cause {
     const struct heap_group
         *entry; /* the topmost blocks that pile up; NULL if buffers only swell */
 
+    bool is_one_of_many; /* buffers that its holder has, and so not the holder's own storage */
+
     /* Of a loss. */
     struct finding *lost;         /* may be NULL if only snapshots saw it */
     const struct heap_group *top; /* hangs from the root of lost blocks or of cycles */

@@ -22,7 +22,12 @@ struct job {
     char command[48];
 };
 
+struct log {
+    char *text;
+};
+
 struct server {
+    struct log logs[2];
     struct session *sessions;
     struct entry **buckets;
     struct job *pending, *finished;
@@ -96,6 +101,11 @@ __attribute__((noinline)) static void serve(int round)
         for (int i = 0; i < 3; i++)
             push_job(&server.pending);
         server.pending = NULL;
+    }
+    if (makes("logs")) {
+        size_t length = 1000 * ((size_t)round + 1);
+        server.logs[0].text = realloc(server.logs[0].text, length);     /* guilty: access */
+        server.logs[1].text = realloc(server.logs[1].text, 2 * length); /* guilty: errors */
     }
     if (makes("table"))
         for (int i = 0; i < 3; i++)
