@@ -5,8 +5,7 @@
 #include "owners/explainer.h"
 
 enum {
-    /* What a snapshot costs the collector: `make bench ONLY=owners` has it at about half of this.
-     */
+    /* What a snapshot costs the collector; see `make bench ONLY=owners`. */
     FIXED_NS = 4000000,
     NS_FOR_EACH_BLOCK = 1000,
     BYTES_IN_A_NS = 2,
