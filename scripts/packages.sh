@@ -78,6 +78,7 @@ lint  libcairo2-dev             has_module cairo
 lint  libegl-dev                has_module egl
 lint  libgles-dev               has_module glesv2
 lint  libgstreamer1.0-dev       has_module gstreamer-1.0
+lint  libpython3-dev            has_module python3
 lint  libsdl2-dev               has_module sdl2
 lint  libvulkan-dev             has_module vulkan
 lint  clang-format              has_program clang-format
