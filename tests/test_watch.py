@@ -43,6 +43,25 @@ def test_each_process_gets_the_mark(work, town):
         assert len(work.sql("SELECT DISTINCT process FROM snapshot WHERE name = 'both'")) == 2
 
 
+def test_a_scan_shows_losses_and_holders_while_the_run_goes_on(work):
+    with LiveRun(work, work.build("attach/server.c")) as run:
+        run.order(*"lk" * 10)
+        work.track("mark", work.record, "now", "--scan")
+        (lost,) = work.findings()
+        assert lost["site"]["line"] == line_of("attach/server.c", "/* lost */")
+        assert lost["kind"] == "lost" and lost["count"] >= 9  # a dead frame may hold the last
+        owner = work.json("why", "entry", "--at", "now")["owners"][0]
+        assert (owner["path"][0]["field"], owner["bytes"]) == ("history", 10 * 128)
+
+
+@pytest.mark.parametrize("option", ["--scan=off", "--sample-heap=4096"])
+def test_a_run_that_cannot_be_scanned_says_so(work, town, option):
+    with work.start(town, flags=[option]) as run:
+        refusal = work.track("mark", work.record, "now", "--scan", status=2).stderr
+        assert option.split("=")[0] in refusal and work.sql(MARKS) == []
+        run.communicate()
+
+
 def test_a_mark_that_cannot_be_set_says_why(work, live_town):
     def refusal(*arguments):
         return work.track("mark", *arguments, status=2).stderr

@@ -38,3 +38,10 @@ char **thread_descriptors(pid_t tid, const char *target)
     }
     return g_strv_builder_end(numbers);
 }
+
+int yama_scope(void)
+{
+    g_autofree char *text = NULL;
+    g_file_get_contents("/proc/sys/kernel/yama/ptrace_scope", &text, NULL, NULL);
+    return text ? g_ascii_digit_value(*text) : 0;
+}

@@ -15,4 +15,7 @@ char **thread_descriptors(pid_t tid, const char *target);
 /* A field of the thread's stat file, numbered as in proc(5) and from 3 on; NULL if it is gone. */
 char *thread_stat_field(pid_t tid, unsigned number);
 
+/* Yama's limit on ptrace: 0 for none, 1 to descendants, 2 to administrators, 3 to nobody. */
+int yama_scope(void);
+
 #endif

@@ -54,8 +54,14 @@ struct collector_outcome collector_run(const struct collector_options *options, 
 bool collector_detach(const struct collector_options *options, pid_t pid, char **recorder,
                       char **address, GError **error);
 
-/* Sets a mark in the run that is writing `path`, and returns once it is in the record. */
-bool collector_mark(const char *path, const char *name, bool is_cycle, GError **error);
+struct collector_mark {
+    const char *name;
+    bool is_cycle;
+    bool scans; /* every process's heap is scanned too */
+};
+
+/* Sets a mark in the run that is writing `path`, and returns once all of it is in the record. */
+bool collector_mark(const char *path, struct collector_mark mark, GError **error);
 
 /* Asks that run to commit now, without waiting for it. A busy run does so rarely by itself. */
 void collector_hurry(const char *path);

@@ -304,6 +304,16 @@ void explainer_add(struct explainer *explainer, struct explanation *explanation,
         explain(explainer, explanation);
 }
 
+int64_t explainer_count_added(const struct explainer *explainer)
+{
+    return explainer->last_id + (int64_t)explainer->pending;
+}
+
+int64_t explainer_count_stored(const struct explainer *explainer)
+{
+    return explainer->last_id;
+}
+
 void explainer_store(struct explainer *explainer, bool wait)
 {
     for (struct explanation *ready;

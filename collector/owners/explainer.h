@@ -25,6 +25,10 @@ struct explanation *explainer_begin(struct explainer *explainer, const struct pr
 void explainer_add(struct explainer *explainer, struct explanation *explanation,
                    struct graph *graph);
 
+/* How many it has been given, and how many of them it has stored, which it does in order. */
+int64_t explainer_count_added(const struct explainer *explainer);
+int64_t explainer_count_stored(const struct explainer *explainer);
+
 /* Stores what is ready; with `wait`, everything. */
 void explainer_store(struct explainer *explainer, bool wait);
 

@@ -227,15 +227,21 @@ void processes_store_before_end(struct processes *processes, struct process *end
         symbols_store(run->symbols, false);
 }
 
-void processes_mark(struct processes *processes, enum snapshot_kind kind, const char *name)
+void processes_mark(struct processes *processes, struct collector_mark mark)
 {
-    struct snapshot mark = {
-        .kind = kind, .time_ns = processes->run->clock.now_ns, .name = name, .writes_totals = true};
+    struct run *run = processes->run;
+    struct snapshot snapshot = {.kind = mark.is_cycle ? SNAPSHOT_CYCLE : SNAPSHOT_MARK,
+                                .time_ns = run->clock.now_ns,
+                                .name = run_text(run, mark.name),
+                                .writes_totals = true};
     for (guint i = 0; i < processes->live->len; i++) {
-        process_snapshot(processes->live->pdata[i], mark);
-        scan_requests_add_own(processes->live->pdata[i],
-                              processes->run->options.scan == COLLECTOR_SCAN_MARKS
-                                  ? WIRE_SCAN_AT_MARK
-                                  : WIRE_GLANCE_AT_MARK);
+        struct process *process = processes->live->pdata[i];
+        process_snapshot(process, snapshot);
+        if (mark.scans)
+            scan_requests_order(process);
+        else
+            scan_requests_add_own(process, run->options.scan == COLLECTOR_SCAN_MARKS
+                                               ? WIRE_SCAN_AT_MARK
+                                               : WIRE_GLANCE_AT_MARK);
     }
 }

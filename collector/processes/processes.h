@@ -40,7 +40,7 @@ void processes_tick(struct processes *processes, bool writes_totals);
 /* Gives the writing thread most of a process's last rows, to store while its heap is scanned. */
 void processes_store_before_end(struct processes *processes, struct process *ending);
 
-/* A mark or cycle from outside, in every process that is running. `name` is UTF-8. */
-void processes_mark(struct processes *processes, enum snapshot_kind kind, const char *name);
+/* A mark or cycle from outside, in every process that is running. Its name is UTF-8. */
+void processes_mark(struct processes *processes, struct collector_mark mark);
 
 #endif

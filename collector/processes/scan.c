@@ -321,7 +321,7 @@ void scan_finish(struct run *run)
         store(scan);
     bool is_explained =
         scan->explanation && !scan->failure &&
-        (wire_scan_is_glance(reason) ||
+        (wire_scan_is_glance(reason) || scan->request.is_ordered ||
          allowance_take(scan->request.process, moment_of(reason), scan->reach.lost_count));
     graph_free(scan->extents);
     map_clear(&scan->losses);
@@ -329,4 +329,10 @@ void scan_finish(struct run *run)
     explainer_add(run->explainer, scan->explanation,
                   is_explained ? g_steal_pointer(&scan->capture.graph) : NULL);
     graph_free(scan->capture.graph);
+    if (scan->request.is_ordered) {
+        run->ordered.left--;
+        run->ordered.explanations = explainer_count_added(run->explainer);
+        if (scan->failure && scan->failure != capture_process_is_gone)
+            run->ordered.failure = scan->failure;
+    }
 }

@@ -21,6 +21,7 @@ struct scan_request {
     uint64_t caller;
     uint32_t ticket;
     bool can_allow;
+    bool is_ordered; /* see scan_requests_order */
     const char *mark;
 };
 

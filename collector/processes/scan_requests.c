@@ -32,6 +32,23 @@ void scan_requests_add_own(struct process *process, enum wire_scan_reason reason
     enqueue((struct scan_request){.process = process, .reason = reason});
 }
 
+void scan_requests_order(struct process *process)
+{
+    struct run *run = process->run;
+    if (!process->scan_notes->layout)
+        return;
+    if (run->ordered.left++ == 0)
+        run->ordered.failure = NULL;
+    enqueue(
+        (struct scan_request){.process = process, .reason = WIRE_SCAN_AT_MARK, .is_ordered = true});
+}
+
+bool scan_requests_are_delivered(const struct run *run)
+{
+    return !run->ordered.left &&
+           explainer_count_stored(run->explainer) >= run->ordered.explanations;
+}
+
 static bool lacks_end_scan(const struct process *process)
 {
     const struct scan_notes *notes = process->scan_notes;

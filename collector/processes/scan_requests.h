@@ -10,6 +10,12 @@ void scan_requests_add(struct process *process, const struct event *event);
 /* One that the process has not asked for, so none of its threads waits. */
 void scan_requests_add_own(struct process *process, enum wire_scan_reason reason);
 
+/* A scan at the process's latest mark, with its owners whatever they cost: a user waits for it. */
+void scan_requests_order(struct process *process);
+
+/* Whether all that were ordered have been stored. If one failed, run->ordered.failure says why. */
+bool scan_requests_are_delivered(const struct run *run);
+
 /* For the processes that will be left running. False if none needs it. */
 bool scan_requests_add_last(const GPtrArray *processes);
 

@@ -20,8 +20,8 @@ enum message_kind {
     MESSAGE_NEVER_RAN,
     MESSAGE_ENDED,  /* number: its wait status */
     MESSAGE_FINISH, /* wait no longer */
-    MESSAGE_MARK, /* text: the name; number: whether it is a cycle. DONE says whether it was set. */
-    MESSAGE_HURRY, /* someone is watching, and the last commit is getting old */
+    MESSAGE_MARK,   /* text, number and detail: a collector_mark. DONE says whether it was set. */
+    MESSAGE_HURRY,  /* someone is watching, and the last commit is getting old */
 };
 
 struct message {

@@ -5,6 +5,8 @@
 #include "session/marks.h"
 
 #include "base/text.h"
+#include "blocks/scan_notes.h"
+#include "processes/scan_requests.h"
 #include "session/channel.h"
 
 #include <errno.h>
@@ -27,6 +29,7 @@ struct marks {
     int listener, client; /* -1 for none */
     int64_t listened_ns, accepted_ns;
     struct message request;
+    bool is_set; /* only its scans are left */
 };
 
 /* Gives its length, or 0 with errno set. */
@@ -72,6 +75,7 @@ static void hang_up(struct marks *marks)
         close(marks->client);
     marks->client = -1;
     marks->request.kind = MESSAGE_NONE;
+    marks->is_set = false;
 }
 
 void marks_close(struct marks *marks)
@@ -105,6 +109,55 @@ void marks_listen(struct marks *marks)
         hang_up(marks);
 }
 
+static void answer(struct marks *marks, const char *failure)
+{
+    channel_send(marks->client, MESSAGE_DONE, !failure, 0, failure);
+    hang_up(marks);
+}
+
+static const char *why_unscannable(const struct processes *processes)
+{
+    const struct collector_options *options = &processes->run->options;
+    if (options->scan == COLLECTOR_SCAN_OFF)
+        return "the run has --scan off";
+    if (options->heap_sample_bytes)
+        return "a scan needs every block, and the run has --sample-heap";
+    for (guint i = 0; i < processes->live->len; i++)
+        if (((const struct process *)processes->live->pdata[i])->scan_notes->layout)
+            return NULL;
+    return "there is nothing to scan, since no process's heap is seen";
+}
+
+static void begin_mark(struct marks *marks)
+{
+    struct processes *processes = marks->processes;
+    g_autofree char *name = text_escape_invalid(marks->request.text);
+    struct collector_mark mark = {name, marks->request.number, marks->request.detail};
+    const char *failure = !processes->live->len ? "no process is being recorded"
+                          : mark.scans          ? why_unscannable(processes)
+                                                : NULL;
+    if (!failure) {
+        processes_mark(processes, mark);
+        marks->is_set = true;
+    } else if (processes->live->len ||
+               processes->run->clock.now_ns >= marks->accepted_ns + PATIENCE_NS) {
+        answer(marks, failure); /* until then it may be starting, or in the middle of an exec */
+    }
+}
+
+/* Whoever sets a mark is about to read the record, and needs its totals and names. */
+static void finish_mark(struct marks *marks)
+{
+    struct run *run = marks->processes->run;
+    processes_tick(marks->processes, true);
+    symbols_store(run->symbols, true);
+    g_autofree char *unscanned =
+        marks->request.detail && run->ordered.failure
+            ? g_strconcat("a process was not scanned: ", run->ordered.failure, NULL)
+            : NULL;
+    answer(marks, run_commit(run, false) ? unscanned : "the record cannot be written");
+}
+
 void marks_set(struct marks *marks)
 {
     struct run *run = marks->processes->run;
@@ -113,24 +166,10 @@ void marks_set(struct marks *marks)
         run_commit_soon(run);
         hang_up(marks);
     }
-    if (marks->request.kind != MESSAGE_MARK)
-        return;
-    const char *failure = NULL;
-    if (marks->processes->live->len) {
-        g_autofree char *name = text_escape_invalid(marks->request.text);
-        processes_mark(marks->processes, marks->request.number ? SNAPSHOT_CYCLE : SNAPSHOT_MARK,
-                       run_text(run, name));
-        /* Whoever sets a mark is about to read the record, and needs its totals and names. */
-        processes_tick(marks->processes, true);
-        symbols_store(run->symbols, true);
-        failure = run_commit(run, false) ? NULL : "the record cannot be written";
-    } else if (run->clock.now_ns < marks->accepted_ns + PATIENCE_NS) {
-        return; /* the program may be starting, or in the middle of an exec */
-    } else {
-        failure = "no process is being recorded";
-    }
-    channel_send(marks->client, MESSAGE_DONE, !failure, 0, failure);
-    hang_up(marks);
+    if (marks->request.kind == MESSAGE_MARK && !marks->is_set)
+        begin_mark(marks);
+    if (marks->is_set && (!marks->request.detail || scan_requests_are_delivered(run)))
+        finish_mark(marks);
 }
 
 /* The collector listens only from a moment after its record has appeared. */
@@ -147,9 +186,9 @@ static bool reach(int peer, const char *path)
     return length > 0;
 }
 
-/* Gives why the mark was not set, or NULL. The text may lie in `answer`. */
-static const char *ask(int peer, const char *path, const char *name, bool is_cycle,
-                       struct message *answer)
+/* Gives why the mark was not set, or NULL. The text may lie in `reply`. */
+static const char *ask(int peer, const char *path, struct collector_mark mark,
+                       struct message *reply)
 {
     if (!reach(peer, path))
         return errno != ECONNREFUSED
@@ -157,15 +196,15 @@ static const char *ask(int peer, const char *path, const char *name, bool is_cyc
                    : "the run is ending, or is in another container or on another machine";
     if (!is_same_user(peer))
         return "the run belongs to another user";
-    channel_send(peer, MESSAGE_MARK, is_cycle, 0, name);
-    if (channel_receive(peer, answer, true) != MESSAGE_DONE)
+    channel_send(peer, MESSAGE_MARK, mark.is_cycle, mark.scans, mark.name);
+    if (channel_receive(peer, reply, true) != MESSAGE_DONE)
         return "the run ended first";
-    return answer->number ? NULL : answer->text;
+    return reply->number ? NULL : reply->text;
 }
 
-bool collector_mark(const char *path, const char *name, bool is_cycle, GError **error)
+bool collector_mark(const char *path, struct collector_mark mark, GError **error)
 {
-    if (!*name || strlen(name) > LONGEST_NAME) {
+    if (!*mark.name || strlen(mark.name) > LONGEST_NAME) {
         g_set_error(error, COLLECTOR_ERROR, 0, "a mark's name must have 1 to %d bytes",
                     LONGEST_NAME);
         return false;
@@ -177,11 +216,11 @@ bool collector_mark(const char *path, const char *name, bool is_cycle, GError **
     enum record_progress progress = record_progress(record);
     record_close(record);
 
-    struct message answer;
+    struct message reply;
     int peer = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     const char *failure = progress == RECORD_FINISHED    ? "the run has finished"
                           : progress == RECORD_ABANDONED ? "the run is no longer being recorded"
-                                                         : ask(peer, path, name, is_cycle, &answer);
+                                                         : ask(peer, path, mark, &reply);
     if (peer >= 0)
         close(peer);
     if (failure)

@@ -17,6 +17,11 @@ struct run {
     struct own_operators *own_operators;
     GQueue scan_requests; /* see processes/scan_requests.h */
     struct scan *scan;    /* the one whose passes are running, or NULL */
+    struct {
+        unsigned left;
+        const char *failure;
+        int64_t explanations; /* how many the explainer had been given when the latest ended */
+    } ordered;                /* the scans that a user is waiting for */
     struct explainer *explainer;
     struct {
         int64_t at_marks_ns, at_growth_ns, at_ends_ns;

@@ -1,6 +1,8 @@
 /* Makes the shared memory, within the limits that the user's shell has set. */
 #include "transport/arena.h"
 
+#include "base/proc.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -64,7 +66,7 @@ static struct wire_settings choose_settings(const struct collector_options *opti
     if (options->scan != COLLECTOR_SCAN_OFF && !options->heap_sample_bytes)
         settings.scans = WIRE_SCANS_ENDINGS |
                          (options->scan == COLLECTOR_SCAN_MARKS ? WIRE_SCANS_MARKS : 0) |
-                         (options->limits_wait ? WIRE_SCANS_LEFTOVERS : 0);
+                         (yama_scope() == 1 ? WIRE_SCANS_NEED_CONSENT : 0);
     while (settings.ring_bytes < MIN(options->ring_bytes ?: DEFAULT_RING_BYTES, LARGEST_RING_BYTES))
         settings.ring_bytes *= 2;
 

@@ -103,7 +103,7 @@ void scan_introduce(struct lane *lane)
         heap_pages.is_kept = true;
     }
     /* A scan from outside finds no thread here to ask. */
-    if (arena.settings.scans & (WIRE_SCANS_MARKS | WIRE_SCANS_LEFTOVERS))
+    if (arena.settings.scans & WIRE_SCANS_NEED_CONSENT)
         scan_allow_collector();
     lane_send(lane, WIRE_LAYOUT, 0, &(struct wire_call){.argument = {(uintptr_t)&layout}});
 }

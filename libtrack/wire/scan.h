@@ -12,7 +12,7 @@
 enum wire_scan_setting {
     WIRE_SCANS_ENDINGS = 1,
     WIRE_SCANS_MARKS = 2,
-    WIRE_SCANS_LEFTOVERS = 4, /* processes that outlast the collector's patience */
+    WIRE_SCANS_NEED_CONSENT = 4, /* under Yama, a process must name its tracer */
 };
 
 /* Who has just taken or given up a range of addresses. */

@@ -54,6 +54,13 @@ def panel(work, live_town):
         yield terminal
 
 
+def test_a_key_takes_a_snapshot(work, panel, live_town):
+    live_town.order("g")
+    panel.press("m")
+    panel.shows("Took a snapshot")
+    assert work.json("why", "--at", "panel")["owners"]
+
+
 def test_a_resource_shows_each_state_in_its_colour_and_its_holders(panel, live_town):
     panel.press("3")
     for order, state, colour in [("l", "loaded", 32), ("i", "idle", 31), ("r", "reused", 33),

@@ -222,11 +222,13 @@ static const char *keys_to_offer(const struct panel *panel)
 {
     if (panel->is_typing)
         return "Enter keep the filter  Esc clear it";
+    if (panel->scan || panel->scan_news)
+        return panel->scan ? "Taking a heap snapshot..." : panel->scan_news;
     if (panel->holders)
         return "Esc back  p pause  q quit";
     return panel->listing == LISTING_RESOURCES
-               ? "Tab next list  Enter holders  / filter  s sort  p pause  q quit"
-               : "Tab next list  / filter  s sort  p pause  q quit";
+               ? "Tab next list  Enter holders  / filter  s sort  m snapshot  p pause  q quit"
+               : "Tab next list  / filter  s sort  m snapshot  p pause  q quit";
 }
 
 void panel_draw(struct panel *panel)

@@ -6,11 +6,60 @@
 #include "cli/terminal.h"
 #include "commands/watch/parts.h"
 
+#include <collector.h>
 #include <curses.h>
 #include <locale.h>
 #include <unistd.h>
 
 enum { REFRESH_US = 200000, KEY_WAIT_MS = 50, ESCAPE = 27, RUBOUT = 127 };
+
+#define SCAN_MARK "panel"
+
+/* It belongs to the panel and to the thread that waits for it, since either may end first. */
+struct panel_scan {
+    char *path;
+    char *_Atomic news; /* NULL until it is over */
+};
+
+static void clear_scan(void *pointer)
+{
+    struct panel_scan *scan = pointer;
+    g_free(scan->path);
+    g_free(scan->news);
+}
+
+static void release_scan(struct panel_scan *scan)
+{
+    g_atomic_rc_box_release_full(scan, clear_scan);
+}
+
+static void *await_scan(void *pointer)
+{
+    struct panel_scan *scan = pointer;
+    g_autoptr(GError) error = NULL;
+    collector_mark(scan->path, (struct collector_mark){SCAN_MARK, .scans = true}, &error);
+    scan->news = g_strdup(
+        error ? error->message : "Took a snapshot: see track report, or track why --at " SCAN_MARK);
+    release_scan(scan);
+    return NULL;
+}
+
+static void begin_scan(struct panel *panel)
+{
+    if (panel->scan)
+        return;
+    panel->scan = g_atomic_rc_box_new0(struct panel_scan);
+    panel->scan->path = g_strdup(panel->sight->path);
+    g_thread_unref(g_thread_new("scan", await_scan, g_atomic_rc_box_acquire(panel->scan)));
+}
+
+static void follow_scan(struct panel *panel)
+{
+    if (!panel->scan || !panel->scan->news)
+        return;
+    panel->scan_news = g_strdup(panel->scan->news);
+    g_clear_pointer(&panel->scan, release_scan);
+}
 
 static const struct watched *selected_item(const struct panel *panel)
 {
@@ -94,6 +143,7 @@ static void press_function_key(struct panel *panel, wint_t key)
 /* Gives false to quit. */
 static bool press_key(struct panel *panel, wint_t key)
 {
+    g_clear_pointer(&panel->scan_news, g_free);
     if (panel->is_typing || (key == ESCAPE && !panel->holders)) {
         type_filter(panel, key);
     } else if (panel->holders && (key == ESCAPE || is_enter(key))) {
@@ -106,6 +156,8 @@ static bool press_key(struct panel *panel, wint_t key)
     } else if (key == 's') {
         panel->order = (panel->order + 1) % ORDERS;
         list_from_top(panel);
+    } else if (key == 'm') {
+        begin_scan(panel);
     } else if (key == 'j' || key == 'k') {
         press_function_key(panel, key == 'j' ? KEY_DOWN : KEY_UP);
     } else if (key == 'p' || key == ' ') {
@@ -131,6 +183,7 @@ static void run_panel(struct panel *panel, struct sight **sight)
             press_function_key(panel, key);
         else if (kind == OK && !press_key(panel, key))
             return;
+        follow_scan(panel);
         panel_draw(panel);
         int64_t now = g_get_monotonic_time();
         if (now >= due && !panel->is_paused) {
@@ -167,6 +220,8 @@ bool watch_in_panel(struct sight **sight, const char *filter)
     g_ptr_array_unref(panel.items);
     g_clear_pointer(&panel.holders, g_ptr_array_unref);
     g_free(panel.trouble);
+    g_free(panel.scan_news);
+    g_clear_pointer(&panel.scan, release_scan);
     endwin();
     delscreen(screen);
     return true;

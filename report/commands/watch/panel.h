@@ -10,7 +10,9 @@ struct panel {
     enum order order;
     GString *filter;
     bool is_typing, is_paused;
-    char *trouble; /* why the latest update failed, or NULL */
+    char *trouble;           /* why the latest update failed, or NULL */
+    struct panel_scan *scan; /* the one under way, or NULL */
+    char *scan_news;         /* shown until the next key; or NULL */
 
     GPtrArray *items; /* as listed */
     int selected, top;
