@@ -169,7 +169,7 @@ def test_mappings(work, built):
     work.run(built("kinds/blocks.c"), "mappings")
     pages = (2 + 5 + 64) * os.sysconf("SC_PAGESIZE")
     query = "SELECT sum(live_count), sum(live_bytes) FROM sites WHERE space = 'mapping'"
-    assert work.sql(query) == [(3, pages)]
+    assert work.sql(query) == [(2, pages)]
 
 
 def test_double_free_names_both_frees(work, built):

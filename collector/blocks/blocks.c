@@ -1,9 +1,10 @@
-/* Ties the three kinds of block together. */
+/* Ties the kinds of block together. */
 #include "blocks/blocks.h"
 
 #include "blocks/frames.h"
 #include "blocks/mappings.h"
 #include "blocks/pools.h"
+#include "blocks/started_threads.h"
 
 struct blocks *blocks_new(struct process *process)
 {
@@ -11,6 +12,7 @@ struct blocks *blocks_new(struct process *process)
     sites_init(&blocks->sites, process);
     heap_init(&blocks->heap, &blocks->sites);
     blocks->mappings = mappings_new(&blocks->sites);
+    blocks->threads = started_threads_new(&blocks->sites);
     blocks->pools = pools_new(&blocks->sites);
     blocks->frames = block_frames_new(&blocks->sites);
     return blocks;
@@ -20,6 +22,7 @@ void blocks_free(struct blocks *blocks)
 {
     block_frames_free(blocks->frames);
     pools_free(blocks->pools);
+    started_threads_free(blocks->threads);
     mappings_free(blocks->mappings);
     block_table_clear(&blocks->heap.table);
     sites_clear(&blocks->sites);

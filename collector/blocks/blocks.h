@@ -1,4 +1,4 @@
-/* The heap blocks, mappings and pool blocks of one process. */
+/* The heap blocks, mappings, threads and pool blocks of one process. */
 #ifndef COLLECTOR_BLOCKS_H
 #define COLLECTOR_BLOCKS_H
 
@@ -8,6 +8,7 @@ struct blocks {
     struct heap heap;
     struct sites sites;
     struct mappings *mappings;
+    struct started_threads *threads;
     struct pools *pools;
     struct block_frames *frames;
 };
@@ -18,7 +19,7 @@ typedef void extent_visitor(struct wire_span span, const struct site *site, void
 struct blocks *blocks_new(struct process *process);
 void blocks_free(struct blocks *blocks);
 
-/* Visits every live heap block, pool block and mapping, in no order. */
+/* Visits every live heap block, pool block and anonymous mapping, in no order. */
 void blocks_each(const struct blocks *blocks, block_visitor *visit, void *context);
 
 void blocks_store(struct blocks *blocks, const struct snapshot *snapshot);

@@ -72,7 +72,7 @@ static struct block_count since(struct block_count now, struct block_count befor
 
 static struct block_count allocated_in_frame(const struct site *site)
 {
-    return site->key.space == SPACE_MAPPING ? (struct block_count){0}
+    return space_is_mapped(site->key.space) ? (struct block_count){0}
                                             : since(site->total, site->total_before_frame);
 }
 

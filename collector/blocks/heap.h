@@ -22,6 +22,7 @@ struct moving_block {
     struct holder_memory memory;      /* starts at 0 if the block is unknown */
     struct inherited_block inherited; /* instead, if it came through a fork */
     struct birth birth;
+    struct piece *piece; /* instead, of a mapping */
     stack_id stack;
     void *contents;      /* the watcher's */
     uint64_t began_with; /* the header of its first event */

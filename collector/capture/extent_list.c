@@ -36,21 +36,21 @@ static bool is_made_by_program(const struct run *run, stack_id stack)
 }
 
 /* Code is reached by relative jumps, and nothing needs to point at a guard page. */
-static bool holds_data(struct capture *capture, struct wire_span span)
+static bool holds_data(struct capture *capture, struct wire_span span, enum space space)
 {
     if (!capture->areas.all)
         areas_list(&capture->areas, capture->memory.tid, false);
     const GArray *areas = capture->areas.all;
-    bool is_writable = false;
+    bool is_usable = false;
     for (unsigned i = spans_first_after(areas, span.start); i < areas->len; i++) {
         const struct area *area = &g_array_index(areas, struct area, i);
         if (area->span.start >= span.end)
             break;
         if (area->executable)
             return false;
-        is_writable |= area->writable;
+        is_usable |= area->writable || (space == SPACE_FILE && area->readable);
     }
-    return is_writable;
+    return is_usable;
 }
 
 static bool continues_break(const struct listing *listing, const struct extent *last,
@@ -72,7 +72,7 @@ static void add_mapping(struct wire_span span, const struct site *site, void *co
     if (last && continues_break(listing, last, span.start))
         last->span.end = span.end;
     else if (is_made_by_program(listing->process->run, site->key.stack) &&
-             holds_data(listing->capture, span))
+             holds_data(listing->capture, span, site->key.space))
         add_extent(span, site, listing);
 }
 

@@ -5,6 +5,7 @@
 #include "blocks/frames.h"
 #include "blocks/mappings.h"
 #include "blocks/pools.h"
+#include "blocks/started_threads.h"
 #include "objects/objects.h"
 #include "probes/probes.h"
 #include "processes/lifecycle.h"
@@ -88,6 +89,9 @@ void process_apply(struct process *process, const struct event *event)
         mappings_unmap(process->blocks->mappings, event->argument[0], event->argument[1],
                        event->stack);
         break;
+    case WIRE_THREAD_RELEASE:
+        started_threads_release(process->blocks->threads, event->argument[0], event->stack);
+        break;
     case WIRE_POOL_ALLOC:
     case WIRE_POOL_FREE:
     case WIRE_POOL_RESET:
@@ -131,6 +135,7 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_ALLOC ... WIRE_MAP:
     case WIRE_REMAP_BEGIN:
     case WIRE_REMAP_END:
+    case WIRE_THREAD_START:
     case WIRE_PARENT_PUSH ... WIRE_KEEP_END:
         g_assert_not_reached(); /* they need their thread, so lane.c has taken them */
     }

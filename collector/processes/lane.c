@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "blocks/mappings.h"
+#include "blocks/started_threads.h"
 #include "processes/dispatch.h"
 #include "processes/scopes.h"
 #include "state/misuses.h"
@@ -78,11 +79,15 @@ static void define_stack(struct lane *lane, const uint64_t *event)
                                    wire_words_of(*event) - WIRE_HEADER_WORDS)};
 }
 
-static struct site *site_for(const struct lane *lane, enum space space, stack_id stack)
+static struct site_key key_for(const struct lane *lane, enum space space, stack_id stack)
 {
     const struct scope *scope = &lane->scopes.current;
-    return sites_get(&lane->process->blocks->sites,
-                     (struct site_key){stack, space, NULL, scope->tag, scope->kept});
+    return (struct site_key){stack, space, NULL, scope->tag, scope->kept};
+}
+
+static struct site *site_for(const struct lane *lane, enum space space, stack_id stack)
+{
+    return sites_get(&lane->process->blocks->sites, key_for(lane, space, stack));
 }
 
 static inline struct site *heap_site(const struct lane *lane, struct known_stack *known)
@@ -120,9 +125,8 @@ static void end_move(struct lane *lane, const uint64_t *event)
         return;
     const struct moving_block *old = &lane->moving[--lane->moving_count];
     if (begin == WIRE_REMAP_BEGIN) {
-        bool has_site = start && old->memory.start;
         mappings_end_remap(blocks->mappings, old, start, bytes,
-                           has_site ? site_for(lane, SPACE_MAPPING, old->stack) : NULL);
+                           key_for(lane, SPACE_MAPPING, old->stack));
     } else if (!start && bytes) {
         heap_cancel_realloc(&blocks->heap, old);
     } else {
@@ -153,7 +157,12 @@ static void route(struct lane *lane, const struct event *event)
         break;
     case WIRE_MAP:
         mappings_map(process->blocks->mappings, event->argument[0], event->argument[1],
-                     site_for(lane, SPACE_MAPPING, event->stack));
+                     (unsigned)event->argument[2],
+                     site_for(lane, mappings_space((unsigned)event->argument[2]), event->stack));
+        break;
+    case WIRE_THREAD_START:
+        started_threads_add(process->blocks->threads, event->argument[0], event->argument[1],
+                            event->argument[2] ? NULL : site_for(lane, SPACE_THREAD, event->stack));
         break;
     default:
         process_apply(process, event);

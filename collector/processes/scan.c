@@ -4,9 +4,11 @@
 #include "base/thread.h"
 #include "blocks/blocks.h"
 #include "capture/extents.h"
+#include "capture/unjoined.h"
 #include "libraries/libraries.h"
 #include "owners/explainer.h"
 #include "ownership/ownership.h"
+#include "passes/passes.sql.h"
 #include "probes/probes.h"
 #include "processes/allowance.h"
 #include "processes/scan.sql.h"
@@ -32,7 +34,8 @@ struct scan {
     bool is_captured;
     struct reach reach;
     struct map losses;
-    struct graph *extents;           /* or NULL */
+    struct graph *extents; /* or NULL */
+    struct map unjoined;
     struct explanation *explanation; /* or NULL */
     const char *failure;
     const char *doubt;           /* about all that it finds, or does not find */
@@ -174,6 +177,8 @@ static void store(struct scan *scan)
     notes->last_scan = scan->id;
     if (scan->extents)
         strays_store(scan->extents, run, scan->id);
+    MAP_EACH (struct unjoined, threads, &scan->unjoined)
+        sql_stray(run->record, scan->id, threads->site, threads->count, threads->bytes);
     if (!scan->reach.graph)
         return;
     if (is_last && !notes->knows_inherited && reach_count_kept_by(&scan->reach, ROOT_PARENT))
@@ -252,8 +257,10 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
         }
         libraries_store_evidence(process, scan->capture.memory.tid, &scan->reach, scan->id);
     }
-    if (wire_scan_is_last(request->reason) && !scan->failure)
+    if (wire_scan_is_last(request->reason) && !scan->failure) {
+        scan->unjoined = capture_unjoined(&scan->capture, process);
         scan->extents = capture_extents(&scan->capture, process);
+    }
     threads_resume(&threads);
     answer(scan, WIRE_ANSWER_DONE);
     if (is_frozen)
@@ -324,6 +331,7 @@ void scan_finish(struct run *run)
         (wire_scan_is_glance(reason) || scan->request.is_ordered ||
          allowance_take(scan->request.process, moment_of(reason), scan->reach.lost_count));
     graph_free(scan->extents);
+    map_clear(&scan->unjoined);
     map_clear(&scan->losses);
     reach_clear(&scan->reach);
     explainer_add(run->explainer, scan->explanation,

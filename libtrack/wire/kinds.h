@@ -49,13 +49,15 @@ enum wire_trait {
     X(FREE, 33, 1, WIRE_STACK)          /* block */                                                \
     X(REALLOC_BEGIN, 34, 1, WIRE_STACK) /* old block */                                            \
     X(REALLOC_END, 35, 2, 0)    /* new block, bytes; block 0 is a failure unless bytes is 0 */     \
-    X(MAP, 36, 2, WIRE_STACK)   /* start, bytes */                                                 \
+    X(MAP, 36, 3, WIRE_STACK)   /* start, bytes, wire_mapping_traits */                            \
     X(UNMAP, 37, 2, WIRE_STACK) /* start, bytes */                                                 \
-    X(REMAP_BEGIN, 38, 2, WIRE_STACK) /* old start, old bytes */                                   \
-    X(REMAP_END, 39, 2, 0)            /* new start or 0 if it failed, bytes */                     \
-    X(POOL_ALLOC, 40, 3, WIRE_STACK)  /* pool, block, bytes */                                     \
-    X(POOL_FREE, 41, 2, WIRE_STACK)   /* pool, block */                                            \
-    X(POOL_RESET, 42, 1, WIRE_STACK)  /* pool */                                                   \
+    X(REMAP_BEGIN, 38, 2, WIRE_STACK)    /* old start, old bytes */                                \
+    X(REMAP_END, 39, 2, 0)               /* new start or 0 if it failed, bytes */                  \
+    X(POOL_ALLOC, 40, 3, WIRE_STACK)     /* pool, block, bytes */                                  \
+    X(POOL_FREE, 41, 2, WIRE_STACK)      /* pool, block */                                         \
+    X(POOL_RESET, 42, 1, WIRE_STACK)     /* pool */                                                \
+    X(THREAD_START, 48, 3, WIRE_STACK)   /* handle, bytes of its stack, whether it is detached */  \
+    X(THREAD_RELEASE, 49, 1, WIRE_STACK) /* handle, after a join or detach */                      \
     /* Time. */                                                                                    \
     X(FRAME, 64, 0, 0)                                                                             \
     X(CYCLE, 65, 0, WIRE_STACK | WIRE_TEXT) /* ; name */                                           \
@@ -110,6 +112,12 @@ enum { WIRE_KIND_LIMIT = 256, WIRE_MAX_ARGUMENTS = 4 };
 
 /* Set in a name that is made up. No user address has these bits, not even with an aarch64 tag. */
 #define WIRE_NOT_AN_ADDRESS (1ULL << 63 | 1ULL << 55)
+
+enum wire_mapping_trait {
+    WIRE_MAPS_FILE = 1,
+    WIRE_MAPS_FIXED = 2, /* the program chose the address */
+    WIRE_MAPS_NO_ACCESS = 4,
+};
 
 enum wire_misuse {
     WIRE_MISUSE_RELEASED_AGAIN = 1,

@@ -34,15 +34,23 @@ STORED_AS_WORDS(ending, ENDING_LIST, ENDINGS);
     X(SNAPSHOT_END, "end")
 STORED_AS_WORDS(snapshot_kind, SNAPSHOT_LIST, SNAPSHOT_KINDS);
 
-/* What a site or a group counts. The first three hold blocks. */
+/* What a site or a group counts. Those before the objects hold blocks. */
 #define SPACE_LIST(X)           \
     X(SPACE_HEAP, "heap")       \
     X(SPACE_MAPPING, "mapping") \
+    X(SPACE_FILE, "file")       \
+    X(SPACE_THREAD, "thread")   \
     X(SPACE_POOL, "pool")       \
     X(SPACE_OBJECTS, "objects") \
     X(SPACE_REFERENCES, "references")
 STORED_AS_WORDS(space, SPACE_LIST, SPACES);
 #define BLOCK_SPACES SPACE_OBJECTS
+
+/* Its bytes are address space, of which little may be in memory. */
+static inline bool space_is_mapped(enum space space)
+{
+    return space == SPACE_MAPPING || space == SPACE_FILE || space == SPACE_THREAD;
+}
 
 /* What the members of a memory_group have in common. */
 #define GROUP_LIST(X)     \

@@ -1,5 +1,6 @@
 -- Mappings and pool blocks that no pointer reaches, under the site of those from which the others
 -- hang. Unlike heap blocks they need not be lost, since they may be addressed by an index or offset.
+-- For a site that starts threads: those that have ended and were never joined, with their stacks.
 CREATE TABLE scan_stray (
     scan INTEGER NOT NULL REFERENCES scan,
     site INTEGER NOT NULL REFERENCES site,

@@ -94,6 +94,8 @@
       "The most blocks that a library's threads may lose from one stack with only a note")        \
     X(SITE_MAX_HELPERS, "site.max_helpers", UNIT_COUNT, 6,                                        \
       "The most layers of shared helpers that the choice of a site skips")                        \
+    X(THREADS_MAX_AWAITING_JOIN, "threads.max_awaiting_join", UNIT_COUNT, 64,                     \
+      "The most ended threads that a process which did not exit may have been about to join")     \
     X(UNRELEASED_MIN_PILE, "unreleased.min_pile", UNIT_COUNT, 8,                                  \
       "The fewest references from one line on one object that count as piling up")
 

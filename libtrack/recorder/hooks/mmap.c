@@ -1,4 +1,4 @@
-/* The program's own anonymous mappings. The allocator's are already counted as its blocks. */
+/* The program's own mappings. The allocator's are already counted as its blocks. */
 #include "recorder/hooks/blocks.h"
 
 #include "recorder/send.h"
@@ -27,12 +27,20 @@ static void note_user(hook frame, const void *start, size_t bytes, enum wire_mem
         scan_note_memory(start, bytes, user);
 }
 
+static unsigned traits_of(int protection, int flags)
+{
+    return (flags & MAP_ANONYMOUS ? 0 : WIRE_MAPS_FILE) |
+           (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) ? WIRE_MAPS_FIXED : 0) |
+           (protection == PROT_NONE ? WIRE_MAPS_NO_ACCESS : 0);
+}
+
 EXPORTED void *mmap(void *at, size_t bytes, int protection, int flags, int file, off_t offset)
 {
     hook frame = mapping_hook(HOOK_FRAME);
     void *start = next.mmap(at, bytes, protection, flags, file, offset);
-    if (start != MAP_FAILED && flags & (MAP_ANONYMOUS | MAP_FIXED))
-        send_range(flags & MAP_ANONYMOUS ? WIRE_MAP : WIRE_UNMAP, start, bytes, frame);
+    struct wire_call call = {.argument = {(uintptr_t)start, bytes, traits_of(protection, flags)}};
+    if (start != MAP_FAILED && frame)
+        send_call(WIRE_MAP, &call, frame);
     note_user(frame, start, bytes, WIRE_USED_BY_ALLOCATOR);
     return start;
 }

@@ -28,7 +28,7 @@ void measure_offer(struct reading *reading, const struct context *context, uint3
 /* Mappings are often address space that is only reserved, so a budget must ask for them. */
 bool measure_includes(const struct budget *budget, enum space space)
 {
-    return budget->has_space ? space == budget->space : space != SPACE_MAPPING;
+    return budget->has_space ? space == budget->space : !space_is_mapped(space);
 }
 
 /* An enclosing tag's group already holds this one. */

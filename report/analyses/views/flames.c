@@ -15,6 +15,7 @@ static const struct measure measures[] = {
     {"Allocations", SPACE_HEAP, "count", VIZ_COUNT},
     {"Live in pools", SPACE_POOL, "live", VIZ_BYTES},
     {"Live in mappings", SPACE_MAPPING, "live", VIZ_BYTES},
+    {"Live in mapped files", SPACE_FILE, "live", VIZ_BYTES},
     {"Live objects", SPACE_OBJECTS, "live", VIZ_BYTES},
 };
 

@@ -25,6 +25,8 @@ static const struct grouping groupings[] = {
     {"references", "References", "other types", SPACE_REFERENCES, BY_NAME, VIZ_COUNT, false},
     {"pools", "Pools", "other pools", SPACE_POOL, BY_NAME, VIZ_BYTES, false},
     {"mappings", "Mappings", "other sites", SPACE_MAPPING, BY_SITE, VIZ_BYTES, false},
+    {"files", "Mapped files", "other sites", SPACE_FILE, BY_SITE, VIZ_BYTES, false},
+    {"threads", "Threads to join", "other sites", SPACE_THREAD, BY_SITE, VIZ_COUNT, false},
 };
 
 struct group {

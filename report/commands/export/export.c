@@ -123,7 +123,7 @@ const struct command command_export = {
              .choices = profile_values},
             {.name = "space",
              .argument = "SPACE",
-             .help = "heap (the default), mapping, pool or objects",
+             .help = "heap (the default), mapping, file, thread, pool or objects",
              .choices = profile_spaces},
             {0},
         },

@@ -17,6 +17,8 @@ const char *const profile_values[] = {"allocations", "allocated", "live-count", 
                                       "peak",        "lost",      NULL};
 const char *const profile_spaces[] = {[SPACE_HEAP] = "heap",
                                       [SPACE_MAPPING] = "mapping",
+                                      [SPACE_FILE] = "file",
+                                      [SPACE_THREAD] = "thread",
                                       [SPACE_POOL] = "pool",
                                       [SPACE_OBJECTS] = "objects",
                                       NULL};

@@ -55,8 +55,13 @@ int64_t budget_add(GArray *budgets, struct budget budget, enum metric metric, st
 void budgets_read(GArray *budgets, struct item object)
 {
     static const char *const scope_keys[] = {SELECTOR_KEYS, "platform", "space"};
-    const char *const spaces[] = {space_words[SPACE_HEAP], space_words[SPACE_MAPPING],
-                                  space_words[SPACE_POOL], space_words[SPACE_OBJECTS], NULL};
+    const char *const spaces[] = {space_words[SPACE_HEAP],
+                                  space_words[SPACE_MAPPING],
+                                  space_words[SPACE_FILE],
+                                  space_words[SPACE_THREAD],
+                                  space_words[SPACE_POOL],
+                                  space_words[SPACE_OBJECTS],
+                                  NULL};
     const char *keys[METRIC_LIMIT + G_N_ELEMENTS(scope_keys) + 1] = {0};
     for (unsigned metric = 0; metric < METRIC_LIMIT; metric++)
         keys[metric] = metric_table[metric].key;

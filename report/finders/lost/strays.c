@@ -68,10 +68,40 @@ static bool judge_pool_blocks(struct context *context, struct findings *findings
     return true;
 }
 
+static bool repeats(const struct context *context, const struct strays_row *row)
+{
+    return (double)row->roots_of_call >= context_threshold(context, THRESHOLD_LIBRARY_MIN_REPEATS);
+}
+
+static char *describe_threads(const struct finding *finding)
+{
+    g_autofree char *price =
+        g_strdup_printf(", which keeps %s of stacks mapped", VIZ_WORDS(viz_bytes(finding->bytes)));
+    return g_strdup_printf("%s started here ended without a join%s",
+                           VIZ_COUNTED(finding->count, finding->unit), finding->bytes ? price : "");
+}
+
+/* A process that was cut short may have been about to join a whole pool of workers. */
+static void judge_threads(struct context *context, struct findings *findings,
+                          const struct strays_row *row)
+{
+    bool is_pile = context_process(context, (uint32_t)row->process)->exited
+                       ? repeats(context, row)
+                       : (double)row->roots_of_call >
+                             context_threshold(context, THRESHOLD_THREADS_MAX_AWAITING_JOIN);
+    struct finding *finding = add_stray(context, findings, row, VIZ_SEVERITY_WARNING);
+    finding->severity = is_pile ? VIZ_SEVERITY_WARNING : VIZ_SEVERITY_NOTE;
+    finding->confidence = CONFIDENCE_EXACT;
+    finding->unit = "threads";
+    finding->describe = describe_threads;
+    finding->advice = g_strdup("Join each thread, or detach it. Until then it keeps the addresses "
+                               "of its whole stack, and the top few pages stay in memory.");
+}
+
 static bool judge_mappings(struct context *context, struct findings *findings,
                            const struct strays_row *row)
 {
-    if ((double)row->roots < context_threshold(context, THRESHOLD_LIBRARY_MIN_REPEATS))
+    if (!repeats(context, row))
         return false;
     struct finding *finding = add_stray(context, findings, row, VIZ_SEVERITY_WARNING);
     finding->unit = "mappings";
@@ -104,6 +134,10 @@ void find_strays(struct context *context, struct findings *findings)
     struct doubtful blocks = {0}, mappings = {0};
     EACH_ROW (row, sql_strays(context->record)) {
         const struct viz_stack *stack = context_stack(context, row->stack);
+        if (row->space == SPACE_THREAD) {
+            judge_threads(context, findings, row);
+            continue;
+        }
         bool is_pool = row->space == SPACE_POOL;
         if (is_pool
                 ? judge_pool_blocks(context, findings, row)

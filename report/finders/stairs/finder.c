@@ -19,7 +19,7 @@ static int64_t bytes_with_followers(const struct stair *stair)
         gpu_bytes = wrapping_sum(gpu_bytes, part->staircase->kept.gpu_bytes, 1);
     }
     int64_t most = MAX(bytes[MATTER_OBJECTS], MAX(bytes[MATTER_POOL], bytes[MATTER_HEAP]));
-    return wrapping_sum(most, gpu_bytes, 1);
+    return wrapping_sum(wrapping_sum(most, bytes[MATTER_THREAD], 1), gpu_bytes, 1);
 }
 
 static bool shares_cause(struct context *context, const struct stair *stair,

@@ -188,7 +188,7 @@ void stairs_search(struct context *context, const struct timeline *timeline,
         };
         members_enlist(&search, sources, matter);
         judge_groups(&search, by_cause);
-        if (matter == MATTER_HEAP || matter == MATTER_MAPPING) {
+        if (matter >= MATTER_HEAP) {
             members_link_successors(&search);
             judge_groups(&search, by_successor);
         }

@@ -12,6 +12,8 @@ const struct matter_info matter_table[MATTERS] = {
     [MATTER_POOL] = {SPACE_POOL, "blocks"},
     [MATTER_HEAP] = {SPACE_HEAP, "blocks"},
     [MATTER_MAPPING] = {SPACE_MAPPING, "mappings"},
+    [MATTER_FILE] = {SPACE_FILE, "mappings"},
+    [MATTER_THREAD] = {SPACE_THREAD, "threads"},
 };
 
 static void source_free(void *data)
