@@ -23,7 +23,8 @@ def only_finding(work, scenario):
 def test_lost_mappings(work, built, scenario):
     work.run(built(SOURCE), scenario)
     finding = only_finding(work, scenario)
-    assert (finding["kind"], finding["severity"], finding["unit"]) == ("lost", "warning", "mappings")
+    assert (finding["kind"], finding["severity"]) == ("lost", "warning")
+    assert finding["unit"] == "mappings"
     # The end of a neighbour, such as a library, may be the start of one.
     assert ROUNDS - 5 <= finding["count"] <= ROUNDS
     assert finding["bytes"] == pytest.approx(finding["count"] * MIB, rel=0.01)
@@ -36,7 +37,9 @@ def test_threads_that_are_never_joined_are_priced_with_their_stacks(work, built)
     assert (finding["count"], finding["bytes"]) == (ROUNDS, ROUNDS * MIB)
 
 
-@pytest.mark.parametrize("scenario, unit", [("piled_files", "mappings"), ("piled_threads", "threads")])
+@pytest.mark.parametrize(
+    "scenario, unit", [("piled_files", "mappings"), ("piled_threads", "threads")]
+)
 def test_what_piles_up_with_each_cycle(work, built, scenario, unit):
     work.run(built(SOURCE), scenario)
     finding = only_finding(work, scenario)

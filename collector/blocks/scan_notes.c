@@ -14,6 +14,7 @@ struct scan_notes *scan_notes_new(bool knows_inherited)
     struct scan_notes *notes = g_new(struct scan_notes, 1);
     *notes = (struct scan_notes){.allocator_spans = spans_new(),
                                  .program_spans = spans_new(),
+                                 .recorder_spans = spans_new(),
                                  .found = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                                  .inherited = MAP_OF(struct inherited_block),
                                  .knows_inherited = knows_inherited};
@@ -26,6 +27,7 @@ void scan_notes_free(struct scan_notes *notes)
     g_queue_clear_full(&notes->unborn, (GDestroyNotify)scan_notes_free);
     g_array_unref(notes->allocator_spans);
     g_array_unref(notes->program_spans);
+    g_array_unref(notes->recorder_spans);
     g_array_unref(notes->found);
     address_set_clear(&notes->ignored);
     map_clear(&notes->inherited);
@@ -35,6 +37,7 @@ void scan_notes_free(struct scan_notes *notes)
 void scan_notes_add_inherited(struct scan_notes *notes, uint64_t start, uint64_t bytes)
 {
     ((struct inherited_block *)map_insert(&notes->inherited, start))->bytes = bytes;
+    notes->small_inherited_bytes += bytes < BLOCK_IS_HUGE ? bytes : 0;
 }
 
 static int64_t allocations_of(const struct process *process)
@@ -115,6 +118,8 @@ static void note_user(struct scan_notes *notes, struct wire_span span, uint64_t 
         spans_add(notes->allocator_spans, span);
     else if (user == WIRE_USED_BY_PROGRAM)
         spans_add(notes->program_spans, span);
+    else if (user == WIRE_USED_BY_RECORDER)
+        spans_add(notes->recorder_spans, span);
 }
 
 void scan_notes_apply(struct scan_notes *notes, const struct event *event)
@@ -142,5 +147,6 @@ struct inherited_block scan_notes_take_inherited(struct scan_notes *notes, uint6
         return (struct inherited_block){0};
     struct inherited_block taken = *block;
     map_remove(&notes->inherited, block);
+    notes->small_inherited_bytes -= taken.bytes < BLOCK_IS_HUGE ? taken.bytes : 0;
     return taken;
 }

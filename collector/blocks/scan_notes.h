@@ -12,11 +12,12 @@ struct inherited_block {
 
 struct scan_notes {
     uint64_t layout; /* the address of the recorder's wire_layout; 0 if it is not scanned */
-    GArray *allocator_spans, *program_spans;
+    GArray *allocator_spans, *program_spans, *recorder_spans;
     struct address_set ignored;
     GArray *found;
     struct map inherited;
-    bool knows_inherited;   /* otherwise any of the allocator's memory may be a block */
+    uint64_t small_inherited_bytes; /* of those that are not huge */
+    bool knows_inherited;           /* otherwise any of the allocator's memory may be a block */
     size_t in_large_copies; /* the blocks that its forks, and its ancestors', have cost so far */
     const char *last_mark;  /* its name, as a text of the run */
     int64_t last_scan;      /* the latest that succeeded */

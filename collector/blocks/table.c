@@ -3,10 +3,6 @@
 
 enum { ALWAYS_REMEMBERED = 1 << 16, SMALL_CAPACITY = 1 << 16, LARGE_CAPACITY = 1 << 21 };
 
-struct huge_size {
-    uint64_t address, bytes;
-};
-
 struct block_table block_table_empty(void)
 {
     return (struct block_table){MAP_OF(struct block), MAP_OF(struct huge_size), 0, 0};

@@ -22,6 +22,10 @@ struct block {
     };
 };
 
+struct huge_size {
+    uint64_t address, bytes;
+};
+
 struct block_table {
     struct map blocks;
     struct map huge_sizes;
@@ -29,7 +33,8 @@ struct block_table {
     size_t most_entries; /* before room is made */
 };
 
-enum { BLOCK_IS_HUGE = (1 << 24) - 1 };
+/* From this size on glibc may map a block by itself, so such blocks are listed in huge_sizes. */
+enum { BLOCK_IS_HUGE = (1 << 17) - 32 };
 
 struct block_table block_table_empty(void);
 void block_table_clear(struct block_table *table);

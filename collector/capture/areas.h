@@ -6,6 +6,9 @@
 
 #include <sys/types.h>
 
+/* The heaps of glibc's further arenas are aligned to their largest size. */
+enum { ARENA_HEAP_BYTES = 64 << 20 };
+
 struct area {
     struct wire_span span;
     bool readable, writable, executable, shared, has_file;

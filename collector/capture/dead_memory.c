@@ -6,8 +6,8 @@
 
 #include <wire/arena.h>
 
-/* The heaps of glibc's further arenas are aligned to their largest size, and begin with this. */
-enum { ARENA_HEAP_BYTES = 64 << 20, LONGEST_HEAP_HEADER = 64, SMALLEST_PAGE = 4096 };
+/* The heaps of glibc's further arenas begin with this. */
+enum { LONGEST_HEAP_HEADER = 64, SMALLEST_PAGE = 4096 };
 struct arena_heap {
     uint64_t arena, previous, bytes, usable_bytes;
 };

@@ -8,6 +8,7 @@
 #include "processes/lifecycle.sql.h"
 #include "processes/own_operators.h"
 #include "processes/scan_requests.h"
+#include "resident/resident.h"
 #include "state/misuses.h"
 #include "state/modules.h"
 #include "state/thinning.h"
@@ -34,6 +35,7 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->scan_notes = scan_notes_new(!forked);
     process->windows = windows_new(process);
     process->blocks = blocks_new(process);
+    process->resident = resident_new(process);
     process->objects = objects_new(process, forked_from ? forked_from->objects : NULL);
     process->probed = run->probes ? probed_new(run->probes, process) : NULL;
     sql_add_process(run->record, process->id, parent ? parent->id : 0, identity->pid, forked,
@@ -84,6 +86,7 @@ void process_finish(struct process *process)
     process->identity->process = NULL;
     probed_free(process->probed);
     objects_free(process->objects);
+    resident_free(process->resident);
     blocks_free(process->blocks);
     groups_free(process->groups);
     scan_notes_free(process->scan_notes);
@@ -101,19 +104,31 @@ static void store_totals(struct process *process)
     sql_update_process(process->run->record, process->damaged, sites->usage[SPACE_HEAP].total.count,
                        sites->usage[SPACE_HEAP].live.bytes, sites->usage[SPACE_HEAP].peak_count,
                        sites->usage[SPACE_HEAP].peak_bytes, sites->peak_frame, sites->peak_epoch,
-                       process->id);
+                       process->resident->peak, process->id);
+}
+
+static void store_snapshot(const struct process *process, const struct snapshot *snapshot)
+{
+    struct run *run = process->run;
+    const struct space_usage *usage = process->blocks->sites.usage;
+    const int64_t *parts = process->resident->parts;
+    sql_add_snapshot(run->record, snapshot->id, process->id, snapshot->kind, snapshot->name,
+                     stacks_keep(run->stacks, snapshot->stack), process->epoch, process->frame,
+                     snapshot->time_ns, usage[SPACE_HEAP].live.count, usage[SPACE_HEAP].live.bytes,
+                     usage[SPACE_MAPPING].live.bytes, usage[SPACE_POOL].live.bytes,
+                     process->resident->is_known ? parts[RESIDENT_HEAP] : ABSENT,
+                     parts[RESIDENT_FREE], parts[RESIDENT_MAPPINGS], parts[RESIDENT_STACKS],
+                     parts[RESIDENT_FILES], parts[RESIDENT_REST], process->resident->recorder);
 }
 
 void process_snapshot(struct process *process, struct snapshot snapshot)
 {
     struct run *run = process->run;
-    const struct space_usage *usage = process->blocks->sites.usage;
     snapshot.id = ++run->last.snapshot;
     snapshot.time_ns = process->time_ns = MAX(process->time_ns, snapshot.time_ns);
-    sql_add_snapshot(run->record, snapshot.id, process->id, snapshot.kind, snapshot.name,
-                     stacks_keep(run->stacks, snapshot.stack), process->epoch, process->frame,
-                     snapshot.time_ns, usage[SPACE_HEAP].live.count, usage[SPACE_HEAP].live.bytes,
-                     usage[SPACE_MAPPING].live.bytes, usage[SPACE_POOL].live.bytes);
+    if (snapshot.name)
+        resident_measure(process->resident);
+    store_snapshot(process, &snapshot);
     VALIDATE_SOMETIMES(snapshot.kind == SNAPSHOT_END ? 1 : snapshot.id,
                        blocks_flaw(process->blocks) ?: objects_flaw(process->objects));
     blocks_store(process->blocks, &snapshot);

@@ -4,11 +4,11 @@ INSERT INTO process (
 VALUES (...);
 
 -- name: update_process(damaged, allocations, live_heap_bytes, peak_heap_count, peak_heap_bytes,
---                      peak_frame, peak_epoch, id)
+--                      peak_frame, peak_epoch, peak_resident_bytes, id)
 UPDATE process
 SET damaged = :damaged, allocations = :allocations, live_heap_bytes = :live_heap_bytes,
     peak_heap_count = :peak_heap_count, peak_heap_bytes = :peak_heap_bytes,
-    peak_frame = :peak_frame, peak_epoch = :peak_epoch
+    peak_frame = :peak_frame, peak_epoch = :peak_epoch, peak_resident_bytes = :peak_resident_bytes
 WHERE id = :id;
 
 -- name: end_process(ended_ns, ending::ending, status::optional, id)
@@ -20,4 +20,5 @@ UPDATE process SET ending = :ending, status = :status WHERE id = :id AND ending 
 -- name: add_snapshot(...)
 INSERT INTO snapshot (
     id, process, kind::snapshot_kind, name::text, stack::id, epoch, frame, time_ns, heap_count,
-    heap_bytes, mapped_bytes, pool_bytes) VALUES (...);
+    heap_bytes, mapped_bytes, pool_bytes, resident_heap::optional, resident_free, resident_mappings,
+    resident_stacks, resident_files, resident_rest, resident_recorder) VALUES (...);

@@ -8,6 +8,7 @@
 #include "processes/heirs.h"
 #include "processes/own_operators.h"
 #include "processes/scan_requests.h"
+#include "resident/resident.h"
 
 #define KEY(number) GUINT_TO_POINTER((guint)(number))
 
@@ -196,6 +197,8 @@ void processes_tick(struct processes *processes, bool writes_totals)
                             .writes_totals = writes_totals};
     for (guint i = 0; i < processes->live->len; i++) {
         struct process *process = processes->live->pdata[i];
+        /* Pages come and go without any event. */
+        process->awaits_tick |= resident_measure(process->resident);
         if (process->awaits_tick || (writes_totals && process->awaits_totals))
             process_snapshot(process, tick);
     }

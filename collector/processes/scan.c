@@ -11,7 +11,9 @@
 #include "passes/passes.sql.h"
 #include "probes/probes.h"
 #include "processes/allowance.h"
+#include "processes/lifecycle.h"
 #include "processes/scan.sql.h"
+#include "resident/resident.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -268,6 +270,17 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
     scan->is_captured = !is_frozen;
 }
 
+/* A process that waits has all its blocks known, so this is the best time. */
+static void measure_resident(const struct scan_request *request)
+{
+    struct process *process = request->process;
+    if (moment_of(request->reason) >= MOMENT_EXIT
+            ? resident_measure_at_end(process->resident, request->waiting)
+            : resident_measure(process->resident))
+        process_snapshot(process, (struct snapshot){.kind = SNAPSHOT_TICK,
+                                                    .time_ns = process->run->clock.now_ns});
+}
+
 void scan_begin(const struct scan_service *service, const struct scan_request *request)
 {
     struct run *run = service->processes->run;
@@ -283,7 +296,9 @@ void scan_begin(const struct scan_service *service, const struct scan_request *r
      */
     if (is_glance && request->process)
         service->catch_up(service->context);
-    if (!request->process ||
+    if (request->process)
+        measure_resident(request);
+    if (!request->process || !request->process->scan_notes->layout ||
         (is_glance && !allowance_take(request->process, moment_of(request->reason), false))) {
         answer(scan, WIRE_ANSWER_DONE);
     } else if (capture_open(&scan->capture, request->process, request->waiting, request->caller)) {

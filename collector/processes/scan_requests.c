@@ -12,7 +12,7 @@ static void enqueue(struct scan_request request)
     request.mark = request.reason == WIRE_SCAN_AT_MARK || request.reason == WIRE_GLANCE_AT_MARK
                        ? notes->last_mark
                        : NULL;
-    if (notes->layout)
+    if (notes->layout || request.waiting)
         g_queue_push_tail(&request.process->run->scan_requests,
                           g_memdup2(&request, sizeof request));
 }

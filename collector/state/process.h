@@ -48,6 +48,7 @@ struct process {
     bool doubts_new; /* it has loaded an operator new that may hide blocks */
     bool awaits_tick, awaits_totals;
     struct blocks *blocks;
+    struct resident *resident;
     struct objects *objects;
     struct kin *kin; /* see processes/heirs.c; mostly NULL */
     struct groups *groups;

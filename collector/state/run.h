@@ -26,7 +26,8 @@ struct run {
     struct {
         int64_t at_marks_ns, at_growth_ns, at_ends_ns;
         uint32_t ends;
-    } spent; /* see processes/allowance.h */
+    } spent;                    /* see processes/allowance.h */
+    int64_t measured_processes; /* they share the time for measuring resident sizes */
     GStringChunk *texts;
     GHashTable *remarks;
     pid_t pid; /* of the program that was started */
@@ -35,7 +36,7 @@ struct run {
     struct clock clock;
     /* The last id given out in each table. */
     struct {
-        uint32_t process, snapshot, site, pool, misuse;
+        uint32_t process, snapshot, site, pool, misuse, fragmentation;
         uint32_t object_site, holder_place, balance, asset, residency;
         int64_t object, scan;
     } last;

@@ -12,7 +12,9 @@ SELECT total_changes() AS total;
 WITH RECURSIVE powers(n) AS (
     VALUES (1) UNION ALL SELECT n * 2 FROM powers WHERE n < 1 << 60
 ), numbered AS MATERIALIZED (
-    SELECT id, process, kind, name, time_ns, heap_bytes + mapped_bytes AS bytes,
+    SELECT id, process, kind, name, time_ns,
+           heap_bytes + coalesce(resident_heap + resident_free + resident_mappings + resident_stacks +
+                                 resident_files + resident_rest, mapped_bytes) AS bytes,
            row_number() OVER (PARTITION BY process, kind, name ORDER BY id) AS number
     FROM snapshot
 ), series AS MATERIALIZED (

@@ -2,6 +2,7 @@
 #include "recorder/lane.h"
 
 #include "recorder/send.h"
+#include "wire/scan.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -95,9 +96,16 @@ struct lane *lane_open(void)
     return own_lane = obtain();
 }
 
+void lane_claim_memory(struct lane *lane, uintptr_t start, size_t bytes)
+{
+    lane_send(lane, WIRE_MEMORY_USER, 0,
+              &(struct wire_call){.argument = {start, bytes, WIRE_USED_BY_RECORDER}});
+}
+
 void lane_name_thread(struct lane *lane)
 {
     lane_send(lane, WIRE_THREAD, 0, &(struct wire_call){.argument = {(uint64_t)lane->thread}});
+    lane_claim_memory(lane, (uintptr_t)lane, sizeof *lane);
 }
 
 /* A signal handler can leave a hook for good by longjmp. The stack then shows that it is gone. */

@@ -37,6 +37,9 @@ extern struct solo {
 struct lane *lane_open(void);
 void lane_name_thread(struct lane *lane);
 
+/* Says that this memory is the recorder's, so that it is not in the program's resident size. */
+void lane_claim_memory(struct lane *lane, uintptr_t start, size_t bytes);
+
 /* In a forked child: lets go of the parent's lanes. */
 void lanes_disown(void);
 

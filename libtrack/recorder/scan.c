@@ -110,7 +110,7 @@ void scan_introduce(struct lane *lane)
 
 void scan_note_memory(const void *start, size_t bytes, enum wire_memory_user user)
 {
-    if (session_ready() && scan_is_wanted())
+    if (session_ready() && !next.passes_through)
         send_words(WIRE_MEMORY_USER, (uintptr_t)start, bytes, user);
 }
 
@@ -161,7 +161,10 @@ static bool ask(struct wire_caller *caller, unsigned reason)
 /* A vfork child has its parent's memory, and a forked one that only execs has no blocks to lose. */
 static bool is_due(enum wire_scan_reason reason)
 {
-    if (!session_ready() || !scan_is_wanted() || getpid() != session.pid)
+    if (!session_ready() || getpid() != session.pid)
+        return false;
+    /* Without scans, a process still waits at its end until its resident size has been read. */
+    if (!scan_is_wanted() && (next.passes_through || !wire_scan_is_last(reason)))
         return false;
     return reason == WIRE_SCAN_AT_MARK || reason == WIRE_SCAN_AFTER_TEARDOWN ||
            session.has_allocated;

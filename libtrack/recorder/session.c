@@ -92,6 +92,7 @@ static bool introduce(uint32_t forked_from)
     }
     lane_send(lane, WIRE_PROCESS, 0, &call);
     lane_name_thread(lane);
+    lane_claim_memory(lane, next.own_code.start, next.own_code.bytes);
     if (next.blindness && !next.command_is_gate)
         lane_send(lane, WIRE_GAP, 0, &(struct wire_call){.argument = {next.blindness}});
     scan_introduce(lane);

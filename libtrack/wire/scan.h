@@ -16,7 +16,12 @@ enum wire_scan_setting {
 };
 
 /* Who has just taken or given up a range of addresses. */
-enum wire_memory_user { WIRE_USED_BY_NOBODY, WIRE_USED_BY_ALLOCATOR, WIRE_USED_BY_PROGRAM };
+enum wire_memory_user {
+    WIRE_USED_BY_NOBODY,
+    WIRE_USED_BY_ALLOCATOR,
+    WIRE_USED_BY_PROGRAM,
+    WIRE_USED_BY_RECORDER
+};
 
 struct wire_span {
     uint64_t start, end;

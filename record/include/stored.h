@@ -35,13 +35,14 @@ STORED_AS_WORDS(ending, ENDING_LIST, ENDINGS);
 STORED_AS_WORDS(snapshot_kind, SNAPSHOT_LIST, SNAPSHOT_KINDS);
 
 /* What a site or a group counts. Those before the objects hold blocks. */
-#define SPACE_LIST(X)           \
-    X(SPACE_HEAP, "heap")       \
-    X(SPACE_MAPPING, "mapping") \
-    X(SPACE_FILE, "file")       \
-    X(SPACE_THREAD, "thread")   \
-    X(SPACE_POOL, "pool")       \
-    X(SPACE_OBJECTS, "objects") \
+#define SPACE_LIST(X)                                              \
+    X(SPACE_HEAP, "heap")                                          \
+    X(SPACE_MAPPING, "mapping")                                    \
+    X(SPACE_FILE, "file")                                          \
+    X(SPACE_THREAD, "thread")                                      \
+    X(SPACE_POOL, "pool")                                          \
+    X(SPACE_OBJECTS, "objects")                                    \
+    X(SPACE_RESIDENT, "resident") /* only in budgets and charts */ \
     X(SPACE_REFERENCES, "references")
 STORED_AS_WORDS(space, SPACE_LIST, SPACES);
 #define BLOCK_SPACES SPACE_OBJECTS
@@ -51,6 +52,16 @@ static inline bool space_is_mapped(enum space space)
 {
     return space == SPACE_MAPPING || space == SPACE_FILE || space == SPACE_THREAD;
 }
+
+/* What a process has in memory. */
+#define RESIDENT_LIST(X)             \
+    X(RESIDENT_HEAP, "heap")         \
+    X(RESIDENT_FREE, "free")         \
+    X(RESIDENT_MAPPINGS, "mappings") \
+    X(RESIDENT_STACKS, "stacks")     \
+    X(RESIDENT_FILES, "files")       \
+    X(RESIDENT_REST, "rest")
+STORED_AS_WORDS(resident_part, RESIDENT_LIST, RESIDENT_PARTS);
 
 /* What the members of a memory_group have in common. */
 #define GROUP_LIST(X)     \

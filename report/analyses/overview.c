@@ -2,6 +2,7 @@
 #include "analyses/overview.h"
 
 #include "analyses/overview.sql.h"
+#include "analyses/resident.h"
 #include "core/site.h"
 
 #include <string.h>
@@ -65,7 +66,9 @@ static char *describe_totals(const struct context *context, struct totals totals
 
 char *overview_totals(struct context *context)
 {
-    return describe_totals(context, heap_totals(context));
+    g_autofree char *heap = describe_totals(context, heap_totals(context));
+    g_autofree char *resident = resident_remark(context);
+    return g_strjoin("; ", heap, resident, NULL);
 }
 
 static const struct viz_frame *fatal_site(struct context *context,
@@ -236,6 +239,7 @@ bool overview_show(struct context *context, const GPtrArray *notes, struct viz_n
     viz_field(section, "peak_heap_bytes", NULL, viz_bytes(totals.peak_bytes));
     viz_field(section, "live_heap_bytes", NULL, viz_bytes(totals.live_bytes));
     viz_field(section, "processes", NULL, viz_count(context->processes->len));
+    resident_show(context, section);
     show_endings(context, section);
     bool complete = overview_show_brief(context, section);
 

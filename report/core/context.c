@@ -38,6 +38,7 @@ static void load_processes(struct context *context)
             .damaged = row->damaged,
             .peak_heap_bytes = row->peak_heap_bytes,
             .peak_heap_count = row->peak_heap_count,
+            .peak_resident_bytes = row->peak_resident_bytes,
             .has_heir = row->has_heir,
             .executable = context_text(context, row->executable ?: ""),
             .fatal_stack = row->fatal_stack,

@@ -34,6 +34,7 @@ struct process_info {
     bool damaged;
     int64_t fatal_stack; /* that the signal which killed it interrupted, or 0 */
     int64_t peak_heap_bytes, peak_heap_count;
+    int64_t peak_resident_bytes; /* 0 if it was not measured */
 };
 
 struct context {

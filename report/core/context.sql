@@ -6,7 +6,7 @@ FROM run;
 
 -- name: processes()
 SELECT id, pid, command::text, ending::ending, status::optional, damaged, peak_heap_bytes,
-       peak_heap_count, heir IS NOT NULL AS has_heir, executable::text, parent,
+       peak_heap_count, heir IS NOT NULL AS has_heir, executable::text, parent, peak_resident_bytes,
        CASE WHEN ending = ENDING_UNKNOWN OR (ending = ENDING_SIGNAL AND status = last_signal)
             THEN last_signal_stack END AS fatal_stack
 FROM process ORDER BY id;

@@ -22,6 +22,8 @@
       "Heap blocks that cannot be reached", NULL)                                              \
     X(STAIR_STEP, "stair-step", ERROR, "blocks", KIND_IS_LEAK | KIND_IS_OPTIONAL,              \
       "More is kept after each cycle", NULL)                                                   \
+    X(FRAGMENTATION, "fragmentation", WARNING, "blocks", KIND_COUNTS_MOST,                     \
+      "The allocator holds far more resident memory than the program has live", NULL)          \
     X(RELOAD_CHURN, "reload-churn", WARNING, "reloads", 0,                                     \
       "Unloaded and soon loaded again, repeatedly", NULL)                                      \
     X(ACQUIRE_STORM, "acquire-storm", WARNING, "takes in one frame", KIND_COUNTS_MOST,         \

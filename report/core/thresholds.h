@@ -29,6 +29,14 @@
       "The shortest visit to a scene that has no marks")                                          \
     X(CHURN_MIN_SCENE_ASSETS, "churn.min_scene_assets", UNIT_COUNT, 3,                            \
       "The assets that must leave together to count as a scene")                                  \
+    X(FRAGMENTATION_FACTOR, "fragmentation.factor", UNIT_NUMBER, 2,                               \
+      "How many times the live heap the resident free space is; at least 1")                      \
+    X(FRAGMENTATION_MIN_BYTES, "fragmentation.min_bytes", UNIT_BYTES, 32 << 20,                   \
+      "The least resident free space; at least 16 MiB")                                           \
+    X(FRAGMENTATION_MIN_SPAN, "fragmentation.min_span", UNIT_SHARE, 0.25,                         \
+      "The share of a process's life from which free space has lasted")                           \
+    X(FRAGMENTATION_MIN_TIME, "fragmentation.min_time", UNIT_DURATION, 1e9,                       \
+      "The least time for that")                                                                  \
     X(FRAMES_START_UP, "frames.start_up", UNIT_COUNT, 3,                                          \
       "The first frames, which are expected to be heavy")                                         \
     X(FRAMES_USUAL_SHARE, "frames.usual_share", UNIT_SHARE, 0.75,                                 \

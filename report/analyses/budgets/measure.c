@@ -3,6 +3,8 @@
 
 #include "analyses/budgets/measure.sql.h"
 #include "analyses/prices/price.h"
+#include "analyses/resident.h"
+#include "core/arrays.h"
 #include "core/glob.h"
 
 #include <string.h>
@@ -123,8 +125,24 @@ static struct reading measure_assets(struct context *context, const struct budge
                             .space = price.is_estimate ? "assets; may be too low" : "assets"};
 }
 
+static struct reading measure_resident(struct context *context, const struct budget *budget)
+{
+    struct reading reading = {.why = "the record has no measurement of resident memory"};
+    EACH (const struct process_info, process, context->processes) {
+        if (!process->peak_resident_bytes)
+            continue;
+        int64_t bytes = budget->metric == METRIC_PEAK_BYTES
+                            ? process->peak_resident_bytes
+                            : resident_at(context, process->id, INT64_MAX).bytes;
+        measure_offer(&reading, context, process->id, SPACE_RESIDENT, bytes, bytes);
+    }
+    return reading;
+}
+
 struct reading measure_budget(struct context *context, const struct budget *budget)
 {
+    if (budget->has_space && budget->space == SPACE_RESIDENT)
+        return measure_resident(context, budget);
     if (budget->metric == METRIC_ALLOCATIONS_PER_FRAME)
         return measure_per_frame(context, budget);
     if (budget->metric == METRIC_RELOADS)

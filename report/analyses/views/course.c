@@ -1,6 +1,7 @@
 /* Loads the course of a process, and chooses the moments that a timeline has room for. */
 #include "analyses/views/course.h"
 
+#include "analyses/resident.h"
 #include "analyses/views/course.sql.h"
 
 enum { MOST_MARKS = 250, TIME_SLICES = 400 };
@@ -25,18 +26,34 @@ static void load_sources(struct context *context, const struct leaks *leaks, str
     }
 }
 
+/* These are the first sources. */
+static void add_resident_parts(struct course *course)
+{
+    for (enum resident_part part = 0; part < RESIDENT_PARTS; part++) {
+        struct source source = {.space = SPACE_RESIDENT, .name = resident_labels[part]};
+        g_ptr_array_add(course->sources, g_memdup2(&source, sizeof source));
+    }
+}
+
+static void add_change(struct course *course, struct source *source, int64_t count, int64_t bytes)
+{
+    struct change change = {source, count - source->count, bytes - source->bytes};
+    source->count = count;
+    source->bytes = bytes;
+    g_array_append_val(course->changes, change);
+}
+
 static void load_changes(struct context *context, struct course *course, struct moment *moment)
 {
     EACH_ROW (row, sql_changes(context->record, moment->snapshot)) {
         struct source *source = course_source(course, row->site);
-        if (!source)
-            continue;
-        struct change change = {source, row->live_count - source->count,
-                                row->live_bytes - source->bytes};
-        source->count += change.count;
-        source->bytes += change.bytes;
-        g_array_append_val(course->changes, change);
+        if (source)
+            add_change(course, source, row->live_count, row->live_bytes);
     }
+    struct resident_size resident = resident_of_snapshot(context, moment->snapshot);
+    for (enum resident_part part = 0; resident.is_known && part < RESIDENT_PARTS; part++)
+        add_change(course, course->sources->pdata[part], 0, resident.parts[part]);
+    moment->height += (double)resident.bytes;
     moment->changes_end = course->changes->len;
 }
 
@@ -65,7 +82,7 @@ static void load_moments(struct context *context, struct course *course)
         struct moment moment = {.snapshot = row->id,
                                 .time_ns = row->time_ns,
                                 .epoch = row->epoch,
-                                .heap_bytes = row->heap_bytes,
+                                .height = (double)row->heap_bytes,
                                 .is_cycle = row->is_cycle,
                                 .number = row->number,
                                 .name = context_text(context, row->label)};
@@ -103,7 +120,7 @@ static void choose_moments(struct course *course)
     int64_t slice = MAX(last->time_ns, 0) / TIME_SLICES + 1;
     for (unsigned i = 0; i < course->moments->len; i++) {
         struct moment *moment = course_moment(course, i);
-        if (!highest || moment->heap_bytes > highest->heap_bytes)
+        if (!highest || moment->height > highest->height)
             highest = moment;
         if (all_fit || moment == last || moment[1].time_ns / slice != moment->time_ns / slice) {
             highest->is_shown = true;
@@ -127,6 +144,7 @@ struct course *course_load(struct context *context, const struct leaks *leaks, u
         course->started_ns = row->started_ns;
         course->marks_thinned = (unsigned)row->marks_thinned;
     }
+    add_resident_parts(course);
     load_sources(context, leaks, course);
     load_moments(context, course);
     if (course->marks)

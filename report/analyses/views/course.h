@@ -4,7 +4,7 @@
 
 #include "analyses/views/leaks.h"
 
-/* A row of site or object_site. Equal names are one pointer. */
+/* A row of site or object_site, or a part of the resident size. Equal names are one pointer. */
 struct source {
     enum space space;
     const char *name, *tag; /* `name` is the pool or the type */
@@ -21,7 +21,8 @@ struct change {
 };
 
 struct moment {
-    int64_t snapshot, time_ns, epoch, heap_bytes;
+    int64_t snapshot, time_ns, epoch;
+    double height;    /* the heap and the resident size, by which peaks are told */
     const char *name; /* NULL unless it closes an epoch */
     int64_t number;   /* among the marks of that name, from 1; 0 for the only one */
     bool is_cycle, is_step;

@@ -18,6 +18,7 @@ struct grouping {
 
 static const struct grouping groupings[] = {
     {"heap", "Heap by site", "other sites", SPACE_HEAP, BY_SITE, VIZ_BYTES, true},
+    {"resident", "Resident memory", "other parts", SPACE_RESIDENT, BY_NAME, VIZ_BYTES, true},
     {"heap_tags", "Heap by tag", "other tags", SPACE_HEAP, BY_TAG, VIZ_BYTES, false},
     {"objects", "Objects by type", "other types", SPACE_OBJECTS, BY_NAME, VIZ_BYTES, true},
     {"object_tags", "Objects by tag", "other tags", SPACE_OBJECTS, BY_TAG, VIZ_BYTES, false},
@@ -158,11 +159,12 @@ static void show_grouping(const struct course *course, const struct grouping *gr
     if (layers->len == 0 ||
         (grouping->by == BY_TAG && layers->len == 1 && !((struct group *)layers->pdata[0])->key))
         return;
+    const char *axis = grouping->space == SPACE_RESIDENT ? "resident bytes"
+                       : grouping->type == VIZ_BYTES     ? "live bytes"
+                                                         : "live count";
     struct viz_node *chart =
         viz_chart(parent, grouping->key, grouping->label, VIZ_STACKED,
-                  (struct viz_axis){"time", VIZ_DURATION},
-                  (struct viz_axis){grouping->type == VIZ_BYTES ? "live bytes" : "live count",
-                                    grouping->type});
+                  (struct viz_axis){"time", VIZ_DURATION}, (struct viz_axis){axis, grouping->type});
     for (unsigned i = 0; i < layers->len; i++)
         add_series(chart, grouping, layers->pdata[i]);
     if (others)

@@ -11,6 +11,8 @@ static void show_figures(struct context *context, struct viz_node *document)
     figures->role = VIZ_FIGURES;
     EACH_ROW (row, sql_figures(context->record)) {
         viz_field(figures, NULL, "peak heap", viz_bytes(row->peak_heap_bytes));
+        if (row->peak_resident_bytes)
+            viz_field(figures, NULL, "peak resident", viz_bytes(row->peak_resident_bytes));
         viz_field(figures, NULL, "allocations", viz_count(row->allocations));
         if (row->objects)
             viz_field(figures, NULL, "objects made", viz_count(row->objects));

@@ -1,8 +1,10 @@
 /* track diff: two runs, or two marks of one run. */
 #include "analyses/overview.h"
+#include "analyses/resident.h"
 #include "cli/limit.h"
 #include "commands/diff/findings.h"
 #include "commands/diff/owners.h"
+#include "commands/diff/resident.h"
 #include "commands/diff/tables.h"
 #include "commands/list.h"
 
@@ -25,6 +27,9 @@ static void show_side(const struct comparison *comparison, unsigned index,
     viz_field(section, "record", NULL, viz_text(side->context->path));
     viz_field(section, "mark", NULL, viz_text(side->moment.words));
     viz_field(section, "peak_heap_bytes", NULL, viz_bytes(peak));
+    const struct process_info *largest = resident_largest(side->context, NULL);
+    viz_field(section, "peak_resident_bytes", NULL,
+              largest ? viz_bytes(largest->peak_resident_bytes) : viz_null());
 }
 
 /* Gives whether both records are complete. */
@@ -57,6 +62,7 @@ static struct viz_node *show_comparison(const struct comparison *comparison)
     show_side(comparison, AFTER, document);
     bool is_complete = show_run(sides, viz_section(document, "run", NULL));
     int64_t changed = tables_show(comparison, document);
+    diff_resident(comparison, document);
     diff_owners(comparison, document);
 
     g_autoptr(GString) verdict = g_string_new(NULL);

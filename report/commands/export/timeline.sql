@@ -11,6 +11,8 @@ UNION ALL
 SELECT process, 'mapped', time_ns, 'bytes', mapped_bytes FROM snapshot
 WHERE process IN (SELECT process FROM snapshot WHERE mapped_bytes > 0)
 UNION ALL
+SELECT process, 'resident', time_ns, 'bytes', bytes FROM resident
+UNION ALL
 SELECT process, 'pools', time_ns, 'bytes', pool_bytes FROM snapshot
 WHERE process IN (SELECT process FROM snapshot WHERE pool_bytes > 0)
 UNION ALL

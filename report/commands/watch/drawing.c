@@ -1,11 +1,12 @@
 /* Draws the panel. Whatever does not fit the terminal is cut off. */
+#include "analyses/resident.h"
 #include "cli/terminal.h"
 #include "commands/watch/panel.h"
 
 #include <curses.h>
 #include <math.h>
 
-enum { HEADER_ROWS = 7, FOOTER_ROWS = 1, FIGURE_WIDTH = 11, TREND_COLUMN = 54 };
+enum { HEADER_ROWS = 8, FOOTER_ROWS = 1, FIGURE_WIDTH = 11, TREND_COLUMN = 54 };
 enum { GREEN = 1, YELLOW, RED, CYAN };
 
 void panel_prepare_colours(void)
@@ -88,7 +89,7 @@ static void draw_title(const struct panel *panel)
 }
 
 /* The history, stretched over what is left of the row, from its lowest value to its highest. */
-static void put_trend(struct pen *pen, const struct sight *sight, bool of_heap)
+static void put_trend(struct pen *pen, const struct sight *sight, const struct watched *total)
 {
     static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const letters[] = {"_", ".", ",", "-", "=", "+", "*", "#"};
@@ -105,7 +106,9 @@ static void put_trend(struct pen *pen, const struct sight *sight, bool of_heap)
             const struct sample *sample = &g_array_index(history, struct sample, next);
             if (sample->time_ns > until && next > 0)
                 break;
-            value = of_heap ? sample->heap_bytes : sample->object_bytes;
+            value = total == &sight->heap      ? sample->heap_bytes
+                    : total == &sight->objects ? sample->object_bytes
+                                               : sample->resident_bytes;
         }
         values[column] = value;
         low = MIN(low, value);
@@ -119,16 +122,26 @@ static void put_trend(struct pen *pen, const struct sight *sight, bool of_heap)
     put(pen, COLOR_PAIR(CYAN), 0, "%s", line->str);
 }
 
-static void draw_total(const struct sight *sight, const struct watched *total, int row)
+static void draw_total(const struct sight *sight, const struct watched *total, const char *name,
+                       int row)
 {
-    bool is_heap = total == &sight->heap;
     struct pen pen = {.row = row};
-    put(&pen, A_DIM, 9, is_heap ? "heap" : "objects");
+    put(&pen, A_DIM, 9, "%s", name);
     put(&pen, A_BOLD, -9, "%s", VIZ_WORDS(viz_bytes(total->live.bytes)));
-    put(&pen, A_NORMAL, 15, " in %s", VIZ_WORDS(viz_count(total->live.count)));
+    if (total == &sight->resident)
+        put(&pen, A_NORMAL, 15, " ");
+    else
+        put(&pen, A_NORMAL, 15, " in %s", VIZ_WORDS(viz_count(total->live.count)));
     put_growth(&pen, viz_bytes(total->recent.bytes));
     put(&pen, A_DIM, TREND_COLUMN - pen.column, " in %d s", GROWTH_SECONDS);
-    put_trend(&pen, sight, is_heap);
+    put_trend(&pen, sight, total);
+}
+
+static void draw_resident(const struct sight *sight)
+{
+    g_autofree char *parts = resident_describe(sight->resident_parts);
+    draw_total(sight, &sight->resident, "resident", 1);
+    put(&(struct pen){.row = 2, .column = 2}, A_DIM, 0, "%s", parts);
 }
 
 static void draw_phases(const struct sight *sight)
@@ -138,7 +151,7 @@ static void draw_phases(const struct sight *sight)
     g_hash_table_iter_init(&items, sight->items[LISTING_RESOURCES]);
     for (void *item; g_hash_table_iter_next(&items, NULL, &item);)
         counts[((const struct watched *)item)->phase]++;
-    struct pen pen = {.row = 3};
+    struct pen pen = {.row = 5};
     put(&pen, A_DIM, 11, "resources");
     for (enum phase phase = 0; phase <= PHASE_FAILED; phase++)
         if (counts[phase] || (phase != PHASE_LOADING && phase != PHASE_FAILED))
@@ -236,9 +249,11 @@ void panel_draw(struct panel *panel)
     const struct sight *sight = panel->sight;
     erase();
     draw_title(panel);
-    draw_total(sight, &sight->heap, 1);
+    if (sight->resident.live.bytes)
+        draw_resident(sight);
+    draw_total(sight, &sight->heap, "heap", 3);
     if (g_hash_table_size(sight->items[LISTING_TYPES]))
-        draw_total(sight, &sight->objects, 2);
+        draw_total(sight, &sight->objects, "objects", 4);
     if (g_hash_table_size(sight->items[LISTING_RESOURCES]))
         draw_phases(sight);
     draw_tabs(panel);

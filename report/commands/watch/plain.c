@@ -1,4 +1,5 @@
 /* track watch for a log or a pipe: a line of totals for each commit, and what has changed. */
+#include "analyses/resident.h"
 #include "commands/watch/parts.h"
 
 #include <signal.h>
@@ -35,6 +36,15 @@ static void print_totals(const struct sight *sight)
     print_line("%s", line->str);
 }
 
+static void print_resident(const struct sight *sight)
+{
+    g_autofree char *parts = resident_describe(sight->resident_parts);
+    if (sight->resident.live.bytes)
+        print_line(
+            "  resident %s (%s in %d s): %s", VIZ_WORDS(viz_bytes(sight->resident.live.bytes)),
+            growth_words(viz_bytes(sight->resident.recent.bytes)).text, GROWTH_SECONDS, parts);
+}
+
 static void print_growing(const struct sight *sight, enum listing listing, const char *filter)
 {
     g_autoptr(GPtrArray) items = sight_list(sight, listing, filter, ORDER_GROWTH);
@@ -67,6 +77,8 @@ bool watch_plainly(struct sight **sight, const char *filter, GError **error)
     signal(SIGPIPE, SIG_IGN);
     for (;;) {
         print_totals(*sight);
+        if (!*filter)
+            print_resident(*sight);
         print_growing(*sight, LISTING_SITES, filter);
         print_growing(*sight, LISTING_TYPES, filter);
         print_resources(*sight, filter);

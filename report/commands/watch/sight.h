@@ -29,7 +29,7 @@ struct watched {
 };
 
 struct sample {
-    int64_t time_ns, heap_bytes, object_bytes;
+    int64_t time_ns, heap_bytes, object_bytes, resident_bytes;
 };
 
 struct sight {
@@ -43,6 +43,8 @@ struct sight {
     unsigned cycles;
     bool is_sampled;
     struct watched heap, objects;
+    struct watched resident; /* of the largest process, since processes share pages */
+    int64_t resident_parts[RESIDENT_PARTS];
     GHashTable *items[LISTINGS]; /* to struct watched */
     GArray *history;             /* struct sample, for the last HISTORY_SECONDS */
     struct trends *trends;

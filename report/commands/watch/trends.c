@@ -1,4 +1,5 @@
 /* Follows the sites of a run from snapshot to snapshot, reading each of them only once. */
+#include "analyses/resident.h"
 #include "commands/watch/parts.h"
 #include "commands/watch/trends.sql.h"
 #include "core/site.h"
@@ -25,6 +26,7 @@ struct growth {
 struct trends {
     int64_t snapshot;      /* the latest that was read */
     GHashTable *processes; /* to a table of struct site; object sites have negative ids */
+    GHashTable *residents; /* from a process to its struct resident_size */
     bool awaits_names, has_looked;
     int64_t names_left; /* in this update */
     GQueue window;      /* struct growth, oldest first */
@@ -35,12 +37,14 @@ struct trends *trends_new(void)
 {
     struct trends *trends = g_new0(struct trends, 1);
     trends->processes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    trends->residents = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return trends;
 }
 
 void trends_free(struct trends *trends)
 {
     g_hash_table_unref(trends->processes);
+    g_hash_table_unref(trends->residents);
     g_queue_clear_full(&trends->window, g_free);
     g_free(trends->cycle);
     g_free(trends);
@@ -153,6 +157,21 @@ static void forget_process(struct sight *sight, void *process, int64_t time_ns)
     for (void *site; g_hash_table_iter_next(&sites, NULL, &site);)
         set_site(sight, site, (struct amount){0}, time_ns);
     g_hash_table_remove(sight->trends->processes, process);
+    g_hash_table_remove(sight->trends->residents, process);
+}
+
+static void follow_largest_process(struct sight *sight, int64_t time_ns)
+{
+    struct resident_size largest = {0};
+    GHashTableIter sizes;
+    g_hash_table_iter_init(&sizes, sight->trends->residents);
+    for (void *value; g_hash_table_iter_next(&sizes, NULL, &value);) {
+        const struct resident_size *size = value;
+        largest = size->bytes > largest.bytes ? *size : largest;
+    }
+    memcpy(sight->resident_parts, largest.parts, sizeof largest.parts);
+    grow(sight, &sight->resident, (struct amount){0, largest.bytes - sight->resident.live.bytes},
+         time_ns);
 }
 
 static void add_sample(struct sight *sight, int64_t time_ns)
@@ -162,7 +181,8 @@ static void add_sample(struct sight *sight, int64_t time_ns)
     if (history->len > 1 &&
         g_array_index(history, struct sample, history->len - 2).time_ns + slice > time_ns)
         g_array_set_size(history, history->len - 1);
-    struct sample sample = {time_ns, sight->heap.live.bytes, sight->objects.live.bytes};
+    struct sample sample = {time_ns, sight->heap.live.bytes, sight->objects.live.bytes,
+                            sight->resident.live.bytes};
     g_array_append_val(history, sample);
 }
 
@@ -182,7 +202,10 @@ static void read_snapshot(struct sight *sight, struct context *context,
             if (site)
                 set_site(sight, site, (struct amount){row->live_count, row->live_bytes}, time_ns);
         }
+        struct resident_size size = resident_of_snapshot(context, snapshot->id);
+        g_hash_table_insert(trends->residents, process, g_memdup2(&size, sizeof size));
     }
+    follow_largest_process(sight, time_ns);
     const char *cycle = snapshot->cycle;
     trends->cycle = trends->cycle ?: g_strdup(cycle);
     sight->cycles += cycle && g_str_equal(cycle, trends->cycle);

@@ -20,6 +20,9 @@ static const char *flaw_of(const struct budget *budget)
     const char *pattern;
     bool of_assets = selector->key || budget->metric == METRIC_RELOADS || budget_is_priced(budget);
     bool of_objects = of_assets || selector->type;
+    if (budget->has_space && budget->space == SPACE_RESIDENT &&
+        (!selector_is_empty(selector) || budget->platform || budget->metric > METRIC_FINAL_BYTES))
+        return "resident memory takes only \"peak_bytes\" and \"final_bytes\", for a whole process";
     if (of_objects && selector->pool)
         return "this limit is about objects, which are not selected by \"pool\"";
     if (budget->has_space && (of_objects || selector->pool) &&
@@ -55,13 +58,10 @@ int64_t budget_add(GArray *budgets, struct budget budget, enum metric metric, st
 void budgets_read(GArray *budgets, struct item object)
 {
     static const char *const scope_keys[] = {SELECTOR_KEYS, "platform", "space"};
-    const char *const spaces[] = {space_words[SPACE_HEAP],
-                                  space_words[SPACE_MAPPING],
-                                  space_words[SPACE_FILE],
-                                  space_words[SPACE_THREAD],
-                                  space_words[SPACE_POOL],
-                                  space_words[SPACE_OBJECTS],
-                                  NULL};
+    const char *const spaces[] = {space_words[SPACE_HEAP],     space_words[SPACE_MAPPING],
+                                  space_words[SPACE_FILE],     space_words[SPACE_THREAD],
+                                  space_words[SPACE_POOL],     space_words[SPACE_OBJECTS],
+                                  space_words[SPACE_RESIDENT], NULL};
     const char *keys[METRIC_LIMIT + G_N_ELEMENTS(scope_keys) + 1] = {0};
     for (unsigned metric = 0; metric < METRIC_LIMIT; metric++)
         keys[metric] = metric_table[metric].key;
