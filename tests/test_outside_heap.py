@@ -30,6 +30,13 @@ def test_lost_mappings(work, built, scenario):
     assert finding["bytes"] == pytest.approx(finding["count"] * MIB, rel=0.01)
 
 
+def test_a_lost_block_is_priced_with_its_mapping(work, built):
+    work.run(built(SOURCE), "lost_with_holder")
+    finding = only_finding(work, "lost_with_holder")
+    assert (finding["kind"], finding["severity"], finding["count"]) == ("lost", "error", ROUNDS)
+    assert (ROUNDS - 5) * MIB < finding["bytes"] <= ROUNDS * (MIB + 8)
+
+
 def test_threads_that_are_never_joined_are_priced_with_their_stacks(work, built):
     work.run(built(SOURCE), "unjoined")
     finding = only_finding(work, "unjoined")

@@ -85,6 +85,7 @@ def test_fragmentation(work, built, scenario, options):
     assert (finding["kind"], finding["severity"]) == ("fragmentation", "warning")
     assert finding["site"]["line"] == line_of(SOURCE, "/* holes */")
     assert (finding["count"], finding["bytes"]) == (250, about(47, within=5))
+    work.gate(status=0)
 
 
 def test_the_lines_are_ranked_by_what_their_survivors_pin(work, built):

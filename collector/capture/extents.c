@@ -16,6 +16,8 @@ struct sweep {
     GArray *links;
     bool *is_rooted; /* for each node */
     bool knows_heap; /* so what lies between its blocks is free */
+    const uint32_t *heap_roots;
+    stack_id *lost_holder; /* for each node: the stack of a lost block that points to it, or 0 */
 };
 
 static bool is_free_space(const struct sweep *sweep, uint64_t address)
@@ -29,12 +31,24 @@ static bool is_free_space(const struct sweep *sweep, uint64_t address)
            graph_find(capture->graph, address) == NO_NODE;
 }
 
+static stack_id lost_block_at(const struct sweep *sweep, uint64_t address)
+{
+    const struct graph *heap = sweep->capture->graph;
+    uint32_t node = sweep->heap_roots ? graph_find(heap, address) : NO_NODE;
+    return node == NO_NODE || sweep->heap_roots[node]
+               ? 0
+               : graph_site(heap, heap->nodes[node].site)->stack;
+}
+
 static void take_pointer(struct sweep *sweep, uint64_t address, uint32_t target)
 {
     if (target == NO_NODE || sweep->is_rooted[target])
         return;
     uint32_t from = graph_find(sweep->graph, address);
-    if (from == NO_NODE)
+    stack_id holder = from == NO_NODE ? lost_block_at(sweep, address) : 0;
+    if (holder)
+        sweep->lost_holder[target] = holder;
+    else if (from == NO_NODE)
         sweep->is_rooted[target] = !is_free_space(sweep, address);
     else if (from != target)
         g_array_append_vals(sweep->links, &(struct link){from, target}, 1);
@@ -103,6 +117,27 @@ static void take_words_outside_memory(struct sweep *sweep, struct capture *captu
     }
 }
 
+/* They come last, so they get only what no other root reaches. */
+static void add_lost_roots(const struct sweep *sweep)
+{
+    struct graph *graph = sweep->graph;
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    for (uint32_t node = 0; node < graph->count; node++) {
+        stack_id stack = sweep->lost_holder[node];
+        if (!stack)
+            continue;
+        struct root_pointer pointer = {
+            .root = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(stack))),
+            .target = node};
+        if (!pointer.root) {
+            pointer.root = graph->roots->len;
+            g_array_append_vals(graph->roots, &(struct root){.kind = ROOT_LOST, .stack = stack}, 1);
+            g_hash_table_insert(numbers, GUINT_TO_POINTER(stack), GUINT_TO_POINTER(pointer.root));
+        }
+        g_array_append_val(graph->root_pointers, pointer);
+    }
+}
+
 static void complete_graph(const struct sweep *sweep)
 {
     struct graph *graph = sweep->graph;
@@ -121,7 +156,8 @@ static void complete_graph(const struct sweep *sweep)
                                 &(struct root_pointer){.root = ANY_ROOT, .target = node}, 1);
 }
 
-struct graph *capture_extents(struct capture *capture, const struct process *process)
+struct graph *capture_extents(struct capture *capture, const struct process *process,
+                              const uint32_t *heap_roots)
 {
     struct graph *graph = extents_list(capture, process);
     if (!graph)
@@ -130,12 +166,14 @@ struct graph *capture_extents(struct capture *capture, const struct process *pro
     g_autofree bool *is_rooted = g_new0(bool, graph->count);
     bool knows_heap = capture->allocator_spans && !capture->layout.uses_slack &&
                       !process->blocks->heap.open_reallocs;
-    struct sweep sweep = {capture, graph, links, is_rooted, knows_heap};
+    g_autofree stack_id *lost_holder = g_new0(stack_id, graph->count);
+    struct sweep sweep = {capture, graph, links, is_rooted, knows_heap, heap_roots, lost_holder};
     bool has_areas = (capture->areas.all && capture->areas.all->len) ||
                      areas_list(&capture->areas, capture->memory.tid, false);
     take_words_outside_memory(&sweep, capture, process->scan_notes);
     sweep_memory(&sweep, capture);
     complete_graph(&sweep);
+    add_lost_roots(&sweep);
     if (!has_areas || !capture_is_still_there(capture))
         g_clear_pointer(&graph, graph_free);
     return graph;

@@ -8,8 +8,13 @@
 
 #include "capture/capture.h"
 
-/* The last step of a capture. NULL if there is no extent to judge, or the process has gone. */
-struct graph *capture_extents(struct capture *capture, const struct process *process);
+/*
+ * The last step of a capture. NULL if there is no extent to judge, or the process has gone.
+ * `heap_roots` is 0 for each lost node of the heap's graph; or NULL. What only those point to has a
+ * root of the kind ROOT_LOST, with their stack.
+ */
+struct graph *capture_extents(struct capture *capture, const struct process *process,
+                              const uint32_t *heap_roots);
 
 /* For the files of this folder: a graph that has only its nodes and sites, or NULL. */
 struct graph *extents_list(struct capture *capture, const struct process *process);

@@ -93,6 +93,25 @@ void losses_store(const struct map *losses, const struct graph *graph, struct ru
                  graph_site(graph, (uint32_t)loss->key)->id, loss->roots, loss->count, loss->bytes);
 }
 
+static void store_behind_losses(const struct reach *reach, struct run *run, int64_t scan)
+{
+    const struct graph *graph = reach->graph;
+    struct map sums = MAP_OF(struct loss);
+    for (uint32_t i = 0; i < graph->count; i++) {
+        const struct root *root = graph_root(graph, reach->root[i]);
+        const struct graph_site *site = graph_site(graph, graph->nodes[i].site);
+        if (!reach->root[i] || root->kind != ROOT_LOST || site->exempting_root)
+            continue;
+        struct loss *sum = map_insert(&sums, (uint64_t)root->stack << 32 | site->id);
+        sum->count++;
+        sum->bytes += graph->nodes[i].bytes;
+    }
+    MAP_EACH (struct loss, sum, &sums)
+        sql_behind_loss(run->record, scan, stacks_keep(run->stacks, (stack_id)(sum->key >> 32)),
+                        (uint32_t)sum->key, sum->count, sum->bytes);
+    map_clear(&sums);
+}
+
 void strays_store(const struct graph *extents, struct run *run, int64_t scan)
 {
     struct reach reach;
@@ -101,6 +120,7 @@ void strays_store(const struct graph *extents, struct run *run, int64_t scan)
     MAP_EACH (struct loss, loss, &losses)
         sql_stray(run->record, scan, graph_site(extents, (uint32_t)(loss->key >> 32))->id,
                   loss->roots, loss->bytes);
+    store_behind_losses(&reach, run, scan);
     map_clear(&losses);
     reach_clear(&reach);
 }

@@ -261,7 +261,7 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
     }
     if (wire_scan_is_last(request->reason) && !scan->failure) {
         scan->unjoined = capture_unjoined(&scan->capture, process);
-        scan->extents = capture_extents(&scan->capture, process);
+        scan->extents = capture_extents(&scan->capture, process, scan->reach.root);
     }
     threads_resume(&threads);
     answer(scan, WIRE_ANSWER_DONE);

@@ -8,3 +8,13 @@ CREATE TABLE scan_stray (
     bytes INTEGER NOT NULL,
     PRIMARY KEY (scan, site)
 ) WITHOUT ROWID;
+
+-- Mappings and pool blocks that only lost heap blocks point to, by the stack of those.
+CREATE TABLE scan_behind_loss (
+    scan INTEGER NOT NULL REFERENCES scan,
+    holder_stack INTEGER NOT NULL REFERENCES stack,
+    site INTEGER NOT NULL REFERENCES site,
+    count INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    PRIMARY KEY (scan, holder_stack, site)
+) WITHOUT ROWID;

@@ -2,7 +2,8 @@
 SELECT live_count, live_bytes, total_count, total_bytes, short_lived, peak_bytes, space::space,
        pool::text, tag::text, kept, process, stack, id, lost.bytes AS lost_bytes::optional
 FROM site LEFT JOIN lost_by_site lost ON lost.site = id
-ORDER BY CASE :order WHEN 'live' THEN live_bytes WHEN 'peak' THEN peak_bytes
+ORDER BY space = SPACE_THREAD, -- their stacks are large, and hardly used
+         CASE :order WHEN 'live' THEN live_bytes WHEN 'peak' THEN peak_bytes
                  WHEN 'allocations' THEN total_count ELSE short_lived END DESC,
          total_bytes DESC, id
 LIMIT :limit;

@@ -10,7 +10,7 @@ SELECT stack, process, nullif(coalesce(pool, space), SPACE_HEAP) AS place::text,
        live_bytes, live_count, peak_bytes, total_bytes, total_count, short_lived,
        (SELECT count(*) FROM site) AS total
 FROM site WHERE id IN chosen
-ORDER BY live_bytes DESC, peak_bytes DESC, id;
+ORDER BY space = SPACE_THREAD, live_bytes DESC, peak_bytes DESC, id;
 
 -- name: types()
 SELECT coalesce(type, '(never created)') AS type::text,

@@ -4,6 +4,7 @@
  */
 #include "finders/lost/strays.h"
 
+#include "core/arrays.h"
 #include "core/glob.h"
 #include "core/installed.h"
 #include "core/site.h"
@@ -129,8 +130,36 @@ static void say(struct findings *findings, struct doubtful doubtful, const char 
                       VIZ_WORDS(viz_frame(doubtful.largest)), excuse);
 }
 
+static struct finding *loss_with(struct context *context, const struct findings *findings,
+                                 int64_t process, const struct viz_stack *stack)
+{
+    EACH_POINTER (struct finding, finding, findings->all)
+        if (finding->context == context && finding->kind == KIND_LOST &&
+            finding->process == process && g_ptr_array_find(finding->explained_stacks, stack, NULL))
+            return finding;
+    return NULL;
+}
+
+/* A small block that is lost may be all that was left of a large mapping. */
+static void price_lost_blocks(struct context *context, struct findings *findings)
+{
+    EACH_ROW (row, sql_mappings_behind_losses(context->record)) {
+        const struct viz_stack *stack = context_stack(context, row->stack);
+        struct finding *finding =
+            loss_with(context, findings, row->process, context_stack(context, row->holder_stack));
+        if (!finding)
+            continue;
+        finding->bytes += row->bytes;
+        g_ptr_array_add(finding->explained_stacks, (void *)stack);
+        viz_paragraph(finding->details, VIZ_PLAIN, "That includes %s (%s) from %s.",
+                      VIZ_COUNTED(row->count, "mappings"), VIZ_WORDS(viz_bytes(row->bytes)),
+                      VIZ_WORDS(viz_frame(site_of(stack))));
+    }
+}
+
 void find_strays(struct context *context, struct findings *findings)
 {
+    price_lost_blocks(context, findings);
     struct doubtful blocks = {0}, mappings = {0};
     EACH_ROW (row, sql_strays(context->record)) {
         const struct viz_stack *stack = context_stack(context, row->stack);

@@ -78,6 +78,15 @@ APART void lost_after_remap(void)
     }
 }
 
+APART void lost_with_holder(void)
+{
+    for (int round = 0; round < ROUNDS; round++, track_cycle("round")) {
+        void **holder = malloc(sizeof *holder); /* lost_with_holder */
+        *holder = mmap(NULL, MIB, USABLE, ANONYMOUS, -1, 0);
+        used(holder);
+    }
+}
+
 APART void unjoined(void)
 {
     pthread_attr_t attributes;
@@ -200,6 +209,6 @@ APART void stopped_before_joins(void)
     X(lost_anonymous) X(lost_files) X(lost_with_guard) X(lost_tails) X(lost_after_remap) \
     X(unjoined) X(piled_files) X(piled_threads) X(sliding_window) X(cleared_and_holed) \
     X(at_chosen_addresses) X(mirrored) X(released_threads) X(running_at_exit) \
-    X(stopped_before_joins)
+    X(stopped_before_joins) X(lost_with_holder)
 // clang-format on
 SCENARIO_MAIN(ALL)
