@@ -64,6 +64,15 @@ static void take_mark(struct process *process, const struct event *event)
                      });
 }
 
+static void apply_to_objects(struct process *process, const struct event *event)
+{
+    if (event->kind == WIRE_DESTROY)
+        pools_apply(process->blocks->pools, event);
+    if (event->kind == WIRE_KEEP)
+        scan_notes_apply(process->scan_notes, event);
+    objects_apply(process->objects, event);
+}
+
 void process_apply(struct process *process, const struct event *event)
 {
     switch (event->kind) {
@@ -120,11 +129,7 @@ void process_apply(struct process *process, const struct event *event)
         break;
         WIRE_OBJECT_KINDS(WIRE_CASE)
         WIRE_PROPERTY_KINDS(WIRE_CASE)
-        if (event->kind == WIRE_DESTROY)
-            pools_apply(process->blocks->pools, event);
-        if (event->kind == WIRE_KEEP)
-            scan_notes_apply(process->scan_notes, event);
-        objects_apply(process->objects, event);
+        apply_to_objects(process, event);
         break;
     case WIRE_PADDING:
     case WIRE_FRAMES:
