@@ -134,7 +134,7 @@ def test_without_marks_growth_is_a_warning(work, growth, scenario, marker, clock
 
 
 def test_a_large_process_leaves_out_stacks_whose_blocks_live_long(work, growth):
-    work.run(growth, "crowded", 60, "frames")
+    work.run(growth, "crowded", 60, "nothing")
     assert work.sql("SELECT left_out FROM window_set")[0][0] > 256
     assert work.report()["findings"][0]["site"]["line"] == line_of(SOURCE, "/* steady */")
 

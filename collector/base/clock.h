@@ -8,7 +8,8 @@
 struct clock {
     uint64_t first_stamp, first_ns;
     uint64_t stamp;
-    int64_t now_ns; /* at `stamp` */
+    int64_t now_ns;     /* at `stamp` */
+    int64_t earlier_ns; /* at the reading before */
     double ns_per_stamp;
 };
 
@@ -17,6 +18,7 @@ static inline void clock_set(struct clock *clock, uint64_t stamp, uint64_t monot
     if (!clock->first_ns)
         *clock = (struct clock){.first_stamp = stamp, .first_ns = monotonic_ns};
     clock->stamp = stamp;
+    clock->earlier_ns = clock->now_ns;
     clock->now_ns = (int64_t)(monotonic_ns - clock->first_ns);
     if (stamp > clock->first_stamp)
         clock->ns_per_stamp = (double)clock->now_ns / (double)(stamp - clock->first_stamp);

@@ -14,7 +14,7 @@ struct block {
     uint64_t address;
     union {
         struct {
-            uint64_t state : 2, window : WINDOW_BITS, cohort : 27, short_bytes : 24;
+            uint64_t state : 2, window : WINDOW_BITS, cohort : 27, short_bytes : 22;
         };
         struct {
             uint64_t state : 2, origin : 30, end : 32; /* the stacks that allocated and freed it */

@@ -35,11 +35,12 @@ static void note_gap(struct process *process, const struct event *event)
             detail ? " (" : "", detail ?: "", detail ? ")" : "");
 }
 
-static void end_frame(struct process *process)
+static void end_frame(struct process *process, bool is_swap)
 {
     block_frames_end(process->blocks->frames, process->time_ns, process->frame_had_loading);
     groups_end_frame(process->groups, process->frame > 0 && !process->frame_had_loading);
     process->frame++;
+    process->swaps += is_swap;
     windows_frame(process->windows);
     process->frame_had_loading = process->loading > 0;
 }
@@ -71,6 +72,20 @@ static void apply_to_objects(struct process *process, const struct event *event)
     if (event->kind == WIRE_KEEP)
         scan_notes_apply(process->scan_notes, event);
     objects_apply(process->objects, event);
+}
+
+static void apply_time(struct process *process, const struct event *event)
+{
+    if (event->kind == WIRE_FRAME || event->kind == WIRE_SWAP) {
+        end_frame(process, event->kind == WIRE_SWAP);
+    } else if (event->kind == WIRE_LOADING_BEGIN) {
+        process->loading++;
+        process->frame_had_loading = true;
+    } else if (event->kind == WIRE_LOADING_END) {
+        end_loading(process, event->stack);
+    } else {
+        take_mark(process, event);
+    }
 }
 
 void process_apply(struct process *process, const struct event *event)
@@ -113,19 +128,8 @@ void process_apply(struct process *process, const struct event *event)
         if (process->probed)
             probed_apply(process->probed, event);
         break;
-    case WIRE_FRAME:
-        end_frame(process);
-        break;
-    case WIRE_CYCLE:
-    case WIRE_MARK:
-        take_mark(process, event);
-        break;
-    case WIRE_LOADING_BEGIN:
-        process->loading++;
-        process->frame_had_loading = true;
-        break;
-    case WIRE_LOADING_END:
-        end_loading(process, event->stack);
+    case WIRE_FRAME ... WIRE_SWAP:
+        apply_time(process, event);
         break;
         WIRE_OBJECT_KINDS(WIRE_CASE)
         WIRE_PROPERTY_KINDS(WIRE_CASE)

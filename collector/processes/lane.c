@@ -249,12 +249,25 @@ static inline const uint64_t *look_ahead(const struct map *blocks, const uint64_
     return event + wire_words_of(*event);
 }
 
+/*
+ * A window's time is up somewhere in this round, so events go one stamp at a time. A heap event may
+ * carry an old stamp, but it came after the round before.
+ */
+static uint64_t pass_time(struct process *process, uint64_t stamp)
+{
+    const struct clock *clock = &process->run->clock;
+    windows_pass_time(process->windows, MAX(clock_time(clock, stamp), clock->earlier_ns));
+    return stamp;
+}
+
 const uint64_t *lane_apply(struct lane *lane, const uint64_t *events, const uint64_t *end,
                            uint64_t until)
 {
     if (G_UNLIKELY(!lane->process) && !find_process(lane, events))
         return end;
     struct heap *heap = &lane->process->blocks->heap;
+    if (G_UNLIKELY(lane->process->run->clock.now_ns >= lane->process->windows->due_ns))
+        until = pass_time(lane->process, events[1]);
     const uint64_t *ahead = lane->ahead;
     do {
         ahead = look_ahead(&heap->table.blocks, ahead, end);

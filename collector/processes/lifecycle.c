@@ -104,7 +104,7 @@ static void store_totals(struct process *process)
     sql_update_process(process->run->record, process->damaged, sites->usage[SPACE_HEAP].total.count,
                        sites->usage[SPACE_HEAP].live.bytes, sites->usage[SPACE_HEAP].peak_count,
                        sites->usage[SPACE_HEAP].peak_bytes, sites->peak_frame, sites->peak_epoch,
-                       process->resident->peak, process->id);
+                       process->resident->peak, process->swaps, process->id);
 }
 
 static void store_snapshot(const struct process *process, const struct snapshot *snapshot)

@@ -4,11 +4,12 @@ INSERT INTO process (
 VALUES (...);
 
 -- name: update_process(damaged, allocations, live_heap_bytes, peak_heap_count, peak_heap_bytes,
---                      peak_frame, peak_epoch, peak_resident_bytes, id)
+--                      peak_frame, peak_epoch, peak_resident_bytes, swaps, id)
 UPDATE process
 SET damaged = :damaged, allocations = :allocations, live_heap_bytes = :live_heap_bytes,
     peak_heap_count = :peak_heap_count, peak_heap_bytes = :peak_heap_bytes,
-    peak_frame = :peak_frame, peak_epoch = :peak_epoch, peak_resident_bytes = :peak_resident_bytes
+    peak_frame = :peak_frame, peak_epoch = :peak_epoch, peak_resident_bytes = :peak_resident_bytes,
+    swaps = :swaps
 WHERE id = :id;
 
 -- name: end_process(ended_ns, ending::ending, status::optional, id)

@@ -37,6 +37,7 @@ struct process {
     int status; /* the exit status or the signal; -1 if there is none */
     uint32_t epoch;
     uint64_t frame;
+    uint64_t swaps;   /* the frames that were taken from buffer swaps; they come first */
     uint32_t loading; /* the depth of track_loading_begin */
     int64_t time_ns;  /* never goes back */
     int64_t ended_ns; /* 0 until its end is noticed */

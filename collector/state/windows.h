@@ -1,16 +1,17 @@
 /*
- * Stands in for cycle marks in a process that makes none. The run so far is cut into 32 to 64
- * windows, and each site's blocks are counted by the windows of their birth and end.
+ * Stands in for cycle marks in a process that makes none. The run so far is cut into windows, and
+ * each site's blocks are counted by the windows of their birth and end.
  *
- * Windows are equal in frames. Without frames they are equal in troughs: a trough is a birth that
- * follows an end, so neither building something up nor tearing it down takes any time.
+ * Two clocks close windows, each at its own even pace: time, and frames. Without frames it is
+ * troughs: a trough is a birth that follows an end, so neither building something up nor tearing it
+ * down counts. When a clock has closed too many, every other one of its ends is dropped.
  */
 #ifndef COLLECTOR_WINDOWS_H
 #define COLLECTOR_WINDOWS_H
 
 #include "state/process.h"
 
-enum { WINDOW_BITS = 11 }; /* a window's number fits in these */
+enum { WINDOW_BITS = 13 }; /* a window's number fits in these */
 
 struct portion {
     int64_t count, bytes, gpu_bytes;
@@ -30,9 +31,10 @@ struct trail {
     uint32_t site;
     bool is_object_site;
     bool is_listed;       /* among the sites with births in the open window */
+    bool has_made;        /* something, in a closed window */
     bool is_paused;       /* its blocks live too long to be judged, so they are not counted */
-    uint8_t newest;       /* no later window has anything left */
-    uint16_t long_lives;  /* ends of blocks that had lived through much of the run */
+    uint8_t long_lives;   /* ends of blocks that had lived through much of the run */
+    uint16_t newest;      /* no later window has anything left */
     uint16_t last_paused; /* the number of a window */
     uint32_t longest;     /* of those lives, in frames or troughs */
     struct portion young; /* what is left of the open window */
@@ -41,12 +43,14 @@ struct trail {
 struct windows {
     uint16_t now; /* the open window's number, which stays with a block when windows merge */
     bool is_falling;
+    int64_t due_ns; /* when time closes the next */
     struct window_history *history;
 };
 
 struct windows *windows_new(struct process *process);
 void windows_free(struct windows *windows);
 void windows_frame(struct windows *windows);
+void windows_pass_time(struct windows *windows, int64_t now_ns);
 
 /* After a few cycles of one name, the windows are no longer kept. */
 void windows_store(struct windows *windows, const struct snapshot *snapshot);

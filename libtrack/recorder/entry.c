@@ -1,5 +1,6 @@
 /* What the linked library calls. */
 #include "recorder/hooks/blocks.h"
+#include "recorder/hooks/swaps.h"
 #include "recorder/send.h"
 
 EXPORTED wire_recorder_entry track_recorder_v1;
@@ -24,8 +25,10 @@ static void send_for_library(enum wire_kind kind, const struct wire_call *call, 
         send_call(kind, call, frame);
     if (kind == WIRE_MARK || kind == WIRE_CYCLE)
         scan_at_mark(call->text[0], frame, NULL, 0);
-    else if (UNLIKELY(kind == WIRE_FRAME))
+    if (UNLIKELY(kind == WIRE_FRAME)) {
+        swaps_stop();
         scan_at_frame(frame, NULL, 0);
+    }
 }
 
 static bool sees_heap(void)
@@ -38,6 +41,7 @@ const struct wire_recorder *track_recorder_v1(void)
 {
     static const struct wire_recorder recorder = {sizeof recorder, send_for_library, session_ready,
                                                   sees_heap};
+    swaps_expect_own_frames();
     /* The linked library's constructor runs before ours, and asks only once. */
     return session_ready_after_start_up() ? &recorder : NULL;
 }

@@ -52,15 +52,17 @@ ALWAYS_INLINE uint64_t lane_stamp(struct lane *lane)
 
 /*
  * A lane claims the solo now and then. It reuses its stamp only some events later, when all that
- * other threads published without seeing the claim is visible and has an earlier stamp.
+ * other threads published without seeing the claim is visible and has an earlier stamp. Every
+ * so many words it takes a fresh one, which tells a collector that lags how time has passed.
  */
 ALWAYS_INLINE uint64_t lane_place_in_order(struct lane *lane, bool uses_tsc)
 {
-    enum { STAMPS_TO_SETTLE = 64, STAMPS_BETWEEN_CLAIMS = 1024 };
+    enum { STAMPS_TO_SETTLE = 64, STAMPS_BETWEEN_CLAIMS = 1024, WORDS_FOR_A_STAMP = 1024 };
     if (LIKELY(atomic_load_explicit(&solo.lane, memory_order_acquire) == lane &&
-               lane->stamps_since_claim > STAMPS_TO_SETTLE))
-        return lane->last_stamp;
-    if (UNLIKELY(++lane->stamps_since_claim == STAMPS_BETWEEN_CLAIMS)) {
+               lane->stamps_since_claim > STAMPS_TO_SETTLE)) {
+        if (LIKELY(lane->head % WORDS_FOR_A_STAMP > WIRE_HEADER_WORDS + 1))
+            return lane->last_stamp;
+    } else if (UNLIKELY(++lane->stamps_since_claim == STAMPS_BETWEEN_CLAIMS)) {
         lane->stamps_since_claim = 0;
         solo.lane = lane;
     }

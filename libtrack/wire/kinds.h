@@ -64,6 +64,7 @@ enum wire_trait {
     X(MARK, 66, 0, WIRE_STACK | WIRE_TEXT)  /* ; name */                                           \
     X(LOADING_BEGIN, 67, 0, WIRE_STACK)                                                            \
     X(LOADING_END, 68, 0, WIRE_STACK)                                                              \
+    X(SWAP, 69, 0, 0) /* ends a frame, in a program that has marked none */                        \
     /* Scopes of one thread; they nest. */                                                         \
     X(PARENT_PUSH, 80, 1, WIRE_STACK) /* parent */                                                 \
     X(PARENT_POP, 81, 0, WIRE_STACK)                                                               \

@@ -34,6 +34,15 @@ STORED_AS_WORDS(ending, ENDING_LIST, ENDINGS);
     X(SNAPSHOT_END, "end")
 STORED_AS_WORDS(snapshot_kind, SNAPSHOT_LIST, SNAPSHOT_KINDS);
 
+/* What the windows of a process without marks are equal in. */
+#define WINDOW_CLOCK_LIST(X)                                                                      \
+    X(WINDOWS_BY_TROUGHS, "troughs")                                                              \
+    X(WINDOWS_BY_FRAMES, "frames")                                                                \
+    X(WINDOWS_BY_TIME, "time")                                                                    \
+    X(WINDOWS_BY_CYCLES, "cycles")        /* found where the program returns to the same state */ \
+    X(WINDOWS_AFTER_START, "after-start") /* troughs or time, from the end of a long start-up */
+STORED_AS_WORDS(window_clock, WINDOW_CLOCK_LIST, WINDOW_CLOCKS);
+
 /* What a site or a group counts. Those before the objects hold blocks. */
 #define SPACE_LIST(X)                                              \
     X(SPACE_HEAP, "heap")                                          \

@@ -108,3 +108,14 @@ const struct process_info *context_process(const struct context *context, uint32
         processes->len ? bsearch(&key, processes->data, processes->len, sizeof key, by_id) : NULL;
     return found ? found : &missing;
 }
+
+const struct process_info *context_largest_process(const struct context *context)
+{
+    const struct process_info *largest = NULL;
+    for (unsigned i = 0; i < context->processes->len; i++) {
+        const struct process_info *each =
+            &g_array_index(context->processes, struct process_info, i);
+        largest = !largest || each->peak_heap_bytes > largest->peak_heap_bytes ? each : largest;
+    }
+    return largest;
+}

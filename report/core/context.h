@@ -66,6 +66,9 @@ void context_close(struct context *context);
 /* Never NULL: a process that the record lacks counts as damaged. */
 const struct process_info *context_process(const struct context *context, uint32_t id);
 
+/* The one with the highest peak of the heap; NULL if there is none. */
+const struct process_info *context_largest_process(const struct context *context);
+
 /* A copy that lasts as long as the context. Equal texts give one pointer, and NULL gives NULL. */
 const char *context_text(struct context *context, const char *text);
 

@@ -235,6 +235,8 @@ static void add_timeline(GPtrArray *timelines, const char *name, int64_t length)
 {
     struct timeline timeline = {.process = 1,
                                 .has_marks = example->clock <= NESTED_MARKS,
+                                .clock = example->clock == FRAMES ? WINDOWS_BY_FRAMES
+                                                                  : WINDOWS_BY_TROUGHS,
                                 .name = name,
                                 .length = length,
                                 .stride = 1,

@@ -90,8 +90,9 @@ static struct extension extensions[EXTENSION_COUNT] = {
 #undef X
 };
 
-static void *hook_named(const char *name)
+static void *hook_named(const char *name, const void *bound)
 {
+    (void)bound;
     for (const struct extension *each = extensions; each < extensions + EXTENSION_COUNT; each++)
         if (each->next && each->name[0] == name[0] && strcmp(each->name, name) == 0)
             return (void *)each->hook;

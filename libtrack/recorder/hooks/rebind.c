@@ -60,7 +60,7 @@ bool rebind_withdraw(const struct link_map *image, image_symbol *symbol)
 }
 
 static bool rebind_table(const struct link_map *image, long table_tag, long size_tag,
-                         void *(*replace)(const char *name))
+                         replacer *replace)
 {
     const ElfW(Rela) *relocations = image_table(image, table_tag);
     const image_symbol *symbols = image_table(image, DT_SYMTAB);
@@ -72,15 +72,18 @@ static bool rebind_table(const struct link_map *image, long table_tag, long size
         size_t type = ELF64_R_TYPE(relocation->r_info);
         if ((type != JUMP_SLOT && type != GLOBAL_DATA && type != POINTER) || relocation->r_addend)
             continue;
-        void *replacement = replace(names + symbols[ELF64_R_SYM(relocation->r_info)].st_name);
+        uintptr_t *word = (uintptr_t *)(image->l_addr + relocation->r_offset);
+        if ((uintptr_t)word % sizeof *word) /* a member of a packed structure */
+            continue;
+        void *replacement =
+            replace(names + symbols[ELF64_R_SYM(relocation->r_info)].st_name, (void *)*word);
         if (replacement)
-            all_written &= overwrite(image, (uintptr_t *)(image->l_addr + relocation->r_offset),
-                                     (uintptr_t)replacement);
+            all_written &= overwrite(image, word, (uintptr_t)replacement);
     }
     return all_written;
 }
 
-bool rebind_references(const struct link_map *image, void *(*replace)(const char *name))
+bool rebind_references(const struct link_map *image, replacer *replace)
 {
     bool calls = rebind_table(image, DT_JMPREL, DT_PLTRELSZ, replace);
     return rebind_table(image, DT_RELA, DT_RELASZ, replace) && calls;

@@ -1,4 +1,4 @@
-/* Hooks a library's function without exporting its name. For start-up, before any thread. */
+/* Hooks a library's function without exporting its name. For a module that no thread uses yet. */
 #ifndef RECORDER_REBIND_H
 #define RECORDER_REBIND_H
 
@@ -10,7 +10,10 @@ bool rebind_definition(const struct link_map *image, image_symbol *symbol, void 
 /* Makes all later lookups pass over the symbol, as the loader does with one that has no value. */
 bool rebind_withdraw(const struct link_map *image, image_symbol *symbol);
 
-/* Corrects the references that are already bound. `replace` gives NULL for other names. */
-bool rebind_references(const struct link_map *image, void *(*replace)(const char *name));
+/* Gives what a reference should lead to instead of `bound`, or NULL to leave it. */
+typedef void *replacer(const char *name, const void *bound);
+
+/* Corrects the references that are already bound. */
+bool rebind_references(const struct link_map *image, replacer *replace);
 
 #endif

@@ -30,8 +30,9 @@ static struct {
     void *thunk;
 } interposed;
 
-static void *replacement_for(const char *name)
+static void *replacement_for(const char *name, const void *bound)
 {
+    (void)bound;
     return strcmp(name, interposed.symbol) == 0 ? interposed.thunk : NULL;
 }
 

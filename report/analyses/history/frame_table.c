@@ -57,6 +57,8 @@ struct frame_table *frame_table_load(struct context *context, uint32_t process)
     }
     EACH_ROW (row, sql_latest_frame(record, process))
         table->count = MAX(table->count, row->frame);
+    EACH_ROW (row, sql_swaps(record, process))
+        table->swaps = row->swaps;
     if (!marks_loading)
         load_cycles(table);
     return table;
@@ -101,7 +103,8 @@ enum phase frame_phase(const struct frame_table *table, int64_t number)
     const GArray *cycles = table->cycles;
     if (number >= table->count)
         return PHASE_END;
-    if ((double)number < context_threshold(table->context, THRESHOLD_FRAMES_START_UP))
+    if ((double)number < context_threshold(table->context, THRESHOLD_FRAMES_START_UP) ||
+        (number < table->swaps && !frame_table_is_of_swaps(table)))
         return PHASE_START_UP;
     const struct frame_row *row = frame_row_at(table->blocks, number);
     if (row && row->loading)

@@ -36,12 +36,19 @@ struct frame_table {
     struct context *context;
     uint32_t process;
     int64_t count;            /* frames that have ended */
+    int64_t swaps;            /* the first so many were ended by buffer swaps */
     GArray *blocks, *objects; /* struct frame_row, by number; each has its own measures */
     GArray *cycles;           /* the frames that hold a cycle mark, if these show scene changes */
 };
 
 struct frame_table *frame_table_load(struct context *context, uint32_t process);
 void frame_table_free(struct frame_table *table);
+
+/* Such a program has not said when it is loading, so every change of scene looks like play. */
+static inline bool frame_table_is_of_swaps(const struct frame_table *table)
+{
+    return table->swaps > 0 && table->swaps >= table->count;
+}
 
 const GArray *frame_table_rows(const struct frame_table *table, enum measure measure);
 

@@ -12,3 +12,6 @@ ORDER BY frame;
 
 -- name: latest_frame(process)
 SELECT max(frame) AS frame FROM snapshot WHERE process = :process;
+
+-- name: swaps(process)
+SELECT swaps FROM process WHERE id = :process;

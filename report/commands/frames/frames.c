@@ -33,6 +33,11 @@ static void show_rates(const struct frame_table *table, struct viz_node *section
                                                 {0}};
     int64_t play = frame_table_play_frames(table);
     viz_field(section, NULL, table->count ? "frames" : NULL, viz_count(table->count));
+    bool is_of_swaps = frame_table_is_of_swaps(table);
+    viz_field(section, "frames_from", is_of_swaps ? "taken from" : NULL,
+              viz_text(is_of_swaps    ? "swaps"
+                       : table->count ? "marks"
+                                      : NULL));
     viz_field(section, "play_frames", table->count ? "outside start-up and loading" : NULL,
               viz_count(play));
     struct viz_node *rates = viz_table(section, "per_frame", NULL, columns);
@@ -118,7 +123,7 @@ static struct viz_node *frames(struct invocation *invocation, GError **error)
         any_frames |= history->frames->count > 0;
         show_rates(history->frames, section);
         show_worst(&page, history->frames, section);
-        peak_show_heap(&page, history, section);
+        peak_show_heap(page.context, history->process, history, page.limit, section);
         peak_show_objects(&page, history, section);
         peak_show_pools(&page, history, section);
     }

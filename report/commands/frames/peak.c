@@ -11,8 +11,8 @@ static struct viz_value frame_or_null(const struct history *history, int64_t fra
     return history->frames->count ? viz_id(frame) : viz_null();
 }
 
-void peak_show_heap(const struct waste_page *page, const struct history *history,
-                    struct viz_node *section)
+void peak_show_heap(struct context *context, uint32_t process, const struct history *history,
+                    unsigned limit, struct viz_node *section)
 {
     static const struct viz_column columns[] = {{"bytes", "size"},
                                                 {"share", "share"},
@@ -21,19 +21,19 @@ void peak_show_heap(const struct waste_page *page, const struct history *history
                                                 {NULL, "called from"},
                                                 {"stack", NULL},
                                                 {0}};
-    struct record *record = page->context->record;
-    const struct heap_row *process = sql_heap(record, history->process);
-    if (!process || process->peak_heap_bytes <= 0) {
+    const struct heap_row *totals = sql_heap(context->record, process);
+    if (!totals || totals->peak_heap_bytes <= 0) {
         viz_field(section, "heap_peak", NULL, viz_null());
         return;
     }
-    int64_t peak = process->peak_heap_bytes, sites = 0;
+    int64_t peak = totals->peak_heap_bytes, sites = 0;
     struct viz_node *heap = viz_section(section, "heap_peak", "Peak of the heap");
     viz_field(heap, "bytes", "size", viz_bytes(peak));
-    viz_field(heap, "frame", "frame", frame_or_null(history, process->peak_frame));
+    if (history)
+        viz_field(heap, "frame", "frame", frame_or_null(history, totals->peak_frame));
     struct viz_node *table = viz_table(heap, "sites", NULL, columns);
-    EACH_ROW (row, sql_heap_sites(record, history->process, page->limit)) {
-        const struct viz_stack *stack = context_stack(page->context, row->stack);
+    EACH_ROW (row, sql_heap_sites(context->record, process, limit)) {
+        const struct viz_stack *stack = context_stack(context, row->stack);
         const struct viz_frame *lines[2] = {0};
         site_lines(stack, false, lines, G_N_ELEMENTS(lines));
         VIZ_ROW(table, viz_bytes(row->bytes_at_peak),
@@ -41,7 +41,8 @@ void peak_show_heap(const struct waste_page *page, const struct history *history
                 viz_frame(lines[0]), viz_frame(lines[1]), viz_stack(stack));
         sites = row->total;
     }
-    limit_show_omitted(heap, "sites", sites, page->limit);
+    if (history)
+        limit_show_omitted(heap, "sites", sites, limit);
 }
 
 static int largest_first(const void *a, const void *b)

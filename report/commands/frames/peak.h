@@ -4,8 +4,9 @@
 
 #include "commands/waste_page.h"
 
-void peak_show_heap(const struct waste_page *page, const struct history *history,
-                    struct viz_node *section);
+/* Without a `history`, it is only a summary: it has no frame, and offers no --limit. */
+void peak_show_heap(struct context *context, uint32_t process, const struct history *history,
+                    unsigned limit, struct viz_node *section);
 void peak_show_objects(const struct waste_page *page, const struct history *history,
                        struct viz_node *section);
 void peak_show_pools(const struct waste_page *page, const struct history *history,

@@ -41,9 +41,11 @@ static struct viz_value time_for(const struct context *context, const struct tim
 {
     const struct waypoint *first = timeline_waypoint(timeline, 1);
     const struct waypoint *last = timeline_waypoint(timeline, timeline->waypoints->len);
-    double each = timeline->has_marks ? (double)(last->time_ns - first->time_ns) /
-                                            (double)(last->number - first->number)
-                                      : (double)context->duration_ns / (double)timeline->length;
+    double each =
+        timeline->has_marks
+            ? (double)(last->time_ns - first->time_ns) / (double)(last->number - first->number)
+        : timeline->duration_ns ? (double)timeline->duration_ns / (double)(timeline->length - 1)
+                                : (double)context->duration_ns / (double)timeline->length;
     return each * cycles < 0x1p62 ? viz_duration(llround(each * cycles)) : viz_null();
 }
 

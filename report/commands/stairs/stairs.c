@@ -23,10 +23,11 @@ static char *remark_on(const struct timeline *timeline, bool is_judged)
 static void show_timelines(struct context *context, const struct stairs *stairs,
                            struct viz_node *document)
 {
-    static const struct viz_column keys[] = {
-        {"process", NULL},         {"pid", NULL},    {"marked", NULL},
-        {"cycle_name", NULL},      {"cycles", NULL}, {"stride", NULL},
-        {"stacks_left_out", NULL}, {"judged", NULL}, {0}};
+    static const struct viz_column keys[] = {{"process", NULL},         {"pid", NULL},
+                                             {"marked", NULL},          {"cycle_name", NULL},
+                                             {"cycles", NULL},          {"stride", NULL},
+                                             {"stacks_left_out", NULL}, {"judged", NULL},
+                                             {"clock", NULL},           {0}};
     const struct viz_column labels[] = {{"pid", context->processes->len > 1 ? "pid" : NULL},
                                         {NULL, "compared"},
                                         {NULL, "remark"},
@@ -41,7 +42,8 @@ static void show_timelines(struct context *context, const struct stairs *stairs,
         struct viz_value pid = viz_id(context_process(context, timeline->process)->pid);
         VIZ_ROW(whole, viz_id(timeline->process), pid, viz_flag(timeline->has_marks),
                 viz_text(timeline->name), viz_count(timeline->length), viz_count(timeline->stride),
-                viz_count(timeline->left_out), viz_flag(is_judged));
+                viz_count(timeline->left_out), viz_flag(is_judged),
+                viz_text(timeline_clock_word(timeline)));
         if (rows++ >= MOST_TIMELINES)
             continue;
         g_autofree char *words = timeline_describe(timeline);

@@ -164,6 +164,8 @@ static void add_finding(const struct history *history, struct findings *findings
         g_string_append_printf(text, " (%s like this)", VIZ_COUNTED(frames, "frames"));
     finding->message = g_string_free(text, FALSE);
     finding->advice = g_strdup(advise(worst));
+    if (frame_table_is_of_swaps(history->frames))
+        finding->severity = VIZ_SEVERITY_NOTE;
     viz_field(finding->details, "measure", NULL, viz_text(measure_table[worst->measure].key));
     viz_field(finding->details, "frame", NULL, viz_id(worst->number));
     viz_field(finding->details, "burst_frames", NULL, viz_count(frames));

@@ -3,6 +3,7 @@
 
 #include "analyses/block_holders.h"
 #include "analyses/holdings/survivors.h"
+#include "core/site.h"
 #include "finders/stairs/wording.h"
 
 enum { MOST_POINTS = 200, MOST_FOLLOWERS = 10 };
@@ -28,7 +29,7 @@ static void show_chart(const struct stair *stair, struct viz_node *details)
 {
     const struct staircase *staircase = stair->staircase;
     bool in_bytes = amount_size(staircase->gained) > 0;
-    struct viz_axis x = {stair->timeline->has_marks ? "cycle" : "window", VIZ_COUNT};
+    struct viz_axis x = {timeline_has_cycles(stair->timeline) ? "cycle" : "window", VIZ_COUNT};
     struct viz_axis y = {in_bytes ? "bytes" : matter_table[stair_source(stair)->matter].unit,
                          in_bytes ? VIZ_BYTES : VIZ_COUNT};
     struct viz_node *chart = viz_chart(details, "chart", NULL, VIZ_LINES, x, y);
@@ -39,7 +40,8 @@ static void show_chart(const struct stair *stair, struct viz_node *details)
     viz_chart_marker(chart, (struct viz_marker){stair_began(stair), "began", VIZ_GUILTY});
 }
 
-static void show_figures(const struct stair *stair, struct viz_node *details)
+static void show_figures(struct context *context, const struct stair *stair,
+                         struct viz_node *details)
 {
     static const char *const shapes[] = {"equal", "uneven", "doubling"};
     const struct timeline *timeline = stair->timeline;
@@ -51,6 +53,10 @@ static void show_figures(const struct stair *stair, struct viz_node *details)
     viz_field(growth, "space", NULL,
               viz_text(space_words[matter_table[stair_source(stair)->matter].space]));
     viz_field(growth, "marked", NULL, viz_flag(timeline->has_marks));
+    const struct viz_frame *landmark = site_of_memory(context_stack(context, timeline->landmark));
+    viz_field(growth, "clock", NULL, viz_text(timeline_clock_word(timeline)));
+    viz_field(growth, "cycle_begins", landmark && landmark->line ? "each cycle begins near" : NULL,
+              viz_frame(landmark));
     viz_field(growth, "cycle_name", NULL, viz_text(timeline->name));
     viz_field(growth, "cycles", NULL, viz_count(timeline->length));
     viz_field(growth, "first_cycle", NULL, viz_count(stair_began(stair)));
@@ -106,7 +112,7 @@ void stair_show(struct context *context, const struct stair *stair, enum shown_h
                 struct viz_node *details)
 {
     show_chart(stair, details);
-    show_figures(stair, details);
+    show_figures(context, stair, details);
     if (holders != HOLDERS_LEFT_OUT)
         show_holders(context, stair, holders == HOLDERS_FOR_ALL, details);
     else

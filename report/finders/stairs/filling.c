@@ -1,11 +1,16 @@
 /*
  * With neither marks nor frames, a loop that fills a table looks like cycles that leak. But a cycle
- * does work: it makes and frees more than it keeps. And it runs the same code as the one before.
+ * does work: it makes and frees more than it keeps, or it takes its time. And it runs the same code
+ * as the one before.
  */
 #include "finders/stairs/stairs.h"
 
 /* Chosen: the steps and the work without which growth is taken for filling. */
 enum { FEWEST_STEPS = 5, FREED_FOR_EACH_KEPT = 3 };
+
+/* Chosen: even a slow loop that only fills takes no longer than this, in a run that is not brief.
+ */
+enum { NS_TO_FILL_A_THING = 50000, NS_TO_FILL_A_BYTE = 4, BRIEF_NS = 200000000 };
 
 /* Chosen. A newcomer is a stack that first keeps something in the second half of the run. */
 enum { FEWEST_NEWCOMERS = 16 };
@@ -37,7 +42,22 @@ static void subtract_kept(struct work *work, const struct stair *stair)
     }
 }
 
-static bool is_filling(const struct stair *stair, struct work work)
+/* The program spends most of its time on something else, such as waiting for the next request. */
+static bool takes_its_time(const struct timeline *timeline, const GPtrArray *found, unsigned first)
+{
+    double filling_ns = 0;
+    for (unsigned i = first; i < found->len; i++) {
+        const struct staircase *staircase = ((const struct stair *)found->pdata[i])->staircase;
+        double share =
+            (double)(staircase->judged - staircase->verdict.began + 1) / staircase->cycles;
+        filling_ns += ((double)staircase->gained.count * NS_TO_FILL_A_THING +
+                       (double)staircase->gained.bytes * NS_TO_FILL_A_BYTE) /
+                      share;
+    }
+    return timeline->duration_ns > BRIEF_NS && filling_ns < (double)timeline->duration_ns;
+}
+
+static bool is_filling(const struct stair *stair, struct work work, bool is_slow)
 {
     const struct staircase *staircase = stair->staircase;
     if (staircase->steps < FEWEST_STEPS && staircase->verdict.shape != STEPS_DOUBLING)
@@ -46,7 +66,7 @@ static bool is_filling(const struct stair *stair, struct work work)
     double freed = work.things + (of_references ? work.references : 0);
     double kept = staircase->is_turnover ? MAX(staircase->steps, staircase->kept.count)
                                          : (double)staircase->kept.count;
-    return freed < FREED_FOR_EACH_KEPT * kept &&
+    return !is_slow && freed < FREED_FOR_EACH_KEPT * kept &&
            (staircase->kept.bytes <= 0 || work.bytes < (double)staircase->kept.bytes);
 }
 
@@ -55,12 +75,11 @@ static bool has_phases(const struct timeline *timeline, const GPtrArray *sources
 {
     unsigned keepers = 0, newcomers = 0;
     EACH_POINTER (const struct stair_source, source, sources) {
-        const GArray *changes = source->changes;
         unsigned earliest = UINT_MAX;
-        for (unsigned k = 0; k < changes->len; k++)
-            earliest = MIN(earliest, g_array_index(changes, struct change, k).born);
-        keepers += changes->len > 0;
-        newcomers += changes->len > 0 && earliest > timeline->waypoints->len / 2 + 1;
+        EACH (const struct change, change, source->changes)
+            earliest = MIN(earliest, change->born);
+        keepers += source->changes->len > 0;
+        newcomers += source->changes->len > 0 && earliest > timeline->waypoints->len / 2 + 1;
     }
     return newcomers >= FEWEST_NEWCOMERS && newcomers >= NEWCOMER_SHARE * keepers;
 }
@@ -69,6 +88,13 @@ static bool is_steady(const struct staircase *staircase)
 {
     return staircase->verdict.shape == STEPS_EQUAL ||
            staircase->steps >= STEADY_SHARE * (staircase->cycles - 1);
+}
+
+/* What mostly grew before is seen better in the whole run, where phases show. */
+static bool goes_on_from_start(const struct stair *stair)
+{
+    return stair->timeline->clock == WINDOWS_AFTER_START &&
+           amount_compare(stair->staircase->live[1], stair->staircase->gained) > 0;
 }
 
 void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sources,
@@ -83,8 +109,11 @@ void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sourc
     for (unsigned i = first; i < found->len; i++)
         subtract_kept(&work, found->pdata[i]);
     bool is_phased = has_phases(timeline, sources);
+    bool is_slow = takes_its_time(timeline, found, first);
     for (unsigned i = first; i < found->len; i++) {
         struct stair *stair = found->pdata[i];
-        stair->is_filling = is_filling(stair, work) || (is_phased && !is_steady(stair->staircase));
+        stair->is_filling =
+            is_filling(stair, work, is_slow) || goes_on_from_start(stair) ||
+            ((is_phased || has_phases(timeline, stair->sources)) && !is_steady(stair->staircase));
     }
 }

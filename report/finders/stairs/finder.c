@@ -162,7 +162,8 @@ void stairs_report(struct context *context, const struct stairs *stairs, double 
         if (is_of_stale_takes(context, stair, findings))
             continue;
         struct finding *earlier = earlier_finding(context, stair, leaks);
-        if (!earlier && !stair->timeline->has_marks && (double)++unmarked > most_unmarked) {
+        if (!earlier && !stair->timeline->has_marks && isfinite(most_unmarked) &&
+            (stair_is_slight(context, stair) || (double)++unmarked > most_unmarked)) {
             left_out++;
             continue;
         }
@@ -191,7 +192,11 @@ void find_stairs(struct context *context, struct findings *findings)
     bool has_marks = false;
     EACH_POINTER (const struct timeline, timeline, stairs->timelines)
         has_marks |= timeline->has_marks;
-    if (limitation && has_marks)
+    if (!stairs_were_judged(context, stairs) && context->processes->len)
+        findings_note(findings,
+                      "growth was not judged, since the run repeats too little: run it for longer, "
+                      "or mark its cycles with track_cycle or --cycle-on FUNCTION");
+    else if (limitation && has_marks)
         findings_note(findings, "stair-steps can only be warnings: %s", limitation);
     if (limitation)
         findings_unchecked(findings, KIND_STAIR_STEP, "%s", limitation);

@@ -43,6 +43,7 @@ static struct stair_source *read_source(struct context *context, const struct so
         .tag = context_text(context, row->tag),
         .total_count = row->total_count,
         .final_count = row->live_count,
+        .lost_count = row->lost_count,
         .peak_bytes = row->peak_bytes,
         .had_all_at_once = row->had_all_at_once,
         .total_bytes = row->total_bytes,
@@ -88,18 +89,18 @@ static void turn_states_into_changes(GArray *states, const struct timeline *time
 static void read_windows(struct context *context, const struct timeline *timeline,
                          GHashTable *by_id)
 {
-    int64_t windows = timeline->waypoints->len;
+    int64_t last = timeline_waypoint(timeline, timeline->waypoints->len)->epoch;
     EACH_ROW (row, sql_window_cohorts(context->record, timeline->process)) {
         struct stair_source *source = g_hash_table_lookup(by_id, GSIZE_TO_POINTER(row->site));
-        int64_t born = row->born, ended = row->ended;
-        if (!source || born < 1 || born > windows || ended <= born)
+        unsigned born = timeline_index(timeline, row->born);
+        unsigned ended = timeline_index(timeline, row->ended);
+        if (!source || row->born > last || (row->ended <= last && ended <= born))
             continue;
-        struct change birth = {
-            (unsigned)born, (unsigned)born, {row->count, row->bytes, row->gpu_bytes}};
-        struct change end = {(unsigned)born, (unsigned)ended, {0}};
+        struct change birth = {born, born, {row->count, row->bytes, row->gpu_bytes}};
+        struct change end = {born, ended, {0}};
         amount_add(&end.amount, birth.amount, -1);
         g_array_append_val(source->changes, birth);
-        if (ended <= windows)
+        if (row->ended <= last)
             g_array_append_val(source->changes, end);
     }
 }

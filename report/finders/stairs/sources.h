@@ -33,6 +33,7 @@ struct stair_source {
     int64_t total_bytes;  /* of blocks only */
     bool had_all_at_once; /* it freed nothing before its peak */
     int64_t final_count;  /* after the teardown */
+    int64_t lost_count;   /* of those */
     GArray *changes;      /* empty if nothing of it ever lived to a mark */
 };
 

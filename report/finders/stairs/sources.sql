@@ -1,11 +1,12 @@
 -- name: sources(process)
 -- In all of these, the sites of objects and references have negative ids.
 SELECT id, space::space, stack, free_stack AS end_stack, NULL AS type::text, pool::text, tag::text,
-       total_count, live_count, peak_bytes, peak_bytes = total_bytes AS had_all_at_once, total_bytes
-FROM site WHERE process = :process
+       total_count, live_count, peak_bytes, peak_bytes = total_bytes AS had_all_at_once, total_bytes,
+       ifnull(lost.count, 0) AS lost_count
+FROM site LEFT JOIN lost_by_site lost ON lost.site = site.id WHERE process = :process
 UNION ALL
 SELECT -id, iif(counts = COUNTS_OBJECTS, SPACE_OBJECTS, SPACE_REFERENCES), stack, end_stack, type,
-       NULL, tag, total_count, live_count, peak_bytes, peak_count = total_count, 0
+       NULL, tag, total_count, live_count, peak_bytes, peak_count = total_count, 0, 0
 FROM object_site WHERE process = :process;
 
 -- name: closings(process, last)

@@ -20,9 +20,20 @@ void stairs_free(struct stairs *stairs)
 
 bool stairs_can_judge(const struct context *context, const struct timeline *timeline)
 {
-    double needed = timeline->has_marks ? context_threshold(context, THRESHOLD_STAIRS_MIN_STEPS) + 1
-                                        : context_threshold(context, THRESHOLD_STAIRS_MIN_WINDOWS);
+    double needed = timeline_has_cycles(timeline)
+                        ? context_threshold(context, THRESHOLD_STAIRS_MIN_STEPS) + 1
+                        : context_threshold(context, THRESHOLD_STAIRS_MIN_WINDOWS);
     return timeline->waypoints->len >= MAX(needed, 2);
+}
+
+bool stairs_were_judged(const struct context *context, const struct stairs *stairs)
+{
+    const struct process_info *largest = context_largest_process(context);
+    EACH_POINTER (const struct timeline, timeline, stairs->timelines)
+        if (stairs_can_judge(context, timeline) &&
+            (timeline->has_marks || (largest && timeline->process == largest->id)))
+            return true;
+    return false;
 }
 
 static bool is_sampled(const struct context *context, enum matter matter)
@@ -72,13 +83,19 @@ static double regularity(const struct stair *stair)
     return (double)staircase->steps / (staircase->judged - staircase->verdict.began + 1);
 }
 
+/* Time is the last resort, since it differs from run to run. */
+static int rank_of(const struct timeline *timeline)
+{
+    return timeline_has_cycles(timeline) ? 2 : timeline->clock <= WINDOWS_BY_FRAMES;
+}
+
 static int most_telling_first(const void *left, const void *right)
 {
     const struct stair *a = *(struct stair *const *)left, *b = *(struct stair *const *)right;
     /* Of nested cycles, the one with a step each time is the one in which the mistake is made. */
     int by_regularity = ORDER(regularity(b), regularity(a));
     int by_length = ORDER(b->timeline->length, a->timeline->length);
-    return ORDER(b->strength, a->strength) ?: by_regularity ?: by_length;
+    return ORDER(b->strength, a->strength) ?: ORDER(rank_of(b->timeline), rank_of(a->timeline)) ?: by_regularity ?: by_length;
 }
 
 /* What grows in the cycles of one name grows in those of the others too. */

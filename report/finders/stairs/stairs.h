@@ -35,10 +35,13 @@ struct stairs *stairs_find_along(struct context *context, GPtrArray *timelines,
 /* Whether the timeline is long enough for a warning. */
 bool stairs_can_judge(const struct context *context, const struct timeline *timeline);
 
+/* Whether some marks are, or the windows of the process with the largest heap. */
+bool stairs_were_judged(const struct context *context, const struct stairs *stairs);
+
 /* Why the record could not show a stair-step as an error, or NULL if it could. */
 char *stairs_limitation(const struct context *context, const struct stairs *stairs);
 
-/* Adds the findings, but no more than `most_unmarked` of those that rest on windows. */
+/* Adds the findings, but of those without marks only `most_unmarked`, and then no slight ones. */
 void stairs_report(struct context *context, const struct stairs *stairs, double most_unmarked,
                    struct findings *findings);
 
@@ -92,6 +95,13 @@ void stairs_search(struct context *context, const struct timeline *timeline,
 /* Of the stairs from `first` on, marks those that are no more than a loop filling something. */
 void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sources,
                          GPtrArray *found, unsigned first);
+
+/* Whether `other` is what code without source lines keeps for each of the things in `leader`. */
+bool stair_is_hidden_part(struct context *context, const struct stair *leader,
+                          const struct stair *other);
+
+/* Uneven growth without marks, inside such code, that is a tiny share of the heap. */
+bool stair_is_slight(struct context *context, const struct stair *stair);
 
 /* Moves each stair that another explains into that one's followers. */
 void stairs_fold(struct context *context, GPtrArray *stairs);

@@ -31,7 +31,7 @@ static void load_marks(struct context *context, GPtrArray *timelines)
                                  .name = context_text(context, row->name)};
         if (!timeline || timeline->process != model.process || timeline->name != model.name)
             timeline = add_timeline(timelines, model);
-        struct waypoint waypoint = {row->id, row->epoch, row->time_ns, ++timeline->length,
+        struct waypoint waypoint = {row->id, row->time_ns, row->epoch, ++timeline->length,
                                     row->frame};
         timeline->mark_stack = row->stack;
         if (!row->is_thinned)
@@ -57,10 +57,15 @@ static void load_windows(struct context *context, GPtrArray *timelines)
 {
     struct timeline *timeline = NULL;
     EACH_ROW (row, sql_windows(context->record)) {
-        struct timeline model = {.process = (uint32_t)row->process, .left_out = row->left_out};
-        if (!timeline || timeline->process != model.process)
+        struct timeline model = {.process = (uint32_t)row->process,
+                                 .clock = row->clock,
+                                 .landmark = row->landmark,
+                                 .duration_ns = row->duration_ns,
+                                 .left_out = row->left_out};
+        if (!timeline || timeline->process != model.process || timeline->clock != model.clock)
             timeline = add_timeline(timelines, model);
-        struct waypoint waypoint = {.number = ++timeline->length, .frame = row->frame};
+        struct waypoint waypoint = {
+            .epoch = row->number, .number = ++timeline->length, .frame = row->frame};
         g_array_append_val(timeline->waypoints, waypoint);
     }
 }
@@ -112,5 +117,12 @@ char *timeline_describe(const struct timeline *timeline)
     if (timeline->name && *timeline->name)
         return g_strdup_printf("%s of \"%s\"", VIZ_COUNTED(timeline->length, "cycles"),
                                timeline->name);
-    return g_strdup(VIZ_COUNTED(timeline->length, timeline->has_marks ? "cycles" : "windows"));
+    static const char *const kinds[WINDOW_CLOCKS] = {[WINDOWS_BY_TROUGHS] = "",
+                                                     [WINDOWS_BY_FRAMES] = " of frames",
+                                                     [WINDOWS_BY_TIME] = " of time",
+                                                     [WINDOWS_BY_CYCLES] = " that were found",
+                                                     [WINDOWS_AFTER_START] = " after start-up"};
+    return g_strconcat(
+        VIZ_COUNTED(timeline->length, timeline_has_cycles(timeline) ? "cycles" : "windows"),
+        timeline->has_marks ? "" : kinds[timeline->clock], NULL);
 }

@@ -31,7 +31,10 @@ static void append_cycle(GString *text, const struct stair *stair, bool with_sta
     if (timeline->name && *timeline->name)
         g_string_append_printf(text, " \"%s\"", timeline->name);
     g_string_append(text, " cycle");
-    if (with_start)
+    if (!timeline->has_marks)
+        g_string_append_printf(text, ", over %s that were found",
+                               VIZ_WORDS(viz_count(timeline->length - stair_began(stair) + 1)));
+    else if (with_start)
         g_string_append_printf(text, ", since cycle %s of %s",
                                VIZ_WORDS(viz_count(stair_began(stair))),
                                VIZ_WORDS(viz_count(timeline->length)));
@@ -44,9 +47,16 @@ static void append_span(GString *text, const struct stair *stair)
     unsigned before = staircase->verdict.began - 1;
     int64_t frame = timeline_waypoint(stair->timeline, before)->frame;
     int64_t last_frame = timeline_waypoint(stair->timeline, staircase->cycles)->frame;
-    if (last_frame)
+    if (stair->timeline->clock == WINDOWS_BY_TIME)
+        g_string_append_printf(
+            text, " over %s",
+            VIZ_WORDS(viz_duration(stair->timeline->duration_ns / (staircase->cycles - 1) *
+                                   (staircase->cycles - before))));
+    else if (stair->timeline->clock == WINDOWS_BY_FRAMES)
         g_string_append_printf(text, " from frame %s to frame %s", VIZ_WORDS(viz_count(frame)),
                                VIZ_WORDS(viz_count(last_frame)));
+    else if (stair->timeline->clock == WINDOWS_AFTER_START)
+        g_string_append(text, " after start-up");
     else if (before == 1)
         g_string_append(text, " all through the run");
     else
@@ -94,7 +104,8 @@ static char *message_by_windows(const struct stair *stair)
 
 char *stair_message(const struct stair *stair)
 {
-    return stair->timeline->has_marks ? message_by_marks(stair) : message_by_windows(stair);
+    return timeline_has_cycles(stair->timeline) ? message_by_marks(stair)
+                                                : message_by_windows(stair);
 }
 
 static void append_step_of(GString *text, const struct stair *stair, const char *type,
@@ -118,7 +129,7 @@ static void append_step_of(GString *text, const struct stair *stair, const char 
 char *stair_message_about(const struct stair *stair, const char *type, bool is_counted)
 {
     GString *text = g_string_new(NULL);
-    if (stair->timeline->has_marks) {
+    if (timeline_has_cycles(stair->timeline)) {
         append_step_of(text, stair, type, is_counted);
         return g_string_free(text, FALSE);
     }
@@ -136,6 +147,9 @@ static const char *doubt_of(const struct context *context, const struct stair *s
 {
     if (stair->strength == STRENGTH_STRONG)
         return "";
+    if (!stair->timeline->has_marks && timeline_has_cycles(stair->timeline))
+        return "Cycles that were not marked give only warnings: call track_cycle between them, or "
+               "record with --cycle-on FUNCTION. ";
     if (!stair->timeline->has_marks)
         return "Without cycle marks this may be work that is still building up: call track_cycle "
                "each time the program is back in the same state. ";
