@@ -143,7 +143,7 @@ $(TRACK): $(TOOL_OBJECTS)
 $(RECORDER): $(RECORDER_OBJECTS)
 	@mkdir -p $(@D)
 	$(call quiet,LINK) $(CC) -shared $(LDFLAGS) $^ -static-libgcc \
-		-Wl,--exclude-libs,ALL,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions -o $@
+		-Wl,--exclude-libs,ALL,-z,now,-z,nodelete,-z,defs,-z,initfirst,-Bsymbolic-functions -o $@
 
 define link_library
 	@mkdir -p $(@D)

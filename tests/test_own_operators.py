@@ -1,4 +1,4 @@
-"""A replaced operator new is a gap if it carves blocks from an arena, and only then."""
+"""A replaced operator new that cannot be followed is a gap if it carves blocks from an arena."""
 
 import pytest
 
@@ -30,7 +30,11 @@ def check(work, program, way, owner):
 def test_in_the_program(work, way, compiler, level):
     flags = [f"-DWAY={way}", level] + ["-DOUT_OF_LINE"] * way.startswith("set_late")
     program = work.build(SOURCE, *flags, *LINK_SHARED, compiler=compiler)
-    check(work, program, way, program)
+    if level == "-O0":  # optimized, its operator delete is empty, and the calls may be gone
+        assert not gaps(work, program)
+        assert way not in ARENAS or work.live("main") == (1, 100)
+    else:
+        check(work, program, way, program)
 
 
 @pytest.mark.parametrize("way", ["static_arena", "set_late<heap_arena>", "by_pointer<malloc>"])

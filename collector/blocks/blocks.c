@@ -24,6 +24,7 @@ void blocks_free(struct blocks *blocks)
     pools_free(blocks->pools);
     started_threads_free(blocks->threads);
     mappings_free(blocks->mappings);
+    carving_free(blocks->heap.carving);
     block_table_clear(&blocks->heap.table);
     sites_clear(&blocks->sites);
     g_free(blocks);

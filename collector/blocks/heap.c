@@ -58,10 +58,13 @@ void heap_free_unknown(struct heap *heap, uint64_t address, const struct block *
         blame_unknown_free(heap, block, stack);
 }
 
-struct moving_block heap_begin_realloc(struct heap *heap, uint64_t address, stack_id stack)
+struct moving_block heap_begin_realloc(struct heap *heap, unsigned allocator, uint64_t address,
+                                       stack_id stack)
 {
     struct moving_block old = {.stack = stack};
     heap->open_reallocs++;
+    if (heap->carving && !carving_take_back(heap->carving, allocator, address, stack, false, true))
+        return old;
     struct block *block = map_find(&heap->table.blocks, address);
     if (!block || block->state != BLOCK_LIVE) {
         old.inherited = free_inherited(heap, address, stack);
@@ -131,9 +134,14 @@ static bool may_have_died_in_free(const struct process *process)
             (signal == SIGABRT || signal == SIGSEGV || signal == SIGBUS));
 }
 
+static const char own_advice[] =
+    "; an allocator of the program's own may have a further function, or drop blocks all at once";
+
 void heap_judge_unknowns(struct heap *heap)
 {
     struct process *process = heap->sites->process;
+    if (heap->carving)
+        carving_judge(heap->carving);
     if (process->misses_heap || process->damaged)
         return;
     if (heap->unseen_allocations == 1 && may_have_died_in_free(process))
@@ -142,12 +150,14 @@ void heap_judge_unknowns(struct heap *heap)
     else if (heap->unseen_allocations)
         run_gap(process->run, process->id,
                 "blocks were freed whose allocation was not seen: some code calls the allocator "
-                "directly, or frees what it never allocated");
+                "directly, or frees what it never allocated%s",
+                heap->carving ? own_advice : "");
     /* After a double free, an allocator really does give out one block twice. */
     if (heap->unseen_frees && !process->freed_twice) {
         process->misses_heap = true;
         run_gap(process->run, process->id,
                 "blocks were allocated again without a free being seen: some code calls the "
-                "allocator directly");
+                "allocator directly%s",
+                heap->carving ? own_advice : "");
     }
 }

@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_HEAP_H
 #define COLLECTOR_HEAP_H
 
+#include "blocks/carving.h"
 #include "blocks/scan_notes.h"
 #include "blocks/table.h"
 
@@ -15,6 +16,7 @@ struct heap {
     /* Signs of calls that went past the recorder. */
     uint64_t unseen_allocations, unseen_frees;
     stack_id last_unknown_free;
+    struct carving *carving; /* NULL until an allocator of the program's own has been called */
 };
 
 /* A block between the two halves of its realloc, when another thread may get its address. */
@@ -30,7 +32,8 @@ struct moving_block {
 
 void heap_init(struct heap *heap, struct sites *sites);
 
-struct moving_block heap_begin_realloc(struct heap *heap, uint64_t address, stack_id stack);
+struct moving_block heap_begin_realloc(struct heap *heap, unsigned allocator, uint64_t address,
+                                       stack_id stack);
 void heap_cancel_realloc(struct heap *heap, const struct moving_block *old);
 
 /* `address` and `site` are 0 if the realloc only freed. */
@@ -62,10 +65,13 @@ static inline void heap_allocate(struct heap *heap, uint64_t address, uint64_t b
         heap_drop_stale(heap, block);
     struct birth birth = sites_allocate(heap->sites, SPACE_HEAP, site, heap_amount(heap, bytes));
     block_set_live(&heap->table, block, bytes, birth);
+    if (G_UNLIKELY(heap->carving))
+        carving_note_block(heap->carving, address, bytes);
 }
 
-static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack,
-                             bool is_short_lived)
+/* Frees the block in the table, even if a store starts at the same address. */
+static inline void heap_end_block(struct heap *heap, uint64_t address, stack_id stack,
+                                  bool is_short_lived)
 {
     struct block *block = map_find(&heap->table.blocks, address);
     if (G_UNLIKELY(!block || block->state != BLOCK_LIVE)) {
@@ -84,6 +90,14 @@ static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack
     if (watcher->wants_heap)
         watcher->freed(watcher->context,
                        &(struct holder_memory){address, bytes, site->key.stack, 0}, stack);
+}
+
+static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack,
+                             bool is_short_lived)
+{
+    if (G_LIKELY(!heap->carving) ||
+        carving_take_back(heap->carving, WIRE_ALLOCATOR_HEAP, address, stack, false, false))
+        heap_end_block(heap, address, stack, is_short_lived);
 }
 
 #endif

@@ -221,6 +221,16 @@ void mappings_end_remap(struct mappings *mappings, const struct moving_block *ol
         watcher->placed(watcher->context, old->contents, start, bytes, old->stack);
 }
 
+struct wire_span mappings_withdraw(struct mappings *mappings, uint64_t address)
+{
+    struct piece *piece = last_overlapping(mappings, address, address + 1);
+    if (!piece)
+        return (struct wire_span){0, 0};
+    struct wire_span span = {piece->start, piece->start + piece->bytes};
+    drop(mappings, cut(mappings, piece, span.start, span.end), 0);
+    return span;
+}
+
 void mappings_each(const struct mappings *mappings, block_visitor *visit, void *context)
 {
     for (GTreeNode *node = g_tree_node_first(mappings->by_start); node;

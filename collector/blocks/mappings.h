@@ -26,6 +26,9 @@ struct moving_block mappings_begin_remap(struct mappings *mappings, uint64_t sta
 void mappings_end_remap(struct mappings *mappings, const struct moving_block *old, uint64_t start,
                         uint64_t bytes, struct site_key key);
 
+/* Stops counting the mapping around `address`, which an allocator carves up. Gives its span. */
+struct wire_span mappings_withdraw(struct mappings *mappings, uint64_t address);
+
 /* In order of address. Those of files are left out. */
 void mappings_each(const struct mappings *mappings, block_visitor *visit, void *context);
 

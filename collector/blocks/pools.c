@@ -139,7 +139,7 @@ static void allocate(struct pools *pools, const struct event *event)
     struct family *family = pool->family;
     struct site *site =
         sites_get(pools->sites, (struct site_key){event->stack, SPACE_POOL, family->name,
-                                                  event->scope->tag, event->scope->kept});
+                                                  event->scope->tag, .kept = event->scope->kept});
     struct block_count amount = {1, (int64_t)bytes};
     block_set_live(&pool->table, block, bytes,
                    sites_allocate(pools->sites, SPACE_POOL, site, amount));

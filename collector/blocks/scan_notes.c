@@ -45,6 +45,13 @@ static int64_t allocations_of(const struct process *process)
     return process->blocks->sites.usage[SPACE_HEAP].total.count;
 }
 
+/* The child cannot tell when one is freed, so all stay roots. */
+static void inherit_store(struct wire_span span, G_GNUC_UNUSED const struct site *site,
+                          G_GNUC_UNUSED bool is_empty, void *notes)
+{
+    spans_add(((struct scan_notes *)notes)->program_spans, span);
+}
+
 void scan_notes_fork(struct process *parent, uint64_t fork)
 {
     struct scan_notes *older = parent->scan_notes;
@@ -64,6 +71,8 @@ void scan_notes_fork(struct process *parent, uint64_t fork)
                         older->allocator_spans->len);
     g_array_append_vals(notes->program_spans, older->program_spans->data,
                         older->program_spans->len);
+    if (heap->carving)
+        carving_each_store(heap->carving, inherit_store, notes);
     map_reserve(&notes->inherited, blocks);
     MAP_EACH (struct inherited_block, block, &older->inherited)
         scan_notes_add_inherited(notes, block->start, block->bytes);

@@ -19,7 +19,7 @@ static uint64_t map_key_of(const struct site_key *key)
 static bool is_same_key(const struct site_key *a, const struct site_key *b)
 {
     return a->stack == b->stack && a->space == b->space && a->pool == b->pool && a->tag == b->tag &&
-           a->kept == b->kept;
+           a->kept == b->kept && a->allocator == b->allocator;
 }
 
 void sites_init(struct sites *sites, struct process *process)

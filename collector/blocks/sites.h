@@ -16,6 +16,7 @@ struct site_key {
     enum space space;
     const char *pool, *tag; /* texts of the run */
     bool kept;
+    uint8_t allocator; /* a wire_allocator */
 };
 
 typedef uint32_t cohort_id;

@@ -61,6 +61,7 @@ void capture_close(struct capture *capture)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(arrays[i], g_array_unref);
     g_clear_pointer(&capture->root_numbers, g_hash_table_unref);
+    map_clear(&capture->left_pointers);
     areas_clear(&capture->areas);
     if (capture->memory.window)
         memory_close(&capture->memory);
@@ -143,26 +144,37 @@ static uint32_t add_site(struct capture *capture, uint32_t id, stack_id stack,
                          enum root_kind exempt)
 {
     struct graph_site site = {
-        id, stack, exempt ? capture_root_number(capture, (struct root){.kind = exempt}) : 0};
+        id, stack,
+        .exempting_root = exempt ? capture_root_number(capture, (struct root){.kind = exempt}) : 0};
     return g_array_append_val(capture->graph->sites, site)->len - 1;
 }
 
+uint32_t capture_add_site(struct capture *capture, const struct process *process,
+                          const struct site *site)
+{
+    enum root_kind exempt = site->key.kept                                  ? ROOT_KEPT
+                            : is_runtime(capture, process, site->key.stack) ? ROOT_RUNTIME
+                                                                            : ROOT_NONE;
+    uint32_t number = add_site(capture, site->id, site->key.stack, exempt);
+    struct graph_site *added = &g_array_index(capture->graph->sites, struct graph_site, number);
+    added->is_carved = site->key.allocator != WIRE_ALLOCATOR_HEAP;
+    added->has_cells = process->run->allocators.have_one_size >> site->key.allocator & 1;
+    return number;
+}
+
 /* Gives the graph's site for each cohort of blocks. */
-static uint32_t *add_sites(struct capture *capture, const struct process *process)
+static uint32_t *add_sites(struct capture *capture, const struct process *process,
+                           GHashTable *numbers)
 {
     const struct sites *sites = &process->blocks->sites;
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     add_site(capture, 0, 0, ROOT_PARENT);  /* INHERITED_SITE */
     add_site(capture, 0, 0, ROOT_RUNTIME); /* ANCHOR_SITE */
     for (unsigned i = 0; i < sites->all->len; i++) {
         struct site *site = sites->all->pdata[i];
         if (site->key.space != SPACE_HEAP || !site->live.count)
             continue;
-        enum root_kind exempt = site->key.kept                                  ? ROOT_KEPT
-                                : is_runtime(capture, process, site->key.stack) ? ROOT_RUNTIME
-                                                                                : ROOT_NONE;
         g_hash_table_insert(numbers, site,
-                            GUINT_TO_POINTER(add_site(capture, site->id, site->key.stack, exempt)));
+                            GUINT_TO_POINTER(capture_add_site(capture, process, site)));
     }
     uint32_t *by_cohort = g_new(uint32_t, sites->cohort_array->len);
     for (unsigned i = 0; i < sites->cohort_array->len; i++)
@@ -170,8 +182,9 @@ static uint32_t *add_sites(struct capture *capture, const struct process *proces
     return by_cohort;
 }
 
-static void add_node(struct graph *graph, uint64_t start, uint64_t bytes, uint32_t site)
+void capture_add_node(struct capture *capture, uint64_t start, uint64_t bytes, uint32_t site)
 {
+    struct graph *graph = capture->graph;
     const uint64_t most_bytes = (UINT64_C(1) << NODE_BYTES_BITS) - 1;
     if (start == without_tag(start))
         graph->nodes[graph->count++] =
@@ -183,10 +196,14 @@ static void add_nodes(struct capture *capture, const struct process *process)
     const struct block_table *table = &process->blocks->heap.table;
     const struct scan_notes *notes = process->scan_notes;
     struct graph *graph = capture->graph;
-    g_autofree uint32_t *by_cohort = add_sites(capture, process);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autofree uint32_t *by_cohort = add_sites(capture, process, numbers);
+    if (process->blocks->heap.carving)
+        capture_take_stores(capture, process, numbers);
     MAP_EACH (struct block, block, &table->blocks)
         if (block->state == BLOCK_LIVE)
-            add_node(graph, block->address, block_bytes(table, block), by_cohort[block->cohort]);
+            capture_add_node(capture, block->address, block_bytes(table, block),
+                             by_cohort[block->cohort]);
     for (uint32_t i = 0; i < graph->count && !address_set_is_empty(&notes->ignored); i++) {
         address_set_find(&notes->ignored, graph->nodes[i].start, graph->nodes[i].bytes ?: 1,
                          notes->found);
@@ -194,7 +211,7 @@ static void add_nodes(struct capture *capture, const struct process *process)
     }
     MAP_EACH (struct inherited_block, block, &notes->inherited)
         if (!map_find(&table->blocks, block->start))
-            add_node(graph, block->start, block->bytes, INHERITED_SITE);
+            capture_add_node(capture, block->start, block->bytes, INHERITED_SITE);
 }
 
 static void add_mapping(const struct holder_memory *mapping, void *mappings)
@@ -207,15 +224,16 @@ void capture_take_blocks(struct capture *capture, const struct process *process,
     const struct scan_notes *notes = process->scan_notes;
     capture->anchors = anchors;
     capture->graph = graph_new(process->blocks->heap.table.live + notes->inherited.count +
+                               carving_store_count(process->blocks->heap.carving) +
                                (anchors ? anchors->len : 0));
     capture->graph->frames = capture->frames ? g_array_ref(capture->frames) : NULL;
-    add_nodes(capture, process);
     capture->modules = modules_list(process->modules);
     mappings_each(process->blocks->mappings, add_mapping, capture->mappings);
     if (notes->knows_inherited) {
         capture->allocator_spans = g_array_copy(notes->allocator_spans);
         capture->program_spans = g_array_copy(notes->program_spans);
     }
+    add_nodes(capture, process);
 }
 
 static void add_anchors(struct capture *capture)
@@ -225,7 +243,7 @@ static void add_anchors(struct capture *capture)
     for (unsigned i = 0; capture->anchors && i < capture->anchors->len; i++) {
         uint64_t address = g_array_index(capture->anchors, uint64_t, i);
         if (graph_find(graph, address) == NO_NODE)
-            add_node(graph, address, 0, ANCHOR_SITE);
+            capture_add_node(capture, address, 0, ANCHOR_SITE);
     }
     if (graph->count > blocks)
         graph_index(graph);

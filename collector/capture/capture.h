@@ -12,6 +12,7 @@
 #ifndef COLLECTOR_CAPTURE_H
 #define COLLECTOR_CAPTURE_H
 
+#include "blocks/carving.h"
 #include "capture/memory.h"
 #include "capture/threads.h"
 #include "graph/graph.h"
@@ -43,6 +44,7 @@ struct capture {
     GArray *program_spans;   /* what the program itself took from amid that memory */
     GArray *ignored;         /* addresses in blocks that are leaked on purpose */
     GArray *anchors;         /* addresses of objects that may lie outside the heap; or NULL */
+    struct map left_pointers;
 
     struct graph *graph;
     GHashTable *root_numbers;
@@ -96,6 +98,16 @@ void capture_exclude_dead_stacks(struct capture *capture);
 void capture_take_kernel_words(struct capture *capture); /* the first call counts */
 void capture_thread_storage(struct capture *capture, uint64_t descriptor);
 void capture_roots(struct capture *capture);
+
+uint32_t capture_add_site(struct capture *capture, const struct process *process,
+                          const struct site *site);
+void capture_add_node(struct capture *capture, uint64_t start, uint64_t bytes, uint32_t site);
+void capture_take_stores(struct capture *capture, const struct process *process,
+                         GHashTable *site_numbers);
+
+/* Only if there are any. `source` is the node around `address`, or NO_NODE. */
+bool capture_is_left_pointer(const struct capture *capture, uint32_t source, uint64_t address,
+                             uint64_t word, uint32_t target);
 
 /* The same number for equal roots. Their texts are copied. */
 uint32_t capture_root_number(struct capture *capture, struct root root);

@@ -13,6 +13,7 @@ enum { WORD = sizeof(uint64_t), GAP_WORTH_READING = 8192, CACHED_NODES = 1 << 16
 enum { MOST_SLACK_BYTES = 40 };
 
 struct sweep {
+    const struct capture *capture;
     struct graph *graph;
     const struct wire_layout *layout;
     uint32_t node;
@@ -46,6 +47,9 @@ static inline void add_edge(struct sweep *sweep, uint64_t address, uint32_t targ
 {
     struct graph *graph = sweep->graph;
     if (target == NO_NODE || target == sweep->node)
+        return;
+    if (G_UNLIKELY(sweep->capture->left_pointers.count) &&
+        capture_is_left_pointer(sweep->capture, sweep->node, address, word, target))
         return;
     uint64_t offset = address - graph->nodes[sweep->node].start;
     uint64_t inside = without_tag(word) - graph->nodes[target].start;
@@ -98,8 +102,7 @@ static struct wire_span words_of(const struct sweep *sweep, uint32_t index)
     const struct node *node = &sweep->graph->nodes[index];
     uint64_t start = (node->start + WORD - 1) / WORD * WORD, end = node->start + node->bytes;
     if (sweep->layout->uses_slack && node->site != ANCHOR_SITE) {
-        bool has_size_classes = sweep->layout->allocator.start;
-        end += MOST_SLACK_BYTES + (has_size_classes ? node->bytes / 4 : 0);
+        end += MOST_SLACK_BYTES + (sweep->layout->has_size_classes ? node->bytes / 4 : 0);
         end = index + 1 < sweep->graph->count ? MIN(end, node[1].start) : end;
     }
     return (struct wire_span){start, MAX(start, end)};
@@ -137,7 +140,9 @@ static void link_window(struct sweep *sweep, struct memory *memory, uint32_t end
         struct wire_span span = words_of(sweep, sweep->node);
         const uint64_t *own = words + (span.start - window.start) / WORD;
         size_t last = MIN(node->bytes, span.end - span.start) / WORD;
-        node->ends_in_zero = last && !own[last - 1];
+        /* In a slab, what points at a cell's end is the list of free cells. */
+        node->ends_in_zero =
+            last && !own[last - 1] && (last == 1 || !graph_site(graph, node->site)->is_carved);
         node->owners = last > 1 ? count_owners(own[1]) : MANY_OWNERS;
         graph->first_edge[sweep->node] = (uint32_t)sweep->edge_count;
         add_edges(sweep, span.start, own, span.end - span.start);
@@ -168,7 +173,7 @@ static void drop_end_pointers(struct graph *graph)
 bool capture_edges(struct capture *capture)
 {
     struct graph *graph = capture->graph;
-    struct sweep sweep = {.graph = graph, .layout = &capture->layout};
+    struct sweep sweep = {.capture = capture, .graph = graph, .layout = &capture->layout};
     graph->first_edge = g_new(uint32_t, graph->count + 1);
     /* Most heaps need no more, and what is not used costs nothing. */
     make_room(&sweep, 2 * (size_t)graph->count);

@@ -87,7 +87,8 @@ static uint32_t site_number(struct graph *graph, GHashTable *numbers, const stru
 {
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, site));
     if (!number) {
-        struct graph_site added = {site->id, site->key.stack, site->key.kept ? EXEMPTING_ROOT : 0};
+        struct graph_site added = {site->id, site->key.stack,
+                                   .exempting_root = site->key.kept ? EXEMPTING_ROOT : 0};
         number = g_array_append_val(graph->sites, added)->len - 1;
         g_hash_table_insert(numbers, (void *)site, GUINT_TO_POINTER(number));
     }

@@ -66,6 +66,10 @@ static void take_pointer(struct source *source, uint64_t address, uint64_t word,
     struct graph *graph = source->capture->graph;
     if (node == NO_NODE || is_chunk_header(source->capture, address, word, &graph->nodes[node]))
         return;
+    /* A stack may have had a pool on it, and has its own variables there now. */
+    if (source->capture->left_pointers.count && source->root.kind != ROOT_THREAD &&
+        capture_is_left_pointer(source->capture, NO_NODE, address, word, node))
+        return;
     struct root_pointer pointer = {address, without_tag(word), root_at(source, address), node};
     g_array_append_val(graph->root_pointers, pointer);
 }

@@ -74,6 +74,9 @@ struct graph_site {
     uint32_t id; /* in the record */
     stack_id stack;
     uint32_t exempting_root; /* if not 0, its blocks are never lost, and this root has the rest */
+    bool is_carved;          /* by an allocator of the program's own */
+    bool has_cells;          /* which gives one size, whatever a block is for */
+    bool makes_stores;       /* see blocks/carving.h */
 };
 
 /* Sites without blocks of their own. An anchor is an empty node for an object outside the heap. */

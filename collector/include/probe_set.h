@@ -37,6 +37,10 @@ enum probe_action {
     PROBE_LOOKUP,
     PROBE_LOADER,
     PROBE_UPDATE, /* the instructions in its functions that change counts; see struct count_place */
+    /* Of an allocator: `bytes` is the size, and `object` the block unless that is the result. */
+    PROBE_ALLOCATE,
+    PROBE_REALLOCATE, /* its `object` is the old block */
+    PROBE_DEALLOCATE,
 };
 
 /* Where objects whose count is changed in line have it. Their heap block stands for them. */
@@ -68,6 +72,7 @@ struct probe_rule {
     enum probe_action action;
     GPtrArray *functions; /* shell patterns */
     bool is_after;        /* the function must return first */
+    uint8_t allocator;    /* the wire_allocator that its function belongs to, or 0 */
     bool is_by_slot;      /* `object` gives the slot that the object is bound to */
     probe_expression when, repeat, object, count, bytes, text, class_id;
     uint64_t helpers;       /* a bit for each that its expressions call */
@@ -78,6 +83,7 @@ struct probe_set {
     GPtrArray *probes, *types, *rules;
     GPtrArray *helpers; /* names of the functions that expressions call */
     GArray *steps;
+    unsigned allocator_count;
     GStringChunk *texts;
 };
 
@@ -94,6 +100,9 @@ struct probe_rule *probe_set_add_rule(struct probe_set *set, const struct probe 
 /* A probe with a PROBE_UPDATE rule but no such type only surveys what looks like counts. */
 void probe_set_add_count(struct probe_set *set, const struct probe *probe, const char *name,
                          struct count_place place);
+
+/* Gives the number for the rules of a further allocator. */
+uint8_t probe_set_add_allocator(struct probe_set *set);
 
 /* Whether so many rules and names fit in a run. */
 bool probe_set_check(const struct probe_set *set, GError **error);

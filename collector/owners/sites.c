@@ -104,13 +104,15 @@ static struct site_type likely_type(struct typing *typing, uint32_t site, struct
     }
     struct allocation allocation = allocation_at(typing, site)->allocation;
     struct type *found = NULL;
+    bool has_cells = graph_site(typing->graph, site)->has_cells;
     for (size_t i = 0; i < LIKELY_TYPES && allocation.likely[i]; i++) {
         struct type *type = allocation.likely[i];
         /* A call that asks for several sizes does not make one plain struct. */
         if (type->size > siblings.least_bytes ||
-            (type->size != siblings.most_bytes && !type_has_open_end(type)))
+            (type->size != siblings.most_bytes && !type_has_open_end(type) && !has_cells))
             continue;
-        if (found && found->size == type->size && !type_starts_with(type, found, false))
+        if (found && (has_cells || found->size == type->size) &&
+            !type_starts_with(type, found, false))
             return (struct site_type){0};
         found = type;
     }
@@ -124,8 +126,11 @@ void type_by_likeness(struct spread *spread)
     const struct graph *graph = typing->graph;
     g_autofree struct siblings *siblings = compare_siblings(typing);
     g_autofree struct site_type *sites = g_new0(struct site_type, graph->sites->len);
-    for (uint32_t site = FIRST_OWN_SITE; site < graph->sites->len; site++)
+    for (uint32_t site = FIRST_OWN_SITE; site < graph->sites->len; site++) {
         sites[site] = likely_type(typing, site, siblings[site]);
+        if (graph_site(graph, site)->has_cells)
+            sites[site].most_bytes = UINT64_MAX;
+    }
     for (uint32_t node = 0; node < graph->count; node++) {
         const struct site_type *site = &sites[graph->nodes[node].site];
         if (typing_of(typing, node)->evidence <= EVIDENCE_PREFIX && suits(typing, site, node) &&

@@ -118,7 +118,8 @@ static struct block_type larger_block(const struct typing *typing, struct type *
                                (uint8_t)pointer.inside, .is_array = true};
     if (type->kind < TYPE_STRUCT)
         return bytes % type->size || pointer.inside ? (struct block_type){0} : array;
-    if (!pointer.inside && type_has_open_end(type))
+    bool is_cell = graph_site(typing->graph, typing->graph->nodes[pointer.target].site)->has_cells;
+    if (!pointer.inside && (is_cell || type_has_open_end(type)))
         return (struct block_type){type, EVIDENCE_ARRAY, .is_array = false};
     struct fit fit =
         bytes % type->size ? (struct fit){.misses = 1} : try_on(typing, pointer.target, &array);

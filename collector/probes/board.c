@@ -19,7 +19,7 @@ static enum wire_rule_kind kind_of(enum probe_action action)
                                                 [PROBE_LOOKUP] = WIRE_RULE_LOOKUP,
                                                 [PROBE_LOADER] = WIRE_RULE_LOADER,
                                                 [PROBE_UPDATE] = WIRE_RULE_REPORT};
-    return kinds[action];
+    return action < G_N_ELEMENTS(kinds) ? kinds[action] : WIRE_RULE_REPORT;
 }
 
 static void publish_rule(const struct probe_set *set, struct wire_board *board,
@@ -47,7 +47,8 @@ static void publish_rule(const struct probe_set *set, struct wire_board *board,
         .class_id = rule->class_id,
     };
     board->lists_descriptors |= board->rules[number].is_descriptor;
-    for (unsigned i = 0; rule->action != PROBE_UPDATE && i < rule->functions->len; i++) {
+    for (unsigned i = 0;
+         rule->action != PROBE_UPDATE && !rule->allocator && i < rule->functions->len; i++) {
         struct wire_name *name = &board->names[board->name_count++];
         g_strlcpy(name->text, rule->functions->pdata[i], sizeof name->text);
         name->rule = number;
@@ -88,15 +89,18 @@ void board_close(struct probes *probes)
         close(probes->board_file);
 }
 
-void board_answer(struct probes *probes, const struct event *event)
+void probes_answer(struct probes *probes, const struct event *event)
 {
     struct wire_board *board = probes->board;
+    if (!board)
+        return;
     uint32_t count = board->plan_count;
     for (uint32_t i = 0; i < count; i++)
         if (board->plans[i].key == event->argument[0])
             return;
     g_autoptr(GArray) patches = g_array_new(false, false, sizeof(struct wire_patch));
-    struct module_request request = {event->text[0] ?: "", event->argument[1], event->argument[2]};
+    struct module_request request = {event->text[0] ?: "", event->argument[1], event->argument[2],
+                                     event->argument[3]};
     plan_module(probes, request, patches);
     if (count == WIRE_MAX_PLANS || patches->len > WIRE_MAX_PATCHES - probes->patch_count) {
         board->is_full = true;

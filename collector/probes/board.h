@@ -7,7 +7,4 @@
 bool board_open(struct probes *probes, GError **error);
 void board_close(struct probes *probes);
 
-/* Takes WIRE_PROBE_ASK, for which a program is waiting. */
-void board_answer(struct probes *probes, const struct event *event);
-
 #endif

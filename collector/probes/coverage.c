@@ -72,7 +72,9 @@ static void judge_option(struct probes *probes, size_t number)
         run_gap(probes->run, 0,
                 "%s: no function %s was found; it may be misspelled, stripped or always inlined",
                 rule->probe->name, function);
-    else if (!probes->rules[number].was_called && !rule->type)
+    else if (rule->allocator ? rule->action == PROBE_ALLOCATE &&
+                                   !(probes->run->allocators.were_called >> rule->allocator & 1)
+                             : !probes->rules[number].was_called && !rule->type)
         run_gap(probes->run, 0, "%s: no call of %s was seen", rule->probe->name, function);
 }
 

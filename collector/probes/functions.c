@@ -13,6 +13,7 @@ struct functions {
     GHashTable *by_stem; /* a symbol without its suffixes, to 1 + the index of its last function */
     GArray *previous;    /* likewise, for each function, the one before it of the same stem */
     Dwarf *dwarf;
+    bool are_only_exported;
 };
 
 static const char mangled_prefix[] = "_Z";
@@ -70,8 +71,11 @@ struct functions *functions_new(const struct elf_file *file, const struct elf_fi
                                     g_array_new(false, false, sizeof(struct function)),
                                     g_hash_table_new(stem_hash, stem_equal),
                                     g_array_new(false, false, sizeof(unsigned)),
-                                    NULL};
-    if (!read_table(functions, debug, ".symtab") && !read_table(functions, file, ".symtab"))
+                                    NULL,
+                                    false};
+    functions->are_only_exported =
+        !read_table(functions, debug, ".symtab") && !read_table(functions, file, ".symtab");
+    if (functions->are_only_exported)
         read_table(functions, file, ".dynsym");
     return functions;
 }
@@ -164,6 +168,37 @@ void functions_find(struct functions *functions, const char *pattern, bool may_b
     }
 }
 
+void functions_find_symbol(struct functions *functions, const char *pattern, GArray *found)
+{
+    if (!strpbrk(pattern, "*?[") && !g_str_has_prefix(pattern, mangled_prefix)) {
+        functions_find(functions, pattern, false, found);
+        return;
+    }
+    size_t start_bytes = strcspn(pattern, "*?[");
+    g_autofree char *word = longest_word(pattern);
+    for (unsigned i = 0; i < functions->all->len; i++) {
+        const struct function *function = &g_array_index(functions->all, struct function, i);
+        if (strncmp(function->symbol, pattern, start_bytes) != 0 || !strstr(function->symbol, word))
+            continue;
+        g_autofree char *stem = g_strndup(function->symbol, strcspn(function->symbol, ".@"));
+        if (fnmatch(pattern, stem, 0) == 0)
+            add_match(found, function);
+    }
+}
+
+bool functions_are_only_exported(const struct functions *functions)
+{
+    return functions->are_only_exported;
+}
+
+Dwarf *functions_dwarf(struct functions *functions)
+{
+    const struct elf_file *file = functions->debug ?: functions->file;
+    if (!functions->dwarf && elf_file_has_dwarf(file))
+        functions->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    return functions->dwarf;
+}
+
 enum function_form function_form(const struct function *function)
 {
     const char *symbol = function->symbol;
@@ -219,9 +254,7 @@ static int check_inlining(Dwarf_Die *die, void *data)
 
 bool functions_was_inlined(struct functions *functions, const struct function *function)
 {
-    const struct elf_file *file = functions->debug ?: functions->file;
-    if (!functions->dwarf && elf_file_has_dwarf(file))
-        functions->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    functions_dwarf(functions);
     struct inlining inlining = {function->address, false};
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; functions->dwarf && dwarf_get_units(functions->dwarf, unit, &unit,

@@ -34,6 +34,12 @@ void functions_free(struct functions *functions);
 void functions_find(struct functions *functions, const char *pattern, bool may_be_cxx,
                     GArray *found);
 
+/* The same for a pattern of symbols alone, which need not be demangled. */
+void functions_find_symbol(struct functions *functions, const char *pattern, GArray *found);
+
+bool functions_are_only_exported(const struct functions *functions); /* the file is stripped */
+Dwarf *functions_dwarf(struct functions *functions);                 /* or NULL */
+
 void drop_template_arguments(char *name);
 
 enum function_form function_form(const struct function *function);

@@ -30,15 +30,17 @@ struct probed_module {
 struct probes {
     struct run *run;
     const struct probe_set *set;
+    struct probe_set *empty_set; /* which `set` is in a run without probes */
     struct wire_board *board;
     int board_file;
     uint32_t patch_count;
     uint64_t descriptor_end; /* above all that any process has opened */
     struct rule_state *rules;
     struct type_state *types;
-    uint64_t found_helpers; /* a bit for each */
-    GHashTable *modules;    /* by path */
-    GArray *origins;        /* struct origin, by stack */
+    uint64_t found_helpers;        /* a bit for each */
+    GHashTable *operator_refusals; /* by path; see probes_follow_operators */
+    GHashTable *modules;           /* by path */
+    GArray *origins;               /* struct origin, by stack */
 };
 
 /* An object that a probe has seen. A counted one stays after its end, to catch misuse. */

@@ -1,6 +1,7 @@
 /* Matches the rules against a module's symbols, and makes one patch for each address. */
 #include "probes/plan.h"
 
+#include "probes/allocators.h"
 #include "probes/functions.h"
 #include "probes/origins.h"
 #include "probes/plan_updates.h"
@@ -140,7 +141,7 @@ static GArray *find(struct planner *planner, const struct probe *probe, const ch
 static bool applies_here(const struct planner *planner, const struct probe_rule *rule)
 {
     if (rule->action == PROBE_LOADER)
-        return planner->can_patch;
+        return planner->can_patch && !planner->probes->empty_set;
     const GPtrArray *libraries = rule->probe->libraries;
     return !libraries->len || module_is_among(planner->path, libraries);
 }
@@ -148,7 +149,7 @@ static bool applies_here(const struct planner *planner, const struct probe_rule 
 static void plan_rule(struct planner *planner, size_t number)
 {
     const struct probe_rule *rule = rule_at(planner->probes, number);
-    if (rule->action == PROBE_UPDATE || !applies_here(planner, rule))
+    if (rule->action == PROBE_UPDATE || rule->allocator || !applies_here(planner, rule))
         return;
     for (unsigned i = 0; i < rule->functions->len; i++) {
         const GArray *found = find(planner, rule->probe, rule->functions->pdata[i]);
@@ -218,8 +219,9 @@ void plan_module(struct probes *probes, struct module_request request, GArray *p
     struct elf_file *file = elf_file_new(mapping_open(request.path, NULL), NULL);
     GElf_Ehdr header;
     if (!file || !is_the_loaded_file(file, request) || !gelf_getehdr(file->elf, &header)) {
-        run_gap(probes->run, 0, "probes cannot look into %s: the file is gone, or was replaced",
-                request.path);
+        if (!probes->empty_set)
+            run_gap(probes->run, 0, "probes cannot look into %s: the file is gone, or was replaced",
+                    request.path);
         elf_file_free(file);
         return;
     }
@@ -232,6 +234,10 @@ void plan_module(struct probes *probes, struct module_request request, GArray *p
     struct planner planner = {probes,    request.path, module, functions_new(file, debug),
                               can_patch, found,        patches};
     plan_all(&planner);
+    allocators_plan(probes,
+                    (struct allocator_request){request.path, file, planner.functions, can_patch,
+                                               request.wants_allocators},
+                    patches);
     plan_updates(probes, module, file, can_patch, patches);
     functions_free(planner.functions);
     elf_file_free(debug);

@@ -7,7 +7,8 @@
 struct module_request {
     const char *path;
     uint64_t inode;
-    uint64_t dynamic; /* the ELF address of its dynamic section */
+    uint64_t dynamic;      /* the ELF address of its dynamic section */
+    bool wants_allocators; /* those that need no name */
 };
 
 /* Appends struct wire_patch, and records a gap for each function that cannot be hooked. */

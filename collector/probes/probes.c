@@ -22,14 +22,19 @@ static void store_patterns(struct run *run, enum pattern_role role, const GPtrAr
 
 struct probes *probes_new(struct run *run, GError **error)
 {
-    const struct probe_set *set = run->options.probes;
+    struct probe_set *empty_set = run->options.probes ? NULL : probe_set_new();
+    const struct probe_set *set = run->options.probes ?: empty_set;
     struct probes *probes = g_new(struct probes, 1);
     *probes = (struct probes){.run = run,
                               .set = set,
+                              .empty_set = empty_set,
+                              .operator_refusals =
+                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                               .rules = g_new0(struct rule_state, set->rules->len),
                               .types = g_new0(struct type_state, set->types->len)};
     origins_init(probes);
-    if (!board_open(probes, error)) {
+    /* A run that asked for none must start even under a tight limit on the size of files. */
+    if (!board_open(probes, empty_set ? NULL : error) && !empty_set) {
         probes_free(probes);
         return NULL;
     }
@@ -57,6 +62,8 @@ void probes_free(struct probes *probes)
         return;
     board_close(probes);
     origins_clear(probes);
+    probe_set_free(probes->empty_set);
+    g_hash_table_unref(probes->operator_refusals);
     g_free(probes->rules);
     g_free(probes->types);
     g_free(probes);
@@ -64,7 +71,14 @@ void probes_free(struct probes *probes)
 
 int probes_board_file(const struct probes *probes)
 {
-    return probes->board_file;
+    return probes->board ? probes->board_file : 0;
+}
+
+bool probes_follow_operators(const struct probes *probes, const char *path, const char **refusal)
+{
+    *refusal = NULL;
+    return g_hash_table_lookup_extended(probes->operator_refusals, path, NULL, (void **)refusal) &&
+           !*refusal;
 }
 
 struct probed *probed_new(struct probes *probes, struct process *process)
@@ -111,8 +125,6 @@ void probed_apply(struct probed *probed, const struct event *event)
 {
     if (G_LIKELY(event->kind == WIRE_PROBE))
         call_apply(probed, event);
-    else if (event->kind == WIRE_PROBE_ASK)
-        board_answer(probed->probes, event);
     else if (event->kind == WIRE_PROBE_REFUSED)
         note_refusal(probed->probes, event);
     else

@@ -10,10 +10,16 @@ struct reach;
 /* What the probes have seen of one process. */
 struct probed;
 
-/* Publishes the board. */
+/* Publishes the board, which a run without probes needs too, for the program's own allocators. */
 struct probes *probes_new(struct run *run, GError **error);
 void probes_free(struct probes *probes);
-int probes_board_file(const struct probes *probes);
+int probes_board_file(const struct probes *probes); /* 0 if there is none */
+
+/* Takes WIRE_PROBE_ASK, for which a program is waiting. */
+void probes_answer(struct probes *probes, const struct event *event);
+
+/* Whether all blocks of the module's operator new are seen. If not, `refusal` may say why. */
+bool probes_follow_operators(const struct probes *probes, const char *path, const char **refusal);
 
 /* After the last process: says which probes saw nothing. */
 void probes_finish(struct probes *probes);

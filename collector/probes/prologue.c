@@ -238,6 +238,26 @@ const char *prologue_move_update(struct function_code code, struct wire_patch *p
     return NULL;
 }
 
+static bool decode_first(struct function_code function, struct instruction *instruction)
+{
+    return decode(function, 0, instruction) &&
+           (instruction->is.mnemonic != ZYDIS_MNEMONIC_ENDBR64 ||
+            decode(function, instruction->end, instruction));
+}
+
+bool function_is_empty(struct function_code function)
+{
+    struct instruction instruction;
+    return decode_first(function, &instruction) && instruction.is.mnemonic == ZYDIS_MNEMONIC_RET;
+}
+
+bool function_is_jump(struct function_code function)
+{
+    struct instruction instruction;
+    return decode_first(function, &instruction) && instruction.is.mnemonic == ZYDIS_MNEMONIC_JMP &&
+           is_direct_branch(&instruction) && instruction.end == function.size;
+}
+
 bool function_is_plain(struct function_code function)
 {
     struct instruction instruction;

@@ -20,6 +20,11 @@ const char *prologue_move(struct function_code function, struct wire_patch *patc
  */
 const char *prologue_move_update(struct function_code code, struct wire_patch *patch);
 
+bool function_is_empty(struct function_code function);
+
+/* Whether all that the function does is to jump to another. */
+bool function_is_jump(struct function_code function);
+
 /* Whether the function calls nothing and uses only the general registers. */
 bool function_is_plain(struct function_code function);
 

@@ -113,6 +113,11 @@ void probe_set_add_count(struct probe_set *set, const struct probe *probe, const
     type->release = probe_set_add_rule(set, probe, type, PROBE_RELEASE);
 }
 
+uint8_t probe_set_add_allocator(struct probe_set *set)
+{
+    return (uint8_t)(WIRE_ALLOCATOR_FIRST_NAMED + set->allocator_count++);
+}
+
 bool probe_set_check(const struct probe_set *set, GError **error)
 {
     unsigned functions = 0;
@@ -123,6 +128,7 @@ bool probe_set_check(const struct probe_set *set, GError **error)
         unsigned used, limit;
     } limits[] = {
         {"types", set->types->len, WIRE_MAX_TYPES},
+        {"allocators", set->allocator_count, WIRE_ALLOCATORS - WIRE_ALLOCATOR_FIRST_NAMED},
         {"calls", set->rules->len, WIRE_MAX_RULES},
         {"function names", functions, WIRE_MAX_NAMES},
         {"functions that expressions call", set->helpers->len, WIRE_MAX_HELPERS},

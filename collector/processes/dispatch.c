@@ -17,13 +17,16 @@
 static void note_gap(struct process *process, const struct event *event)
 {
     static const char *const reasons[] = {
-        [WIRE_GAP_OWN_MALLOC] = "the heap was not seen: the executable has a malloc of its own",
+        [WIRE_GAP_OWN_MALLOC] = "the heap was not seen: the executable has a malloc of its own "
+                                "that could not be hooked, as when it is stripped",
         [WIRE_GAP_SANITIZER] = "the heap was not seen: the program is built with a sanitizer",
         [WIRE_GAP_LOADED_LATE] =
             "the heap was not seen: libtrack was loaded after the program started; use track run",
         [WIRE_GAP_HOOK_REFUSED] = "some heap calls were not seen: they could not be hooked",
         [WIRE_GAP_BULK_FREE] = "some frees were not seen: the allocator dropped a whole heap",
         [WIRE_GAP_NAMESPACE] = "the heap of libraries that were loaded by dlmopen was not seen",
+        [WIRE_GAP_UNKNOWN_CALL] = "some heap calls were not seen: the allocator has a function "
+                                  "that libtrack does not know",
         [WIRE_GAP_NEWER_LIBRARY] =
             "some annotations were not seen: the program's libtrack is newer than this track",
     };
@@ -88,6 +91,22 @@ static void apply_time(struct process *process, const struct event *event)
     }
 }
 
+static void apply_to_blocks(struct blocks *blocks, const struct event *event)
+{
+    const uint64_t *argument = event->argument;
+    if (event->kind == WIRE_LEFT_POINTER) {
+        carving_note_left_pointer(carving_of(blocks), argument[0], argument[1]);
+    } else if (event->kind == WIRE_UNMAP) {
+        if (blocks->heap.carving)
+            carving_unmap(blocks->heap.carving, argument[0], argument[1], event->stack);
+        mappings_unmap(blocks->mappings, argument[0], argument[1], event->stack);
+    } else if (event->kind == WIRE_THREAD_RELEASE) {
+        started_threads_release(blocks->threads, argument[0], event->stack);
+    } else {
+        pools_apply(blocks->pools, event);
+    }
+}
+
 void process_apply(struct process *process, const struct event *event)
 {
     switch (event->kind) {
@@ -109,20 +128,16 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_SCAN:
         scan_requests_add(process, event);
         break;
+    case WIRE_LEFT_POINTER:
     case WIRE_UNMAP:
-        mappings_unmap(process->blocks->mappings, event->argument[0], event->argument[1],
-                       event->stack);
-        break;
     case WIRE_THREAD_RELEASE:
-        started_threads_release(process->blocks->threads, event->argument[0], event->stack);
+    case WIRE_POOL_ALLOC ... WIRE_POOL_RESET:
+        apply_to_blocks(process->blocks, event);
         break;
-    case WIRE_POOL_ALLOC:
-    case WIRE_POOL_FREE:
-    case WIRE_POOL_RESET:
-        pools_apply(process->blocks->pools, event);
+    case WIRE_PROBE_ASK:
+        probes_answer(process->run->probes, event);
         break;
     case WIRE_PROBE:
-    case WIRE_PROBE_ASK:
     case WIRE_PROBE_REFUSED:
     case WIRE_PROBE_DESCRIPTOR:
         if (process->probed)
@@ -142,6 +157,7 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_FORK ... WIRE_EXIT:
     case WIRE_DETACHED:
     case WIRE_ALLOC ... WIRE_MAP:
+    case WIRE_OWN_ALLOC ... WIRE_OWN_REALLOC_END:
     case WIRE_REMAP_BEGIN:
     case WIRE_REMAP_END:
     case WIRE_THREAD_START:

@@ -82,7 +82,7 @@ static void define_stack(struct lane *lane, const uint64_t *event)
 static struct site_key key_for(const struct lane *lane, enum space space, stack_id stack)
 {
     const struct scope *scope = &lane->scopes.current;
-    return (struct site_key){stack, space, NULL, scope->tag, scope->kept};
+    return (struct site_key){stack, space, NULL, scope->tag, .kept = scope->kept};
 }
 
 static struct site *site_for(const struct lane *lane, enum space space, stack_id stack)
@@ -99,17 +99,29 @@ static inline struct site *heap_site(const struct lane *lane, struct known_stack
     return known->site;
 }
 
+static struct moving_block *push_move(struct lane *lane)
+{
+    /* The oldest was left by a longjmp. Its block stays alive. */
+    if (lane->moving_count == MOST_MOVING)
+        memmove(lane->moving, lane->moving + 1, --lane->moving_count * sizeof *lane->moving);
+    return &lane->moving[lane->moving_count++];
+}
+
+static const struct moving_block *pop_move(struct lane *lane, enum wire_kind begin)
+{
+    bool matches = lane->moving_count &&
+                   wire_kind_of(lane->moving[lane->moving_count - 1].began_with) == begin;
+    return matches ? &lane->moving[--lane->moving_count] : NULL;
+}
+
 static void begin_move(struct lane *lane, const uint64_t *event)
 {
     struct blocks *blocks = lane->process->blocks;
     const uint64_t *argument = event + WIRE_HEADER_WORDS;
     stack_id stack = stack_of(lane, *event)->stack;
-    /* The oldest was left by a longjmp. Its block stays alive. */
-    if (lane->moving_count == MOST_MOVING)
-        memmove(lane->moving, lane->moving + 1, --lane->moving_count * sizeof *lane->moving);
-    struct moving_block *moving = &lane->moving[lane->moving_count++];
+    struct moving_block *moving = push_move(lane);
     *moving = wire_kind_of(*event) == WIRE_REALLOC_BEGIN
-                  ? heap_begin_realloc(&blocks->heap, argument[0], stack)
+                  ? heap_begin_realloc(&blocks->heap, WIRE_ALLOCATOR_HEAP, argument[0], stack)
                   : mappings_begin_remap(blocks->mappings, argument[0], argument[1], stack);
     moving->began_with = *event;
 }
@@ -120,10 +132,9 @@ static void end_move(struct lane *lane, const uint64_t *event)
     uint64_t start = event[WIRE_HEADER_WORDS], bytes = event[WIRE_HEADER_WORDS + 1];
     enum wire_kind begin =
         wire_kind_of(*event) == WIRE_REALLOC_END ? WIRE_REALLOC_BEGIN : WIRE_REMAP_BEGIN;
-    if (!lane->moving_count ||
-        wire_kind_of(lane->moving[lane->moving_count - 1].began_with) != begin)
+    const struct moving_block *old = pop_move(lane, begin);
+    if (!old)
         return;
-    const struct moving_block *old = &lane->moving[--lane->moving_count];
     if (begin == WIRE_REMAP_BEGIN) {
         mappings_end_remap(blocks->mappings, old, start, bytes,
                            key_for(lane, SPACE_MAPPING, old->stack));
@@ -135,6 +146,61 @@ static void end_move(struct lane *lane, const uint64_t *event)
         known = known->stack == old->stack ? known : &own;
         heap_end_realloc(&blocks->heap, old, start, bytes, start ? heap_site(lane, known) : NULL);
         lane->last_allocated = start;
+    }
+}
+
+/* Makes room for a block of an own allocator, and gives its site. */
+static struct site *carve(struct lane *lane, uint8_t allocator, uint64_t start, uint64_t bytes,
+                          stack_id stack)
+{
+    struct blocks *blocks = lane->process->blocks;
+    const struct scope *scope = &lane->scopes.current;
+    carving_make_room(carving_of(blocks), allocator, start, bytes, lane->last_allocated);
+    lane->last_allocated = start;
+    return sites_get(&blocks->sites, (struct site_key){stack, SPACE_HEAP, NULL, scope->tag,
+                                                       scope->kept, allocator});
+}
+
+static void end_own_move(struct lane *lane, uint8_t allocator, uint64_t start, uint64_t bytes)
+{
+    struct heap *heap = &lane->process->blocks->heap;
+    const struct moving_block *old = pop_move(lane, WIRE_OWN_REALLOC_BEGIN);
+    if (old && (start || !bytes)) {
+        bytes = wire_stated_bytes(bytes);
+        heap_end_realloc(heap, old, start, bytes,
+                         start ? carve(lane, allocator, start, bytes, old->stack) : NULL);
+    } else if (old) {
+        if (old->memory.start)
+            carving_make_room(heap->carving, allocator, old->memory.start, old->memory.bytes, 0);
+        heap_cancel_realloc(heap, old);
+    }
+}
+
+static void apply_own(struct lane *lane, const struct event *event)
+{
+    struct blocks *blocks = lane->process->blocks;
+    struct heap *heap = &blocks->heap;
+    uint8_t allocator = event->argument[0] % WIRE_ALLOCATORS;
+    uint64_t start = event->argument[1];
+    if (!start && event->kind != WIRE_OWN_REALLOC_END)
+        return;
+    if (event->kind == WIRE_OWN_REALLOC_END) {
+        end_own_move(lane, allocator, start, event->argument[2]);
+    } else if (event->kind == WIRE_OWN_ALLOC) {
+        uint64_t bytes = wire_stated_bytes(event->argument[2]);
+        heap_allocate(heap, start, bytes, carve(lane, allocator, start, bytes, event->stack));
+    } else if (event->kind == WIRE_OWN_REALLOC_BEGIN) {
+        carving_of(blocks);
+        struct moving_block *moving = push_move(lane);
+        *moving = heap_begin_realloc(heap, allocator, start, event->stack);
+        moving->began_with = event->kind;
+    } else if (allocator == WIRE_ALLOCATOR_HEAP) {
+        const struct block *block = map_find(&heap->table.blocks, start);
+        if (block && block->state == BLOCK_LIVE)
+            heap_free(heap, start, event->stack, false);
+    } else if (carving_take_back(carving_of(blocks), allocator, start, event->stack,
+                                 event->argument[2], false)) {
+        heap_end_block(heap, start, event->stack, start == lane->last_allocated);
     }
 }
 
@@ -154,6 +220,9 @@ static void route(struct lane *lane, const struct event *event)
         break;
     case WIRE_PARENT_PUSH ... WIRE_KEEP_END:
         scopes_apply(&lane->scopes, process, event);
+        break;
+    case WIRE_OWN_ALLOC ... WIRE_OWN_REALLOC_END:
+        apply_own(lane, event);
         break;
     case WIRE_MAP:
         mappings_map(process->blocks->mappings, event->argument[0], event->argument[1],

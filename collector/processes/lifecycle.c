@@ -37,7 +37,7 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->blocks = blocks_new(process);
     process->resident = resident_new(process);
     process->objects = objects_new(process, forked_from ? forked_from->objects : NULL);
-    process->probed = run->probes ? probed_new(run->probes, process) : NULL;
+    process->probed = run->options.probes ? probed_new(run->probes, process) : NULL;
     sql_add_process(run->record, process->id, parent ? parent->id : 0, identity->pid, forked,
                     identity->executable, identity->command, time_ns, ENDING_RUNNING);
     return process;

@@ -5,6 +5,7 @@
 #include "processes/own_operators.h"
 
 #include "blocks/blocks.h"
+#include "probes/probes.h"
 #include "state/modules.h"
 #include "symbols/block_source.h"
 #include "symbols/tail_calls.h"
@@ -101,10 +102,10 @@ static void note_class_arenas(struct run *run, const struct code_file *file,
         const char *symbol = symtab_find(file->functions, address, NULL);
         g_autofree char *name = symbol ? demangled_name(symbol) : NULL;
         if (name && strstr(name, "::operator new") && code_at(file->elf, address, 1) &&
-            block_source_of(file, address) == SOURCE_ARENA) {
+            block_source_of(file, address, NULL) == SOURCE_ARENA) {
             run_note(run, 0,
-                     "leaks are not seen among the blocks that %s carves from an arena; mark them "
-                     "with track_pool_alloc and track_pool_free",
+                     "leaks are not seen among the blocks that %s carves from an arena; name it "
+                     "with --allocator, or mark them with track_pool_alloc and track_pool_free",
                      name);
             return;
         }
@@ -120,8 +121,10 @@ static void examine(struct own_operators *operators, struct suspect suspect, con
     struct definitions found = {addresses, .of_classes = of_classes};
     find_definitions(elf, &found);
     operators->is_imported |= found.is_imported;
-    if (addresses->len &&
-        (found.has_malloc || !code_at(elf, g_array_index(addresses, uint64_t, 0), 1)))
+    const char *refusal;
+    bool is_followed = probes_follow_operators(operators->run->probes, suspect.path, &refusal);
+    if (addresses->len && (is_followed || (found.has_malloc && !refusal) ||
+                           !code_at(elf, g_array_index(addresses, uint64_t, 0), 1)))
         g_array_set_size(addresses, 0);
     if (!addresses->len && !of_classes->len) {
         elf_file_free(elf);
@@ -130,7 +133,8 @@ static void examine(struct own_operators *operators, struct suspect suspect, con
     struct code_file *file = code_file_new(elf);
     note_class_arenas(operators->run, file, of_classes);
     for (guint i = 0; i < addresses->len; i++) {
-        enum block_source source = block_source_of(file, g_array_index(addresses, uint64_t, i));
+        enum block_source source =
+            block_source_of(file, g_array_index(addresses, uint64_t, i), NULL);
         suspect.source = MAX(suspect.source, source);
     }
     suspect.is_exported = found.is_exported;
@@ -196,7 +200,7 @@ static bool carves(struct frame *frame)
 {
     uint64_t inside;
     if (!frame->is_judged && symtab_find(frame->file->functions, frame->offset, &inside))
-        frame->carves = block_source_of(frame->file, frame->offset - inside) == SOURCE_ARENA;
+        frame->carves = block_source_of(frame->file, frame->offset - inside, NULL) == SOURCE_ARENA;
     frame->is_judged = true;
     return frame->carves;
 }
@@ -255,15 +259,20 @@ void own_operators_free(struct own_operators *operators)
     for (guint i = 0; i < operators->suspects->len; i++) {
         const struct suspect *suspect = &g_array_index(operators->suspects, struct suspect, i);
         bool may_be_called = suspect->is_called || (suspect->is_exported && operators->is_imported);
+        const char *refusal;
+        if (probes_follow_operators(operators->run->probes, suspect->path, &refusal))
+            continue;
         if (suspect->source == SOURCE_ARENA ||
             (suspect->source == SOURCE_UNKNOWN && may_be_called && has_all_stacks &&
              !suspect->was_seen_allocating))
-            run_gap(operators->run, suspect->process,
-                    "part of the heap was not seen: the operator new of %s %s; mark its blocks "
-                    "with track_pool_alloc and track_pool_free",
-                    suspect->path,
-                    suspect->source == SOURCE_ARENA ? "carves blocks from an arena"
-                                                    : "never reached malloc");
+            run_gap(
+                operators->run, suspect->process,
+                "part of the heap was not seen: the operator new of %s %s, and is not followed, "
+                "since %s",
+                suspect->path,
+                suspect->source == SOURCE_ARENA ? "carves blocks from an arena"
+                                                : "never reached malloc",
+                refusal ?: "its file is stripped or was loaded late; name it with --allocator");
     }
     g_array_unref(operators->suspects);
     g_hash_table_unref(operators->examined);

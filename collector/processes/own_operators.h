@@ -1,4 +1,4 @@
-/* Makes a gap of a replaced operator new whose blocks come from an arena, and so are not seen. */
+/* Makes a gap of a replaced operator new that uses an arena and cannot be hooked. */
 #ifndef COLLECTOR_OWN_OPERATORS_H
 #define COLLECTOR_OWN_OPERATORS_H
 

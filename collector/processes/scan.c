@@ -95,7 +95,7 @@ static void note_doubts(struct scan *scan, const struct threads *threads,
     const struct process *process = scan->request.process;
     const struct heap *heap = &process->blocks->heap;
     if (process->misses_heap || heap->unseen_allocations || heap->unseen_frees ||
-        shared->missed[WIRE_MISS_NO_RING])
+        carving_misses_frees(heap->carving) || shared->missed[WIRE_MISS_NO_RING])
         scan->doubt = unseen_calls;
     else if (threads->refusal == EPERM)
         scan->doubt = "its other threads could not be stopped, as under a debugger";
@@ -230,7 +230,8 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
     else
         stop(service, request, &threads);
     note_doubts(scan, &threads, service->shared);
-    size_t blocks = process->blocks->heap.table.live;
+    size_t blocks =
+        process->blocks->heap.table.live + carving_store_count(process->blocks->heap.carving);
     capture_take_threads(&scan->capture, &threads);
     if (scan->capture.caller.signal)
         sql_note_signal(process->run->record, scan->capture.caller.signal,

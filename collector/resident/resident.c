@@ -110,9 +110,11 @@ static void fit_to_total(const struct page_count *counts, int64_t total, int64_t
     bytes[ZONE_REST] = total;
 }
 
+/* An allocator of the program's own may share its memory with functions that are not hooked. */
 static bool knows_all_blocks(const struct process *process)
 {
-    return process->scan_notes->knows_inherited && !process->misses_heap && !process->damaged;
+    return process->scan_notes->knows_inherited && !process->misses_heap && !process->damaged &&
+           !process->blocks->heap.carving;
 }
 
 static void divide(struct resident *resident, const struct zones *zones, int page_map)

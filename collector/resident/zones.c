@@ -120,6 +120,8 @@ void zones_find(struct zones *zones, const struct process *process, pid_t tid)
     read_areas(spans, tid);
     add_all(spans[ZONE_RECORDER], process->scan_notes->recorder_spans);
     add_all(spans[ZONE_HEAP], process->scan_notes->allocator_spans);
+    if (process->blocks->heap.carving)
+        add_all(spans[ZONE_HEAP], carving_mapped_stores(process->blocks->heap.carving));
     add_all(spans[ZONE_STACKS], process->blocks->threads->stacks);
     mappings_each(process->blocks->mappings, add_mapping, spans[ZONE_MAPPINGS]);
     zones->large_bytes = add_large_blocks(spans[ZONE_LARGE_BLOCKS], &process->blocks->heap);

@@ -42,10 +42,13 @@ static bool start_probes(struct session *session, GError **error)
 {
     struct probes *probes = session->run->probes = probes_new(session->run, error);
     struct arena *arena = session->arena;
-    if (probes)
-        arena->shared->settings.probe_board = arena->settings.probe_board =
-            (uint64_t)probes_board_file(probes);
-    return probes;
+    if (!probes)
+        return false;
+    arena->shared->settings.probe_board = arena->settings.probe_board =
+        (uint64_t)probes_board_file(probes);
+    arena->shared->settings.has_probes = arena->settings.has_probes =
+        session->run->options.probes != NULL;
+    return true;
 }
 
 static void wake(G_GNUC_UNUSED int number) {}
@@ -76,7 +79,7 @@ struct session *session_new(const struct collector_options *options, const char 
     }
     store_use_thread(session->record, thread_start_helper);
     session->run = run_new(session->record, options, command);
-    if (options->probes && !start_probes(session, error)) {
+    if (!start_probes(session, error)) {
         session_close(session);
         return NULL;
     }
@@ -343,7 +346,7 @@ static void end_collecting(struct session *session)
     transport_free(session->transport);
     processes_free(session->processes);
     g_array_unref(session->ends);
-    if (session->run->probes)
+    if (session->run->options.probes)
         probes_finish(session->run->probes);
 }
 

@@ -13,7 +13,12 @@ struct run {
     struct record *record;
     struct symbols *symbols;
     struct stacks *stacks;
-    struct probes *probes; /* or NULL */
+    struct probes *probes;
+    /* The program's own. Each member has a bit for each wire_allocator. */
+    struct {
+        uint32_t were_called, have_one_size;
+        uint32_t may_hide_frees; /* no debug information says that none was inlined */
+    } allocators;
     struct own_operators *own_operators;
     GQueue scan_requests; /* see processes/scan_requests.h */
     struct scan *scan;    /* the one whose passes are running, or NULL */

@@ -28,6 +28,7 @@ struct labels {
 
 struct analysis {
     const struct code_file *file;
+    GHashTable *hooked;
     ZydisDecoder decoder;
     int steps_left;
     bool is_annotated;
@@ -219,7 +220,9 @@ static int branch(struct walk *walk, const struct instruction *instruction,
         import = g_hash_table_lookup(file->imports, GSIZE_TO_POINTER(target));
         target = import ? import->address : 0;
     }
-    if (ends_path(walk->analysis, import ? import->name : code_file_function(file, target)))
+    GHashTable *hooked = walk->analysis->hooked;
+    if (ends_path(walk->analysis, import ? import->name : code_file_function(file, target)) ||
+        (hooked && g_hash_table_contains(hooked, GSIZE_TO_POINTER(target))))
         return NEVER_RETURNS;
     if (walk->depth == DEEPEST_CALL)
         return SOURCE_UNKNOWN;
@@ -297,9 +300,10 @@ static int walk_function(struct analysis *analysis, uint64_t start, struct label
     return walk.result;
 }
 
-enum block_source block_source_of(const struct code_file *file, uint64_t function)
+enum block_source block_source_of(const struct code_file *file, uint64_t function,
+                                  GHashTable *hooked)
 {
-    struct analysis analysis = {file, .steps_left = MOST_STEPS};
+    struct analysis analysis = {file, hooked, .steps_left = MOST_STEPS};
     ZydisDecoderInit(&analysis.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     struct labels labels = {0};
     memset(labels.cell + REGISTERS + LOCALS, SOURCE_ARENA, GLOBALS);

@@ -11,7 +11,9 @@ enum block_source {
     SOURCE_ARENA,    /* some are carved from memory that the function already has */
 };
 
-enum block_source block_source_of(const struct code_file *file, uint64_t function);
+/* `hooked` has the addresses of further allocators that are seen. It may be NULL. */
+enum block_source block_source_of(const struct code_file *file, uint64_t function,
+                                  GHashTable *hooked);
 
 /* Whether this is a global, replaceable form of operator new. Takes NULL. */
 bool is_operator_new(const char *symbol);

@@ -2,6 +2,7 @@
 #include "recorder/fatal_signals.h"
 
 #include "recorder/hooks/blocks.h"
+#include "recorder/probes/heap_calls.h"
 
 #include <ucontext.h>
 
@@ -137,7 +138,8 @@ static bool was_raised(const siginfo_t *info)
 
 static bool can_defer(int number, const siginfo_t *info)
 {
-    return reallocation.is_open && inside_allocator && !reallocation.deferred_signal &&
+    bool is_inside = inside_allocator || heap_call_is_under_way();
+    return reallocation.is_open && is_inside && !reallocation.deferred_signal &&
            !is_fault(number) && !was_raised(info);
 }
 

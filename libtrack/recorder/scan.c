@@ -116,8 +116,10 @@ void scan_note_memory(const void *start, size_t bytes, enum wire_memory_user use
 
 void scan_note_slack_use(void)
 {
-    if (!layout.uses_slack)
-        layout.uses_slack = true;
+    if (layout.uses_slack)
+        return;
+    layout.has_size_classes = next.allocator_code.bytes || next.own_allocators;
+    layout.uses_slack = true;
 }
 
 void scan_wait_until_stopped(void)

@@ -69,6 +69,13 @@ static char **environment(void)
     return environ ?: arguments + *(long *)__libc_stack_end + 1;
 }
 
+static void describe_heap(struct lane *lane)
+{
+    if (next.blindness && !next.command_is_gate)
+        lane_send(lane, WIRE_GAP, 0, &(struct wire_call){.argument = {next.blindness}});
+    scan_introduce(lane);
+}
+
 /* Names this image to the collector. A forked child runs what its parent ran. */
 static bool introduce(uint32_t forked_from)
 {
@@ -93,9 +100,8 @@ static bool introduce(uint32_t forked_from)
     lane_send(lane, WIRE_PROCESS, 0, &call);
     lane_name_thread(lane);
     lane_claim_memory(lane, next.own_code.start, next.own_code.bytes);
-    if (next.blindness && !next.command_is_gate)
-        lane_send(lane, WIRE_GAP, 0, &(struct wire_call){.argument = {next.blindness}});
-    scan_introduce(lane);
+    if (forked_from || next.blindness != WIRE_GAP_OWN_MALLOC)
+        describe_heap(lane);
     own_fork = 0;
     return true;
 }
@@ -135,6 +141,22 @@ static bool start(enum state from, bool (*how)(void))
     return state == STATE_RECORDING;
 }
 
+/* Only afterwards is it known whether a malloc of the program's own leaves us blind. */
+static void hook_functions(void)
+{
+    bool has_own_malloc = next.blindness == WIRE_GAP_OWN_MALLOC;
+    probes_start();
+    struct lane *lane = has_own_malloc ? lane_enter(__builtin_frame_address(0)) : NULL;
+    if (!lane)
+        return;
+    int saved_errno = errno;
+    if (scan_is_wanted())
+        fatal_signals_start();
+    describe_heap(lane);
+    lane_leave(lane);
+    errno = saved_errno;
+}
+
 bool session_ready(void)
 {
     if (state == STATE_NEW) {
@@ -142,7 +164,7 @@ bool session_ready(void)
         /* A sanitizer allocates while it sets up the very functions that we would call. */
         if (constructed || next.blindness != WIRE_GAP_SANITIZER)
             if (start(STATE_NEW, join))
-                probes_start();
+                hook_functions();
     } else if (state == STATE_RECORDING && *session.generation == 0 && getpid() != session.pid) {
         start(STATE_RECORDING, join_as_child);
     }
@@ -190,12 +212,13 @@ static void after_quick_exit_handlers(void)
 /* Python without its global lock refuses to start with the switch that we give to any program. */
 static void spare_free_threaded_python(void)
 {
-    char *allocator = getenv("PYTHONMALLOC");
+    char *allocator = (char *)wire_environment_get(environment(), "PYTHONMALLOC");
     if (allocator && strcmp(allocator, "malloc") == 0 &&
         first_definition("_Py_DecRefShared").function)
         *allocator = '\0';
 }
 
+/* It runs before all others, which may already call an allocator that has to be patched. */
 __attribute__((constructor)) static void construct(void)
 {
     bool is_recording = session_ready_after_start_up();

@@ -38,6 +38,7 @@ struct wire_settings {
     uint64_t keeps_arguments;
     uint64_t scans;       /* wire_scan_settings */
     uint64_t probe_board; /* the collector's descriptor for it, or 0; see probe.h */
+    uint64_t has_probes;  /* without any, the board only serves to hook the program's allocators */
 };
 
 /* What a process can report without having a ring. */

@@ -36,7 +36,7 @@ enum wire_trait {
     X(MODULE_HELD, 31, 2, 0)     /* start, a word of its variables; just before it is gone */      \
     /* Probes; see probe.h. */                                                                     \
     X(PROBE, 24, 4, WIRE_STACK | WIRE_TEXT) /* wire_probe_word, object, bytes, other; type */      \
-    X(PROBE_ASK, 25, 3, WIRE_TEXT)          /* key, inode, address of the dynamic section; path */ \
+    X(PROBE_ASK, 25, 4, WIRE_TEXT)          /* key, inode, dynamic section, what it wants; path */ \
     X(PROBE_REFUSED, 26, 2, WIRE_TEXT)      /* wire_refusal, rule; function */                     \
     X(PROBE_DESCRIPTOR, 27, 2, WIRE_TEXT)   /* descriptor, wire_listing; what it is open on */     \
     /* The scan; see wire/scan.h. */                                                               \
@@ -58,6 +58,12 @@ enum wire_trait {
     X(POOL_RESET, 42, 1, WIRE_STACK)     /* pool */                                                \
     X(THREAD_START, 48, 3, WIRE_STACK)   /* handle, bytes of its stack, whether it is detached */  \
     X(THREAD_RELEASE, 49, 1, WIRE_STACK) /* handle, after a join or detach */                      \
+    /* The same for the program's own allocators; see heap_call.h. */                              \
+    X(OWN_ALLOC, 56, 3, WIRE_STACK)         /* allocator, block, bytes */                          \
+    X(OWN_FREE, 57, 3, WIRE_STACK)          /* allocator, block, whether it may be unknown */      \
+    X(OWN_REALLOC_BEGIN, 58, 2, WIRE_STACK) /* allocator, old block */                             \
+    X(OWN_REALLOC_END, 59, 3, 0)            /* allocator, new block, bytes */                      \
+    X(LEFT_POINTER, 60, 2, 0)               /* address, value: in a block that is being freed */   \
     /* Time. */                                                                                    \
     X(FRAME, 64, 0, 0)                                                                             \
     X(CYCLE, 65, 0, WIRE_STACK | WIRE_TEXT) /* ; name */                                           \
@@ -134,6 +140,7 @@ enum wire_gap {
     WIRE_GAP_BULK_FREE = 5,
     WIRE_GAP_NAMESPACE = 6,
     WIRE_GAP_NEWER_LIBRARY = 7,
+    WIRE_GAP_UNKNOWN_CALL = 8,
 };
 
 #endif

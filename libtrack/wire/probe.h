@@ -5,6 +5,8 @@
 #ifndef WIRE_PROBE_H
 #define WIRE_PROBE_H
 
+#include "heap_call.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -141,6 +143,7 @@ struct wire_patch {
     uint8_t moved[WIRE_MOVED_BYTES], moved_bytes;
     uint8_t fixups[WIRE_MAX_FIXUPS], fixup_count;
     char symbol[WIRE_NAME_BYTES];
+    struct wire_heap_call heap_call;
     struct wire_update update; /* `moved` then calls through the word before it */
 };
 

@@ -30,7 +30,8 @@ struct wire_span {
 struct wire_layout {
     uint64_t magic;
     struct wire_span recorder, allocator, c_library, loader;
-    uint64_t uses_slack; /* the program asks how large its blocks really are */
+    uint64_t uses_slack;       /* the program asks how large its blocks really are */
+    uint64_t has_size_classes; /* so that the slack may be a share of the block */
     /* The address of the first lane's pointer, and the offset of each one's pointer to the next. */
     uint64_t lanes, lane_link, lane_bytes;
     /* The C library's lists of thread descriptors, and what is where in one. All 0 if unknown. */

@@ -5,38 +5,26 @@
 #include "recorder/hooks/extensions.h"
 
 #include "recorder/hooks/blocks.h"
-#include "recorder/hooks/extension_list.h"
 #include "recorder/hooks/rebind.h"
 #include "recorder/send.h"
+#include "wire/extensions.h"
 
 #include <string.h>
 
-enum action {
-    ALLOC,
-    ALLOC_PAGES, /* rounds the size up */
-    ALLOC_INTO,
-    STRING,
-    REALLOC,
-    RESIZE, /* in place, and gives the new size */
-    GRANT,  /* lets the program use a block beyond the size that it asked for */
-    FREE,
-    FREE_MANY,
-};
-
-/* They all take at most four words, and one that takes fewer ignores the rest. */
-typedef void *extension_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+/* They all take at most five words, and one that takes fewer ignores the rest. */
+typedef void *extension_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 struct extension {
     const char *name;
     extension_function *hook;
-    enum action action;
+    enum wire_heap_action action;
     uint8_t block, size, count;
     extension_function *next;
 };
 
 enum {
 #define X(name, ...) EXTENSION_##name,
-    EXTENSIONS(X)
+    WIRE_EXTENSIONS(X)
 #undef X
         EXTENSION_COUNT
 };
@@ -48,45 +36,48 @@ static void *call(const struct extension *extension, const uintptr_t *argument,
                   const uint64_t *own_frame)
 {
     void *block = (void *)argument[extension->block];
-    size_t bytes = argument[extension->size] * (extension->count ? argument[extension->count] : 1);
-    bool moves = extension->action == REALLOC || extension->action == RESIZE;
-    hook frame = extension->action == FREE ? hook_begin_free(own_frame, block)
-                 : moves                   ? hook_begin_realloc(own_frame, block)
-                                           : hook_begin(own_frame);
-    void *result = extension->next(argument[1], argument[2], argument[3], argument[4]);
-    if (extension->action == REALLOC)
+    size_t bytes = wire_heap_product(argument[extension->size],
+                                     extension->count ? argument[extension->count] : 1);
+    bool moves = extension->action == WIRE_HEAP_REALLOC || extension->action == WIRE_HEAP_RESIZE;
+    hook frame = extension->action == WIRE_HEAP_FREE ? hook_begin_free(own_frame, block)
+                 : moves                             ? hook_begin_realloc(own_frame, block)
+                                                     : hook_begin(own_frame);
+    void *result = extension->next(argument[1], argument[2], argument[3], argument[4], argument[5]);
+    if (extension->action == WIRE_HEAP_REALLOC)
         return hook_end_realloc(frame, block, result, bytes);
-    if (extension->action == RESIZE) {
+    if (extension->action == WIRE_HEAP_RESIZE) {
         hook_end_realloc(frame, block, block, (size_t)result);
         return result;
     }
-    if (extension->action == ALLOC_PAGES)
+    if (extension->action == WIRE_HEAP_ALLOC_PAGES)
         return hook_end_alloc(frame, result, whole_pages(bytes));
-    if (extension->action == GRANT && frame)
+    if (extension->action == WIRE_HEAP_GRANT && frame)
         scan_note_slack_use();
-    if (extension->action == ALLOC)
+    if (extension->action == WIRE_HEAP_ALLOC)
         return hook_end_alloc(frame, result, bytes);
-    if (extension->action == STRING && result && !block)
+    if (extension->action == WIRE_HEAP_STRING && result && !block)
         return hook_end_alloc(frame, result, strlen(result) + 1);
-    if (extension->action == FREE_MANY)
+    if (extension->action == WIRE_HEAP_FREE_MANY)
         send_text(WIRE_GAP, WIRE_GAP_BULK_FREE, extension->name);
-    bool stored_block = extension->action == ALLOC_INTO && block && (int)(uintptr_t)result == 0;
+    bool stored_block =
+        extension->action == WIRE_HEAP_ALLOC_INTO && block && (int)(uintptr_t)result == 0;
     hook_end_alloc(frame, stored_block ? *(void **)block : NULL, bytes);
     return result;
 }
 
 #define X(name, ...)                                                                               \
-    static void *hook_##name(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth) \
+    static void *hook_##name(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth, \
+                             uintptr_t fifth)                                                      \
     {                                                                                              \
-        const uintptr_t argument[] = {0, first, second, third, fourth};                            \
+        const uintptr_t argument[] = {0, first, second, third, fourth, fifth};                     \
         return call(&extensions[EXTENSION_##name], argument, HOOK_FRAME);                          \
     }
-EXTENSIONS(X)
+WIRE_EXTENSIONS(X)
 #undef X
 
 static struct extension extensions[EXTENSION_COUNT] = {
-#define X(name, ...) {#name, hook_##name, __VA_ARGS__, NULL},
-    EXTENSIONS(X)
+#define X(name, action, ...) {#name, hook_##name, WIRE_HEAP_##action, __VA_ARGS__, NULL},
+    WIRE_EXTENSIONS(X)
 #undef X
 };
 

@@ -37,6 +37,9 @@ EXPORTED void *reallocarray(void *old, size_t count, size_t size)
         return NULL;
     }
     /* The C library's calls whichever realloc comes first, which may be the program's own. */
+    next_resolve();
+    if (next.has_own_malloc && next.direct.realloc != next.realloc)
+        return next.direct.realloc(old, bytes);
     hook frame = hook_begin_realloc(HOOK_FRAME, old);
     void *block = next.direct.realloc(old, bytes);
     return hook_end_realloc(frame, old, old ? block : without_stale_pointers(block, bytes), bytes);

@@ -1,6 +1,7 @@
 /* The program's own mappings. The allocator's are already counted as its blocks. */
 #include "recorder/hooks/blocks.h"
 
+#include "recorder/probes/heap_calls.h"
 #include "recorder/send.h"
 
 #include <stdarg.h>
@@ -8,8 +9,9 @@
 ALWAYS_INLINE hook mapping_hook(const uint64_t *frame)
 {
     next_resolve();
-    bool is_foreign =
-        next.passes_through || inside_allocator || range_contains(next.allocator_code, frame[1]);
+    bool is_foreign = next.passes_through || inside_allocator ||
+                      range_contains(next.allocator_code, frame[1]) ||
+                      heap_call_is_open(WIRE_ALLOCATOR_HEAP, frame);
     return is_foreign ? NULL : frame;
 }
 
@@ -23,7 +25,10 @@ ALWAYS_INLINE void send_range(enum wire_kind kind, const void *start, size_t byt
 /* The scan must know the allocator's mappings, since its free space is full of stale pointers. */
 static void note_user(hook frame, const void *start, size_t bytes, enum wire_memory_user user)
 {
-    if (!frame && next.allocator_code.bytes && start != MAP_FAILED)
+    /* One that is linked in may also give memory back outside its hooked functions. */
+    bool is_of_allocator = next_has_own_heap() ? !frame || user == WIRE_USED_BY_NOBODY
+                                               : !frame && next.allocator_code.bytes;
+    if (is_of_allocator && start != MAP_FAILED)
         scan_note_memory(start, bytes, user);
 }
 

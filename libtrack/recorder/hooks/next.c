@@ -62,6 +62,20 @@ static const struct r_debug_extended *last_namespace(const struct link_map *load
     return last;
 }
 
+static void note_last_at_start(void)
+{
+    for (const struct link_map *image = own_image; image; image = image->l_next)
+        next.last_at_start = image;
+}
+
+void next_accept_own_malloc(void)
+{
+    next.blindness = 0;
+    next.passes_through = false;
+    next.has_own_malloc = true;
+    note_last_at_start();
+}
+
 void next_resolve_once(void)
 {
     int saved_errno = errno;
@@ -95,9 +109,8 @@ void next_resolve_once(void)
     next.last_namespace = loader ? last_namespace(loader) : NULL;
     next.own_code = image_range(own_image);
     /* Without the heap hooks, this may be running after the first dlopen. */
-    for (const struct link_map *image = own_image; image && !next.passes_through;
-         image = image->l_next)
-        next.last_at_start = image;
+    if (!next.passes_through)
+        note_last_at_start();
     operators_resolve();
     next.resolved = true;
     if (!next.passes_through)

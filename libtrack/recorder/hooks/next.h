@@ -4,6 +4,7 @@
 
 #include "recorder/image.h"
 #include "recorder/system.h"
+#include "wire/heap_call.h"
 #include "wire/kinds.h"
 
 #include <malloc.h>
@@ -45,6 +46,8 @@ struct next {
     bool resolved;
     enum wire_gap blindness;     /* why the heap is not seen whole, or 0 */
     bool passes_through;         /* the hooks record nothing */
+    bool has_own_malloc;         /* the first of all, and it is hooked where it lies */
+    uint16_t own_allocators;     /* a bit for each wire_allocator that is hooked in that way */
     const bool *command_is_gate; /* NULL unless this process is the track command */
     const struct link_map *c_library, *allocator, *last_at_start;
     struct address_range allocator_code; /* empty for the C library's, which calls no hook */
@@ -70,6 +73,15 @@ ALWAYS_INLINE void next_resolve(void)
     if (UNLIKELY(!next.resolved))
         next_resolve_once();
 }
+
+/* Whether a general allocator such as jemalloc is linked into the program. */
+ALWAYS_INLINE bool next_has_own_heap(void)
+{
+    return next.own_allocators & 1U << WIRE_ALLOCATOR_HEAP;
+}
+
+/* At start-up, once the program's malloc is hooked where it lies. */
+void next_accept_own_malloc(void);
 
 struct definition {
     const struct link_map *image;

@@ -26,6 +26,12 @@ bool board_attach(void)
     return board;
 }
 
+void board_detach(void)
+{
+    system_unmap((void *)board, sizeof *board);
+    board = NULL;
+}
+
 static const struct wire_plan *find_plan(uint64_t key, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -34,7 +40,7 @@ static const struct wire_plan *find_plan(uint64_t key, uint32_t count)
     return NULL;
 }
 
-uint64_t board_ask(const struct link_map *image)
+uint64_t board_ask(const struct link_map *image, bool wants_allocators)
 {
     static char buffer[PATH_MAX]; /* the loader's lock guards it */
     const char *path = image_path(image, buffer, sizeof buffer);
@@ -44,12 +50,14 @@ uint64_t board_ask(const struct link_map *image)
     syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0);
     uint64_t version = mix(mix(status.st_ino) + (uint64_t)status.st_mtim.tv_sec) +
                        (uint64_t)status.st_mtim.tv_nsec;
-    uint64_t key = mix(mix(version) + hash_text(path)) | 1;
+    uint64_t key = mix(mix(version + wants_allocators) + hash_text(path)) | 1;
     if (!find_plan(key, board->plan_count)) {
-        struct wire_call call = {
-            .argument = {key, status.st_ino, (uintptr_t)image->l_ld - image->l_addr},
-            .text = {path}};
+        struct wire_call call = {.argument = {key, status.st_ino,
+                                              (uintptr_t)image->l_ld - image->l_addr,
+                                              wants_allocators},
+                                 .text = {path}};
         send_call(WIRE_PROBE_ASK, &call, __builtin_frame_address(0));
+        arena_wake_collector();
     }
     return key;
 }
@@ -73,5 +81,6 @@ const struct wire_plan *board_await(uint64_t key)
 void board_report_refusal(enum wire_refusal refusal, uint16_t rule, const char *function)
 {
     struct wire_call call = {.argument = {refusal, rule}, .text = {function}};
-    send_call(WIRE_PROBE_REFUSED, &call, __builtin_frame_address(0));
+    if (arena.settings.has_probes)
+        send_call(WIRE_PROBE_REFUSED, &call, __builtin_frame_address(0));
 }

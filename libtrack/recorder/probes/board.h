@@ -5,13 +5,14 @@
 #include "recorder/image.h"
 #include "wire/probe.h"
 
-/* NULL in a run without probes. */
+/* NULL if the process has nothing hooked. */
 extern const struct wire_board *board;
 
 bool board_attach(void);
+void board_detach(void);
 
 /* Has the collector plan a module's hooks, unless it did before. Gives 0 if there is no file. */
-uint64_t board_ask(const struct link_map *image);
+uint64_t board_ask(const struct link_map *image, bool wants_allocators);
 
 /* Waits for the answer. NULL if none will come. */
 const struct wire_plan *board_await(uint64_t key);

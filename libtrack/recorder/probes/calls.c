@@ -7,6 +7,7 @@
 #include "recorder/hooks/next.h"
 #include "recorder/probes/classes.h"
 #include "recorder/probes/counters.h"
+#include "recorder/probes/heap_calls.h"
 #include "recorder/probes/hooks.h"
 #include "recorder/probes/install.h"
 #include "recorder/probes/stack_words.h"
@@ -19,6 +20,9 @@ enum { MOST_REPEATS = 1 << 20 };
 
 /* Set in call->hook while a retain is watched, whose event then waits for the count. */
 #define LESSON_FLAG ((uint64_t)1 << 32)
+
+/* Set there if no rule applies to the call. */
+#define OUR_OWN_FLAG ((uint64_t)1 << 63)
 
 struct message {
     struct wire_call call;
@@ -203,14 +207,19 @@ ALWAYS_INLINE bool is_our_own(const struct call *call)
                              call->frame[1] != (uintptr_t)probe_returned);
 }
 
+ALWAYS_INLINE size_t rule_count_of(const struct hook *hook, const struct call *call)
+{
+    return call->hook & OUR_OWN_FLAG ? 0 : hook->rule_count;
+}
+
 long probe_before(struct call *call)
 {
     struct hook *hook = &hooks[call->hook];
     call->resume = hook->resume;
     if (UNLIKELY(is_our_own(call)))
-        return CALL_IS_NOT_WRAPPED;
-    bool is_wrapped = false;
-    for (size_t i = 0; i < hook->rule_count; i++) {
+        call->hook |= OUR_OWN_FLAG;
+    bool is_wrapped = hook->heap_call.action;
+    for (size_t i = 0; i < rule_count_of(hook, call); i++) {
         const struct wire_rule *rule = &board->rules[hook->rules[i]];
         if (UNLIKELY(rule->learns && counter_is_learning(rule->type))) {
             attend_lesson(counter_look_before, rule, call);
@@ -222,13 +231,17 @@ long probe_before(struct call *call)
             apply(hook, hook->rules[i], call);
         }
     }
+    if (hook->heap_call.action)
+        call_saving_vectors(heap_call_begin, call);
     return is_wrapped ? stack_words_of(call) : CALL_IS_NOT_WRAPPED;
 }
 
 void probe_after(struct call *call)
 {
     struct hook *hook = &hooks[(uint32_t)call->hook];
-    for (size_t i = 0; i < hook->rule_count; i++) {
+    if (hook->heap_call.action)
+        call_saving_vectors(heap_call_end, call);
+    for (size_t i = 0; i < rule_count_of(hook, call); i++) {
         const struct wire_rule *rule = &board->rules[hook->rules[i]];
         if (UNLIKELY(call->hook & LESSON_FLAG << i)) {
             attend_lesson(counter_look_after, rule, call);

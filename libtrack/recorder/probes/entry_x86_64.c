@@ -30,6 +30,7 @@ __asm__(
 
     /* The stub has pushed the hook's number. Its place becomes part of an ordinary frame record. */
     ASSEMBLY_BEGIN(probe_entry)
+    "    .cfi_personality 0x1b, heap_calls_unwind\n"
     "    .cfi_def_cfa_offset 16\n"
     "    endbr64\n"
     "    mov %rax, -8(%rsp)\n"
@@ -76,6 +77,10 @@ __asm__(
     "    and $-16, %rsp\n"
     "    call probe_after\n"
     "    load_from -336\n"
+    /* A new block's address left here would hide its leak. */
+    ".irp place, -336, -328, -320, -312, -304, -296, -288, -280, -272\n"
+    "    movq $0, \\place(%rbp)\n"
+    ".endr\n"
     "    leave\n"
     "    .cfi_def_cfa %rsp, 8\n"
     "    .cfi_restore %rbp\n"
@@ -112,7 +117,11 @@ static size_t save_bytes = XSAVE_HEADER + XSAVE_HEADER_WORDS * sizeof(uint64_t);
 
 void entry_prepare(void)
 {
+    static bool is_prepared; /* cpuid is slow in a virtual machine */
     unsigned a, b, c, d;
+    if (is_prepared)
+        return;
+    is_prepared = true;
     if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
         return;
     bool has_avx = c & bit_AVX;

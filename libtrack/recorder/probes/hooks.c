@@ -26,6 +26,8 @@ struct hook *hook_add(const struct link_map *image, const struct wire_patch *pat
     if (index == HOOK_COUNT)
         return NULL;
     hooks[index].image = image;
+    hooks[index].heap_call = patch->heap_call;
+    hooks[index].symbol = patch->symbol;
     fill(&hooks[index], image->l_addr + patch->address, patch->rules, patch->rule_count);
     if (index == hooks_end)
         hooks_end++;
@@ -68,7 +70,7 @@ void *hook_thunk(uintptr_t function, const uint16_t *rules, uint8_t rule_count)
     return thunk_at(index);
 }
 
-static bool is_hooked(uintptr_t function)
+bool hook_exists(uintptr_t function)
 {
     for (size_t i = THUNK_COUNT; i < hooks_end; i++)
         if (hooks[i].function == function)
@@ -83,7 +85,7 @@ uintptr_t hook_looked_up(const char *name, uintptr_t function)
     for (uint32_t i = 0; i < board->name_count && rule_count < WIRE_RULES_PER_HOOK; i++)
         if (strcmp(board->names[i].text, name) == 0)
             rules[rule_count++] = board->names[i].rule;
-    if (!rule_count || is_hooked(function))
+    if (!rule_count || hook_exists(function))
         return function;
     void *thunk = hook_thunk(function, rules, rule_count);
     if (!thunk)

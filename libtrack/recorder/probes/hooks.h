@@ -15,6 +15,8 @@ struct hook {
     uint16_t rules[WIRE_RULES_PER_HOOK];
     uint8_t rule_count;
     bool was_announced;
+    struct wire_heap_call heap_call;
+    const char *symbol;
     _Atomic uintptr_t function;
     const struct link_map *image; /* NULL for a thunk */
 };
@@ -32,6 +34,8 @@ extern struct helper {
 struct hook *hook_add(const struct link_map *image, const struct wire_patch *patch);
 void hook_remove(struct hook *hook);
 void hooks_forget(const struct link_map *image);
+
+bool hook_exists(uintptr_t function);
 
 /* What to call instead of `function` so that the rules apply. NULL if none is left. */
 void *hook_thunk(uintptr_t function, const uint16_t *rules, uint8_t rule_count);

@@ -12,6 +12,7 @@
 #include "recorder/send.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
 enum { MOST_MODULES = 4096 };
@@ -58,6 +59,8 @@ static void carry_out(struct module *module, const struct wire_plan *plan)
     bool has_patches = false;
     for (size_t i = 0; i < plan->patch_count; i++) {
         const struct wire_patch *patch = &board->patches[plan->first_patch + i];
+        if (patch->heap_call.action)
+            next.own_allocators |= 1U << patch->heap_call.allocator;
         if (patch_is_jump(patch)) {
             has_patches = true;
         } else if (patch->method == WIRE_METHOD_INTERPOSE) {
@@ -69,6 +72,8 @@ static void carry_out(struct module *module, const struct wire_plan *plan)
                 (uint64_t(*)(uint64_t))(image->l_addr + patch->address);
         }
     }
+    if (plan->patch_count)
+        entry_prepare();
     if (has_patches)
         module->stubs = patcher_apply(image, plan);
 }
@@ -102,25 +107,52 @@ static void drop_unloaded(void)
     }
 }
 
-static void ask_about_new(void)
+/* A distribution's files are stripped, and asking about each would slow every shell command. */
+static bool is_packaged(const char *path)
+{
+    return strstr(path, "/lib") == path || strstr(path, "/bin/") == path ||
+           strstr(path, "/sbin/") == path ||
+           (strstr(path, "/usr/") == path && strstr(path, "/usr/local/") != path &&
+            strstr(path, "/usr/src/") != path);
+}
+
+/* The one that follows us in the search order is reached through our own malloc. */
+static bool may_have_allocator(const struct link_map *image)
+{
+    static char buffer[PATH_MAX];
+    if (next.command_is_gate || image == next.allocator || image == next.c_library ||
+        range_contains(next.own_code, (uintptr_t)image->l_ld))
+        return false;
+    if (next.blindness && next.blindness != WIRE_GAP_OWN_MALLOC)
+        return false;
+    const char *path = image_path(image, buffer, sizeof buffer);
+    return strchr(path, '/') && (!is_packaged(path) || image == first_definition("malloc").image);
+}
+
+static void ask_about_new(bool is_start_up)
 {
     for (const struct link_map *image = image_first(); image; image = image->l_next) {
         if (find_module(image) || range_contains(next.own_code, (uintptr_t)image->l_ld))
             continue;
+        bool wants_allocators = is_start_up && may_have_allocator(image);
+        if (!wants_allocators && !arena.settings.has_probes)
+            continue;
         if (module_count == MOST_MODULES)
             board_report_refusal(WIRE_REFUSAL_NO_BOARD, 0, NULL);
         else
-            modules[module_count++] = (struct module){
-                .image = image, .dynamic = image->l_ld, .awaited = board_ask(image)};
+            modules[module_count++] =
+                (struct module){.image = image,
+                                .dynamic = image->l_ld,
+                                .awaited = board_ask(image, wants_allocators)};
     }
 }
 
-void install_changes(void)
+static void install(bool is_start_up)
 {
     int saved_errno = errno;
     drop_unloaded();
     size_t first_new = module_count;
-    ask_about_new();
+    ask_about_new(is_start_up);
     for (size_t i = first_new; i < module_count; i++) {
         const struct wire_plan *plan = modules[i].awaited ? board_await(modules[i].awaited) : NULL;
         if (plan)
@@ -131,19 +163,44 @@ void install_changes(void)
     errno = saved_errno;
 }
 
+void install_changes(void)
+{
+    install(false);
+}
+
+static bool needs_board(void)
+{
+    bool is_needed = arena.settings.has_probes;
+    for (const struct link_map *image = image_first(); image && !is_needed; image = image->l_next)
+        is_needed = may_have_allocator(image);
+    return is_needed && arena.settings.probe_board;
+}
+
+static bool is_seen(const char *function)
+{
+    return !next_is_overridden(function) ||
+           hook_exists((uintptr_t)first_definition(function).function);
+}
+
+static void use_board(void)
+{
+    if (board->lists_descriptors)
+        descriptors_list(WIRE_LISTING_AT_START);
+    install(true);
+    if (next.blindness == WIRE_GAP_OWN_MALLOC && next.own_allocators && is_seen("malloc") &&
+        is_seen("calloc") && is_seen("free"))
+        next_accept_own_malloc();
+    if (!arena.settings.has_probes && !next.own_allocators)
+        board_detach();
+}
+
 void probes_start(void)
 {
-    if (!arena.settings.probe_board)
-        return;
     int saved_errno = errno;
-    if (board_attach()) {
-        entry_prepare();
-        if (board->lists_descriptors)
-            descriptors_list(WIRE_LISTING_AT_START);
-        install_changes();
-    } else {
+    if (needs_board() && board_attach())
+        use_board();
+    else
         board_report_refusal(WIRE_REFUSAL_NO_BOARD, 0, NULL);
-    }
     errno = saved_errno;
 }
 

@@ -4,7 +4,7 @@
 #include "recorder/probes/entry.h"
 #include "recorder/probes/hooks.h"
 #include "recorder/probes/updates.h"
-#include "recorder/system.h"
+#include "recorder/send.h"
 
 #include <string.h>
 
@@ -86,6 +86,8 @@ static void refuse(const struct wire_patch *patch, struct hook *hook, enum wire_
 {
     for (size_t i = 0; i < patch->rule_count; i++)
         board_report_refusal(refusal, patch->rules[i], patch->symbol);
+    if (patch->heap_call.action)
+        send_text(WIRE_GAP, WIRE_GAP_HOOK_REFUSED, patch->symbol);
     if (hook)
         hook_remove(hook);
 }

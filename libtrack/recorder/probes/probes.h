@@ -1,4 +1,4 @@
-/* Hooks the functions that the run's probes name. */
+/* Hooks the functions that the run's probes name, and the program's own allocators. */
 #ifndef RECORDER_PROBES_H
 #define RECORDER_PROBES_H
 

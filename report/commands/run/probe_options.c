@@ -1,4 +1,4 @@
-/* Reads --probe, --refs, --frame-on and --cycle-on. */
+/* Reads --probe, --refs, --allocator, --frame-on and --cycle-on. */
 #include "commands/run/probe_options.h"
 
 #include "config/probes/probe_file.h"
@@ -16,18 +16,13 @@ static struct probe *add_option(struct probe_set *set, const char *option, const
     return probe;
 }
 
-/* The one colon that is not part of a C++ name, or NULL. */
-static const char *find_separator(const char *pair)
+/* The first colon that is not part of a C++ name, or NULL. */
+static const char *next_colon(const char *text)
 {
-    const char *found = NULL;
-    for (const char *at = pair; (at = strchr(at, ':')); at += strspn(at, ":")) {
-        if (strspn(at, ":") == 2)
-            continue;
-        if (found || at[1] == ':')
-            return NULL;
-        found = at;
-    }
-    return found;
+    const char *at = strchr(text, ':');
+    while (at && strspn(at, ":") == 2)
+        at = strchr(at + 2, ':');
+    return at;
 }
 
 /* `side` is FUNCTION or FUNCTION@EXPRESSION. */
@@ -56,8 +51,8 @@ static char *type_name(const char *retain, const char *release)
 
 static bool add_pair(struct probe_set *set, const char *pair, GError **error)
 {
-    const char *separator = find_separator(pair);
-    if (!separator)
+    const char *separator = next_colon(pair);
+    if (!separator || separator[1] == ':' || next_colon(separator + 1))
         return fail(error, "expected RETAIN:RELEASE, such as texture_retain:texture_release");
     struct probe *probe = add_option(set, "refs", pair);
     if (!probe)
@@ -72,6 +67,69 @@ static bool add_pair(struct probe_set *set, const char *pair, GError **error)
         return false;
     probe_set_learn_count(set, type);
     return true;
+}
+
+/* The allocator that has this function already, or 0. */
+static uint8_t allocator_with(const struct probe_set *set, const char *function)
+{
+    for (unsigned i = 0; i < set->rules->len; i++) {
+        const struct probe_rule *rule = set->rules->pdata[i];
+        if (rule->allocator && g_str_equal(rule->functions->pdata[0], function))
+            return rule->allocator;
+    }
+    return 0;
+}
+
+/* A function on both sides reallocates, for the allocator that was named last. */
+static uint8_t choose_allocator(struct probe_set *set, const char *alloc, const char *release)
+{
+    const struct probe_rule *last = set->rules->pdata[set->rules->len - 1];
+    return allocator_with(set, release) ?: allocator_with(set, alloc) ?:
+           g_str_equal(alloc, release) && last->allocator ? last->allocator : probe_set_add_allocator(set);
+}
+
+static struct probe_rule *add_function(struct probe_set *set, const struct probe *probe,
+                                       enum probe_action action, uint8_t allocator,
+                                       const char *name)
+{
+    struct probe_rule *rule = probe_set_add_rule(set, probe, NULL, action);
+    rule->allocator = allocator;
+    g_ptr_array_add(rule->functions, (char *)probe_set_text(set, name));
+    return rule;
+}
+
+static bool add_allocator(struct probe_set *set, const char *text, GError **error)
+{
+    const char *first = next_colon(text), *second = first ? next_colon(first + 1) : NULL;
+    if (!first || first[1] == ':')
+        return fail(error,
+                    "expected ALLOC:FREE or ALLOC:FREE:SIZE, such as slab_alloc:slab_free:64");
+    g_autofree char *left = g_strndup(text, (size_t)(first - text));
+    g_autofree char *right =
+        second ? g_strndup(first + 1, (size_t)(second - first - 1)) : g_strdup(first + 1);
+    g_auto(GStrv) alloc = g_strsplit(left, "@", 2);
+    g_auto(GStrv) release = g_strsplit(right, "@", 2);
+    if (!alloc[0] || !*g_strstrip(alloc[0]) || !release[0] || !*g_strstrip(release[0]))
+        return fail(error, "a function's name is missing");
+    bool moves = g_str_equal(alloc[0], release[0]);
+    if (moves && (!second || alloc[1]))
+        return fail(error, "a function that reallocates must return the block, and needs a SIZE, "
+                           "as in my_realloc:my_realloc:arg1");
+    struct probe *probe = add_option(set, "allocator", text);
+    if (!probe)
+        return true;
+    uint8_t allocator = choose_allocator(set, alloc[0], release[0]);
+    struct probe_rule *gives =
+        add_function(set, probe, moves ? PROBE_REALLOCATE : PROBE_ALLOCATE, allocator, alloc[0]);
+    struct probe_rule *takes =
+        moves ? gives : add_function(set, probe, PROBE_DEALLOCATE, allocator, release[0]);
+    const unsigned afterwards = INPUT_ARGUMENTS | INPUT_RESULT;
+    if (alloc[1] && !(gives->object = probe_compile(set, gives, alloc[1], afterwards, error)))
+        return false;
+    gives->bytes = probe_compile(set, gives, second ? second + 1 : "arg0", afterwards, error);
+    if (gives->bytes)
+        takes->object = probe_compile(set, takes, release[1] ?: "arg0", INPUT_ARGUMENTS, error);
+    return gives->bytes && takes->object;
 }
 
 static bool add_marks(struct probe_set *set, const struct invocation *invocation,
@@ -97,6 +155,12 @@ bool probe_options_read(struct invocation *invocation, GError **error)
     for (const char *const *pair = invocation_values(invocation, "refs"); *pair; pair++) {
         if (!add_pair(set, *pair, error)) {
             g_prefix_error(error, "--refs %s: ", *pair);
+            return false;
+        }
+    }
+    for (const char *const *text = invocation_values(invocation, "allocator"); *text; text++) {
+        if (!add_allocator(set, *text, error)) {
+            g_prefix_error(error, "--allocator %s: ", *text);
             return false;
         }
     }

@@ -19,6 +19,10 @@ const struct command_option recording_options[] = {
      .argument = "RETAIN:RELEASE",
      .help = "Follow the references that these two functions take and give back",
      .repeats = true},
+    {.name = "allocator",
+     .argument = "ALLOC:FREE[:SIZE]",
+     .help = "Record the blocks of these two functions as heap blocks; SIZE is arg0 by default",
+     .repeats = true},
     {.name = "frame-on",
      .argument = "FUNCTION",
      .help = "End a frame at each call of this function",
@@ -65,6 +69,8 @@ bool recording_configure(struct invocation *invocation, struct collector_options
         return false;
     if (options->scan == COLLECTOR_SCAN_MARKS && heap_sample > 0)
         return fail(error, "--scan marks needs every block, so it excludes --sample-heap");
+    if (invocation_option(invocation, "allocator") && heap_sample > 0)
+        return fail(error, "--allocator needs every block, so it excludes --sample-heap");
     if (object_sample < LEAST_OBJECT_SAMPLE)
         return fail(error, "--sample-objects: the least share is 0.1%%");
     if (invocation_option(invocation, "ring-size") &&
