@@ -5,7 +5,6 @@
  */
 #include "capture/capture.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -14,28 +13,16 @@ enum {
     COPIED_BYTES_FOR_EACH_BLOCK = 128,
 };
 
-/* A line of /proc/PID/status, such as "\nTracerPid:", with its value. */
-static char *status_line(const char *status, const char *name)
-{
-    const char *line = status ? strstr(status, name) : NULL;
-    return line ? g_strndup(line, strcspn(line + 1, "\n") + 1) : NULL;
-}
-
 /*
  * A debugger would report the clone, and a seccomp filter might kill for it. Those that the program
  * has from us, as in a container, have let us fork.
  */
 static bool may_clone(pid_t tid)
 {
-    static const char *const names[] = {"\nTracerPid:", "\nSeccomp:", "\nSeccomp_filters:"};
-    g_autofree char *theirs = thread_file(tid, "status");
-    g_autofree char *ours = thread_file(getpid(), "status");
-    bool is_alike = theirs != NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *their_line = status_line(theirs, names[i]);
-        g_autofree char *our_line = status_line(ours, names[i]);
-        is_alike &= g_strcmp0(their_line, our_line) == 0;
-    }
+    static const char *const names[] = {"TracerPid", "Seccomp", "Seccomp_filters"};
+    bool is_alike = !thread_has_ended(tid);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        is_alike &= thread_status_number(tid, names[i]) == thread_status_number(getpid(), names[i]);
     return is_alike;
 }
 

@@ -8,13 +8,24 @@
 #include <sys/types.h>
 #include <wire/scan.h>
 
+/* What the kernel will do about a system call that the stop has interrupted. */
+enum restart {
+    RESTART_NOT,
+    RESTART_ALWAYS,
+    RESTART_IF_WANTED, /* unless a handler without SA_RESTART runs */
+    RESTART_UNLESS_HANDLED,
+    RESTART_WHERE_IT_WAS, /* likewise, but with the time that is left */
+};
+
 struct thread {
     pid_t tid;
     bool is_stopped;
     uint64_t stack;          /* nothing below it is in use; 0 if unknown */
     GArray *registers;       /* uint64_t */
     struct wire_frame frame; /* the innermost, if it has a stack pointer */
-    char *name;              /* for the capture to fill in */
+    long call;               /* on x86-64, the system call that it last began, or -1 */
+    enum restart restart;
+    char *name; /* for the capture to fill in */
 };
 
 struct threads {
@@ -34,5 +45,18 @@ void threads_list(struct threads *threads, pid_t pid, pid_t waiting);
 
 /* After either of those. */
 void threads_resume(struct threads *threads);
+
+/*
+ * Stops one thread, or all if `only` is 0, for as long as `visit` takes. That runs on the thread
+ * that traces them, so they stay stopped for as long as it can act. Gives 0 or an errno.
+ */
+typedef void threads_visitor(const struct threads *threads, void *context);
+int threads_hold(pid_t pid, pid_t only, threads_visitor *visit, void *context);
+
+/* Not for a signal that is about to be delivered, nor because its process was stopped. */
+bool thread_has_stopped_for_us(const struct thread *thread);
+
+/* For such a visitor. It also writes to code, and up to a word by one system call. */
+bool thread_write(const struct thread *thread, uint64_t address, const void *from, size_t bytes);
 
 #endif

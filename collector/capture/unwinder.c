@@ -89,19 +89,28 @@ static bool read_module(struct unwinder *unwinder, const struct area *area,
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phnum > MOST_SEGMENTS ||
         !read_bytes(unwinder, start + header.e_phoff, segments, header.e_phnum * sizeof *segments))
         return false;
-    uint64_t end = 0, index = 0;
+    uint64_t end = 0, index = 0, dynamic = 0, code_end = 0;
     *module = (struct unwound_module){.path = area->has_file ? area->name : NULL};
     for (const Elf64_Phdr *segment = segments; segment < segments + header.e_phnum; segment++) {
         if (segment->p_type == PT_GNU_EH_FRAME)
             index = segment->p_vaddr;
+        if (segment->p_type == PT_DYNAMIC)
+            dynamic = segment->p_vaddr;
         if (segment->p_type != PT_LOAD)
             continue;
         if (!end)
             module->bias = start + segment->p_offset - segment->p_vaddr;
         end = segment->p_vaddr + segment->p_memsz;
+        if (segment->p_flags & PF_X)
+            code_end = end;
+        else if (segment->p_vaddr / PAGE_BYTES == code_end / PAGE_BYTES)
+            code_end = 0;
     }
     module->span = (struct wire_span){start, module->bias + end};
     module->index = index ? module->bias + index : 0;
+    module->entry = module->bias + header.e_entry;
+    module->dynamic = dynamic ? module->bias + dynamic : 0;
+    module->code_end = code_end ? module->bias + code_end : 0;
     read_index(unwinder, module);
     return true;
 }
@@ -206,6 +215,16 @@ void unwinder_free(struct unwinder *unwinder)
     g_array_unref(unwinder->modules);
     areas_clear(&unwinder->areas);
     g_free(unwinder);
+}
+
+const struct areas *unwinder_areas(const struct unwinder *unwinder)
+{
+    return &unwinder->areas;
+}
+
+void unwinder_forget_memory(struct unwinder *unwinder)
+{
+    g_hash_table_remove_all(unwinder->pages);
 }
 
 /* A call through a null pointer has left its return address, and done nothing else. */

@@ -11,10 +11,18 @@ struct unwound_module {
     uint64_t bias;
     const char *path;        /* or NULL */
     uint64_t index, entries; /* its .eh_frame_hdr, and how many functions that lists */
+    uint64_t entry, dynamic; /* the addresses of its entry point and its dynamic section */
+    uint64_t code_end;       /* of a segment of code that has its last page to itself, or 0 */
 };
 
 struct unwinder *unwinder_new(struct memory *memory);
 void unwinder_free(struct unwinder *unwinder);
+
+/* The mappings, as they were when it was made. */
+const struct areas *unwinder_areas(const struct unwinder *unwinder);
+
+/* For when the process has run since the last walk. */
+void unwinder_forget_memory(struct unwinder *unwinder);
 
 /* Appends up to `most` struct graph_frame, innermost first. It ends where it would have to guess.
  */
