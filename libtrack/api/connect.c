@@ -17,13 +17,30 @@ int track_may_record_ = MAYBE;
 const struct wire_recorder *trk_found_recorder;
 static bool has_searched;
 
+__attribute__((visibility("hidden"), used)) wire_library_switch trk_switch;
+
+void trk_switch(const struct wire_recorder *recorder)
+{
+    if (recorder)
+        __atomic_store_n(&trk_found_recorder, recorder, __ATOMIC_RELEASE);
+    __atomic_store_n(&track_may_record_, recorder ? YES : NO, __ATOMIC_RELAXED);
+}
+
+/* A note is found even in a stripped program that exports nothing. */
+_Static_assert(sizeof WIRE_NOTE_OWNER == 9 && WIRE_NOTE_SWITCH == 1, "as in the note's header");
+__asm__(".pushsection .note.libtrack, \"a\", %note\n"
+        ".balign 4\n"
+        ".long 9, 4, 1\n"
+        ".asciz \"" WIRE_NOTE_OWNER "\"\n"
+        ".balign 4\n"
+        ".long trk_switch - .\n"
+        ".popsection");
+
 static const struct wire_recorder *connect_through(wire_recorder_entry *entry)
 {
     const struct wire_recorder *found = entry ? entry() : NULL;
-    if (found) {
-        __atomic_store_n(&trk_found_recorder, found, __ATOMIC_RELEASE);
-        __atomic_store_n(&track_may_record_, YES, __ATOMIC_RELAXED);
-    }
+    if (found)
+        trk_switch(found);
     return found;
 }
 
@@ -32,7 +49,7 @@ static wire_recorder_entry *find_entry(void)
     /* The loader may allocate, and the program's allocator may be annotated. */
     static __thread volatile bool is_looking;
     bool is_known = __atomic_load_n(&track_may_record_, __ATOMIC_RELAXED) == YES;
-    if (is_looking || !(is_known || getenv(WIRE_COLLECTOR_VARIABLE)))
+    if (is_looking || !(is_known || getenv(WIRE_COLLECTOR_VARIABLE) || trk_has_recorder()))
         return NULL;
     is_looking = true;
     wire_recorder_entry *entry = trk_find_recorder();

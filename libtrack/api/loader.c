@@ -112,6 +112,12 @@ static int note_recorder(struct dl_phdr_info *module, size_t size, void *path)
     return strcmp(basename(module->dlpi_name), WIRE_RECORDER_FILE) == 0;
 }
 
+bool trk_has_recorder(void)
+{
+    const char *path;
+    return dl_iterate_phdr(note_recorder, &path);
+}
+
 wire_recorder_entry *trk_find_recorder(void)
 {
     if (trk_is_static_program())

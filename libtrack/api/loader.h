@@ -18,4 +18,7 @@ wire_recorder_entry *trk_find_recorder(void);
 /* Gives NULL and says why on stderr if it cannot. */
 wire_recorder_entry *trk_load_recorder(const char *path);
 
+/* Whether one is loaded, as by `track attach`. Allocates nothing. */
+bool trk_has_recorder(void);
+
 #endif

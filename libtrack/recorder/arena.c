@@ -26,20 +26,22 @@ static int open_arena(void)
     return system_open(path, O_RDWR);
 }
 
-bool arena_attach(const char *address)
+bool arena_attach(const char *address, int file)
 {
-    if (strlen(address) >= sizeof arena.address)
-        return false;
-    stpcpy(arena.address, address);
-    int file = open_arena();
+    stpcpy(arena.address, strlen(address) < sizeof arena.address ? address : "");
+    file = file < 0 ? open_arena() : file;
     if (file < 0)
         return false;
+    /* An earlier collector's is replaced where it lies, so that it can be read at any moment. */
+    int flags = MAP_SHARED | (arena.shared ? MAP_FIXED : 0);
+    struct wire_arena *shared = NULL;
     /* The lock lasts as long as the mapping, in forked children too. The collector stays for it. */
     if (TEMP_FAILURE_RETRY(syscall(SYS_flock, file, LOCK_SH)) == 0)
-        arena.shared = system_map(NULL, WIRE_ARENA_HEADER_BYTES, MAP_SHARED, file, 0);
+        shared = system_map(arena.shared, WIRE_ARENA_HEADER_BYTES, flags, file, 0);
     system_close(file);
-    if (!arena.shared)
+    if (!shared)
         return false;
+    arena.shared = shared;
     arena.settings = arena.shared->settings;
     arena.is_plain = arena.settings.uses_tsc && !arena.settings.heap_sample_bytes;
     arena.collector_id = wire_collector_id(arena.shared);

@@ -16,8 +16,8 @@ struct arena {
 
 extern struct arena arena;
 
-/* `address` is the value of TRACK_COLLECTOR. */
-bool arena_attach(const char *address);
+/* `address` is the value of TRACK_COLLECTOR. Takes `file`, the arena's descriptor, or -1. */
+bool arena_attach(const char *address, int file);
 
 bool arena_has_collector(void);
 void arena_wake_collector(void);

@@ -2,6 +2,7 @@
 #include "recorder/copy.h"
 
 #include "recorder/arena.h"
+#include "recorder/attach/attachment.h"
 #include "recorder/scan.h"
 
 #include <linux/futex.h>
@@ -49,6 +50,7 @@ void copy_make(struct wire_caller *caller, uint32_t ticket)
         syscall(SYS_clone, CLONE_FILES | CLONE_PARENT_SETTID, NULL, &caller->copy, NULL, NULL);
     if (pid == 0)
         be_the_copy(ticket);
+    track_attachment.has_copy = pid > 0;
     if (pid > 0)
         unreaped = (pid_t)pid;
     else
@@ -59,6 +61,7 @@ void copy_make(struct wire_caller *caller, uint32_t ticket)
 void copy_reap(void)
 {
     pid_t pid = atomic_exchange(&unreaped, 0);
+    track_attachment.has_copy = false;
     if (pid)
         syscall(SYS_wait4, pid, NULL, __WCLONE, NULL);
 }

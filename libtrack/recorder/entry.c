@@ -1,4 +1,7 @@
-/* What the linked library calls. */
+/* Passes on the linked library's events. */
+#include "recorder/entry.h"
+
+#include "recorder/attach/attachment.h"
 #include "recorder/hooks/blocks.h"
 #include "recorder/hooks/swaps.h"
 #include "recorder/send.h"
@@ -16,6 +19,10 @@ static void send_for_library(enum wire_kind kind, const struct wire_call *call, 
 {
     if (UNLIKELY(kind >= (unsigned)WIRE_KIND_LIMIT || !wire_shapes[kind].known)) {
         report_newer_library();
+        return;
+    }
+    if (UNLIKELY(session_has_detached())) {
+        libraries_let_sleep(__builtin_return_address(0));
         return;
     }
     /* Sampling has to know about every heap block, whoever reports it. */
@@ -37,11 +44,12 @@ static bool sees_heap(void)
            next.blindness != WIRE_GAP_OWN_MALLOC;
 }
 
+const struct wire_recorder entry_recorder = {sizeof entry_recorder, send_for_library, session_ready,
+                                             sees_heap};
+
 const struct wire_recorder *track_recorder_v1(void)
 {
-    static const struct wire_recorder recorder = {sizeof recorder, send_for_library, session_ready,
-                                                  sees_heap};
     swaps_expect_own_frames();
     /* The linked library's constructor runs before ours, and asks only once. */
-    return session_ready_after_start_up() ? &recorder : NULL;
+    return session_ready_after_start_up() ? &entry_recorder : NULL;
 }

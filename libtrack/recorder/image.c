@@ -55,15 +55,17 @@ static uintptr_t round_up(uintptr_t value, uintptr_t unit)
     return (value + unit - 1) / unit * unit;
 }
 
-static const uint8_t *build_id_in(uintptr_t at, const image_segment *segment, size_t *bytes)
+static const uint8_t *note_in(uintptr_t at, const image_segment *segment, const char *owner,
+                              uint32_t type, size_t *bytes)
 {
+    size_t owner_bytes = strlen(owner) + 1;
     uintptr_t end = at + segment->p_memsz, unit = segment->p_align == 8 ? 8 : 4;
     while (at + sizeof(ElfW(Nhdr)) <= end) {
         const ElfW(Nhdr) *note = (const void *)at;
         uintptr_t contents = round_up((uintptr_t)(note + 1) + note->n_namesz, unit);
         at = round_up(contents + note->n_descsz, unit);
-        if (at <= end && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
-            memcmp(note + 1, "GNU", sizeof "GNU") == 0) {
+        if (at <= end && note->n_type == type && note->n_namesz == owner_bytes &&
+            memcmp(note + 1, owner, owner_bytes) == 0) {
             *bytes = note->n_descsz;
             return (const uint8_t *)contents;
         }
@@ -71,15 +73,16 @@ static const uint8_t *build_id_in(uintptr_t at, const image_segment *segment, si
     return NULL;
 }
 
-const uint8_t *image_build_id(const struct link_map *image, size_t *bytes)
+const uint8_t *image_note(const struct link_map *image, const char *owner, uint32_t type,
+                          size_t *bytes)
 {
     size_t count;
     const image_segment *segments = image_segments(image, &count);
-    const uint8_t *id = NULL;
-    for (size_t i = 0; i < count && !id; i++)
+    const uint8_t *found = NULL;
+    for (size_t i = 0; i < count && !found; i++)
         if (segments[i].p_type == PT_NOTE)
-            id = build_id_in(image->l_addr + segments[i].p_vaddr, &segments[i], bytes);
-    return id;
+            found = note_in(image->l_addr + segments[i].p_vaddr, &segments[i], owner, type, bytes);
+    return found;
 }
 
 /* The kernel knows the file behind a mapping, wherever the program has moved to since. */

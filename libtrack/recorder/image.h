@@ -32,7 +32,8 @@ const struct link_map *image_at(const void *address);
 struct address_range image_range(const struct link_map *image);
 
 const image_segment *image_segments(const struct link_map *image, size_t *count);
-const uint8_t *image_build_id(const struct link_map *image, size_t *bytes);
+const uint8_t *image_note(const struct link_map *image, const char *owner, uint32_t type,
+                          size_t *bytes);
 
 /* Absolute if possible; it may be built in `buffer`. */
 const char *image_path(const struct link_map *image, char *buffer, size_t size);

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <signal.h>
 
-enum { OWNERS_TO_CHECK = 32 };
+enum { OWNERS_TO_CHECK = 32, UNKNOWN_THREAD = -1 };
 
 #define STALE_GENERATION UINT64_MAX
 
@@ -15,8 +15,18 @@ THREAD_LOCAL struct lane *own_lane;
 struct solo solo;
 struct lane *_Atomic newest_lane;
 
-static THREAD_LOCAL bool was_refused;
+static THREAD_LOCAL uint32_t refused_in; /* a value of session.joins */
 static struct lane *_Atomic next_to_check;
+
+static bool claim_ring(struct lane *lane, pid_t thread)
+{
+    lane->ring = arena_claim_ring(session.process);
+    lane->head = lane->room_until = lane->last_stamp = lane->stamps_since_claim = 0;
+    lane->position_mask = arena.settings.ring_bytes / sizeof(uint64_t) - 1;
+    lane->generation = STALE_GENERATION;
+    lane->thread = thread;
+    return lane->ring;
+}
 
 static struct lane *create(pid_t thread)
 {
@@ -25,14 +35,10 @@ static struct lane *create(pid_t thread)
         return NULL;
     /* A huge page would cost 2 MiB for each thread that allocates once. */
     syscall(SYS_madvise, lane, sizeof *lane, MADV_NOHUGEPAGE);
-    lane->ring = arena_claim_ring(session.process);
-    if (!lane->ring) {
+    if (!claim_ring(lane, thread)) {
         system_unmap(lane, sizeof *lane);
         return NULL;
     }
-    lane->position_mask = arena.settings.ring_bytes / sizeof(uint64_t) - 1;
-    lane->generation = STALE_GENERATION;
-    lane->thread = thread;
     lane->next = newest_lane;
     while (!atomic_compare_exchange_weak(&newest_lane, &lane->next, lane)) {
     }
@@ -78,22 +84,25 @@ static pid_t owning_thread(void)
     return gettid();
 }
 
-static struct lane *obtain(void)
+/* `kept` is the thread's lane from an earlier attachment, or NULL. */
+static struct lane *obtain(struct lane *kept)
 {
-    if (was_refused)
+    if (refused_in == session.joins)
         return NULL;
     pid_t thread = owning_thread();
-    struct lane *lane = recycle(thread) ?: create(thread);
-    if (!lane) {
-        was_refused = true;
-        arena_report_miss(WIRE_MISS_NO_RING);
-    }
-    return lane;
+    struct lane *lane = kept ?: recycle(thread) ?: create(thread);
+    if (lane && (lane->ring || claim_ring(lane, thread)))
+        return lane;
+    refused_in = session.joins;
+    arena_report_miss(WIRE_MISS_NO_RING);
+    return NULL;
 }
 
 struct lane *lane_open(void)
 {
-    return own_lane = obtain();
+    struct lane *lane = obtain(own_lane);
+    own_lane = lane ?: own_lane;
+    return lane;
 }
 
 void lane_claim_memory(struct lane *lane, uintptr_t start, size_t bytes)
@@ -117,21 +126,31 @@ static bool was_jumped_out_of(const struct lane *lane, const void *frame)
            syscall(SYS_sigaltstack, NULL, &alternate) == 0 && !(alternate.ss_flags & SS_ONSTACK);
 }
 
+static struct lane *renew(struct lane *lane)
+{
+    if (!obtain(lane)) {
+        lane_leave(lane);
+        return NULL;
+    }
+    lane_name_thread(lane);
+    return lane;
+}
+
 static struct lane *find_free_lane(const void *frame)
 {
     struct lane **link = &own_lane;
     for (; *link; link = &(*link)->nested) {
         struct lane *lane = *link;
-        if (lane->busy && was_jumped_out_of(lane, frame)) {
+        if (lane->busy && lane->ring && was_jumped_out_of(lane, frame)) {
             lane->generation = STALE_GENERATION;
             lane->head = atomic_load_explicit(&lane->ring->head, memory_order_relaxed);
         } else if (lane->busy) {
             continue;
         }
         lane->busy = frame;
-        return lane;
+        return lane->ring ? lane : renew(lane);
     }
-    struct lane *lane = obtain();
+    struct lane *lane = obtain(NULL);
     if (lane) {
         lane->busy = frame;
         atomic_signal_fence(memory_order_seq_cst);
@@ -175,5 +194,18 @@ void lanes_disown(void)
     }
     newest_lane = next_to_check = own_lane = NULL;
     solo.lane = NULL;
-    was_refused = false;
+}
+
+void lanes_drop_rings(void)
+{
+    for (struct lane *lane = newest_lane; lane; lane = lane->next) {
+        if (lane->ring)
+            system_unmap(lane->ring, wire_ring_span(&arena.settings));
+        lane->ring = NULL;
+        lane->busy = NULL;
+        /* After a fork, one of these ids is out of date although its thread is still there. */
+        if (getpid() != session.pid)
+            lane->thread = UNKNOWN_THREAD;
+    }
+    solo.lane = NULL;
 }

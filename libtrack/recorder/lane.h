@@ -10,7 +10,7 @@
 struct lane {
     const void *busy; /* the frame of the hook that is using it */
     uint64_t generation;
-    struct wire_ring *ring;
+    struct wire_ring *ring; /* NULL after lanes_drop_rings */
     uint64_t head;
     uint64_t room_until; /* the head may advance to here without a look at the tail */
     uint64_t position_mask;
@@ -42,6 +42,9 @@ void lane_claim_memory(struct lane *lane, uintptr_t start, size_t bytes);
 
 /* In a forked child: lets go of the parent's lanes. */
 void lanes_disown(void);
+
+/* Before joining another collector, while no thread is in its lane. Each will claim a new ring. */
+void lanes_drop_rings(void);
 
 struct lane *lane_enter_slowly(const void *frame);
 

@@ -81,7 +81,9 @@ bool scan_is_wanted(void)
 
 void scan_allow_collector(void)
 {
-    syscall(SYS_prctl, PR_SET_PTRACER, (unsigned long)arena.collector_id, 0UL, 0UL, 0UL);
+    /* One that has attached is let in already, perhaps by a wider consent that this would end. */
+    if (!session.is_attached)
+        syscall(SYS_prctl, PR_SET_PTRACER, (unsigned long)arena.collector_id, 0UL, 0UL, 0UL);
 }
 
 void scan_introduce(struct lane *lane)
@@ -100,8 +102,8 @@ void scan_introduce(struct lane *lane)
         describe_threads(next.c_library);
         describe_thread_storage(next.c_library);
         describe_fibers();
-        heap_pages.is_kept = true;
     }
+    heap_pages.is_kept = true;
     /* A scan from outside finds no thread here to ask. */
     if (arena.settings.scans & WIRE_SCANS_NEED_CONSENT)
         scan_allow_collector();
@@ -180,7 +182,17 @@ struct moment {
     size_t passed_count;
     int signal;
     bool is_in_allocator;
+    const struct wire_visit *visit;
 };
+
+/* Its vector registers lie on the visit's own stack, which is a root like any mapping. */
+static void describe_visited(struct wire_caller *caller, const struct wire_visit *visit)
+{
+    *caller = (struct wire_caller){.stack = (uintptr_t)visit,
+                                   .frame = {.pc = visit->pc, .is_interrupted = true}};
+    for (unsigned number = 0; number < WIRE_VISIT_REGISTERS; number++)
+        wire_frame_set(&caller->frame, number, visit->registers[number]);
+}
 
 static void request(enum wire_scan_reason reason, struct moment moment)
 {
@@ -191,7 +203,9 @@ static void request(enum wire_scan_reason reason, struct moment moment)
     uint64_t all = UINT64_MAX, blocked;
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &blocked, sizeof all);
     struct wire_caller caller;
-    if (moment.context)
+    if (moment.visit)
+        describe_visited(&caller, moment.visit);
+    else if (moment.context)
         caller_describe_interrupted(&caller, moment.context);
     else if (moment.is_in_allocator)
         caller_describe_here(&caller);
@@ -201,7 +215,9 @@ static void request(enum wire_scan_reason reason, struct moment moment)
     /* A call preserves fewer than half of the registers. */
     for (size_t i = 0; i < moment.passed_count; i++)
         caller.registers[WIRE_SAVED_REGISTERS - 1 - i] = (uintptr_t)moment.passed[i];
-    if (!ask(&caller, reason | (wire_scan_is_glance(reason) ? 0 : WIRE_SCAN_CAN_ALLOW))) {
+    if (moment.visit) {
+        ask(&caller, reason | WIRE_SCAN_IS_ORDERED);
+    } else if (!ask(&caller, reason | (wire_scan_is_glance(reason) ? 0 : WIRE_SCAN_CAN_ALLOW))) {
         scan_allow_collector();
         ask(&caller, reason);
     }
@@ -229,6 +245,11 @@ void scan_at_growth(size_t new_pages)
 {
     if (glance_is_due_at_growth(new_pages))
         request(WIRE_GLANCE_AT_GROWTH, (struct moment){.is_in_allocator = true});
+}
+
+void scan_as_ordered(const struct wire_visit *visit)
+{
+    request(WIRE_SCAN_AT_MARK, (struct moment){.visit = visit});
 }
 
 void scan_before_teardown(void)

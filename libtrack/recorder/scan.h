@@ -5,6 +5,7 @@
 #include "recorder/arena.h"
 #include "recorder/session.h"
 #include "recorder/system.h"
+#include "wire/attach.h"
 
 #include <ucontext.h>
 
@@ -24,6 +25,7 @@ void scan_introduce(struct lane *lane);
 void scan_at_mark(const char *name, const void *frame, const void *const *passed, size_t count);
 void scan_at_frame(const void *frame, const void *const *passed, size_t count);
 void scan_at_growth(size_t new_pages); /* inside an allocator's hook */
+void scan_as_ordered(const struct wire_visit *visit);
 void scan_before_teardown(void);
 void scan_after_teardown(void);
 void scan_before_end(const void *frame, const void *const *passed, size_t count);

@@ -15,14 +15,14 @@ static bool wait_for_room(struct lane *lane, size_t words)
     uint64_t lap_end = (lane->head | lane->position_mask) + 1;
     for (;;) {
         uint64_t tail = atomic_load_explicit(&lane->ring->tail, memory_order_acquire);
+        if (!arena_has_collector()) {
+            session_stop();
+            return false;
+        }
         /* A tail that was scribbled on looks like a full ring until the collector mends it. */
         if (tail <= lane->head && lane->head - tail + words <= capacity) {
             lane->room_until = tail + capacity < lap_end ? tail + capacity : lap_end;
             return true;
-        }
-        if (!arena_has_collector()) {
-            session_stop();
-            return false;
         }
         atomic_store_explicit(&lane->ring->head, lane->head, memory_order_release);
         int saved_errno = errno;

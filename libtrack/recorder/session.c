@@ -1,6 +1,7 @@
 /* Joins the run, joins it again in a forked child, and reports the exit. */
 #include "recorder/session.h"
 
+#include "recorder/attach/attachment.h"
 #include "recorder/fatal_signals.h"
 #include "recorder/glances.h"
 #include "recorder/hooks/next.h"
@@ -8,6 +9,7 @@
 #include "recorder/scan.h"
 #include "recorder/send.h"
 #include "recorder/stacks/modules.h"
+#include "recorder/stale_pointers.h"
 #include "wire/command.h"
 #include "wire/environment.h"
 
@@ -33,11 +35,16 @@ void session_stop(void)
 {
     state = STATE_OFF;
     *session.generation = 0;
+    /* Hooks that no collector has taken out, as in a forked child, should cost little. */
+    if (session.is_attached) {
+        next.passes_through = true;
+        heap_pages.is_kept = false;
+    }
 }
 
 void session_forget_code(void)
 {
-    if (state == STATE_RECORDING)
+    if (state == STATE_RECORDING && !session_has_detached())
         *session.generation = ++last_generation;
 }
 
@@ -85,6 +92,7 @@ static bool introduce(uint32_t forked_from)
     }
     session.pid = getpid();
     session.has_allocated = false;
+    session.joins++;
     session.process = atomic_fetch_add(&arena.shared->last_process, 1) + 1;
     struct lane *lane = lane_open();
     if (!lane)
@@ -106,16 +114,23 @@ static bool introduce(uint32_t forked_from)
     return true;
 }
 
-static bool join(void)
+static bool map_generation(void)
 {
-    const char *address = wire_environment_get(environment(), WIRE_COLLECTOR_VARIABLE);
-    if (!address || !arena_attach(address))
-        return false;
+    if (session.generation != &no_generation)
+        return true;
     void *page = system_map_private(sizeof *session.generation);
     if (!page)
         return false;
     syscall(SYS_madvise, page, sizeof *session.generation, MADV_WIPEONFORK);
     session.generation = page;
+    return true;
+}
+
+static bool join(void)
+{
+    const char *address = wire_environment_get(environment(), WIRE_COLLECTOR_VARIABLE);
+    if (!address || !arena_attach(address, -1) || !map_generation())
+        return false;
     /* Before the first block, so that no signal finds one unguarded. */
     if (scan_is_wanted())
         fatal_signals_start();
@@ -165,10 +180,35 @@ bool session_ready(void)
         if (constructed || next.blindness != WIRE_GAP_SANITIZER)
             if (start(STATE_NEW, join))
                 hook_functions();
+    } else if (state == STATE_RECORDING && session_has_detached()) {
+        session_stop();
     } else if (state == STATE_RECORDING && *session.generation == 0 && getpid() != session.pid) {
         start(STATE_RECORDING, join_as_child);
     }
     return state == STATE_RECORDING;
+}
+
+void session_begin_attaching(void)
+{
+    session.is_attached = true;
+    session_stop();
+    lanes_drop_rings();
+    modules_forget();
+}
+
+static bool join_attached(void)
+{
+    next.passes_through = false;
+    return map_generation() && introduce(0);
+}
+
+bool session_join_attached(void)
+{
+    session.is_joining = true;
+    libraries_wake(); /* first, so that all copies begin to be heard at one moment */
+    bool has_joined = start(STATE_OFF, join_attached);
+    session.is_joining = false;
+    return has_joined;
 }
 
 bool session_ready_after_start_up(void)
@@ -196,7 +236,7 @@ static void after_fork_in_child(void)
 }
 
 /* Registered before the C library registers the destructors, so it runs after them. */
-static void at_exit(int status, void *unused)
+void session_at_exit(int status, void *unused)
 {
     (void)unused;
     probes_finish();
@@ -227,7 +267,7 @@ __attribute__((constructor)) static void construct(void)
         return;
     modules_announce_own();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    on_exit(at_exit, NULL);
+    on_exit(session_at_exit, NULL);
     at_quick_exit(after_quick_exit_handlers);
     glance_before_teardown();
 }

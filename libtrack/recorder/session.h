@@ -15,7 +15,10 @@ struct session {
     _Atomic uint64_t *generation;
     uint32_t process; /* unique in the run */
     pid_t pid;
-    bool has_allocated; /* since its fork, if any */
+    uint32_t joins;          /* how often this memory has been introduced to a collector */
+    bool has_allocated;      /* since its fork, if any */
+    bool is_attached;        /* the recorder came by `track attach`, and stays when that has left */
+    _Atomic bool is_joining; /* a visit is about to start it again */
 };
 
 extern struct session session;
@@ -28,6 +31,19 @@ bool session_ready_after_start_up(void);
 
 /* Whether programs that this one starts should be recorded. */
 bool session_has_collector(void);
+
+/* For `track attach`, while no thread is inside the recorder. The arena is attached in between. */
+void session_begin_attaching(void);
+bool session_join_attached(void);
+
+/* Whether `track attach` has left. That also goes for a forked child, which it does not follow. */
+static inline bool session_has_detached(void)
+{
+    return session.is_attached && !session.is_joining && !*session.generation;
+}
+
+/* After the last exit handler. */
+void session_at_exit(int status, void *unused);
 
 void session_stop(void);
 void session_forget_code(void);

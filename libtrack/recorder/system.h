@@ -65,10 +65,16 @@ static inline bool system_page_is_readable(uintptr_t page)
            errno == EINVAL;
 }
 
+/* On a thread whose own sleep was interrupted, nanosleep would make the kernel forget that one. */
+extern THREAD_LOCAL bool is_visiting; /* see attach/visit.c */
+
 static inline void system_nap(void)
 {
-    static const struct timespec moment = {.tv_nsec = 100000};
-    syscall(SYS_nanosleep, &moment, NULL);
+    struct timespec moment = {.tv_nsec = 100000};
+    if (is_visiting)
+        syscall(SYS_ppoll, NULL, 0, &moment, NULL, 0);
+    else
+        syscall(SYS_nanosleep, &moment, NULL);
 }
 
 static inline size_t whole_pages(size_t bytes)

@@ -147,6 +147,21 @@ struct wire_patch {
     struct wire_update update; /* `moved` then calls through the word before it */
 };
 
+/* Writes to `code`, which may be the patch's own, the moved code for the address `at`. */
+static inline bool wire_patch_place(const struct wire_patch *patch, uint64_t function, uint64_t at,
+                                    uint8_t *code)
+{
+    __builtin_memmove(code, patch->moved, patch->moved_bytes);
+    for (unsigned i = 0; i < patch->fixup_count; i++) {
+        int32_t displacement;
+        __builtin_memcpy(&displacement, code + patch->fixups[i], sizeof displacement);
+        if (__builtin_add_overflow(displacement, (int64_t)(function - at), &displacement))
+            return false;
+        __builtin_memcpy(code + patch->fixups[i], &displacement, sizeof displacement);
+    }
+    return true;
+}
+
 struct wire_plan {
     uint64_t key; /* as in WIRE_PROBE_ASK */
     uint32_t first_patch, patch_count;

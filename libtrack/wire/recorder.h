@@ -48,4 +48,12 @@ struct wire_recorder {
 #define WIRE_RECORDER_SYMBOL "track_recorder_v1"
 typedef const struct wire_recorder *wire_recorder_entry(void);
 
+/*
+ * Each copy of the library has an ELF note that holds the 32-bit distance to such a function. A
+ * recorder that comes later calls it with itself, and with NULL once it has stopped.
+ */
+#define WIRE_NOTE_OWNER "libtrack"
+#define WIRE_NOTE_SWITCH 1
+typedef void wire_library_switch(const struct wire_recorder *recorder);
+
 #endif

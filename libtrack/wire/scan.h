@@ -111,6 +111,9 @@ static inline bool wire_scan_is_last(enum wire_scan_reason reason)
 /* Added to a reason: if access is denied, the process will allow it and ask again. */
 enum { WIRE_SCAN_CAN_ALLOW = 0x100 };
 
+/* Likewise: the collector has sent the thread to ask, for a user who waits. */
+enum { WIRE_SCAN_IS_ORDERED = 0x200 };
+
 /* Tickets are multiples of WIRE_ANSWERS. The slot of one holds the ticket plus its latest answer.
  */
 enum wire_answer {

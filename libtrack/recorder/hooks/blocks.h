@@ -35,7 +35,8 @@ ALWAYS_INLINE bool hook_is_passed_over(const uint64_t *frame)
         glance_awaits_own_call = false;
         return true;
     }
-    return range_contains(next.allocator_code, frame[1]) || range_contains(next.own_code, frame[1]);
+    return range_contains(next.allocator_code, frame[1]) ||
+           range_contains(next.own_code, frame[1]) || range_contains(next.detoured_code, frame[1]);
 }
 
 /*

@@ -4,6 +4,7 @@
  */
 #include "recorder/hooks/extensions.h"
 
+#include "recorder/attach/attachment.h"
 #include "recorder/hooks/blocks.h"
 #include "recorder/hooks/rebind.h"
 #include "recorder/send.h"
@@ -124,4 +125,13 @@ void extensions_hook(bool has_own_entry_points)
 #define X(name) capture_lookups(#name, (void *)(name));
     NEXT_ALLOCATOR_FUNCTIONS(X)
 #undef X
+}
+
+void extensions_detour(void)
+{
+    for (struct extension *each = extensions; each < extensions + EXTENSION_COUNT; each++)
+        if (next.allocator != next.c_library &&
+            first_definition(each->name).image == next.allocator)
+            each->next = (extension_function *)detour_add(next.allocator, each->name,
+                                                          (void *)each->hook, true);
 }

@@ -6,4 +6,7 @@
 
 void extensions_hook(bool has_own_entry_points);
 
+/* Instead, for `track attach`. */
+void extensions_detour(void);
+
 #endif

@@ -11,6 +11,7 @@ ALWAYS_INLINE hook mapping_hook(const uint64_t *frame)
     next_resolve();
     bool is_foreign = next.passes_through || inside_allocator ||
                       range_contains(next.allocator_code, frame[1]) ||
+                      range_contains(next.detoured_code, frame[1]) ||
                       heap_call_is_open(WIRE_ALLOCATOR_HEAP, frame);
     return is_foreign ? NULL : frame;
 }

@@ -10,12 +10,13 @@
 struct next next;
 
 static const struct link_map *own_image;
+static bool is_attached;
 
 static struct definition definition_from(const struct link_map *image, const char *name)
 {
     for (; image; image = image->l_next) {
         const image_symbol *symbol = image_find_function(image, name);
-        if (!symbol)
+        if (!symbol || (is_attached && image == own_image))
             continue;
         void *function = (void *)(image->l_addr + symbol->st_value);
         if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
@@ -27,7 +28,7 @@ static struct definition definition_from(const struct link_map *image, const cha
 
 struct definition next_definition(const char *name)
 {
-    return definition_from(own_image->l_next, name);
+    return definition_from(is_attached ? image_first() : own_image->l_next, name);
 }
 
 struct definition first_definition(const char *name)
@@ -37,7 +38,7 @@ struct definition first_definition(const char *name)
 
 bool next_is_overridden(const char *name)
 {
-    return first_definition(name).image != own_image;
+    return !is_attached && first_definition(name).image != own_image;
 }
 
 static bool has_sanitizer(void)
@@ -116,4 +117,14 @@ void next_resolve_once(void)
     if (!next.passes_through)
         extensions_hook(next.allocator != c_library);
     errno = saved_errno;
+}
+
+void next_resolve_attached(const struct link_map *c_library)
+{
+    is_attached = true;
+    next.blindness = 0;
+    next.c_library = c_library;
+    next.detoured_code = image_range(c_library);
+    next.allocator = first_definition("malloc").image;
+    next.allocator_code = image_range(next.allocator == c_library ? NULL : next.allocator);
 }

@@ -52,6 +52,7 @@ struct next {
     const struct link_map *c_library, *allocator, *last_at_start;
     struct address_range allocator_code; /* empty for the C library's, which calls no hook */
     struct address_range loader_code, own_code;
+    struct address_range detoured_code; /* the C library's, if its own calls reach our hooks */
     const struct r_debug_extended *_Atomic last_namespace; /* NULL once another is reported */
 #define X(name) __typeof__(name) *(name);
     NEXT_ALLOCATOR_FUNCTIONS(X)
@@ -82,6 +83,9 @@ ALWAYS_INLINE bool next_has_own_heap(void)
 
 /* At start-up, once the program's malloc is hooked where it lies. */
 void next_accept_own_malloc(void);
+
+/* For `track attach`: what comes first is next, since the recorder is last in the search order. */
+void next_resolve_attached(const struct link_map *c_library);
 
 struct definition {
     const struct link_map *image;

@@ -5,6 +5,7 @@
  */
 #include "recorder/hooks/operators.h"
 
+#include "recorder/attach/attachment.h"
 #include "recorder/hooks/blocks.h"
 #include "recorder/hooks/rebind.h"
 
@@ -153,3 +154,26 @@ ALWAYS_INLINE void operator_delete(const struct form *form, void *block, uintptr
 PLAIN_NEW_FORMS(DEFINE_PLAIN_NEW)
 ALIGNED_NEW_FORMS(DEFINE_ALIGNED_NEW)
 DELETE_FORMS(DEFINE_DELETE)
+
+/* A runtime's delete ends in a jump to free, and so needs no hook of its own. */
+void operators_detour(void)
+{
+#define X(name, is_basic) (void *)(name),
+    static void *const hooks[] = {ALL_FORMS(X)};
+#undef X
+    bool any_replaced = false;
+    for (size_t i = 0; i < LENGTH_OF(forms); i++) {
+        const struct link_map *image = first_definition(forms[i].name).image;
+        any_replaced |= image && image != next.allocator && !is_runtime(image);
+    }
+    for (size_t i = 0; i < LENGTH_OF(forms); i++) {
+        const struct link_map *image = first_definition(forms[i].name).image;
+        bool is_vital = image == next.allocator;
+        if (is_vital || (image && is_runtime(image) && i < FORM_ZdlPv &&
+                         (forms[i].is_basic || !any_replaced))) {
+            forms[i].next =
+                (operator_function *)detour_add(image, forms[i].name, hooks[i], is_vital);
+            forms[i].is_passed_on = false;
+        }
+    }
+}

@@ -5,4 +5,7 @@
 /* Decides, at start-up, which forms we perform and which we only pass on. */
 void operators_resolve(void);
 
+/* Instead, for `track attach`. */
+void operators_detour(void);
+
 #endif

@@ -10,13 +10,15 @@
 
 const struct wire_board *board;
 
-bool board_attach(void)
+bool board_attach(int file)
 {
+    if (board)
+        return true;
     /* It lies beside the arena, among the collector's descriptors. */
     char path[ARENA_ADDRESS_BYTES + sizeof "4294967295"];
     *strchrnul(memcpy(path, arena.address, sizeof arena.address), ':') = '\0';
     write_number(strrchr(path, '/') + 1, (uint32_t)arena.settings.probe_board, 10);
-    int file = system_open(path, O_RDONLY);
+    file = file < 0 ? system_open(path, O_RDONLY) : file;
     if (file < 0)
         return false;
     long start = syscall(SYS_mmap, NULL, sizeof *board, PROT_READ, MAP_SHARED, file, 0L);
@@ -60,6 +62,11 @@ uint64_t board_ask(const struct link_map *image, bool wants_allocators)
         arena_wake_collector();
     }
     return key;
+}
+
+bool board_has_answered(uint64_t key)
+{
+    return !key || board->is_full || find_plan(key, board->plan_count);
 }
 
 const struct wire_plan *board_await(uint64_t key)

@@ -8,11 +8,15 @@
 /* NULL if the process has nothing hooked. */
 extern const struct wire_board *board;
 
-bool board_attach(void);
+/* Takes `file`, the board's descriptor, or -1. */
+bool board_attach(int file);
 void board_detach(void);
 
 /* Has the collector plan a module's hooks, unless it did before. Gives 0 if there is no file. */
 uint64_t board_ask(const struct link_map *image, bool wants_allocators);
+
+/* Whether board_await would return at once. */
+bool board_has_answered(uint64_t key);
 
 /* Waits for the answer. NULL if none will come. */
 const struct wire_plan *board_await(uint64_t key);

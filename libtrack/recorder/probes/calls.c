@@ -203,8 +203,9 @@ static void attend_lesson(void (*look)(void *), const struct wire_rule *rule, st
 /* The recorder's own calls would recurse. A wrapped function's tail call only looks like one. */
 ALWAYS_INLINE bool is_our_own(const struct call *call)
 {
-    return inside_helper || (range_contains(next.own_code, call->frame[1]) &&
-                             call->frame[1] != (uintptr_t)probe_returned);
+    return inside_helper || is_visiting ||
+           (range_contains(next.own_code, call->frame[1]) &&
+            call->frame[1] != (uintptr_t)probe_returned);
 }
 
 ALWAYS_INLINE size_t rule_count_of(const struct hook *hook, const struct call *call)
@@ -216,6 +217,8 @@ long probe_before(struct call *call)
 {
     struct hook *hook = &hooks[call->hook];
     call->resume = hook->resume;
+    if (UNLIKELY(session_has_detached()))
+        return CALL_IS_NOT_WRAPPED;
     if (UNLIKELY(is_our_own(call)))
         call->hook |= OUR_OWN_FLAG;
     bool is_wrapped = hook->heap_call.action;
@@ -241,6 +244,8 @@ void probe_after(struct call *call)
     struct hook *hook = &hooks[(uint32_t)call->hook];
     if (hook->heap_call.action)
         call_saving_vectors(heap_call_end, call);
+    if (UNLIKELY(session_has_detached()))
+        return;
     for (size_t i = 0; i < rule_count_of(hook, call); i++) {
         const struct wire_rule *rule = &board->rules[hook->rules[i]];
         if (UNLIKELY(call->hook & LESSON_FLAG << i)) {

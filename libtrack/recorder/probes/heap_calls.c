@@ -250,7 +250,7 @@ void heap_call_end(void *data)
     struct call *call = data;
     const struct hook *entry = &hooks[(uint32_t)call->hook];
     struct progress *progress = progress_of(call);
-    if (progress->standing < NESTED)
+    if (progress->standing < NESTED && !session_has_detached())
         report(entry, call);
     else if (progress->standing == FOR_GLANCE)
         inside_allocator = glance_awaits_own_call = false;

@@ -21,8 +21,11 @@ static void fill(struct hook *hook, uintptr_t function, const uint16_t *rules, u
 struct hook *hook_add(const struct link_map *image, const struct wire_patch *patch)
 {
     size_t index = THUNK_COUNT;
-    while (index < HOOK_COUNT && hooks[index].image)
+    while (index < hooks_end && hooks[index].function != image->l_addr + patch->address)
         index++;
+    if (index == hooks_end)
+        for (index = THUNK_COUNT; index < HOOK_COUNT && hooks[index].image;)
+            index++;
     if (index == HOOK_COUNT)
         return NULL;
     hooks[index].image = image;
@@ -52,6 +55,21 @@ void hooks_forget(const struct link_map *image)
         }
 }
 
+static bool is_active(const struct hook *hook)
+{
+    return hook->rule_count || hook->heap_call.action;
+}
+
+void hooks_retire(void)
+{
+    for (size_t i = 0; i < hooks_end; i++)
+        if (is_active(&hooks[i])) {
+            hooks[i].rule_count = 0;
+            hooks[i].heap_call.action = 0;
+        }
+    memset(helpers, 0, sizeof helpers);
+}
+
 static void *thunk_at(size_t index)
 {
     return (void *)((uintptr_t)probe_thunks + index * THUNK_BYTES);
@@ -60,7 +78,7 @@ static void *thunk_at(size_t index)
 void *hook_thunk(uintptr_t function, const uint16_t *rules, uint8_t rule_count)
 {
     for (size_t i = 0; i < thunks_used && i < THUNK_COUNT; i++)
-        if (hooks[i].function == function && hooks[i].rules[0] == rules[0])
+        if (hooks[i].function == function && hooks[i].rule_count && hooks[i].rules[0] == rules[0])
             return thunk_at(i);
     size_t index = thunks_used++;
     if (index >= THUNK_COUNT)
@@ -73,7 +91,7 @@ void *hook_thunk(uintptr_t function, const uint16_t *rules, uint8_t rule_count)
 bool hook_exists(uintptr_t function)
 {
     for (size_t i = THUNK_COUNT; i < hooks_end; i++)
-        if (hooks[i].function == function)
+        if (hooks[i].function == function && is_active(&hooks[i]))
             return true;
     return function - (uintptr_t)probe_thunks < THUNK_COUNT * THUNK_BYTES;
 }

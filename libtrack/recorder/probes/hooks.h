@@ -37,6 +37,9 @@ void hooks_forget(const struct link_map *image);
 
 bool hook_exists(uintptr_t function);
 
+/* Leaves every hook without rules. Each keeps its function, in which a call may be under way. */
+void hooks_retire(void);
+
 /* What to call instead of `function` so that the rules apply. NULL if none is left. */
 void *hook_thunk(uintptr_t function, const uint16_t *rules, uint8_t rule_count);
 

@@ -3,6 +3,7 @@
 
 #include "recorder/hooks/next.h"
 #include "recorder/hooks/rebind.h"
+#include "recorder/probes/counters.h"
 #include "recorder/probes/descriptors.h"
 #include "recorder/probes/entry.h"
 #include "recorder/probes/hooks.h"
@@ -197,11 +198,40 @@ static void use_board(void)
 void probes_start(void)
 {
     int saved_errno = errno;
-    if (needs_board() && board_attach())
+    if (needs_board() && board_attach(-1))
         use_board();
     else
         board_report_refusal(WIRE_REFUSAL_NO_BOARD, 0, NULL);
     errno = saved_errno;
+}
+
+void probes_open_again(int board_file)
+{
+    /* The old stubs stay, since a thread may be about to leave one. */
+    module_count = 0;
+    hooks_retire();
+    stack_words_forget();
+    if (board) {
+        memset(counters, 0, sizeof counters);
+        board_detach();
+    }
+    next.own_allocators = 0;
+    if (needs_board())
+        board_attach(board_file);
+    else if (board_file >= 0)
+        system_close(board_file);
+}
+
+bool probes_ask(void)
+{
+    bool has_all = true;
+    for (const struct link_map *image = image_first(); board && image; image = image->l_next) {
+        bool wants_allocators = may_have_allocator(image);
+        if (wants_allocators ||
+            (arena.settings.has_probes && !range_contains(next.own_code, (uintptr_t)image->l_ld)))
+            has_all &= board_has_answered(board_ask(image, wants_allocators));
+    }
+    return has_all;
 }
 
 void probes_finish(void)

@@ -1,6 +1,7 @@
 /* Writes a stub for each function near its module, and a jump to the stub over its entry. */
 #include "recorder/probes/patcher.h"
 
+#include "recorder/attach/attachment.h"
 #include "recorder/probes/entry.h"
 #include "recorder/probes/hooks.h"
 #include "recorder/probes/updates.h"
@@ -18,30 +19,32 @@ enum {
     THROUGH_NEXT_WORD = 0x25,
 };
 
-static uintptr_t distance(uintptr_t a, uintptr_t b)
+bool patcher_is_near(uintptr_t start, uintptr_t code)
 {
-    return a > b ? a - b : b - a;
+    return (start > code ? start - code : code - start) < REACH;
 }
 
-static void *map_within_reach(uintptr_t hint, uintptr_t code, size_t bytes)
+static void *map_within_reach(uintptr_t hint, uintptr_t code, size_t bytes, int protection)
 {
-    void *start = system_map((void *)hint, bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (!start || distance((uintptr_t)start, code) < REACH)
-        return start;
-    system_unmap(start, bytes);
+    long start = syscall(SYS_mmap, hint, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+    if (start == -1)
+        return NULL;
+    if (patcher_is_near((uintptr_t)start, code))
+        return (void *)start;
+    system_unmap((void *)start, bytes);
     return NULL;
 }
 
 /* Looks below the code first: above an executable, the heap needs room to grow. */
-static void *map_near(uintptr_t code, size_t bytes)
+void *patcher_map_near(uintptr_t code, size_t bytes, int protection)
 {
     uintptr_t base = code / SEARCH_STEP * SEARCH_STEP;
-    void *start = map_within_reach(0, code, bytes);
+    void *start = map_within_reach(0, code, bytes, protection);
     for (uintptr_t gap = SEARCH_STEP; !start && gap < base && gap < REACH;
          gap += (gap / SEARCH_STEP / 8 + 1) * SEARCH_STEP)
-        start = map_within_reach(base - gap, code, bytes);
+        start = map_within_reach(base - gap, code, bytes, protection);
     for (uintptr_t gap = REACH - SEARCH_STEP; !start && gap >= SEARCH_STEP; gap -= gap / 8)
-        start = map_within_reach((base + gap) / PAGE_BYTES * PAGE_BYTES, code, bytes);
+        start = map_within_reach((base + gap) / PAGE_BYTES * PAGE_BYTES, code, bytes, protection);
     return start;
 }
 
@@ -54,15 +57,8 @@ static bool write_stub(struct stub *stub, const struct wire_patch *patch, uintpt
                           hook ? probe_entry : update_entry,
                           {0},
                           address};
-    memcpy(stub->moved, patch->moved, patch->moved_bytes);
-    for (size_t i = 0; i < patch->fixup_count; i++) {
-        int32_t displacement;
-        memcpy(&displacement, stub->moved + patch->fixups[i], sizeof displacement);
-        if (__builtin_add_overflow(displacement, (intptr_t)(address - (uintptr_t)stub->moved),
-                                   &displacement))
-            return false;
-        memcpy(stub->moved + patch->fixups[i], &displacement, sizeof displacement);
-    }
+    if (!wire_patch_place(patch, address, (uintptr_t)stub->moved, stub->moved))
+        return false;
     if (hook)
         hook->resume = stub->moved;
     return true;
@@ -71,6 +67,8 @@ static bool write_stub(struct stub *stub, const struct wire_patch *patch, uintpt
 /* The page stays executable throughout: it may hold the very function that makes system calls. */
 static bool write_jump(uintptr_t function, const void *stub)
 {
+    if (detours_note_jump(function, stub))
+        return true;
     uintptr_t page = function / PAGE_BYTES * PAGE_BYTES;
     size_t bytes = function + WIRE_JUMP_BYTES - page;
     if (syscall(SYS_mprotect, page, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
@@ -112,7 +110,8 @@ struct address_range patcher_apply(const struct link_map *image, const struct wi
 {
     const struct wire_patch *patches = &board->patches[plan->first_patch];
     size_t bytes = plan->patch_count * sizeof(struct stub);
-    struct stub *stubs = map_near(image->l_addr + patches->address, bytes);
+    struct stub *stubs =
+        patcher_map_near(image->l_addr + patches->address, bytes, PROT_READ | PROT_WRITE);
     for (size_t i = 0; i < plan->patch_count; i++)
         if (patch_is_jump(&patches[i]))
             prepare(image, &patches[i], stubs ? &stubs[i] : NULL);

@@ -7,6 +7,10 @@
 /* Applies the plan's WIRE_METHOD_PATCH entries. Gives the stubs, to unmap with the module. */
 struct address_range patcher_apply(const struct link_map *image, const struct wire_plan *plan);
 
+/* Memory that a jump from `code` can reach, or NULL. */
+void *patcher_map_near(uintptr_t code, size_t bytes, int protection);
+bool patcher_is_near(uintptr_t start, uintptr_t code);
+
 enum { STUB_BYTES = 128 };
 
 /* A function jumps to the start, and an update to `moved`. */

@@ -95,7 +95,8 @@ static void let_collector_open(const struct link_map *image, const char *path, c
 {
     enum { OPENED_BITS = 8 };
     static _Atomic uint64_t opened[1 << OPENED_BITS];
-    if (was_loaded_at_start(image) || strstr(path, "/usr/") == path || strstr(path, "/lib") == path)
+    if (is_visiting || was_loaded_at_start(image) || strstr(path, "/usr/") == path ||
+        strstr(path, "/lib") == path)
         return;
     uint64_t hash = mix(hash_text(path) + hash_text(id ?: ""));
     if (atomic_exchange(&opened[hash >> (64 - OPENED_BITS)], hash) != hash || !id)
@@ -109,7 +110,7 @@ static void announce(struct lane *lane, const struct dl_find_object *found)
     if (is_announced(image, start))
         return;
     size_t id_bytes = 0;
-    const uint8_t *id = image_build_id(image, &id_bytes);
+    const uint8_t *id = image_note(image, "GNU", NT_GNU_BUILD_ID, &id_bytes);
     char *hex = lane->text[1];
     for (size_t i = 0; i < id_bytes && i < LONGEST_BUILD_ID; i++)
         hex = write_number(write_number(hex, id[i] >> 4, 16), id[i] & 15, 16);
@@ -129,11 +130,14 @@ void modules_announce_own(void)
     if (!lane)
         return;
     struct dl_find_object found;
-    for (const struct link_map *image = next.last_at_start; image; image = image->l_prev) {
+    const struct link_map *last = next.last_at_start;
+    for (const struct link_map *each = image_first(); is_visiting && each; each = each->l_next)
+        last = each;
+    for (const struct link_map *image = last; image; image = image->l_prev) {
         const char *path = image->l_name;
         bool is_system = strstr(path, "/usr/lib") == path || strstr(path, "/lib") == path;
         bool is_file = !image->l_prev || strchr(path, '/');
-        if (is_file && !is_system && image->l_ld != _DYNAMIC &&
+        if (is_file && !is_system && (is_visiting || image->l_ld != _DYNAMIC) &&
             _dl_find_object(image->l_ld, &found) == 0)
             announce(lane, &found);
     }
