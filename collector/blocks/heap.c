@@ -25,7 +25,8 @@ static struct inherited_block free_inherited(struct heap *heap, uint64_t address
 {
     struct inherited_block inherited =
         scan_notes_take_inherited(heap->sites->process->scan_notes, address);
-    if (inherited.start)
+    /* The scan of an attached process must know which of the older blocks are gone. */
+    if (inherited.start || (heap->sites->process->run->options.attaches && address))
         block_mark_freed(block_table_claim(&heap->table, address), 0, stack);
     return inherited;
 }
@@ -33,7 +34,8 @@ static struct inherited_block free_inherited(struct heap *heap, uint64_t address
 static void blame_unknown_free(struct heap *heap, const struct block *block, stack_id stack)
 {
     struct process *process = heap->sites->process;
-    if (heap->sample_bytes || (!block && process->forked))
+    /* A call that was under way on attaching may have allocated the block again, unseen. */
+    if (heap->sample_bytes || (!block && process->forked) || process->run->options.attaches)
         return;
     /* Where allocations go unseen, one may have come between the two frees. */
     if (block && !heap->unseen_allocations && !process->misses_heap) {

@@ -23,6 +23,8 @@ struct scan_notes {
     int64_t last_scan;      /* the latest that succeeded */
     /* Why the scan was made that stands for the process's end; WIRE_SCAN_AT_MARK if none does. */
     enum wire_scan_reason end_scan;
+    uint64_t older_bytes;     /* of an attached process, which a scan must read too */
+    bool is_left;             /* its next scan stands for its end, although it goes on */
     uint64_t explained_bytes; /* of the heap, at its latest snapshot of owners */
     bool is_explained_at_exit;
     GQueue unborn;               /* the notes of children that have not introduced themselves */

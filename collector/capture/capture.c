@@ -45,7 +45,7 @@ bool capture_open(struct capture *capture, const struct process *process, pid_t 
                          .homes = g_array_new(FALSE, FALSE, sizeof(struct thread_home))};
     g_array_set_clear_func(capture->threads, clear_thread);
     struct memory *memory = &capture->memory;
-    memory_open(memory, waiting ?: capture->pid);
+    memory_open(memory, waiting ?: process_live_thread(capture->pid) ?: capture->pid);
     errno = 0;
     return memory_read(memory, capture->layout_address, &capture->layout, sizeof capture->layout) &&
            capture->layout.magic == WIRE_LAYOUT_MAGIC &&
@@ -62,6 +62,7 @@ void capture_close(struct capture *capture)
         g_clear_pointer(arrays[i], g_array_unref);
     g_clear_pointer(&capture->root_numbers, g_hash_table_unref);
     map_clear(&capture->left_pointers);
+    map_clear(&capture->freed);
     areas_clear(&capture->areas);
     if (capture->memory.window)
         memory_close(&capture->memory);
@@ -219,6 +220,16 @@ static void add_mapping(const struct holder_memory *mapping, void *mappings)
     g_array_append_vals(mappings, mapping, 1);
 }
 
+static void note_freed(struct capture *capture, const struct block_table *table)
+{
+    capture->finds_older = true;
+    capture->freed = MAP_OF(uint64_t);
+    map_reserve(&capture->freed, table->blocks.count - table->live);
+    MAP_EACH (struct block, block, &table->blocks)
+        if (block->state == BLOCK_FREED)
+            map_insert(&capture->freed, block->address);
+}
+
 void capture_take_blocks(struct capture *capture, const struct process *process, GArray *anchors)
 {
     const struct scan_notes *notes = process->scan_notes;
@@ -229,6 +240,8 @@ void capture_take_blocks(struct capture *capture, const struct process *process,
     capture->graph->frames = capture->frames ? g_array_ref(capture->frames) : NULL;
     capture->modules = modules_list(process->modules);
     mappings_each(process->blocks->mappings, add_mapping, capture->mappings);
+    if (process->run->options.attaches && !capture->layout.allocator.start)
+        note_freed(capture, &process->blocks->heap.table);
     if (notes->knows_inherited) {
         capture->allocator_spans = g_array_copy(notes->allocator_spans);
         capture->program_spans = g_array_copy(notes->program_spans);
@@ -267,6 +280,8 @@ const char *capture_read(struct capture *capture)
     if (graph->count >= INT32_MAX || graph->sites->len >= NO_SITE)
         return "it has more blocks than the collector can scan";
     graph_index(graph);
+    if (capture->finds_older)
+        capture_older_blocks(capture);
     add_anchors(capture);
     if (!capture_edges(capture))
         return "its heap holds more pointers than the collector can";

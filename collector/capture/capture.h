@@ -12,6 +12,7 @@
 #ifndef COLLECTOR_CAPTURE_H
 #define COLLECTOR_CAPTURE_H
 
+#include "base/map.h"
 #include "blocks/carving.h"
 #include "capture/memory.h"
 #include "capture/threads.h"
@@ -45,6 +46,11 @@ struct capture {
     GArray *ignored;         /* addresses in blocks that are leaked on purpose */
     GArray *anchors;         /* addresses of objects that may lie outside the heap; or NULL */
     struct map left_pointers;
+
+    /* Of an attached process whose allocator is the C library's; see older_blocks.c. */
+    bool finds_older;
+    struct map freed; /* addresses, since attaching */
+    uint64_t older_count, older_bytes;
 
     struct graph *graph;
     GHashTable *root_numbers;
@@ -93,6 +99,9 @@ bool capture_blind_roots(struct capture *capture);
 
 const struct thread *capture_thread(const struct capture *capture, pid_t tid); /* or NULL */
 bool capture_edges(struct capture *capture); /* false if there are too many */
+void capture_older_blocks(struct capture *capture);
+void capture_list_heaps(struct capture *capture, const struct area *area,
+                        GArray *spans); /* glibc's */
 void capture_exclude_dead_memory(struct capture *capture);
 void capture_exclude_dead_stacks(struct capture *capture);
 void capture_take_kernel_words(struct capture *capture); /* the first call counts */

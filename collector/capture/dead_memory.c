@@ -34,15 +34,15 @@ static void add_arena_heap(uint64_t address, const uint64_t *words, size_t bytes
 {
     if (bytes == sizeof(struct arena_heap) &&
         is_arena_heap(&(struct arena_heap){words[0], words[1], words[2], words[3]}))
-        spans_add(spans, (struct wire_span){address, address + words[3]});
+        g_array_append_vals(spans, &(struct wire_span){address, address + words[2]}, 1);
 }
 
-static void add_c_library_heap(struct capture *capture, const struct area *area, GArray *spans)
+void capture_list_heaps(struct capture *capture, const struct area *area, GArray *spans)
 {
     if (g_str_equal(area->name, "[heap]")) {
         /* Without address randomization, the program's last globals share this area. */
-        spans_add(spans, (struct wire_span){MAX(capture->start_of_break, area->span.start),
-                                            area->span.end});
+        struct wire_span heap = {MAX(capture->start_of_break, area->span.start), area->span.end};
+        g_array_append_vals(spans, &heap, heap.start < heap.end);
     } else if (!area->has_file && area->writable && !area->is_untouched) {
         uint64_t at = area->span.start + -area->span.start % ARENA_HEAP_BYTES;
         for (; at < area->span.end; at += ARENA_HEAP_BYTES)
@@ -55,8 +55,11 @@ static void add_c_library_heap(struct capture *capture, const struct area *area,
 static void exclude_allocator(struct capture *capture)
 {
     GArray *spans = capture->allocator_spans;
+    g_autoptr(GArray) heaps = g_array_new(FALSE, FALSE, sizeof(struct wire_span));
     AREAS_EACH (area, &capture->areas)
-        add_c_library_heap(capture, area, spans);
+        capture_list_heaps(capture, area, heaps);
+    for (unsigned i = 0; i < heaps->len; i++)
+        spans_add(spans, g_array_index(heaps, struct wire_span, i));
     for (unsigned i = 0; i < capture->program_spans->len; i++)
         spans_remove(spans, g_array_index(capture->program_spans, struct wire_span, i));
     for (unsigned i = 0; i < spans->len; i++)

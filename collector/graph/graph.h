@@ -104,7 +104,8 @@ struct graph {
     GArray *storages; /* struct thread_storage */
 
     uint8_t regions[1 << REGION_BITS]; /* by region_of; most words that are no pointer stop here */
-    bool has_low_blocks;               /* whose addresses take fewer than six bytes */
+    bool has_rounded_blocks; /* the inherited ones have the allocator's sizes, not the program's */
+    bool has_low_blocks;     /* whose addresses take fewer than six bytes */
     GArray *clusters;
     uint32_t *buckets;
 };
@@ -169,6 +170,17 @@ static inline const struct root *graph_root(const struct graph *graph, uint32_t 
 static inline uint64_t node_end(const struct node *node)
 {
     return node->start + (node->bytes ?: 1);
+}
+
+/* A block's size, or `wanted` if that is what the allocator may have rounded up to it. */
+static inline uint64_t graph_bytes_near(const struct graph *graph, uint32_t index, uint64_t wanted)
+{
+    enum { MOST_SLACK = 32, LEAST_MAPPED = 128 << 10, MOST_MAPPED_SLACK = 4096 + MOST_SLACK };
+    const struct node *node = &graph->nodes[index];
+    uint64_t slack = node->bytes < LEAST_MAPPED ? MOST_SLACK : MOST_MAPPED_SLACK;
+    return graph->has_rounded_blocks && node->site == INHERITED_SITE && node->bytes - wanted < slack
+               ? wanted
+               : node->bytes;
 }
 
 static inline size_t region_of(uint64_t address)

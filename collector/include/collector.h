@@ -29,6 +29,7 @@ struct collector_options {
     bool no_teardown;         /* the program leaves its objects alive at exit on purpose */
     bool limits_wait;         /* for processes that outlive the command, */
     int64_t wait_ns;          /* to this long */
+    bool attaches;            /* set by collector_attach */
     bool keeps_arguments;     /* command lines are stored whole, secrets and all */
     /* The caller needs no descriptor but stderr, so a pipe closes when the program closes it. */
     bool gives_up_files;
@@ -46,6 +47,14 @@ struct collector_outcome {
  */
 struct collector_outcome collector_run(const struct collector_options *options, char **command,
                                        GError **error);
+
+/*
+ * Records the running process `pid` until it ends, a signal asks for that, or `duration_ns` is
+ * over, which may be negative for no limit. If the process is refused, an older record stays as it
+ * was.
+ */
+bool collector_attach(const struct collector_options *options, pid_t pid, int64_t duration_ns,
+                      GError **error);
 
 /*
  * Starts a detached collector for the running process `pid`, which is about to load the recorder.

@@ -23,6 +23,12 @@ char *command_line_of_words(char *const *words, bool keeps_arguments)
     return write_line((struct wire_command){joined->str, joined->len, words[0], keeps_arguments});
 }
 
+char *command_line_executable(pid_t pid)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
+    return g_file_read_link(link, NULL) ?: g_strdup_printf("process %d", pid);
+}
+
 char *command_line_of_process(pid_t pid, const char *executable, bool keeps_arguments)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);

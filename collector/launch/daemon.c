@@ -74,7 +74,7 @@ static void serve(const struct collector_options *options, const char *command, 
         channel_send(channel, MESSAGE_READY, 0, 0, session_address(session));
         struct message started;
         if (await_program(session, channel, &started, &error))
-            result = session_record(session, &started, channel, &error);
+            result = session_record(session, &started, recorder, channel, &error);
         else
             session_withdraw(session);
         session_close(session);

@@ -154,9 +154,7 @@ bool collector_detach(const struct collector_options *options, pid_t pid, char *
 {
     struct collector_options silent = *options;
     silent.say = NULL;
-    g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
-    g_autofree char *executable =
-        g_file_read_link(link, NULL) ?: g_strdup_printf("process %d", pid);
+    g_autofree char *executable = command_line_executable(pid);
     g_autofree char *command = command_line_of_process(pid, executable, options->keeps_arguments);
     struct provenance *provenance = provenance_of(pid, command);
     silent.provenance = provenance;

@@ -108,7 +108,9 @@ static bool fits(const struct typing *typing, const struct field *field, struct 
         bool may_be_array =
             field->role == FIELD_BUFFER || (pointee->size == 1 && edges[0] == edges[1]);
         return !pointer.inside && pointee->size &&
-               (may_be_array ? bytes % pointee->size == 0 : bytes == pointee->size);
+               (may_be_array ? bytes % pointee->size == 0
+                             : graph_bytes_near(typing->graph, pointer.target, pointee->size) ==
+                                   pointee->size);
     }
     if (pointer.inside && !known->is_array)
         return type_starts_with(standard_content(known->type), pointee, false);

@@ -107,11 +107,21 @@ static bool starts_with_link(const struct typing *typing, struct type *type)
     return first->role == FIELD_RAW && !first->other && types_are_same(first->pointee, type);
 }
 
+/* From where the pointer leads. */
+static uint64_t bytes_as_array(const struct typing *typing, const struct type *type,
+                               struct pointer pointer)
+{
+    uint64_t bytes = typing->graph->nodes[pointer.target].bytes;
+    return graph_bytes_near(typing->graph, pointer.target,
+                            bytes - (bytes - pointer.inside) % type->size) -
+           pointer.inside;
+}
+
 /* What a pointer to `type` says about a block that is not just one of those. */
 static struct block_type larger_block(const struct typing *typing, struct type *type,
                                       struct pointer pointer)
 {
-    uint64_t bytes = typing->graph->nodes[pointer.target].bytes - pointer.inside;
+    uint64_t bytes = bytes_as_array(typing, type, pointer);
     bool follows_count = pointer.inside == WORD && type_has_destructor(type); /* from new[] */
     struct block_type array = {type,
                                pointer.inside && !follows_count ? EVIDENCE_PREFIX : EVIDENCE_ARRAY,
@@ -138,10 +148,12 @@ static struct block_type claimed_type(const struct typing *typing, const struct 
     if (pointer.inside > LONGEST_HEADER || pointer.inside % WORD ||
         bytes < pointer.inside + type->size)
         return (struct block_type){0};
-    if (field->role == FIELD_BUFFER && (bytes - pointer.inside) % type->size == 0)
+    if (field->role == FIELD_BUFFER && bytes_as_array(typing, type, pointer) % type->size == 0)
         return (struct block_type){type, EVIDENCE_POINTER, (uint8_t)pointer.inside,
                                    .is_array = true, .is_storage = true};
-    if (bytes == type->size && type->kind >= TYPE_STRUCT)
+    if (graph_bytes_near(typing->graph, pointer.target, pointer.inside + type->size) ==
+            type->size &&
+        type->kind >= TYPE_STRUCT)
         return (struct block_type){type, EVIDENCE_POINTER, .is_array = false};
     return larger_block(typing, type, pointer);
 }
@@ -235,7 +247,7 @@ static void type_by_vtables(struct spread *spread)
             typing->of_block[node])
             continue;
         struct type *type = typing_tag(typing, tag.value, true);
-        if (type && type->size == graph->nodes[node].bytes)
+        if (type && type->size == graph_bytes_near(graph, node, type->size))
             spread_assign(
                 spread, node,
                 typing_number_of(typing, (struct block_type){type, .evidence = EVIDENCE_VTABLE}));

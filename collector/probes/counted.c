@@ -182,12 +182,22 @@ static bool is_used_after_end(const struct probed *probed, const struct probed_c
            (call->has_count || type_has(call->type, PROBE_CREATE));
 }
 
+/* Its count tells of the references from before, or it is too young to have any. */
+static bool is_known_despite_attaching(const struct probed *probed, const struct probed_call *call)
+{
+    struct probed_object located = {.value = call->value};
+    if (!probed->probes->run->options.attaches)
+        return false;
+    find_block(probed, &located, LARGEST_HEADER);
+    return call->has_count || located.has_block;
+}
+
 static bool may_adopt(const struct probed *probed, const struct probed_call *call)
 {
     const struct probe_type *type = call->type;
     /* What a forked child has not made stays in its parent's model. */
-    if (probed->process->forked || type_has(type, PROBE_DESTROY) ||
-        (call->object && call->object->is_doubted))
+    if ((probed->process->forked && !is_known_despite_attaching(probed, call)) ||
+        type_has(type, PROBE_DESTROY) || (call->object && call->object->is_doubted))
         return false;
     if (call->rule->action == PROBE_RELEASE || (call->has_count && call->count))
         return has_sane_count(call);

@@ -86,6 +86,12 @@ static void judge_probe(struct probes *probes, const struct probe *probe)
             continue;
         if (probe->is_option)
             judge_option(probes, i);
+        if (rule_at(probes, i)->action == PROBE_LOOKUP && was_seen(probes, i) &&
+            probes->run->options.attaches)
+            run_gap(probes->run, 0,
+                    "%s: calls through addresses that were looked up before attaching may not have "
+                    "been seen",
+                    probe->name);
         const char *helper = missing_helper(probes, i);
         if (helper)
             run_gap(probes->run, 0, "%s: no function %s was found, which an expression calls",

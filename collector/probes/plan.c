@@ -209,7 +209,8 @@ static bool is_the_loaded_file(const struct elf_file *file, struct module_reques
     for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
         if (segment.p_type == PT_DYNAMIC)
             return segment.p_vaddr == request.dynamic &&
-                   file->mapping->status.st_ino == request.inode;
+                   (file->mapping->status.st_ino == request.inode ||
+                    g_str_has_suffix(request.path, " (deleted)"));
     return false;
 }
 

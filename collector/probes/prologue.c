@@ -126,6 +126,8 @@ static const char *move(struct wire_patch *patch, struct function_code function,
 {
     const ZydisDecodedInstruction *is = &instruction->is;
     uint8_t family = is->opcode & ~CONDITION_BITS;
+    if (is->mnemonic == ZYDIS_MNEMONIC_INT3)
+        return "it has a breakpoint";
     if (is->mnemonic == ZYDIS_MNEMONIC_CALL)
         return move_call(patch, function, instruction);
     if (!is_direct_branch(instruction)) {

@@ -9,6 +9,7 @@ enum {
     FIXED_NS = 4000000,
     NS_FOR_EACH_BLOCK = 1000,
     BYTES_IN_A_NS = 2,
+    NS_FOR_EACH_OLDER_BYTE = 8, /* how many blocks those make is not known beforehand */
 
     SHARE_OF_RUN = 50, /* one part in so many, for each of the three */
     GRANT_AT_MARKS_NS = 400000000,
@@ -33,7 +34,8 @@ static bool has_grown(const struct process *process)
 static bool spend(const struct process *process, int64_t *spent_ns, int64_t grant_ns)
 {
     int64_t cost_ns = FIXED_NS + (int64_t)process->blocks->heap.table.live * NS_FOR_EACH_BLOCK +
-                      (int64_t)(heap_bytes(process) / BYTES_IN_A_NS);
+                      (int64_t)(heap_bytes(process) / BYTES_IN_A_NS) +
+                      (int64_t)process->scan_notes->older_bytes * NS_FOR_EACH_OLDER_BYTE;
     bool is_affordable =
         *spent_ns + cost_ns <= grant_ns + process->run->clock.now_ns / SHARE_OF_RUN;
     *spent_ns += is_affordable ? cost_ns : 0;

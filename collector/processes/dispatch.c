@@ -1,6 +1,7 @@
 /* Hands events to the parts of a process, and keeps its frames and marks. */
 #include "processes/dispatch.h"
 
+#include "attach/files.h"
 #include "blocks/blocks.h"
 #include "blocks/frames.h"
 #include "blocks/mappings.h"
@@ -116,6 +117,8 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_MODULE:
     case WIRE_MODULE_GONE:
     case WIRE_MODULE_HELD:
+        if (event->kind == WIRE_MODULE && process->run->options.attaches)
+            attached_files_see_module(process, event);
         modules_apply(process->modules, event, process->identity->executable);
         if (event->kind == WIRE_MODULE)
             own_operators_see_module(process, event);

@@ -1,6 +1,7 @@
 /* Makes, snapshots and ends the parts of a process. */
 #include "processes/lifecycle.h"
 
+#include "base/proc.h"
 #include "blocks/blocks.h"
 #include "objects/objects.h"
 #include "ownership/ownership.h"
@@ -24,7 +25,7 @@ struct process *process_new(struct run *run, struct identity *identity,
     *process = (struct process){.run = run,
                                 .id = identity->id = ++run->last.process,
                                 .identity = identity,
-                                .forked = forked,
+                                .forked = forked || run->options.attaches,
                                 .status = -1,
                                 .time_ns = time_ns};
     const struct process *forked_from = forked && parent ? parent->process : NULL;
@@ -32,7 +33,7 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->misuses = misuses_new(run, process->id);
     process->modules = modules_new(run);
     process->groups = groups_new(process);
-    process->scan_notes = scan_notes_new(!forked);
+    process->scan_notes = scan_notes_new(!process->forked);
     process->windows = windows_new(process);
     process->blocks = blocks_new(process);
     process->resident = resident_new(process);
@@ -40,7 +41,17 @@ struct process *process_new(struct run *run, struct identity *identity,
     process->probed = run->options.probes ? probed_new(run->probes, process) : NULL;
     sql_add_process(run->record, process->id, parent ? parent->id : 0, identity->pid, forked,
                     identity->executable, identity->command, time_ns, ENDING_RUNNING);
+    if (run->options.attaches)
+        process_note_older(process, ABSENT,
+                           thread_status_number(process_live_thread(identity->pid), "RssAnon")
+                               << 10);
     return process;
+}
+
+void process_note_older(struct process *process, int64_t count, int64_t bytes)
+{
+    process->scan_notes->older_bytes = (uint64_t)bytes;
+    sql_note_older(process->run->record, count, bytes, process->id);
 }
 
 /* Nothing else would show a program that was started past the C library, without the recorder. */
@@ -55,8 +66,9 @@ static void report_unannounced_exit(struct run *run, const struct identity *iden
 /* With blocks it has a gap already, for the scan that it missed. */
 static bool has_left_silently(const struct process *process)
 {
-    return process->scan_notes->layout && !process->blocks->heap.table.live &&
-           !process->identity->has_said_exit && !process->damaged;
+    return !process->run->options.attaches && process->scan_notes->layout &&
+           !process->blocks->heap.table.live && !process->identity->has_said_exit &&
+           !process->damaged;
 }
 
 void process_end(struct process *process)

@@ -8,6 +8,9 @@
 struct process *process_new(struct run *run, struct identity *identity,
                             const struct identity *parent, bool forked, int64_t time_ns);
 
+/* What an attached process had before. `count` may be ABSENT; see schema/2_attach.sql. */
+void process_note_older(struct process *process, int64_t count, int64_t bytes);
+
 /* No more of its events will come. Calling it again does nothing. */
 void process_end(struct process *process);
 

@@ -12,6 +12,9 @@ SET damaged = :damaged, allocations = :allocations, live_heap_bytes = :live_heap
     swaps = :swaps
 WHERE id = :id;
 
+-- name: note_older(count::optional, bytes, id)
+UPDATE process SET older_count = :count, older_bytes = :bytes WHERE id = :id;
+
 -- name: end_process(ended_ns, ending::ending, status::optional, id)
 UPDATE process SET ended_ns = :ended_ns, ending = :ending, status = :status WHERE id = :id;
 

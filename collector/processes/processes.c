@@ -240,11 +240,12 @@ void processes_mark(struct processes *processes, struct collector_mark mark)
     for (guint i = 0; i < processes->live->len; i++) {
         struct process *process = processes->live->pdata[i];
         process_snapshot(process, snapshot);
-        if (mark.scans)
-            scan_requests_order(process);
-        else
+        if (!mark.scans)
             scan_requests_add_own(process, run->options.scan == COLLECTOR_SCAN_MARKS
                                                ? WIRE_SCAN_AT_MARK
                                                : WIRE_GLANCE_AT_MARK);
     }
+    if (mark.scans && !(processes->ask_for_scan && processes->ask_for_scan(processes->context)))
+        for (guint i = 0; i < processes->live->len; i++)
+            scan_requests_order(processes->live->pdata[i]);
 }

@@ -12,6 +12,9 @@ struct processes {
     GArray *pids_to_watch;         /* the session takes them, and reports each one's end */
     GHashTable *by_token, *by_pid; /* struct identity; for a pid, the latest */
     size_t ended_count;
+    /* For `track attach`: true if it has had the process ask for an ordered scan by itself. */
+    bool (*ask_for_scan)(void *context);
+    void *context;
 };
 
 struct processes *processes_new(struct run *run);

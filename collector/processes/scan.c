@@ -22,6 +22,7 @@
 #include <unistd.h>
 #include <validate.h>
 
+enum { TYPICAL_BLOCK_BYTES = 256 };
 enum { MOST_STOPS = 12, FIRST_PAUSE_US = 200 }; /* the pause doubles, to under a second in all */
 
 /* Whatever caused this has a gap of its own. */
@@ -163,14 +164,15 @@ static void store(struct scan *scan)
     bool is_last = wire_scan_is_last(request->reason);
     sql_scan(run->record, scan->id, process->id, is_last, request->mark, doubt, scan->failure,
              scan->ended_ns - scan->began_ns);
-    if (is_last)
-        notes->end_scan = request->reason;
+    bool stands_for_end = is_last || (notes->is_left && request->is_ordered);
+    if (stands_for_end)
+        notes->end_scan = is_last ? request->reason : WIRE_SCAN_BEFORE_END;
     if (scan->failure) {
         run_gap(run, process->id, "%s was not scanned for lost blocks: %s", executable,
                 scan->failure);
         return;
     }
-    if (doubt && doubt != unseen_calls && is_last)
+    if (doubt && doubt != unseen_calls && stands_for_end)
         run_gap(run, process->id, "the scan of %s for lost blocks is in doubt: %s", executable,
                 doubt);
     /* The holders at the last mark are kept beside those that teardown has left. */
@@ -183,7 +185,11 @@ static void store(struct scan *scan)
         sql_stray(run->record, scan->id, threads->site, threads->count, threads->bytes);
     if (!scan->reach.graph)
         return;
-    if (is_last && !notes->knows_inherited && reach_count_kept_by(&scan->reach, ROOT_PARENT))
+    if (scan->capture.finds_older)
+        process_note_older(process, (int64_t)scan->capture.older_count,
+                           (int64_t)scan->capture.older_bytes);
+    if (is_last && !notes->knows_inherited && !run->options.attaches &&
+        reach_count_kept_by(&scan->reach, ROOT_PARENT))
         run_note(run, process->id,
                  "a forked child of %s may have lost more blocks than were found: its free memory "
                  "could not be told from the blocks that it inherited",
@@ -230,8 +236,9 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
     else
         stop(service, request, &threads);
     note_doubts(scan, &threads, service->shared);
-    size_t blocks =
-        process->blocks->heap.table.live + carving_store_count(process->blocks->heap.carving);
+    size_t blocks = process->blocks->heap.table.live +
+                    carving_store_count(process->blocks->heap.carving) +
+                    process->scan_notes->older_bytes / TYPICAL_BLOCK_BYTES;
     capture_take_threads(&scan->capture, &threads);
     if (scan->capture.caller.signal)
         sql_note_signal(process->run->record, scan->capture.caller.signal,

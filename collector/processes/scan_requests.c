@@ -12,9 +12,12 @@ static void enqueue(struct scan_request request)
     request.mark = request.reason == WIRE_SCAN_AT_MARK || request.reason == WIRE_GLANCE_AT_MARK
                        ? notes->last_mark
                        : NULL;
-    if (notes->layout || request.waiting)
-        g_queue_push_tail(&request.process->run->scan_requests,
-                          g_memdup2(&request, sizeof request));
+    struct run *run = request.process->run;
+    if (!notes->layout && !request.waiting)
+        return;
+    if (request.is_ordered && run->ordered.left++ == 0)
+        run->ordered.failure = NULL;
+    g_queue_push_tail(&run->scan_requests, g_memdup2(&request, sizeof request));
 }
 
 void scan_requests_add(struct process *process, const struct event *event)
@@ -24,7 +27,8 @@ void scan_requests_add(struct process *process, const struct event *event)
                                   .waiting = (pid_t)event->argument[3],
                                   .caller = event->argument[0],
                                   .ticket = (uint32_t)event->argument[2],
-                                  .can_allow = event->argument[1] & WIRE_SCAN_CAN_ALLOW});
+                                  .can_allow = event->argument[1] & WIRE_SCAN_CAN_ALLOW,
+                                  .is_ordered = event->argument[1] & WIRE_SCAN_IS_ORDERED});
 }
 
 void scan_requests_add_own(struct process *process, enum wire_scan_reason reason)
@@ -34,11 +38,6 @@ void scan_requests_add_own(struct process *process, enum wire_scan_reason reason
 
 void scan_requests_order(struct process *process)
 {
-    struct run *run = process->run;
-    if (!process->scan_notes->layout)
-        return;
-    if (run->ordered.left++ == 0)
-        run->ordered.failure = NULL;
     enqueue(
         (struct scan_request){.process = process, .reason = WIRE_SCAN_AT_MARK, .is_ordered = true});
 }
@@ -76,6 +75,10 @@ static char *why_not_scanned(const struct process *process)
 {
     if (process->ending == ENDING_RUNNING)
         return g_strdup("it was still running");
+    if (process->ending == ENDING_EXEC)
+        return g_strdup("it went on to run another program");
+    if (process->ending == ENDING_UNKNOWN && process->run->options.attaches)
+        return g_strdup("it ended by a signal or a raw system call before track had left");
     if (process->ending == ENDING_SIGNAL)
         return g_strdup_printf("it was killed by signal %d (%s)", process->status,
                                g_strsignal(process->status));

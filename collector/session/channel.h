@@ -12,6 +12,7 @@ enum message_kind {
     MESSAGE_RECORDER,  /* text: the path to preload */
     MESSAGE_READY,     /* text: the value of TRACK_COLLECTOR */
     MESSAGE_PUBLISHED, /* the new record is in place, so the program may run */
+    MESSAGE_ATTACHED,  /* the hooks are in place; text: what the user should know, if anything */
     MESSAGE_WAITING,   /* number: processes that have outlived the program; text: one of them */
     MESSAGE_DONE,      /* number: a session_result; text: what failed, if anything */
     /* To the collector. */

@@ -1,8 +1,10 @@
 /* The main loop, and the question of when a run is over. */
 #include "session/session.h"
 
+#include "attach/attach.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "blocks/scan_notes.h"
 #include "probes/probes.h"
 #include "processes/arrivals.h"
 #include "processes/desktop_bus.h"
@@ -28,6 +30,7 @@ struct session {
     struct processes *processes;
     struct transport *transport;
     struct marks *marks;
+    struct attachment *attachment; /* or NULL */
     struct watch watch;
     struct pace pace;
     GArray *ends; /* struct watched_end */
@@ -136,7 +139,8 @@ static void note_endings(struct session *session)
 {
     struct processes *processes = session->processes;
     pid_t program = session->run->pid;
-    bool awaits_status = session->channel >= 0 && !session->has_status;
+    bool awaits_status =
+        session->channel >= 0 && !session->has_status && !session->run->options.attaches;
     for (guint i = 0; i < session->ends->len; i++) {
         struct watched_end end = g_array_index(session->ends, struct watched_end, i);
         if (end.pid == program && awaits_status)
@@ -279,6 +283,83 @@ static void abandon_damaged_arena(struct session *session)
     run_gap(session->run, 0, "recording stopped early: libtrack's shared memory was damaged");
 }
 
+static void serve_visit(void *session)
+{
+    take_round(session);
+}
+
+static bool ask_for_scan(void *attachment)
+{
+    return attachment_ask_for_scan(attachment);
+}
+
+static bool attach(struct session *session, const char *recorder, GError **error)
+{
+    struct probes *probes = session->run->probes;
+    struct errand errand = {.recorder = recorder,
+                            .address = session->arena->address,
+                            .arena_file = session->arena->file,
+                            .board_file = probes ? probes_board_file(probes) : -1,
+                            .serve = serve_visit,
+                            .context = session};
+    session->attachment = attachment_begin(session->run, errand, error);
+    if (!session->attachment)
+        return false;
+    session->processes->ask_for_scan = ask_for_scan;
+    session->processes->context = session->attachment;
+    g_autofree char *children = attachment_note_children(session->attachment);
+    run_commit(session->run, false);
+    channel_send(session->channel, MESSAGE_ATTACHED, 0, 0, children);
+    return true;
+}
+
+/* Its memory goes a moment before its end can be learned. If none comes, it was an exec. */
+static void await_end_of_attached(struct session *session)
+{
+    await_statuses(session);
+    const GPtrArray *live = session->processes->live;
+    struct process *process = live->len ? live->pdata[0] : NULL;
+    if (process && process->ending == ENDING_RUNNING &&
+        attachment_runs_other_program(session->attachment))
+        process->ending = ENDING_EXEC;
+    processes_all_ended(session->processes);
+}
+
+static void scan_before_leaving(struct session *session)
+{
+    enum { NAP_NS = 1000000 };
+    const GPtrArray *live = session->processes->live;
+    for (guint i = 0; i < live->len; i++)
+        ((struct process *)live->pdata[i])->scan_notes->is_left = true;
+    processes_mark(session->processes, (struct collector_mark){"detach", .scans = true});
+    for (; session->run->scan_requests.length; nap(session, NAP_NS))
+        take_round(session);
+}
+
+/* It also ends if `track` is gone. */
+static bool has_attachment_ended(struct session *session)
+{
+    bool is_there = attachment_is_there(session->attachment);
+    if (is_there && session->channel >= 0 && !session->is_told_to_finish)
+        return false;
+    if (is_there)
+        scan_before_leaving(session);
+    if (!attachment_is_there(session->attachment))
+        await_end_of_attached(session);
+    return true;
+}
+
+static void detach(struct session *session)
+{
+    session->processes->ask_for_scan = NULL;
+    /* Its copy lasts until the scan is over, and a thread must not wait for a ring meanwhile. */
+    while (session->run->scan)
+        nap(session, pace_nap(&session->pace, take_round(session)));
+    attachment_end(g_steal_pointer(&session->attachment));
+    if (arena_is_intact(session->arena))
+        take_round(session);
+}
+
 static void collect(struct session *session)
 {
     for (;;) {
@@ -288,7 +369,7 @@ static void collect(struct session *session)
             abandon_damaged_arena(session);
             return;
         }
-        if (has_run_ended(session))
+        if (session->attachment ? has_attachment_ended(session) : has_run_ended(session))
             return;
         if (session->is_told_to_finish) {
             run_gap(session->run, 0, "track was interrupted while processes were still running");
@@ -344,6 +425,7 @@ static void end_collecting(struct session *session)
     arena_unlock(session->arena);
     watch_clear(&session->watch);
     transport_free(session->transport);
+    arena_empty_rings(session->arena);
     processes_free(session->processes);
     g_array_unref(session->ends);
     if (session->run->options.probes)
@@ -363,11 +445,18 @@ void session_withdraw(struct session *session)
 }
 
 enum session_result session_record(struct session *session, const struct message *started,
-                                   int channel, GError **error)
+                                   const char *recorder, int channel, GError **error)
 {
-    store_settle(session->record);
     begin_collecting(session, started, channel);
+    if (session->run->options.attaches && !attach(session, recorder, error)) {
+        end_collecting(session);
+        session_withdraw(session);
+        return SESSION_NO_RECORD;
+    }
+    store_settle(session->record);
     collect(session);
+    if (session->attachment)
+        detach(session);
     end_collecting(session);
     bool is_whole = run_commit(session->run, true);
     if (store_finish(session->record, error))

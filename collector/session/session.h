@@ -30,9 +30,10 @@ void session_withdraw(struct session *session);
 
 /*
  * Records the program that `started` names, until every process of the run has ended. Without a
- * supervisor on the channel, its exit status is known only if it exits by itself.
+ * supervisor on the channel, its exit status is known only if it exits by itself. A process that
+ * is attached must load `recorder` first; if it is refused, the record is withdrawn.
  */
 enum session_result session_record(struct session *session, const struct message *started,
-                                   int channel, GError **error);
+                                   const char *recorder, int channel, GError **error);
 
 #endif

@@ -32,7 +32,7 @@ struct process {
     struct run *run;
     uint32_t id;
     struct identity *identity;
-    bool forked; /* it inherited blocks, objects and references that it has no events for */
+    bool forked; /* or attached: it has blocks, objects and references without events */
     enum ending ending;
     int status; /* the exit status or the signal; -1 if there is none */
     uint32_t epoch;

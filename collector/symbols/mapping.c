@@ -16,6 +16,26 @@ bool path_is_packaged(const char *path)
             !g_str_has_prefix(path, "/usr/src/"));
 }
 
+static GHashTable *redirections; /* a path, to the one in /proc that stands for it */
+G_LOCK_DEFINE_STATIC(redirections);
+
+void mapping_redirect(const char *path, int file)
+{
+    G_LOCK(redirections);
+    redirections = redirections ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", file);
+    g_hash_table_insert(redirections, g_strdup(path), (char *)g_intern_string(link));
+    G_UNLOCK(redirections);
+}
+
+static const char *redirected(const char *path)
+{
+    G_LOCK(redirections);
+    const char *link = redirections ? g_hash_table_lookup(redirections, path) : NULL;
+    G_UNLOCK(redirections);
+    return link ?: path;
+}
+
 static char *load(int file, size_t size, bool copy)
 {
     int flags = MAP_PRIVATE | (copy ? MAP_ANONYMOUS | MAP_POPULATE : MAP_NORESERVE);
@@ -32,9 +52,9 @@ static char *load(int file, size_t size, bool copy)
 struct mapping *mapping_open(const char *path, size_t *copy_budget)
 {
     struct mapping mapping = {.references = 1};
-    if (stat(path, &mapping.status) != 0 || !S_ISREG(mapping.status.st_mode))
+    if (stat(redirected(path), &mapping.status) != 0 || !S_ISREG(mapping.status.st_mode))
         return NULL;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int file = open(redirected(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return NULL;
     if (fstat(file, &mapping.status) == 0) {
@@ -81,7 +101,7 @@ static bool same_version(const struct stat *a, const struct stat *b)
 bool mapping_is_outdated(const struct mapping *mapping)
 {
     struct stat now;
-    return stat(mapping->path, &now) == 0 &&
+    return stat(redirected(mapping->path), &now) == 0 &&
            !(same_file(&now, &mapping->status) && same_version(&now, &mapping->status));
 }
 

@@ -21,6 +21,9 @@ struct mapping {
  */
 struct mapping *mapping_open(const char *path, size_t *copy_budget);
 
+/* From now on, `path` stands for the file that this descriptor is open on, which it takes. */
+void mapping_redirect(const char *path, int file);
+
 /* Is it in a folder that the system's package manager fills? */
 bool path_is_packaged(const char *path);
 

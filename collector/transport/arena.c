@@ -154,6 +154,13 @@ void arena_resign(struct arena *arena)
     __atomic_store_n(&arena->shared->collector.__data.__lock, 0, __ATOMIC_SEQ_CST);
 }
 
+void arena_empty_rings(struct arena *arena)
+{
+    size_t end = wire_ring_offset(&arena->settings, arena->settings.ring_count);
+    fallocate(arena->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, WIRE_ARENA_HEADER_BYTES,
+              (off_t)(end - WIRE_ARENA_HEADER_BYTES));
+}
+
 bool arena_lock_if_unused(struct arena *arena)
 {
     return flock(arena->file, LOCK_EX | LOCK_NB) == 0;

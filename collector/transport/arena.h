@@ -23,6 +23,9 @@ bool arena_is_intact(const struct arena *arena);
 /* Tells every program to stop recording. */
 void arena_resign(struct arena *arena);
 
+/* Gives back the memory of all rings, which a process that goes on may still have mapped. */
+void arena_empty_rings(struct arena *arena);
+
 /* Succeeds if no process is attached, and then makes new ones wait until arena_unlock. */
 bool arena_lock_if_unused(struct arena *arena);
 void arena_unlock(struct arena *arena);

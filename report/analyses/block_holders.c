@@ -24,7 +24,7 @@ static char *root_words(struct context *context, const struct holder_row *row)
     if (row->kind == ROOT_RUNTIME)
         return g_strdup("the loader or the allocator");
     if (row->kind == ROOT_PARENT)
-        return g_strdup("memory inherited from the parent process");
+        return g_strdup("memory from before the recording");
     if (made)
         return g_strconcat("a mapping made by ", VIZ_WORDS(viz_frame(made)), NULL);
     return name ? g_strconcat("a mapping of ", name, NULL) : g_strdup("an anonymous mapping");

@@ -71,6 +71,27 @@ char *overview_totals(struct context *context)
     return g_strjoin("; ", heap, resident, NULL);
 }
 
+static struct older_row older_memory(struct context *context)
+{
+    struct older_row older = {ABSENT, ABSENT};
+    EACH_ROW (row, sql_older(context->record))
+        older = *row;
+    return older;
+}
+
+char *overview_older(struct context *context)
+{
+    struct older_row older = older_memory(context);
+    if (older.older_bytes == ABSENT)
+        return NULL;
+    if (older.older_count == ABSENT)
+        return g_strdup_printf("%s of memory was in use before attaching, and has no stacks",
+                               VIZ_WORDS(viz_bytes(older.older_bytes)));
+    return g_strdup_printf("%s more, in %s, is older than the attachment and has no stacks",
+                           VIZ_WORDS(viz_bytes(older.older_bytes)),
+                           VIZ_COUNTED(older.older_count, "blocks"));
+}
+
 static const struct viz_frame *fatal_site(struct context *context,
                                           const struct process_info *process)
 {
@@ -231,13 +252,19 @@ bool overview_show(struct context *context, const GPtrArray *notes, struct viz_n
 {
     struct totals totals = heap_totals(context);
     g_autofree char *words = describe_totals(context, totals);
-    viz_paragraph(section, VIZ_PLAIN, "%s ran for %s: %s.", context->command,
-                  VIZ_WORDS(viz_duration(context->duration_ns)), words);
+    g_autofree char *older = overview_older(context);
+    viz_paragraph(section, VIZ_PLAIN, "%s %s for %s: %s.", context->command,
+                  older ? "was recorded" : "ran", VIZ_WORDS(viz_duration(context->duration_ns)),
+                  words);
+    if (older)
+        viz_paragraph(section, VIZ_PLAIN, "%s.", older);
     viz_field(section, "command", NULL, viz_text(context->command));
     viz_field(section, "duration_ns", NULL, viz_duration(context->duration_ns));
     viz_field(section, "allocations", NULL, viz_count(totals.allocations));
     viz_field(section, "peak_heap_bytes", NULL, viz_bytes(totals.peak_bytes));
     viz_field(section, "live_heap_bytes", NULL, viz_bytes(totals.live_bytes));
+    viz_field(section, "older_bytes", NULL,
+              older ? viz_bytes(older_memory(context).older_bytes) : viz_null());
     viz_field(section, "processes", NULL, viz_count(context->processes->len));
     resident_show(context, section);
     show_endings(context, section);

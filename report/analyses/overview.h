@@ -14,6 +14,9 @@ GPtrArray *overview_notes(struct context *context);
 /* "12,000 allocations, peak heap 3 MiB, 40 KiB live at the end". */
 char *overview_totals(struct context *context);
 
+/* How much an attached process had before, or NULL for any other run. */
+char *overview_older(struct context *context);
+
 /* "exited with status 1", "was killed by signal 11 (Segmentation fault) in f (a.c:3)". */
 char *overview_ending(struct context *context, const struct process_info *process);
 

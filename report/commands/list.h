@@ -6,6 +6,7 @@
 
 #define COMMANDS(X) \
     X(run)          \
+    X(attach)       \
     X(report)       \
     X(sites)        \
     X(why)          \

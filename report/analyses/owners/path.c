@@ -91,7 +91,7 @@ static char *root_words(const struct heap_field *root)
     case ROOT_RUNTIME:
         return g_strdup("the loader or the allocator");
     case ROOT_PARENT:
-        return g_strdup("memory of the parent process");
+        return g_strdup("memory from before the recording");
     case ROOT_LOST:
         return g_strdup("lost");
     case ROOT_CYCLE:

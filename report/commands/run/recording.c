@@ -1,6 +1,7 @@
-/* Turns options into the collector's. */
+/* Turns options into the collector's, and sums up what it has recorded. */
 #include "commands/run/recording.h"
 
+#include "analyses/overview.h"
 #include "cli/output_file.h"
 #include "commands/run/probe_options.h"
 
@@ -94,4 +95,30 @@ bool recording_configure(struct invocation *invocation, struct collector_options
     options->keeps_arguments = invocation_option(invocation, "keep-arguments") != NULL;
     options->no_teardown = invocation->settings->no_teardown;
     return true;
+}
+
+enum { GAPS_SAID = 3 };
+
+/* Runs no finder: this is part of every recorded run's time. */
+void recording_summarize(struct invocation *invocation, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    struct context *context = invocation_open(invocation, path, &error);
+    if (!context) {
+        say("%s", error->message);
+        return;
+    }
+    g_autofree char *totals = overview_totals(context);
+    say("%s", totals);
+    g_autofree char *older = overview_older(context);
+    if (older)
+        say("%s", older);
+    g_autoptr(GPtrArray) gaps = overview_gaps(context);
+    for (unsigned i = 0; i < MIN(gaps->len, GAPS_SAID); i++)
+        say("incomplete: %s", (char *)gaps->pdata[i]);
+    if (gaps->len > GAPS_SAID)
+        say("incomplete: %s", VIZ_COUNTED(gaps->len - GAPS_SAID, "more gaps"));
+    bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
+    g_autofree char *quoted = is_plain ? g_strdup(path) : g_shell_quote(path);
+    say("for the findings: track report %s", quoted);
 }

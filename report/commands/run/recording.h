@@ -12,4 +12,7 @@ extern const struct command_option recording_options[];
 bool recording_configure(struct invocation *invocation, struct collector_options *options,
                          GError **error);
 
+/* A few lines on standard error. */
+void recording_summarize(struct invocation *invocation, const char *path);
+
 #endif

@@ -1,32 +1,8 @@
 /* track run, and the hidden track collect that serves TRACK_OUTPUT. */
-#include "analyses/overview.h"
 #include "commands/list.h"
 #include "commands/run/recording.h"
 
 #include <signal.h>
-
-enum { GAPS_SAID = 3 };
-
-/* Runs no finder: this is part of every recorded run's time. */
-static void summarize(struct invocation *invocation, const char *path)
-{
-    g_autoptr(GError) error = NULL;
-    struct context *context = invocation_open(invocation, path, &error);
-    if (!context) {
-        say("%s", error->message);
-        return;
-    }
-    g_autofree char *totals = overview_totals(context);
-    say("%s", totals);
-    g_autoptr(GPtrArray) gaps = overview_gaps(context);
-    for (unsigned i = 0; i < MIN(gaps->len, GAPS_SAID); i++)
-        say("incomplete: %s", (char *)gaps->pdata[i]);
-    if (gaps->len > GAPS_SAID)
-        say("incomplete: %s", VIZ_COUNTED(gaps->len - GAPS_SAID, "more gaps"));
-    bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
-    g_autofree char *quoted = is_plain ? g_strdup(path) : g_shell_quote(path);
-    say("for the findings: track report %s", quoted);
-}
 
 static bool run(struct invocation *invocation, GError **error)
 {
@@ -43,7 +19,7 @@ static bool run(struct invocation *invocation, GError **error)
     if (failure)
         say("%s", failure->message);
     else if (outcome.has_record && !invocation_option(invocation, "quiet"))
-        summarize(invocation, options.output);
+        recording_summarize(invocation, options.output);
     return true;
 }
 
