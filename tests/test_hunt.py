@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import line_of
+from harness import Workspace, line_of
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="it patches x86-64 code")
 
@@ -26,8 +26,8 @@ def runs(said):
     return len(re.findall(r"^track: run \d:", said, re.M))
 
 
-def assert_blames(findings, source):
-    assert [f["site"]["line"] for f in findings] == [line_of(source, "GUILTY")]
+def assert_blames(findings, source, tag=""):
+    assert [f["site"]["line"] for f in findings] == [line_of(source, f"GUILTY {tag}".strip())]
 
 
 @pytest.mark.parametrize("compiler, level", BUILDS)
@@ -46,17 +46,51 @@ def test_the_line_that_closes_a_cycle_is_a_main_suspect(work, compiler):
     assert line_of("hunt/shared.cpp", "GUILTY") in lines and finding["type"] == "Entity"
 
 
+@pytest.fixture(scope="module", params=["cc", "clang"])
+def values(request, tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("values")).build("hunt/values.c",
+                                                              compiler=request.param)
+
+
+@pytest.mark.parametrize("mistake", ["error", "parameter", "pair", "lookup", "bits"])
+def test_the_caller_that_drops_a_reference_is_named(work, values, mistake):
+    assert_blames(hunt(work, values, mistake)[0], "hunt/values.c", mistake)
+
+
+def test_a_program_without_a_teardown_is_judged_by_what_it_lost(work, values):
+    assert_blames(hunt(work, values, "lookup", "_exit")[0], "hunt/values.c", "lookup")
+
+
+def test_refs_works_on_functions_that_were_inlined(work, values):
+    work.run(values, "lookup", flags=["--refs", "retain:release"])
+    assert_blames(work.findings(), "hunt/values.c", "lookup")
+    work.track("gate", "--refs", "retain:release", "--", values)
+
+
 @pytest.mark.parametrize("compiler", ["cc", "clang"])
-def test_an_extension_of_python_is_blamed_for_its_incref(work, compiler):
+def test_a_recycled_object_is_blamed_on_its_latest_birth(work, compiler):
+    findings, _ = hunt(work, work.build("hunt/recycled.c", compiler=compiler), "leak")
+    assert_blames(findings, "hunt/recycled.c")
+
+
+def test_a_cycle_through_a_lambda_in_a_template_needs_one_run(work):
+    findings, said = hunt(work, work.build("hunt/observer.cpp"))
+    assert_blames(findings, "hunt/observer.cpp")
+    assert runs(said) == 1
+
+
+@pytest.mark.parametrize("compiler, function, tag", [
+    ("cc", "measure", "take"), ("clang", "measure", "take"), ("cc", "wrap", "list")])
+def test_an_extension_of_python_is_blamed(work, compiler, function, tag):
     flags = work.execute("pkg-config", "--cflags", "python3").stdout.split()
     work.build("hunt/extension.c", "-shared", "-fPIC", *flags, output="extension.so",
                compiler=compiler)
-    script = """import extension
+    script = f"""import extension
 for n in range(1, 200):
-    try: extension.measure(bytearray(n))
+    try: extension.{function}(bytearray(n))
     except ValueError: pass"""
     findings, _ = hunt(work, "/usr/bin/python3", "-S", "-c", script)
-    assert_blames(findings, "hunt/extension.c")
+    assert_blames(findings, "hunt/extension.c", tag)
 
 
 def test_a_long_start_up_leaves_room_for_the_healthy_objects_of_the_work(work, built):

@@ -1,6 +1,7 @@
 """The built-in probes, against the real libraries."""
 
 import glob
+import json
 import platform
 
 import pytest
@@ -139,3 +140,11 @@ def test_gst_launch_is_unharmed(work, shared):
     for _ in range(3):
         launch = ["gst-launch-1.0", "-q", *pipeline.split()]
         work.track("gate", "--probe", "gstreamer", "--", *launch, env=environment(shared))
+
+
+def test_a_hunt_turns_on_the_probe_of_a_loaded_library(work, record, shared):
+    (expected,) = record("cairo", "context")
+    result = work.track("hunt", "--format", "json", "--", shared.path / "cairo", "context",
+                        status=1)
+    assert json.loads(result.stdout)["findings"][0]["signature"] == expected["signature"]
+    assert "run 2" not in result.stderr and "track gate --probe cairo\n" in result.stderr

@@ -139,10 +139,11 @@ def test_division_is_signed_and_never_traps(work, built):
     assert work.sql("SELECT max(peak_bytes) FROM object_site") == [(8,)]
 
 
-def test_inlined_calls_are_a_gap(work):
-    work.run(work.build("probes/game.c", SPRITES, "-Dnoinline=unused"), flags=REFS)
-    assert "inlined" in gaps(work)
-    work.gate(status=3)
+def test_inlined_calls_are_followed(work):
+    game = work.build("probes/game.c", SPRITES, "-Dnoinline=unused")
+    work.run(game, "hud", flags=REFS)
+    assert_leak(work, "probes/game.c", "hud", 3)
+    work.track("gate", *REFS, "--", game)
 
 
 def test_interposition_finds_the_leak_and_is_a_gap(work, built):

@@ -12,6 +12,7 @@ struct probe {
     const char *source; /* a built-in's name, or a path */
     bool is_option; /* from the command line, where each function is meant to be there and called */
     bool is_builtin;
+    bool is_optional; /* nobody asked for it, so what it cannot follow is no gap */
     GPtrArray *libraries, *wrappers, *internal_functions, *internal_libraries, *weak_libraries;
     GPtrArray *count_libraries; /* of the system, in which updates are hooked too */
     GPtrArray *environment;     /* names and values in turn */
@@ -43,10 +44,13 @@ enum probe_action {
     PROBE_DEALLOCATE,
 };
 
+enum { COUNT_LARGEST_SHIFT = 16 };
+
 /* Where objects whose count is changed in line have it. Their heap block stands for them. */
 struct count_place {
     uint64_t block_bytes; /* 0 for any */
     uint16_t offset;
+    uint8_t shift;    /* the bits of its word below it */
     bool omits_first; /* it is 0 while there is one reference */
 };
 

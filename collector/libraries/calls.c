@@ -1,8 +1,5 @@
-/*
- * Stores which library function a lost block was allocated under, if it could hand one out,
- * and which of the program's functions was given the block.
- */
-#include "libraries/code.h"
+/* Stores which library function a lost block was allocated under, if it could hand one out. */
+#include "libraries/instructions.h"
 #include "libraries/libraries.h"
 #include "libraries/libraries.sql.h"
 #include "state/modules.h"
@@ -18,7 +15,7 @@ struct call {
     uint64_t address; /* its id */
     address_id callee;
     enum result_use result;
-    bool takes_pointer, hands_result_on;
+    bool takes_pointer;
 };
 
 struct reading {
@@ -36,9 +33,8 @@ static struct call read_call(struct reading *reading, address_id address)
     uint64_t return_address = modules_return_address(modules, address);
     uint64_t callee = return_address ? code_callee(reading->code, return_address) : 0;
     struct call call = {address, modules_code_at(modules, callee),
-                        code_result_use(reading->code, return_address),
-                        code_takes_pointer(reading->code, callee),
-                        code_hands_result_on(reading->code, return_address)};
+                        code_result_use(reading->code, return_address, BIT_OF(RAX)),
+                        code_takes_pointer(reading->code, callee)};
     return *(struct call *)map_insert(&reading->calls, address) = call;
 }
 
@@ -70,39 +66,14 @@ static void store_calls_of(struct reading *reading, stack_id stack)
     }
 }
 
-static bool is_in_program(const struct symbols *symbols, address_id address)
-{
-    uint64_t offset;
-    const char *path = symbols_locate(symbols, address, &offset);
-    return path && !is_system_library(path);
-}
-
-/* Functions that return a block on every path cannot have dropped it. */
-static void store_receiver_of(struct reading *reading, stack_id stack)
-{
-    struct run *run = reading->process->run;
-    size_t depth, first = 0;
-    const address_id *addresses = stacks_addresses(run->stacks, stack, &depth);
-    while (first < depth && !is_in_program(run->symbols, addresses[first]))
-        first++;
-    size_t at = first;
-    while (at < depth && read_call(reading, addresses[at]).hands_result_on)
-        at++;
-    if (at > first && at < depth && is_in_program(run->symbols, addresses[at]) &&
-        read_call(reading, addresses[at]).result == RESULT_KEPT)
-        sql_add_receiver(run->record, stacks_keep(run->stacks, stack), addresses[at]);
-}
-
 void inquiry_store_calls(struct inquiry *inquiry)
 {
     if (!KNOWS_THE_CODE)
         return;
     struct reading reading = {inquiry->process, code_new(&inquiry->memory, &inquiry->areas),
                               MAP_OF(struct call)};
-    for (unsigned i = 0; i < inquiry->lost_stacks->len; i++) {
+    for (unsigned i = 0; i < inquiry->lost_stacks->len; i++)
         store_calls_of(&reading, g_array_index(inquiry->lost_stacks, stack_id, i));
-        store_receiver_of(&reading, g_array_index(inquiry->lost_stacks, stack_id, i));
-    }
     map_clear(&reading.calls);
     code_free(reading.code);
 }

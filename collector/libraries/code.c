@@ -7,7 +7,10 @@
 #include <Zydis/Decoder.h>
 #include <Zydis/Register.h>
 #include <Zydis/Utils.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { PAGE_BYTES = 4096, MOST_INSTRUCTIONS = 2000, POINTER_BITS = 64 };
 
@@ -44,13 +47,33 @@ void code_free(struct code *code)
     g_free(code);
 }
 
+/* Probes write jumps over the code in the process, so its file tells more. */
+static bool read_from_file(const struct code *code, uint64_t start, uint8_t *page, size_t bytes)
+{
+    AREAS_EACH (area, code->areas) {
+        if (!span_contains(area->span, start) || !area->executable || area->writable ||
+            !area_is_plain_file(area))
+            continue;
+        int file = open(area->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        struct stat status;
+        bool is_read =
+            file >= 0 && fstat(file, &status) == 0 && status.st_ino == area->inode &&
+            pread(file, page, bytes, (off_t)(area->offset + start - area->span.start)) > 0;
+        if (file >= 0)
+            close(file);
+        return is_read;
+    }
+    return false;
+}
+
 static const uint8_t *bytes_at(struct code *code, uint64_t address)
 {
     uint64_t start = address - address % PAGE_BYTES;
     uint8_t *page = g_hash_table_lookup(code->pages, GSIZE_TO_POINTER(start));
     if (!page) {
         page = g_malloc0(PAGE_BYTES + ZYDIS_MAX_INSTRUCTION_LENGTH);
-        memory_read(code->memory, start, page, PAGE_BYTES + ZYDIS_MAX_INSTRUCTION_LENGTH);
+        if (!read_from_file(code, start, page, PAGE_BYTES + ZYDIS_MAX_INSTRUCTION_LENGTH))
+            memory_read(code->memory, start, page, PAGE_BYTES + ZYDIS_MAX_INSTRUCTION_LENGTH);
         g_hash_table_insert(code->pages, GSIZE_TO_POINTER(start), page);
     }
     return page + (address - start);
@@ -155,6 +178,40 @@ static bool was_never_called(struct code *code, uint64_t function)
            first.operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 }
 
+static bool is_trap(const struct instruction *instruction)
+{
+    return instruction->is.mnemonic == ZYDIS_MNEMONIC_UD2 ||
+           instruction->is.mnemonic == ZYDIS_MNEMONIC_INT3;
+}
+
+/* Compilers put nothing after a call of abort() or its like, so the next function may follow. */
+static bool is_last_of_function(struct code *code, const struct instruction *call)
+{
+    enum { FUNCTION_ALIGNMENT = 16 };
+    struct instruction next = {.end = call->end};
+    while (instruction_decode(code, next.end, &next) && next.is.mnemonic == ZYDIS_MNEMONIC_NOP) {
+    }
+    bool is_padded = next.start > call->end && next.start % FUNCTION_ALIGNMENT == 0;
+    bool saves_register = next.is.mnemonic == ZYDIS_MNEMONIC_PUSH &&
+                          next.operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER;
+    return next.is.mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
+           (saves_register && (is_padded || next.operands[0].reg.value == ZYDIS_REGISTER_RBP));
+}
+
+bool instruction_is_dead_end(struct code *code, const struct instruction *instruction)
+{
+    return is_trap(instruction) || (instruction->is.meta.category == ZYDIS_CATEGORY_CALL &&
+                                    is_last_of_function(code, instruction));
+}
+
+bool instruction_leaves_function(struct code *code, const struct instruction *jump)
+{
+    uint64_t target = instruction_target(code, jump);
+    return jump->is.meta.category == ZYDIS_CATEGORY_UNCOND_BR && target &&
+           (jump->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY ||
+            past_plt(code, target) != target);
+}
+
 /* In malloc and its like, so many paths leave the later registers alone that none ends in time. */
 static unsigned worth_following_into(const struct code *code, uint64_t function)
 {
@@ -217,8 +274,10 @@ static enum result_use follow(struct code *code, uint64_t start, unsigned regist
         struct path *earlier = map_insert(&seen, path.at);
         path.registers &= ~earlier->registers;
         earlier->registers |= path.registers;
-        if (instruction.is.meta.category == ZYDIS_CATEGORY_RET && (path.registers & RESULT))
+        if (instruction.is.meta.category == ZYDIS_CATEGORY_RET && path.registers)
             use = RESULT_RETURNED;
+        if (instruction.is.meta.category == ZYDIS_CATEGORY_CALL && registers != FIRST_ARGUMENTS)
+            continue;
         add_successors(code, &instruction, path.registers & ~registers_written(&instruction),
                        paths);
     }
@@ -231,7 +290,7 @@ bool code_takes_pointer(struct code *code, uint64_t function)
     return follow(code, function, FIRST_ARGUMENTS) == RESULT_KEPT;
 }
 
-enum result_use code_result_use(struct code *code, uint64_t return_address)
+enum result_use code_result_use(struct code *code, uint64_t return_address, unsigned register_bit)
 {
-    return follow(code, return_address, RESULT);
+    return follow(code, return_address, register_bit);
 }

@@ -13,10 +13,7 @@ uint64_t code_callee(struct code *code, uint64_t return_address);
 /* These err towards a use. Only a read of all 64 bits counts as that of a pointer. */
 bool code_takes_pointer(struct code *code, uint64_t function);
 
-/* Whether every way on from a call ends by returning its result, unless that is NULL. */
-bool code_hands_result_on(struct code *code, uint64_t return_address);
-
 enum result_use { RESULT_DROPPED, RESULT_RETURNED, RESULT_KEPT };
-enum result_use code_result_use(struct code *code, uint64_t return_address);
+enum result_use code_result_use(struct code *code, uint64_t return_address, unsigned register_bit);
 
 #endif

@@ -19,6 +19,12 @@ bool instruction_decode(struct code *code, uint64_t address, struct instruction 
 /* Of a direct branch, or one through a variable such as a GOT entry; otherwise 0. */
 uint64_t instruction_target(struct code *code, const struct instruction *branch);
 
+/* A trap, or a call that seems not to return. */
+bool instruction_is_dead_end(struct code *code, const struct instruction *instruction);
+
+/* A jump to a function of another module. */
+bool instruction_leaves_function(struct code *code, const struct instruction *jump);
+
 /* 0 unless it is a whole general register. */
 unsigned register_bit(ZydisRegister name);
 unsigned registers_written(const struct instruction *instruction);

@@ -5,6 +5,3 @@ INSERT INTO scan_hidden (scan, site, how::hiding, module, count, unloads) VALUES
 INSERT OR REPLACE INTO library_call
     (stack, position, caller, callee::id, keeps_result, takes_pointer)
 VALUES (...);
-
--- name: add_receiver(...)
-INSERT OR REPLACE INTO block_receiver (stack, address) VALUES (...);

@@ -25,4 +25,7 @@ void objects_store(struct objects *objects, const struct snapshot *snapshot);
 /* See validate.h. */
 const char *objects_flaw(const struct objects *objects);
 
+/* Appends the stack_id of each stack that took a reference without a holder on a live object. */
+void objects_list_takes(const struct objects *objects, uint64_t name, GArray *stacks);
+
 #endif

@@ -138,6 +138,15 @@ bool tally_only_take(const struct object *object, stack_id *stack)
     return takes == 1;
 }
 
+void objects_list_takes(const struct objects *objects, uint64_t name, GArray *stacks)
+{
+    const struct object *object = named_find(&objects->live, name);
+    for (uint32_t i = 0; object && object->tally && i < object->tally->length; i++) {
+        stack_id stack = (stack_id)(object->tally->cells[i].column >> 1);
+        g_array_append_vals(stacks, &stack, stack && !(object->tally->cells[i].column & 1));
+    }
+}
+
 bool tally_strike(struct object *object, stack_id stack)
 {
     struct tally *tally = object->tally;

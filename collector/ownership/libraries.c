@@ -4,8 +4,6 @@
 /* Besides those in the heap: one in the library's variable, and one that we may not see. */
 enum { REFERENCES_OUTSIDE_HEAP = 2 };
 
-enum { SMALLEST_PILE = 8 };
-
 static bool is_reached_by_library(const struct ownership *ownership,
                                   const struct survivor *survivor)
 {

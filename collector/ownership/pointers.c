@@ -72,8 +72,13 @@ static struct survivor *survivor_pointed_at(const struct ownership *ownership,
                                             const struct edge *edge)
 {
     struct survivor *around = survivor_in(ownership, edge->target);
+    uint64_t address = graph_edge_address(ownership->graph, edge);
+    /* Where a block stands for its object, that may begin with the count, after a header. */
+    if (around &&
+        address == around->object->value + type_of(ownership->probed, around->object)->place.offset)
+        return around;
     /* A library may link its private objects through a field in their middle. */
-    return survivor_named(ownership, graph_edge_address(ownership->graph, edge))
+    return survivor_named(ownership, address)
                ?: around && !around->object->was_touched && !around->pointers ? around
                                                                               : NULL;
 }

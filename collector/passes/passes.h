@@ -24,6 +24,9 @@ void reach_clear(struct reach *reach);
 /* The process's own blocks that only roots of this kind keep. */
 uint64_t reach_count_kept_by(const struct reach *reach, enum root_kind kind);
 
+/* As stack_id. */
+GArray *reach_lost_stacks(const struct reach *reach);
+
 /* For each site, the root that keeps the most of it and the path from there. */
 void reach_store(const struct reach *reach, struct run *run, int64_t scan);
 

@@ -99,6 +99,19 @@ uint64_t reach_count_kept_by(const struct reach *reach, enum root_kind kind)
     return count;
 }
 
+GArray *reach_lost_stacks(const struct reach *reach)
+{
+    const struct graph *graph = reach->graph;
+    g_autofree bool *has_loss = g_new0(bool, graph->sites->len);
+    for (uint32_t i = 0; reach->lost_count && i < graph->count; i++)
+        has_loss[graph->nodes[i].site] |= !reach->root[i];
+    GArray *stacks = g_array_new(FALSE, FALSE, sizeof(stack_id));
+    for (unsigned i = FIRST_OWN_SITE; i < graph->sites->len; i++)
+        if (has_loss[i] && graph_site(graph, i)->stack)
+            g_array_append_vals(stacks, &graph_site(graph, i)->stack, 1);
+    return stacks;
+}
+
 /* Each site on it was first reached, under this root, from the one before. */
 static char *path_to(const struct reach *reach, const struct holding *holding,
                      struct stacks *stacks)

@@ -153,9 +153,9 @@ void call_apply(struct probed *probed, const struct event *event)
         return;
     probes->rules[word.rule].was_called = true;
     const struct probe_rule *rule = rule_at(probes, word.rule);
-    if (rule->action == PROBE_UPDATE)
+    if (word.is_update)
         inline_counts_apply(probed, rule, event);
-    if (!rule->type || probes->types[rule->type->number].is_unsound)
+    if (word.is_update || !rule->type || probes->types[rule->type->number].is_unsound)
         return;
     struct probed_call call = {.event = event,
                                .rule = rule,

@@ -33,10 +33,10 @@ void counted_give_up(struct probed *probed, struct probed_object *object, const 
     bool is_unexpected = type->is_exact && !is_private(probed, object);
     probed->probes->types[object->type].is_disputed |= is_unexpected;
     if (is_unexpected)
-        run_gap(probed->probes->run, probed->process->id,
-                "%s: the counts of %s objects disagree with the library's own, so some takes or "
-                "releases were not seen; they may be inlined",
-                type->probe->name, type->name);
+        PROBE_GAP(probed->probes, type->probe, probed->process->id,
+                  "%s: the counts of %s objects disagree with the library's own, so some takes or "
+                  "releases were not seen; they may be inlined",
+                  type->probe->name, type->name);
     lives_end(probed, object, cause, 0);
     object->is_doubted = true;
 }

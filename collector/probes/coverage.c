@@ -31,8 +31,9 @@ static void check_action(struct probes *probes, const struct probe_type *type,
         return;
     probes->types[type->number].is_unsound = true;
     if (!type->probe->is_option)
-        run_gap(probes->run, 0, "%s: no function %s was found, so %s objects cannot be judged",
-                type->probe->name, (char *)missing->functions->pdata[0], type->name);
+        PROBE_GAP(probes, type->probe, 0,
+                  "%s: no function %s was found, so %s objects cannot be judged", type->probe->name,
+                  (char *)missing->functions->pdata[0], type->name);
 }
 
 /* The first function that the rule's expressions call and that no module had, or NULL. */
@@ -94,13 +95,13 @@ static void judge_probe(struct probes *probes, const struct probe *probe)
                     probe->name);
         const char *helper = missing_helper(probes, i);
         if (helper)
-            run_gap(probes->run, 0, "%s: no function %s was found, which an expression calls",
-                    probe->name, helper);
+            PROBE_GAP(probes, probe, 0, "%s: no function %s was found, which an expression calls",
+                      probe->name, helper);
         has_rules |= rule_at(probes, i)->type || !probe->is_option;
         was_found |= was_seen(probes, i);
         was_called |= probes->rules[i].was_called;
     }
-    if (!has_rules || was_called)
+    if (!has_rules || was_called || probe->is_optional)
         return;
     if (was_found)
         (probe->is_option ? run_gap : run_note)(

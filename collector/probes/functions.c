@@ -128,6 +128,16 @@ static bool matches_some_scope(const char *pattern, const char *name)
     return false;
 }
 
+bool function_name_matches(const char *pattern, const char *name)
+{
+    if (matches_some_scope(pattern, name))
+        return true;
+    g_autofree char *plain = strchr(name, '<') ? g_strdup(name) : NULL;
+    if (plain)
+        drop_template_arguments(plain);
+    return plain && matches_some_scope(pattern, plain);
+}
+
 static bool matches(const char *pattern, const char *symbol)
 {
     g_autofree char *stem = g_strndup(symbol, strcspn(symbol, ".@"));
@@ -136,10 +146,7 @@ static bool matches(const char *pattern, const char *symbol)
     /* Thunks and wrappers, "_ZT..." and "_ZG...", lead to the function that they are named for. */
     bool is_special = g_str_has_prefix(stem, "_ZT") || g_str_has_prefix(stem, "_ZG");
     g_autofree char *name = is_special ? NULL : demangled_name(stem);
-    if (!name || matches_some_scope(pattern, name))
-        return name;
-    drop_template_arguments(name);
-    return matches_some_scope(pattern, name);
+    return name && function_name_matches(pattern, name);
 }
 
 static void add_match(GArray *found, const struct function *function)
@@ -233,6 +240,17 @@ struct function_code functions_code(const struct functions *functions,
                                       MIN(function->size, room), room};
     }
     return (struct function_code){NULL, 0, 0};
+}
+
+bool functions_may_describe(const struct functions *functions, const char *pattern)
+{
+    const struct elf_file *file = functions->debug ?: functions->file;
+    GElf_Shdr header;
+    const Elf_Data *names = elf_rawdata(elf_file_section(file, ".debug_str", &header), NULL);
+    g_autofree char *word = longest_word(pattern);
+    return names && names->d_buf &&
+           (header.sh_flags & SHF_COMPRESSED || strlen(word) < sizeof(uint32_t) ||
+            memmem(names->d_buf, names->d_size, word, strlen(word)));
 }
 
 struct inlining {

@@ -40,6 +40,12 @@ void functions_find_symbol(struct functions *functions, const char *pattern, GAr
 bool functions_are_only_exported(const struct functions *functions); /* the file is stripped */
 Dwarf *functions_dwarf(struct functions *functions);                 /* or NULL */
 
+/* Matches as functions_find does, a name from the debug information. */
+bool function_name_matches(const char *pattern, const char *name);
+
+/* False if the debug information surely has no such function. It is quick. */
+bool functions_may_describe(const struct functions *functions, const char *pattern);
+
 void drop_template_arguments(char *name);
 
 enum function_form function_form(const struct function *function);

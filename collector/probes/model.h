@@ -8,6 +8,8 @@
 #include <probe_set.h>
 #include <wire/probe.h>
 
+enum { SMALLEST_PILE = 8 }; /* of references on one object that nothing explains */
+
 struct rule_state {
     bool was_found, was_called;
 };
@@ -19,6 +21,8 @@ struct type_state {
     bool has_early_release; /* of an object that nothing was known about */
     bool is_disputed;       /* some object's count was changed unseen */
     bool is_pooled;         /* an object that is no heap block has ended */
+    bool has_updates;       /* some of its takes and releases are seen as instructions, not calls */
+    int32_t count_offset;   /* in the object, by those instructions */
 };
 
 /* What is known about a module's code, for telling the user's calls from a library's. */
@@ -39,6 +43,7 @@ struct probes {
     struct type_state *types;
     uint64_t found_helpers;        /* a bit for each */
     GHashTable *operator_refusals; /* by path; see probes_follow_operators */
+    GHashTable *announced;         /* probes */
     GHashTable *modules;           /* by path */
     GArray *origins;               /* struct origin, by stack */
 };
@@ -82,6 +87,14 @@ struct probed {
     struct survey *survey; /* or NULL */
     uint64_t last_listed;  /* descriptor, in the kernel's list at exit */
 };
+
+/* Puts a probe into the record, once. An optional one waits until one of its functions is found. */
+void probes_announce(struct probes *probes, const struct probe *probe);
+
+/* Whether a probe was asked for; with NULL, whether any was. */
+bool probes_is_wanted(const struct probes *probes, const struct probe *probe);
+#define PROBE_GAP(probes, probe, ...) \
+    (probes_is_wanted(probes, probe) ? run_gap : run_note)((probes)->run, __VA_ARGS__)
 
 /* See the table probe_pattern. */
 void probes_store_pattern(struct run *run, enum pattern_role role, const char *pattern);

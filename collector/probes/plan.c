@@ -17,6 +17,8 @@ struct planner {
     struct functions *functions;
     bool can_patch;
     GArray *found, *patches;
+    struct update_plan *updates;
+    bool is_in_line[WIRE_MAX_TYPES]; /* the type is followed by its updates, not its calls */
 };
 
 /* They return twice or on another stack, so no frame of ours may stand between them and callers. */
@@ -33,15 +35,16 @@ void plan_refuse(struct probes *probes, size_t number, const char *function, con
 {
     const struct probe_rule *rule = rule_at(probes, number);
     if (rule->action == PROBE_LOADER) {
-        run_gap(probes->run, 0,
-                "probes cannot follow libraries that are loaded later: %s cannot be hooked, "
-                "since %s",
-                function, why);
+        PROBE_GAP(probes, NULL, 0,
+                  "probes cannot follow libraries that are loaded later: %s cannot be hooked, "
+                  "since %s",
+                  function, why);
         return;
     }
     if (rule_is_vital(rule))
         probes->types[rule->type->number].is_unsound = true;
-    run_gap(probes->run, 0, "%s: %s cannot be hooked, since %s", rule->probe->name, function, why);
+    PROBE_GAP(probes, rule->probe, 0, "%s: %s cannot be hooked, since %s", rule->probe->name,
+              function, why);
 }
 
 static void refuse(struct planner *planner, size_t rule, const struct function *function,
@@ -95,10 +98,10 @@ static void note_inlining(struct planner *planner, const struct probe_rule *rule
     if (rule->type && !rule->type->is_exact)
         return;
     g_autofree char *name = source_name(function->symbol);
-    run_gap(planner->probes->run, 0,
-            "%s: some calls of %s were inlined, and are not seen; declare it "
-            "__attribute__((noinline)), or build with -fno-inline",
-            rule->probe->name, name);
+    PROBE_GAP(planner->probes, rule->probe, 0,
+              "%s: some calls of %s were inlined, and are not seen; declare it "
+              "__attribute__((noinline)), or build with -fno-inline",
+              rule->probe->name, name);
     if (rule->type && rule->action != PROBE_CREATE)
         planner->probes->types[rule->type->number].is_inlined = true;
 }
@@ -108,6 +111,7 @@ static void plan_function(struct planner *planner, size_t number, const struct f
     const struct probe_rule *rule = rule_at(planner->probes, number);
     enum function_form form = function_form(function);
     planner->probes->rules[number].was_found = true;
+    probes_announce(planner->probes, rule->probe);
     if (rule->action == PROBE_TAKE && planner->module->is_system)
         probes_store_pattern(planner->probes->run, PATTERN_LIBRARY, planner->path);
     const char *refusal = NULL;
@@ -146,10 +150,38 @@ static bool applies_here(const struct planner *planner, const struct probe_rule 
     return !libraries->len || module_is_among(planner->path, libraries);
 }
 
+static bool has_calls_to_miss(struct planner *planner, const struct probe_rule *rule)
+{
+    const char *pattern = rule->functions->pdata[0];
+    const GArray *found = find(planner, rule->probe, pattern);
+    for (unsigned i = 0; i < found->len; i++) {
+        const struct function *function = &g_array_index(found, struct function, i);
+        if (function_form(function) != FORM_WHOLE ||
+            functions_was_inlined(planner->functions, function))
+            return true;
+    }
+    return !found->len && functions_may_describe(planner->functions, pattern);
+}
+
+static void plan_inlined_counts(struct planner *planner)
+{
+    struct probes *probes = planner->probes;
+    for (size_t i = 0; i < probes->set->rules->len; i++) {
+        const struct probe_rule *rule = rule_at(probes, i);
+        if (rule->type && rule->type->learns_count && !planner->is_in_line[rule->type->number] &&
+            has_calls_to_miss(planner, rule))
+            planner->is_in_line[rule->type->number] =
+                update_plan_inlined(planner->updates, rule->type);
+    }
+}
+
 static void plan_rule(struct planner *planner, size_t number)
 {
     const struct probe_rule *rule = rule_at(planner->probes, number);
-    if (rule->action == PROBE_UPDATE || rule->allocator || !applies_here(planner, rule))
+    bool is_in_line = rule->type && planner->is_in_line[rule->type->number];
+    planner->probes->rules[number].was_found |= is_in_line;
+    if (is_in_line || rule->action == PROBE_UPDATE || rule->allocator ||
+        !applies_here(planner, rule))
         return;
     for (unsigned i = 0; i < rule->functions->len; i++) {
         const GArray *found = find(planner, rule->probe, rule->functions->pdata[i]);
@@ -189,12 +221,14 @@ static void find_internals(struct planner *planner, const struct probe *probe)
 static void plan_all(struct planner *planner)
 {
     const struct probe_set *set = planner->probes->set;
+    if (planner->can_patch && !planner->module->is_system)
+        plan_inlined_counts(planner);
     for (size_t i = 0; i < set->rules->len; i++)
         plan_rule(planner, i);
     if (planner->patches->len && !planner->can_patch)
-        run_gap(planner->probes->run, 0,
-                "probes can patch only x86-64 code, so they fall back to interposition, which "
-                "misses calls made inside a library and libraries that are loaded later");
+        PROBE_GAP(planner->probes, NULL, 0,
+                  "probes can patch only x86-64 code, so they fall back to interposition, which "
+                  "misses calls made inside a library and libraries that are loaded later");
     for (unsigned i = 0; i < set->helpers->len; i++)
         plan_helper(planner, (uint16_t)i);
     g_array_set_size(planner->module->internal, 0);
@@ -221,8 +255,9 @@ void plan_module(struct probes *probes, struct module_request request, GArray *p
     GElf_Ehdr header;
     if (!file || !is_the_loaded_file(file, request) || !gelf_getehdr(file->elf, &header)) {
         if (!probes->empty_set)
-            run_gap(probes->run, 0, "probes cannot look into %s: the file is gone, or was replaced",
-                    request.path);
+            PROBE_GAP(probes, NULL, 0,
+                      "probes cannot look into %s: the file is gone, or was replaced",
+                      request.path);
         elf_file_free(file);
         return;
     }
@@ -232,14 +267,16 @@ void plan_module(struct probes *probes, struct module_request request, GArray *p
         module->is_system || elf_file_has_dwarf(file) ? NULL : elf_file_find_debug(file, NULL);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct function));
     bool can_patch = header.e_machine == EM_X86_64 && !g_getenv("TRACK_PROBE_INTERPOSE");
-    struct planner planner = {probes,    request.path, module, functions_new(file, debug),
-                              can_patch, found,        patches};
+    struct planner planner = {
+        probes,    request.path, module,  functions_new(file, debug),
+        can_patch, found,        patches, .updates = update_plan_new(probes, file)};
     plan_all(&planner);
     allocators_plan(probes,
                     (struct allocator_request){request.path, file, planner.functions, can_patch,
                                                request.wants_allocators},
                     patches);
-    plan_updates(probes, module, file, can_patch, patches);
+    update_plan_counts(planner.updates, module, can_patch);
+    update_plan_finish(planner.updates, patches);
     functions_free(planner.functions);
     elf_file_free(debug);
     elf_file_free(file);

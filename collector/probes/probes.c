@@ -20,6 +20,32 @@ static void store_patterns(struct run *run, enum pattern_role role, const GPtrAr
         probes_store_pattern(run, role, patterns->pdata[i]);
 }
 
+void probes_announce(struct probes *probes, const struct probe *probe)
+{
+    struct run *run = probes->run;
+    if (!probe || !g_hash_table_add(probes->announced, (void *)probe))
+        return;
+    store_patterns(run, PATTERN_WRAPPER, probe->wrappers);
+    /* Heap blocks are judged alike with and without a built-in probe. */
+    if (probe->is_builtin) {
+        probes_store_pattern(run, PATTERN_BUILT_IN, probe->name);
+    } else {
+        store_patterns(run, PATTERN_INTERNAL_FUNCTION, probe->internal_functions);
+        store_patterns(run, PATTERN_INTERNAL_LIBRARY, probe->internal_libraries);
+    }
+    for (unsigned i = 0; i < probes->set->types->len; i++)
+        if (((const struct probe_type *)probes->set->types->pdata[i])->probe == probe)
+            sql_insert_probe(run->record, probe->name);
+}
+
+bool probes_is_wanted(const struct probes *probes, const struct probe *probe)
+{
+    for (unsigned i = 0; !probe && i < probes->set->probes->len; i++)
+        if (probes_is_wanted(probes, probes->set->probes->pdata[i]))
+            return true;
+    return probe && !probe->is_optional;
+}
+
 struct probes *probes_new(struct run *run, GError **error)
 {
     struct probe_set *empty_set = run->options.probes ? NULL : probe_set_new();
@@ -30,6 +56,7 @@ struct probes *probes_new(struct run *run, GError **error)
                               .empty_set = empty_set,
                               .operator_refusals =
                                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                              .announced = g_hash_table_new(NULL, NULL),
                               .rules = g_new0(struct rule_state, set->rules->len),
                               .types = g_new0(struct type_state, set->types->len)};
     origins_init(probes);
@@ -38,21 +65,9 @@ struct probes *probes_new(struct run *run, GError **error)
         probes_free(probes);
         return NULL;
     }
-    for (unsigned i = 0; i < set->probes->len; i++) {
-        const struct probe *probe = set->probes->pdata[i];
-        store_patterns(run, PATTERN_WRAPPER, probe->wrappers);
-        /* Heap blocks are judged alike with and without a built-in probe. */
-        if (probe->is_builtin) {
-            probes_store_pattern(run, PATTERN_BUILT_IN, probe->name);
-            continue;
-        }
-        store_patterns(run, PATTERN_INTERNAL_FUNCTION, probe->internal_functions);
-        store_patterns(run, PATTERN_INTERNAL_LIBRARY, probe->internal_libraries);
-    }
-    for (unsigned i = 0; i < set->types->len; i++) {
-        const struct probe_type *type = set->types->pdata[i];
-        sql_insert_probe(run->record, type->probe->name);
-    }
+    for (unsigned i = 0; i < set->probes->len; i++)
+        if (probes_is_wanted(probes, set->probes->pdata[i]))
+            probes_announce(probes, set->probes->pdata[i]);
     return probes;
 }
 
@@ -64,6 +79,7 @@ void probes_free(struct probes *probes)
     origins_clear(probes);
     probe_set_free(probes->empty_set);
     g_hash_table_unref(probes->operator_refusals);
+    g_hash_table_unref(probes->announced);
     g_free(probes->rules);
     g_free(probes->types);
     g_free(probes);
@@ -118,7 +134,7 @@ static void note_refusal(struct probes *probes, const struct event *event)
     if (refusal < WIRE_REFUSAL_KINDS && reasons[refusal] && rule < probes->set->rules->len)
         plan_refuse(probes, rule, event->text[0] ?: "a function", reasons[refusal]);
     else
-        run_gap(probes->run, 0, "a process could not get its probes for every module");
+        PROBE_GAP(probes, NULL, 0, "a process could not get its probes for every module");
 }
 
 void probed_apply(struct probed *probed, const struct event *event)

@@ -33,11 +33,26 @@ void probed_apply(struct probed *probed, const struct event *event);
 /* Where the live counted objects lie, as uint64_t, so that a snapshot sees the pointers to them. */
 GArray *probed_addresses(const struct probed *probed);
 
+/* Whether a probe's `counts` have been seen to change. `probed` may be NULL. */
+bool probed_has_counts_in_line(const struct probed *probed);
+
 /*
  * Nobody has said that objects with counts in line must be gone at exit. So, like blocks, those
- * that the program can still reach are no leak unless they grow.
+ * that the program can still reach are no leak unless they grow. Without a teardown that goes for
+ * all.
  */
-void probed_keep_the_reachable(struct probed *probed, const struct reach *reach);
+void probed_keep_the_reachable(struct probed *probed, const struct reach *reach,
+                               bool has_torn_down);
+
+/* A stack that took references on an object which may be a leak. */
+struct open_take {
+    stack_id stack;
+    bool is_birth;
+    bool is_in_line; /* it begins at the instruction that changed the count, not at a call */
+};
+
+/* Each stack once. `probed` may be NULL. */
+GArray *probed_open_takes(const struct probed *probed, const struct reach *reach);
 
 /* Ends the objects whose releases may have gone unseen. */
 void probed_drop_the_doubted(struct probed *probed);

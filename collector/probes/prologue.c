@@ -108,7 +108,7 @@ static const char *move_call(struct wire_patch *patch, struct function_code func
     const ZydisDecodedInstruction *is = &instruction->is;
     bool may_use_stack = !is_direct_branch(instruction) && is->raw.modrm.rm == MODRM_STACK_BASE &&
                          is->raw.modrm.mod != MODRM_REGISTER_MODE;
-    if (instruction->end < WIRE_JUMP_BYTES || may_use_stack)
+    if ((instruction->end < WIRE_JUMP_BYTES && !patch->update.is_continuation) || may_use_stack)
         return "it begins with a call that cannot be moved";
     put_return_address(patch, (int64_t)instruction->end);
     if (is_direct_branch(instruction)) {
@@ -235,8 +235,10 @@ const char *prologue_move_update(struct function_code code, struct wire_patch *p
         if (is_update && is_after)
             put_report(patch);
     }
-    put_jump(patch, (int64_t)code.size);
-    memcpy(patch->original, code.bytes, WIRE_JUMP_BYTES);
+    if (!patch->update.is_continued)
+        put_jump(patch, (int64_t)code.size);
+    if (!patch->update.is_continuation)
+        memcpy(patch->original, code.bytes, WIRE_JUMP_BYTES);
     return NULL;
 }
 

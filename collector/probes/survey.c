@@ -7,7 +7,7 @@
 enum { WORDS_OF_A_BLOCK = 6, MOST_WORDS = 1 << 18 };
 
 struct word {
-    uint64_t key; /* the site and the offset */
+    uint64_t key; /* the site and the place */
     uint64_t least_bytes, most_bytes;
     int64_t ups, downs, freed, freed_high, revived;
     int32_t least, most;
@@ -23,7 +23,7 @@ struct block_words {
     uint64_t start;
     uint32_t site;
     struct {
-        uint16_t offset_plus_one;
+        uint16_t place_plus_one;
         int32_t value;
     } words[WORDS_OF_A_BLOCK];
 };
@@ -41,9 +41,14 @@ struct survey *survey_new(void)
     return survey;
 }
 
-static uint64_t word_key(uint32_t site, unsigned offset)
+static uint16_t place_of(struct surveyed update)
 {
-    return (uint64_t)site << 16 | offset;
+    return (uint16_t)(update.shift << CHAR_BIT | update.offset);
+}
+
+static uint64_t word_key(uint32_t site, unsigned place)
+{
+    return (uint64_t)site << 16 | place;
 }
 
 static void follow_value(struct survey *survey, struct word *word, struct surveyed update)
@@ -51,10 +56,11 @@ static void follow_value(struct survey *survey, struct word *word, struct survey
     struct block_words *block = map_insert(&survey->blocks, update.start);
     block->site = update.site;
     for (size_t i = 0; i < WORDS_OF_A_BLOCK; i++) {
-        if (block->words[i].offset_plus_one && block->words[i].offset_plus_one != update.offset + 1)
+        if (block->words[i].place_plus_one &&
+            block->words[i].place_plus_one != place_of(update) + 1)
             continue;
-        word->revived += block->words[i].offset_plus_one && update.old <= 0 && update.change > 0;
-        block->words[i].offset_plus_one = update.offset + 1;
+        word->revived += block->words[i].place_plus_one && update.old <= 0 && update.change > 0;
+        block->words[i].place_plus_one = place_of(update) + 1;
         block->words[i].value = update.old + update.change;
         return;
     }
@@ -70,7 +76,7 @@ static void cut_short(struct survey *survey, uint32_t patch)
 
 void survey_note_update(struct survey *survey, struct surveyed update)
 {
-    uint64_t key = word_key(update.site, update.offset);
+    uint64_t key = word_key(update.site, place_of(update));
     if (update.site && (survey->words.count < MOST_WORDS || map_find(&survey->words, key))) {
         struct word *word = map_insert(&survey->words, key);
         int32_t low = MIN(update.old, update.old + update.change),
@@ -96,9 +102,9 @@ void survey_note_update(struct survey *survey, struct surveyed update)
 void survey_note_free(struct survey *survey, uint64_t start)
 {
     struct block_words *block = map_find(&survey->blocks, start);
-    for (size_t i = 0; block && i < WORDS_OF_A_BLOCK && block->words[i].offset_plus_one; i++) {
+    for (size_t i = 0; block && i < WORDS_OF_A_BLOCK && block->words[i].place_plus_one; i++) {
         struct word *word =
-            map_find(&survey->words, word_key(block->site, block->words[i].offset_plus_one - 1U));
+            map_find(&survey->words, word_key(block->site, block->words[i].place_plus_one - 1U));
         if (!word || word->is_cut_short)
             continue;
         word->freed++;
@@ -113,11 +119,12 @@ void survey_finish(struct survey *survey, const struct wire_board *board, struct
     if (!survey)
         return;
     MAP_EACH (struct word, word, &survey->words)
-        sql_add_changed_word(record, word->key >> 16, (uint16_t)word->key, word->least_bytes,
-                             word->most_bytes, word->ups, word->downs, word->least, word->most,
-                             word->freed, word->freed_high, word->revived);
+        sql_add_changed_word(record, word->key >> 16, (uint8_t)word->key,
+                             (uint8_t)(word->key >> CHAR_BIT), word->least_bytes, word->most_bytes,
+                             word->ups, word->downs, word->least, word->most, word->freed,
+                             word->freed_high, word->revived);
     MAP_EACH (struct touch, touch, &survey->touches)
-        sql_add_word_changer(record, touch->word >> 16, (uint16_t)touch->word,
+        sql_add_word_changer(record, touch->word >> 16, (uint8_t)touch->word,
                              board->patches[touch->patch].symbol);
     map_clear(&survey->words);
     map_clear(&survey->touches);

@@ -13,6 +13,7 @@ struct surveyed {
     uint32_t site; /* 0 if the word is near the start of no block */
     uint64_t start, bytes;
     uint16_t offset;
+    uint8_t shift;
 };
 
 struct survey *survey_new(void);

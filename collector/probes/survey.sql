@@ -1,6 +1,6 @@
 -- name: add_changed_word(...)
 INSERT INTO changed_word (
-    site, offset, least_bytes, most_bytes, ups, downs, least, most, freed, freed_high, revived)
+    site, offset, shift, least_bytes, most_bytes, ups, downs, least, most, freed, freed_high, revived)
 VALUES (...);
 
 -- name: add_word_changer(site, offset, function::text)

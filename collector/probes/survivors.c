@@ -1,4 +1,6 @@
 /* Says which of the objects that are left can be judged, and where they lie. */
+#include "objects/objects.h"
+#include "passes/passes.h"
 #include "probes/counted.h"
 #include "probes/coverage.h"
 #include "probes/lives.h"
@@ -36,4 +38,34 @@ GArray *probed_addresses(const struct probed *probed)
             type_of(probed, object)->model == MODEL_COUNTED)
             g_array_append_val(addresses, object->value);
     return addresses;
+}
+
+static bool may_be_leak(const struct probed *probed, const struct probed_object *object,
+                        const struct reach *reach)
+{
+    const struct probe_type *type = type_of(probed, object);
+    uint32_t node = type->take ? graph_find(reach->graph, object->value) : NO_NODE;
+    return node == NO_NODE || !reach->root[node] || object->references >= SMALLEST_PILE;
+}
+
+GArray *probed_open_takes(const struct probed *probed, const struct reach *reach)
+{
+    GArray *takes = g_array_new(false, false, sizeof(struct open_take));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) stacks = g_array_new(false, false, sizeof(stack_id));
+    if (!probed)
+        return takes;
+    MAP_EACH (struct probed_object, object, &probed->objects) {
+        if (!object->is_live || !may_be_leak(probed, object, reach))
+            continue;
+        objects_list_takes(probed->process->objects, object->name, g_array_set_size(stacks, 0));
+        for (unsigned i = 0; i < stacks->len; i++) {
+            stack_id stack = g_array_index(stacks, stack_id, i);
+            struct open_take take = {stack, stack == object->born,
+                                     probed->probes->types[object->type].has_updates &&
+                                         stack != object->allocated};
+            g_array_append_vals(takes, &take, g_hash_table_add(seen, GUINT_TO_POINTER(stack)));
+        }
+    }
+    return takes;
 }

@@ -6,6 +6,7 @@
 #include "probes/updates.h"
 
 #include <Zydis/Register.h>
+#include <limits.h>
 
 enum { NEARBY_INSTRUCTIONS = 24, STACK_POINTER = 4, FRAME_POINTER = 5 };
 
@@ -20,11 +21,6 @@ static uint8_t register_in(const ZydisDecodedOperand *operand)
 {
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? number_of(operand->reg.value)
                                                         : WIRE_NO_REGISTER;
-}
-
-static bool is_step(int64_t number)
-{
-    return number && number >= -WIRE_LARGEST_STEP && number <= WIRE_LARGEST_STEP;
 }
 
 /* Not a global, a local or a thread's own variable. */
@@ -45,9 +41,16 @@ static bool is_recent(const struct recent_code *recent, uint64_t at)
     return at && recent->count - at <= NEARBY_INSTRUCTIONS;
 }
 
+/* Within a bit-field, adding all ones subtracts one. */
+static bool is_small_summand(int64_t number, unsigned bytes)
+{
+    return wire_is_step(number, bytes) || (number > UINT8_MAX && !(number & (number + 1)));
+}
+
 static bool makes_small_sum(const struct recent_code *recent, const struct decoded *decoded)
 {
     const ZydisDecodedOperand *source = &decoded->operands[1];
+    unsigned bytes = decoded->operands[0].size / CHAR_BIT;
     switch (decoded->is.mnemonic) {
     case ZYDIS_MNEMONIC_INC:
     case ZYDIS_MNEMONIC_DEC:
@@ -55,9 +58,15 @@ static bool makes_small_sum(const struct recent_code *recent, const struct decod
     case ZYDIS_MNEMONIC_ADD:
     case ZYDIS_MNEMONIC_SUB:
         /* Unoptimized, the step is a parameter. */
-        return source->type != ZYDIS_OPERAND_TYPE_IMMEDIATE || is_step(source->imm.value.s);
+        return source->type != ZYDIS_OPERAND_TYPE_IMMEDIATE ||
+               is_small_summand(source->imm.value.s, bytes);
     case ZYDIS_MNEMONIC_LEA:
-        return is_step(source->mem.disp.value) || (source->mem.index && !source->mem.disp.value);
+        return is_small_summand(source->mem.disp.value, bytes) ||
+               (source->mem.index && !source->mem.disp.value);
+    case ZYDIS_MNEMONIC_AND: /* these put a bit-field back in its place */
+    case ZYDIS_MNEMONIC_SHL:
+        return is_recent(recent, recent->stepped_at[register_in(&decoded->operands[0])]);
+    case ZYDIS_MNEMONIC_OR:
     case ZYDIS_MNEMONIC_MOV:
     case ZYDIS_MNEMONIC_MOVSXD:
         return register_in(source) != WIRE_NO_REGISTER &&
@@ -104,14 +113,14 @@ static bool read_form(const struct recent_code *recent, const struct decoded *de
     switch (mnemonic) {
     case ZYDIS_MNEMONIC_INC:
     case ZYDIS_MNEMONIC_DEC:
-        update->number = (int8_t)sign;
+        update->number = sign;
         return true;
     case ZYDIS_MNEMONIC_ADD:
     case ZYDIS_MNEMONIC_SUB:
     case ZYDIS_MNEMONIC_XADD:
         if (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
-            update->number = (int8_t)(sign * (int8_t)source->imm.value.s);
-            return is_step(source->imm.value.s);
+            update->number = (int32_t)(sign * source->imm.value.s);
+            return wire_is_step(update->number, update->bytes);
         }
         update->form = sign < 0 ? WIRE_UPDATE_SUBTRACT : WIRE_UPDATE_ADD;
         return true;
@@ -119,6 +128,12 @@ static bool read_form(const struct recent_code *recent, const struct decoded *de
         update->form = WIRE_UPDATE_EXCHANGE;
         return true;
     case ZYDIS_MNEMONIC_MOV:
+        /* The compiler may have added the first take to the count of a new object. */
+        if (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+            update->form = WIRE_UPDATE_SET_NUMBER;
+            update->number = (int32_t)source->imm.value.s;
+            return update->number == 1 || update->number == 2;
+        }
         update->form = WIRE_UPDATE_STORE;
         return stores_back(recent, &decoded->operands[0], update->source);
     default:

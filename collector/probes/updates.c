@@ -12,10 +12,10 @@
 
 enum {
     STARTS_INSTRUCTION = 1,
-    IS_ENTERED = 2, /* other than from the instruction before */
-    MUST_STAY = 4,  /* padding, or an instruction whose own address matters */
-    IS_UPDATE = 8,
-    IS_TAKEN = 16, /* by a patch */
+    IS_ENTERED = 2,  /* other than from the instruction before */
+    MUST_STAY = 4,   /* its own address matters */
+    IS_TAKEN = 8,    /* by a patch */
+    IS_PADDING = 16, /* which no instruction runs into */
 };
 
 static uint8_t *mark_at(const struct updates *updates, uint64_t address)
@@ -48,12 +48,18 @@ static void note_addresses(struct updates *updates, const struct decoded *decode
     }
 }
 
+static bool is_padding(const ZydisDecodedInstruction *is)
+{
+    return is->mnemonic == ZYDIS_MNEMONIC_NOP || is->mnemonic == ZYDIS_MNEMONIC_INT3;
+}
+
+/* Tracers write over a short nop. */
 static bool may_be_moved(const ZydisDecodedInstruction *is)
 {
     ZydisInstructionCategory category = is->meta.category;
-    return category != ZYDIS_CATEGORY_NOP && category != ZYDIS_CATEGORY_WIDENOP &&
-           category != ZYDIS_CATEGORY_CET && category != ZYDIS_CATEGORY_INTERRUPT &&
-           category != ZYDIS_CATEGORY_SYSCALL && is->mnemonic != ZYDIS_MNEMONIC_UD2;
+    return category != ZYDIS_CATEGORY_NOP && category != ZYDIS_CATEGORY_CET &&
+           category != ZYDIS_CATEGORY_INTERRUPT && category != ZYDIS_CATEGORY_SYSCALL &&
+           is->mnemonic != ZYDIS_MNEMONIC_UD2;
 }
 
 static void sweep(struct updates *updates, GArray *tables)
@@ -62,6 +68,7 @@ static void sweep(struct updates *updates, GArray *tables)
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     struct recent_code recent = {0};
     struct decoded decoded;
+    bool follows_exit = false;
     for (uint64_t at = 0; at < updates->bytes; at += decoded.is.length) {
         if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, updates->code + at, updates->bytes - at,
                                                  &decoded.is, decoded.operands))) {
@@ -71,18 +78,23 @@ static void sweep(struct updates *updates, GArray *tables)
             continue;
         }
         uint64_t end = updates->start + at + decoded.is.length;
-        updates->marks[at] |= STARTS_INSTRUCTION | (may_be_moved(&decoded.is) ? 0 : MUST_STAY);
-        note_addresses(updates, &decoded, end, tables);
+        ZydisInstructionCategory category = decoded.is.meta.category;
+        updates->marks[at] |= STARTS_INSTRUCTION;
+        if (follows_exit && is_padding(&decoded.is)) {
+            for (size_t i = 0; i < decoded.is.length; i++)
+                updates->marks[at + i] |= IS_PADDING;
+            continue;
+        }
         /* After a jump may come a landing pad, which only the unwind tables mention. */
-        if (decoded.is.meta.category == ZYDIS_CATEGORY_UNCOND_BR ||
-            decoded.is.meta.category == ZYDIS_CATEGORY_RET ||
-            decoded.is.meta.category == ZYDIS_CATEGORY_CALL)
+        updates->marks[at] |=
+            (may_be_moved(&decoded.is) ? 0 : MUST_STAY) | (follows_exit ? IS_ENTERED : 0);
+        follows_exit = category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_RET;
+        note_addresses(updates, &decoded, end, tables);
+        if (category == ZYDIS_CATEGORY_CALL)
             mark_entered(updates, end);
         struct update update = {.address = updates->start + at};
-        if (update_form(&recent, &decoded, &update.is)) {
-            updates->marks[at] |= IS_UPDATE;
+        if (update_form(&recent, &decoded, &update.is))
             g_array_append_val(updates->all, update);
-        }
     }
 }
 
@@ -124,6 +136,17 @@ static void mark_from_data(struct updates *updates, const GArray *tables)
     }
 }
 
+/* A function may begin with a nop. */
+static void keep_entered_padding(struct updates *updates)
+{
+    bool is_run = false;
+    for (uint8_t *mark = updates->marks; mark < updates->marks + updates->bytes; mark++) {
+        is_run = *mark & IS_PADDING && (is_run || *mark & IS_ENTERED);
+        if (is_run)
+            *mark = (*mark & ~IS_PADDING) | MUST_STAY;
+    }
+}
+
 void updates_find(struct updates *updates, const struct elf_file *file)
 {
     *updates = (struct updates){file, .all = g_array_new(FALSE, FALSE, sizeof(struct update))};
@@ -139,6 +162,7 @@ void updates_find(struct updates *updates, const struct elf_file *file)
     g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     sweep(updates, tables);
     mark_from_data(updates, tables);
+    keep_entered_padding(updates);
 }
 
 void updates_clear(struct updates *updates)
@@ -160,36 +184,87 @@ static uint64_t next_start(const struct updates *updates, uint64_t at)
     return at;
 }
 
-static bool is_free(const struct updates *updates, uint64_t start, uint64_t end, uint64_t update)
+/* Whole instructions that one jump stands for, as offsets into the code. */
+struct window {
+    uint64_t start, end;
+};
+
+static bool is_free(const struct updates *updates, struct window window)
 {
-    for (uint64_t at = start; at < end; at++)
-        if (updates->marks[at] &
-            (MUST_STAY | IS_TAKEN | (at > start ? IS_ENTERED : 0) | (at == update ? 0 : IS_UPDATE)))
+    for (uint64_t at = window.start; at < window.end; at++)
+        if (updates->marks[at] & (MUST_STAY | IS_TAKEN | (at > window.start ? IS_ENTERED : 0)))
             return false;
     return true;
 }
 
-bool updates_make_patch(struct updates *updates, const struct update *update,
-                        struct wire_patch *patch)
+/* It starts ever earlier, but not before `earliest`. Its end is 0 if there is none. */
+static struct window window_around(const struct updates *updates, uint64_t at, uint64_t earliest)
 {
-    uint64_t at = update->address - updates->start, own_end = next_start(updates, at);
-    /* It starts ever earlier, until the instructions before it alone would do. */
-    for (uint64_t start = at;;) {
-        uint64_t end = own_end;
-        while (end - start < WIRE_JUMP_BYTES && end < updates->bytes)
-            end = next_start(updates, end);
-        *patch = (struct wire_patch){updates->start + start, .method = WIRE_METHOD_UPDATE,
-                                     .update = update->is};
-        patch->update.offset = (uint8_t)(at - start);
-        struct function_code code = {updates->code + start, end - start, end - start};
-        if (code.size >= WIRE_JUMP_BYTES && is_free(updates, start, end, at) &&
-            !prologue_move_update(code, patch)) {
-            updates_reserve(updates, patch->address, code.size);
-            return true;
-        }
-        if (!start || own_end - start >= WIRE_JUMP_BYTES)
-            return false;
-        while (!(updates->marks[--start] & STARTS_INSTRUCTION)) {
+    uint64_t own_end = next_start(updates, at);
+    for (struct window window = {at, own_end}; window.start >= earliest; window.end = own_end) {
+        while (window.end - window.start < WIRE_JUMP_BYTES && window.end < updates->bytes)
+            window.end = next_start(updates, window.end);
+        if (window.end - window.start >= WIRE_JUMP_BYTES && is_free(updates, window))
+            return window;
+        if (!window.start || own_end - window.start >= WIRE_JUMP_BYTES)
+            break;
+        while (!(updates->marks[--window.start] & STARTS_INSTRUCTION)) {
         }
     }
+    return (struct window){0, 0};
+}
+
+/* A patch for each update in the window, or none at all. */
+static void cut_window(const struct updates *updates, struct window window, const GPtrArray *inside,
+                       GArray *patches)
+{
+    unsigned before = patches->len;
+    for (unsigned i = 0; i < inside->len; i++) {
+        const struct update *update = inside->pdata[i];
+        uint64_t at = update->address - updates->start;
+        struct wire_patch patch = {updates->start + window.start,
+                                   {update->rule},
+                                   WIRE_METHOD_UPDATE,
+                                   .rule_count = 1,
+                                   .update = update->is};
+        patch.update.offset = (uint8_t)(at - window.start);
+        patch.update.is_continuation = i > 0;
+        patch.update.is_continued = i + 1 < inside->len;
+        g_strlcpy(patch.symbol, update->function, sizeof patch.symbol);
+        uint64_t bytes =
+            (patch.update.is_continued ? next_start(updates, at) : window.end) - window.start;
+        if (prologue_move_update((struct function_code){updates->code + window.start, bytes, bytes},
+                                 &patch)) {
+            g_array_set_size(patches, before);
+            return;
+        }
+        g_array_append_val(patches, patch);
+        window.start += bytes;
+    }
+}
+
+void updates_make_patches(struct updates *updates, GArray *patches, size_t most)
+{
+    struct window open = {0, 0};
+    g_autoptr(GPtrArray) inside = g_ptr_array_new();
+    for (unsigned i = 0; i < updates->all->len && patches->len + inside->len < most; i++) {
+        struct update *update = &g_array_index(updates->all, struct update, i);
+        uint64_t at = update->address - updates->start;
+        if (!update->is_chosen)
+            continue;
+        struct window own =
+            at < open.end ? (struct window){0} : window_around(updates, at, open.end);
+        struct window longer = {open.start, MAX(open.end, next_start(updates, at))};
+        if (own.end) {
+            cut_window(updates, open, inside, patches);
+            g_ptr_array_set_size(inside, 0);
+            open = own;
+        } else if (open.end && at < open.end + WIRE_JUMP_BYTES && is_free(updates, longer)) {
+            open = longer;
+        } else {
+            continue;
+        }
+        g_ptr_array_add(inside, update);
+    }
+    cut_window(updates, open, inside, patches);
 }

@@ -11,6 +11,9 @@
 struct update {
     uint64_t address;
     struct wire_update is;
+    bool is_chosen;
+    uint16_t rule;
+    const char *function; /* the innermost, once it has been looked up */
 };
 
 struct updates {
@@ -28,9 +31,11 @@ void updates_clear(struct updates *updates);
 /* Keeps later patches off bytes that another has. */
 void updates_reserve(struct updates *updates, uint64_t address, size_t bytes);
 
-/* False if there is no room for a jump, as when both neighbours are entered by jumps. */
-bool updates_make_patch(struct updates *updates, const struct update *update,
-                        struct wire_patch *patch);
+/*
+ * Appends at most `most` patches for the chosen updates. One is left out if there is no room for a
+ * jump, as when both its neighbours are entered by jumps.
+ */
+void updates_make_patches(struct updates *updates, GArray *patches, size_t most);
 
 /* For update_forms.c, which is given each instruction in turn. */
 
@@ -42,7 +47,6 @@ struct recent_code {
     struct {
         uint64_t at;
         int64_t displacement;
-
     } loads[REMEMBERED_LOADS];
     unsigned next_load;
 };

@@ -5,7 +5,9 @@
 #include "blocks/blocks.h"
 #include "capture/extents.h"
 #include "capture/unjoined.h"
+#include "custody/custody.h"
 #include "libraries/libraries.h"
+#include "orphans/orphans.h"
 #include "owners/explainer.h"
 #include "ownership/ownership.h"
 #include "passes/passes.sql.h"
@@ -36,6 +38,7 @@ struct scan {
     struct capture capture;
     bool is_captured;
     struct reach reach;
+    struct orphans *orphans; /* or NULL */
     struct map losses;
     struct graph *extents; /* or NULL */
     struct map unjoined;
@@ -153,6 +156,20 @@ static void *run_passes(void *context)
     return NULL;
 }
 
+/* With their counts to go by, objects need not be lost to be leaks. */
+static const struct reach *reach_for_objects(const struct scan *scan)
+{
+    return scan->orphans && probed_has_counts_in_line(scan->request.process->probed)
+               ? &scan->orphans->reach
+               : &scan->reach;
+}
+
+static void store_evidence(const struct scan *scan, pid_t tid)
+{
+    libraries_store_evidence(scan->request.process, tid, &scan->reach, scan->id);
+    custody_store(scan->request.process, tid, reach_for_objects(scan));
+}
+
 static void store(struct scan *scan)
 {
     const struct scan_request *request = &scan->request;
@@ -194,12 +211,15 @@ static void store(struct scan *scan)
                  "a forked child of %s may have lost more blocks than were found: its free memory "
                  "could not be told from the blocks that it inherited",
                  executable);
-    if (is_last && process->probed)
-        probed_keep_the_reachable(process->probed, &scan->reach);
-    if (request->reason == WIRE_SCAN_AFTER_TEARDOWN)
-        ownership_settle(process, &scan->reach);
+    bool has_torn_down = request->reason == WIRE_SCAN_AFTER_TEARDOWN;
+    bool judges_counts = is_last && probed_has_counts_in_line(process->probed);
+    if (judges_counts)
+        probed_keep_the_reachable(process->probed, reach_for_objects(scan), has_torn_down);
+    if (has_torn_down || judges_counts)
+        ownership_settle(process, reach_for_objects(scan));
+    orphans_store(scan->orphans, run, scan->id);
     if (!is_last)
-        libraries_store_evidence(process, process->identity->pid, &scan->reach, scan->id);
+        store_evidence(scan, process->identity->pid);
     reach_store(&scan->reach, run, scan->id);
     losses_store(&scan->losses, scan->reach.graph, run, scan->id);
 }
@@ -265,7 +285,8 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
             reach_clear(&scan->reach);
             reach_find(&scan->reach, scan->capture.graph);
         }
-        libraries_store_evidence(process, scan->capture.memory.tid, &scan->reach, scan->id);
+        scan->orphans = orphans_find(&scan->reach, scan->capture.memory.tid);
+        store_evidence(scan, scan->capture.memory.tid);
     }
     if (wire_scan_is_last(request->reason) && !scan->failure) {
         scan->unjoined = capture_unjoined(&scan->capture, process);
@@ -355,6 +376,7 @@ void scan_finish(struct run *run)
          allowance_take(scan->request.process, moment_of(reason), scan->reach.lost_count));
     graph_free(scan->extents);
     map_clear(&scan->unjoined);
+    orphans_free(scan->orphans);
     map_clear(&scan->losses);
     reach_clear(&scan->reach);
     explainer_add(run->explainer, scan->explanation,

@@ -75,6 +75,30 @@ static const char *text_of(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr(die, name, &attribute));
 }
 
+/* With -g1, no function has a type, and none has variables. */
+static bool is_fully_described(Dwarf_Die *function)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(function, &child); !end; end = dwarf_siblingof(&child, &child))
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter || dwarf_tag(&child) == DW_TAG_variable)
+            return true;
+    return dwarf_hasattr(function, DW_AT_prototyped);
+}
+
+enum result_kind die_names_result(struct die_names *names, Dwarf_Die *function)
+{
+    Dwarf_Die at = *function;
+    for (int links = 0; !dwarf_hasattr(&at, DW_AT_type); links++)
+        if (links == MOST_LINKS || !to_declaration(names, &at))
+            return is_fully_described(function) ? RETURNS_NOTHING : RETURNS_UNKNOWN;
+    for (int links = 0; links < MOST_LINKS && follow(names, &at, DW_AT_type); links++) {
+        int tag = dwarf_tag(&at);
+        if (tag != DW_TAG_typedef && tag != DW_TAG_const_type)
+            return tag == DW_TAG_pointer_type ? RETURNS_POINTER : RETURNS_UNKNOWN;
+    }
+    return RETURNS_UNKNOWN;
+}
+
 static GArray *children_of(struct die_names *names, Dwarf_Die *parent)
 {
     GArray *children = g_hash_table_lookup(names->children, parent->addr);

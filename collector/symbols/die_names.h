@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_DIE_NAMES_H
 #define COLLECTOR_DIE_NAMES_H
 
+#include "symbols/result_kind.h"
 #include "symbols/sections.h"
 
 #include <glib.h>
@@ -23,5 +24,7 @@ bool die_names_parent(struct die_names *names, Dwarf_Die *die, Dwarf_Die *parent
 
 /* A numeric attribute of an entry, or else of what it is an instance of; 0 if there is none. */
 uint64_t die_names_number(struct die_names *names, Dwarf_Die *die, unsigned attribute);
+
+enum result_kind die_names_result(struct die_names *names, Dwarf_Die *function);
 
 #endif

@@ -164,6 +164,12 @@ bool image_goes_to_part(struct image *image, uint64_t address, bool is_jump)
     return symbol && strstr(symbol, ".part.");
 }
 
+enum result_kind image_result(struct image *image, uint64_t address)
+{
+    Dwarf_Die *function = dwarf_of(image) ? debug_info_function(image->dwarf, address) : NULL;
+    return function ? die_names_result(debug_info_names(image->dwarf), function) : RETURNS_UNKNOWN;
+}
+
 char *image_variable(struct image *image, uint64_t address, uint64_t *inside)
 {
     if (!image->variables)

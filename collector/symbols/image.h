@@ -28,6 +28,9 @@ struct callee image_callee(struct image *image, uint64_t address, bool is_jump);
 /* Whether the call or jump goes to a part that GCC split off a function. */
 bool image_goes_to_part(struct image *image, uint64_t address, bool is_jump);
 
+/* As symbols_result. */
+enum result_kind image_result(struct image *image, uint64_t address);
+
 /* As symbols_variable. */
 char *image_variable(struct image *image, uint64_t address, uint64_t *inside);
 

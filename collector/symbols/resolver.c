@@ -175,6 +175,15 @@ struct question *resolver_answer(struct resolver *resolver, bool wait)
     return g_async_queue_pop(resolver->answers);
 }
 
+enum result_kind resolver_result(struct resolver *resolver, struct resolver_module *module,
+                                 uint64_t offset)
+{
+    g_mutex_lock(&resolver->lock);
+    enum result_kind kind = image_result(image_of(resolver, module), offset);
+    g_mutex_unlock(&resolver->lock);
+    return kind;
+}
+
 char *resolver_variable(struct resolver *resolver, struct resolver_module *module, uint64_t offset,
                         uint64_t *inside)
 {

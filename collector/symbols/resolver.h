@@ -34,6 +34,10 @@ void resolver_ask(struct resolver *resolver, struct question *question);
 /* The next answered question. Without `wait`, NULL if there is none yet. */
 struct question *resolver_answer(struct resolver *resolver, bool wait);
 
+/* As symbols_result. */
+enum result_kind resolver_result(struct resolver *resolver, struct resolver_module *module,
+                                 uint64_t offset);
+
 /* As symbols_variable. */
 char *resolver_variable(struct resolver *resolver, struct resolver_module *module, uint64_t offset,
                         uint64_t *inside);

@@ -233,6 +233,15 @@ struct variables symbols_variables(const struct symbols *symbols, module_id modu
     return (struct variables){symbols->resolver, module_at(symbols, module)->source};
 }
 
+enum result_kind symbols_result(const struct symbols *symbols, address_id address)
+{
+    uint64_t offset;
+    if (!symbols_locate(symbols, address, &offset))
+        return RETURNS_UNKNOWN;
+    struct variables in = symbols_variables(symbols, symbols_module_of(symbols, address));
+    return in.module ? resolver_result(in.resolver, in.module, offset) : RETURNS_UNKNOWN;
+}
+
 char *variables_name(struct variables variables, uint64_t offset, uint64_t *inside)
 {
     return variables.module

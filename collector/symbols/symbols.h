@@ -5,6 +5,8 @@
 #ifndef COLLECTOR_SYMBOLS_H
 #define COLLECTOR_SYMBOLS_H
 
+#include "symbols/result_kind.h"
+
 #include <record.h>
 
 struct symbols;
@@ -34,6 +36,9 @@ void symbols_request(struct symbols *symbols, address_id address);
 
 /* Writes what has been named so far; with `wait`, everything that was requested. */
 void symbols_store(struct symbols *symbols, bool wait);
+
+/* Of the function that was not inlined there. It waits for the lookup. */
+enum result_kind symbols_result(const struct symbols *symbols, address_id address);
 
 /* The global variables of one module, which any thread may look up. */
 struct variables {

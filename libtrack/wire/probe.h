@@ -88,6 +88,7 @@ struct wire_rule {
     bool needs_object;  /* skipped for the object 0, which helpers may not survive */
     bool is_descriptor; /* a vfork child has descriptors of its own */
     bool is_rationed;   /* each of its updates is sent only WIRE_RATION times */
+    bool is_anywhere;   /* its updates are sent also where they are not in the heap */
     bool learns;        /* the function reveals where its type keeps the count */
     uint8_t type;
     uint16_t name; /* of a cycle, in `names` */
@@ -110,7 +111,8 @@ enum wire_method {
 
 enum wire_update_form {
     WIRE_UPDATE_ADD_NUMBER,
-    WIRE_UPDATE_ADD, /* these three use the register `source` */
+    WIRE_UPDATE_SET_NUMBER, /* as a constructor does. The number is sent as the change. */
+    WIRE_UPDATE_ADD,        /* these three use the register `source` */
     WIRE_UPDATE_SUBTRACT,
     WIRE_UPDATE_STORE,
     WIRE_UPDATE_EXCHANGE, /* it compares with rax. It alone is reported afterwards, as it may fail.
@@ -118,14 +120,25 @@ enum wire_update_form {
 };
 
 enum { WIRE_NO_REGISTER = 16, WIRE_LARGEST_STEP = 4, WIRE_LARGEST_COUNT = 1 << 24 };
+enum { WIRE_LARGEST_SHIFT = 16 };
+
+/* In a short word, the count may be a bit-field above some flags. */
+static inline bool wire_is_step(int64_t change, unsigned word_bytes)
+{
+    uint64_t size = change < 0 ? -(uint64_t)change : (uint64_t)change;
+    return size &&
+           (size <= WIRE_LARGEST_STEP || (word_bytes < sizeof(uint64_t) &&
+                                          size <= 1 << WIRE_LARGEST_SHIFT && !(size & (size - 1))));
+}
 
 /* What such an instruction does. Registers have the processor's own numbers. */
 struct wire_update {
-    int32_t displacement;
+    int32_t displacement, number;
     uint8_t base, index, scale, bytes;
     uint8_t form, source;
-    int8_t number;
     uint8_t offset; /* from the patch's address */
+    /* Updates that lie close together share one jump. The code of each runs on into the next. */
+    bool is_continued, is_continuation;
 };
 
 enum { WIRE_JUMP_BYTES = 5, WIRE_MOVED_BYTES = 80, WIRE_MAX_FIXUPS = 8 };
@@ -187,7 +200,8 @@ struct wire_board {
 union wire_probe_word {
     uint64_t bits;
     struct {
-        uint64_t rule : 16;
+        uint64_t rule : 15;
+        uint64_t is_update : 1;
         uint64_t class_number : 15; /* stands for the text that it last came with; 0 is none */
         uint64_t has_count : 1;
         uint64_t count : 32; /* the library's own */

@@ -136,6 +136,12 @@ STORED_AS_WORDS(heap_moment, MOMENT_LIST, MOMENTS);
     X(HIDING_OFFSET, "offset")
 STORED_AS_WORDS(hiding, HIDING_LIST, HIDINGS);
 
+#define CUSTODY_LIST(X)         \
+    X(CUSTODY_GIVEN, "given")   \
+    X(CUSTODY_UNUSED, "unused") \
+    X(CUSTODY_SKIPPED, "skipped")
+STORED_AS_WORDS(custody_end, CUSTODY_LIST, CUSTODY_ENDS);
+
 /* What a probe says about the functions or libraries that match a pattern. */
 #define PATTERN_LIST(X)                               \
     X(PATTERN_WRAPPER, "wrapper")                     \

@@ -3,6 +3,7 @@
 CREATE TABLE changed_word (
     site INTEGER NOT NULL REFERENCES site,
     offset INTEGER NOT NULL,
+    shift INTEGER NOT NULL,       -- of a bit-field
     least_bytes INTEGER NOT NULL, -- of its blocks
     most_bytes INTEGER NOT NULL,
     ups INTEGER NOT NULL,
@@ -12,7 +13,7 @@ CREATE TABLE changed_word (
     freed INTEGER NOT NULL,       -- blocks in which it had been changed
     freed_high INTEGER NOT NULL,  -- those of them in which it was above 1
     revived INTEGER NOT NULL,     -- how often it rose again from 0
-    PRIMARY KEY (site, offset)
+    PRIMARY KEY (site, offset, shift)
 ) WITHOUT ROWID;
 
 CREATE TABLE word_changer (

@@ -7,15 +7,20 @@
 
 #include <string.h>
 
-/* A stack of lost blocks. */
 struct delivery {
     const struct viz_stack *stack;
-    size_t position; /* of the receiving line */
+    size_t from, position; /* of the line that had the pointer first, and of the receiving one */
+    bool is_take, was_stored;
 };
 
 struct receiver {
     GArray *deliveries;
     bool frees_results, has_several_producers;
+};
+
+struct receivers {
+    GHashTable *by_line;
+    GHashTable *followed; /* the stacks whose own pointer was followed */
 };
 
 static void free_receiver(void *receiver)
@@ -32,12 +37,38 @@ static size_t position_of(const struct viz_stack *stack, const struct viz_frame 
     return position;
 }
 
-static void add_delivery(GHashTable *receivers, const struct viz_stack *stack,
-                         const struct viz_frame *line)
+/* Of the functions that are inlined at `call`, the innermost that `use` lies in too. */
+static size_t shared_function(const struct viz_stack *call, const struct viz_stack *use)
 {
-    struct delivery delivery = {stack, position_of(stack, line)};
-    if (delivery.position == 0 || delivery.position == stack->count)
-        return;
+    size_t own = call->count - 1;
+    for (size_t other = use->count - 1; use->count && own && other; own--, other--)
+        if (call->frames[own] != use->frames[other] ||
+            call->frames[own - 1]->function != use->frames[other - 1]->function)
+            break;
+    return own;
+}
+
+/* The innermost function that can drop the pointer; if none can, the outermost that has it. */
+static const struct viz_frame *receiving_line(struct context *context, int64_t address,
+                                              bool is_take)
+{
+    const struct viz_stack *call = stack_cache_frames_at(context->stacks, address);
+    size_t dropping = SIZE_MAX, having = 0;
+    EACH_ROW (row, call->count ? sql_last_uses(context->record, address, is_take) : NULL) {
+        size_t level = shared_function(call, stack_cache_frames_at(context->stacks, row->at));
+        if (row->how == CUSTODY_GIVEN)
+            having = MAX(having, level);
+        else
+            dropping = MIN(dropping, level);
+    }
+    size_t level = dropping < SIZE_MAX ? dropping : having;
+    return call->count ? site_of(&(struct viz_stack){call->count - level, call->frames + level})
+                       : NULL;
+}
+
+static void add_delivery(GHashTable *receivers, struct delivery delivery)
+{
+    const struct viz_frame *line = delivery.stack->frames[delivery.position];
     struct receiver *receiver = g_hash_table_lookup(receivers, line);
     if (!receiver) {
         receiver = g_new0(struct receiver, 1);
@@ -48,7 +79,26 @@ static void add_delivery(GHashTable *receivers, const struct viz_stack *stack,
     const struct delivery *first = &g_array_index(receiver->deliveries, struct delivery, 0);
     receiver->has_several_producers |=
         first->position != delivery.position ||
-        memcmp(first->stack->frames, stack->frames, delivery.position * sizeof line) != 0;
+        memcmp(first->stack->frames, delivery.stack->frames, delivery.position * sizeof line) != 0;
+}
+
+static void load_deliveries(struct context *context, struct receivers *receivers)
+{
+    const struct viz_frame *line = NULL;
+    struct receivers_row last = {0};
+    EACH_ROW (row, sql_receivers(context->record)) {
+        if (row->address != last.address || row->is_take != last.is_take)
+            line = receiving_line(context, row->address, row->is_take);
+        last = *row;
+        const struct viz_stack *stack = context_stack(context, row->stack);
+        const struct viz_stack *giver = stack_cache_frames_at(context->stacks, row->giver);
+        struct delivery delivery = {stack, giver->count ? position_of(stack, giver->frames[0]) : 0,
+                                    position_of(stack, line), row->is_take, row->was_stored};
+        g_hash_table_add(receivers->followed, (void *)stack);
+        if (delivery.position && delivery.position < stack->count &&
+            frame_owner(line) == OWNER_USER)
+            add_delivery(receivers->by_line, delivery);
+    }
 }
 
 /* What is freed within the call itself was only the callee's scratch. */
@@ -60,19 +110,24 @@ static bool is_freed_beside(const struct viz_stack *free_stack, const struct viz
     return false;
 }
 
-static GHashTable *load_receivers(struct context *context)
+static void free_receivers(struct receivers *receivers)
 {
-    GHashTable *receivers = g_hash_table_new_full(NULL, NULL, NULL, free_receiver);
-    EACH_ROW (row, sql_receivers(context->record)) {
-        const struct viz_frame *line =
-            site_of(stack_cache_frames_at(context->stacks, row->address));
-        if (line && frame_owner(line) == OWNER_USER)
-            add_delivery(receivers, context_stack(context, row->stack), line);
-    }
-    EACH_ROW (row, g_hash_table_size(receivers) ? sql_freed_sites(context->record) : NULL) {
+    g_hash_table_unref(receivers->by_line);
+    g_hash_table_unref(receivers->followed);
+    g_free(receivers);
+}
+
+static struct receivers *load_receivers(struct context *context)
+{
+    struct receivers *receivers = g_new(struct receivers, 1);
+    *receivers = (struct receivers){g_hash_table_new_full(NULL, NULL, NULL, free_receiver),
+                                    g_hash_table_new(NULL, NULL)};
+    load_deliveries(context, receivers);
+    EACH_ROW (row,
+              g_hash_table_size(receivers->by_line) ? sql_freed_sites(context->record) : NULL) {
         const struct viz_stack *stack = context_stack(context, row->stack);
         for (size_t i = 0; i < stack->count; i++) {
-            struct receiver *receiver = g_hash_table_lookup(receivers, stack->frames[i]);
+            struct receiver *receiver = g_hash_table_lookup(receivers->by_line, stack->frames[i]);
             if (receiver && !receiver->frees_results)
                 receiver->frees_results =
                     is_freed_beside(context_stack(context, row->free_stack), stack->frames[i]);
@@ -94,18 +149,32 @@ static bool is_on_the_way(const struct delivery *delivery, const struct viz_stac
            memcmp(own + 1, known + 1, calls * sizeof *own) == 0;
 }
 
-const struct viz_frame *receiver_of(struct context *context, const struct viz_stack *stack,
-                                    const struct viz_frame *site, enum receivers which)
+static bool delivers(const struct receiver *receiver, const struct delivery *delivery,
+                     const struct viz_stack *stack, size_t position, enum received what)
 {
-    if (!context->receivers)
-        context->receivers = load_receivers(context);
-    for (size_t i = position_of(stack, site) + 1; i < stack->count; i++) {
-        const struct receiver *receiver = g_hash_table_lookup(context->receivers, stack->frames[i]);
-        if (!receiver || (which == OWNING_RECEIVER && !receiver->frees_results &&
-                          !receiver->has_several_producers))
+    if (delivery->is_take != (what == RECEIVED_TAKE) || !is_on_the_way(delivery, stack, position))
+        return false;
+    /* A function that keeps a copy may be the owner, and lend the block out. */
+    return what != RECEIVED_BLOCK || !delivery->was_stored || receiver->frees_results ||
+           receiver->has_several_producers;
+}
+
+const struct viz_frame *receiver_of(struct context *context, const struct viz_stack *stack,
+                                    const struct viz_frame *site, enum received what)
+{
+    const struct receivers *receivers = context->receivers =
+        context->receivers ?: load_receivers(context);
+    context->free_receivers = free_receivers;
+    bool is_beside = what == RECEIVED_OBJECT && !g_hash_table_contains(receivers->followed, stack);
+    size_t own = position_of(stack, site);
+    for (size_t i = own + 1; i < stack->count; i++) {
+        const struct receiver *receiver = g_hash_table_lookup(receivers->by_line, stack->frames[i]);
+        if (!receiver)
             continue;
         EACH (const struct delivery, delivery, receiver->deliveries)
-            if (is_on_the_way(delivery, stack, i))
+            if ((is_beside || delivery->stack == stack) &&
+                delivery->position - delivery->from >= i - own &&
+                delivers(receiver, delivery, stack, i, what))
                 return stack->frames[i];
     }
     return site;

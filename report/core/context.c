@@ -79,7 +79,8 @@ void context_close(struct context *context)
         context->free_holdings(context->holdings);
         context->free_holdings(context->holdings_at_mark);
     }
-    g_clear_pointer(&context->receivers, g_hash_table_unref);
+    if (context->receivers)
+        context->free_receivers(context->receivers);
     stack_cache_free(context->stacks);
     record_close(context->record);
     g_string_chunk_free(context->strings);

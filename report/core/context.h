@@ -50,7 +50,8 @@ struct context {
     struct holdings *holdings, *holdings_at_mark;
     void (*free_holdings)(struct holdings *holdings);
     bool has_reviewed_helpers;
-    GHashTable *receivers; /* see analyses/receivers.h; NULL until asked for */
+    struct receivers *receivers; /* NULL until asked for */
+    void (*free_receivers)(struct receivers *receivers);
 
     const char *command;
     int64_t duration_ns;

@@ -61,6 +61,12 @@ static bool write_stub(struct stub *stub, const struct wire_patch *patch, uintpt
         return false;
     if (hook)
         hook->resume = stub->moved;
+    if (patch->update.is_continued) {
+        uint32_t onward = STUB_BYTES - patch->moved_bytes - WIRE_JUMP_BYTES;
+        stub->moved[patch->moved_bytes] = OPCODE_JUMP;
+        memcpy(stub->moved + patch->moved_bytes + 1, &onward, sizeof onward);
+        return stub[1].push;
+    }
     return true;
 }
 
@@ -96,7 +102,8 @@ static void prepare(const struct link_map *image, const struct wire_patch *patch
     struct hook *hook = patch->method == WIRE_METHOD_PATCH ? hook_add(image, patch) : NULL;
     if (!hook && patch->method == WIRE_METHOD_PATCH)
         refuse(patch, hook, WIRE_REFUSAL_TOO_MANY);
-    else if (memcmp((const void *)address, patch->original, WIRE_JUMP_BYTES) != 0)
+    else if (!patch->update.is_continuation &&
+             memcmp((const void *)address, patch->original, WIRE_JUMP_BYTES) != 0)
         refuse(patch, hook, WIRE_REFUSAL_CHANGED);
     else if (!stub || !write_stub(stub, patch, address, hook))
         refuse(patch, hook, WIRE_REFUSAL_NO_ROOM);
@@ -112,7 +119,8 @@ struct address_range patcher_apply(const struct link_map *image, const struct wi
     size_t bytes = plan->patch_count * sizeof(struct stub);
     struct stub *stubs =
         patcher_map_near(image->l_addr + patches->address, bytes, PROT_READ | PROT_WRITE);
-    for (size_t i = 0; i < plan->patch_count; i++)
+    /* Backwards, so that a stub knows whether its continuation could be made. */
+    for (size_t i = plan->patch_count; i-- > 0;)
         if (patch_is_jump(&patches[i]))
             prepare(image, &patches[i], stubs ? &stubs[i] : NULL);
     if (!stubs)
@@ -121,7 +129,8 @@ struct address_range patcher_apply(const struct link_map *image, const struct wi
     for (size_t i = 0; i < plan->patch_count; i++) {
         const struct stub *stub = &stubs[i];
         struct hook *hook = patches[i].method == WIRE_METHOD_PATCH ? &hooks[stub->number] : NULL;
-        if (stub->push && !(can_run && write_jump(stub->address, hook ? &stub->push : stub->moved)))
+        if (stub->push && !patches[i].update.is_continuation &&
+            !(can_run && write_jump(stub->address, hook ? &stub->push : stub->moved)))
             refuse(&patches[i], hook, WIRE_REFUSAL_PROTECTED);
     }
     return (struct address_range){(uintptr_t)stubs, bytes};

@@ -63,7 +63,7 @@ static uint64_t register_value(const struct interruption *at, uint8_t number)
 
 static uint64_t change_of(const struct wire_update *update, uint64_t source, int64_t old)
 {
-    return update->form == WIRE_UPDATE_ADD_NUMBER ? (uint64_t)update->number
+    return update->form <= WIRE_UPDATE_SET_NUMBER ? (uint64_t)update->number
            : update->form == WIRE_UPDATE_ADD      ? source
            : update->form == WIRE_UPDATE_SUBTRACT ? -source
                                                   : source - (uint64_t)old;
@@ -91,21 +91,23 @@ void update_seen(struct interruption *at)
     const struct wire_update *update = &patch->update;
     uint64_t address = register_value(at, update->base) + (uint64_t)update->displacement +
                        register_value(at, update->index) * update->scale;
+    const struct wire_rule *rule = &board->rules[patch->rules[0]];
     bool is_exchange = update->form == WIRE_UPDATE_EXCHANGE;
     if (times_sent[stub->number] >= WIRE_RATION || (is_exchange && !(at->flags & ZERO_FLAG)) ||
-        (heap_pages.is_kept && !heap_pages_contain(address)))
+        (heap_pages.is_kept && !heap_pages_contain(address) && !rule->is_anywhere))
         return;
     int64_t old = is_exchange ? narrowed(at->registers[RAX], update->bytes)
                               : read_count(address, update->bytes);
     int64_t change =
         narrowed(change_of(update, register_value(at, update->source), old), update->bytes);
-    if (board->rules[patch->rules[0]].is_rationed)
+    if (rule->is_rationed)
         times_sent[stub->number]++;
-    if (!change || change > WIRE_LARGEST_STEP || change < -WIRE_LARGEST_STEP || old < -1 ||
-        old > WIRE_LARGEST_COUNT)
+    bool may_be_count = update->form == WIRE_UPDATE_SET_NUMBER || update->bytes < sizeof old ||
+                        (old >= -1 && old <= WIRE_LARGEST_COUNT);
+    if (!may_be_count || !wire_is_step(change, update->bytes))
         return;
     union wire_probe_word word = {
-        .rule = patch->rules[0], .has_count = true, .count = (uint32_t)old};
+        .rule = patch->rules[0], .is_update = true, .has_count = true, .count = (uint32_t)old};
     send_from(
         at, stub->address + update->offset,
         &(struct wire_call){.argument = {word.bits, address, (uint64_t)change, stub->number}});

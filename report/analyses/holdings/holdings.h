@@ -24,7 +24,7 @@ struct source {
     const char *type, *tag;
     uint32_t stack, end_stack, block_stack;
     const char *own_type; /* read it with own_type_of */
-    bool kept, knows_own_type;
+    bool kept, knows_own_type, is_probed, knows_probe;
     int64_t total, live, late, guessed;
 
     const struct viz_frame *line;         /* read it with source_line */

@@ -17,6 +17,15 @@ struct judge {
 /* How much of what is left at the end should have been given back. */
 enum teardown { TEARDOWN_DONE, TEARDOWN_SKIPPED, TEARDOWN_CUT_SHORT, TEARDOWN_TO_COME };
 
+static bool was_judged_by_probe(const struct holdings *holdings, uint32_t object)
+{
+    struct source *source = object_source(holdings, object);
+    if (!source->knows_probe)
+        source->is_probed = probes_found_holders(holdings->context, source->process, source->type);
+    source->knows_probe = true;
+    return source->is_probed;
+}
+
 static enum teardown teardown_of(const struct holdings *holdings, uint32_t object)
 {
     const struct context *context = holdings->context;
@@ -26,6 +35,9 @@ static enum teardown teardown_of(const struct holdings *holdings, uint32_t objec
         return context->no_teardown ? TEARDOWN_SKIPPED : TEARDOWN_DONE;
     if (process->ending == ENDING_RUNNING)
         return TEARDOWN_TO_COME;
+    /* Then the probe has called all objects kept, except those that are lost. */
+    if (was_judged_by_probe(holdings, object))
+        return TEARDOWN_DONE;
     return context->no_teardown ? TEARDOWN_SKIPPED : TEARDOWN_CUT_SHORT;
 }
 
@@ -96,10 +108,7 @@ static bool piles_up(const struct holdings *holdings, const struct hold *hold)
 /* A probe calls an object kept only after it has found pointers to match its references. */
 static bool is_cleared_by_probe(const struct judge *judge, const struct hold *hold)
 {
-    const struct holdings *holdings = judge->holdings;
-    const struct source *source = object_source(holdings, hold->object);
-    return judge->is_kept[hold->object] &&
-           probes_found_holders(holdings->context, source->process, source->type);
+    return judge->is_kept[hold->object] && was_judged_by_probe(judge->holdings, hold->object);
 }
 
 /* A take on a destroyed object is a stale-use, and so are those that follow it. */

@@ -122,5 +122,5 @@ const struct viz_frame *birth_line(const struct table *table, const struct colum
     if (is_alone && birth->is_annotated && birth->lines[1] && name_is_constructor(line->function))
         line = birth->lines[1];
     return receiver_of(table->context, context_stack(table->context, birth->stack), line,
-                       is_alone ? ANY_RECEIVER : OWNING_RECEIVER);
+                       RECEIVED_OBJECT);
 }

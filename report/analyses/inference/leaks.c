@@ -70,6 +70,16 @@ static const struct viz_frame *release_line_of(const struct table *table,
     return line;
 }
 
+/* A count that rose where nothing was watching it was set right with a take that has no stack. */
+static bool has_unseen_takes(const struct table *table)
+{
+    int column = table_column_of(table, (struct call_count){0, 1});
+    for (unsigned row = 0; column >= 0 && row < table->rows->len; row++)
+        if (table->surplus[row] && table_leaf(table, column)->counts[row] >= table->surplus[row])
+            return true;
+    return false;
+}
+
 static void add_leak(struct solver *solver, const struct column_set *group, const GArray *suspects,
                      bool is_sure)
 {
@@ -77,7 +87,8 @@ static void add_leak(struct solver *solver, const struct column_set *group, cons
     const struct suspect *first = &g_array_index(suspects, struct suspect, 0);
     const struct column *take = busiest(table, &first->takes, false);
     const struct column *release = busiest(table, &first->partition.leaking, true);
-    is_sure &= take && take->lines[0] && !births_were_given_back(table, &first->takes) &&
+    is_sure &= take && !has_unseen_takes(table) && take->lines[0] &&
+               !births_were_given_back(table, &first->takes) &&
                !births_have_twin(table, &first->takes);
     struct leak leak = {{.stack = take ? take->stack : 0,
                          .release_stack = release ? release->stack : 0,

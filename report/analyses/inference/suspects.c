@@ -6,6 +6,7 @@
 #include "analyses/inference/suspects.h"
 
 #include "analyses/inference/births.h"
+#include "analyses/receivers.h"
 #include "core/site.h"
 
 #include <math.h>
@@ -54,10 +55,16 @@ double suspect_likelihood(const struct table *table, const int64_t *takes, const
 static bool find_line(const struct table *table, struct suspect *suspect, double leaked)
 {
     double takes = (double)table_calls(table, &suspect->takes);
+    bool has_creation = false;
+    for (unsigned i = 0; i < table->columns->len; i++)
+        has_creation |= set_has(&suspect->takes, i) && table_column(table, i)->is_creation;
     struct site_chooser *chooser = site_chooser_for_references(table->context);
     for (unsigned i = 0; i < table->columns->len && !table_column(table, i)->is_release; i++) {
         const struct column *column = table_column(table, i);
         double share = set_has(&suspect->takes, i) ? (double)column->calls / takes : 0;
+        /* A retain() is known by serving every take, and creations do not go through it. */
+        if (column->is_creation && !has_creation)
+            continue;
         site_chooser_count(chooser, context_stack(table->context, column->stack),
                            (int64_t)ceil(leaked * share), column->calls);
     }
@@ -69,6 +76,10 @@ static bool find_line(const struct table *table, struct suspect *suspect, double
             chooser, context_stack(table->context, table_column(table, i)->stack));
         if (table_column(table, i)->is_birth)
             line = birth_line(table, &suspect->takes, table_column(table, i), line);
+        else
+            line = receiver_of(table->context,
+                               context_stack(table->context, table_column(table, i)->stack), line,
+                               RECEIVED_TAKE);
         is_one = is_first || line == suspect->line;
         suspect->line = line;
         is_first = false;

@@ -18,6 +18,7 @@ struct column {
     const struct viz_frame *lines[MOST_DEPTH]; /* innermost first; NULL past the last */
     bool is_release;
     bool is_birth;       /* it took some survivor's first reference */
+    bool is_creation;    /* its stack made objects, whether they survive or not */
     bool is_annotated;   /* of a birth: it is a call of its own beside the creation */
     unsigned helpers;    /* its first lines, which half of the columns of its side go through */
     uint32_t stack;      /* the busiest of its stacks */

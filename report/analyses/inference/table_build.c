@@ -1,6 +1,7 @@
 /* Folds stacks into columns, as deep as their number allows, and sums the columns into nodes. */
 #include "analyses/inference/table.h"
 
+#include "analyses/inference/tally.sql.h"
 #include "core/site.h"
 
 #include <string.h>
@@ -198,6 +199,15 @@ static void fill_leaves(struct table *table)
     }
 }
 
+static void mark_creations(struct table *table)
+{
+    EACH_ROW (row, sql_creation_stacks(table->context->record)) {
+        int column = table_column_of(table, (struct call_count){(uint32_t)row->stack, 1});
+        if (column >= 0)
+            table_column(table, column)->is_creation = true;
+    }
+}
+
 static void sum_nodes(struct table *table)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -229,6 +239,7 @@ struct table *table_new(struct context *context, const GPtrArray *tallies, const
     add_nodes(table, 0, table->columns->len, 0, 0);
     find_helpers(table);
     fill_leaves(table);
+    mark_creations(table);
     sum_nodes(table);
     VALIDATE(table_flaw(table));
     return table;

@@ -4,3 +4,6 @@ GROUP BY tally ORDER BY min(id);
 
 -- name: history(id)
 SELECT history::text FROM object WHERE id = :id;
+
+-- name: creation_stacks()
+SELECT DISTINCT stack FROM object_site WHERE counts = COUNTS_OBJECTS AND stack NOT NULL;

@@ -3,6 +3,7 @@
 
 #include "cli/output.h"
 #include "commands/run/recording.h"
+#include "config/probes/builtin.h"
 #include "config/probes/probe_file.h"
 
 #include <fcntl.h>
@@ -37,19 +38,30 @@ static bool needs_output_to_itself(const struct invocation *invocation)
            invocation->format != viz_formats;
 }
 
+static bool add_probes(struct invocation *invocation, const struct more_probes *more,
+                       GError **error)
+{
+    struct probe_set *set = invocation->probes = invocation->probes ?: probe_set_new();
+    unsigned asked_for = set->probes->len;
+    /* Every program loads the C library, so that says nothing about its descriptors. */
+    for (const struct builtin_probe *builtin = builtin_probes; builtin->name; builtin++)
+        if (!g_str_equal(builtin->name, "fd") && !probe_file_add(set, builtin->name, error))
+            return false;
+    for (unsigned i = asked_for; i < set->probes->len; i++)
+        ((struct probe *)set->probes->pdata[i])->is_optional = true;
+    return (!more->file || probe_file_add(set, more->file, error)) && probe_set_check(set, error);
+}
+
 struct context *subjects_record(struct invocation *invocation, const char *path,
-                                const GPtrArray *more_probes, int *status, GError **error)
+                                const struct more_probes *more, int *status, GError **error)
 {
     struct collector_options options = {.output = path};
     g_clear_pointer(&invocation->probes, probe_set_free);
     if (!recording_configure(invocation, &options, error))
         return NULL;
-    for (unsigned i = 0; more_probes && i < more_probes->len; i++) {
-        options.probes = invocation->probes = invocation->probes ?: probe_set_new();
-        if (!probe_file_add(invocation->probes, more_probes->pdata[i], error) ||
-            !probe_set_check(invocation->probes, error))
-            return NULL;
-    }
+    if (more && !add_probes(invocation, more, error))
+        return NULL;
+    options.probes = invocation->probes;
     int output = needs_output_to_itself(invocation)
                      ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
                      : -1;

@@ -26,7 +26,6 @@ struct hunt {
     char *folder;
     struct replay replay;
     struct trial trials[RUNS];
-    GPtrArray *probes; /* built-in ones, from the second run on */
 };
 
 /* `probe` is the text of a probe file, or NULL. */
@@ -37,22 +36,19 @@ static struct trial *run_once(struct hunt *hunt, unsigned number, const char *pr
     const char *kept = number ? NULL : invocation_option(invocation, "record");
     trial->path = kept ? g_strdup(kept) : g_strdup_printf("%s/run%u.db", hunt->folder, number + 1);
     g_autofree char *probe_path = g_build_filename(hunt->folder, "counts.json", NULL);
-    g_autoptr(GPtrArray) probes = g_ptr_array_new();
-    if (probe) {
-        g_ptr_array_extend(probes, hunt->probes, NULL, NULL);
-        g_ptr_array_add(probes, probe_path);
-    }
     if ((probe && !g_file_set_contents(probe_path, probe, -1, error)) ||
         !replay_begin(&hunt->replay, error))
         return NULL;
-    trial->context = subjects_record(invocation, trial->path, probes, &trial->status, error);
+    trial->context =
+        subjects_record(invocation, trial->path, &(struct more_probes){probe ? probe_path : NULL},
+                        &trial->status, error);
     replay_end(&hunt->replay);
     if (!trial->context)
         return NULL;
     g_ptr_array_steal_index(invocation->contexts, 0);
     struct findings *findings = findings_of(trial->context);
-    trial->outcome = lessons_outcome(findings);
-    trial->libraries = lessons_libraries(findings);
+    trial->outcome = lessons_outcome(trial->context, findings);
+    trial->libraries = lessons_libraries(trial->context, findings);
     findings_free(findings);
     return trial;
 }
@@ -64,18 +60,18 @@ static bool is_usable(const struct hunt *hunt, const struct trial *trial)
     const char *gap = lessons_new_gap(trial->context, first->context);
     const char *why = trial->status != first->status ? "it ended with another status"
                       : gap                          ? gap
-                      : !trial->outcome.leaks        ? "it did not leak"
-                                                     : NULL;
+                      : !trial->outcome.leaks && !trial->outcome.open ? "it did not leak"
+                                                                      : NULL;
     if (why)
         say("run %d is of no use: %s", (int)(trial - first) + 1, why);
     return !why;
 }
 
-static void say_how_to_repeat(const struct hunt *hunt, const char *counts)
+static void say_how_to_repeat(const struct trial *trial, const char *counts)
 {
-    g_autoptr(GString) options = g_string_new(NULL);
-    EACH_POINTER (const char, probe, hunt->probes)
-        g_string_append_printf(options, " --probe %s", probe);
+    g_autoptr(GString) options = lessons_probe_options(trial->context);
+    if (!options->len && !counts)
+        return;
     say("for this answer in one run, give track gate%s%s", options->str,
         counts ? " --probe counts.json, with this in that file:" : "");
     if (counts)
@@ -86,7 +82,6 @@ static void say_how_to_repeat(const struct hunt *hunt, const char *counts)
 static struct trial *pursue(struct hunt *hunt, GError **error)
 {
     struct trial *first = hunt->trials;
-    hunt->probes = lessons_probes(first->context);
     say("run 2: it leaks; looking for the reference counts of those blocks");
     g_autofree char *survey = lessons_survey(first->libraries);
     struct trial *second = run_once(hunt, 1, survey, error);
@@ -95,23 +90,17 @@ static struct trial *pursue(struct hunt *hunt, GError **error)
 
     g_autoptr(GString) types = g_string_new(NULL);
     g_autofree char *counts =
-        second->outcome.open
-            ? lessons_counts(second->context, second->outcome.grows, first->libraries, types)
-            : NULL;
+        lessons_counts(second->context, second->outcome.grows, first->libraries, types);
     if (counts) {
         say("run 3: watching the counts of %s", types->str);
         struct trial *third = run_once(hunt, 2, counts, error);
         if (!third)
             return NULL;
-        bool is_better = is_usable(hunt, third) && third->outcome.counted > second->outcome.counted;
+        bool is_better = is_usable(hunt, third) && third->outcome.counted > first->outcome.counted;
         if (is_better) {
-            say_how_to_repeat(hunt, counts);
+            say_how_to_repeat(third, counts);
             return third;
         }
-    }
-    if (second->outcome.counted > first->outcome.counted) {
-        say_how_to_repeat(hunt, NULL);
-        return second;
     }
     say("%s, so the findings are those of run 1",
         counts ? "the counts told no more" : "those blocks have no count that changes");
@@ -122,7 +111,7 @@ static struct trial *choose_run(struct hunt *hunt, GError **error)
 {
     say("run 1: looking for leaks");
     struct trial *first = run_once(hunt, 0, NULL, error);
-    if (!first || !first->outcome.leaks)
+    if (!first || (!first->outcome.leaks && !first->outcome.open))
         return first;
     if (first->status == KILLED + SIGINT || first->status == KILLED + SIGTERM)
         say("it was interrupted, so it is not run again");
@@ -152,6 +141,8 @@ static bool keep_record(struct hunt *hunt, struct trial *chosen, GError **error)
 static bool open_chosen(struct hunt *hunt, int *status, GError **error)
 {
     struct trial *chosen = choose_run(hunt, error);
+    if (chosen == hunt->trials && chosen->outcome.counted)
+        say_how_to_repeat(chosen, NULL);
     const char *kept = invocation_option(hunt->invocation, "record");
     if (!chosen || (kept && chosen != hunt->trials && !keep_record(hunt, chosen, error)))
         return false;
@@ -176,7 +167,6 @@ static bool hunt_subjects(struct invocation *invocation, int *status, GError **e
         g_clear_pointer(&trial->libraries, g_ptr_array_unref);
         g_free(trial->path);
     }
-    g_clear_pointer(&hunt.probes, g_ptr_array_unref);
     replay_close(&hunt.replay);
     subjects_remove_folder(hunt.folder);
     g_free(hunt.folder);

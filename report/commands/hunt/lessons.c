@@ -9,14 +9,6 @@
 
 enum { MOST_OBJECTS = 100, MOST_FUNCTIONS = 1500, FRAMES_OF_A_LIBRARY = 4 };
 
-static const struct {
-    const char *library, *probe;
-} probed_libraries[] = {
-    {"libgobject-2.0.so", "gobject"}, {"libgstreamer-1.0.so", "gstreamer"},
-    {"libcairo.so", "cairo"},         {"libGLdispatch.so", "gl"},
-    {"libvulkan.so", "vulkan"},
-};
-
 static bool is_leak(const struct finding *finding)
 {
     return kind_table[finding->kind].traits & KIND_IS_LEAK &&
@@ -28,9 +20,11 @@ static bool is_about_blocks(const struct finding *finding)
     return g_str_equal(finding->unit, "blocks");
 }
 
-struct outcome lessons_outcome(const struct findings *findings)
+struct outcome lessons_outcome(struct context *context, const struct findings *findings)
 {
     struct outcome outcome = {0};
+    EACH_ROW (orphans, sql_orphans(context->record))
+        outcome.open++;
     EACH_POINTER (const struct finding, finding, findings->all) {
         outcome.leaks += is_leak(finding);
         outcome.counted += is_leak(finding) && !is_about_blocks(finding) && finding->site;
@@ -53,42 +47,39 @@ static const char *file_name(const char *path)
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-static const char *probe_for(const char *path)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(probed_libraries); i++)
-        if (g_str_has_prefix(file_name(path), probed_libraries[i].library))
-            return probed_libraries[i].probe;
-    return NULL;
-}
-
 static void add_once(GPtrArray *names, const char *name)
 {
     if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
         g_ptr_array_add(names, g_strdup(name));
 }
 
-GPtrArray *lessons_probes(struct context *context)
+GString *lessons_probe_options(struct context *context)
 {
-    GPtrArray *probes = g_ptr_array_new_with_free_func(g_free);
-    EACH_ROW (module, sql_modules(context->record))
-        add_once(probes, probe_for(module->path ?: ""));
-    return probes;
+    GString *options = g_string_new(NULL);
+    EACH_ROW (probe, sql_built_in_probes(context->record))
+        g_string_append_printf(options, " --probe %s", probe->name);
+    return options;
 }
 
-GPtrArray *lessons_libraries(const struct findings *findings)
+static void add_libraries(struct context *context, GPtrArray *libraries,
+                          const struct viz_stack *stack)
+{
+    for (size_t i = 0; stack && i < MIN(stack->count, FRAMES_OF_A_LIBRARY); i++) {
+        const char *module = stack->frames[i]->module;
+        if (module && !sql_probed_library(context->record, module) &&
+            g_regex_match_simple("^(/usr)?/(lib|bin)(?!.*/lib(c|stdc\\+\\+)\\.so)", module, 0, 0))
+            add_once(libraries, file_name(module));
+    }
+}
+
+GPtrArray *lessons_libraries(struct context *context, const struct findings *findings)
 {
     GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
-    EACH_POINTER (const struct finding, finding, findings->all) {
-        size_t depth = is_leak(finding) && finding->stack ? finding->stack->count : 0;
-        for (size_t i = 0; i < MIN(depth, FRAMES_OF_A_LIBRARY); i++) {
-            const char *module = finding->stack->frames[i]->module;
-            if (module &&
-                g_regex_match_simple("^(/usr)?/(lib|bin)(?!.*/lib(c|stdc\\+\\+)\\.so)", module, 0,
-                                     0) &&
-                !probe_for(module))
-                add_once(libraries, file_name(module));
-        }
-    }
+    EACH_POINTER (const struct finding, finding, findings->all)
+        add_libraries(context, libraries,
+                      is_leak(finding) && is_about_blocks(finding) ? finding->stack : NULL);
+    EACH_ROW (orphans, sql_orphans(context->record))
+        add_libraries(context, libraries, context_stack(context, orphans->stack));
     return libraries;
 }
 
@@ -122,7 +113,7 @@ char *lessons_survey(const GPtrArray *libraries)
 }
 
 struct count {
-    int64_t site, offset, bytes; /* the last is 0 if it varies */
+    int64_t site, offset, shift, bytes; /* the last is 0 if it varies */
     const char *type;
     bool leaks, omits_first;
 };
@@ -130,10 +121,15 @@ struct count {
 static GArray *read_counts(struct context *context, bool with_growth)
 {
     GArray *counts = g_array_new(FALSE, FALSE, sizeof(struct count));
+    /* The scan has found their count, though it may never have changed. */
+    EACH_ROW (row, sql_orphans(context->record))
+        g_array_append_vals(counts, (&(struct count){row->site, row->offset, .leaks = true}),
+                            row->offset != ABSENT);
     int64_t last_site = 0;
     EACH_ROW (row, sql_counts(context->record, with_growth)) {
         struct count count = {row->site,
                               row->offset,
+                              row->shift,
                               row->least_bytes == row->most_bytes ? row->most_bytes : 0,
                               context_text(context, row->type),
                               row->leaks,
@@ -146,7 +142,7 @@ static GArray *read_counts(struct context *context, bool with_growth)
 
 static bool is_like(const struct count *a, const struct count *b)
 {
-    return a->offset == b->offset && a->bytes == b->bytes;
+    return a->offset == b->offset && a->shift == b->shift && a->bytes == b->bytes;
 }
 
 static void add_object(cJSON *objects, const GArray *counts, const struct count *count,
@@ -168,6 +164,8 @@ static void add_object(cJSON *objects, const GArray *counts, const struct count 
     if (count->bytes)
         cJSON_AddNumberToObject(object, "bytes", (double)count->bytes);
     cJSON_AddNumberToObject(object, "offset", (double)count->offset);
+    if (count->shift)
+        cJSON_AddNumberToObject(object, "shift", (double)count->shift);
     if (omits_first)
         cJSON_AddTrueToObject(object, "omits_first");
     /* The first that fits a block is taken. */

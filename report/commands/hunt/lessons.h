@@ -11,16 +11,16 @@ struct outcome {
     bool grows;       /* some of what leaks is not lost */
 };
 
-struct outcome lessons_outcome(const struct findings *findings);
+struct outcome lessons_outcome(struct context *context, const struct findings *findings);
 
 /* The first gap of a record if an earlier one has none; or NULL. */
 const char *lessons_new_gap(struct context *later, struct context *earlier);
 
-/* The built-in probes whose libraries were loaded. The caller frees the array. */
-GPtrArray *lessons_probes(struct context *context);
+/* " --probe NAME" for each built-in probe whose functions were found. */
+GString *lessons_probe_options(struct context *context);
 
 /* The names of the system's libraries that allocated what leaks, unless such a probe has them. */
-GPtrArray *lessons_libraries(const struct findings *findings);
+GPtrArray *lessons_libraries(struct context *context, const struct findings *findings);
 
 /* A probe file for the survey, as text. */
 char *lessons_survey(const GPtrArray *libraries);

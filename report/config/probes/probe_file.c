@@ -83,15 +83,19 @@ static void read_marks(const struct reader *reader, struct item list, enum probe
 
 static void read_counted_object(const struct reader *reader, struct item object)
 {
-    ITEM_ALLOW(object, "name", "bytes", "offset", "omits_first");
+    ITEM_ALLOW(object, "name", "bytes", "offset", "shift", "omits_first");
     struct item offset = item_need(object, "offset");
     double distance = item_quantity(offset, UNIT_BYTES, 0);
     if (distance > UINT16_MAX)
         item_fail(offset, "the limit is %d", UINT16_MAX);
+    double shift = item_quantity(item_get(object, "shift"), UNIT_COUNT, 0);
+    if (shift > COUNT_LARGEST_SHIFT)
+        item_fail(item_get(object, "shift"), "the limit is %d", COUNT_LARGEST_SHIFT);
     probe_set_add_count(
         reader->set, reader->probe, item_text(item_need(object, "name")) ?: "",
         (struct count_place){(uint64_t)item_quantity(item_get(object, "bytes"), UNIT_BYTES, 0),
                              (uint16_t)MIN(distance, UINT16_MAX),
+                             (uint8_t)MIN(shift, COUNT_LARGEST_SHIFT),
                              item_flag(item_get(object, "omits_first"), false)});
 }
 

@@ -42,6 +42,25 @@ static struct finding *finding_of(const struct study *study, const struct heap_g
     return best;
 }
 
+static bool mentions_lambda(const char *name)
+{
+    return name &&
+           (strstr(name, "<lambda") || strstr(name, "{lambda") || strstr(name, "(lambda at "));
+}
+
+/* A template stores a lambda under functions that have its type among their own arguments. */
+static const struct viz_frame *line_of_embedded_lambda(const struct heap_group *group)
+{
+    const struct viz_stack *stack =
+        group->site && mentions_lambda(group->type) ? group->stack : NULL;
+    for (size_t i = 1; stack && i < stack->count; i++)
+        if (mentions_lambda(stack->frames[i - 1]->function) &&
+            !mentions_lambda(stack->frames[i]->function) &&
+            frame_owner(stack->frames[i]) == OWNER_USER)
+            return stack->frames[i];
+    return NULL;
+}
+
 /* A lambda on the way round was given its pointer where it was written. */
 static void blame(const struct study *study, struct cause *cause)
 {
@@ -51,7 +70,8 @@ static void blame(const struct study *study, struct cause *cause)
     cause->confidence = closer ? CONFIDENCE_INFERRED : CONFIDENCE_EXACT;
     for (const struct heap_group *member = closer ? closer->field->holder : NULL; member;
          member = member->field->holder) {
-        const struct viz_frame *line = heap_is_lambda(member) ? lambda_line(study, member) : NULL;
+        const struct viz_frame *line =
+            heap_is_lambda(member) ? lambda_line(study, member) : line_of_embedded_lambda(member);
         if (line) {
             cause->line = line;
             cause->stack = member->site ? member->stack : cause->stack;

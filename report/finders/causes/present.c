@@ -252,7 +252,7 @@ struct finding *cause_present(const struct study *study, const struct cause *cau
     finding->unit = lead->unit;
     finding->holders = cause_show_holders(cause);
     finding->has_sure_owner =
-        !closer && !cause->top && cause->kept && cause->kept->field->grip == GRIP_STRONG;
+        closer || (!cause->top && cause->kept && cause->kept->field->grip == GRIP_STRONG);
     const struct finding *surest = lead;
     EACH_POINTER (const struct finding, part, parts)
         if (part->kind == lead->kind && part->confidence < surest->confidence)

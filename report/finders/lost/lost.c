@@ -75,7 +75,7 @@ static struct finding *begin_finding(struct context *context, struct findings *f
 {
     const struct viz_stack *stack = context_stack(context, row->root_stack);
     struct finding *finding = findings_add(findings, KIND_LOST, (uint32_t)row->process, stack);
-    finding->site = receiver_of(context, stack, site_chooser_pick(chooser, stack), OWNING_RECEIVER);
+    finding->site = receiver_of(context, stack, site_chooser_pick(chooser, stack), RECEIVED_BLOCK);
     finding->tag = context_text(context, row->tag);
     finding->describe = describe;
     finding->advice = g_strdup("Find the path on which the last pointer is overwritten, goes out "
@@ -119,6 +119,17 @@ static void add_findings(struct context *context, struct findings *findings,
     site_chooser_free(chooser);
 }
 
+static void note_orphans(struct context *context, struct findings *findings)
+{
+    const struct orphans_row *row = sql_orphans(context->record);
+    if (row)
+        findings_note(findings,
+                      "Objects that only a runtime's list of all objects leads to, as from %s, "
+                      "seem to have %s too many; track hunt looks for the line that took them.",
+                      VIZ_WORDS(viz_frame(site_of(context_stack(context, row->stack)))),
+                      VIZ_COUNTED(row->surplus, "references"));
+}
+
 void find_lost(struct context *context, struct findings *findings)
 {
     coverage_say(context, findings);
@@ -126,4 +137,5 @@ void find_lost(struct context *context, struct findings *findings)
     if (row)
         add_findings(context, findings, row);
     find_strays(context, findings);
+    note_orphans(context, findings);
 }

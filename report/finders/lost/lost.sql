@@ -17,3 +17,11 @@ SELECT mark::text FROM scan
 WHERE process = :process AND NOT at_exit AND doubt IS NULL
   AND EXISTS (SELECT 1 FROM scan_loss WHERE scan = scan.id AND root_site = :root_site)
 ORDER BY id LIMIT 1;
+
+-- Those that are lost anyway, and those whose counts were watched, have findings.
+-- name: orphans()
+SELECT site.stack, sum(surplus) OVER () AS surplus
+FROM scan_orphan JOIN site ON site.id = scan_orphan.site
+WHERE site.id NOT IN (SELECT site FROM scan_loss)
+  AND site.process NOT IN (SELECT process FROM probed_survivor)
+ORDER BY scan_orphan.surplus DESC, site.id LIMIT 1;

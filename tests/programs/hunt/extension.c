@@ -1,10 +1,10 @@
-/* A CPython extension that keeps a reference on an error path. */
+/* A CPython extension that keeps references on error paths. */
 #include <Python.h>
 
 static PyObject *measure(PyObject *module, PyObject *item)
 {
     (void)module;
-    Py_INCREF(item); /* GUILTY */
+    Py_INCREF(item); /* GUILTY take */
     Py_ssize_t length = PyObject_Length(item);
     if (length % 5 == 0)
         return PyErr_Format(PyExc_ValueError, "a round length");
@@ -12,7 +12,18 @@ static PyObject *measure(PyObject *module, PyObject *item)
     return PyLong_FromSsize_t(length);
 }
 
-static PyMethodDef methods[] = {{"measure", measure, METH_O, NULL}, {0}};
+/* The garbage collector's own lists keep the leaked list reachable. */
+static PyObject *wrap(PyObject *module, PyObject *item)
+{
+    (void)module;
+    PyObject *list = PyList_New(0); /* GUILTY list */
+    if (!list || PyObject_Length(item) % 5 == 0)
+        return PyErr_Format(PyExc_ValueError, "a round length");
+    return list;
+}
+
+static PyMethodDef methods[] = {
+    {"measure", measure, METH_O, NULL}, {"wrap", wrap, METH_O, NULL}, {0}};
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "extension",
                                  .m_methods = methods};
 
