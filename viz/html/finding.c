@@ -23,11 +23,19 @@ static void put_id(struct html *html, const struct viz_finding *finding)
     }
 }
 
+/* The class that gives it its colour. What the later of two runs lacks is no error any more. */
+static const char *tone_of(const struct viz_finding *finding)
+{
+    return finding->fate == VIZ_FIXED       ? "fixed"
+           : finding->fate == VIZ_UNCHECKED ? "unchecked"
+                                            : viz_severity_name(finding->severity);
+}
+
 static void put_badge(struct html *html, const struct viz_finding *finding)
 {
-    const char *severity = viz_severity_name(finding->severity);
-    markup(html->out, "<span class='badge %s'>%s</span> <span class='kind' title='%s'>%s</span> ",
-           severity, severity, finding->meaning, finding->kind);
+    const char *tone = tone_of(finding);
+    markup(html->out, "<span class='badge %s'>%s%s</span> <span class='kind' title='%s'>%s</span> ",
+           tone, finding->fate == VIZ_NEW ? "new " : "", tone, finding->meaning, finding->kind);
 }
 
 static void put_summary(struct html *html, const struct viz_finding *finding)
@@ -51,6 +59,18 @@ static void put_text(struct html *html, const char *style, const char *label, co
                label, text);
 }
 
+static void put_details(struct html *html, const struct viz_node *finding, bool holders)
+{
+    unsigned heading = html->heading;
+    html->heading = 0;
+    for (unsigned i = 0; i < finding->children->len; i++) {
+        const struct viz_node *child = finding->children->pdata[i];
+        if ((child->role == VIZ_HOLDERS) == holders)
+            html_node(html, child);
+    }
+    html->heading = heading;
+}
+
 static void put_evidence(struct html *html, const struct viz_node *node)
 {
     const struct viz_finding *finding = &node->finding;
@@ -61,16 +81,14 @@ static void put_evidence(struct html *html, const struct viz_node *node)
         g_autofree char *label = g_strdup_printf("suspect %zu", i + 1);
         html_site(html, label, finding->suspects.frames[i], i ? 1 : SITE_LINES);
     }
+    put_details(html, node, true);
     put_text(html, "advice", "advice", finding->advice);
     if (finding->stack.count)
         html_stack(html, "stack", &finding->stack, finding->site);
     const char *release_label = words_release_label(finding);
     if (release_label)
         html_site(html, release_label, finding->release_site, 2);
-    unsigned heading = html->heading;
-    html->heading = 0;
-    html_children(html, node);
-    html->heading = heading;
+    put_details(html, node, false);
 }
 
 void html_finding(struct html *html, const struct viz_node *node)
@@ -79,12 +97,12 @@ void html_finding(struct html *html, const struct viz_node *node)
     if (++html->findings > LISTED_FINDINGS)
         return;
     bool is_full = html->findings <= FULL_FINDINGS && html->out->len < FULL_BYTES;
-    markup(html->out, "<details class='finding %s' id='", viz_severity_name(finding->severity));
+    markup(html->out, "<details class='finding %s' id='", tone_of(finding));
     put_id(html, finding);
     markup(html->out, "'%s>",
            html->findings <= OPEN_FINDINGS && node->emphasis != VIZ_MUTED ? " open" : "");
     put_summary(html, finding);
-    put_text(html, "", viz_outcome_name(finding->outcome), finding->reason);
+    put_text(html, "", viz_outcome_name(finding->outcome) ?: "because", finding->reason);
     if (is_full) {
         put_evidence(html, node);
     } else {

@@ -7,16 +7,16 @@
 
 enum { FIRST_ROWS = 50, MOST_ROWS = 5000, TABLE_BYTES = 1500000, ALL_TABLE_BYTES = 3000000 };
 
-/* VIZ_NULL for each column that people do not see. */
-static enum viz_type *column_types(const struct viz_table *table)
+/* The first cell of each column that has a value; VIZ_NULL for a column that people do not see. */
+static struct viz_value *column_samples(const struct viz_table *table)
 {
     unsigned columns = table->columns->len;
-    enum viz_type *types = g_new0(enum viz_type, columns);
+    struct viz_value *samples = g_new0(struct viz_value, columns);
     for (unsigned i = 0; i < table->cells->len; i++)
-        if (!types[i % columns] &&
+        if (!samples[i % columns].type &&
             g_array_index(table->columns, struct viz_column, i % columns).label)
-            types[i % columns] = g_array_index(table->cells, struct viz_value, i).type;
-    return types;
+            samples[i % columns] = g_array_index(table->cells, struct viz_value, i);
+    return samples;
 }
 
 static bool is_numeric(enum viz_type type)
@@ -44,16 +44,21 @@ static void put_cell(struct html *html, struct viz_value cell)
     markup(html->out, "</td>");
 }
 
-static void put_head(struct html *html, const struct viz_table *table, const enum viz_type *types)
+static void put_head(struct html *html, const struct viz_table *table,
+                     const struct viz_value *samples)
 {
     markup(html->out, "<thead><tr>");
-    for (unsigned i = 0; i < table->columns->len; i++)
-        if (types[i])
-            markup(html->out, "<th scope='col' class='%s'>%s</th>",
-                   is_numeric(types[i])    ? "number"
-                   : types[i] == VIZ_STACK ? "stacks"
-                                           : "",
-                   g_array_index(table->columns, struct viz_column, i).label);
+    for (unsigned i = 0; i < table->columns->len; i++) {
+        enum viz_type type = samples[i].type;
+        if (!type)
+            continue;
+        markup(html->out, "<th scope='col' class='%s'>",
+               is_numeric(type)    ? "number"
+               : type == VIZ_STACK ? "stacks"
+                                   : "");
+        markup(html->out, samples[i].is_change ? "change in\n%s</th>" : "%s</th>",
+               g_array_index(table->columns, struct viz_column, i).label);
+    }
     markup(html->out, "</tr></thead>\n");
 }
 
@@ -65,17 +70,17 @@ static size_t page_bytes(const struct html *html)
 void html_table(struct html *html, const struct viz_table *table)
 {
     unsigned columns = table->columns->len, rows = table->cells->len / columns, row = 0;
-    g_autofree enum viz_type *types = column_types(table);
+    g_autofree struct viz_value *samples = column_samples(table);
     size_t start = page_bytes(html);
     size_t room = MIN(TABLE_BYTES, ALL_TABLE_BYTES - MIN(html->table_bytes, ALL_TABLE_BYTES));
     markup(html->out, "<div class='table'><table>");
-    put_head(html, table, types);
+    put_head(html, table, samples);
     markup(html->out, "<tbody>");
     for (; row < MIN(rows, MOST_ROWS) && (row < FIRST_ROWS || page_bytes(html) - start < room);
          row++) {
         markup(html->out, row == FIRST_ROWS ? "<template><tr>" : "<tr>");
         for (unsigned i = 0; i < columns; i++)
-            if (types[i])
+            if (samples[i].type)
                 put_cell(html, g_array_index(table->cells, struct viz_value, row * columns + i));
         markup(html->out, "</tr>\n");
     }

@@ -97,6 +97,9 @@ enum viz_outcome {
     VIZ_KNOWN, /* in the baseline */
 };
 
+/* What became of a finding between two runs. */
+enum viz_fate { VIZ_UNCOMPARED, VIZ_NEW, VIZ_FIXED, VIZ_UNCHECKED };
+
 struct viz_finding {
     const char *kind, *meaning; /* `meaning` describes the kind */
     enum viz_severity severity;
@@ -107,6 +110,7 @@ struct viz_finding {
     struct viz_stack suspects, stack;
     enum viz_outcome outcome;
     const char *reason; /* for the outcome */
+    enum viz_fate fate;
 };
 
 struct viz_column {
@@ -162,13 +166,15 @@ struct viz_edge {
     const struct viz_frame *frame;
     int64_t count;
     enum viz_emphasis emphasis;
-    bool dashed; /* a weaker tie, such as "made for" beside "holds" */
+    bool dashed;     /* a weaker tie, such as "made for" beside "holds" */
+    bool names_tail; /* the label is a word for what `from` is, and is drawn at that end */
 };
 
 struct viz_legend_entry {
     const char *meaning;
     enum viz_emphasis emphasis;
     bool is_edge, dashed;
+    bool is_remark; /* a sentence below the samples */
 };
 
 struct viz_graph {
@@ -201,7 +207,7 @@ enum viz_role {
     VIZ_CHOICE,  /* a section whose labelled sections are shown one at a time */
     /*
      * Stacked charts over time with the same x values, to choose from, and:
-     *   marks    time, name, number, is_cycle, is_step
+     *   marks    time, name, number, is_own (not the start or the end), is_cycle, is_step
      *   frames   time, frame (how many had ended by then), bytes (the heap's peak around then)
      *   origins  what, site
      *   cohorts  origin, born, at, count, bytes: at mark `at`, the change in what is left of the
@@ -226,8 +232,8 @@ enum viz_role {
     VIZ_OWNERS,
 };
 
-/* Writers read nodes directly; the rest use the builders, and may then set `emphasis`, `role`
- * and a check's `place`. */
+/* Writers read nodes directly; the rest use the builders, and may then set `emphasis`, `role`,
+ * a finding's `fate` and a check's `place`. */
 struct viz_node {
     enum viz_kind kind;
     const char *key, *label;

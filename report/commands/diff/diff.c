@@ -61,20 +61,23 @@ static struct viz_node *show_comparison(const struct comparison *comparison)
     show_side(comparison, BEFORE, document);
     show_side(comparison, AFTER, document);
     bool is_complete = show_run(sides, viz_section(document, "run", NULL));
+    struct findings_change change =
+        diff_findings(sides[BEFORE]->context, sides[AFTER]->context, document);
+    g_autofree char *tally = change.tally;
     int64_t changed = tables_show(comparison, document);
     diff_resident(comparison, document);
     diff_owners(comparison, document);
 
     g_autoptr(GString) verdict = g_string_new(NULL);
     g_string_printf(verdict, "%s changed.", changed ? VIZ_COUNTED(changed, "sites") : "No site");
-    g_autofree char *tally = diff_findings(sides[BEFORE]->context, sides[AFTER]->context, document);
     if (tally)
         g_string_append_printf(verdict, " Findings: %s.", tally);
     if (!is_complete)
         g_string_append(verdict, " That covers only what was recorded.");
-    viz_paragraph(viz_section(document, NULL, NULL), is_complete ? VIZ_PLAIN : VIZ_CAUTION, "%s",
-                  verdict->str)
-        ->role = VIZ_VERDICT;
+    enum viz_emphasis emphasis =
+        is_complete || change.emphasis == VIZ_GUILTY ? change.emphasis : VIZ_CAUTION;
+    viz_paragraph(viz_section(document, NULL, NULL), emphasis, "%s", verdict->str)->role =
+        VIZ_VERDICT;
     return document;
 }
 

@@ -98,6 +98,7 @@ static const char *why_unchecked(enum kind kind, const struct findings *before,
 struct lists {
     struct viz_node *added, *fixed, *unchecked, *changed, *unchanged;
     unsigned changed_count, unchanged_count;
+    enum viz_severity worst; /* of what is new or has grown */
 };
 
 static struct lists add_lists(struct viz_node *document)
@@ -115,11 +116,11 @@ static struct lists add_lists(struct viz_node *document)
         {"site", "site"},
         {0},
     };
-    struct lists lists = {0};
+    struct lists lists = {.worst = VIZ_SEVERITY_NOTE};
     lists.added = viz_list(document, "new_findings", "New findings");
+    lists.changed = viz_table(document, "changed_findings", "Changed findings", columns);
     lists.fixed = viz_list(document, "fixed_findings", "Fixed findings");
     lists.unchecked = viz_list(document, "unchecked_findings", "Not checked again");
-    lists.changed = viz_table(document, "changed_findings", "Changed findings", columns);
     lists.unchanged = table_for(FOR_PROGRAMS, document, "unchanged_findings", NULL, columns);
     return lists;
 }
@@ -130,6 +131,9 @@ static void add_pair(struct lists *lists, const struct finding *before, const st
                    before->severity == after->severity;
     lists->unchanged_count += is_same;
     lists->changed_count += !is_same;
+    if (after->count > before->count || after->bytes > before->bytes ||
+        after->severity < before->severity)
+        lists->worst = MIN(lists->worst, after->severity);
     VIZ_ROW(is_same ? lists->unchanged : lists->changed, viz_text(kind_table[after->kind].name),
             viz_text(after->signature), viz_text(viz_severity_name(before->severity)),
             viz_text(viz_severity_name(after->severity)), viz_count(before->count),
@@ -143,6 +147,7 @@ static void add_gone(const struct lists *lists, struct finding *finding, const c
     finding->reason = g_strdup(reason);
     struct viz_node *node = finding_show(finding, reason ? lists->unchecked : lists->fixed);
     node->emphasis = VIZ_MUTED;
+    node->finding.fate = reason ? VIZ_UNCHECKED : VIZ_FIXED;
     if (reason)
         viz_field(node, "reason", NULL, viz_text(reason));
 }
@@ -157,6 +162,15 @@ static char *tally_of(const struct lists *lists)
     g_string_append_printf(text, "%u changed and %u unchanged", lists->changed_count,
                            lists->unchanged_count);
     return g_string_free(text, FALSE);
+}
+
+static enum viz_emphasis emphasis_of(const struct lists *lists)
+{
+    if (lists->worst == VIZ_SEVERITY_ERROR)
+        return VIZ_GUILTY;
+    if (lists->worst == VIZ_SEVERITY_WARNING || lists->unchecked->children->len)
+        return VIZ_CAUTION;
+    return lists->fixed->children->len ? VIZ_GOOD : VIZ_PLAIN;
 }
 
 /* Causes are gathered after the pairing, since only one of the runs may have had a snapshot. */
@@ -188,11 +202,12 @@ static GPtrArray *unpaired(struct findings *findings, GHashTable *partners)
     return alone;
 }
 
-char *diff_findings(struct context *before, struct context *after, struct viz_node *document)
+struct findings_change diff_findings(struct context *before, struct context *after,
+                                     struct viz_node *document)
 {
     struct lists lists = add_lists(document);
     if (before == after)
-        return NULL;
+        return (struct findings_change){0};
     struct findings *old = settled_findings(before), *new = settled_findings(after);
     g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
     for (enum likeness likeness = 0; likeness < LIKENESSES; likeness++)
@@ -204,8 +219,10 @@ char *diff_findings(struct context *before, struct context *after, struct viz_no
     }
     g_autoptr(GPtrArray) added = unpaired(new, partners);
     g_autoptr(GPtrArray) gone = unpaired(old, partners);
-    EACH_POINTER (const struct finding, finding, added)
-        finding_show(finding, lists.added);
+    EACH_POINTER (const struct finding, finding, added) {
+        finding_show(finding, lists.added)->finding.fate = VIZ_NEW;
+        lists.worst = MIN(lists.worst, finding->severity);
+    }
     const char *doubt = why_less_was_seen(before, after);
     EACH_POINTER (struct finding, finding, gone) {
         const struct finding *judged = finding->parts->len ? finding->parts->pdata[0] : finding;
@@ -213,5 +230,5 @@ char *diff_findings(struct context *before, struct context *after, struct viz_no
     }
     findings_free(old);
     findings_free(new);
-    return tally_of(&lists);
+    return (struct findings_change){tally_of(&lists), emphasis_of(&lists)};
 }

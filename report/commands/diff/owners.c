@@ -28,13 +28,13 @@ struct growth {
     bool is_one_record;
 };
 
-/* Lines move between builds, so those in "lambda at hud.cpp:31" count only within a record. */
+/* The numbers in "lambda at hud.cpp:31" and "thread io (tid 7)" count only within a record. */
 static char *key_of(const struct growth *growth, const struct owner *owner)
 {
     GString *key = g_string_new(owner->is_expired ? "weak " : "own ");
     for (const char *at = owner->words; *at; at++) {
         g_string_append_c(key, *at);
-        if (*at == ':' && !growth->is_one_record)
+        if (!growth->is_one_record && (*at == ':' || g_str_has_suffix(key->str, "(tid ")))
             at += strspn(at + 1, "0123456789");
     }
     return g_string_free(key, FALSE);

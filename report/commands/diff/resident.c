@@ -47,7 +47,7 @@ void diff_resident(const struct comparison *comparison, struct viz_node *documen
     static const struct viz_column columns[] = {{"bytes_change", "resident"},
                                                 {"bytes_before", "from"},
                                                 {"bytes_after", "to"},
-                                                {"highest_bytes_change", "at the highest"},
+                                                {"highest_bytes_change", "highest"},
                                                 {"highest_bytes_before", NULL},
                                                 {"highest_bytes_after", NULL},
                                                 {"part", NULL},

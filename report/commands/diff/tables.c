@@ -2,6 +2,7 @@
 #include "commands/diff/tables.h"
 
 #include "cli/limit.h"
+#include "core/tables.h"
 
 enum { FIELDS = 3, OTHER_COLUMNS = 8 };
 
@@ -78,6 +79,14 @@ static void fill_row(struct row *row, const struct comparison *comparison,
     }
 }
 
+static void add_row(struct viz_node *table, const struct comparison *comparison,
+                    const struct layout *layout, const struct pair *pair)
+{
+    struct row row = {0};
+    fill_row(&row, comparison, layout, pair);
+    viz_row(table, row.cells, row.count);
+}
+
 /* Takes the pairs, and gives how many have changed. */
 static int64_t show_pairs(const struct comparison *comparison, struct layout layout,
                           GPtrArray *pairs, struct viz_node *document)
@@ -85,26 +94,35 @@ static int64_t show_pairs(const struct comparison *comparison, struct layout lay
     struct row heading = {0};
     fill_row(&heading, comparison, &layout, &(struct pair){0});
     struct viz_node *table = viz_table(document, layout.key, layout.label, heading.columns);
-    bool is_total = !layout.name && !layout.has_sites;
     int64_t changed = 0;
-    EACH_POINTER (const struct pair, pair, pairs) {
-        if (!is_total && (!pair_has_changed(pair) || changed++ >= comparison->limit))
-            continue;
-        struct row row = {0};
-        fill_row(&row, comparison, &layout, pair);
-        viz_row(table, row.cells, row.count);
-    }
-    if (!is_total)
-        limit_show_omitted(document, layout.key, changed, comparison->limit);
+    EACH_POINTER (const struct pair, pair, pairs)
+        if (pair_has_changed(pair) && changed++ < comparison->limit)
+            add_row(table, comparison, &layout, pair);
+    limit_show_omitted(document, layout.key, changed, comparison->limit);
     g_ptr_array_unref(pairs);
     return changed;
+}
+
+/* Programs get every space, and people those that changed. */
+static void show_totals(const struct comparison *comparison, struct viz_node *document)
+{
+    const struct layout layout = {0};
+    struct row heading = {0};
+    fill_row(&heading, comparison, &layout, &(struct pair){0});
+    struct viz_node *all = table_for(FOR_PROGRAMS, document, "totals", NULL, heading.columns);
+    struct viz_node *changed = viz_table(document, NULL, "In all", heading.columns);
+    g_autoptr(GPtrArray) pairs = pairs_by_name(comparison->sides, BY_SPACE);
+    EACH_POINTER (const struct pair, pair, pairs) {
+        add_row(all, comparison, &layout, pair);
+        if (pair_has_changed(pair))
+            add_row(changed, comparison, &layout, pair);
+    }
 }
 
 int64_t tables_show(const struct comparison *comparison, struct viz_node *document)
 {
     struct side *const *sides = comparison->sides;
-    show_pairs(comparison, (struct layout){.key = "totals", .label = "In all"},
-               pairs_by_name(sides, BY_SPACE), document);
+    show_totals(comparison, document);
     int64_t changed = show_pairs(comparison, (struct layout){"sites", "By site", .has_sites = true},
                                  pairs_by_site(sides), document);
     show_pairs(comparison, (struct layout){"types", "By type", .name = "type"},
