@@ -1,5 +1,9 @@
 """Each mistake of the example engine gives one finding, at the line that its comment marks."""
 
+import math
+import re
+from xml.etree import ElementTree
+
 import pytest
 
 from harness import LINK_SHARED, ROOT, Workspace
@@ -62,3 +66,18 @@ def test_a_bug_gives_its_finding(work, engine, bug):
     assert (found[0]["site"]["file"], found[0]["site"]["line"]) == marked_line(bug)
     if bug in COUNTS:
         assert found[0]["count"] == COUNTS[bug]
+
+
+def test_the_graph_explains_a_forced_end_and_names_the_parent_at_its_own_arrow(work, engine):
+    work.run(engine, "--bug", "forgotten-material", "--cycles", "1")
+    assert "destroyed by force  at assets_stop" in work.track("lineage", work.record).stdout
+    image = ElementTree.fromstring(work.track("lineage", work.record, "--format", "svg").stdout)
+    places = {text.text: (float(text.get("x")), float(text.get("y")))
+              for text in image.iterfind(".//{*}text")}
+    assert 'destroyed by force, "materials/glow.material"' in places
+    assert any(text.startswith("By force: it was still held") for text in places)
+    (parent,) = [place for text, place in places.items() if text == "parent"]
+    arrows = {edge.find("{*}path").get("stroke-dasharray") is not None:
+              [float(n) for n in re.findall(r"-?[\d.]+", edge.find("{*}path").get("d"))[:2]]
+              for edge in image.iterfind(".//{*}g[@class='edge']")}
+    assert math.dist(parent, arrows[True]) < 40 < math.dist(parent, arrows[False])

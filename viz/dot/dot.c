@@ -91,6 +91,9 @@ static void put_edge(GString *out, const struct viz_edge *edge)
     markup(out, "n%u [color=\"%s\", fontcolor=\"%s\", penwidth=%.1f, style=%s, weight=%d, ",
            edge->to, style->line, style->text, style->width, edge->dashed ? "dashed" : "solid",
            is_guilty ? 8 : 1);
+    /* Graphviz may put a label well away from a slanting edge, but not one that is at its end. */
+    if (edge->names_tail)
+        g_string_append(out, "labeldistance=3, labelangle=-22, tail");
     put_label(out, rows);
     g_string_append(out, "];\n");
 }
@@ -99,9 +102,14 @@ static void put_legend(GString *out, const GArray *legend)
 {
     if (legend->len == 0)
         return;
-    g_string_append(out, "  label=<<table border=\"0\" cellspacing=\"6\" cellpadding=\"2\"><tr>");
+    g_string_append(out, "  label=<<table border=\"0\" cellspacing=\"6\" cellpadding=\"4\"><tr>");
     for (unsigned i = 0; i < legend->len; i++) {
         const struct viz_legend_entry *entry = &g_array_index(legend, struct viz_legend_entry, i);
+        if (entry->is_remark) {
+            g_string_append(out, i ? "</tr><tr>" : "");
+            markup(out, "<td colspan=\"%u\">%s</td>", MAX(i, 1), entry->meaning);
+            continue;
+        }
         const struct style *style = &styles[entry->emphasis];
         g_autofree char *meaning = fitted(entry->meaning);
         const char *arrow = entry->dashed ? "╌╌▶" : entry->emphasis == VIZ_GUILTY ? "━━▶" : "──▶";
@@ -118,7 +126,7 @@ char *dot_source(const struct viz_node *node)
 {
     GString *out = g_string_new(
         "digraph lineage {\n"
-        "  graph [rankdir=LR, fontname=Helvetica, fontsize=10, pad=0.2, nodesep=0.35];\n"
+        "  graph [rankdir=LR, fontname=Helvetica, fontsize=10, pad=0.2, nodesep=0.5];\n"
         "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica, margin=\"0.15,0.08\"];\n"
         "  edge [fontname=Helvetica, arrowsize=0.8];\n");
     const struct viz_graph *graph = node ? &node->graph : NULL;

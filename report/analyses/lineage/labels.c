@@ -38,13 +38,17 @@ const struct viz_frame *knot_ended_at(const struct sketch *sketch, const struct 
     return site_of(context_stack(holdings->context, stack));
 }
 
+const char *knot_ending(const struct knot *knot)
+{
+    return knot->hold ? "freed" : knot->was_forced ? "destroyed by force" : "destroyed";
+}
+
 char *tie_words(const struct sketch *sketch, const struct tie *tie)
 {
-    if (sketch_knot(sketch, tie->from)->kind == KNOT_OTHERS ||
-        sketch_knot(sketch, tie->to)->kind == KNOT_OTHERS)
-        return g_strdup_printf("%s more", VIZ_WORDS(viz_count(tie->count)));
-    if (!tie->hold)
+    if (tie_is_parenthood(sketch, tie))
         return g_strdup("parent");
+    if (!tie->hold)
+        return g_strdup_printf("%s more", VIZ_WORDS(viz_count(tie->count)));
     enum confidence confidence = source_at(sketch->holdings, tie->hold->source)->confidence;
     return g_strdup_printf("%s%s%s", VIZ_COUNTED(tie->count, "references"),
                            tie->is_guilty ? " never released" : "",

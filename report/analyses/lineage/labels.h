@@ -15,4 +15,7 @@ const struct viz_frame *knot_ended_at(const struct sketch *sketch, const struct 
 /* "119 references never released". */
 char *tie_words(const struct sketch *sketch, const struct tie *tie);
 
+/* How a dead knot ended: "freed", "destroyed" or "destroyed by force". */
+const char *knot_ending(const struct knot *knot);
+
 #endif

@@ -12,6 +12,7 @@ enum legend {
     LEGEND_HOLDS,
     LEGEND_RELEASED,
     LEGEND_PARENT,
+    LEGEND_FORCED,
     LEGEND_LIMIT
 };
 
@@ -22,6 +23,9 @@ static const struct viz_legend_entry legend[LEGEND_LIMIT] = {
     [LEGEND_HOLDS] = {"holds", VIZ_PLAIN, true, false},
     [LEGEND_RELEASED] = {"not leaked", VIZ_GOOD, true, true},
     [LEGEND_PARENT] = {"parent, or presumed owner", VIZ_MUTED, true, true},
+    [LEGEND_FORCED] = {"By force: it was still held when a teardown, such as freeing its table, "
+                       "destroyed it.",
+                       VIZ_MUTED, .is_remark = true},
 };
 
 static void draw_knot(const struct sketch *sketch, const struct knot *knot, struct viz_node *graph,
@@ -29,15 +33,15 @@ static void draw_knot(const struct sketch *sketch, const struct knot *knot, stru
 {
     g_autofree char *name = knot_name(sketch, knot);
     g_autofree char *key = knot_key(sketch, knot);
-    g_autofree char *detail = knot->is_dead
-                                  ? g_strjoin(", ", knot->hold ? "freed" : "destroyed", key, NULL)
-                                  : g_strdup(key);
+    g_autofree char *detail =
+        knot->is_dead ? g_strjoin(", ", knot_ending(knot), key, NULL) : g_strdup(key);
     struct viz_vertex vertex = {name, detail, .count = knot->count, .bytes = knot->bytes};
     vertex.frame = knot->is_dead ? knot_ended_at(sketch, knot) : knot_made_at(sketch, knot);
-    vertex.emphasis = knot->kind == KNOT_OTHERS ? VIZ_MUTED
-                      : knot->is_dead           ? VIZ_DEAD
-                      : knot->distance == 0     ? VIZ_CAUTION
-                                                : VIZ_PLAIN;
+    vertex.emphasis = knot->kind == KNOT_OTHERS            ? VIZ_MUTED
+                      : knot->is_dead && !knot->was_forced ? VIZ_DEAD
+                      : knot->distance == 0                ? VIZ_CAUTION
+                                                           : VIZ_PLAIN;
+    explained[LEGEND_FORCED] |= knot->was_forced;
     explained[LEGEND_DEAD] |= vertex.emphasis == VIZ_DEAD;
     explained[LEGEND_CHOSEN] |= vertex.emphasis == VIZ_CAUTION;
     viz_graph_vertex(graph, vertex);
@@ -52,7 +56,8 @@ static void draw_tie(const struct sketch *sketch, const struct tie *tie, struct 
                                                                : LEGEND_PARENT;
     explained[style] = true;
     viz_graph_edge(graph, (struct viz_edge){tie->from, tie->to, words, tie->line, tie->count,
-                                            legend[style].emphasis, legend[style].dashed});
+                                            legend[style].emphasis, legend[style].dashed,
+                                            .names_tail = tie_is_parenthood(sketch, tie)});
 }
 
 /* Where one tie is all that a line leaked, its other takes show what should have happened. */

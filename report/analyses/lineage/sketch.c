@@ -16,7 +16,15 @@ struct bundle {
     int64_t count, holders;
 };
 
-enum { IS_OBJECT = 1, IS_DEAD = 2, IS_GUILTY = 4, IS_PARENT = 8, IS_PRESUMED = 16, HELD_WITH = 32 };
+enum {
+    IS_OBJECT = 1,
+    IS_DEAD = 2,
+    IS_GUILTY = 4,
+    IS_PARENT = 8,
+    IS_PRESUMED = 16,
+    WAS_FORCED = 32,
+    HELD_WITH = 64
+};
 
 struct growth {
     struct sketch *sketch;
@@ -32,7 +40,7 @@ static guint hash_bundle(const void *key)
     const struct bundle *b = key;
     guint hash = g_direct_hash(b->name) * 31 + g_direct_hash(b->made_at);
     hash = hash * 31 + g_direct_hash(b->line);
-    return hash * 31 + b->knot * 128 + b->traits;
+    return hash * 31 + b->knot * 256 + b->traits;
 }
 
 static gboolean is_same_bundle(const void *left, const void *right)
@@ -71,7 +79,10 @@ static struct bundle identify(const struct growth *growth, uint32_t far, const s
     } else if (far != NO_INDEX) {
         key.name = object_source(holdings, far)->type;
         key.made_at = source_line(holdings, object_source(holdings, far));
-        key.traits += IS_OBJECT + !object_at(holdings, far)->is_alive * IS_DEAD;
+        const struct tracked *object = object_at(holdings, far);
+        key.traits += IS_OBJECT;
+        if (!object->is_alive)
+            key.traits += IS_DEAD + (object->references > 0) * WAS_FORCED;
     } else if (hold) {
         const struct place *place = holdings_place(holdings, hold->place);
         key.name = place ? place->name : NULL;
@@ -116,6 +127,7 @@ static unsigned knot_for(struct growth *growth, const struct bundle *bundle, str
     if (bundle->knot)
         return bundle->knot - 1;
     model.is_dead = bundle->traits & IS_DEAD;
+    model.was_forced = bundle->traits & WAS_FORCED;
     if (!(bundle->traits & IS_OBJECT)) {
         const struct hold *hold = model.hold = bundle->hold;
         bool is_global = place_is_global(holdings_place(sketch->holdings, hold->place));

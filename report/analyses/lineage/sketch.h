@@ -13,6 +13,7 @@ struct knot {
     int64_t count, bytes;
     unsigned distance; /* 0 for the chosen objects */
     bool is_dead;
+    bool was_forced;           /* dead although it was still held, as when its table was freed */
     bool looks_up, looks_down; /* whether its holders, and what it holds, are followed */
 };
 
@@ -50,6 +51,13 @@ static inline struct knot *sketch_knot(const struct sketch *sketch, unsigned ind
 static inline uint32_t knot_example(const struct knot *knot)
 {
     return g_array_index(knot->members, uint32_t, 0);
+}
+
+/* Otherwise it stands for references, or for several ties that had no room. */
+static inline bool tie_is_parenthood(const struct sketch *sketch, const struct tie *tie)
+{
+    return !tie->hold && sketch_knot(sketch, tie->from)->kind != KNOT_OTHERS &&
+           sketch_knot(sketch, tie->to)->kind != KNOT_OTHERS;
 }
 
 int64_t knot_references(const struct sketch *sketch, const struct knot *knot);

@@ -39,7 +39,7 @@ static void add_life(const struct sketch *sketch, const struct knot *knot, bool 
     if (with_birth && knot_made_at(sketch, knot))
         viz_tree(item, VIZ_MUTED, knot_made_at(sketch, knot), "made");
     if (knot_ended_at(sketch, knot))
-        viz_tree(item, VIZ_MUTED, knot_ended_at(sketch, knot), knot->hold ? "freed" : "destroyed");
+        viz_tree(item, VIZ_MUTED, knot_ended_at(sketch, knot), "%s", knot_ending(knot));
 }
 
 static void add_ties(struct walk *walk, unsigned near, bool is_upward, struct viz_node *parent)
