@@ -37,6 +37,7 @@ class Browser:
         self.process = subprocess.Popen(
             [program, "--headless", "--no-sandbox", "--disable-gpu", "--remote-debugging-pipe",
              "--disable-background-networking", "--disable-dev-shm-usage", "--hide-scrollbars",
+             "--disable-component-update", "--disable-sync", "--disable-quic", "--no-first-run",
              f"--user-data-dir={profile}"],
             preexec_fn=give_pipes, close_fds=False, stderr=subprocess.DEVNULL,
         )

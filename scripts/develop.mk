@@ -62,11 +62,11 @@ test:
 	@$(MAKE) $(in_parallel) all examples $(CHOSEN_UNIT_TESTS:%=run/%)
 	$(if $(CHOSEN_PYTESTS),@BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) $(CHOSEN_PYTESTS))
 
-## make test-ui    drive the HTML page in Chromium and the live panel in tmux
+## make test-ui    drive the HTML page in Chromium and Firefox, and the live panel in tmux
 test-ui:
 	$(call need,demo ui)
 	@$(MAKE) $(in_parallel) all
-	@BUILD=$(BUILD) $(PYTHON) -m pytest -q tests/ui
+	@BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) --dist loadgroup tests/ui
 
 ## make test-cross compile for aarch64 on x86-64, and record aarch64 programs under qemu-user
 CROSS := aarch64-linux-gnu-

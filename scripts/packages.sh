@@ -69,6 +69,9 @@ fuzz  $(clang_runtime)          can_link clang -fsanitize=address
 ui    python3                   has_program $PYTHON
 ui    python3-pytest            has_python pytest
 ui    chromium-headless-shell   has_browser
+ui    firefox-esr               has_firefox
+ui    python3-websocket         has_python websocket
+ui    python3-pytest-xdist      has_python xdist
 ui    tmux                      has_program tmux
 lint  eslint                    has_program eslint
 lint  node-typescript           has_program tsc
@@ -119,6 +122,8 @@ has_browser() {
     done
     return 1
 }
+
+has_firefox() { has_program firefox-esr || has_program firefox; }
 
 has_header() {
     # shellcheck disable=SC2086 # these variables hold several words

@@ -108,3 +108,11 @@ def test_findings_whose_signatures_look_alike_have_links_of_their_own(work, play
     records = [play("sound 1", output=f"{name}.db", env={"TYPE": name}) for name in "木水"]
     page = work.track("gate", *records, "--wrapper", "*", "--format", "html", status=1).stdout
     assert len(set(re.findall("id='(finding-[^']*)'", page))) == 2
+
+
+def test_the_timeline_opens_on_the_users_program_and_not_on_a_larger_shell(work, scripted_game):
+    script = 'bash -c "x=\\$(seq 30000); :"; "$0" idle 2; :'
+    work.run("bash", "-c", script, scripted_game)
+    page = work.track("report", work.record, "--format", "html").stdout
+    first, *others = re.findall(r"<h2>Process \d+: ([^ <]*)", page)
+    assert first == str(scripted_game) and "bash" in others

@@ -36,7 +36,7 @@ static void put_source(struct html *html, const struct viz_frame *frame, unsigne
 {
     if (!sources_line(html->sources, frame->file, frame->line))
         return;
-    markup(html->out, "<pre class='source%s' tabindex='0'>", around < SITE_LINES ? "" : " blamed");
+    markup(html->out, "<pre class='source%s'>", around < SITE_LINES ? "" : " blamed");
     for (uint32_t number = MAX(frame->line, around + 1) - around; number <= frame->line + around;
          number++) {
         const char *line = sources_line(html->sources, frame->file, number);

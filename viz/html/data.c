@@ -155,8 +155,17 @@ static void put_flame(struct script_data *data, const struct viz_node *node)
         emit_integer(&data->json, NULL, box->value);
     }
     emit_close(&data->json, ']');
+    emit_open(&data->json, "lines", '[');
+    for (unsigned i = 0; i < flame.lines->len; i++) {
+        const struct flame_line *line = &g_array_index(flame.lines, struct flame_line, i);
+        emit_integer(&data->json, NULL, line->box);
+        emit_integer(&data->json, NULL, line->line);
+        emit_integer(&data->json, NULL, line->value);
+    }
+    emit_close(&data->json, ']');
     emit_close(&data->json, '}');
     g_array_unref(flame.boxes);
+    g_array_unref(flame.lines);
 }
 
 static void put_widget(struct script_data *data, const struct viz_node *widget)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_BOXES = 12000, MOST_FUNCTIONS = 3000 };
+enum { MOST_BOXES = 12000, MOST_FUNCTIONS = 3000, MOST_LINES = 24000, MOST_LINES_OF_BOX = 1000 };
 
 /* A box that may yet be drawn, and the rows that pass through it. */
 struct candidate {
@@ -25,7 +25,7 @@ static gboolean is_same_function(const void *left, const void *right)
 {
     const struct viz_frame *a = left, *b = right;
     return a == b || (a->function && g_strcmp0(a->function, b->function) == 0 &&
-                      g_strcmp0(a->module, b->module) == 0);
+                      g_strcmp0(a->file, b->file) == 0 && g_strcmp0(a->module, b->module) == 0);
 }
 
 static struct candidate *candidate_new(unsigned parent, const struct viz_frame *frame, size_t depth)
@@ -79,9 +79,36 @@ static void offer_callees(GSequence *queue, const struct candidate *caller, unsi
         g_sequence_insert_sorted(queue, callees->pdata[i], largest_first, NULL);
 }
 
+static int largest_line_first(const void *left, const void *right)
+{
+    const struct flame_line *a = left, *b = right;
+    return (a->value < b->value) - (a->value > b->value);
+}
+
+static void add_lines(GArray *all, const struct candidate *candidate, unsigned box)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); /* a line to 1 + its index */
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct flame_line));
+    for (unsigned i = 0; i < candidate->rows->len; i++) {
+        const struct viz_value *row = candidate->rows->pdata[i];
+        uint32_t line = row[0].stack->frames[row[0].stack->count - candidate->depth]->line;
+        if (!line)
+            continue;
+        unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(line)));
+        if (!place) {
+            place = g_array_append_vals(lines, &(struct flame_line){box, line, 0}, 1)->len;
+            g_hash_table_insert(places, GUINT_TO_POINTER(line), GUINT_TO_POINTER(place));
+        }
+        g_array_index(lines, struct flame_line, place - 1).value += row[1].integer;
+    }
+    g_array_sort(lines, largest_line_first);
+    g_array_append_vals(all, lines->data, MIN(lines->len, MOST_LINES_OF_BOX));
+}
+
 struct flame flame_merge(const struct viz_table *table)
 {
     struct flame flame = {.boxes = g_array_new(FALSE, FALSE, sizeof(struct flame_box)),
+                          .lines = g_array_new(FALSE, FALSE, sizeof(struct flame_line)),
                           .stacks = table->cells->len / 2};
     struct candidate *root = candidate_new(0, NULL, 0);
     for (unsigned i = 0; i < table->cells->len; i += 2) {
@@ -98,7 +125,8 @@ struct flame flame_merge(const struct viz_table *table)
         GSequenceIter *first = g_sequence_get_begin_iter(queue);
         struct candidate *candidate = g_sequence_get(first);
         struct flame_box box = candidate->box;
-        if (flame.boxes->len == MOST_BOXES || g_hash_table_size(functions) == MOST_FUNCTIONS) {
+        if (flame.boxes->len == MOST_BOXES || g_hash_table_size(functions) == MOST_FUNCTIONS ||
+            flame.lines->len >= MOST_LINES) {
             flame.merged = (unsigned)g_sequence_get_length(queue);
             flame.threshold = box.value;
             break;
@@ -106,6 +134,7 @@ struct flame flame_merge(const struct viz_table *table)
         if (box.frame) {
             box.frame = g_hash_table_lookup(functions, box.frame) ?: box.frame;
             g_hash_table_add(functions, (void *)box.frame);
+            add_lines(flame.lines, candidate, flame.boxes->len);
         }
         g_array_append_val(flame.boxes, box);
         offer_callees(queue, candidate, flame.boxes->len - 1);

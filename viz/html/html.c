@@ -9,11 +9,13 @@
 #include "html/script/drawing.js.h"
 #include "html/script/flames.js.h"
 #include "html/script/lifecycle.js.h"
+#include "html/script/memory.js.h"
 #include "html/script/owners.js.h"
 #include "html/script/page.js.h"
 #include "html/script/survivors.js.h"
 #include "html/script/tables.js.h"
 #include "html/script/timeline.js.h"
+#include "html/script/tips.js.h"
 #include "html/script/treemap.js.h"
 #include "html/widgets.css.h"
 #include "seen.h"
@@ -22,9 +24,10 @@
 
 static char *whole_script(void)
 {
-    return g_strconcat(FILE_data_js, FILE_controls_js, FILE_drawing_js, FILE_axis_js,
-                       FILE_tables_js, FILE_survivors_js, FILE_timeline_js, FILE_flames_js,
-                       FILE_lifecycle_js, FILE_treemap_js, FILE_owners_js, FILE_page_js, NULL);
+    return g_strconcat(FILE_data_js, FILE_controls_js, FILE_tips_js, FILE_memory_js,
+                       FILE_drawing_js, FILE_axis_js, FILE_tables_js, FILE_survivors_js,
+                       FILE_timeline_js, FILE_flames_js, FILE_lifecycle_js, FILE_treemap_js,
+                       FILE_owners_js, FILE_page_js, NULL);
 }
 
 static char *fingerprint(const char *script)

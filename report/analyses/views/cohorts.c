@@ -124,9 +124,13 @@ static GPtrArray *rank_origins(GArray *origins, const GArray *cells)
 
 static void show_origin(const struct source *source, struct viz_node *table)
 {
-    static const char *const nouns[] = {"heap blocks", "mappings", "pool blocks", "objects",
-                                        "references"};
-    g_autofree char *what = g_strjoin(": ", nouns[source->space], source->name, NULL);
+    static const char *const nouns[SPACES] = {[SPACE_HEAP] = "heap blocks",
+                                              [SPACE_MAPPING] = "mappings",
+                                              [SPACE_FILE] = "mapped files",
+                                              [SPACE_THREAD] = "threads",
+                                              [SPACE_POOL] = "pool blocks"};
+    const char *noun = nouns[source->space] ?: space_words[source->space];
+    g_autofree char *what = g_strjoin(": ", noun, source->name, NULL);
     VIZ_ROW(table, viz_text(what), viz_frame(source->site));
 }
 

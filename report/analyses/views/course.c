@@ -83,6 +83,7 @@ static void load_moments(struct context *context, struct course *course)
                                 .time_ns = row->time_ns,
                                 .epoch = row->epoch,
                                 .height = (double)row->heap_bytes,
+                                .is_end = row->is_end,
                                 .is_cycle = row->is_cycle,
                                 .number = row->number,
                                 .name = context_text(context, row->label)};

@@ -25,7 +25,7 @@ struct moment {
     double height;    /* the heap and the resident size, by which peaks are told */
     const char *name; /* NULL unless it closes an epoch */
     int64_t number;   /* among the marks of that name, from 1; 0 for the only one */
-    bool is_cycle, is_step;
+    bool is_end, is_cycle, is_step;
     bool is_shown;        /* a point of the timeline, and with a name one of its marks */
     unsigned changes_end; /* its changes end here, and start where those before it end */
 };

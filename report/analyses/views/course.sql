@@ -1,8 +1,9 @@
 -- The snapshots and sites of one process.
 
 -- name: moments(process)
-SELECT id, time_ns, epoch, heap_bytes, is_cycle, label::text, number FROM (
-    SELECT id, time_ns, epoch, heap_bytes, kind = SNAPSHOT_CYCLE AS is_cycle,
+SELECT id, time_ns, epoch, heap_bytes, is_end, is_cycle, label::text, number FROM (
+    SELECT id, time_ns, epoch, heap_bytes,
+           kind = SNAPSHOT_END AS is_end, kind = SNAPSHOT_CYCLE AS is_cycle,
            CASE kind WHEN SNAPSHOT_TICK THEN NULL ELSE coalesce(name, kind) END AS label,
            iif(count(*) OVER (PARTITION BY kind, name) > 1,
                row_number() OVER (PARTITION BY kind, name ORDER BY id), 0) AS number

@@ -2,22 +2,29 @@
 #include "analyses/views/course.h"
 #include "analyses/views/parts.h"
 #include "analyses/views/timeline.sql.h"
+#include "core/arrays.h"
+#include "core/installed.h"
 
 enum { MOST_PROCESSES = 4, FRAME_SLICES = 2500 };
 
 static void show_marks(const struct course *course, struct viz_node *timeline)
 {
-    static const struct viz_column columns[] = {{"time", NULL},    {"name", NULL},
-                                                {"number", NULL},  {"is_cycle", NULL},
-                                                {"is_step", NULL}, {0}};
+    static const struct viz_column columns[] = {{"time", NULL},
+                                                {"name", NULL},
+                                                {"number", NULL},
+                                                {"is_own", NULL},
+                                                {"is_cycle", NULL},
+                                                {"is_step", NULL},
+                                                {0}};
     struct viz_node *table = viz_table(timeline, "marks", NULL, columns);
     VIZ_ROW(table, viz_duration(course->started_ns), viz_text("start"), viz_id(0), viz_flag(false),
-            viz_flag(false));
+            viz_flag(false), viz_flag(false));
     for (unsigned i = 0; i < course->moments->len; i++) {
         const struct moment *moment = course_moment(course, i);
         if (moment->name)
             VIZ_ROW(table, viz_duration(moment->time_ns), viz_text(moment->name),
-                    viz_id(moment->number), viz_flag(moment->is_cycle), viz_flag(moment->is_step));
+                    viz_id(moment->number), viz_flag(!moment->is_end), viz_flag(moment->is_cycle),
+                    viz_flag(moment->is_step));
     }
     if (course->marks_shown < course->marks || course->marks_thinned)
         viz_paragraph(timeline, VIZ_MUTED, "%s of %s are shown, evenly spread.",
@@ -69,24 +76,33 @@ static bool show_process(struct context *context, const struct leaks *leaks,
     return has_charts;
 }
 
-static int leaking_and_largest_first(const void *left, const void *right, void *leaking)
+static int users_and_leaking_first(const void *left, const void *right, void *leaking)
 {
     const struct process_info *a = left, *b = right;
     return ORDER(g_hash_table_contains(leaking, GUINT_TO_POINTER(b->id)),
                  g_hash_table_contains(leaking, GUINT_TO_POINTER(a->id)))
-               ?: ORDER(b->peak_heap_bytes, a->peak_heap_bytes);
+               ?: ORDER(is_system_file(a->executable), is_system_file(b->executable));
+}
+
+/* Those in which the user's code leaks, then the user's other programs, then the system's. */
+static GArray *rank_processes(struct context *context, const struct leaks *leaks)
+{
+    g_autoptr(GHashTable) leaking = g_hash_table_new(NULL, NULL);
+    EACH_POINTER (const struct finding, leak, leaks->causes)
+        if ((leak->site && !leak->site->foreign) ||
+            !is_system_file(context_process(context, leak->process)->executable))
+            g_hash_table_add(leaking, GUINT_TO_POINTER(leak->process));
+    GArray *processes = g_array_new(FALSE, FALSE, sizeof(struct process_info));
+    EACH_ROW (row, sql_weighty_processes(context->record, context->duration_ns))
+        g_array_append_vals(processes, context_process(context, (uint32_t)row->id), 1);
+    g_array_sort_with_data(processes, users_and_leaking_first, leaking); /* it is stable */
+    return processes;
 }
 
 void timeline_show(struct context *context, const struct leaks *leaks, bool is_page,
                    struct viz_node *parent)
 {
-    g_autoptr(GHashTable) leaking = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < leaks->causes->len; i++)
-        g_hash_table_add(leaking,
-                         GUINT_TO_POINTER(((struct finding *)leaks->causes->pdata[i])->process));
-    g_autoptr(GArray) processes = g_array_copy(context->processes);
-    g_array_sort_with_data(processes, leaking_and_largest_first, leaking);
-
+    g_autoptr(GArray) processes = rank_processes(context, leaks);
     struct viz_node *choice = viz_section(parent, NULL, NULL);
     choice->role = VIZ_CHOICE;
     unsigned tried = 0;
@@ -96,6 +112,6 @@ void timeline_show(struct context *context, const struct leaks *leaks, bool is_p
                          is_page, choice);
     if (tried < processes->len)
         viz_paragraph(parent, VIZ_MUTED,
-                      "Processes with leaks come first, then the largest. Left out: %s.",
+                      "Your programs come first, by leaks, size and lifetime. Left out: %s.",
                       VIZ_COUNTED(processes->len - tried, "processes"));
 }

@@ -1,4 +1,9 @@
--- The heap's peak, frame by frame.
+-- The processes to choose from, and the heap's peak frame by frame.
+
+-- name: weighty_processes(duration_ns)
+-- By size times lifetime, so that neither a brief helper nor an idle wrapper comes first.
+SELECT id FROM process
+ORDER BY (peak_heap_bytes + 1.0) * (coalesce(ended_ns, :duration_ns) - started_ns) DESC, id;
 
 -- name: frames(process, limit)
 -- At most :limit rows. With one max(), SQLite takes the other columns from the row that has it.

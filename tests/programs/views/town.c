@@ -1,6 +1,7 @@
 /*
  * A small game for the page and the panel. `town N` plays N rounds, each of which leaks a block and
- * a reference. `town` alone takes its orders from standard input, one letter on each line.
+ * a reference; `town N MARK` sets a mark first. `town` alone takes its orders from standard input,
+ * one letter on each line.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,6 +65,8 @@ int main(int argc, char **argv)
 {
     track_create(&banner, "texture", SCRIPT_KEY, 50000);
     track_create(&shop, "entity", ODD_KEY, 100);
+    if (argc > 2)
+        track_mark(argv[2]);
     for (long round = argc > 1 ? strtol(argv[1], NULL, 10) : 0; round > 0; round--) {
         play_round();
         track_cycle("<b>menu</b>");

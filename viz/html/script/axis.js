@@ -1,6 +1,9 @@
 // The horizontal axis of a run, by time or by frame.
 
 const FRAMES_FOR_AN_AXIS = 100;
+const MARK_SPACING = 16; // in pixels, at least
+
+/** @typedef {{time: number[], name: string[], is_own?: number[]}} Marks */
 
 /**
  * The value in `to` that lies where `value` lies in `from`. Both rise.
@@ -97,7 +100,21 @@ class RunAxis {
         return nearest(times.map(time => this.place(time)), place);
     }
 
-    /** @param {MouseEvent} event */
+    /**
+     * The frame that was under way; null in a run without frames.
+     * @param {number} time
+     */
+    frameAt(time) {
+        return this.frames.length > 2
+            ? Math.floor(interpolated(time, this.times, this.frames)) : null;
+    }
+
+    /** Whether the page has the end of every frame, and not only of some. */
+    hasEveryFrame() {
+        return this.frames.every((frame, index) => frame === index);
+    }
+
+    /** @param {Pointer} event */
     placeAt(event) {
         const x = event.clientX - this.svg.getBoundingClientRect().left;
         const share = Math.min(Math.max((x - this.left) / (this.right - this.left), 0), 1);
@@ -184,23 +201,37 @@ class RunAxis {
     }
 
     /**
-     * Lines and names that would run into the one before are left out.
-     * @param {{time: number[], name: string[]}} marks
+     * The indexes of the marks in view that have room for a line. The program's own come before
+     * "start" and "end", and its first and last before those between.
+     * @param {Marks} marks
+     */
+    spacedMarks({time, is_own: isOwn}) {
+        const inView = [...time.keys()].filter(mark => this.shows(time[mark]));
+        const own = inView.filter(mark => !isOwn || isOwn[mark]);
+        /** @type {number[]} */
+        const spaced = [];
+        for (const mark of [...own.slice(-1), ...own, ...inView.reverse()]) {
+            const x = this.x(time[mark]);
+            if (spaced.every(other => Math.abs(this.x(time[other]) - x) >= MARK_SPACING)) {
+                spaced.push(mark);
+            }
+        }
+        return spaced.sort((a, b) => a - b);
+    }
+
+    /**
+     * Names that would run into the one before are left out.
+     * @param {Marks} marks
      * @param {number} top
      * @param {number} bottom
      */
     drawMarks(marks, top, bottom) {
-        let lastLine = -Infinity;
         let namesEnd = -Infinity;
-        marks.time.forEach((time, index) => {
-            const x = this.x(time);
-            if (!this.shows(time) || x - lastLine < 16) {
-                return;
-            }
-            lastLine = x;
-            this.svg.append(
-                rule(`M${x} ${top}V${bottom}`, {'stroke-dasharray': '2 3', opacity: 0.3}));
-            const name = fitted(marks.name[index], 140);
+        for (const mark of this.spacedMarks(marks)) {
+            const x = this.x(marks.time[mark]);
+            this.svg.append(rule(`M${x} ${top}V${bottom}`, {
+                class: 'mark', 'data-mark': mark, 'stroke-dasharray': '2 3', opacity: 0.3}));
+            const name = fitted(marks.name[mark], 140);
             const width = name.length * LETTER_WIDTH;
             const start = Math.min(Math.max(x - width / 2, this.left - 4), this.right + 20 - width);
             if (start > namesEnd) {
@@ -208,6 +239,6 @@ class RunAxis {
                 this.svg.append(shape('text', {x: start + width / 2, y: top - 6, opacity: 0.7,
                                                'text-anchor': 'middle'}, name));
             }
-        });
+        }
     }
 }

@@ -72,6 +72,13 @@ function menu(label, options, changed) {
 function searchBox(label, search) {
     const input = make('input', {type: 'search', placeholder: label, 'aria-label': label});
     input.addEventListener('input', () => search(input.value.trim().toLowerCase()));
+    // Only some browsers empty the box at Esc, and they do not always say so.
+    input.addEventListener('keydown', event => {
+        if (event.key === 'Escape' && !event.isComposing) {
+            input.value = '';
+            search('');
+        }
+    });
     return input;
 }
 
@@ -97,28 +104,4 @@ function swatch(colour) {
     const element = make('i', {class: 'swatch'});
     element.style.background = colour;
     return element;
-}
-
-const tip = make('div', {class: 'tip', hidden: ''});
-
-/**
- * Shows a box beside the pointer, while `describe` has lines for it.
- * @param {Element} area
- * @param {(event: MouseEvent) => Child[][]} describe
- */
-function addTip(area, describe) {
-    const GAP = 14;
-    area.addEventListener('mouseleave', () => {
-        tip.hidden = true;
-    });
-    area.addEventListener('mousemove', plain => {
-        const event = /** @type {MouseEvent} */ (plain);
-        const lines = describe(event);
-        tip.replaceChildren(...lines.map(line => make('div', {}, ...line)));
-        tip.hidden = lines.length === 0;
-        const fits = event.clientX + GAP + tip.offsetWidth < innerWidth - GAP;
-        const left = fits ? event.clientX + GAP : event.clientX - GAP - tip.offsetWidth;
-        tip.style.left = `${Math.max(left, 0)}px`;
-        tip.style.top = `${Math.min(event.clientY + GAP, innerHeight - tip.offsetHeight - GAP)}px`;
-    });
 }

@@ -12,7 +12,7 @@
 /**
  * @typedef {object} TimelineData
  * @property {Chart[]} choices
- * @property {{name: string[]} & Record<'time' | 'number' | 'is_cycle' | 'is_step', number[]>} marks
+ * @property {Marks & Record<'number' | 'is_own' | 'is_cycle' | 'is_step', number[]>} marks
  * @property {Frames} frames
  * @property {{what: string[], site: (number | null)[]}} origins
  * @property {Record<'origin' | 'born' | 'at' | 'count' | 'bytes', number[]>} cohorts
@@ -26,6 +26,7 @@
  * @property {number} merged How many branches count only in their callers.
  * @property {number} threshold The largest of those.
  * @property {number[]} boxes Three numbers each: the parent, the frame and the value.
+ * @property {number[]} lines Three numbers each: a box, a line of its function and the value there.
  */
 
 /**
@@ -33,7 +34,7 @@
  * @property {{key: string[], type: (string | null)[], bytes: number[], loads: number[],
  *     reloads: number[], site: (number | null)[]}} lanes
  * @property {Record<'lane' | 'from' | 'to' | 'state' | 'starts_reload', number[]>} spans
- * @property {{time: number[], name: string[]}} marks
+ * @property {Marks} marks
  * @property {Frames} frames
  */
 

@@ -14,20 +14,20 @@ function shape(tag, attributes = {}, ...children) {
     return filled(element, attributes, children);
 }
 
-/** @param {string} label */
-function picture(label) {
-    return shape('svg', {role: 'img', 'aria-label': label, tabindex: 0, fill: 'currentColor',
-                         'font-size': 12, 'font-family': 'system-ui, sans-serif'});
+function picture() {
+    return shape('svg', {role: 'img', tabindex: 0, fill: 'currentColor', 'font-size': 12,
+                         'font-family': 'system-ui, sans-serif'});
 }
 
 /**
  * @param {SVGSVGElement} svg
  * @param {number} width
  * @param {number} height
+ * @param {string} caption What it is about to show, for screen readers and a saved copy.
  */
-function clearPicture(svg, width, height) {
+function clearPicture(svg, width, height, caption) {
     svg.replaceChildren();
-    filled(svg, {width, height}, []);
+    filled(svg, {width, height, 'aria-label': caption}, []);
 }
 
 /**
@@ -106,12 +106,19 @@ function download(address, name) {
 }
 
 /**
- * A copy that stands alone, dark on white.
+ * A copy that stands alone, dark on white, under its caption and the page's title.
  * @param {SVGSVGElement} svg
  */
 function pictureAddress(svg) {
-    const copy = filled(/** @type {Element} */ (svg.cloneNode(true)), {color: '#1c2128'}, []);
-    copy.prepend(shape('rect', {width: '100%', height: '100%', fill: '#fff'}));
+    const HEAD = 46;
+    const [width, height] = [svg.width.baseVal.value, svg.height.baseVal.value];
+    const caption = svg.getAttribute('aria-label') || '';
+    const copy = filled(picture(), {width, height: height + HEAD, color: '#1c2128'}, [
+        shape('title', {}, caption),
+        shape('rect', {width: '100%', height: '100%', fill: '#fff'}),
+        shape('text', {x: 6, y: 18, 'font-weight': 'bold'}, fitted(caption, width * 0.88)),
+        shape('text', {x: 6, y: 36, opacity: 0.7}, fitted(document.title, width - 12)),
+        filled(/** @type {Element} */ (svg.cloneNode(true)), {y: HEAD}, [])]);
     const text = new XMLSerializer().serializeToString(copy);
     return `data:image/svg+xml,${encodeURIComponent(text)}`;
 }

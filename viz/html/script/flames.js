@@ -10,6 +10,7 @@ const BOX_HEIGHT = 20;
  * @property {string} file
  * @property {boolean} foreign
  * @property {number} value
+ * @property {Map<number, number>} lines How much of the value went through each, the most first.
  */
 
 /**
@@ -23,13 +24,27 @@ function growBoxes(flame) {
         const parent = at ? boxes[flame.boxes[at]] : null;
         const [name, where, foreign] = DATA.frames[flame.boxes[at + 1]] || ['all', '', 1];
         const box = {parent, children: [], name: name || where, foreign: Boolean(foreign),
-                     file: where.replace(/(:\d+|\+0x\w+)$/, ''), value: flame.boxes[at + 2]};
+                     file: where.replace(/(:\d+|\+0x\w+)$/, ''), value: flame.boxes[at + 2],
+                     lines: new Map()};
         boxes.push(box);
         if (parent) {
             parent.children.push(box);
         }
     }
+    for (let at = 0; at < flame.lines.length; at += 3) {
+        boxes[flame.lines[at]].lines.set(flame.lines[at + 1], flame.lines[at + 2]);
+    }
     return boxes[0];
+}
+
+/**
+ * Takes "file.c:632" apart, also where it was pasted as "load (src/file.c:632)" or with a column.
+ * @param {string} text
+ */
+function parseSearch(text) {
+    const place = /^(?:.*\()?(.*?[^:]):(\d+)(?::\d*)*\)?$/.exec(text);
+    return place ? {text: place[1], line: Number(place[2])}
+                 : {text: text.replace(/([^:]):$/, '$1'), line: 0};
 }
 
 /**
@@ -64,17 +79,17 @@ class Flames {
         this.flame = data.choices[0];
         this.root = growBoxes(this.flame);
         this.focus = this.root;
-        this.wanted = '';
+        this.wanted = parseSearch('');
         /** @type {WeakMap<Element, Box>} */
         this.drawn = new WeakMap();
-        this.svg = picture('Flame graph');
+        this.svg = picture();
         this.status = make('p', {role: 'status'});
         this.note = make('p', {class: 'muted'});
         this.reset = button('Reset zoom', () => this.zoom(this.root));
         const choices = switcher(data.choices.map(flame => flame.label),
                                  index => this.choose(data.choices[index]));
-        const search = searchBox('Search functions and files', wanted => {
-            this.wanted = wanted;
+        const search = searchBox('Search functions or file:line', wanted => {
+            this.wanted = parseSearch(wanted);
             this.draw();
         });
         holder.append(controls(choices, search, this.reset, saveButtons(this.svg, 'flame-graph')),
@@ -103,7 +118,7 @@ class Flames {
         this.draw();
     }
 
-    /** @param {Event} event */
+    /** @param {Pointer} event */
     boxAt(event) {
         return this.drawn.get(/** @type {Element} */ (event.target));
     }
@@ -130,10 +145,18 @@ class Flames {
         }
     }
 
-    /** @param {Box} box */
-    matches(box) {
-        return this.wanted !== '' && box !== this.root &&
-            `${box.name} ${box.file}`.toLowerCase().includes(this.wanted);
+    /**
+     * How much of a box the search finds: all of it, or what went through the line that it names.
+     * @param {Box} box
+     */
+    found(box) {
+        const {text, line} = this.wanted;
+        const isNamed = `${box.name} ${box.file}`.toLowerCase().includes(text) ||
+            text.endsWith(`/${box.file.toLowerCase()}`);
+        if (!text || !isNamed || box === this.root) {
+            return 0;
+        }
+        return line ? box.lines.get(line) || 0 : box.value;
     }
 
     /**
@@ -142,8 +165,8 @@ class Flames {
      * @returns {number}
      */
     matched(box) {
-        return this.matches(box) ? box.value
-                                 : box.children.reduce((sum, each) => sum + this.matched(each), 0);
+        return Math.max(this.found(box),
+                        box.children.reduce((sum, each) => sum + this.matched(each), 0));
     }
 
     /** @param {number} value */
@@ -153,8 +176,15 @@ class Flames {
 
     /** @param {Box | undefined} box */
     describe(box) {
-        return box ? [[make('strong', {}, box.name), make('b', {}, this.amount(box.value))],
-                      [make('span', {class: 'where'}, box.file)]] : [];
+        const MOST_LINES = 5;
+        if (!box) {
+            return [];
+        }
+        const lines = [...box.lines].slice(0, MOST_LINES).map(([line, value]) => [
+            make('span', {class: 'where'}, `${box.file}:${line}`),
+            make('b', {}, box.lines.size > 1 ? words(value, this.flame.unit) : '')]);
+        return [[make('strong', {}, box.name), make('b', {}, this.amount(box.value))],
+                ...lines.length ? lines : [[make('span', {class: 'where'}, box.file)]]];
     }
 
     /**
@@ -163,7 +193,7 @@ class Flames {
      */
     drawBox(box, {x, width, depth, opacity = 1}) {
         const y = depth * BOX_HEIGHT;
-        const isMatch = this.matches(box);
+        const isMatch = this.found(box) > 0;
         const rect = shape('rect', {
             x: x.toFixed(1), y, width: Math.max(width - 1, 0.7).toFixed(1), height: BOX_HEIGHT - 1,
             rx: 2, opacity, fill: isMatch ? '#7a3fd1' : boxColour(box),
@@ -203,17 +233,19 @@ class Flames {
         const {flame, focus} = this;
         const width = this.holder.clientWidth;
         const callers = pathTo(focus).slice(0, -1);
-        clearPicture(this.svg, width, BOX_HEIGHT);
+        const matched = this.matched(this.root);
+        const caption = [
+            `${flame.label}: ${words(this.root.value, flame.unit)}`,
+            `in ${counted(flame.stacks, 'stack')}.`,
+            focus === this.root ? '' : `Zoomed to ${focus.name}: ${this.amount(focus.value)}.`,
+            matched ? `Matched: ${this.amount(matched)}.` : this.wanted.text && 'Nothing matches.',
+        ].filter(Boolean).join(' ');
+        clearPicture(this.svg, width, BOX_HEIGHT, caption);
         callers.forEach((box, depth) => this.drawBox(box, {x: 0, width, depth, opacity: 0.7}));
         const rows = this.drawBranch(focus, {x: 0, width, depth: callers.length});
         this.svg.setAttribute('height', String(rows * BOX_HEIGHT));
         this.reset.disabled = focus === this.root;
-        this.status.textContent = [
-            `${flame.label}: ${words(this.root.value, flame.unit)}`,
-            `in ${counted(flame.stacks, 'stack')}.`,
-            focus === this.root ? '' : `Zoomed to ${focus.name}: ${this.amount(focus.value)}.`,
-            this.wanted ? `Matched: ${this.amount(this.matched(this.root))}.` : '',
-        ].join(' ');
+        this.status.textContent = caption;
         this.note.textContent = 'Callers are above what they call; libraries are grey. ' +
             'Click a box to zoom.' + (flame.merged === 0 ? '' :
             ` To keep the page small, ${counted(flame.merged, 'branch')} of at most ` +

@@ -1,6 +1,6 @@
 // A lane for each resource over time. Each state has a colour, and a texture or height of its own.
 
-const LANES = {height: 22, top: 74, first: 40};
+const LANES = {height: 22, first: 40};
 
 /** In the order of enum phase in report/analyses/views/phase.h. */
 const PHASES = [
@@ -46,9 +46,10 @@ class Lifecycle {
         data.spans.lane.forEach((lane, row) => this.spans[lane].push(row));
         /** @type {number[]} */
         this.shown = [];
+        this.top = 0; // of the first lane
         this.limit = LANES.first;
         this.wanted = '';
-        this.svg = picture('The state of each resource over time');
+        this.svg = picture();
         const end = data.spans.to.reduce((most, time) => Math.max(most, time), 0);
         this.axis = new RunAxis(this.svg, {start: 0, end, frames: data.frames}, () => this.draw());
         this.order = menu(
@@ -139,23 +140,37 @@ class Lifecycle {
         const longest = Math.max(0, ...this.shown.map(lane => this.data.lanes.key[lane].length));
         this.axis.left = Math.min(longest * LETTER_WIDTH + 24, width / 4);
         this.axis.right = Math.max(width - 176, this.axis.left + 50);
-        const bottom = LANES.top + this.shown.length * LANES.height + 4;
-        clearPicture(this.svg, width, bottom + 24);
+        clearPicture(this.svg, width, LANES.height, 'The state of each resource over time' +
+                     (this.wanted ? `, for “${this.wanted}”` : ''));
         this.svg.append(phaseTextures());
-        drawLegend(this.svg, this.legend(), {left: 12, right: width}, 10);
-        this.axis.drawTicks(LANES.top - 26);
-        this.axis.drawMarks(this.data.marks, LANES.top, bottom);
-        this.shown.forEach((lane, place) => this.drawLane(lane, LANES.top + place * LANES.height));
+        this.top = drawLegend(this.svg, this.legend(), {left: 12, right: width}, 10) + 44;
+        const bottom = this.top + this.shown.length * LANES.height + 4;
+        this.svg.setAttribute('height', String(bottom + 24));
+        this.axis.drawTicks(this.top - 26);
+        this.axis.drawMarks(this.data.marks, this.top, bottom);
+        this.shown.forEach((lane, place) => this.drawLane(lane, this.top + place * LANES.height));
         this.axis.drawTicks(bottom + 16);
         this.more.hidden = this.shown.length === lanes.length;
         this.status.textContent =
             (this.more.hidden ? '' : `${this.shown.length} of `) + counted(lanes.length, 'key');
     }
 
-    /** @param {MouseEvent} event */
+    /** @param {number} row Of the spans. */
+    framesOf(row) {
+        const {from, to} = this.data.spans;
+        const [first, last] = [from[row], to[row] - 1].map(time => this.axis.frameAt(time));
+        if (first === null || last === null) {
+            return '';
+        }
+        const [start, end] = [first, last].map(frame => words(frame, 'count'));
+        return ` ${this.axis.hasEveryFrame() ? 'in' : 'around'} ` +
+            (first === last ? `frame ${start},` : `frames ${start} to ${end},`);
+    }
+
+    /** @param {Pointer} event */
     describe(event) {
         const y = event.clientY - this.svg.getBoundingClientRect().top;
-        const lane = this.shown[Math.floor((y - LANES.top) / LANES.height)];
+        const lane = this.shown[Math.floor((y - this.top) / LANES.height)];
         if (lane === undefined) {
             return [];
         }
@@ -165,8 +180,8 @@ class Lifecycle {
             this.axis.place(spans.from[row]) <= place && place <= this.axis.place(spans.to[row]);
         const state = (/** @type {number} */ row) => [
             swatch(PHASES[spans.state[row]].colour),
-            `${PHASES[spans.state[row]].name} at ${words(spans.from[row], 'time')}, ` +
-            `for ${words(spans.to[row] - spans.from[row], 'time')}`,
+            `${PHASES[spans.state[row]].name}${this.framesOf(row)} ` +
+            `at ${words(spans.from[row], 'time')} for ${words(spans.to[row] - spans.from[row], 'time')}`,
         ];
         return [
             [make('strong', {}, lanes.key[lane]), make('b', {}, lanes.type[lane] || '')],

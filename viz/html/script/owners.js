@@ -79,7 +79,7 @@ class Owners {
         this.menu = menu('Snapshot', data.snapshots.name, () => this.choose());
         this.menu.selectedIndex = data.snapshots.is_first.indexOf(1);
         this.focus = this.top();
-        this.svg = picture('Treemap of the owners');
+        this.svg = picture();
         this.trail = make('nav', {class: 'trail', 'aria-label': 'Holders'});
         this.status = make('p', {role: 'status'});
         this.note = make('p', {class: 'muted'});
@@ -114,7 +114,7 @@ class Owners {
         this.draw();
     }
 
-    /** @param {Event} event */
+    /** @param {Pointer} event */
     ownerAt(event) {
         return this.drawn.get(/** @type {Element} */ (event.target));
     }
@@ -249,7 +249,8 @@ class Owners {
         const {focus, data: {snapshots}} = this;
         const [width, chosen] = [this.holder.clientWidth, this.menu.selectedIndex];
         const path = holdersOf(focus);
-        clearPicture(this.svg, width, MAP_HEIGHT);
+        clearPicture(this.svg, width, MAP_HEIGHT, `Bytes by owner at ${snapshots.name[chosen]}: ` +
+                     path.map(each => each.label).join(' › '));
         this.drawBranch(focus, {x: 0, y: 0, width, height: MAP_HEIGHT},
                         {hue: 205, depth: path.length - 1});
         this.trail.replaceChildren(

@@ -1,7 +1,8 @@
-// Starts the page: its tabs, links, theme and keys. A view is drawn when it is first shown.
+// Starts the page: its tabs, links and keys. A view is drawn when it is first shown.
 
 const views = findAll(document, '.view');
 const tabs = /** @type {HTMLAnchorElement[]} */ (findAll(document, 'header nav a'));
+const notice = make('p', {class: 'notice', role: 'alert'});
 
 /** @type {Map<HTMLElement, {draw: () => void}>} */
 const widgets = new Map();
@@ -34,21 +35,50 @@ function drawWidgets() {
     }
 }
 
+/** The id in the address. Chats and mail programs may have escaped its colons. */
+function addressedId() {
+    return unescapeBytes(location.hash.slice(1), '%');
+}
+
+/**
+ * @param {string} text
+ * @param {string} sign That stands before the two hexadecimal digits of a byte.
+ */
+function unescapeBytes(text, sign) {
+    return text.replace(new RegExp(`(${sign}[0-9a-f]{2})+`, 'gi'), run => new TextDecoder().decode(
+        Uint8Array.from(run.split(sign).slice(1), digits => parseInt(digits, 16))));
+}
+
+/** @param {string} id That no element has. */
+function explainMissing(id) {
+    const signature = unescapeBytes(id.replace(/^finding-/, ''), '~');
+    return id.startsWith('finding-')
+        ? ['The link leads to a finding that this page does not have: ', make('code', {}, signature),
+           ' It may have been fixed, or its function may have been renamed.']
+        : [`The link leads to “${id}”, which this page does not have.`];
+}
+
 function followAddress() {
-    const target = document.getElementById(location.hash.slice(1));
+    const id = addressedId();
+    const target = document.getElementById(id);
     const view = (target && target.closest('.view')) || views[0];
+    const place = savedPlace();
     views.forEach(each => {
         each.hidden = each !== view;
     });
     tabs.forEach(tab => tab.setAttribute('aria-current', String(tab.hash === `#${view.id}`)));
-    tip.hidden = true;
+    notice.replaceChildren(...id && !target ? explainMissing(id) : []);
+    keepRoomAt(0);
     drawWidgets();
-    if (target instanceof HTMLDetailsElement) {
+    const isFinding = target instanceof HTMLDetailsElement;
+    if (isFinding) {
         target.open = true;
-        target.scrollIntoView();
         findOne(target, 'summary').focus({preventScroll: true});
+    }
+    if (isFinding && place === null) {
+        target.scrollIntoView();
     } else {
-        scrollTo(0, 0);
+        scrollTo(0, place || 0);
     }
 }
 
@@ -68,17 +98,13 @@ function startChoice(choice) {
     }
 }
 
-function switchTheme() {
-    const root = document.documentElement;
-    root.dataset.theme = getComputedStyle(root).colorScheme === 'dark' ? 'light' : 'dark';
-}
-
 /** @param {number} direction */
 function stepThroughFindings(direction) {
     const findings = findAll(document, '.finding');
-    const current = findings.findIndex(finding => `#${finding.id}` === location.hash);
+    const current = findings.findIndex(finding => finding.id === addressedId());
     const next = findings[Math.max(current + direction, 0)];
     if (next) {
+        savePlace();
         location.hash = next.id;
     }
 }
@@ -114,7 +140,11 @@ function startPage() {
     const keys = `${tabs.length ? `1–${tabs.length} views, ` : ''}j and k findings, / search, ` +
         't theme. In a chart: the arrows, + and −, Esc.';
     findOne(document, 'header').append(button('Light / dark', switchTheme));
-    document.body.append(make('footer', {class: 'muted'}, `Keys: ${keys}`), tip);
+    document.body.append(make('footer', {class: 'muted'}, `Keys: ${keys}`));
+    findOne(document, 'main').prepend(notice);
+    restoreTheme();
+    rememberPlaces();
+    startTips();
     findAll(document, '.choice').forEach(startChoice);
     findAll(document, '.table').forEach(holder => new Table(holder));
     addEventListener('hashchange', followAddress);

@@ -42,15 +42,23 @@ class Survivors {
         return [this.first.selectedIndex, this.second.selectedIndex].sort((a, b) => a - b);
     }
 
-    /** @param {number} mark */
+    /**
+     * The table stays as it is until there are two marks. The same one twice is none.
+     * @param {number} mark
+     */
     pick(mark) {
-        this.first.selectedIndex = this.pending === null ? mark : this.pending;
-        this.second.selectedIndex = mark;
-        this.pending = this.pending === null ? mark : null;
+        if (this.pending === null || this.pending === mark) {
+            this.pending = this.pending === null ? mark : null;
+            this.changed();
+            return;
+        }
+        this.first.selectedIndex = Math.min(this.pending, mark);
+        this.second.selectedIndex = Math.max(this.pending, mark);
         this.update();
     }
 
     update() {
+        this.pending = null;
         this.show();
         this.changed();
     }
@@ -77,7 +85,8 @@ class Survivors {
     show() {
         const [from, to] = this.range();
         const end = this.data.marks.time.length - 1;
-        const moments = [...new Set([to, Math.max(to, end - 1), end])];
+        const lastOwn = this.data.marks.is_own.lastIndexOf(1);
+        const moments = [...new Set([to, Math.max(to, lastOwn), end])];
         const sums = this.tally(moments);
         if (sums.length === 0) {
             this.result.replaceChildren(make('p', {class: 'muted'}, from === to
@@ -86,9 +95,9 @@ class Survivors {
             return;
         }
         const number = (/** @type {number} */ value, /** @type {Unit} */ unit) =>
-            make('td', {'data-n': value}, words(value, unit));
+            make('td', {'data-n': value}, value || unit === 'count' ? words(value, unit) : '–');
         const heads = moments
-            .flatMap(moment => [`alive at ${markName(this.data.marks, moment)}`, 'count'])
+            .flatMap(moment => [`alive at\n${markName(this.data.marks, moment)}`, 'count'])
             .map(label => make('th', {class: 'number'}, label));
         const rows = sums.map(sum => make('tr', {},
             make('td', {}, this.data.origins.what[sum.number]),

@@ -44,15 +44,18 @@ class Timeline {
         this.marksOnly = make('input', {type: 'checkbox'});
         this.marksOnly.checked = data.marks.is_step.includes(1);
         this.marksOnly.addEventListener('change', () => this.draw());
-        this.svg = picture('Memory over time');
+        this.svg = picture();
         this.cursor = rule('', {opacity: 0.6});
         this.highest = 1;
         this.survivors = new Survivors(data, () => this.draw());
         const run = {start: this.chart.x[0], end: Math.max(...this.chart.x), frames: data.frames};
         /** @type {RunAxis} */
-        this.axis = new RunAxis(
-            this.svg, run, () => this.draw(),
-            place => this.survivors.pick(this.axis.nearest(data.marks.time, place)));
+        this.axis = new RunAxis(this.svg, run, () => this.draw(), place => {
+            const mark = this.markNear(place);
+            if (mark !== undefined) {
+                this.survivors.pick(mark);
+            }
+        });
         const choices = switcher(data.choices.map(chart => chart.label), index => {
             this.chosen = data.choices[index];
             this.hidden.clear();
@@ -60,13 +63,32 @@ class Timeline {
         }, first);
         const option = data.marks.time.length > 2
             ? make('label', {}, this.marksOnly, ' Only at marks') : '';
-        const help = make('p', {class: 'muted'}, 'Drag to zoom. Click two marks to compare them, ' +
-                          'or a name in the legend to hide its layer.');
+        this.help = make('p', {class: 'muted help'});
         holder.append(controls(choices),
                       controls(...this.axis.controls, option, saveButtons(this.svg, 'timeline')),
-                      this.svg, help, this.survivors.element);
+                      this.svg, this.help, this.survivors.element);
         addTip(this.svg, event => this.describe(this.axis.placeAt(event)));
         this.svg.addEventListener('mouseleave', () => this.cursor.remove());
+        addEventListener('keydown', event => {
+            if (event.key === 'Escape' && this.survivors.pending !== null) {
+                this.survivors.pick(this.survivors.pending);
+            }
+        });
+    }
+
+    /**
+     * The nearest of the marks that can be seen: by a line, or failing that by the sign of a step.
+     * @param {number} place
+     * @returns {number | undefined}
+     */
+    markNear(place) {
+        const {time, is_step: isStep} = this.data.marks;
+        const lines = this.axis.spacedMarks(this.data.marks);
+        const isApart = (/** @type {number} */ mark) => lines.every(
+            line => Math.abs(this.axis.x(time[line]) - this.axis.x(time[mark])) > MARK_SPACING / 3);
+        const seen = [...lines, ...[...time.keys()].filter(
+            mark => isStep[mark] && this.axis.shows(time[mark]) && isApart(mark))];
+        return seen[this.axis.nearest(seen.map(mark => time[mark]), place)];
     }
 
     /** @param {number} value */
@@ -144,16 +166,24 @@ class Timeline {
     }
 
     drawSelection() {
+        const {top, bottom} = TIMELINE;
+        const {time} = this.data.marks;
+        const {pending} = this.survivors;
         const marks = this.survivors.range();
-        const [left, right] = marks.map(mark => this.axis.clampedX(this.data.marks.time[mark]));
-        if (marks[1] - marks[0] < this.data.marks.time.length - 1) {
-            const {top, bottom} = TIMELINE;
+        const [left, right] = marks.map(mark => this.axis.clampedX(time[mark]));
+        if (pending !== null) {
+            this.svg.append(rule(`M${this.axis.clampedX(time[pending])} ${top}V${bottom}`,
+                                 {class: 'pending', 'stroke-width': 2}));
+        } else if (marks[1] - marks[0] < time.length - 1) {
             this.svg.append(shape('rect', {
                 class: 'selection', x: left, y: top, width: Math.max(right - left, 1),
                 height: bottom - top, 'fill-opacity': 0.08, stroke: 'currentColor',
                 'stroke-opacity': 0.6,
             }));
         }
+        this.help.textContent = pending === null
+            ? 'Drag to zoom. Click two marks to compare them, or a name to hide its layer.'
+            : `From ${markName(this.data.marks, pending)}: click a second mark, or press Esc.`;
     }
 
     legend() {
@@ -188,7 +218,8 @@ class Timeline {
         }
         this.axis.left = TIMELINE.left;
         this.axis.right = width - 24;
-        clearPicture(this.svg, width, TIMELINE.bottom);
+        clearPicture(this.svg, width, TIMELINE.bottom,
+                     this.chart.label + (this.marksOnly.checked ? ', only at marks' : ''));
         let totals = this.chart.x.map(() => 0);
         const tops = this.chart.layers.map(layer => {
             totals = totals.map((total, index) => total + layer.y[index]);
@@ -207,10 +238,13 @@ class Timeline {
     /** @param {number} pointer A place on the axis. */
     describe(pointer) {
         const {x, layers, unit} = this.chart;
-        const index = this.axis.nearest(x, pointer);
+        const {marks, frames} = this.data;
+        const near = this.markNear(pointer);
+        const isOnMark = near !== undefined && x.includes(marks.time[near]) &&
+            Math.abs(this.axis.x(marks.time[near]) - this.axis.placeX(pointer)) < MARK_SPACING / 2;
+        const index = isOnMark ? x.lastIndexOf(marks.time[near]) : this.axis.nearest(x, pointer);
         const line = `M${this.axis.clampedX(x[index])} ${TIMELINE.top}V${TIMELINE.bottom}`;
         this.svg.append(filled(this.cursor, {d: line}, []));
-        const {marks, frames} = this.data;
         const frame = frames.frame[nearest(frames.time, x[index])];
         const mark = marks.time.indexOf(x[index]);
         const when = [mark < 0 ? '' : markName(marks, mark), words(x[index], 'time'),
