@@ -2,6 +2,7 @@
 
 import html
 import json
+import platform
 import re
 import urllib.parse
 from xml.etree import ElementTree
@@ -101,6 +102,30 @@ def test_sarif(judge):
     assert "stair-step" in invocation["toolExecutionNotifications"][0]["message"]["text"]
 
 
+def test_gitlab(judge):
+    issues = json.loads(judge("--format", "gitlab"))
+    assert [(issue["check_name"], issue["severity"]) for issue in issues[:4]] == [
+        ("unreleased", "major"), ("over-release", "minor"), ("annotation", "info"),
+        ("unreleased", "major"),
+    ]
+    assert issues[0]["location"] == {"path": FILE, "lines": {"begin": LINE}}
+    assert PRINTABLE in issues[0]["description"]
+    assert {issue["check_name"] for issue in issues[4:]} == {"budget", "check", "note"}
+    assert len({issue["fingerprint"] for issue in issues}) == len(issues)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the code is x86-64's")
+def test_a_leak_in_generated_code_has_a_file(work):
+    work.run(work.build("gate/generated_code.c"))
+    options = ["gate", work.record, "--source-root", work.path, "--format"]
+    (run,) = json.loads(work.track(*options, "sarif", status=1).stdout)["runs"]
+    ((place,),) = [result["locations"] for result in run["results"]]
+    assert place["physicalLocation"]["artifactLocation"]["uri"] == "generated_code"
+    assert run["results"][0]["stacks"] == [{"frames": [{}]}]
+    (issue,) = json.loads(work.track(*options, "gitlab", status=1).stdout)
+    assert issue["location"] == {"path": "generated_code", "lines": {"begin": 1}}
+
+
 def workflow_command(line):
     """Reads a line as GitHub's runner does."""
     name, properties, message = re.fullmatch(r"::(\w+) (.*?)::(.*)", line).groups()
@@ -126,7 +151,7 @@ def test_markdown(work, judge):
     assert PRINTABLE in text and f"{FILE}:{LINE}" in text and "idle *one*" in text
 
 
-@pytest.mark.parametrize("kind", ["text", "json", "html", "junit", "sarif", "github", "markdown"])
+@pytest.mark.parametrize("kind", "text json html junit sarif github gitlab markdown".split())
 def test_every_format_says_what_was_not_checked(work, scripted_game, kind):
     levels = {"whole": [], "off": ["--scan", "off"], "heap": ["--sample-heap", "1KiB"],
               "objects": ["--sample-objects", "50%"]}

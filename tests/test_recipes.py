@@ -62,6 +62,8 @@ def test_gitlab_recipe_and_the_installed_manual(project):
     assert "game.c:4: error" in run_job(project, SCRIPTS["gitlab"], 1, LEAK="1")
     report = project.path / GITLAB["leaks"]["artifacts"]["reports"]["junit"]
     assert ElementTree.parse(report).getroot().get("failures") == "1"
+    quality = project.path / GITLAB["leaks"]["artifacts"]["reports"]["codequality"]
+    assert json.loads(quality.read_text())[0]["location"]["path"] == "game.c"
 
     share = project.path / "runner/.local/share"
     assert (share / "bash-completion/completions/track").exists()

@@ -8,6 +8,7 @@ const struct viz_format viz_formats[] = {
     {"junit", ".xml", VIZ_NEEDS_VERDICT, write_junit},
     {"sarif", ".sarif", VIZ_NEEDS_VERDICT, write_sarif},
     {"github", NULL, VIZ_NEEDS_VERDICT, write_github},
+    {"gitlab", NULL, VIZ_NEEDS_VERDICT, write_gitlab},
     {"markdown", ".md", VIZ_NEEDS_VERDICT, write_markdown},
     {"dot", ".dot", VIZ_NEEDS_GRAPH, write_dot},
     {"svg", ".svg", VIZ_NEEDS_GRAPH | VIZ_NEEDS_CHART, write_svg},

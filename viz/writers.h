@@ -13,6 +13,7 @@ viz_writer write_html;
 viz_writer write_junit;
 viz_writer write_sarif;
 viz_writer write_github;
+viz_writer write_gitlab;
 viz_writer write_markdown;
 viz_writer write_dot;
 viz_writer write_svg;

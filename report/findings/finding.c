@@ -226,6 +226,7 @@ struct viz_node *finding_show(const struct finding *finding, struct viz_node *li
         .stack = *finding->stack,
         .outcome = finding->outcome,
         .reason = finding->reason,
+        .program = context_process(finding->context, finding->process)->executable,
     };
     struct viz_node *node = viz_finding(list, &shown);
     viz_field(node, "type", NULL, viz_text(finding->own_type ?: finding->type));

@@ -109,7 +109,8 @@ struct viz_finding {
     const char *release_label; /* what happened there; NULL for "released at" */
     struct viz_stack suspects, stack;
     enum viz_outcome outcome;
-    const char *reason; /* for the outcome */
+    const char *reason;  /* for the outcome */
+    const char *program; /* the path of its process's executable */
     enum viz_fate fate;
 };
 

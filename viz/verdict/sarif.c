@@ -39,22 +39,25 @@ static void put_uri(struct emitter *json, const char *path)
         emit_text(json, "uriBaseId", ROOT_ID);
 }
 
+/* NULL for generated code. One location without a file makes GitHub reject the whole log. */
+static const char *path_of(const struct viz_frame *frame)
+{
+    return frame->file ?: frame->module;
+}
+
 /* The members of a location. */
 static void put_place(struct emitter *json, const struct viz_frame *frame)
 {
-    const char *path = frame->file ?: frame->module;
-    if (path) {
-        emit_open(json, "physicalLocation", '{');
-        emit_open(json, "artifactLocation", '{');
-        put_uri(json, words_path(path, json->root));
-        emit_close(json, '}');
-        if (frame->file && frame->line) {
-            emit_open(json, "region", '{');
-            emit_integer(json, "startLine", frame->line);
-            emit_close(json, '}');
-        }
+    emit_open(json, "physicalLocation", '{');
+    emit_open(json, "artifactLocation", '{');
+    put_uri(json, words_path(path_of(frame), json->root));
+    emit_close(json, '}');
+    if (frame->file && frame->line) {
+        emit_open(json, "region", '{');
+        emit_integer(json, "startLine", frame->line);
         emit_close(json, '}');
     }
+    emit_close(json, '}');
     if (frame->function) {
         emit_open(json, "logicalLocations", '[');
         emit_open(json, NULL, '{');
@@ -65,20 +68,20 @@ static void put_place(struct emitter *json, const struct viz_frame *frame)
     }
 }
 
-static void put_locations(struct emitter *json, const struct viz_frame *site)
+static void put_locations(struct emitter *json, struct viz_frame place)
 {
     emit_open(json, "locations", '[');
-    if (site) {
-        emit_open_line(json, NULL, '{');
-        put_place(json, site);
-        emit_close(json, '}');
-    }
+    emit_open_line(json, NULL, '{');
+    put_place(json, &place);
+    emit_close(json, '}');
     emit_close(json, ']');
 }
 
 static void put_related(struct emitter *json, const struct viz_frame *frame, size_t id,
                         const char *meaning)
 {
+    if (!path_of(frame))
+        return;
     emit_open_line(json, NULL, '{');
     emit_integer(json, "id", (int64_t)id);
     put_place(json, frame);
@@ -93,9 +96,11 @@ static void put_stack(struct emitter *json, const struct viz_stack *stack)
     emit_open(json, "frames", '[');
     for (size_t i = 0; i < stack->count; i++) {
         emit_open_line(json, NULL, '{');
-        emit_open(json, "location", '{');
-        put_place(json, stack->frames[i]);
-        emit_close(json, '}');
+        if (path_of(stack->frames[i])) {
+            emit_open(json, "location", '{');
+            put_place(json, stack->frames[i]);
+            emit_close(json, '}');
+        }
         if (stack->frames[i]->module)
             emit_text(json, "module", stack->frames[i]->module);
         emit_close(json, '}');
@@ -119,7 +124,7 @@ static void put_finding(struct emitter *json, const struct viz_finding *finding,
     emit_text(json, "level", viz_severity_name(verdict_severity(finding)));
     g_autofree char *text = g_strjoin(". ", finding->message, finding->advice, NULL);
     put_message(json, "message", text);
-    put_locations(json, finding->site);
+    put_locations(json, verdict_place(finding));
     emit_open(json, "relatedLocations", '[');
     if (finding->release_site)
         put_related(json, finding->release_site, 0, words_release_label(finding) ?: "released at");
@@ -154,7 +159,7 @@ static void put_check(struct emitter *json, const struct viz_node *check, bool h
     put_message(json, "message", text);
     if (is_broken_budget(check)) {
         emit_text(json, "ruleId", BUDGET_RULE);
-        put_locations(json, check->check.place);
+        put_locations(json, *check->check.place);
         put_fingerprint(json, check->label);
         if (has_baseline)
             emit_text(json, "baselineState", "new");

@@ -65,3 +65,17 @@ char *verdict_text(const struct viz_node *node, const char *root)
     free(buffer);
     return text;
 }
+
+struct viz_frame verdict_place(const struct viz_finding *finding)
+{
+    const struct viz_frame *site = finding->site;
+    if (site && site->file)
+        return *site;
+    for (size_t i = 0; i < finding->stack.count; i++)
+        if (finding->stack.frames[i]->file && !finding->stack.frames[i]->foreign)
+            return *finding->stack.frames[i];
+    if (site && site->module)
+        return *site;
+    return (struct viz_frame){.module = finding->program && *finding->program ? finding->program
+                                                                              : "unknown"};
+}

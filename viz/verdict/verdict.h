@@ -19,6 +19,9 @@ struct viz_value verdict_field(const struct viz_node *node, const char *key);
 /* A node as the text writer shows it. */
 char *verdict_text(const struct viz_node *node, const char *root);
 
+/* For services that demand a file: the site, or else the best that its stack or process offers. */
+struct viz_frame verdict_place(const struct viz_finding *finding);
+
 /* Suppressed, or in the baseline. */
 static inline bool verdict_excuses(const struct viz_finding *finding)
 {
