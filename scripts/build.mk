@@ -19,7 +19,7 @@ COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTRACK_VERSION_TEXT='"$(VERSION)"' $(W
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer -DTRACK_SANITIZED)
 
-TOOL_PACKAGES := glib-2.0 ncursesw libcjson uchardet sqlite3 libdw libelf libisal
+TOOL_PACKAGES := glib-2.0 ncursesw libcjson uchardet sqlite3 libdw libelf libisal libzstd
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES) 2>/dev/null))
 # Only the remote half of libunwind is named. The other, which it loads, has its own backtrace and
 # _Unwind_* functions, and must come after libc and libgcc.

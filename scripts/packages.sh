@@ -23,6 +23,7 @@ build libdw-dev                 has_module libdw
 build libelf-dev                has_module libelf
 build libiberty-dev             has_header libiberty/demangle.h
 build libisal-dev               has_module libisal
+build libzstd-dev               has_module libzstd
 build libzydis-dev              has_header Zydis/Disassembler.h
 build libunwind-dev             has_module libunwind-generic
 build libncurses-dev            has_module ncursesw

@@ -60,6 +60,41 @@ def test_a_program_without_debug_information_gets_a_hint(work):
     assert hint in work.track("gate", "--", "./refcount", env=library, status=1).stdout
 
 
+def overwrite_section(work, program, section, offset):
+    headers = work.execute("readelf", "--sections", "--wide", program).stdout
+    start = int(re.search(rf"{section} +PROGBITS +\w+ (\w+)", headers)[1], 16)
+    with open(program, "r+b") as file:
+        file.seek(start + offset)
+        file.write(b"\x7f" * 4)
+
+
+@pytest.mark.parametrize("compression, section, offset, reason", [
+    ("zstd", None, 0, None),
+    ("zstd", ".debug_info", 0, "compressed in an unknown format"),
+    ("zstd", ".debug_info", 24, "damaged"),
+    ("zlib", ".debug_info", 24, "damaged"),
+    ("none", ".debug_info", 4, "damaged"),
+    ("none", ".debug_line", 4, "damaged"),
+    ("apart", None, 0, "separate debug file was not found"),
+])
+def test_debug_information_is_read_or_the_reason_given(work, built, compression, section, offset,
+                                                       reason):
+    original, program = built("cases/alloc_family.c", "-g"), work.path / "game"
+    if compression == "apart":
+        work.execute("objcopy", "--only-keep-debug", original, "game.debug")
+        work.execute("objcopy", "-g", "--add-gnu-debuglink=game.debug", original, program)
+        (work.path / "game.debug").unlink()
+    else:
+        work.execute("objcopy", f"--compress-debug-sections={compression}", original, program)
+    if section:
+        overwrite_section(work, program, section, offset)
+    work.run(program)
+    said = work.track("report", work.record).stdout
+    assert (reason or "alloc_family.c:") in " ".join(said.split())
+    why = work.track("why", work.record, "Nothing", status=2).stderr
+    assert "with -g" not in said + why + work.track("why", work.record, status=None).stdout
+
+
 @pytest.mark.parametrize("command, advised", [("gate", "gate"), ("report", "run")])
 def test_a_program_in_place_of_a_record_is_called_one(work, command, advised):
     assert f"track {advised} -- /bin/sh" in work.track(command, "/bin/sh", status=2).stderr

@@ -233,8 +233,9 @@ struct viz_node *viz_finding(struct viz_node *parent, const struct viz_finding *
     *copy = *finding;
     copy->suspects.frames =
         g_memdup2(finding->suspects.frames, finding->suspects.count * sizeof(void *));
-    const char **texts[] = {&copy->kind,    &copy->meaning, &copy->confidence, &copy->signature,
-                            &copy->message, &copy->advice,  &copy->unit,       &copy->reason, &copy->program};
+    const char **texts[] = {&copy->kind,      &copy->meaning, &copy->confidence,
+                            &copy->signature, &copy->message, &copy->advice,
+                            &copy->unit,      &copy->reason,  &copy->program};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = keep(node, *texts[i]);
     return node;

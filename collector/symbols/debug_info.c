@@ -39,12 +39,16 @@ static bool attach_shared(struct debug_info *info, const struct elf_file *file)
     return true;
 }
 
-struct debug_info *debug_info_new(struct elf_file *file, GStringChunk *strings, bool is_whole)
+struct debug_info *debug_info_new(struct elf_file *file, GStringChunk *strings, bool is_whole,
+                                  const char **problem)
 {
     struct debug_info *info = g_new0(struct debug_info, 1);
     info->sections = sections_new(file, is_whole);
     info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!info->dwarf || !attach_shared(info, file)) {
+        if (problem)
+            *problem = info->dwarf ? "the debug file that dwz made for it was not found"
+                                   : sections_problem(info->sections) ?: DEBUG_INFO_IS_DAMAGED;
         debug_info_free(info);
         return NULL;
     }
@@ -136,11 +140,23 @@ void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames
         if (is_rejoined_part(info->names, scope))
             continue;
         frame.function = die_names_function(info->names, &scope->die);
+        frame.linkage_name = die_names_linkage(info->names, &scope->die);
         g_array_append_val(frames, frame);
         frame = call_site(info, unit, &scope->die);
     }
     frame.function = scope ? outermost_name(info->names, unit, &scope->die) : NULL;
+    frame.linkage_name = frame.function ? die_names_linkage(info->names, &scope->die) : NULL;
     g_array_append_val(frames, frame);
+}
+
+const char *debug_info_problem(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = units_find(info->units, address);
+    Dwarf_Lines *lines;
+    size_t count;
+    bool is_damaged =
+        units_are_damaged(info->units) || (unit && dwarf_getsrclines(&unit->die, &lines, &count));
+    return sections_problem(info->sections) ?: is_damaged ? DEBUG_INFO_IS_DAMAGED : NULL;
 }
 
 struct code_scope *debug_info_scope(struct debug_info *info, uint64_t address)

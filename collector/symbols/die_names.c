@@ -99,6 +99,11 @@ enum result_kind die_names_result(struct die_names *names, Dwarf_Die *function)
     return RETURNS_UNKNOWN;
 }
 
+static const char *symbol_of(Dwarf_Die *die)
+{
+    return text_of(die, DW_AT_linkage_name) ?: text_of(die, DW_AT_MIPS_linkage_name);
+}
+
 static GArray *children_of(struct die_names *names, Dwarf_Die *parent)
 {
     GArray *children = g_hash_table_lookup(names->children, parent->addr);
@@ -190,9 +195,7 @@ static char *compose_name(struct die_names *names, Dwarf_Die die, int depth)
     const char *name = NULL;
     int links = 0;
     do {
-        const char *symbol = text_of(&die, DW_AT_linkage_name);
-        if (!symbol)
-            symbol = text_of(&die, DW_AT_MIPS_linkage_name);
+        const char *symbol = symbol_of(&die);
         char *demangled = symbol ? demangled_name(symbol) : NULL;
         if (demangled)
             return demangled;
@@ -225,6 +228,20 @@ const char *die_names_function(struct die_names *names, Dwarf_Die *function)
     Dwarf_Die origin = *function;
     follow(names, &origin, DW_AT_abstract_origin);
     return qualified_name(names, &origin, 0);
+}
+
+const char *die_names_linkage(struct die_names *names, Dwarf_Die *function)
+{
+    Dwarf_Die die = *function;
+    const char *symbol, *name = NULL;
+    int links = 0;
+    do {
+        symbol = symbol_of(&die);
+        name = symbol ?: name ?: text_of(&die, DW_AT_name);
+    } while (!symbol && links++ < MOST_LINKS && to_declaration(names, &die));
+    return name && g_utf8_validate(name, -1, NULL)
+               ? g_string_chunk_insert_const(names->strings, name)
+               : NULL;
 }
 
 const char *die_names_qualified(struct die_names *names, Dwarf_Die *die)

@@ -16,6 +16,9 @@ void die_names_free(struct die_names *names);
 /* The name of a subprogram or inlined subroutine, or NULL. */
 const char *die_names_function(struct die_names *names, Dwarf_Die *function);
 
+/* Its mangled name if the entry has one, or else its name without scopes, or NULL. */
+const char *die_names_linkage(struct die_names *names, Dwarf_Die *function);
+
 /* The name of any other entry with its scopes, or NULL. */
 const char *die_names_qualified(struct die_names *names, Dwarf_Die *die);
 

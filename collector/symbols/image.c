@@ -5,10 +5,11 @@
 #include "symbols/tail_calls.h"
 #include "symbols/text.h"
 
+#include <elfutils/libdwelf.h>
+#include <string.h>
+
 /* A function with more is a dispatcher, whose way to the next frame is seldom certain. */
 enum { MOST_TAIL_CALLS = 12 };
-
-#include <string.h>
 
 struct image {
     struct elf_file *module;
@@ -17,6 +18,7 @@ struct image {
     GElf_Shdr own_code;
     bool has_read_dwarf;
     struct debug_info *dwarf;
+    const char *dwarf_problem;
     struct symtab *functions;
     struct symtab *variables;
     GHashTable *callees; /* by address */
@@ -64,7 +66,7 @@ static struct debug_info *dwarf_of(struct image *image)
 {
     struct elf_file *file = image->debug ? image->debug : image->module;
     if (!image->has_read_dwarf && elf_file_has_dwarf(file))
-        image->dwarf = debug_info_new(file, image->strings, false);
+        image->dwarf = debug_info_new(file, image->strings, false, &image->dwarf_problem);
     image->has_read_dwarf = true;
     return image->dwarf;
 }
@@ -76,13 +78,15 @@ static const struct symtab *functions_of(struct image *image)
     return image->functions;
 }
 
-static const char *function_symbol(struct image *image, uint64_t address)
+static void name_by_symbol(struct image *image, uint64_t address, struct source_frame *frame)
 {
     const char *symbol = symtab_find(functions_of(image), address, NULL);
     if (!symbol)
-        return NULL;
+        return;
     g_autofree char *name = source_name(symbol);
-    return g_string_chunk_insert_const(image->strings, name);
+    g_autofree char *raw = g_utf8_make_valid(symbol, (gssize)strcspn(symbol, "@"));
+    frame->function = g_string_chunk_insert_const(image->strings, name);
+    frame->linkage_name = g_string_chunk_insert_const(image->strings, raw);
 }
 
 /* A program may have a namespace `track` of its own, so the file decides. */
@@ -117,12 +121,32 @@ void image_frames(struct image *image, uint64_t address, GArray *frames)
 
     struct source_frame *outermost = &g_array_index(frames, struct source_frame, frames->len - 1);
     if (!outermost->function)
-        outermost->function = function_symbol(image, address);
+        name_by_symbol(image, address, outermost);
     if (is_runtime_operator(image, outermost->function))
         g_array_set_size(frames, 0);
     for (size_t i = frames->len; i-- > 0;)
         if (is_from_our_header(&g_array_index(frames, struct source_frame, i)))
             g_array_remove_index(frames, i);
+}
+
+const char *image_aliases(struct image *image, uint64_t address, const char *known)
+{
+    g_autofree char *aliases = symtab_aliases(functions_of(image), address, known);
+    return aliases ? g_string_chunk_insert_const(image->strings, aliases) : NULL;
+}
+
+const char *image_debug_problem(struct image *image, uint64_t address)
+{
+    GElf_Word checksum;
+    if (dwarf_of(image))
+        return debug_info_problem(image->dwarf, address);
+    if (image->dwarf_problem || image->debug)
+        return image->dwarf_problem;
+    if (!image->module)
+        return "its file could not be opened, or had been replaced";
+    return dwelf_elf_gnu_debuglink(image->module->elf, &checksum)
+               ? "its separate debug file was not found beside it or in TRACK_DEBUG_PATH"
+               : NULL;
 }
 
 static struct callee describe_callee(struct image *image, uint64_t address)

@@ -16,6 +16,12 @@ bool image_is_spoiled(const struct image *image);
 /* Fills the empty `frames` with at least one frame, unless all are libtrack's own. */
 void image_frames(struct image *image, uint64_t address, GArray *frames);
 
+/* As symtab_aliases. */
+const char *image_aliases(struct image *image, uint64_t address, const char *known);
+
+/* Why `address` has no line, unless it was simply compiled without; else NULL. */
+const char *image_debug_problem(struct image *image, uint64_t address);
+
 /* A function of the module, and the jumps by which it may leave the stack. */
 struct callee {
     const char *name;

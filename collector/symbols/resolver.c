@@ -68,6 +68,13 @@ static void answer(struct resolver *resolver, struct question *question)
     question->callee = image_callee(image, question->offset, question->jumps > 0);
     if (is_split_head(image, question, frames))
         g_array_remove_index(frames, 0);
+    if (frames->len) {
+        const struct source_frame *outermost =
+            &g_array_index(frames, struct source_frame, frames->len - 1);
+        question->aliases = image_aliases(image, question->offset, outermost->linkage_name);
+        if (!outermost->file)
+            question->debug_problem = image_debug_problem(image, question->offset);
+    }
     question->frames = g_memdup2(frames->data, frames->len * sizeof *question->frames);
     question->frame_count = frames->len;
     g_mutex_unlock(&resolver->lock);

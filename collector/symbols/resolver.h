@@ -15,6 +15,7 @@ struct question {
     uint32_t frame_count;
     uint8_t jumps; /* how many tail calls lead to this one; 0 for an address on a stack */
     struct callee callee;
+    const char *aliases, *debug_problem; /* see image.h */
 };
 
 struct resolver *resolver_new(void);

@@ -4,8 +4,10 @@
 #include <glib.h>
 #include <isa-l/igzip_lib.h>
 #include <string.h>
+#include <zstd.h>
 
 enum { INFLATE_STEP = 64 << 10, LONGEST_LENGTH_FIELD = 12 };
+enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which is new in glibc 2.37 */
 
 struct section {
     Elf_Scn *handle;
@@ -13,7 +15,11 @@ struct section {
     unsigned char *bytes;
     size_t size;
     size_t ready;
-    struct inflate_state *stream; /* NULL once there is no more to inflate */
+    const char *problem;
+    /* One of the two, for as long as there is more to inflate. */
+    struct inflate_state *zlib;
+    ZSTD_DStream *zstd;
+    ZSTD_inBuffer input;
 };
 
 struct sections {
@@ -29,35 +35,70 @@ static const char *const needed_names[] = {
     ".debug_ranges", ".debug_rnglists", ".debug_types",  NULL,
 };
 
-static void reach(struct section *section, uint64_t end)
+static bool inflate_zlib(struct section *section, size_t goal)
 {
-    if (!section->stream || end <= section->ready)
-        return;
-    size_t goal = MIN(section->size, MAX(end, section->ready + INFLATE_STEP));
-    section->stream->next_out = section->bytes + section->ready;
-    section->stream->avail_out = goal - section->ready;
-    bool failed = isal_inflate(section->stream) != ISAL_DECOMP_OK;
-    section->ready = goal;
-    if (failed || goal == section->size)
-        g_clear_pointer(&section->stream, g_free);
+    section->zlib->next_out = section->bytes + section->ready;
+    section->zlib->avail_out = goal - section->ready;
+    return isal_inflate(section->zlib) == ISAL_DECOMP_OK && !section->zlib->avail_out;
 }
 
-/* False leaves the section to libelf, which may know other formats. */
+/* lld and mold write many frames, and a call stops at the end of each. */
+static bool inflate_zstd(struct section *section, size_t goal)
+{
+    ZSTD_outBuffer output = {section->bytes, goal, section->ready};
+    while (output.pos < goal) {
+        size_t before = section->input.pos + output.pos;
+        if (ZSTD_isError(ZSTD_decompressStream(section->zstd, &output, &section->input)) ||
+            section->input.pos + output.pos == before)
+            return false;
+    }
+    return true;
+}
+
+static void stop_inflating(struct section *section)
+{
+    g_clear_pointer(&section->zlib, g_free);
+    ZSTD_freeDStream(g_steal_pointer(&section->zstd));
+}
+
+static void reach(struct section *section, uint64_t end)
+{
+    if ((!section->zlib && !section->zstd) || end <= section->ready)
+        return;
+    size_t goal = MIN(section->size, MAX(end, section->ready + INFLATE_STEP));
+    if (!(section->zlib ? inflate_zlib : inflate_zstd)(section, goal))
+        section->problem = DEBUG_INFO_IS_DAMAGED;
+    section->ready = goal;
+    if (section->problem || goal == section->size)
+        stop_inflating(section);
+}
+
+/* False leaves the section to libelf, which may do better. */
 static bool start_inflating(struct section *section, Elf *elf, Elf_Scn *handle)
 {
     GElf_Chdr compression;
     Elf_Data *data = elf_getdata(handle, NULL);
-    if (!data || !gelf_getchdr(handle, &compression) || compression.ch_type != ELFCOMPRESS_ZLIB ||
-        compression.ch_size > UINT32_MAX || data->d_size > UINT32_MAX ||
+    if (!data || !gelf_getchdr(handle, &compression))
+        return false;
+    bool is_zlib = compression.ch_type == ELFCOMPRESS_ZLIB;
+    if (!is_zlib && compression.ch_type != COMPRESSED_BY_ZSTD)
+        section->problem = "its debug information is compressed in an unknown format";
+    if (section->problem || (is_zlib && MAX(compression.ch_size, data->d_size) > UINT32_MAX) ||
         !(section->bytes = g_try_malloc0(compression.ch_size)))
         return false;
     size_t skipped = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
+    unsigned char *input = (unsigned char *)data->d_buf + skipped;
     section->size = compression.ch_size;
-    section->stream = g_new(struct inflate_state, 1);
-    isal_inflate_init(section->stream);
-    section->stream->crc_flag = ISAL_ZLIB;
-    section->stream->next_in = (unsigned char *)data->d_buf + skipped;
-    section->stream->avail_in = data->d_size - skipped;
+    if (is_zlib) {
+        section->zlib = g_new(struct inflate_state, 1);
+        isal_inflate_init(section->zlib);
+        section->zlib->crc_flag = ISAL_ZLIB;
+        section->zlib->next_in = input;
+        section->zlib->avail_in = data->d_size - skipped;
+    } else {
+        section->zstd = ZSTD_createDStream();
+        section->input = (ZSTD_inBuffer){input, data->d_size - skipped, 0};
+    }
     data->d_buf = section->bytes;
     data->d_size = section->size;
     data->d_type = ELF_T_BYTE;
@@ -95,7 +136,7 @@ static void free_section(void *pointer)
     struct section *section = pointer;
     /* The header lies in the mapping, which may be read again later. */
     gelf_update_shdr(section->handle, &section->original_header);
-    g_free(section->stream);
+    stop_inflating(section);
     g_free(section->bytes);
     g_free(section);
 }
@@ -116,6 +157,14 @@ void sections_free(struct sections *sections)
 {
     g_ptr_array_unref(sections->changed);
     g_free(sections);
+}
+
+const char *sections_problem(const struct sections *sections)
+{
+    for (unsigned i = 0; i < sections->changed->len; i++)
+        if (((const struct section *)sections->changed->pdata[i])->problem)
+            return ((const struct section *)sections->changed->pdata[i])->problem;
+    return NULL;
 }
 
 size_t read_unit_length(const unsigned char *unit, size_t available, uint64_t *length)

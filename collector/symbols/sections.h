@@ -16,6 +16,11 @@ struct sections;
 struct sections *sections_new(struct elf_file *file, bool is_whole);
 void sections_free(struct sections *sections);
 
+#define DEBUG_INFO_IS_DAMAGED "its debug information is damaged, or in a form that cannot be read"
+
+/* Why some of what was to be inflated so far could not be, or NULL. */
+const char *sections_problem(const struct sections *sections);
+
 /* Makes the unit that starts at `offset`, and all before it, readable. */
 void sections_reach_unit(struct sections *sections, enum lazy_section which, uint64_t offset);
 void sections_reach_end(struct sections *sections, enum lazy_section which);

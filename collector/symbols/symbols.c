@@ -9,12 +9,15 @@
 #include "symbols/symbols.sql.h"
 #include "symbols/tail_calls.h"
 
+#include <stdlib.h>
+
 enum { MOST_JUMPS = 3 };
 
 struct module {
     struct resolver_module *source; /* NULL for generated code */
     struct map addresses;
     char *path, *build_id;
+    bool has_debug_problem;
 };
 
 struct known_offset {
@@ -42,7 +45,7 @@ struct symbols {
 
 static module_id add_module(struct symbols *symbols, struct resolver_module *source)
 {
-    struct module module = {source, MAP_OF(struct known_offset), NULL, NULL};
+    struct module module = {source, MAP_OF(struct known_offset), NULL, NULL, false};
     g_array_append_val(symbols->modules, module);
     return symbols->modules->len - 1;
 }
@@ -109,7 +112,9 @@ module_id symbols_module(struct symbols *symbols, const char *path, const char *
     g_hash_table_insert(symbols->module_ids, g_steal_pointer(&key), GUINT_TO_POINTER(id));
     g_autofree char *valid_path = g_utf8_make_valid(path, -1);
     g_autofree char *valid_id = build_id ? g_utf8_make_valid(build_id, -1) : NULL;
-    sql_insert_module(symbols->record, id, valid_path, valid_id);
+    g_autofree char *real = realpath(path, NULL);
+    bool is_link = real && !g_str_equal(real, path) && g_utf8_validate(real, -1, NULL);
+    sql_insert_module(symbols->record, id, valid_path, valid_id, is_link ? real : NULL);
     return id;
 }
 
@@ -196,11 +201,16 @@ static void store_address(struct symbols *symbols, struct address *address)
 {
     struct record *record = symbols->record;
     struct question *answer = &address->question;
-    sql_insert_address(record, address->id, address->module, answer->offset);
+    sql_insert_address(record, address->id, address->module, answer->offset, answer->aliases);
     for (uint32_t depth = 0; depth < answer->frame_count; depth++) {
         const struct source_frame *frame = &answer->frames[depth];
-        sql_insert_symbol(record, address->id, depth, frame->function, frame->file, frame->line);
+        sql_insert_symbol(record, address->id, depth, frame->function, frame->file, frame->line,
+                          frame->linkage_name == frame->function ? NULL : frame->linkage_name);
     }
+    struct module *module = module_at(symbols, address->module);
+    if (answer->debug_problem && !module->has_debug_problem)
+        sql_note_debug_problem(record, answer->debug_problem, address->module);
+    module->has_debug_problem |= answer->debug_problem != NULL;
     g_clear_pointer(&answer->frames, g_free);
     store_branch(symbols, address);
 }

@@ -1,11 +1,15 @@
 -- name: insert_module(...)
-INSERT INTO module (id, path::text, build_id::text) VALUES (...);
+INSERT INTO module (id, path::text, build_id::text, real_path::text) VALUES (...);
+
+-- name: note_debug_problem(problem::text, id)
+UPDATE module SET debug_problem = :problem WHERE id = :id;
 
 -- name: insert_address(...)
-INSERT INTO address (id, module::id, offset) VALUES (...);
+INSERT INTO address (id, module::id, offset, aliases::text) VALUES (...);
 
 -- name: insert_symbol(...)
-INSERT INTO symbol (address, depth, function::text, file::text, line::id) VALUES (...);
+INSERT INTO symbol (address, depth, function::text, file::text, line::id, linkage_name::text)
+VALUES (...);
 
 -- name: insert_branch(...)
 INSERT INTO branch (address, callee::text) VALUES (...);

@@ -85,6 +85,22 @@ const char *symtab_find(const struct symtab *symtab, uint64_t address, uint64_t 
     return best;
 }
 
+char *symtab_aliases(const struct symtab *symtab, uint64_t address, const char *known)
+{
+    enum { MOST_ALIASES = 8 }; /* a linker may have folded thousands of equal functions into one */
+    const struct range *found = ranges_find(symtab->ranges, address);
+    const struct range *first = (const struct range *)(const void *)symtab->ranges->data;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (ptrdiff_t i = 0; found && i < MOST_ALIASES && i <= found - first; i++) {
+        const struct range *alias = found - i;
+        const char *name = alias->low == found->low ? name_of(symtab, alias) : NULL;
+        if (name && address < alias->high && g_strcmp0(name, known) != 0)
+            g_string_append_printf(names, "%s%.*s", names->len ? " " : "", (int)strcspn(name, "@"),
+                                   name);
+    }
+    return names->len ? g_utf8_make_valid(names->str, -1) : NULL;
+}
+
 static int compare_names(const void *left, const void *right)
 {
     return strcmp(((const struct named *)left)->name, ((const struct named *)right)->name);

@@ -13,7 +13,7 @@ struct units {
     Dwarf *dwarf;
     struct sections *sections;
     GArray *ranges; /* to offsets of unit headers */
-    bool scanned;
+    bool scanned, is_damaged;
     GHashTable *opened; /* by that offset */
 };
 
@@ -65,8 +65,10 @@ static bool read_unit(struct units *units, Dwarf_Off offset, Dwarf_Die *die, Dwa
 {
     size_t header;
     sections_reach_unit(units->sections, SECTION_INFO, offset);
-    return dwarf_nextcu(units->dwarf, offset, next, &header, NULL, NULL, NULL) == 0 &&
-           dwarf_offdie(units->dwarf, offset + header, die);
+    int end = dwarf_nextcu(units->dwarf, offset, next, &header, NULL, NULL, NULL);
+    bool is_read = end == 0 && dwarf_offdie(units->dwarf, offset + header, die);
+    units->is_damaged |= is_read ? dwarf_tag(die) <= 0 : end != 1;
+    return is_read;
 }
 
 static void scan_units(struct units *units)
@@ -142,4 +144,9 @@ struct unit *units_find(struct units *units, uint64_t address)
     if (!unit && (unit = open_unit(units, range->value)))
         g_hash_table_insert(units->opened, GSIZE_TO_POINTER(range->value), unit);
     return unit;
+}
+
+bool units_are_damaged(const struct units *units)
+{
+    return units->is_damaged;
 }

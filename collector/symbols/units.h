@@ -19,4 +19,7 @@ void units_free(struct units *units);
 /* The unit, ready for libdw to read, or NULL. */
 struct unit *units_find(struct units *units, uint64_t address);
 
+/* Whether one that was needed so far could not be read. */
+bool units_are_damaged(const struct units *units);
+
 #endif

@@ -37,8 +37,8 @@ bool type_module_read(struct type_module *module)
                             (module->debug_file && mapping_is_spoiled(module->debug_file->mapping));
     if (!module->types && !module->is_rewritten) {
         module->types = g_hash_table_new_full(NULL, NULL, NULL, type_free);
-        module->info =
-            debug_info_new(module->debug_file ?: module->file, module->commons->strings, true);
+        module->info = debug_info_new(module->debug_file ?: module->file, module->commons->strings,
+                                      true, NULL);
         module->is_damaged = !module->info;
         module->functions = symtab_new(module->file, module->debug_file, false);
         module->variables = symtab_new(module->file, module->debug_file, true);

@@ -120,3 +120,9 @@ const struct process_info *context_largest_process(const struct context *context
     }
     return largest;
 }
+
+const char *context_debug_problem(const struct context *context, const char *module)
+{
+    const struct debug_problem_row *row = sql_debug_problem(context->record, module);
+    return row ? g_string_chunk_insert_const(context->strings, row->debug_problem) : NULL;
+}

@@ -73,6 +73,9 @@ const struct process_info *context_largest_process(const struct context *context
 /* A copy that lasts as long as the context. Equal texts give one pointer, and NULL gives NULL. */
 const char *context_text(struct context *context, const char *text);
 
+/* Why a module's debug information could not be read, or NULL if it could or there is none. */
+const char *context_debug_problem(const struct context *context, const char *module);
+
 /* The path under which a user finds the record, or NULL. */
 static inline const char *context_kept_path(const struct context *context)
 {

@@ -10,3 +10,7 @@ SELECT id, pid, command::text, ending::ending, status::optional, damaged, peak_h
        CASE WHEN ending = ENDING_UNKNOWN OR (ending = ENDING_SIGNAL AND status = last_signal)
             THEN last_signal_stack END AS fatal_stack
 FROM process ORDER BY id;
+
+-- name: debug_problem(path::text)
+SELECT debug_problem::text FROM module
+WHERE :path IN (path, real_path) AND debug_problem IS NOT NULL;

@@ -179,7 +179,12 @@ static void note_missing_lines(struct findings *findings)
             !site->module)
             continue;
         g_autofree char *name = g_path_get_basename(site->module);
-        findings_note(findings, "To get files, lines and owners in %s, compile it with -g.", name);
+        const char *problem = context_debug_problem(finding->context, site->module);
+        if (problem)
+            findings_note(findings, "%s has no files, lines and owners: %s.", name, problem);
+        else
+            findings_note(findings, "To get files, lines and owners in %s, compile it with -g.",
+                          name);
     }
 }
 

@@ -46,9 +46,9 @@ static void put_check(struct emitter *json, const struct viz_node *check)
     g_autofree char *text = g_strconcat(check->label, ": ", check->check.message, NULL);
     const struct viz_frame *budget = check->check.place;
     if (check->check.outcome != VIZ_PASSED)
-        put_issue(json, (struct issue){budget ? "budget" : "check", text,
-                                       budget ? check->label : text, VIZ_SEVERITY_ERROR,
-                                       budget ? *budget : job});
+        put_issue(json,
+                  (struct issue){budget ? "budget" : "check", text, budget ? check->label : text,
+                                 VIZ_SEVERITY_ERROR, budget ? *budget : job});
 }
 
 static void put_remark(struct emitter *json, const struct viz_node *list)

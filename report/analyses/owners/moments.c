@@ -155,9 +155,19 @@ void moment_show(struct context *context, const struct heap_snapshot *snapshot, 
     viz_field(section, "explained_bytes", NULL, viz_bytes(snapshot->explained_bytes));
 }
 
+const char *moment_debug_problem(const struct context *context,
+                                 const struct heap_snapshot *snapshot)
+{
+    return context_debug_problem(context, context_process(context, snapshot->process)->executable);
+}
+
 void moment_show_lacks(const struct heap_tree *heap, struct viz_node *notes)
 {
-    if (!heap->snapshot.has_types)
+    const char *problem = moment_debug_problem(heap->context, &heap->snapshot);
+    if (!heap->snapshot.has_types && problem)
+        viz_paragraph(notes, VIZ_CAUTION, "The program's types and fields are missing: %s.",
+                      problem);
+    else if (!heap->snapshot.has_types)
         viz_paragraph(notes, VIZ_CAUTION,
                       "The program has no debug information; build it with -g, and do not strip "
                       "it, to see types and fields.");

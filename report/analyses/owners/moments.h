@@ -34,4 +34,8 @@ void moment_show(struct context *context, const struct heap_snapshot *snapshot, 
 /* Adds what a reader must know of a snapshot that lacks types or rows. */
 void moment_show_lacks(const struct heap_tree *heap, struct viz_node *notes);
 
+/* As context_debug_problem, for the program of which the snapshot was taken. */
+const char *moment_debug_problem(const struct context *context,
+                                 const struct heap_snapshot *snapshot);
+
 #endif

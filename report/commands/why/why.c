@@ -31,6 +31,10 @@ static bool fail_to_match(const struct answer *answer, GError **error)
         return fail(
             error, "%s has no line, key or annotated type \"%s\"%s%s %s, so blocks have no types",
             context->path, answer->typed, misses, *misses ? "" : ".", scanned_why_no_more(context));
+    const char *problem =
+        moment_debug_problem(context, &g_array_index(inquiry->snapshots, struct heap_snapshot, 0));
+    if (!has_types && !*misses && problem)
+        return fail(error, "\"%s\" cannot be found in the program: %s", answer->typed, problem);
     if (!has_types && !*misses)
         return fail(error,
                     "\"%s\" cannot be found, as the program has no debug information: build it "
