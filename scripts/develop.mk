@@ -159,7 +159,8 @@ lint:
 ifneq ($(filter lint-files,$(MAKECMDGOALS)),)
 lint-files: $(if $(C_FILES),lint/format) $(if $(PYTHON_FILES),lint/flake8) \
 	$(if $(SCRIPT_FILES),lint/eslint lint/tsc) \
-	$(if $(TYPED_FILES),lint/mypy) $(if $(SHELL_FILES),lint/shell) $(C_SOURCES:%=tidy/%)
+	$(if $(TYPED_FILES),lint/mypy) $(if $(SHELL_FILES),lint/shell) \
+	$(addprefix tidy/,$(filter-out %/sdl3.c,$(C_SOURCES))) # SDL3 is not in every distribution
 endif
 
 lint/format:
@@ -191,7 +192,7 @@ TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=3
 tidy/tests/programs/probes/% tidy/tests/programs/libraries/% tidy/tests/programs/hunt/% \
 	tidy/bench/workloads/hooked.c: \
 	TIDY_FLAGS += $(patsubst -I%,-isystem %,\
-	$(shell $(PKG_CONFIG) --cflags gio-2.0 gstreamer-1.0 cairo sdl2 python3))
+	$(shell $(PKG_CONFIG) --cflags gio-2.0 gstreamer-1.0 cairo sdl2 lua5.4 python3))
 
 tidy/%: % | $(GENERATED)
 	@clang-tidy --quiet $< -- $(TIDY_FLAGS) \

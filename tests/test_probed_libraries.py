@@ -2,11 +2,13 @@
 
 import glob
 import json
+import os
 import platform
+import re
 
 import pytest
 
-from harness import Workspace, line_of
+from harness import PROGRAMS, Workspace, line_of
 
 PACKAGES = {
     "gobject": ["gio-2.0"],
@@ -14,15 +16,24 @@ PACKAGES = {
     "cairo": ["cairo"],
     "gl": ["egl", "glesv2"],
     "vulkan": ["vulkan"],
+    "sdl": ["sdl2", "SDL2_image", "SDL2_mixer", "SDL2_ttf"],
+    "lua": ["lua5.4"],
     "fd": [],
 }
+LUAS = ["lua5.1", "lua5.2", "lua5.3", "lua5.4", "luajit"]
 SOFTWARE_DRIVERS = {
     "LIBGL_ALWAYS_SOFTWARE": "1",
     "MESA_SHADER_CACHE_DISABLE": "true",
     "LP_NUM_THREADS": "1",
     "VK_ICD_FILENAMES": ":".join(glob.glob("/usr/share/vulkan/icd.d/lvp_icd*.json")),
+    "SDL_VIDEODRIVER": "dummy",
+    "SDL_AUDIODRIVER": "dummy",
+    "FONT": "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
 }
 LEVELS = 9
+RECENT = os.environ.get("RECENT_LIBRARIES")
+
+needs_recent = pytest.mark.skipif(not RECENT, reason="see scripts/recent-libraries.sh")
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="patches x86-64 code")
 
@@ -41,13 +52,17 @@ def environment(shared):
 def record(work, shared):
     """Records a probe's program with one mistake, and gives the errors."""
 
-    def run(probe, mistake, *options):
-        program = shared.path / probe
+    def run(probe, mistake, *options, source=None, packages=None, recent=False):
+        source, packages = source or probe, packages or PACKAGES[probe]
+        program = shared.path / "-".join([source, *packages])
         if not program.exists():
-            asked = ["pkg-config", "--cflags", "--libs", *PACKAGES[probe]]
-            flags = shared.execute(*asked).stdout.split() if PACKAGES[probe] else []
-            shared.build(f"probes/{probe}.c", *flags)
-        work.run(program, mistake, flags=["--probe", probe, *options], env=environment(shared))
+            asked = ["pkg-config", "--cflags", "--libs", *packages]
+            found = {"PKG_CONFIG_PATH": f"{RECENT}/lib/pkgconfig"} if packages == ["sdl3"] else {}
+            flags = shared.execute(*asked, env=found).stdout.split() if packages else []
+            shared.build(f"probes/{source}.c", *flags, output=program)
+        loaded = {"LD_LIBRARY_PATH": f"{RECENT}/lib"} if recent else {}
+        work.run(program, mistake, flags=["--probe", probe, *options],
+                 env=environment(shared) | loaded)
         return work.findings()
 
     return run
@@ -71,6 +86,7 @@ def test_what_a_running_thread_holds_at_exit_is_no_leak(work, record):
 @pytest.mark.parametrize(
     "probe, mistake",
     [("gobject", name) for name in ("shared", "getter", "reader", "info", "menu", "async")]
+    + [("gobject", "weak")]
     + [("gstreamer", name) for name in ("pipeline", "element", "pad", "bus", "message")]
     + [("gstreamer", name) for name in ("buffer", "caps", "pooled", "factory")]
     + [("cairo", name) for name in ("context", "reference", "gradient", "group", "similar")],
@@ -80,6 +96,15 @@ def test_a_leaked_reference_is_one_finding(record, probe, mistake):
     lines = [frame["line"] for frame in finding["suspects"] or [finding["site"]]]
     assert guilty_line(probe, mistake) in lines and len(lines) <= 3
     assert finding["kind"] == "unreleased" and finding["bytes"] > 0
+
+
+@needs_recent
+def test_weak_references_of_a_recent_glib(work, record):
+    assert record("gobject", "none", recent=True) == []
+    work.gate(status=0)
+    (finding,) = record("gobject", "weak", recent=True)
+    lines = [frame["line"] for frame in finding["suspects"] or [finding["site"]]]
+    assert guilty_line("gobject", "weak") in lines and finding["count"] == LEVELS
 
 
 def test_what_grows_with_a_leak_is_folded_under_it(record):
@@ -119,19 +144,89 @@ def test_gl(record):
     assert sum(f["bytes"] for f in findings) == sum(n * size for n, size in expected.values())
 
 
+def test_the_sizes_and_kinds_of_desktop_gl(work, record):
+    desktop = {"source": "gl_desktop", "packages": ["egl", "opengl"]}
+    assert record("gl", "none", **desktop) == []
+    lines = (PROGRAMS / "probes/gl_desktop.c").read_text().splitlines()
+    marked = [(n, re.search(r"/\* bytes: (.*) \*/", line)) for n, line in enumerate(lines, 1)]
+    findings = record("gl", "all", **desktop)
+    assert {f["site"]["line"]: f["bytes"] for f in findings} == {
+        number: eval(match[1]) for number, match in marked if match}
+    assert {f["type"] for f in findings if f["bytes_estimated"]} == {"GL texture", "GL renderbuffer"}
+    assert "1 object, an estimated 24 KiB" in work.track("report", work.record).stdout
+
+
 def test_vulkan(record):
     sizes = {"buffer": 4096, "memory": 65536, "image": 128 * 64 * 2 * 8}
+    sizes |= dict.fromkeys(("fence", "sampler", "layout", "pool"), 0)
     assert_leaks(record("vulkan", "all"), "vulkan", {m: (LEVELS, s) for m, s in sizes.items()})
+
+
+def assert_grows(findings, source, mistake, kind):
+    (finding,) = findings
+    assert (finding["kind"], finding["type"]) == ("stair-step", kind)
+    assert finding["site"]["line"] == guilty_line(source, mistake)
+    return finding
+
+
+def test_what_piles_up_in_a_pool_is_growth(record):
+    findings = record("vulkan", "commands", "--cycle-on", "vkCreateBuffer")
+    assert_grows(findings, "vulkan", "commands", "VkCommandBuffer")
+
+
+def test_sdl(record):
+    sizes = {"surface": 32 * 16 * 4, "image": 32 * 16 * 3, "chunk": 1000}
+    sizes |= dict.fromkeys(("font", "label", "music", "stream"), 1)
+    assert_leaks(record("sdl", "all"), "sdl", {m: (LEVELS, s) for m, s in sizes.items()})
+    findings = record("sdl", "texture", "--cycle-on", "SDL_RenderPresent")
+    assert assert_grows(findings, "sdl", "texture", "SDL_Texture")["bytes_estimated"]
+
+
+@needs_recent
+def test_sdl3(work, record):
+    sdl3 = {"source": "sdl3", "packages": ["sdl3"], "recent": True}
+    assert record("sdl", "none", **sdl3) == []
+    work.gate(status=0)
+    assert_leaks(record("sdl", "all", **sdl3), "sdl3",
+                 {"surface": (LEVELS, 32 * 16 * 4), "shot": (LEVELS, 4 * 4 * 3)})
+    for mistake, kind in ("texture", "SDL_Texture"), ("stream", "SDL_AudioStream"):
+        findings = record("sdl", mistake, "--cycle-on", "SDL_RenderPresent", **sdl3)
+        assert_grows(findings, "sdl3", mistake, kind)
+
+
+@pytest.mark.parametrize("lua", LUAS)
+def test_a_lua_reference_is_one_finding_with_the_memory_that_it_keeps(work, record, lua):
+    record("lua", "open", "--cycle-on", "show_menu", packages=[lua])
+    assert {f["severity"] for f in work.gate(status=0)["findings"]} <= {"note"}
+    findings = record("lua", "timer", "--cycle-on", "show_menu", packages=[lua])
+    finding = assert_grows(findings, "lua", "timer", "Lua reference")
+    assert (finding["script_file"], finding["script_line"]) == ("levels/cave.lua", 6)
+    assert "levels/cave.lua:6" in finding["message"] and finding["bytes"] > 100_000
+    assert work.findings(severity="warning") == []
+
+
+def test_what_c_code_keeps_under_a_script_is_a_finding_of_its_own(record):
+    lines = {f["site"]["line"] for f in record("lua", "log", "--cycle-on", "show_menu")}
+    assert lines == {guilty_line("lua", "timer"), guilty_line("lua", "log")}
+
+
+def test_references_left_to_lua_close_are_a_note_without_the_scripts_text(work, record):
+    assert record("lua", "unnamed") == []
+    notes = {f["site"]["line"]: f for f in work.findings(severity="note")}
+    assert notes[line_of("probes/lua.c", "kept: settings")]["count"] == 10
+    assert notes[guilty_line("lua", "timer")]["tag"] == "[string]:6"
+    assert b"function level" not in work.record.read_bytes()
 
 
 def test_descriptors(record):
     counts = dict.fromkeys(("open", "fopen", "opendir", "pipe", "socketpair", "epoll"), LEVELS)
-    counts |= {"fcntl": LEVELS, "spawn": 1}
+    counts |= {"fcntl": LEVELS, "same": LEVELS, "spawn": 1}
     assert_leaks(record("fd", "all"), "fd", {name: (n, 0) for name, n in counts.items()})
 
 
-def test_a_descriptor_from_a_raw_system_call_is_a_gap(work, record):
-    assert record("fd", "raw") == []
+@pytest.mark.parametrize("before", ["raw", "close_range", "closefrom"])
+def test_a_descriptor_from_a_raw_system_call_is_a_gap(work, record, before):
+    assert record("fd", before) == []
     assert "/dev/full" in work.gate(status=3)["run"]["gaps"][0]
 
 

@@ -154,7 +154,7 @@ def test_interposition_finds_the_leak_and_is_a_gap(work, built):
 
 def test_the_list(work):
     names = [line.split()[0] for line in work.track("probes").stdout.splitlines()]
-    assert names == ["gobject", "gstreamer", "cairo", "gl", "vulkan", "fd"]
+    assert names == ["gobject", "gstreamer", "cairo", "gl", "vulkan", "sdl", "lua", "fd"]
     (work.path / "copy.json").write_text(work.track("probes", "gl").stdout)
     assert work.track("probes", "copy.json").stdout.startswith("gl ")
 

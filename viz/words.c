@@ -153,9 +153,11 @@ struct viz_words viz_counted(int64_t count, const char *plural)
 char *words_amount(const struct viz_finding *finding)
 {
     GString *text = g_string_new(VIZ_COUNTED(finding->count, finding->unit));
+    bool is_estimate = finding->bytes && finding->has_estimated_bytes;
     if (finding->bytes)
-        g_string_append_printf(text, ", %s", VIZ_WORDS(viz_bytes(finding->bytes)));
-    g_string_append_printf(text, ", %s", finding->confidence);
+        g_string_append_printf(text, ", %s%s", is_estimate ? "an estimated " : "",
+                               VIZ_WORDS(viz_bytes(finding->bytes)));
+    g_string_append_printf(text, ", %s%s", finding->confidence, is_estimate ? " line" : "");
     return g_string_free(text, FALSE);
 }
 

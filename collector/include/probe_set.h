@@ -32,6 +32,8 @@ enum probe_action {
     PROBE_BIND,
     PROBE_SELECT,
     PROBE_ENTER,
+    PROBE_CLEAR,  /* its `object` is an owner, whose handles all end */
+    PROBE_EXPECT, /* a take that is seen only afterwards has begun */
     /* These concern no type. */
     PROBE_FRAME,
     PROBE_CYCLE,
@@ -54,6 +56,24 @@ struct count_place {
     bool omits_first; /* it is 0 while there is one reference */
 };
 
+/* What a call says about an image. The first is always given. */
+enum image_detail {
+    IMAGE_BLOCK, /* width * 10000 + height * 100 + bytes; for a single texel, only the bytes */
+    IMAGE_WIDTH,
+    IMAGE_HEIGHT,
+    IMAGE_DEPTH,
+    IMAGE_LAYERS,
+    IMAGE_SAMPLES,
+    IMAGE_LEVELS, /* if given, the image is the whole of its object */
+    IMAGE_LEVEL,
+    IMAGE_FACE,
+    IMAGE_SLOT, /* for a call that names its object, and may be the first to give it a slot */
+    IMAGE_DETAILS
+};
+
+/* In GL, an image's slot says what its dimensions mean. Others have layers for their depth. */
+enum image_shape { SHAPE_VOLUME, SHAPE_CUBE, SHAPE_ROWS, IMAGE_SHAPES };
+
 struct probe_type {
     const struct probe *probe;
     const char *name;
@@ -61,6 +81,10 @@ struct probe_type {
     enum probe_model model;
     const struct probe_type *scope;
     bool is_shared, is_gpu, is_exact;
+    bool is_estimated;                       /* its sizes are */
+    bool is_implicit;                        /* giving an unknown handle a size creates it */
+    bool may_remain;                         /* at exit, so that only its growth is judged */
+    uint32_t shapes[IMAGE_SHAPES];           /* the slot of each, or 0 */
     const struct probe_rule *take, *release; /* only if its count has a place */
     struct count_place place;
     bool learns_count; /* by watching its take function */
@@ -78,9 +102,15 @@ struct probe_rule {
     bool is_after;        /* the function must return first */
     uint8_t allocator;    /* the wire_allocator that its function belongs to, or 0 */
     bool is_by_slot;      /* `object` gives the slot that the object is bound to */
-    probe_expression when, repeat, object, count, bytes, text, class_id;
-    uint64_t helpers;       /* a bit for each that its expressions call */
-    probe_expression other; /* the holder, parent, part, slot, owner or scope to share with */
+    bool is_within;       /* `other` is where the handle has its meaning */
+    bool is_for_all;      /* a clear, whoever the owner */
+    bool adds_mipmaps;    /* a resize */
+    probe_expression when, repeat, object, bytes, text, class_id, script;
+    probe_expression count; /* for a handle: the slot of a create, or else the unit of a slot */
+    probe_expression image[IMAGE_DETAILS];
+    uint64_t helpers; /* a bit for each that its expressions call */
+    /* The holder, parent, part, slot, owner, end of a range or scope to share with. */
+    probe_expression other;
 };
 
 struct probe_set {
@@ -88,6 +118,7 @@ struct probe_set {
     GPtrArray *helpers; /* names of the functions that expressions call */
     GArray *steps;
     unsigned allocator_count;
+    unsigned lua_helpers_end; /* among the helpers, or 0 */
     GStringChunk *texts;
 };
 
@@ -137,6 +168,9 @@ void probe_add_table(struct probe_set *set, struct probe *probe, const char *nam
  */
 probe_expression probe_compile(struct probe_set *set, struct probe_rule *rule, const char *text,
                                unsigned inputs, GError **error);
+
+/* Has the functions found through which the recorder asks Lua. It is no gap if they are absent. */
+void probe_set_ask_lua(struct probe_set *set);
 
 /* Once a release has returned, the object may be gone. */
 static inline bool probe_rule_may_count(const struct probe_rule *rule)

@@ -30,8 +30,8 @@ static void publish_rule(const struct probe_set *set, struct wire_board *board,
     board->rules[number] = (struct wire_rule){
         .kind = kind_of(rule->action),
         .is_after = rule->is_after,
-        .is_sampled = has_object && rule->action <= PROBE_RECEIVE,
-        .needs_object = has_object && !rule->is_by_slot,
+        .is_sampled = has_object && rule->action <= PROBE_RECEIVE && !rule_is_for_range(rule),
+        .needs_object = has_object && !rule->is_by_slot && !rule_is_for_range(rule),
         .is_descriptor = type && type->model == MODEL_DESCRIPTOR,
         .is_rationed = rule_is_survey(set, rule),
         .is_anywhere = type && type->learns_count,
@@ -46,7 +46,10 @@ static void publish_rule(const struct probe_set *set, struct wire_board *board,
         .other = rule->other,
         .text = rule->text,
         .class_id = rule->class_id,
+        .script = rule->script,
     };
+    G_STATIC_ASSERT(sizeof rule->image == sizeof board->rules->details);
+    memcpy(board->rules[number].details, rule->image, sizeof rule->image);
     board->lists_descriptors |= board->rules[number].is_descriptor;
     for (unsigned i = 0;
          rule->action != PROBE_UPDATE && !rule->allocator && i < rule->functions->len; i++) {
@@ -77,6 +80,8 @@ bool board_open(struct probes *probes, GError **error)
     for (unsigned i = 0; i < set->rules->len; i++)
         publish_rule(set, board, set->rules->pdata[i], (uint16_t)i);
     memcpy(board->steps, set->steps->data, set->steps->len * sizeof *board->steps);
+    if (set->lua_helpers_end)
+        board->first_lua_helper = (uint8_t)(set->lua_helpers_end - WIRE_LUA_HELPERS);
     board->magic = WIRE_BOARD_MAGIC;
     probes->board = board;
     return true;

@@ -1,20 +1,17 @@
-/* Finds a call's object, and follows handles. counted.c follows counted objects. */
+/* Finds a call's object, and hands the call on. */
 #include "probes/calls.h"
 
 #include "objects/inheritance.h"
 #include "probes/counted.h"
+#include "probes/expected.h"
+#include "probes/handles.h"
 #include "probes/inline_counts.h"
 #include "probes/lives.h"
-#include "probes/origins.h"
+#include "probes/members.h"
 #include "probes/scopes.h"
+#include "probes/sizes.h"
 
 #include <unistd.h>
-
-enum { MOST_PARTS = 1024, MOST_DESCRIPTORS = 1 << 16 };
-
-struct part {
-    uint64_t number, bytes;
-};
 
 struct probed_object *call_begin_object(struct probed *probed, const struct probed_call *call,
                                         stack_id stack)
@@ -37,34 +34,16 @@ struct probed_object *call_begin_object(struct probed *probed, const struct prob
     return object;
 }
 
-/* A layer or a wrapper may hand on what the function beneath it made. */
-static void create_handle(struct probed *probed, const struct probed_call *call)
+void call_find_object(struct probed *probed, struct probed_call *call)
 {
-    const struct probed_object *old = call->object;
-    if (call->type->model == MODEL_DESCRIPTOR && call->value < MOST_DESCRIPTORS)
-        probed->probes->descriptor_end = MAX(probed->probes->descriptor_end, call->value + 1);
-    if (!old || !old->is_live || !origin_is_nested(probed->probes, old->born, call->event->stack))
-        call_begin_object(probed, call, call->event->stack);
-}
-
-static uint64_t resize_part(struct probed_object *object, struct part changed)
-{
-    if (!object->parts)
-        object->parts = g_array_new(false, false, sizeof(struct part));
-    uint64_t total = changed.bytes;
-    bool is_new = true;
-    for (unsigned i = 0; i < object->parts->len; i++) {
-        struct part *part = &g_array_index(object->parts, struct part, i);
-        if (part->number == changed.number) {
-            *part = changed;
-            is_new = false;
-        } else {
-            total += part->bytes;
-        }
-    }
-    if (is_new && object->parts->len < MOST_PARTS)
-        g_array_append_val(object->parts, changed);
-    return total;
+    const struct probe_type *type = call->type;
+    uint64_t space = type->scope ? probe_scopes_space(probed->scopes, type, call->event->tid)
+                     : call->rule->is_within ? call->other
+                                             : 0;
+    call->name = lives_name(probed, type, space, call->value);
+    call->object = map_find(&probed->objects, call->name);
+    if (call->object && call->object->type != type->number)
+        call->object = NULL;
 }
 
 static void change(struct probed *probed, const struct probed_call *call)
@@ -73,9 +52,8 @@ static void change(struct probed *probed, const struct probed_call *call)
     struct probed_object *object = call->object;
     if (call->rule->action == PROBE_RESIZE) {
         object->has_size = true;
-        uint64_t bytes = resize_part(object, (struct part){call->other, call->bytes});
         LIVES_SEND(probed, event, call->type->is_gpu ? WIRE_GPU_BYTES : WIRE_UPDATE, event->stack,
-                   NULL, object->name, bytes);
+                   NULL, object->name, sizes_resize(call));
     } else if (call->rule->action == PROBE_PARENT) {
         object->parent = call->other;
         LIVES_SEND(probed, event, WIRE_PARENT, event->stack, NULL, object->name, call->other);
@@ -84,52 +62,59 @@ static void change(struct probed *probed, const struct probed_call *call)
     }
 }
 
-/* Gives false for a call that concerns an object rather than a scope. */
-static bool apply_to_scope(struct probe_scopes *scopes, const struct probed_call *call)
-{
-    uint32_t tid = call->event->tid;
-    enum probe_action action = call->rule->action;
-    if (action == PROBE_ENTER)
-        probe_scopes_enter(scopes, call->type, tid, call->value);
-    else if (action == PROBE_SELECT)
-        probe_scopes_select(scopes, call->type, tid, call->value);
-    else if (action == PROBE_BIND)
-        probe_scopes_bind(scopes, call->type, tid, call->other, call->value);
-    else if (call->type->model == MODEL_SCOPE)
-        probe_scopes_create(scopes, call->type, call->value, call->other);
-    else
-        return false;
-    return true;
-}
-
 static void apply_to_object(struct probed *probed, struct probed_call *call)
 {
-    const struct probe_type *type = call->type;
     enum probe_action action = call->rule->action;
-    bool is_counted = type->model == MODEL_COUNTED;
-    bool names_owner = !is_counted && (action == PROBE_CREATE || action == PROBE_DESTROY);
-    uint64_t space = names_owner ? call->other : 0;
-    if (type->scope)
-        space = probe_scopes_space(probed->scopes, type, call->event->tid);
+    bool is_counted = call->type->model == MODEL_COUNTED;
+    uint64_t slot = call->rule->is_by_slot ? call->value : 0;
     if (call->rule->is_by_slot)
-        call->value = probe_scopes_bound(probed->scopes, type, call->event->tid, call->value);
-    if (type->model == MODEL_DESCRIPTOR ? (int32_t)call->value <= STDERR_FILENO : !call->value)
+        call->value = handles_bound(probed, call, slot);
+    if (call->type->model == MODEL_DESCRIPTOR ? (int32_t)call->value <= STDERR_FILENO
+                                              : !call->value)
         return;
-    call->name = lives_name(probed, type, space, call->value);
-    call->object = map_find(&probed->objects, call->name);
-    if (call->object && call->object->type != type->number)
-        call->object = NULL;
+    call_find_object(probed, call);
+    if (action == PROBE_RESIZE && !call->object && call->type->is_implicit)
+        handles_create_implicitly(probed, call, slot);
 
     if (is_counted && action <= PROBE_RECEIVE)
         counted_apply(probed, call);
     else if (action == PROBE_CREATE)
-        create_handle(probed, call);
+        handles_create(probed, call);
     else if (call->object && call->object->is_live)
         change(probed, call);
     else if (call->object && !is_counted)
         map_remove(&probed->objects, call->object);
     else if (action == PROBE_DESTROY)
         inheritance_log_end(probed->process->objects, call->name, call->event->stack);
+}
+
+static void apply_to_range(struct probed *probed, struct probed_call *call)
+{
+    for (uint64_t last = call->other;
+         call->value <= last && call->value < probed->probes->descriptor_end; call->value++)
+        apply_to_object(probed, call);
+}
+
+static void apply(struct probed *probed, struct probed_call *call)
+{
+    uint32_t tid = call->event->tid;
+    enum probe_action action = call->rule->action;
+    if (action == PROBE_ENTER)
+        probe_scopes_enter(probed->scopes, call->type, tid, call->value);
+    else if (call->type->model == MODEL_SCOPE)
+        probe_scopes_create(probed->scopes, call->type, call->value, call->other);
+    else if (action == PROBE_SELECT)
+        probe_scopes_select(probed->scopes, call->type, tid, call->value);
+    else if (action == PROBE_BIND)
+        handles_bind(probed, call);
+    else if (action == PROBE_CLEAR)
+        members_clear(probed, call);
+    else if (action == PROBE_EXPECT)
+        expected_begin(probed, call);
+    else if (rule_is_for_range(call->rule))
+        apply_to_range(probed, call);
+    else if (action != PROBE_TAKE || !expected_is_repeat(probed, call))
+        apply_to_object(probed, call);
 }
 
 /* A number comes with its name the first time, and alone from then on. */
@@ -166,6 +151,5 @@ void call_apply(struct probed *probed, const struct event *event)
                                .other = event->argument[3],
                                .has_count = word.has_count,
                                .count = word.count};
-    if (!apply_to_scope(probed->scopes, &call))
-        apply_to_object(probed, &call);
+    apply(probed, &call);
 }

@@ -9,7 +9,8 @@ static bool was_seen(const struct probes *probes, size_t rule)
 static bool was_used(const struct probes *probes, const struct probe_type *type)
 {
     for (size_t i = 0; i < probes->set->rules->len; i++)
-        if (rule_at(probes, i)->type == type && probes->rules[i].was_called)
+        if (rule_at(probes, i)->type == type && rule_at(probes, i)->action != PROBE_CLEAR &&
+            probes->rules[i].was_called)
             return true;
     return false;
 }

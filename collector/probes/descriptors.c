@@ -9,6 +9,14 @@
 
 #include <unistd.h>
 
+enum { MOST_DESCRIPTORS = 1 << 16 };
+
+void descriptors_note_open(struct probes *probes, uint64_t descriptor)
+{
+    if (descriptor < MOST_DESCRIPTORS)
+        probes->descriptor_end = MAX(probes->descriptor_end, descriptor + 1);
+}
+
 static const struct probe_type *descriptor_type(const struct probe_set *set)
 {
     for (unsigned i = 0; i < set->types->len; i++) {
@@ -19,7 +27,7 @@ static const struct probe_type *descriptor_type(const struct probe_set *set)
     return NULL;
 }
 
-/* Such as close_range. The kernel's word settles it, so nothing stays unknown. */
+/* As by a raw system call. The kernel's word settles it, so nothing stays unknown. */
 static void end_closed_unseen(struct probed *probed, const struct probe_type *type,
                               const struct event *event)
 {
@@ -57,6 +65,7 @@ void descriptors_apply(struct probed *probed, const struct event *event)
     struct run *run = probed->probes->run;
     if (listing == WIRE_LISTING_AT_START) {
         object->type = (uint8_t)type->number;
+        descriptors_note_open(probed->probes, descriptor);
     } else if (object && object->is_live) {
         object->is_listed = true;
         g_autofree char *key =

@@ -7,4 +7,7 @@
 /* Takes WIRE_PROBE_DESCRIPTOR. */
 void descriptors_apply(struct probed *probed, const struct event *event);
 
+/* Raises the descriptor_end of the probes. */
+void descriptors_note_open(struct probes *probes, uint64_t descriptor);
+
 #endif

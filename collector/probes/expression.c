@@ -110,9 +110,29 @@ static const struct word *find_word(const struct word *words, const char *name)
     return words->name ? words : NULL;
 }
 
+void probe_set_ask_lua(struct probe_set *set)
+{
+    static const char *const names[WIRE_LUA_HELPERS] = {[WIRE_LUA_TOPOINTER] = "lua_topointer",
+                                                        [WIRE_LUA_GETSTACK] = "lua_getstack",
+                                                        [WIRE_LUA_GETINFO] = "lua_getinfo"};
+    if (set->lua_helpers_end)
+        return;
+    for (size_t i = 0; i < WIRE_LUA_HELPERS; i++)
+        g_ptr_array_add(set->helpers, (char *)names[i]);
+    set->lua_helpers_end = set->helpers->len;
+}
+
 static void parse_call(struct parser *parser, const char *name)
 {
     parse_choice(parser);
+    if (g_str_equal(name, "lua_registry")) {
+        expect(parser, ",");
+        parse_choice(parser);
+        expect(parser, ")");
+        emit(parser, WIRE_OP_LUA_REGISTRY, 0);
+        probe_set_ask_lua(parser->set);
+        return;
+    }
     expect(parser, ")");
     const struct word *function = find_word(functions, name);
     if (function) {

@@ -2,6 +2,7 @@
 #include "probes/lives.h"
 
 #include "objects/objects.h"
+#include "probes/members.h"
 
 enum { LOWEST_ADDRESS = 1 << 16 };
 
@@ -47,6 +48,7 @@ void lives_end(struct probed *probed, struct probed_object *object, const struct
     lives_set_references(probed, object, cause, stack, 0);
     LIVES_SEND(probed, cause, WIRE_DESTROY, stack, NULL, object->name);
     object->is_live = false;
+    members_remove(probed, object);
     g_clear_pointer(&object->parts, g_array_unref);
     if (type_of(probed, object)->model != MODEL_COUNTED)
         map_remove(&probed->objects, object);

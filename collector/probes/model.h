@@ -51,9 +51,9 @@ struct probes {
 /* An object that a probe has seen. A counted one stays after its end, to catch misuse. */
 struct probed_object {
     uint64_t name;
-    uint64_t value; /* what the library calls it */
-    uint64_t parent;
-    GArray *parts; /* the sizes of a texture's levels, and the like */
+    uint64_t value;  /* what the library calls it */
+    uint64_t parent; /* or a handle's owner */
+    GArray *parts;   /* the sizes of a texture's levels, and the like */
     stack_id born;
     stack_id allocated;        /* of its heap block, if has_block */
     uint32_t references;       /* once it is destroyed: those that were still held */
@@ -62,6 +62,7 @@ struct probed_object {
     int32_t user_surplus;      /* takes less releases by the user's own code */
     uint32_t last_take;        /* rises with time, within a process */
     uint32_t tid;              /* of the one thread that has touched it, or 0 */
+    uint32_t slot;             /* the first that a handle was bound to, or 0 */
     uint16_t block_offset;     /* from the start of its heap block, if has_block */
     uint8_t type;
     uint8_t late_takes; /* that had been taken for first references */
@@ -81,7 +82,9 @@ struct probed {
     struct process *process;
     struct map objects;
     struct probe_scopes *scopes;
-    GPtrArray *class_names; /* texts of the run, by the recorder's numbers */
+    struct members *members;
+    struct map expectations; /* see expected.c */
+    GPtrArray *class_names;  /* texts of the run, by the recorder's numbers */
     uint32_t takes;
     uint32_t counting_tid; /* the thread that has changed counts in line; UINT32_MAX for several */
     struct survey *survey; /* or NULL */
@@ -115,7 +118,12 @@ static inline bool rule_is_vital(const struct probe_rule *rule)
 {
     return rule->type && rule->type->model != MODEL_DESCRIPTOR &&
            (rule->action == PROBE_TAKE || rule->action == PROBE_RELEASE ||
-            rule->action == PROBE_DESTROY);
+            rule->action == PROBE_DESTROY || rule->action == PROBE_CLEAR);
+}
+
+static inline bool rule_is_for_range(const struct probe_rule *rule)
+{
+    return rule->action == PROBE_DESTROY && rule->type->model == MODEL_DESCRIPTOR && rule->other;
 }
 
 static inline bool rule_is_survey(const struct probe_set *set, const struct probe_rule *rule)

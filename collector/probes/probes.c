@@ -3,6 +3,8 @@
 #include "probes/board.h"
 #include "probes/calls.h"
 #include "probes/descriptors.h"
+#include "probes/expected.h"
+#include "probes/members.h"
 #include "probes/origins.h"
 #include "probes/plan.h"
 #include "probes/probes.sql.h"
@@ -33,9 +35,14 @@ void probes_announce(struct probes *probes, const struct probe *probe)
         store_patterns(run, PATTERN_INTERNAL_FUNCTION, probe->internal_functions);
         store_patterns(run, PATTERN_INTERNAL_LIBRARY, probe->internal_libraries);
     }
-    for (unsigned i = 0; i < probes->set->types->len; i++)
-        if (((const struct probe_type *)probes->set->types->pdata[i])->probe == probe)
-            sql_insert_probe(run->record, probe->name);
+    for (unsigned i = 0; i < probes->set->types->len; i++) {
+        const struct probe_type *type = probes->set->types->pdata[i];
+        if (type->probe != probe)
+            continue;
+        sql_insert_probe(run->record, probe->name);
+        if (type->is_estimated)
+            probes_store_pattern(run, PATTERN_ESTIMATED, type->name);
+    }
 }
 
 bool probes_is_wanted(const struct probes *probes, const struct probe *probe)
@@ -104,6 +111,8 @@ struct probed *probed_new(struct probes *probes, struct process *process)
                               .process = process,
                               .objects = MAP_OF(struct probed_object),
                               .scopes = probe_scopes_new(),
+                              .members = members_new(),
+                              .expectations = MAP_OF(struct expectation),
                               .class_names = g_ptr_array_new()};
     return probed;
 }
@@ -118,6 +127,8 @@ void probed_free(struct probed *probed)
     probed->process->blocks->sites.watcher.freeing = NULL;
     survey_finish(probed->survey, probed->probes->board, probed->probes->run->record);
     probe_scopes_free(probed->scopes);
+    members_free(probed->members);
+    map_clear(&probed->expectations);
     g_ptr_array_unref(probed->class_names);
     g_free(probed);
 }

@@ -82,22 +82,27 @@ void probe_scopes_select(struct probe_scopes *scopes, const struct probe_type *t
     set(scopes, key_of(UNIT_OF_SCOPE, type, scope_of(scopes, type, tid)), unit);
 }
 
+uint64_t probe_scopes_selected(const struct probe_scopes *scopes, const struct probe_type *type,
+                               uint32_t tid)
+{
+    return get(scopes, key_of(UNIT_OF_SCOPE, type, scope_of(scopes, type, tid)));
+}
+
 static uint64_t slot_key(const struct probe_scopes *scopes, const struct probe_type *type,
-                         uint32_t tid, uint64_t slot)
+                         uint32_t tid, struct slot slot)
 {
     uint64_t scope = scope_of(scopes, type, tid);
-    uint64_t unit = get(scopes, key_of(UNIT_OF_SCOPE, type, scope));
-    return key_of_two(key_of_two(key_of(VALUE_OF_SLOT, type, scope), unit), slot);
+    return key_of_two(key_of_two(key_of(VALUE_OF_SLOT, type, scope), slot.unit), slot.number);
 }
 
 void probe_scopes_bind(struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid,
-                       uint64_t slot, uint64_t value)
+                       struct slot slot, uint64_t value)
 {
     set(scopes, slot_key(scopes, type, tid, slot), value);
 }
 
 uint64_t probe_scopes_bound(const struct probe_scopes *scopes, const struct probe_type *type,
-                            uint32_t tid, uint64_t slot)
+                            uint32_t tid, struct slot slot)
 {
     return get(scopes, slot_key(scopes, type, tid, slot));
 }

@@ -20,11 +20,17 @@ uint64_t probe_scopes_space(const struct probe_scopes *scopes, const struct prob
                             uint32_t tid);
 
 /* Each unit has its own slots. */
+struct slot {
+    uint64_t unit, number;
+};
+
 void probe_scopes_select(struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid,
                          uint64_t unit);
+uint64_t probe_scopes_selected(const struct probe_scopes *scopes, const struct probe_type *type,
+                               uint32_t tid);
 void probe_scopes_bind(struct probe_scopes *scopes, const struct probe_type *type, uint32_t tid,
-                       uint64_t slot, uint64_t value);
+                       struct slot slot, uint64_t value);
 uint64_t probe_scopes_bound(const struct probe_scopes *scopes, const struct probe_type *type,
-                            uint32_t tid, uint64_t slot);
+                            uint32_t tid, struct slot slot);
 
 #endif

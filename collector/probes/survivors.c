@@ -4,6 +4,7 @@
 #include "probes/counted.h"
 #include "probes/coverage.h"
 #include "probes/lives.h"
+#include "probes/members.h"
 
 /* Where releases may have gone unseen, a survivor proves nothing. The run has a gap for that. */
 static bool can_be_judged(const struct probed *probed, const struct probed_object *object)
@@ -17,6 +18,7 @@ static bool can_be_judged(const struct probed *probed, const struct probed_objec
 void probed_drop_the_doubted(struct probed *probed)
 {
     coverage_check_types(probed->probes);
+    members_finish(probed);
     g_autoptr(GArray) names = g_array_new(false, false, sizeof(uint64_t));
     MAP_EACH (struct probed_object, object, &probed->objects)
         g_array_append_vals(names, &object->name, object->is_live);

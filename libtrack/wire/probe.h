@@ -26,6 +26,7 @@ enum {
     WIRE_PROBE_ARGUMENTS = 16,
     WIRE_RULES_PER_HOOK = 8,
     WIRE_NAME_BYTES = 126,
+    WIRE_MAX_DETAILS = 10,
     WIRE_RATION = 30000,
 };
 
@@ -61,7 +62,11 @@ enum wire_operation {
     WIRE_OP_LESS_OR_EQUAL,
     WIRE_OP_GREATER,
     WIRE_OP_GREATER_OR_EQUAL,
+    WIRE_OP_LUA_REGISTRY, /* of a state and an index; see recorder/probes/lua.h */
 };
+
+/* The helpers that ask Lua, counted from the board's first_lua_helper. */
+enum wire_lua_helper { WIRE_LUA_TOPOINTER, WIRE_LUA_GETSTACK, WIRE_LUA_GETINFO, WIRE_LUA_HELPERS };
 
 struct wire_step {
     uint32_t operation;
@@ -94,6 +99,9 @@ struct wire_rule {
     uint16_t name; /* of a cycle, in `names` */
     wire_expression when, repeat, object, count, bytes, other, text;
     wire_expression class_id; /* for each of its values, `text` is sent only once */
+    /* Either of these gives the event's second text. */
+    wire_expression script;                    /* a Lua state: the line that it is running */
+    wire_expression details[WIRE_MAX_DETAILS]; /* if the first is there: all, as 32-bit decimals */
 };
 
 /* A name that a lookup function may be asked for, or that of a cycle. */
@@ -184,6 +192,7 @@ struct wire_board {
     uint64_t magic;
     uint32_t name_count;
     bool lists_descriptors;
+    uint8_t first_lua_helper;
     _Atomic bool is_full;        /* no further plan will come */
     _Atomic uint32_t plan_count; /* released after each plan is written; also a futex */
     struct wire_rule rules[WIRE_MAX_RULES];

@@ -148,6 +148,7 @@ STORED_AS_WORDS(custody_end, CUSTODY_LIST, CUSTODY_ENDS);
     X(PATTERN_INTERNAL_FUNCTION, "internal function") \
     X(PATTERN_INTERNAL_LIBRARY, "internal library")   \
     X(PATTERN_LIBRARY, "library")                     \
+    X(PATTERN_ESTIMATED, "estimated type")            \
     X(PATTERN_BUILT_IN, "built-in")
 STORED_AS_WORDS(pattern_role, PATTERN_LIST, PATTERN_ROLES);
 

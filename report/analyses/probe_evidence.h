@@ -11,4 +11,10 @@ bool probes_found_holders(struct context *context, uint32_t process, const char 
 const struct viz_frame *probes_internal_frame(struct context *context,
                                               const struct viz_stack *stack, bool with_libraries);
 
+/* The tag of such an object is the script's "FILE:LINE", or NULL if no script made it. */
+static inline bool probes_type_is_of_script(const char *type)
+{
+    return g_strcmp0(type, "Lua reference") == 0;
+}
+
 #endif

@@ -7,3 +7,9 @@ SELECT stack FROM probed_survivor WHERE process = :process AND type = :type ORDE
 
 -- name: pinned_types(process, type::text)
 SELECT pinned::text FROM probed_pin WHERE process = :process AND type = :type;
+
+-- name: estimated_type(type::text)
+SELECT 1 AS is_there FROM probe_pattern WHERE role = PATTERN_ESTIMATED AND pattern = :type;
+
+-- name: piles()
+SELECT process, stack, type::text, tag::text, count FROM probed_pile ORDER BY count DESC, stack, tag;

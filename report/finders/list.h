@@ -13,6 +13,7 @@
     X(find_reference_mistakes) \
     X(find_reference_leaks)    \
     X(find_bad_frees)          \
+    X(find_probed_piles)       \
     X(find_fragmentation)      \
     X(find_lost)               \
     X(find_stairs) /* after the other leaks, since it looks among their findings for its causes */

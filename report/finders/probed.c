@@ -4,7 +4,40 @@
 #include "core/installed.h"
 #include "finders/list.h"
 
+#include <string.h>
+
 enum { MOST_SUSPECTS = 3 };
+
+void find_probed_piles(struct context *context, struct findings *findings)
+{
+    EACH_ROW (row, sql_piles(context->record)) {
+        struct finding *finding = findings_add(findings, KIND_UNRELEASED, (uint32_t)row->process,
+                                               context_stack(context, row->stack));
+        finding->severity = VIZ_SEVERITY_NOTE;
+        finding->type = context_text(context, row->type);
+        finding->tag = context_text(context, row->tag);
+        finding->count = row->count;
+        finding->unit = "objects";
+        finding->message =
+            g_strdup_printf("%s %s objects created here were left for their owner to free",
+                            VIZ_WORDS(viz_count(row->count)), VIZ_WORDS(viz_text(row->type)));
+        finding->advice = g_strdup("That is no leak, unless they pile up as the program runs. "
+                                   "Record with --cycle-on FUNCTION to find out.");
+    }
+}
+
+static void name_script(struct finding *finding)
+{
+    const char *colon = finding->tag ? strrchr(finding->tag, ':') : NULL;
+    if (!colon || !finding->message)
+        return;
+    g_autofree char *file = g_strndup(finding->tag, (size_t)(colon - finding->tag));
+    viz_field(finding->details, "script_file", NULL, viz_text(file));
+    viz_field(finding->details, "script_line", NULL, viz_id(g_ascii_strtoll(colon + 1, NULL, 10)));
+    g_autofree char *message = finding->message;
+    finding->message =
+        g_strdup_printf("%s; called from %s", message, VIZ_WORDS(viz_text(finding->tag)));
+}
 
 /* Weak signs of growth inside a probed library are its caches, or follow from a leak. */
 static bool is_growth_of_a_cache(struct context *context, const struct finding *finding)
@@ -69,6 +102,10 @@ void complete_probed_findings(struct context *context, struct findings *findings
         struct finding *finding = findings->all->pdata[i];
         if (finding->context != context)
             continue;
+        finding->has_estimated_bytes =
+            finding->type && sql_estimated_type(context->record, finding->type);
+        if (probes_type_is_of_script(finding->type))
+            name_script(finding);
         if (finding->kind == KIND_UNRELEASED && finding->type) {
             complete_leak(context, finding);
             explain_growth(context, findings, finding);

@@ -219,6 +219,7 @@ struct viz_node *finding_show(const struct finding *finding, struct viz_node *li
         .unit = finding->unit,
         .count = finding->count,
         .bytes = finding->bytes,
+        .has_estimated_bytes = finding->has_estimated_bytes,
         .site = finding->site,
         .release_site = finding->release_site,
         .release_label = kind_table[finding->kind].release_label,

@@ -22,8 +22,9 @@ struct finding {
     const char *library;    /* the file's name, if the loss is that library's own */
     const char *bystander;  /* the program of the system, not under test, whose leak it is */
     int64_t count, bytes;
-    int64_t pinned_alike; /* the objects of its type that it keeps alive */
-    const char *unit;     /* a plural constant; starts as the kind's */
+    bool has_estimated_bytes; /* by a probe, from dimensions and formats */
+    int64_t pinned_alike;     /* the objects of its type that it keeps alive */
+    const char *unit;         /* a plural constant; starts as the kind's */
 
     const struct viz_stack *stack;
     const struct viz_frame *site; /* starts as site_of(stack) */

@@ -58,6 +58,7 @@ static void add_into(struct finding *worst, struct finding *other)
     } else if (counts) {
         worst->count += g_str_equal(worst->unit, other->unit) ? other->count : 0;
         worst->bytes += other->bytes;
+        worst->has_estimated_bytes |= other->has_estimated_bytes;
     }
     worst->release_site = worst->release_site ?: other->release_site;
     g_ptr_array_extend(worst->explains, other->explains, NULL, NULL);

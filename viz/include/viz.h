@@ -105,6 +105,7 @@ struct viz_finding {
     enum viz_severity severity;
     const char *confidence, *signature, *message, *advice, *unit;
     int64_t count, bytes;
+    bool has_estimated_bytes;
     const struct viz_frame *site, *release_site;
     const char *release_label; /* what happened there; NULL for "released at" */
     struct viz_stack suspects, stack;

@@ -174,6 +174,7 @@ static void put_finding(struct emitter *json, const struct viz_finding *finding)
     emit_integer(json, "count", finding->count);
     emit_text(json, "unit", finding->unit);
     emit_integer(json, "bytes", finding->bytes);
+    emit_flag(json, "bytes_estimated", finding->has_estimated_bytes);
     if (finding->outcome != VIZ_UNJUDGED) {
         emit_text(json, "outcome", viz_outcome_name(finding->outcome));
         emit_text(json, "reason", finding->reason);

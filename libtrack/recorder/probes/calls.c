@@ -10,6 +10,7 @@
 #include "recorder/probes/heap_calls.h"
 #include "recorder/probes/hooks.h"
 #include "recorder/probes/install.h"
+#include "recorder/probes/lua.h"
 #include "recorder/probes/stack_words.h"
 #include "recorder/probes/values.h"
 #include "recorder/sampling.h"
@@ -94,6 +95,28 @@ ALWAYS_INLINE struct message message_about(const struct wire_rule *rule,
                             inputs->call->frame};
 }
 
+enum { NOTE_BYTES = 160 };
+_Static_assert(NOTE_BYTES > WIRE_MAX_DETAILS * sizeof "4294967295", "the details must fit");
+
+/* The event's second text, for what its four words cannot carry. */
+static const char *write_note(const struct wire_rule *rule, const struct inputs *inputs,
+                              char note[NOTE_BYTES])
+{
+    uint64_t state;
+    if (value_of(rule->script, inputs, &state))
+        return lua_name_caller(inputs->call, state, note, NOTE_BYTES) ? note : NULL;
+    if (!rule->details[0])
+        return NULL;
+    char *end = note;
+    for (size_t i = 0; i < WIRE_MAX_DETAILS; i++) {
+        uint64_t detail = 0;
+        value_of(rule->details[i], inputs, &detail);
+        *end++ = ' ';
+        end = write_number(end, (uint32_t)detail, 10);
+    }
+    return note;
+}
+
 /* For what has a text to send, or is a descriptor. */
 static void report_slowly(void *data)
 {
@@ -105,7 +128,9 @@ static void report_slowly(void *data)
     struct message message = message_about(rule, &subject);
     uint64_t text = 0, generation = *session.generation;
     value_of(rule->text, &subject.inputs, &text);
+    char note[NOTE_BYTES];
     message.call.text[0] = (const char *)text;
+    message.call.text[1] = write_note(rule, &subject.inputs, note);
     send_slowly(&message);
     /* Only now, so that other threads' events with the bare number come after this one. */
     classes[subject.class_number].announced_in = generation;
@@ -122,7 +147,8 @@ ALWAYS_INLINE bool has_known_class(const struct wire_rule *rule, struct subject 
 
 ALWAYS_INLINE void report_object(const struct wire_rule *rule, struct subject *subject)
 {
-    if (rule->is_descriptor || (rule->text && !has_known_class(rule, subject))) {
+    if ((rule->text && !has_known_class(rule, subject)) || rule->is_descriptor || rule->script ||
+        rule->details[0]) {
         call_saving_vectors(report_slowly, subject);
         return;
     }

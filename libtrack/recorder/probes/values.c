@@ -2,6 +2,7 @@
 #include "recorder/probes/values.h"
 
 #include "recorder/probes/hooks.h"
+#include "recorder/probes/lua.h"
 
 #include <errno.h>
 
@@ -138,6 +139,10 @@ bool values_run(wire_expression expression, const struct inputs *inputs, uint64_
         } else if (step->operation == WIRE_OP_JUMP_IF_ZERO) {
             step = top ? step : &board->steps[step->operand - 1];
             top = below[--depth];
+        } else if (step->operation == WIRE_OP_LUA_REGISTRY) {
+            struct lua_question question = {inputs->call, below[--depth], (int)top, 0};
+            call_saving_vectors(lua_find_registry, &question);
+            top = question.registry;
         } else {
             top = combine(step->operation, below[--depth], top);
         }

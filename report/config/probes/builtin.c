@@ -6,6 +6,8 @@
 #include "config/probes/builtin/gl.json.h"
 #include "config/probes/builtin/gobject.json.h"
 #include "config/probes/builtin/gstreamer.json.h"
+#include "config/probes/builtin/lua.json.h"
+#include "config/probes/builtin/sdl.json.h"
 #include "config/probes/builtin/vulkan.json.h"
 #include "input/spelling.h"
 
@@ -15,6 +17,8 @@ const struct builtin_probe builtin_probes[] = {
     {"cairo", FILE_cairo_json},
     {"gl", FILE_gl_json},
     {"vulkan", FILE_vulkan_json},
+    {"sdl", FILE_sdl_json},
+    {"lua", FILE_lua_json},
     {"fd", FILE_fd_json},
     {0},
 };

@@ -184,7 +184,8 @@ static bool explains(struct context *context, const struct stair *leader, const 
                         ? own->matter == MATTER_HEAP && !leader->staircase->is_turnover
                         : own->matter == MATTER_OBJECTS;
     if ((can_keep && is_keeper(leader, keeper)) || is_record_of(context, leader, other) ||
-        is_memory_of(context, leader, other) || stair_is_hidden_part(context, leader, other))
+        is_memory_of(context, leader, other) || stair_is_hidden_part(context, leader, other) ||
+        stair_is_script_memory(context, leader, other))
         return true;
     /* References count by themselves only on objects that are alive anyway. */
     if (own->matter == MATTER_OBJECTS && theirs->matter == MATTER_REFERENCES &&

@@ -103,6 +103,10 @@ bool stair_is_hidden_part(struct context *context, const struct stair *leader,
 /* Uneven growth without marks, inside such code, that is a tiny share of the heap. */
 bool stair_is_slight(struct context *context, const struct stair *stair);
 
+/* Whether `other` is memory of a script engine, and `leader` the references that keep it. */
+bool stair_is_script_memory(struct context *context, const struct stair *leader,
+                            const struct stair *other);
+
 /* Moves each stair that another explains into that one's followers. */
 void stairs_fold(struct context *context, GPtrArray *stairs);
 void stair_free(void *stair);

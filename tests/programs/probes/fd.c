@@ -55,6 +55,25 @@ static void use_channels(void)
     close_unless("epoll", poller);
 }
 
+static void renumber(void)
+{
+    int kept = open("/dev/null", O_RDONLY); /* leak: same */
+    REQUIRE(dup2(kept, kept) == kept);
+    close_range((unsigned)kept, (unsigned)kept, CLOSE_RANGE_CLOEXEC);
+    close_unless("same", kept);
+}
+
+/* Nothing hooked makes the last descriptor, so no line can be blamed for it. */
+static void reuse_closed_range(void)
+{
+    int innocent = open("/dev/null", O_RDONLY);
+    if (makes("closefrom"))
+        closefrom(innocent);
+    else
+        close_range((unsigned)innocent, ~0U, 0);
+    REQUIRE(syscall(SYS_openat, AT_FDCWD, "/dev/full", O_RDONLY) == innocent);
+}
+
 /* Until its exec, the child shares our memory but has descriptors of its own. */
 static void run_tool(void)
 {
@@ -78,10 +97,13 @@ int main(int argc, char **argv)
         use_files(level);
         use_streams();
         use_channels();
+        renumber();
     }
     run_tool();
     REQUIRE(freopen("/dev/null", "r", stdin));
     if (makes("raw"))
         syscall(SYS_openat, AT_FDCWD, "/dev/full", O_RDONLY);
+    if (makes("close_range") || makes("closefrom"))
+        reuse_closed_range();
     return 0;
 }

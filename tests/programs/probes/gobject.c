@@ -145,6 +145,24 @@ static void repeat_in_child(void)
     wait(NULL);
 }
 
+/* From GLib 2.80 on, these take references without calling g_object_ref. */
+static void use_weak_references(void)
+{
+    GSimpleAction *save = g_simple_action_new("save", NULL);
+    GSimpleAction *quit = g_simple_action_new("quit", NULL);
+    g_object_bind_property(save, "enabled", quit, "enabled", G_BINDING_DEFAULT);
+    g_simple_action_set_enabled(save, FALSE);
+    GWeakRef weak;
+    g_weak_ref_init(&weak, save);
+    GObject *strong = g_weak_ref_get(&weak); /* leak: weak */
+    if (!makes("weak"))
+        g_object_unref(strong);
+    g_object_unref(save);
+    g_object_unref(quit);
+    REQUIRE(makes("weak") || !g_weak_ref_get(&weak));
+    g_weak_ref_clear(&weak);
+}
+
 int main(int argc, char **argv)
 {
     choose_mistake(argc, argv);
@@ -153,6 +171,7 @@ int main(int argc, char **argv)
         open_in_background();
         share_asset(catalogue, level);
         look_at_file();
+        use_weak_references();
     }
     run_menu();
     share_between_threads();

@@ -64,6 +64,61 @@ static void make_target(void)
     vkDestroyImage(device, leaks("image") ? VK_NULL_HANDLE : image, NULL);
 }
 
+/* `type` is the end of the name of its sType. */
+#define CREATE(kind, type, handle, ...)                                                       \
+    REQUIRE(vkCreate##kind(device,                                                            \
+                           &(Vk##kind##CreateInfo){                                           \
+                               .sType = VK_STRUCTURE_TYPE_##type##_CREATE_INFO, __VA_ARGS__}, \
+                           NULL, handle) == VK_SUCCESS)
+
+static void make_small_objects(void)
+{
+    VkFence fence;
+    VkSampler sampler;
+    VkPipelineLayout layout;
+    CREATE(Fence, FENCE, &fence);                     /* leak: fence */
+    CREATE(Sampler, SAMPLER, &sampler);               /* leak: sampler */
+    CREATE(PipelineLayout, PIPELINE_LAYOUT, &layout); /* leak: layout */
+    if (leaks("small"))
+        return;
+    vkDestroyFence(device, fence, NULL);
+    vkDestroySampler(device, sampler, NULL);
+    vkDestroyPipelineLayout(device, layout, NULL);
+}
+
+static void allocate_commands(VkCommandPool pool, VkCommandBuffer buffers[2])
+{
+    VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .commandPool = pool,
+                                        .commandBufferCount = 2};
+    REQUIRE(vkAllocateCommandBuffers(device, &info, buffers) == VK_SUCCESS); /* leak: commands */
+}
+
+static void record_commands(VkCommandPool lasting)
+{
+    VkCommandPool passing;
+    VkCommandBuffer buffers[2];
+    CREATE(CommandPool, COMMAND_POOL, &passing); /* leak: pool */
+    allocate_commands(passing, buffers);
+    vkDestroyCommandPool(device, leaks("pool") ? VK_NULL_HANDLE : passing, NULL);
+    allocate_commands(lasting, buffers);
+    vkFreeCommandBuffers(device, lasting, makes("commands") ? 1 : 2, buffers);
+}
+
+static void use_descriptors(VkDescriptorPool pool)
+{
+    VkDescriptorSetLayout layout;
+    VkDescriptorSet set;
+    CREATE(DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT, &layout);
+    VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                        .descriptorPool = pool,
+                                        .descriptorSetCount = 1,
+                                        .pSetLayouts = &layout};
+    vkResetDescriptorPool(device, pool, 0);
+    REQUIRE(vkAllocateDescriptorSets(device, &info, &set) == VK_SUCCESS);
+    vkDestroyDescriptorSetLayout(device, layout, NULL);
+}
+
 int main(int argc, char **argv)
 {
     choose_mistake(argc, argv);
@@ -71,10 +126,19 @@ int main(int argc, char **argv)
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
     REQUIRE(vkCreateInstance(&info, NULL, &instance) == VK_SUCCESS);
     open_device(instance);
+    VkCommandPool commands;
+    VkDescriptorPool descriptors;
+    CREATE(CommandPool, COMMAND_POOL, &commands);
+    CREATE(DescriptorPool, DESCRIPTOR_POOL, &descriptors, .maxSets = 1);
     for (int level = 0; level < LEVELS; level++) {
         upload_mesh();
         make_target();
+        make_small_objects();
+        record_commands(commands);
+        use_descriptors(descriptors);
     }
+    vkDestroyDescriptorPool(device, descriptors, NULL);
+    vkDestroyCommandPool(device, commands, NULL);
     vkDestroyDevice(device, NULL);
     vkDestroyInstance(instance, NULL);
     return 0;
