@@ -94,6 +94,6 @@ def test_the_line_that_makes_a_vector_grow_is_innocent(work, compiler, level):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_a_lost_result_is_blamed_on_who_dropped_it(work, compiler, level):
     program = work.build("idioms/results.c", level, compiler=compiler)
-    for culprit in "caller", "callee":
+    for culprit in "caller", "callee", "owner":
         (finding,) = problems(work, (program, []), culprit)
         assert finding["site"]["line"] == line_of("idioms/results.c", f"leak: {culprit}")

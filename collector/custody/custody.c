@@ -123,11 +123,19 @@ struct receiver {
     const struct fate *fate;
 };
 
+/* 0 if it was not called directly. */
+static uint64_t function_at(const struct reading *reading, const struct chain *chain, size_t at)
+{
+    return at + 1 < chain->depth
+               ? code_callee(reading->code, return_address(reading, chain, at + 1))
+               : 0;
+}
+
 /* The argument of the function at a position that is in `registers` at an instruction of it. */
 static unsigned argument_in(struct reading *reading, const struct chain *chain, size_t position,
                             uint64_t at, unsigned registers)
 {
-    uint64_t function = code_callee(reading->code, return_address(reading, chain, position + 1));
+    uint64_t function = function_at(reading, chain, position);
     struct origin *origin =
         map_insert(&reading->origins, key_of_two(key_of_two(function, at), registers));
     if (!origin->is_known)
@@ -137,7 +145,10 @@ static unsigned argument_in(struct reading *reading, const struct chain *chain, 
     return origin->argument;
 }
 
-/* Goes to the caller whose variable or field a parameter like `T **out` stands for. */
+/*
+ * Goes to the caller whose variable or field a parameter like `T **out` stands for, or whose local
+ * struct, such as a string buffer, is being filled. A struct on the heap is its members' owner.
+ */
 static bool follow_parameter(struct reading *reading, const struct chain *chain,
                              struct receiver *receiver)
 {
@@ -147,9 +158,12 @@ static bool follow_parameter(struct reading *reading, const struct chain *chain,
         registers = argument_in(reading, chain, position, at, registers);
         uint64_t after = return_address(reading, chain, ++position);
         struct instruction address;
-        if (registers && trail_find_address(reading->code, after, registers, &address)) {
-            *receiver = (struct receiver){
-                position, fate_at(reading, chain, position, trail_of_variable(after, &address))};
+        if (registers && trail_find_address(reading->code, function_at(reading, chain, position),
+                                            after, registers, &address)) {
+            struct trail variable = trail_of_variable(after, &address);
+            if (trail_is_cold(&variable) && !receiver->fate->writes_first_word)
+                return false;
+            *receiver = (struct receiver){position, fate_at(reading, chain, position, variable)};
             return true;
         }
         at = registers ? after - DIRECT_CALL_BYTES : 0;

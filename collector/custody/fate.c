@@ -15,7 +15,7 @@ struct step {
     enum handling handling;
     uint16_t written_through;
     uint8_t ahead; /* here or on some way from here */
-    bool is_branch;
+    bool is_branch, writes_first_word;
 };
 
 struct ways {
@@ -62,7 +62,7 @@ static void take_step(struct ways *ways, uint32_t index)
     }
     ZydisInstructionCategory category = instruction.is.meta.category;
     step.handling = handling_at(ways, &trail, &instruction);
-    step.written_through = (uint16_t)written_through(&instruction);
+    step.written_through = (uint16_t)written_through(&instruction, &step.writes_first_word);
     step.is_branch = category == ZYDIS_CATEGORY_COND_BR;
     bool is_if_null = step.trail.question == ASKS_IF_NULL;
     bool jumps = category == ZYDIS_CATEGORY_UNCOND_BR ||
@@ -134,7 +134,9 @@ static void add_last_use(struct fate *fate, uint64_t at, enum custody_end how)
 static void judge_step(const struct ways *ways, const struct step *step, struct fate *fate)
 {
     fate->is_stored |= step->handling == HANDLING_STORED;
-    if (step->handling == HANDLING_STORED && step->written_through && !fate->written_at) {
+    if (step->handling == HANDLING_STORED && step->written_through &&
+        (!fate->written_at || step->writes_first_word > fate->writes_first_word)) {
+        fate->writes_first_word = step->writes_first_word;
         fate->written_at = step->trail.at;
         fate->written_through = step->written_through;
     }

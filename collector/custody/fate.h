@@ -15,7 +15,8 @@ struct fate {
     unsigned returned_in; /* registers; 0 if no way returns it */
     bool is_stored;       /* on some way */
     bool is_dropped;      /* some way neither returns it, nor stores, releases or passes it on */
-    uint64_t written_at;  /* an instruction that stores it as `*out = pointer` does, or 0 */
+    uint64_t written_at;  /* an instruction that stores it as `out->field = pointer` does, or 0 */
+    bool writes_first_word;
     unsigned written_through;
     GArray *last_uses;
 };

@@ -4,6 +4,9 @@
 #include <Zydis/Register.h>
 #include <string.h>
 
+/* How far back to read: for a value that was just worked out, and for one from before a loop. */
+enum { NEAR_BYTES = 160, FAR_BYTES = 2048 };
+
 enum { POINTER_BITS = 64, POINTER_BYTES = 8, LARGEST_HEADER = 256 };
 
 /* A slot is its offset, and the register that this counts from. */
@@ -239,12 +242,11 @@ struct trail trail_of_result(uint64_t return_address, unsigned registers)
 }
 
 /* Decoding that starts in the middle of an instruction soon falls into step. */
-static GArray *instructions_before(struct code *code, uint64_t end)
+static GArray *instructions_between(struct code *code, uint64_t first, uint64_t end)
 {
-    enum { MOST_BYTES = 160, TRIES = 16 };
+    enum { TRIES = 16 };
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct instruction));
-    for (uint64_t start = end - MOST_BYTES, at = 0; at != end && start < end - MOST_BYTES + TRIES;
-         start++) {
+    for (uint64_t start = first, at = 0; at != end && start < first + TRIES; start++) {
         struct instruction instruction;
         g_array_set_size(all, 0);
         for (at = start; at < end && instruction_decode(code, at, &instruction);
@@ -290,7 +292,7 @@ static void add_copies(struct trail *trail, const GArray *before)
 static struct trail trail_through(struct code *code, uint64_t end, unsigned registers)
 {
     struct trail trail = {.registers = (uint16_t)registers};
-    g_autoptr(GArray) before = instructions_before(code, end);
+    g_autoptr(GArray) before = instructions_between(code, end - NEAR_BYTES, end);
     if (before->len) {
         add_copies(&trail, before);
         trail_step(&trail, &g_array_index(before, struct instruction, before->len - 1));
@@ -314,18 +316,22 @@ struct trail trail_of_argument(struct code *code, uint64_t return_address)
     return trail;
 }
 
-bool trail_find_address(struct code *code, uint64_t return_address, unsigned argument,
-                        struct instruction *found)
+bool trail_find_address(struct code *code, uint64_t function, uint64_t return_address,
+                        unsigned argument, struct instruction *found)
 {
-    g_autoptr(GArray) before = instructions_before(code, return_address);
+    uint64_t first = function && function < return_address
+                         ? MAX(function, return_address - FAR_BYTES)
+                         : return_address - NEAR_BYTES;
+    g_autoptr(GArray) before = instructions_between(code, first, return_address);
     for (unsigned i = MAX(before->len, 1) - 1; argument && i-- > 0;) {
         *found = g_array_index(before, struct instruction, i);
         const ZydisDecodedOperand *to = &found->operands[0], *from = to + 1;
         ZydisInstructionCategory category = found->is.meta.category;
-        if (category == ZYDIS_CATEGORY_RET ||
-            (category == ZYDIS_CATEGORY_CALL && argument & ~CALL_SPARES))
+        if ((category == ZYDIS_CATEGORY_RET || category == ZYDIS_CATEGORY_CALL) &&
+            argument & ~CALL_SPARES)
             return false;
-        if (!(registers_written(found) & argument))
+        /* A pop belongs to a way out that lies in between. */
+        if (!(registers_written(found) & argument) || category == ZYDIS_CATEGORY_POP)
             continue;
         int64_t number;
         if (found->is.mnemonic == ZYDIS_MNEMONIC_LEA || summand(found, &number))
@@ -346,8 +352,9 @@ struct trail trail_of_variable(uint64_t return_address, const struct instruction
                           .tags = BIT_OF(RAX)};
 }
 
-unsigned written_through(const struct instruction *instruction)
+unsigned written_through(const struct instruction *instruction, bool *is_first_word)
 {
     const ZydisDecodedOperand *to = &instruction->operands[0];
-    return base_of(to) && !to->mem.index && !to->mem.disp.value ? base_of(to) : 0;
+    *is_first_word = !to->mem.disp.value;
+    return base_of(to) && !to->mem.index ? base_of(to) : 0;
 }

@@ -50,16 +50,16 @@ struct trail trail_of_argument(struct code *code, uint64_t return_address);
 
 /*
  * The instruction that worked out the address which a call was given in one register. False unless
- * that is the address of a variable or a field.
+ * that is the address of a variable or a field. `function` makes the call, and is 0 if unknown.
  */
-bool trail_find_address(struct code *code, uint64_t return_address, unsigned argument,
-                        struct instruction *found);
+bool trail_find_address(struct code *code, uint64_t function, uint64_t return_address,
+                        unsigned argument, struct instruction *found);
 
 /* Just after a call that wrote the pointer there. It is cold unless that is a local variable. */
 struct trail trail_of_variable(uint64_t return_address, const struct instruction *address);
 
-/* The register through which an instruction writes the first word of something, or 0. */
-unsigned written_through(const struct instruction *instruction);
+/* The register through which an instruction writes a word of something, or 0. */
+unsigned written_through(const struct instruction *instruction, bool *is_first_word);
 
 /* Moves on to the next instruction in memory. */
 enum handling trail_step(struct trail *trail, const struct instruction *instruction);

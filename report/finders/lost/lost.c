@@ -69,13 +69,25 @@ static void show_parts(struct finding *finding, const GArray *parts,
                       VIZ_COUNTED(parts->len - MOST_ROWS, "more stacks"));
 }
 
+/* Whether the user's code called the allocator, or one function like strdup. */
+static bool is_result_of_call(const struct viz_stack *stack)
+{
+    const struct viz_frame *site = site_of(stack);
+    return stack->frames[0] == site || stack->frames[1] == site ||
+           g_strcmp0(stack->frames[0]->module, site->module) == 0;
+}
+
 static struct finding *begin_finding(struct context *context, struct findings *findings,
                                      const struct losses_row *row,
                                      const struct site_chooser *chooser)
 {
     const struct viz_stack *stack = context_stack(context, row->root_stack);
     struct finding *finding = findings_add(findings, KIND_LOST, (uint32_t)row->process, stack);
-    finding->site = receiver_of(context, stack, site_chooser_pick(chooser, stack), RECEIVED_BLOCK);
+    const struct viz_frame *producer = site_chooser_pick(chooser, stack);
+    finding->site = receiver_of(context, stack, producer, RECEIVED_BLOCK);
+    /* What a library makes deep inside is only presumed to be the result of the call. */
+    if (finding->site != producer && !is_result_of_call(stack))
+        finding->confidence = CONFIDENCE_INFERRED;
     finding->tag = context_text(context, row->tag);
     finding->describe = describe;
     finding->advice = g_strdup("Find the path on which the last pointer is overwritten, goes out "

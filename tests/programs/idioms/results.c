@@ -13,7 +13,12 @@ struct reply {
     int status;
 };
 
-static bool caller_leaks, callee_leaks;
+struct text {
+    size_t length;
+    char *bytes;
+};
+
+static bool caller_leaks, callee_leaks, owner_leaks;
 
 APART static struct reply *reply_new(int status)
 {
@@ -49,10 +54,37 @@ APART static void serve(int round)
     free(reply);
 }
 
+APART static void text_add(struct text *text, char letter)
+{
+    char *bytes = realloc(text->bytes, text->length + 1);
+    if (!bytes)
+        abort();
+    bytes[text->length++] = letter;
+    text->bytes = bytes;
+}
+
+APART static void text_spell(struct text *text, const char *word)
+{
+    for (; *word; word++)
+        text_add(text, *word);
+}
+
+APART static void label(int rounds)
+{
+    for (int round = 0; round < rounds; round++) {
+        struct text text = {0};
+        text_spell(&text, "x"); /* leak: owner */
+        if (!owner_leaks)
+            free(text.bytes);
+    }
+}
+
 int main(int argc, char **argv)
 {
     caller_leaks = argc > 1 && strcmp(argv[1], "caller") == 0;
     callee_leaks = argc > 1 && strcmp(argv[1], "callee") == 0;
+    owner_leaks = argc > 1 && strcmp(argv[1], "owner") == 0;
+    label(argc + 3);
     for (int round = 0; round < 30; round++)
         serve(round);
     return 0;
