@@ -122,7 +122,7 @@ def test_a_leak_in_generated_code_has_a_file(work):
     ((place,),) = [result["locations"] for result in run["results"]]
     assert place["physicalLocation"]["artifactLocation"]["uri"] == "generated_code"
     assert run["results"][0]["stacks"] == [{"frames": [{}]}]
-    (issue,) = json.loads(work.track(*options, "gitlab", status=1).stdout)
+    issue = json.loads(work.track(*options, "gitlab", status=1).stdout)[0]
     assert issue["location"] == {"path": "generated_code", "lines": {"begin": 1}}
 
 

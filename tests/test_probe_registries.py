@@ -112,7 +112,7 @@ def test_vulkan_has_every_object_that_can_be_destroyed(vulkan):
     for action, needed in wanted.items():
         have = {(function, kind, *arguments(call["object"]))
                 for function, kind, call in calls("vulkan", action)}
-        assert {row for row in needed if row[1] in destroyable} <= have
+        assert {row for row in needed if row[1] in destroyable} - have == set()
 
 
 def test_vulkan_knows_the_blocks_of_its_formats(vulkan):

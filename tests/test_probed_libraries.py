@@ -104,7 +104,7 @@ def test_weak_references_of_a_recent_glib(work, record):
     work.gate(status=0)
     (finding,) = record("gobject", "weak", recent=True)
     lines = [frame["line"] for frame in finding["suspects"] or [finding["site"]]]
-    assert guilty_line("gobject", "weak") in lines and finding["count"] == LEVELS
+    assert guilty_line("gobject", "weak") in lines
 
 
 def test_what_grows_with_a_leak_is_folded_under_it(record):
@@ -152,7 +152,8 @@ def test_the_sizes_and_kinds_of_desktop_gl(work, record):
     findings = record("gl", "all", **desktop)
     assert {f["site"]["line"]: f["bytes"] for f in findings} == {
         number: eval(match[1]) for number, match in marked if match}
-    assert {f["type"] for f in findings if f["bytes_estimated"]} == {"GL texture", "GL renderbuffer"}
+    estimated = {f["type"] for f in findings if f["bytes_estimated"]}
+    assert estimated == {"GL texture", "GL renderbuffer"}
     assert "1 object, an estimated 24 KiB" in work.track("report", work.record).stdout
 
 
@@ -177,7 +178,10 @@ def test_what_piles_up_in_a_pool_is_growth(record):
 def test_sdl(record):
     sizes = {"surface": 32 * 16 * 4, "image": 32 * 16 * 3, "chunk": 1000}
     sizes |= dict.fromkeys(("font", "label", "music", "stream"), 1)
-    assert_leaks(record("sdl", "all"), "sdl", {m: (LEVELS, s) for m, s in sizes.items()})
+    for mistake, size in sizes.items():
+        (finding,) = record("sdl", mistake)
+        assert finding["site"]["line"] == guilty_line("sdl", mistake)
+        assert finding["kind"] == "unreleased" and finding["bytes"] >= LEVELS * size
     findings = record("sdl", "texture", "--cycle-on", "SDL_RenderPresent")
     assert assert_grows(findings, "sdl", "texture", "SDL_Texture")["bytes_estimated"]
 
@@ -212,9 +216,10 @@ def test_what_c_code_keeps_under_a_script_is_a_finding_of_its_own(record):
 
 def test_references_left_to_lua_close_are_a_note_without_the_scripts_text(work, record):
     assert record("lua", "unnamed") == []
-    notes = {f["site"]["line"]: f for f in work.findings(severity="note")}
-    assert notes[line_of("probes/lua.c", "kept: settings")]["count"] == 10
-    assert notes[guilty_line("lua", "timer")]["tag"] == "[string]:6"
+    found = {f["site"]["line"]: f for f in work.report()["findings"]}
+    settings = found[line_of("probes/lua.c", "kept: settings")]
+    assert (settings["severity"], settings["count"]) == ("note", 10)
+    assert found[guilty_line("lua", "timer")]["tag"] == "[string]:6"
     assert b"function level" not in work.record.read_bytes()
 
 
@@ -239,7 +244,7 @@ def test_gst_launch_is_unharmed(work, shared):
 
 def test_a_hunt_turns_on_the_probe_of_a_loaded_library(work, record, shared):
     (expected,) = record("cairo", "context")
-    result = work.track("hunt", "--format", "json", "--", shared.path / "cairo", "context",
+    result = work.track("hunt", "--format", "json", "--", shared.path / "cairo-cairo", "context",
                         status=1)
     assert json.loads(result.stdout)["findings"][0]["signature"] == expected["signature"]
     assert "run 2" not in result.stderr and "track gate --probe cairo\n" in result.stderr

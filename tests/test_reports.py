@@ -226,7 +226,7 @@ def test_a_file_that_is_no_record_is_refused_with_the_cause(work, play):
         result = work.track("report", name, status=2)
         assert f"{name}: " in result.stderr and cause in result.stderr and not result.stdout
     extras = {"diff": ["run.db"], "export": ["--format", "folded"], "mark": ["name"]}
-    for command in set(commands(work)) - {"run", "hunt", "probes"}:
+    for command in set(commands(work)) - {"run", "hunt", "attach", "probes"}:
         result = work.track(command, "half", *extras.get(command, []), status=2)
         assert "truncated" in result.stderr, command
     assert not (work.path / "absent").exists()

@@ -156,15 +156,15 @@ def test_fontconfig_is_named(work):
 
 
 @pytest.mark.parametrize("probe", [[], ["--probe", "gl"]])
-def test_egl_passes_until_it_leaks_what_no_probe_follows(work, probe):
+def test_egl_passes_until_it_leaks(work, probe):
     program = build_on(work, "egl.c", "egl", "glesv2")
     assert gate(work, program, options=probe)[0] == []
     serious, _ = gate(work, program, "leak", options=[*probe, "--cycle-on", "level"])
-    assert [finding["kind"] for finding in serious] == ["stair-step"] * 2
+    assert [finding["kind"] for finding in serious] == ["unreleased" if probe else "stair-step"] * 2
 
 
 @pytest.mark.parametrize("probe", [[], ["--probe", "vulkan"]])
-def test_vulkan_passes_until_it_leaks_what_no_probe_follows(work, probe):
+def test_vulkan_passes_until_it_leaks(work, probe):
     program = build_on(work, "vulkan.c", "vulkan")
     assert gate(work, program, options=probe)[0] == []
     (finding,), _ = gate(work, program, "leak", options=probe)

@@ -209,8 +209,11 @@ static struct trail first_trail(struct reading *reading, const struct chain *cha
     uint64_t after = return_address(reading, chain, at);
     if (at == 0 && chain->take.is_in_line)
         return trail_of_update(reading->code, after - 1);
-    return at == 0 && !chain->take.is_birth ? trail_of_argument(reading->code, after)
-                                            : trail_of_result(after, BIT_OF(RAX));
+    /* A take whose result is kept gives the object, which need not be its argument. */
+    bool is_on_argument =
+        at == 0 && !chain->take.is_birth && !(wish_at(reading, chain, at).read & BIT_OF(RAX));
+    return is_on_argument ? trail_of_argument(reading->code, after)
+                          : trail_of_result(after, BIT_OF(RAX));
 }
 
 /* The report may pass over a receiver, as a helper or for lack of lines, so a few are followed. */

@@ -3,12 +3,6 @@
 
 #include "types/standard.h"
 
-/* The part of a container's buffer that holds live elements. */
-struct used_part {
-    uint64_t key; /* 1 + the node */
-    uint32_t from, until;
-};
-
 struct judging {
     const struct typing *typing;
     struct map used_parts;
@@ -25,11 +19,9 @@ struct doubted {
 static void note_used_part(struct judging *judging, const struct field *field,
                            struct pointer pointer)
 {
-    const struct graph *graph = judging->typing->graph;
     uint32_t target = pointer.target;
     /* A full buffer may end where another begins. An empty one follows the pointer to its start. */
-    if ((!pointer.inside && judging->previous_target != target) ||
-        graph->first_edge[target] == graph->first_edge[target + 1])
+    if (!pointer.inside && judging->previous_target != target)
         return;
     /* A container that was destroyed still points at where its buffer was. */
     const struct block_type *buffer = typing_of(judging->typing, target);
@@ -236,9 +228,9 @@ static void raise_best(struct claims *claims, struct judging *judging, struct cl
 void claims_find(struct claims *claims, const struct typing *typing)
 {
     const struct graph *graph = typing->graph;
-    *claims =
-        (struct claims){typing, g_new(struct claimed, graph->first_edge[graph->count] + 1),
-                        g_new(struct claimed, typing->entries->len), g_new0(uint8_t, graph->count)};
+    *claims = (struct claims){typing, g_new(struct claimed, graph->first_edge[graph->count] + 1),
+                              g_new(struct claimed, typing->entries->len),
+                              .best = g_new0(uint8_t, graph->count)};
     ask_for_huge_pages(claims->of_edge, graph->first_edge[graph->count] * sizeof *claims->of_edge);
     ask_for_huge_pages(claims->best, graph->count);
     struct judging judging = {typing, MAP_OF(struct used_part), MAP_OF(struct doubted), NO_NODE};
@@ -262,7 +254,7 @@ void claims_find(struct claims *claims, const struct typing *typing)
         each_pointer(claims, &judging, set_unused_aside);
     }
     each_pointer(claims, &judging, raise_best);
-    map_clear(&judging.used_parts);
+    claims->used_parts = judging.used_parts;
     map_clear(&judging.doubted);
 }
 
@@ -271,4 +263,5 @@ void claims_clear(struct claims *claims)
     g_free(claims->of_edge);
     g_free(claims->of_entry);
     g_free(claims->best);
+    map_clear(&claims->used_parts);
 }

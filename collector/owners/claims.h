@@ -22,10 +22,17 @@ struct claimed {
     uint32_t is_own : 1; /* it is a pointer of the very field that has the target's group */
 };
 
+/* The part of a container's buffer that holds live elements. */
+struct used_part {
+    uint64_t key; /* 1 + the node */
+    uint32_t from, until;
+};
+
 struct claims {
     const struct typing *typing;
     struct claimed *of_edge, *of_entry;
     uint8_t *best; /* for each node */
+    struct map used_parts;
 };
 
 void claims_find(struct claims *claims, const struct typing *typing);

@@ -11,8 +11,8 @@ VALUES (:snapshot, :id, :holder, nullif(:root, ROOT_NONE), :name, :function, :gr
 
 -- name: add_heap_group(...)
 INSERT INTO heap_group (
-    snapshot, id, field, type::text, is_storage, site::id, count, bytes, retained_bytes,
-    looks_counted) VALUES (...);
+    snapshot, id, field, type::text, is_storage, site::id, count, bytes, spare_bytes,
+    retained_bytes, looks_counted) VALUES (...);
 
 -- name: add_heap_share(...)
 INSERT INTO heap_share (snapshot, field, held, count, owns, closes_cycle) VALUES (...);

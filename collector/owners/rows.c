@@ -110,8 +110,8 @@ void owner_rows_store(const struct owner_rows *rows, struct record *record, int6
     for (unsigned i = 0; i < rows->groups->len; i++) {
         const struct branch *group = &g_array_index(rows->groups, struct branch, i);
         sql_add_heap_group(record, snapshot, i + 1, group->parent, group->type, group->is_storage,
-                           group->site, group->count, group->bytes, group->retained_bytes,
-                           group->looks_counted);
+                           group->site, group->count, group->bytes, group->spare_bytes,
+                           group->retained_bytes, group->looks_counted);
     }
     for (unsigned i = 0; i < rows->shares->len; i++) {
         const struct share *share = &g_array_index(rows->shares, struct share, i);

@@ -164,6 +164,15 @@ static void follow_roots(struct growth *growth)
         growth->flags[growth->queue[i]] |= IS_ROOTED;
 }
 
+static void count_spare_bytes(struct tree *tree, const struct claims *claims)
+{
+    MAP_EACH (struct used_part, part, &claims->used_parts) {
+        uint64_t bytes = tree->typing->graph->nodes[part->key - 1].bytes;
+        if (part->until < MIN(bytes, UINT32_MAX))
+            tree_branch(tree, tree->group_of[part->key - 1])->spare_bytes += bytes - part->until;
+    }
+}
+
 void tree_grow(struct tree *tree, struct claims *claims)
 {
     const struct typing *typing = claims->typing;
@@ -187,4 +196,5 @@ void tree_grow(struct tree *tree, struct claims *claims)
     for (enum delay delay = 0; delay < DELAYS; delay++)
         g_array_unref(growth.delayed[delay]);
     growth_find_shares(&growth);
+    count_spare_bytes(tree, claims);
 }

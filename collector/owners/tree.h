@@ -27,7 +27,7 @@ struct branch {
     uint32_t site; /* of the graph; NO_SITE if it has no blocks */
     bool is_storage, looks_counted;
     uint8_t likes; /* how many groups of its kind come just before it */
-    uint64_t count, bytes;
+    uint64_t count, bytes, spare_bytes;
 };
 
 struct share {

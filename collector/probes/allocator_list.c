@@ -67,7 +67,7 @@ const struct known_allocator known_allocators[] = {
     {"rpmalloc", "", "rpfree", NULL, rpmalloc,
      LIST("rpmalloc_initialize*", "rpmalloc_thread_initialize", "rpmalloc_heap_acquire"),
      LIST(NULL),
-     LIST("rp*alloc*", "_rpmalloc*")},
+     LIST("rp*alloc*", "_rpmalloc*", "pthread_create", "thread_starter")},
     {0},
 };
 // clang-format on

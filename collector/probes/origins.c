@@ -1,6 +1,7 @@
 /* Judges a stack by its modules and offsets, since its names may not be known yet. */
 #include "probes/origins.h"
 
+#include "symbols/mapping.h"
 #include "symbols/ranges.h"
 
 #include <collector.h>
@@ -47,7 +48,8 @@ struct probed_module *origins_module(struct probes *probes, const char *path)
         return module;
     module = g_new(struct probed_module, 1);
     *module = (struct probed_module){
-        .is_system = g_regex_match_simple("^(/usr)?/lib(32|64)?/", path, G_REGEX_RAW, 0),
+        .is_system = g_regex_match_simple("^(/usr)?/lib(32|64)?/", path, G_REGEX_RAW, 0) ||
+                     path_is_managed_library(path),
         .is_runtime = g_regex_match_simple("^(libc\\.so|ld-|lib(std)?c\\+\\+|libtrack[.-])",
                                            file_name(path), G_REGEX_RAW, 0),
         .internal = ranges_new()};

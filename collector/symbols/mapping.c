@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <glib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,6 +15,17 @@ bool path_is_packaged(const char *path)
            g_str_has_prefix(path, "/sbin/") ||
            (g_str_has_prefix(path, "/usr/") && !g_str_has_prefix(path, "/usr/local/") &&
             !g_str_has_prefix(path, "/usr/src/"));
+}
+
+bool path_is_managed_library(const char *path)
+{
+    const char *lib = g_strrstr(path, "/lib/");
+    if (!lib || strstr(lib, "/site-packages/"))
+        return false;
+    g_autofree char *conda = g_strdup_printf("%.*s/conda-meta", (int)(lib - path), path);
+    return g_file_test(conda, G_FILE_TEST_IS_DIR) ||
+           g_regex_match_simple("^/(nix/store|snap|home/linuxbrew)/|/(vcpkg_installed|\\.conan2?)/",
+                                path, G_REGEX_RAW, 0);
 }
 
 static GHashTable *redirections; /* a path, to the one in /proc that stands for it */

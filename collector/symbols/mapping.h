@@ -27,6 +27,9 @@ void mapping_redirect(const char *path, int file);
 /* Is it in a folder that the system's package manager fills? */
 bool path_is_packaged(const char *path);
 
+/* Did conda, Nix or the like install it, wherever their prefix lies? */
+bool path_is_managed_library(const char *path);
+
 /* Another reference; each is closed once. */
 struct mapping *mapping_share(struct mapping *mapping);
 void mapping_close(struct mapping *mapping);

@@ -5,6 +5,7 @@
 #include "symbols/symbols.h"
 
 #include "base/map.h"
+#include "symbols/mapping.h"
 #include "symbols/resolver.h"
 #include "symbols/symbols.sql.h"
 #include "symbols/tail_calls.h"
@@ -114,7 +115,8 @@ module_id symbols_module(struct symbols *symbols, const char *path, const char *
     g_autofree char *valid_id = build_id ? g_utf8_make_valid(build_id, -1) : NULL;
     g_autofree char *real = realpath(path, NULL);
     bool is_link = real && !g_str_equal(real, path) && g_utf8_validate(real, -1, NULL);
-    sql_insert_module(symbols->record, id, valid_path, valid_id, is_link ? real : NULL);
+    sql_insert_module(symbols->record, id, valid_path, valid_id, is_link ? real : NULL,
+                      path_is_managed_library(path));
     return id;
 }
 

@@ -1,5 +1,5 @@
 -- name: insert_module(...)
-INSERT INTO module (id, path::text, build_id::text, real_path::text) VALUES (...);
+INSERT INTO module (id, path::text, build_id::text, real_path::text, is_managed) VALUES (...);
 
 -- name: note_debug_problem(problem::text, id)
 UPDATE module SET debug_problem = :problem WHERE id = :id;

@@ -6,3 +6,6 @@ ALTER TABLE address ADD COLUMN aliases TEXT;     -- its other ELF symbols, with 
 
 -- Why its frames have no lines, unless it was simply compiled without them.
 ALTER TABLE module ADD COLUMN debug_problem TEXT;
+
+-- It is a library that conda, Nix or the like installed.
+ALTER TABLE module ADD COLUMN is_managed INTEGER NOT NULL DEFAULT 0;

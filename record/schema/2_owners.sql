@@ -42,6 +42,7 @@ CREATE TABLE heap_group (
     site INTEGER REFERENCES site,    -- NULL for a variable, and for blocks from before a fork
     count INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
+    spare_bytes INTEGER NOT NULL DEFAULT 0, -- of those, past the ends of vectors
     retained_bytes INTEGER NOT NULL, -- with all that only these blocks keep
     looks_counted INTEGER NOT NULL DEFAULT 0, -- its type has a member that is named like a count
     PRIMARY KEY (snapshot, id)

@@ -7,6 +7,8 @@ enum {
     MOST_LINES = 64,
     SURE_CALLS = 1000,           /* what a stack counts for when its caller gives no counts */
     MOST_LINES_OF_A_WRAPPER = 2, /* a function with more is a part of the program's own flow */
+    CALLEES_OF_A_DISPATCHER =
+        6, /* no statement calls so many functions, except through a pointer */
 };
 
 /* Below this chance, harm did not just happen to spare some callers. */
@@ -25,6 +27,11 @@ struct function_use {
     unsigned lines;
     double calls;
     const struct call_path *innermost[MOST_LINES_OF_A_WRAPPER]; /* its lines that begin a path */
+};
+
+/* The first few functions that one line calls. */
+struct callees {
+    const char *functions[CALLEES_OF_A_DISPATCHER];
 };
 
 struct site_chooser {
@@ -50,7 +57,7 @@ struct site_chooser *site_chooser_new(const struct context *context)
 {
     struct site_chooser *chooser = g_new0(struct site_chooser, 1);
     chooser->paths = g_hash_table_new_full(path_hash, path_equal, g_free, NULL);
-    chooser->frames = g_hash_table_new(NULL, NULL);
+    chooser->frames = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     chooser->functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     chooser->most_lines =
         (size_t)MIN(context_threshold(context, THRESHOLD_SITE_MAX_HELPERS) + 1, MOST_LINES);
@@ -78,6 +85,22 @@ static struct call_path *find_path(const struct site_chooser *chooser,
     return g_hash_table_lookup(chooser->paths, &(struct call_path){callee, .frame = frame});
 }
 
+static void note_callee(struct callees *callees, const char *function)
+{
+    for (size_t i = 0; i < CALLEES_OF_A_DISPATCHER; i++) {
+        callees->functions[i] = callees->functions[i] ?: function;
+        if (callees->functions[i] == function)
+            return;
+    }
+}
+
+/* Such as `command->run()`. The mistake is in what it calls. */
+static bool dispatches(const struct site_chooser *chooser, const struct viz_frame *frame)
+{
+    const struct callees *callees = g_hash_table_lookup(chooser->frames, frame);
+    return callees->functions[CALLEES_OF_A_DISPATCHER - 1];
+}
+
 static void count_function(struct site_chooser *chooser, const struct call_path *path, double calls)
 {
     const struct viz_frame *frame = path->frame;
@@ -85,7 +108,12 @@ static void count_function(struct site_chooser *chooser, const struct call_path 
     if (!use)
         g_hash_table_insert(chooser->functions, (void *)frame->function,
                             use = g_new0(struct function_use, 1));
-    use->lines += g_hash_table_add(chooser->frames, (void *)frame);
+    struct callees *callees = g_hash_table_lookup(chooser->frames, frame);
+    use->lines += !callees;
+    if (!callees)
+        g_hash_table_insert(chooser->frames, (void *)frame, callees = g_new0(struct callees, 1));
+    if (path->callee)
+        note_callee(callees, path->callee->frame->function);
     use->calls += calls;
     if (!path->callee && use->innermost[0] != path)
         use->innermost[use->innermost[0] != NULL] = path;
@@ -237,7 +265,8 @@ const struct viz_frame *site_chooser_pick(const struct site_chooser *chooser,
     const struct call_path *paths[MOST_LINES];
     size_t known = 0;
     while (known < count &&
-           (paths[known] = find_path(chooser, known ? paths[known - 1] : NULL, lines[known])))
+           (paths[known] = find_path(chooser, known ? paths[known - 1] : NULL, lines[known])) &&
+           !(known && dispatches(chooser, lines[known])))
         known++;
 
     size_t at = 0;

@@ -113,6 +113,9 @@ static struct viz_frame *intern_frame(struct stack_cache *stacks, const struct a
         owned = g_new(struct owned_frame, 1);
         *owned =
             (struct owned_frame){.frame = frame, .owner = site_classify(&frame, stacks->wrappers)};
+        /* What users build in such a prefix themselves has lines. */
+        if (row->is_managed && !frame.line)
+            owned->owner = MAX(owned->owner, OWNER_LIBRARY);
         owned->frame.foreign = owned->owner > OWNER_WRAPPER;
         g_hash_table_add(stacks->frames, owned);
     }

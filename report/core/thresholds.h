@@ -80,6 +80,8 @@
       "The cycles from which equal steps can be an error")                                        \
     X(STAIRS_MIN_UNEVEN_CYCLES, "stairs.min_uneven_cycles", UNIT_COUNT, 20,                       \
       "The cycles from which uneven steps can be an error")                                       \
+    X(STAIRS_MIN_DOUBLING_CYCLES, "stairs.min_doubling_cycles", UNIT_COUNT, 100,                  \
+      "The cycles of steady doubling from which a container is an error")                         \
     X(STAIRS_MAX_EQUAL_CHANCE, "stairs.max_equal_chance", UNIT_NUMBER, 1e-4,                      \
       "The most that the product of 1/k over equal steps may be")                                 \
     X(STAIRS_MAX_TAIL_CHANCE, "stairs.max_tail_chance", UNIT_NUMBER, 2e-5,                        \

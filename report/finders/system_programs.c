@@ -87,7 +87,8 @@ void excuse_system_programs(struct context *context, struct findings *findings)
     g_autoptr(GHashTable) judged = NULL;
     EACH_POINTER (struct finding, finding, findings->all) {
         const char *executable = context_process(context, finding->process)->executable;
-        if (finding->context != context || !(kind_table[finding->kind].traits & KIND_IS_LEAK) ||
+        bool is_leak = kind_table[finding->kind].traits & KIND_IS_LEAK;
+        if (finding->context != context || (!is_leak && finding->kind != KIND_FRAGMENTATION) ||
             finding->severity == VIZ_SEVERITY_NOTE || !is_system_program(executable) ||
             involves_users_code(finding, executable))
             continue;
@@ -95,6 +96,8 @@ void excuse_system_programs(struct context *context, struct findings *findings)
         if (!g_hash_table_size(judged) || g_hash_table_contains(judged, executable))
             continue;
         finding->severity = VIZ_SEVERITY_NOTE;
+        if (!is_leak)
+            continue;
         finding->bystander = executable;
         finding->describe = describe;
         g_free(finding->advice);

@@ -143,6 +143,9 @@ static void fold_later_kinds(GPtrArray *all)
         if (first && first->kind != finding->kind) {
             if (!finding->suppression)
                 first->severity = MIN(first->severity, finding->severity);
+            /* A handle has no size of its own, but the memory that was lost with it has. */
+            if (finding->kind == KIND_LOST && !first->bytes)
+                first->bytes = finding->bytes;
             g_ptr_array_add(first->folded, finding);
         } else {
             g_ptr_array_add(all, first = finding);

@@ -11,6 +11,7 @@
 static const struct step_rules rules = {.min_steps = 3,
                                         .min_equal_cycles = 8,
                                         .min_uneven_cycles = 20,
+                                        .min_doubling_cycles = 100,
                                         .min_span = 1.0 / 3,
                                         .max_equal_chance = 1e-4,
                                         .max_tail_chance = 2e-5,

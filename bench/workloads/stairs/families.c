@@ -1,4 +1,4 @@
-/* Nine families that leak and ten that only look as if they might. */
+/* Thirteen families that leak and fourteen that only look as if they might. */
 #include "families.h"
 
 #include <math.h>
@@ -28,7 +28,7 @@ static struct block *add_sized(struct plan *plan, int born, int freed, size_t by
         plan->blocks = realloc(plan->blocks, (plan->count * 2 + 1) * sizeof *plan->blocks);
     if (!plan->blocks)
         abort();
-    plan->blocks[plan->count] = (struct block){born, freed, bytes, NULL};
+    plan->blocks[plan->count] = (struct block){born, freed, .bytes = bytes};
     return &plan->blocks[plan->count++];
 }
 
@@ -40,10 +40,7 @@ static void add(struct plan *plan, int count, int born, int freed)
 
 static void resize(struct plan *plan, int cycle, int elements)
 {
-    if (plan->count)
-        plan->blocks[plan->count - 1].freed = cycle;
-    plan->is_vector = true;
-    add_sized(plan, cycle, FOR_EVER, (size_t)elements * 16);
+    add_sized(plan, cycle, FOR_EVER, (size_t)elements * 16)->is_buffer = true;
 }
 
 /* So many each cycle: exactly in half of the plans, and on average in the others. */
@@ -266,6 +263,86 @@ static void random_lifetimes(struct plan *plan)
             add(plan, 1, cycle, cycle + (int)(0.5 - mean * log(1 - fraction(plan))));
 }
 
+static void spread(struct plan *plan)
+{
+    int routes = between(plan, 24, ROUTES);
+    for (size_t i = 0; i < plan->count; i++)
+        plan->blocks[i].route = between(plan, 0, routes - 1);
+}
+
+static void thin(struct plan *plan)
+{
+    keep_during(plan, pick_rate(plan, 1, 4), 1, plan->cycles);
+    spread(plan);
+}
+
+static void thin_from_half_way(struct plan *plan)
+{
+    from_half_way(plan);
+    spread(plan);
+}
+
+static void thin_warm_up(struct plan *plan)
+{
+    warm_up(plan);
+    spread(plan);
+}
+
+static void thin_delayed_unload(struct plan *plan)
+{
+    delayed_unload(plan);
+    spread(plan);
+}
+
+/* As in an interpreter, whose one line runs everything. */
+static void after_large_start(struct plan *plan)
+{
+    plan->start_up = between(plan, 200, 400);
+    add(plan, plan->start_up, 1, FOR_EVER);
+    steady(plan);
+}
+
+/* A hash table whose entries last for `lifetime` cycles, and of which it keeps the `most` newest.
+ */
+static void fill_table(struct plan *plan, struct rate rate, int lifetime, int most)
+{
+    int capacity = between(plan, 1, 8), length = 0;
+    size_t oldest = 0;
+    resize(plan, 1, capacity);
+    for (int cycle = 1; cycle <= plan->cycles; cycle++) {
+        int count = draw(plan, rate);
+        add(plan, count, cycle, FOR_EVER);
+        length += count;
+        for (; length > most || plan->blocks[oldest].born + lifetime <= cycle; oldest++) {
+            plan->blocks[oldest].freed = plan->blocks[oldest].is_buffer ? FOR_EVER : cycle;
+            length -= !plan->blocks[oldest].is_buffer;
+        }
+        reserve(plan, cycle, length, &capacity);
+    }
+}
+
+static void growing_table(struct plan *plan)
+{
+    fill_table(plan, pick_rate(plan, 1, 20), FOR_EVER, FOR_EVER);
+}
+
+static int cycles_to_fill(struct plan *plan)
+{
+    return between(plan, plan->cycles / 5, plan->cycles * 2 / 3);
+}
+
+static void bounded_table(struct plan *plan)
+{
+    struct rate rate = pick_rate(plan, 1, 20);
+    fill_table(plan, rate, FOR_EVER, rate.mean * cycles_to_fill(plan));
+}
+
+static void time_limited_table(struct plan *plan)
+{
+    struct rate rate = pick_rate(plan, 1, 20);
+    fill_table(plan, rate, cycles_to_fill(plan), FOR_EVER);
+}
+
 const struct family families[FAMILIES] = {
     {"steady", true, steady},
     {"every third cycle on a busy stack", true, every_third_cycle},
@@ -276,6 +353,10 @@ const struct family families[FAMILIES] = {
     {"vector reallocated to fit", true, fitted_vector},
     {"doubling vector", true, doubling_vector},
     {"one block at random", true, at_random},
+    {"thin, over dozens of stacks", true, thin},
+    {"over dozens of stacks, from half-way", true, thin_from_half_way},
+    {"after a large start-up at its line", true, after_large_start},
+    {"hash table", true, growing_table},
     {"levels of random size", false, random_levels},
     {"warm-up", false, warm_up},
     {"LRU cache", false, least_recently_used},
@@ -286,10 +367,16 @@ const struct family families[FAMILIES] = {
     {"delayed unload", false, delayed_unload},
     {"periodic flush", false, periodic_flush},
     {"random lifetimes", false, random_lifetimes},
+    {"warm-up over dozens of stacks", false, thin_warm_up},
+    {"delayed unload over dozens of stacks", false, thin_delayed_unload},
+    {"bounded hash table", false, bounded_table},
+    {"time-limited hash table", false, time_limited_table},
 };
 
 void plan_write(struct plan *plan, const struct family *family)
 {
     plan->bytes = chance(plan, 0.5) ? (size_t)between(plan, 16, 1024) : 0;
+    /* Skewed, so that some helpers have two callers and others twenty. */
+    plan->helper = chance(plan, 0.5) ? pick_key(plan, HELPERS, true) : NO_HELPER;
     family->write(plan);
 }

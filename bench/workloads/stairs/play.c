@@ -1,8 +1,9 @@
 /*
- * Plays a plan of each family, several times over, with the real allocator. Each plan has one stack
- * and a line of its own. Everything is freed at the end, so no check at exit would object.
+ * Plays a plan of each family, several times over, with the real allocator. Each plan has a line of
+ * its own. Everything is freed at the end, so no check at exit would object.
  *
- * Usage: play SEED CYCLES marks|no-marks. Prints the truth and the family of each plan.
+ * Usage: play SEED CYCLES marks|no-marks. Prints the truth, family and helper of each plan, and
+ * the most blocks that a right finding can count.
  */
 #include "families.h"
 
@@ -11,8 +12,12 @@
 #include <string.h>
 #include <track.h>
 
-/* The benchmark writes these: each calls realloc from another line. */
-extern void (*const lines[])(void **memory, size_t bytes);
+typedef void allocator(void **memory, size_t bytes, bool is_buffer);
+
+/* The benchmark writes these. Each is a line of its own, which calls the helper or else allocates.
+ */
+extern void (*const lines[])(allocator *helper, void **memory, size_t bytes, bool is_buffer);
+extern allocator *const helpers[HELPERS];
 extern const int line_count;
 
 static void *volatile scratch;
@@ -27,19 +32,32 @@ static void free_due(struct plan *plan, int cycle)
     }
 }
 
-__attribute__((noinline)) static void play_cycle(struct plan *plan, int line, int cycle)
+/* Each bit of the route chooses one of two calls. */
+static void allocate(const struct plan *plan, int line, struct block *block, int route)
 {
-    if (!plan->is_vector)
-        free_due(plan, cycle);
-    for (size_t i = 0; i < plan->count; i++) {
-        struct block *block = &plan->blocks[i];
-        if (block->born != cycle)
-            continue;
-        if (plan->is_vector && i > 0) {
-            block->memory = block[-1].memory;
-            block[-1].memory = NULL;
+    allocator *helper = plan->helper == NO_HELPER ? NULL : helpers[plan->helper];
+    if (!route) {
+        lines[line](helper, &block->memory, block->bytes, block->is_buffer);
+    } else if (route % 2) {
+        allocate(plan, line, block, route / 2);
+        scratch = scratch;
+    } else {
+        allocate(plan, line, block, route / 2);
+    }
+}
+
+static void play_cycle(struct plan *plan, int line, int cycle)
+{
+    struct block *buffer = NULL;
+    free_due(plan, cycle);
+    for (struct block *block = plan->blocks; block < plan->blocks + plan->count; block++) {
+        if (block->born == cycle && block->is_buffer && buffer) {
+            block->memory = buffer->memory;
+            buffer->memory = NULL;
         }
-        lines[line](&block->memory, block->bytes);
+        if (block->born == cycle)
+            allocate(plan, line, block, block->route);
+        buffer = block->is_buffer ? block : buffer;
     }
     free_due(plan, cycle);
 }
@@ -55,7 +73,8 @@ int main(int argc, char **argv)
         const struct family *family = &families[line % FAMILIES];
         plans[line] = (struct plan){.random = seed << 32 | (uint64_t)line, .cycles = cycles};
         plan_write(&plans[line], family);
-        printf("%s\t%s\n", family->leaks ? "leaks" : "innocent", family->name);
+        printf("%s\t%s\t%d\t%zu\n", family->leaks ? "leaks" : "innocent", family->name,
+               plans[line].helper, plans[line].count - plans[line].start_up / 2);
     }
     for (int cycle = 1; cycle <= cycles; cycle++) {
         for (int line = 0; line < line_count; line++) {

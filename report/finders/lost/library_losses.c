@@ -245,7 +245,7 @@ static bool grew_within_one_call(struct loss *loss, struct library_calls *calls)
     loss->library = allocating_library(loss);
     struct call_summary call =
         library_calls_summary(calls, loss->finding->process, loss->stack.caller);
-    return lies_beyond(loss, call.any) && !is_many(loss, call.any_count);
+    return call.any_count == 1 || (lies_beyond(loss, call.any) && !is_many(loss, call.any_count));
 }
 
 void excuse_library_growth(struct context *context, struct findings *findings)

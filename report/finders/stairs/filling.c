@@ -13,7 +13,7 @@ enum { FEWEST_STEPS = 5, FREED_FOR_EACH_KEPT = 3 };
 enum { NS_TO_FILL_A_THING = 50000, NS_TO_FILL_A_BYTE = 4, BRIEF_NS = 200000000 };
 
 /* Chosen. A newcomer is a stack that first keeps something in the second half of the run. */
-enum { FEWEST_NEWCOMERS = 16 };
+enum { FEWEST_NEWCOMERS = 16, STACKS_PER_RECURRING_ONE = 10 };
 static const double NEWCOMER_SHARE = 0.15;
 
 /* Chosen: in a program with phases, uneven growth needs a step in this share of the windows. */
@@ -84,10 +84,45 @@ static bool has_phases(const struct timeline *timeline, const GPtrArray *sources
     return newcomers >= FEWEST_NEWCOMERS && newcomers >= NEWCOMER_SHARE * keepers;
 }
 
+/* A leak that is spread over many stacks keeps bringing new ones, and that is no phase. */
+static GPtrArray *without_spread_leaks(const GPtrArray *sources, const GPtrArray *found,
+                                       unsigned first)
+{
+    g_autoptr(GHashTable) spread = g_hash_table_new(NULL, NULL);
+    for (unsigned i = first; i < found->len; i++) {
+        const struct stair *stair = found->pdata[i];
+        bool is_regular = stair->staircase->steps * 2 >
+                          stair->staircase->cycles - stair->staircase->verdict.began;
+        for (unsigned j = 0; is_regular && j < stair->sources->len; j++)
+            g_hash_table_add(spread, stair->sources->pdata[j]);
+    }
+    GPtrArray *rest = g_ptr_array_new();
+    EACH_POINTER (struct stair_source, source, sources)
+        if (!g_hash_table_contains(spread, source))
+            g_ptr_array_add(rest, source);
+    return rest;
+}
+
 static bool is_steady(const struct staircase *staircase)
 {
     return staircase->verdict.shape == STEPS_EQUAL ||
            staircase->steps >= STEADY_SHARE * (staircase->cycles - 1);
+}
+
+/* One long call, such as a driver's start, keeps something from each of many stacks in turn. */
+static bool is_of_one_offs(const struct stair *stair)
+{
+    unsigned recurring = 0, span = stair->staircase->cycles - stair->staircase->verdict.began;
+    EACH_POINTER (const struct stair_source, source, stair->sources) {
+        unsigned earliest = UINT_MAX, latest = 0;
+        EACH (const struct change, change, source->changes) {
+            earliest = MIN(earliest, change->born);
+            latest = MAX(latest, change->born);
+        }
+        recurring += latest > earliest && (latest - earliest) * 3 > span;
+    }
+    return stair->sources->len >= FEWEST_NEWCOMERS &&
+           recurring * STACKS_PER_RECURRING_ONE < stair->sources->len;
 }
 
 /* What mostly grew before is seen better in the whole run, where phases show. */
@@ -108,12 +143,14 @@ void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sourc
                      (double)source->total_bytes);
     for (unsigned i = first; i < found->len; i++)
         subtract_kept(&work, found->pdata[i]);
-    bool is_phased = has_phases(timeline, sources);
+    g_autoptr(GPtrArray) others = without_spread_leaks(sources, found, first);
+    bool is_phased = has_phases(timeline, others);
     bool is_slow = takes_its_time(timeline, found, first);
     for (unsigned i = first; i < found->len; i++) {
         struct stair *stair = found->pdata[i];
         stair->is_filling =
             is_filling(stair, work, is_slow) || goes_on_from_start(stair) ||
+            is_of_one_offs(stair) ||
             ((is_phased || has_phases(timeline, stair->sources)) && !is_steady(stair->staircase));
     }
 }

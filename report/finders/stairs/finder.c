@@ -104,10 +104,11 @@ static struct finding *add_finding(struct context *context, const struct stair *
     const struct stair_source *blamed = stair_source(cause);
     struct finding *finding = findings_add(findings, KIND_STAIR_STEP, stair->timeline->process,
                                            context_stack(context, blamed->stack));
-    if (stair->strength < STRENGTH_STRONG) {
+    if (stair->strength < STRENGTH_STRONG)
         finding->severity = VIZ_SEVERITY_WARNING;
+    /* A buffer is enlarged by whichever line finds it full. */
+    if (stair->strength < STRENGTH_STRONG || cause->doubt || stair_is_swelling(cause))
         finding->confidence = CONFIDENCE_INFERRED;
-    }
     finding->stair = stair;
     finding->site = cause->site;
     if (blamed->stack)

@@ -5,6 +5,7 @@
 #include "finders/stairs/stairs.h"
 
 #include "core/site.h"
+#include "core/stack_lines.h"
 #include "finders/stairs/fold.sql.h"
 
 /* Comparing stairs takes the square of their number, so only the largest may lead. */
@@ -12,6 +13,9 @@ enum { MOST_LEADERS = 200, MOST_KEEPER_QUERIES = 32 };
 
 /* Chosen: how far apart the lines of one cause may be, in most functions and in the main loop. */
 enum { NEAR_LINES = 15, ADJACENT_LINES = 3 };
+
+/* As in xrealloc, table_grow and table_insert. */
+enum { LINES_OF_AN_INSERT = 3 };
 
 /* The link of a doubly linked list: next, previous and the item. */
 enum { LARGEST_LINK = 3 * sizeof(void *) };
@@ -82,6 +86,27 @@ static bool is_made_with(struct context *context, const struct stair *leader,
     return false;
 }
 
+unsigned stair_distance_to(struct context *context, const struct stair *stair,
+                           const struct stair_source *source)
+{
+    unsigned nearest = STAIR_FAR;
+    const struct viz_stack *theirs = context_stack(context, source->stack);
+    EACH_POINTER (const struct stair_source, own, stair->sources) {
+        const struct viz_stack *stack = context_stack(context, own->stack);
+        const struct viz_frame *lines[LINES_OF_AN_INSERT];
+        size_t count = site_lines(stack, false, lines, G_N_ELEMENTS(lines));
+        for (size_t i = 0; i < count; i++) {
+            const struct viz_frame *line = in_same_call(stack, lines[i], theirs);
+            unsigned reach = line ? reach_of(context, stair, line) : 0;
+            /* Further out than its own line, only a function that has both is telling. */
+            if (line && (i == 0 || (line != lines[i] && reach == NEAR_LINES)) &&
+                MAX(line->line, lines[i]->line) - MIN(line->line, lines[i]->line) <= reach)
+                nearest = MIN(nearest, (unsigned)i * 2 + (line != lines[i]));
+        }
+    }
+    return nearest;
+}
+
 /* One block for each object, from a caller of its constructor: `new T`, or malloc before init(). */
 static bool is_memory_of(struct context *context, const struct stair *objects,
                          const struct stair *blocks)
@@ -141,7 +166,8 @@ static bool is_record_of(struct context *context, const struct stair *record,
         return false;
     struct parting freed = parting_of(context, theirs->end_stack, own->end_stack);
     struct parting made = parting_of(context, own->stack, theirs->stack);
-    if (!made.first || !is_in_order(freed.first, freed.second, NEAR_LINES))
+    if (!made.first || freed.first == freed.second ||
+        !is_in_order(freed.first, freed.second, NEAR_LINES))
         return false;
     /* Two functions that the main loop calls are two causes. */
     unsigned reach = reach_of(context, record, made.first);
@@ -174,6 +200,26 @@ static int64_t keeper_of(struct context *context, const struct stair *stair)
     return row ? row->keeper : 0;
 }
 
+/*
+ * A line does not explain all that it calls if it is only a doubtful stair's outer line, or if it
+ * runs a library, such as an interpreter, that calls back.
+ */
+static bool would_swallow(struct context *context, const struct stair *leader,
+                          const struct stair *other)
+{
+    const struct viz_stack *theirs = context_stack(context, stair_source(other)->stack);
+    bool is_outer = leader->site != site_of(context_stack(context, stair_source(leader)->stack));
+    bool has_passed_site = false, is_called_back = false;
+    for (size_t i = 0; leader->site && i < theirs->count && theirs->frames[i] != leader->site;
+         i++) {
+        is_called_back |= has_passed_site && theirs->frames[i]->module != leader->site->module &&
+                          frame_owner(theirs->frames[i]) >= OWNER_LIBRARY;
+        has_passed_site |= theirs->frames[i] == other->site;
+    }
+    return (is_outer && leader->strength < other->strength) ||
+           (is_called_back && stack_has(theirs, leader->site));
+}
+
 static bool explains(struct context *context, const struct stair *leader, const struct stair *other,
                      int64_t keeper)
 {
@@ -192,6 +238,8 @@ static bool explains(struct context *context, const struct stair *leader, const 
         own->type == theirs->type && !leader->staircase->is_turnover &&
         other->staircase->kept.count / 4 <= leader->staircase->kept.count)
         return true;
+    if (own->matter == theirs->matter && would_swallow(context, leader, other))
+        return false;
     return (own->matter <= theirs->matter || other->staircase->is_turnover) &&
            is_made_with(context, leader, other);
 }

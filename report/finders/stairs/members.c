@@ -1,4 +1,4 @@
-/* Judges each stack alone, and chooses the line to blame for it. */
+/* Judges each stack alone, and notes what the search needs to know of it. */
 #include "finders/stairs/members.h"
 
 #include "core/site.h"
@@ -12,6 +12,27 @@ enum { MOST_BYSTANDERS = 4000 };
 /* A call that hands its block to the user, such as asprintf, goes no deeper in the library. */
 enum { DEPTH_OF_ASPRINTF = 2 };
 
+/* Chosen: stacks are thin if they made lasting things in under a quarter of the cycles. */
+enum { CYCLES_PER_THIN_BIRTH = 4 };
+
+static void count_fates(struct member *member, unsigned cycles)
+{
+    struct cohort {
+        int64_t count;
+        bool has_ended;
+    };
+    g_autofree struct cohort *cohorts = g_new0(struct cohort, cycles + 1);
+    EACH (const struct change, change, member->source->changes) {
+        amount_add(&member->live, change->amount, 1);
+        cohorts[change->born].count += change->amount.count;
+        cohorts[change->born].has_ended |= change->amount.count < 0;
+    }
+    for (unsigned cycle = 1; cycle <= cycles; cycle++) {
+        member->fates[FATE_ENDED] += cohorts[cycle].has_ended;
+        member->fates[FATE_KEPT_EARLY + (cycle - 1) * 3 / cycles] += cohorts[cycle].count > 0;
+    }
+}
+
 static struct member *judge_alone(const struct stair_search *search,
                                   const struct stair_source *source)
 {
@@ -20,11 +41,10 @@ static struct member *judge_alone(const struct stair_search *search,
     struct member member = {
         .source = source,
         .alone = staircase ? staircase->verdict.strength : STRENGTH_NONE,
-        .began = staircase ? staircase->verdict.began : 0,
         .has_step = staircase || staircase_has_step(source->changes, cycles),
     };
-    for (unsigned i = 0; i < source->changes->len; i++)
-        amount_add(&member.live, g_array_index(source->changes, struct change, i).amount, 1);
+    if (source->changes->len)
+        count_fates(&member, cycles);
     staircase_free(staircase);
     return g_memdup2(&member, sizeof member);
 }
@@ -51,12 +71,12 @@ static bool is_start_of_c_library(const struct stair_search *search, const struc
 }
 
 /* Leaves the members empty if nothing of this matter is kept after the first cycle. */
-static void enlist(struct stair_search *search, const GPtrArray *sources, enum matter matter)
+void members_enlist(struct stair_search *search, const GPtrArray *sources)
 {
     GPtrArray *members = search->members;
     bool may_grow = false;
     EACH_POINTER (const struct stair_source, source, sources) {
-        if (source->matter != matter)
+        if (source->matter != search->matter)
             continue;
         struct member *member = judge_alone(search, source);
         may_grow |= member->has_step || source->changes->len > 2;
@@ -73,62 +93,33 @@ static void enlist(struct stair_search *search, const GPtrArray *sources, enum m
         member->stack = context_stack(search->context, member->source->stack);
         if (is_start_of_c_library(search, member->stack))
             continue;
+        site_lines(member->stack, false, member->lines, MEMBER_LINES);
         members->pdata[i] = members->pdata[kept];
         members->pdata[kept++] = member;
     }
     g_ptr_array_set_size(members, (int)kept);
 }
 
-static char *likeness_of(const struct member *member)
+struct staircase *members_sum(const struct stair_search *search, const GPtrArray *members)
 {
-    return g_strdup_printf("%p %" G_GINT64_FORMAT, (void *)site_of(member->stack),
-                           amount_size(member->live));
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
+    EACH_POINTER (const struct member, member, members)
+        g_array_append_vals(changes, member->source->changes->data, member->source->changes->len);
+    return staircase_find(changes, search->timeline->waypoints->len, &search->rules);
 }
 
-/*
- * Tells the chooser which stacks do harm. If each cycle leaks one like block through a new stack,
- * the first cycle's has no step, but it must not pass for an innocent caller of the line.
- */
-static void tell_chooser(struct stair_search *search)
+bool members_are_thin(const struct stair_search *search, struct member *const *members,
+                      unsigned count)
 {
-    g_autoptr(GHashTable) single = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    EACH_POINTER (struct member, member, search->members) {
-        bool is_single = member->live.count == 1 && member->source->total_count == 1;
-        g_autofree char *likeness = is_single ? likeness_of(member) : NULL;
-        if (is_single && member->has_step)
-            g_hash_table_add(single, g_steal_pointer(&likeness));
-        else if (is_single)
-            member->has_step = g_hash_table_contains(single, likeness);
-        site_chooser_add(search->chooser, member->stack, member->has_step);
+    unsigned cycles = search->timeline->waypoints->len, births = 0;
+    g_autofree bool *has_birth = g_new0(bool, cycles + 1);
+    for (unsigned i = 0; i < count; i++) {
+        EACH (const struct change, change, members[i]->source->changes) {
+            births += !has_birth[change->born];
+            has_birth[change->born] = true;
+        }
     }
-    EACH_POINTER (struct member, member, search->members) {
-        member->cause = member->has_step ? site_chooser_pick(search->chooser, member->stack) : NULL;
-        g_hash_table_add(search->causes, (void *)member->cause);
-    }
-}
-
-/* If the choice fell on a line like xmalloc, chooses again with only a verdict as harm. */
-static void look_past_allocators(struct stair_search *search)
-{
-    struct site_chooser *strict = site_chooser_new(search->context);
-    EACH_POINTER (const struct member, member, search->members)
-        site_chooser_add(strict, member->stack, member->alone != STRENGTH_NONE);
-    EACH_POINTER (struct member, member, search->members) {
-        if (!member->alone || member->cause != site_of(member->stack) ||
-            member->cause == site_of_memory(member->stack))
-            continue;
-        member->cause = site_chooser_pick(strict, member->stack);
-        g_hash_table_add(search->causes, (void *)member->cause);
-    }
-    site_chooser_free(strict);
-}
-
-void members_enlist(struct stair_search *search, const GPtrArray *sources, enum matter matter)
-{
-    enlist(search, sources, matter);
-    tell_chooser(search);
-    if (matter_is_block(matter))
-        look_past_allocators(search);
+    return births * CYCLES_PER_THIN_BIRTH < cycles;
 }
 
 struct member *member_root(const struct member *member)

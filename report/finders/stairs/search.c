@@ -6,18 +6,17 @@
 
 #include "config/policy/leak_rules.h"
 #include "config/policy/policy.h"
-#include "core/site.h"
+#include "core/stack_lines.h"
 
-/* Chosen, well above the 1 to 3% of innocent stacks that get a warning in the stairs benchmark. */
-enum { STACKS_PER_LUCKY_ONE = 8 };
-
-static struct step_rules read_rules(const struct context *context)
+static struct step_rules read_rules(const struct context *context, const struct timeline *timeline)
 {
     const double *values = context->settings->thresholds;
     return (struct step_rules){
         .min_steps = (unsigned)MIN(values[THRESHOLD_STAIRS_MIN_STEPS], G_MAXINT),
         .min_equal_cycles = (unsigned)MIN(values[THRESHOLD_STAIRS_MIN_EQUAL_CYCLES], G_MAXINT),
         .min_uneven_cycles = (unsigned)MIN(values[THRESHOLD_STAIRS_MIN_UNEVEN_CYCLES], G_MAXINT),
+        .min_doubling_cycles =
+            values[THRESHOLD_STAIRS_MIN_DOUBLING_CYCLES] / (double)timeline->stride,
         .min_span = values[THRESHOLD_STAIRS_MIN_SPAN],
         .max_equal_chance = values[THRESHOLD_STAIRS_MAX_EQUAL_CHANCE],
         .max_tail_chance = values[THRESHOLD_STAIRS_MAX_TAIL_CHANCE],
@@ -46,127 +45,136 @@ static char *group_key(const struct stair_search *search, const struct member *m
     return g_string_free(key, FALSE);
 }
 
-/* As strong as the best member alone, and beginning no later. */
-static bool is_as_clear(struct verdict verdict, const struct member *best)
-{
-    return verdict.strength > best->alone ||
-           (verdict.strength == best->alone && verdict.began <= best->began);
-}
-
-/* Tries the members of at least this strength together. */
-static struct stair *judge_together(const struct stair_search *search, const GPtrArray *group,
-                                    enum strength least, unsigned most)
-{
-    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    for (unsigned i = 0; i < group->len && i < most; i++) {
-        const struct member *member = group->pdata[i];
-        if (member->alone < least)
-            continue;
-        g_array_append_vals(changes, member->source->changes->data, member->source->changes->len);
-        g_ptr_array_add(sources, (void *)member->source);
-    }
-    struct staircase *staircase =
-        staircase_find(changes, search->timeline->waypoints->len, &search->rules);
-    if (!staircase || !is_as_clear(staircase->verdict, group->pdata[0])) {
-        staircase_free(staircase);
-        return NULL;
-    }
-    /* Selection bias: stacks that were picked for their steps prove no more together than alone. */
-    if (least != STRENGTH_NONE)
-        staircase->verdict.strength = least;
-    struct stair stair = {.timeline = search->timeline,
-                          .sources = g_steal_pointer(&sources),
-                          .staircase = staircase,
-                          .strength = staircase->verdict.strength,
-                          .followers = g_ptr_array_new_with_free_func(stair_free)};
-    return g_memdup2(&stair, sizeof stair);
-}
-
-/* Multiple comparisons: among many like stacks, a few pass the test for a warning by luck. */
-static bool is_chance(const GPtrArray *group)
-{
-    unsigned flagged = 0;
-    EACH_POINTER (const struct member, member, group)
-        flagged += member->alone != STRENGTH_NONE;
-    return ((const struct member *)group->pdata[0])->alone == STRENGTH_WEAK &&
-           flagged * STACKS_PER_LUCKY_ONE <= group->len;
-}
-
-/* Judges the sum of all members. If that is less clear than the first alone, it sums fewer. */
-static void judge_group(struct stair_search *search, const GPtrArray *group)
-{
-    const struct member *best = group->pdata[0];
-    if (!best->alone && (group->len == 1 || search->lacks_members))
-        return;
-    struct stair *stair = judge_together(search, group, STRENGTH_NONE, group->len);
-    if (!stair && is_chance(group))
-        EACH_POINTER (struct member, member, group)
-            member->alone = STRENGTH_NONE;
-    if (!stair && best->alone)
-        stair = judge_together(search, group, best->alone, group->len)
-                    ?: judge_together(search, group, best->alone, 1);
-    if (!stair)
-        return;
-    stair->site = best->cause ?: site_of(best->stack);
-    EACH_POINTER (struct member, member, group) {
-        member->is_claimed = true;
-        if (member->has_step && member->cause != stair->site)
-            stair->site = site_of(best->stack);
-    }
-    g_ptr_array_add(search->found, stair);
-}
-
+/* Arrays of what shares a place, and is alike to the policy, in the order of their first. */
 struct grouping {
     const struct stair_search *search;
     GHashTable *by_key;
     GPtrArray *all;
 };
 
-/* `place` is what the members of the group share. */
-static void join(struct grouping *grouping, const struct member *member, const void *place)
+static struct grouping grouping_new(const struct stair_search *search)
+{
+    return (struct grouping){search, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+}
+
+static void grouping_clear(struct grouping *grouping)
+{
+    g_hash_table_unref(grouping->by_key);
+    g_ptr_array_unref(grouping->all);
+}
+
+static void join(struct grouping *grouping, const struct member *member, const void *place,
+                 void *item)
 {
     char *key = group_key(grouping->search, member, place);
     GPtrArray *group = g_hash_table_lookup(grouping->by_key, key);
     if (!group)
         g_ptr_array_add(grouping->all, group = g_ptr_array_new());
     g_hash_table_insert(grouping->by_key, key, group);
-    if (!group->len || group->pdata[group->len - 1] != member)
-        g_ptr_array_add(group, (void *)member);
+    g_ptr_array_add(group, item);
 }
 
-/* The stacks through a line that kept nothing count too, or the sum would be of lucky survivors. */
-static void by_cause(struct grouping *grouping, const struct member *member)
+static void bundle_by_line(struct stair_search *search)
 {
-    if (member->has_step)
-        join(grouping, member, (const void *)member->cause ?: member);
-    for (size_t i = 0; !member->has_step && i < member->stack->count; i++)
-        if (g_hash_table_contains(grouping->search->causes, member->stack->frames[i]))
-            join(grouping, member, member->stack->frames[i]);
+    struct grouping lines = grouping_new(search);
+    EACH_POINTER (struct member, member, search->members)
+        join(&lines, member, (const void *)member->lines[0] ?: member, member);
+    EACH_POINTER (const GPtrArray, members, lines.all)
+        bundles_find(search, members);
+    grouping_clear(&lines);
 }
 
-static void by_line(struct grouping *grouping, const struct member *member)
+static void bundle_by_successor(struct stair_search *search)
 {
-    if (member->stack->count)
-        join(grouping, member, site_of(member->stack));
-}
-
-static void by_successor(struct grouping *grouping, const struct member *member)
-{
-    join(grouping, member, member_root(member));
-}
-
-static void judge_groups(struct stair_search *search,
-                         void (*place)(struct grouping *grouping, const struct member *member))
-{
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    EACH_POINTER (const struct member, member, search->members) {
+    struct grouping vectors = grouping_new(search);
+    members_link_successors(search);
+    EACH_POINTER (struct member, member, search->members)
         if (!member->is_claimed && member->source->changes->len)
-            place(&(struct grouping){search, by_key, all}, member);
+            join(&vectors, member, member_root(member), member);
+    EACH_POINTER (const GPtrArray, members, vectors.all) {
+        struct staircase *staircase = members->len > 1 ? members_sum(search, members) : NULL;
+        if (staircase)
+            bundles_add(search, members, staircase->verdict);
+        staircase_free(staircase);
     }
-    for (unsigned i = 0; i < all->len; i++)
-        judge_group(search, all->pdata[i]);
+    grouping_clear(&vectors);
+}
+
+/* NULL unless the sum of the members is as strong as the best bundle, and begins no later. */
+static struct stair *make_stair(const struct stair_search *search, const GPtrArray *members,
+                                const struct bundle *best)
+{
+    struct staircase *staircase = members_sum(search, members);
+    if (!staircase || staircase->verdict.strength < best->verdict.strength ||
+        staircase->verdict.began > best->verdict.began) {
+        staircase_free(staircase);
+        return NULL;
+    }
+    /* Selection bias: stacks that were picked for their steps prove no more together than alone. */
+    staircase->verdict.strength = best->verdict.strength;
+    struct stair stair = {.timeline = search->timeline,
+                          .site = best->cause,
+                          .doubt = best->doubt,
+                          .sources = g_ptr_array_new(),
+                          .staircase = staircase,
+                          .strength = best->verdict.strength,
+                          .followers = g_ptr_array_new_with_free_func(stair_free)};
+    EACH_POINTER (const struct member, member, members)
+        g_ptr_array_add(stair.sources, (void *)member->source);
+    return g_memdup2(&stair, sizeof stair);
+}
+
+static int clearest_first(const void *left, const void *right)
+{
+    const struct bundle *a = left, *b = right;
+    const struct member *of_a = a->members->pdata[0], *of_b = b->members->pdata[0];
+    return ORDER(b->verdict.strength, a->verdict.strength)
+               ?: amount_compare(of_b->live, of_a->live);
+}
+
+/* Adds up all that grows at one cause. If that is less clear than its best bundle, it sums fewer.
+ */
+static void add_stair(struct stair_search *search, const GPtrArray *bundles, GPtrArray *undecided)
+{
+    const struct bundle *best = bundles->pdata[0];
+    g_autoptr(GPtrArray) all = g_ptr_array_new(), as_strong = g_ptr_array_new();
+    EACH_POINTER (const struct bundle, bundle, bundles) {
+        g_ptr_array_extend(all, bundle->members, NULL, NULL);
+        if (bundle->verdict.strength == best->verdict.strength)
+            g_ptr_array_extend(as_strong, bundle->members, NULL, NULL);
+    }
+    g_autofree char *key = group_key(search, all->pdata[0], NULL);
+    for (unsigned i = undecided->len; i-- > 0;) {
+        const struct member *member = undecided->pdata[i];
+        g_autofree char *own =
+            stack_has(member->stack, best->cause) ? group_key(search, member, NULL) : NULL;
+        if (own && g_str_equal(own, key))
+            g_ptr_array_add(all, g_ptr_array_steal_index_fast(undecided, i));
+    }
+    g_ptr_array_add(search->found, make_stair(search, all, best)
+                                       ?: make_stair(search, as_strong, best)
+                                       ?: make_stair(search, best->members, best));
+}
+
+static void add_stairs(struct stair_search *search)
+{
+    struct grouping causes = grouping_new(search);
+    g_autoptr(GPtrArray) undecided = g_ptr_array_new();
+    EACH_POINTER (struct member, member, search->members)
+        if (member_is_undecided(search, member))
+            g_ptr_array_add(undecided, member);
+    g_array_sort(search->bundles, clearest_first);
+    EACH (struct bundle, bundle, search->bundles)
+        join(&causes, bundle->members->pdata[0], (const void *)bundle->cause ?: bundle, bundle);
+    EACH_POINTER (const GPtrArray, bundles, causes.all)
+        add_stair(search, bundles, undecided);
+    grouping_clear(&causes);
+}
+
+static void clear_bundle(void *bundle)
+{
+    g_ptr_array_unref(((struct bundle *)bundle)->members);
 }
 
 void stairs_search(struct context *context, const struct timeline *timeline,
@@ -174,25 +182,23 @@ void stairs_search(struct context *context, const struct timeline *timeline,
 {
     for (enum matter matter = 0; matter < MATTERS; matter++) {
         g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(g_free);
-        g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
+        g_autoptr(GArray) bundles = g_array_new(FALSE, FALSE, sizeof(struct bundle));
+        g_array_set_clear_func(bundles, clear_bundle);
         struct stair_search search = {
             .context = context,
             .timeline = timeline,
-            .rules = read_rules(context),
+            .matter = matter,
+            .rules = read_rules(context, timeline),
             .members = members,
             .found = found,
-            .chooser = matter == MATTER_REFERENCES ? site_chooser_for_references(context)
-                                                   : site_chooser_new(context),
-            .causes = causes,
+            .bundles = bundles,
             .lacks_members = timeline->left_out > 0,
         };
-        members_enlist(&search, sources, matter);
-        judge_groups(&search, by_cause);
-        if (matter >= MATTER_HEAP) {
-            members_link_successors(&search);
-            judge_groups(&search, by_successor);
-        }
-        judge_groups(&search, by_line);
-        site_chooser_free(search.chooser);
+        members_enlist(&search, sources);
+        bundle_by_line(&search);
+        if (matter >= MATTER_HEAP && !search.lacks_members)
+            bundle_by_successor(&search);
+        bundles_blame(&search);
+        add_stairs(&search);
     }
 }

@@ -19,6 +19,16 @@ enum { CALM_FOR_WARNING = 6, CALM_FOR_ERROR = 15 };
 /* Chosen: blocks that live for over a fifth of the run may not have reached their steady number. */
 enum { LIVES_TO_SETTLE = 5 };
 
+/* Chosen: how much larger than the largest, and how much further apart than usual, a step may be.
+ */
+enum { LARGEST_STEP = 2, LONGEST_GAP = 3 };
+
+/* Chosen: by how much the mean size of long-lived blocks must rise. */
+static const double LEAST_SWELLING = 1.25;
+
+/* Chosen: in standard errors, beyond which a random walk seldom goes. */
+static const double LEAST_DRIFT = 2.5;
+
 struct view {
     int64_t *sizes;
     unsigned lifetime; /* the most marks that anything lived across and then ended */
@@ -120,8 +130,40 @@ static void keep_if_stronger(struct staircase *staircase, const struct steps *st
         staircase->steps += steps->sizes[cycle] > 0;
 }
 
+/* What is known of the ends of things. */
+struct turnover {
+    unsigned onset;  /* the first cycle in which something of an earlier one ended, or 0 */
+    bool may_settle; /* they live so long that their steady number may be yet to come */
+};
+
+/*
+ * Until its first eviction a cache rises like a leak, and then it wanders. A t-test of the changes
+ * since then tells a rise from a random walk.
+ */
+static bool rises_after_onset(const struct staircase *staircase, bool in_bytes, unsigned onset)
+{
+    double sum = 0, squares = 0, count = staircase->cycles - onset;
+    for (unsigned cycle = onset + 1; cycle <= staircase->cycles; cycle++) {
+        struct amount change = staircase->live[cycle];
+        amount_add(&change, staircase->live[cycle - 1], -1);
+        double size = (double)(in_bytes ? amount_size(change) : change.count);
+        sum += size;
+        squares += size * size;
+    }
+    return count < 2 || sum > LEAST_DRIFT * sqrt(MAX(squares - sum * sum / count, 0));
+}
+
+/* Among many blocks of all sizes that come and go, the sum of the sizes drifts. */
+static bool is_drifting(const struct staircase *staircase)
+{
+    struct amount early = staircase->live[staircase->cycles / 4 + 1];
+    struct amount last = staircase->live[staircase->cycles];
+    return (double)amount_size(last) * (double)early.count <
+           LEAST_SWELLING * (double)amount_size(early) * (double)last.count;
+}
+
 static void judge_levels(struct staircase *staircase, struct view *view, bool in_bytes,
-                         bool may_settle, const struct step_rules *rules)
+                         struct turnover turnover, const struct step_rules *rules)
 {
     view_levels(view, staircase, in_bytes);
     /* A level that wanders makes steps by chance. */
@@ -129,21 +171,24 @@ static void judge_levels(struct staircase *staircase, struct view *view, bool in
         return;
     struct steps steps = steps_of(view, staircase->cycles);
     struct verdict verdict = steps_judge(&steps, rules);
-    if (view->lifetime * CALM_FOR_ERROR > staircase->cycles ||
-        (may_settle && verdict.shape != STEPS_EQUAL))
+    bool may_settle = turnover.may_settle && verdict.strength && verdict.shape != STEPS_EQUAL;
+    if (view->lifetime * CALM_FOR_ERROR > staircase->cycles || may_settle)
         verdict.strength = MIN(verdict.strength, STRENGTH_WEAK);
+    if (may_settle && ((in_bytes && is_drifting(staircase)) ||
+                       !rises_after_onset(staircase, in_bytes, turnover.onset)))
+        verdict.strength = STRENGTH_NONE;
     keep_if_stronger(staircase, &steps, verdict, true);
     if (in_bytes && view->lifetime == 0)
         keep_if_stronger(staircase, &steps, steps_judge_doubling(&steps, rules), true);
 }
 
-static bool changes_after_birth(const GArray *changes)
+static unsigned first_change_after_birth(const GArray *changes)
 {
-    for (unsigned i = 0; i < changes->len; i++)
-        if (g_array_index(changes, struct change, i).seen >
-            g_array_index(changes, struct change, i).born)
-            return true;
-    return false;
+    unsigned first = 0;
+    EACH (const struct change, change, changes)
+        if (change->seen > change->born && (!first || change->seen < first))
+            first = change->seen;
+    return first;
 }
 
 static void judge(struct staircase *staircase, const GArray *changes,
@@ -155,7 +200,9 @@ static void judge(struct staircase *staircase, const GArray *changes,
     view_births(&view, staircase, changes);
     struct steps steps = steps_of(&view, cycles);
     keep_if_stronger(staircase, &steps, steps_judge(&steps, rules), false);
-    if (!changes_after_birth(changes))
+    struct turnover turnover = {first_change_after_birth(changes),
+                                view.lifetime * LIVES_TO_SETTLE > cycles};
+    if (!turnover.onset)
         return; /* levels would show the same steps */
 
     /*
@@ -163,16 +210,54 @@ static void judge(struct staircase *staircase, const GArray *changes,
      * of a cache that has just filled still drift.
      */
     struct amount early = staircase->live[cycles / 4 + 1], last = staircase->live[cycles];
-    bool may_settle = view.lifetime * LIVES_TO_SETTLE > cycles;
     if (last.count > early.count)
-        judge_levels(staircase, &view, false, may_settle, rules);
+        judge_levels(staircase, &view, false, turnover, rules);
     if (last.count <= early.count + early.count / 4 + 1 && amount_size(last) > amount_size(early))
-        judge_levels(staircase, &view, true, may_settle, rules);
+        judge_levels(staircase, &view, true, turnover, rules);
 }
 
 static int64_t part_of(int64_t whole, int64_t part, int64_t parts)
 {
     return parts > 0 ? llround((double)whole * (double)part / (double)parts) : 0;
+}
+
+static struct amount mean_step(const struct staircase *staircase)
+{
+    struct amount gained = staircase->gained;
+    int64_t steps = MAX(staircase->steps, 1);
+    return (struct amount){gained.count / steps, gained.bytes / steps, gained.gpu_bytes / steps};
+}
+
+/*
+ * A cycle before the growth began is part of it if it kept about as much as later ones. Of one that
+ * kept far more, at most a step is. So in 2000 1 1 1 the start-up is 1999, and in 3 0 0 0 0 2 2 it
+ * is 3.
+ */
+static void leave_out_start_up(struct staircase *staircase)
+{
+    const struct amount *survivors = staircase->survivors;
+    unsigned began = staircase->verdict.began, span = staircase->judged - began + 1;
+    struct amount step = mean_step(staircase);
+    int64_t most_count = step.count, most_size = amount_size(step);
+    for (unsigned cycle = began; cycle <= staircase->cycles; cycle++) {
+        most_count = MAX(most_count, survivors[cycle].count);
+        most_size = MAX(most_size, amount_size(survivors[cycle]));
+    }
+    unsigned second_step = 2;
+    while (second_step < began && survivors[second_step].count <= 0)
+        second_step++;
+    bool is_set_apart = (second_step - 1) * staircase->steps > LONGEST_GAP * span;
+    for (unsigned cycle = 1; cycle < began; cycle++) {
+        struct amount old = survivors[cycle];
+        if (!(cycle == 1 && is_set_apart) && old.count / LARGEST_STEP <= most_count &&
+            amount_size(old) / LARGEST_STEP <= most_size)
+            continue;
+        amount_add(&staircase->start_up, old, 1);
+        if (survivors[cycle + 1].count > 0 && old.count > step.count &&
+            amount_size(old) >= amount_size(step))
+            amount_add(&staircase->start_up, step, -1);
+    }
+    amount_add(&staircase->kept, staircase->start_up, -1);
 }
 
 static void measure(struct staircase *staircase)
@@ -213,6 +298,7 @@ struct staircase *staircase_find(const GArray *changes, unsigned cycles,
         return NULL;
     }
     measure(staircase);
+    leave_out_start_up(staircase);
     return staircase;
 }
 

@@ -43,8 +43,9 @@ struct staircase {
     struct verdict verdict;
     bool is_turnover; /* found by level: old things end, but more or larger ones replace them */
     unsigned cycles, judged, steps;
-    struct amount kept;   /* at the last mark, without what is likely to be freed yet */
-    struct amount gained; /* from the cycle where it began to the last that was judged */
+    struct amount kept; /* at the last mark, without start-up and what is likely to be freed yet */
+    struct amount start_up; /* alive too, but from before it began and no part of the growth */
+    struct amount gained;   /* from the cycle where it began to the last that was judged */
     /* By cycle, from 1. */
     struct amount *live;      /* at its mark */
     struct amount *survivors; /* born in it, and alive at the last mark */

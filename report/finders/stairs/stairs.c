@@ -51,24 +51,13 @@ static void count_last_step(struct stair *stair)
             return;
         amount_add(&all, (struct amount){source->total_count, source->peak_bytes, 0}, 1);
     }
+    struct amount start_up = stair->staircase->start_up;
+    amount_add(&all, (struct amount){start_up.count, amount_size(start_up), 0}, -1);
     if (kept->count <= 0 || all.count <= kept->count || all.count - kept->count > kept->count / 3)
         return;
     all.gpu_bytes = MIN(all.bytes, wrapping_sum(0, kept->gpu_bytes / kept->count, all.count));
     all.bytes -= all.gpu_bytes;
     *kept = all;
-}
-
-/* References without a holder are counted by type, so those from before are subtracted. */
-static void leave_out_standing(struct stair *stair)
-{
-    struct staircase *staircase = stair->staircase;
-    if (stair_source(stair)->matter != MATTER_REFERENCES || stair_source(stair)->stack)
-        return;
-    unsigned began = staircase->verdict.began;
-    int64_t before = staircase->live[began - 1].count;
-    int64_t first_step = staircase->gained.count / MAX(staircase->steps, 1);
-    int64_t standing = MAX(before - (began == 2 ? first_step : 0), 0);
-    staircase->kept.count = MAX(staircase->kept.count - standing, staircase->gained.count);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -129,6 +118,7 @@ struct stairs *stairs_find_along(struct context *context, GPtrArray *timelines, 
         g_autoptr(GPtrArray) sources = load(context, timeline);
         unsigned before = found->len;
         stairs_search(context, timeline, sources, found);
+        stairs_judge_storage(context, sources, found, before);
         if (timeline_is_guessed(timeline))
             stairs_mark_filling(timeline, sources, found, before);
         if (found->len > before)
@@ -136,7 +126,6 @@ struct stairs *stairs_find_along(struct context *context, GPtrArray *timelines, 
     }
     EACH_POINTER (struct stair, stair, found) {
         count_last_step(stair);
-        leave_out_standing(stair);
         if (!stair->timeline->has_marks || is_sampled(context, stair_source(stair)->matter))
             stair->strength = STRENGTH_WEAK;
     }

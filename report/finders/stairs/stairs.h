@@ -7,10 +7,18 @@
 
 #include <math.h>
 
+/* Why the line of a stair may be innocent. */
+enum blame_doubt {
+    DOUBT_NONE,
+    DOUBT_SHARED_LINE, /* it also serves callers that do no harm */
+    DOUBT_RECYCLED,    /* it may only be where a pool runs out of free slots */
+};
+
 /* What grows at one line. */
 struct stair {
     const struct timeline *timeline;
     const struct viz_frame *site;
+    enum blame_doubt doubt;
     GPtrArray *sources; /* of one matter; the one that keeps most is first */
     struct staircase *staircase;
     enum strength strength; /* the best of its own and its followers' that the record allows */
@@ -95,6 +103,15 @@ void stairs_search(struct context *context, const struct timeline *timeline,
 /* Of the stairs from `first` on, marks those that are no more than a loop filling something. */
 void stairs_mark_filling(const struct timeline *timeline, const GPtrArray *sources,
                          GPtrArray *found, unsigned first);
+
+/* Of the stairs from `first` on, settles those of a container's storage by its contents. */
+void stairs_judge_storage(struct context *context, const GPtrArray *sources, GPtrArray *found,
+                          unsigned first);
+
+/* 0 if the source allocates at the stair's line in the same call, and more the further from it. */
+enum { STAIR_FAR = 100 };
+unsigned stair_distance_to(struct context *context, const struct stair *stair,
+                           const struct stair_source *source);
 
 /* Whether `other` is what code without source lines keeps for each of the things in `leader`. */
 bool stair_is_hidden_part(struct context *context, const struct stair *leader,

@@ -12,14 +12,15 @@
 enum { SURELY_TOO_MANY = 48, MOST_PERIOD = 64 };
 
 /* Tuned. */
-enum { FEWEST_EQUAL_STEPS = 4, SPAN_IN_LIFETIMES = 4 };
+enum { FEWEST_EQUAL_STEPS = 4, SPAN_IN_LIFETIMES = 4, FADED = 4 };
 static const double LEAST_VARIANCE = 0.1; /* of sizes, over their mean squared */
 
 /* Containers grow by a factor of 1.5 or 2; this allows for rounding. */
 static const double LEAST_FACTOR = 1.4;
 
 /* Tuned: how much a container's pace of filling may vary, and how late its next growth may be. */
-static const double PACE_SPREAD = 3, LATENESS = 1.2;
+static const double PACE_SPREAD = 3, FEW_RISES_SPREAD = 2, SURE_PACE_SPREAD = 1.5, LATENESS = 1.2;
+enum { SURE_RISES = 4 };
 
 /* The cycles from some step to the last that can be judged. */
 struct stretch {
@@ -103,6 +104,27 @@ static double trend_score(const struct steps *steps, const struct stretch *stret
     return excess / sqrt(spread * MAX(variance, LEAST_VARIANCE * mean_size * mean_size));
 }
 
+/* Whether the last third of the stretch added only a small part of what the first third did. */
+static bool has_faded(const struct steps *steps, const struct stretch *stretch)
+{
+    double early = 0, late = 0;
+    for (unsigned i = 0; i < (steps->judged - stretch->first + 1) / 3; i++) {
+        early += (double)steps->sizes[stretch->first + i];
+        late += (double)steps->sizes[steps->judged - i];
+    }
+    return !stretch->is_even && late * FADED < early;
+}
+
+/* A warm-up ends, and leaves an even pace. The gains of a cache go on shrinking. */
+static bool is_still_fading(const struct steps *steps)
+{
+    double quarters[4] = {0};
+    for (unsigned cycle = 2; cycle <= steps->judged; cycle++)
+        quarters[(cycle - 1) * 4 / steps->judged] += (double)steps->sizes[cycle];
+    return quarters[0] > quarters[1] && quarters[1] > quarters[2] &&
+           quarters[3] * FADED < quarters[0] && quarters[3] * 2 < quarters[1];
+}
+
 /* Uneven steps must go on to the end, be too many for records, and outlast a cache's. */
 static enum strength judge_stretch(const struct steps *steps, const struct stretch *stretch,
                                    const struct step_rules *rules, bool is_whole)
@@ -111,14 +133,17 @@ static enum strength judge_stretch(const struct steps *steps, const struct stret
     if (stretch->count < MAX(rules->min_steps, 2) || pause >= 2 * stretch->longest_gap ||
         !spans(steps, stretch->first, rules->min_span / 2))
         return STRENGTH_NONE;
+    if (has_faded(steps, stretch))
+        return STRENGTH_NONE;
     double score = trend_score(steps, stretch), chance = record_chance(steps, stretch);
     if (steps->cycles >= rules->min_uneven_cycles && pause < stretch->longest_gap &&
         spans(steps, stretch->first, rules->min_span) && chance <= rules->max_record_chance &&
-        score >= rules->min_error_score)
+        score >= rules->min_error_score && !is_still_fading(steps))
         return STRENGTH_STRONG;
-    /* A high-water mark seldom rises by the same amount each time. */
-    bool is_suspect = (is_whole && stretch->is_even && score >= 0) ||
-                      (score >= rules->min_warning_score && chance <= rules->max_warning_chance);
+    /* A high-water mark seldom rises by the same amount each time. Stragglers of a cache do. */
+    bool is_suspect =
+        (is_whole && stretch->is_even && score >= 0 && steps->judged * 3 > steps->cycles * 2) ||
+        (score >= rules->min_warning_score && chance <= rules->max_warning_chance);
     return is_suspect ? STRENGTH_WEAK : STRENGTH_NONE;
 }
 
@@ -214,29 +239,51 @@ struct verdict steps_judge(const struct steps *steps, const struct step_rules *r
     return verdict;
 }
 
-struct verdict steps_judge_doubling(const struct steps *steps, const struct step_rules *rules)
+/* The latest rises of a container that each multiplied it, at a pace within `spread`. */
+static unsigned steady_rises(const struct steps *steps, unsigned origin, double spread)
 {
-    struct verdict none = {STRENGTH_NONE, STEPS_DOUBLING, 0};
-    struct stretch whole = stretch_from(steps, 2, 0);
-    double size = (double)steps->sizes[1], factor = 0, slowest = INFINITY, fastest = 0;
-    unsigned rises = 0, origin = size > 0 ? 0 : whole.first - 1;
-    for (unsigned cycle = 2; cycle <= steps->judged; cycle++) {
+    double size = 0, slowest = INFINITY, fastest = 0;
+    for (unsigned cycle = 1; cycle <= steps->judged; cycle++)
+        size += (double)steps->sizes[cycle];
+    unsigned rises = 0;
+    for (unsigned cycle = steps->judged; cycle > origin + 1; cycle--) {
         if (steps->sizes[cycle] <= 0)
             continue;
-        if (size > 0) {
-            factor = 1 + (double)steps->sizes[cycle] / size;
-            if (factor < LEAST_FACTOR)
-                return none;
-            /* It was just full, so the size and the time give the pace of filling. */
-            slowest = MIN(slowest, size / (cycle - origin - 1));
-            fastest = MAX(fastest, size / (cycle - origin + (origin > 0)));
-            rises++;
-        }
-        size += (double)steps->sizes[cycle];
+        size -= (double)steps->sizes[cycle];
+        /* It was just full, so the size and the time give the pace of filling. */
+        slowest = MIN(slowest, size / (cycle - origin - 1));
+        fastest = MAX(fastest, size / (cycle - origin + (origin > 0)));
+        if (1 + (double)steps->sizes[cycle] / size < LEAST_FACTOR || fastest > slowest * spread)
+            break;
+        rises++;
     }
-    bool keeps_pace = fastest <= slowest * PACE_SPREAD;
-    bool is_overdue = steps->judged > whole.last * factor * LATENESS;
-    if (rises < MAX(rules->min_steps, 2) || !keeps_pace || is_overdue)
-        return none;
-    return (struct verdict){STRENGTH_WEAK, STEPS_DOUBLING, whole.first};
+    return rises;
+}
+
+struct verdict steps_judge_doubling(const struct steps *steps, const struct step_rules *rules)
+{
+    struct verdict verdict = {STRENGTH_NONE, STEPS_DOUBLING, 0};
+    struct stretch whole = stretch_from(steps, 2, 0);
+    if (!whole.count)
+        return verdict;
+    unsigned origin = steps->sizes[1] > 0 ? 0 : whole.first - 1;
+    double size = 0;
+    for (unsigned cycle = 1; cycle < whole.last; cycle++)
+        size += (double)steps->sizes[cycle];
+    double factor = 1 + (double)steps->sizes[whole.last] / MAX(size, 1);
+    unsigned rises = steady_rises(steps, origin, PACE_SPREAD);
+    if (rises < SURE_RISES)
+        rises = steady_rises(steps, origin, FEW_RISES_SPREAD);
+    /* A start-up may have set the first sizes, so the last few rises are enough. */
+    if (rises < MAX(rules->min_steps, 2) ||
+        (rises < whole.count - (origin > 0) && rises < SURE_RISES) ||
+        steps->judged > whole.last * factor * LATENESS)
+        return verdict;
+    /* Since its last rise it may have reached a bound, so that must be recent, or far out. */
+    unsigned age = whole.last - origin;
+    bool has_lasted =
+        age >= rules->min_doubling_cycles ||
+        (age >= rules->min_uneven_cycles && whole.last > steps->cycles * (1 - rules->min_span / 2));
+    bool is_sure = has_lasted && steady_rises(steps, origin, SURE_PACE_SPREAD) >= SURE_RISES;
+    return (struct verdict){is_sure ? STRENGTH_STRONG : STRENGTH_WEAK, STEPS_DOUBLING, whole.first};
 }

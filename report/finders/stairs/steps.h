@@ -21,6 +21,7 @@ enum strength { STRENGTH_NONE, STRENGTH_WEAK, STRENGTH_STRONG };
 /* The thresholds whose names begin with "stairs.". */
 struct step_rules {
     unsigned min_steps, min_equal_cycles, min_uneven_cycles;
+    double min_doubling_cycles;
     double min_span, max_equal_chance, max_tail_chance, max_record_chance, max_warning_chance;
     double min_error_score, min_warning_score;
 };

@@ -171,6 +171,11 @@ char *stair_advice(const struct context *context, const struct stair *stair)
     if (stair->strength < STRENGTH_STRONG && stair->timeline->has_marks &&
         stair->staircase->cycles < needed)
         g_string_append_printf(advice, "Run %.0f or more. ", needed);
+    if (stair->doubt == DOUBT_RECYCLED)
+        g_string_append(advice, "If this is a pool, the stack only shows who found it empty: look "
+                                "for the caller that does not give its slots back. ");
+    if (stair->doubt == DOUBT_SHARED_LINE)
+        g_string_append(advice, "Several callers of this line each keep a little. ");
     g_string_append(advice, "A cache that is not yet full looks the same: if this is one, give its "
                             "bound under \"caches\" in the policy.");
     return g_string_free(advice, FALSE);

@@ -120,8 +120,11 @@ static void share_between_threads(void)
     g_object_unref(cancellable);
 }
 
+static gboolean has_begun;
+
 static gpointer work_slowly(gpointer object)
 {
+    g_atomic_int_set(&has_begun, TRUE);
     g_usleep(1000L * G_USEC_PER_SEC);
     g_object_unref(object);
     return NULL;
@@ -146,7 +149,7 @@ static void repeat_in_child(void)
 }
 
 /* From GLib 2.80 on, these take references without calling g_object_ref. */
-static void use_weak_references(void)
+static void bind_actions(void)
 {
     GSimpleAction *save = g_simple_action_new("save", NULL);
     GSimpleAction *quit = g_simple_action_new("quit", NULL);
@@ -171,7 +174,7 @@ int main(int argc, char **argv)
         open_in_background();
         share_asset(catalogue, level);
         look_at_file();
-        use_weak_references();
+        bind_actions();
     }
     run_menu();
     share_between_threads();
@@ -179,6 +182,8 @@ int main(int argc, char **argv)
         count_by_hand();
     if (makes("slow-thread"))
         g_thread_unref(g_thread_new("slow", work_slowly, g_object_new(G_TYPE_OBJECT, NULL)));
+    while (makes("slow-thread") && !g_atomic_int_get(&has_begun))
+        g_thread_yield();
     if (makes("fork"))
         repeat_in_child();
     g_object_unref(catalogue);

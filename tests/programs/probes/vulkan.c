@@ -91,7 +91,7 @@ static void allocate_commands(VkCommandPool pool, VkCommandBuffer buffers[2])
     VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                         .commandPool = pool,
                                         .commandBufferCount = 2};
-    REQUIRE(vkAllocateCommandBuffers(device, &info, buffers) == VK_SUCCESS); /* leak: commands */
+    REQUIRE(vkAllocateCommandBuffers(device, &info, buffers) == VK_SUCCESS);
 }
 
 static void record_commands(VkCommandPool lasting)
@@ -101,7 +101,7 @@ static void record_commands(VkCommandPool lasting)
     CREATE(CommandPool, COMMAND_POOL, &passing); /* leak: pool */
     allocate_commands(passing, buffers);
     vkDestroyCommandPool(device, leaks("pool") ? VK_NULL_HANDLE : passing, NULL);
-    allocate_commands(lasting, buffers);
+    allocate_commands(lasting, buffers); /* leak: commands */
     vkFreeCommandBuffers(device, lasting, makes("commands") ? 1 : 2, buffers);
 }
 

@@ -181,7 +181,8 @@ class Lifecycle {
         const state = (/** @type {number} */ row) => [
             swatch(PHASES[spans.state[row]].colour),
             `${PHASES[spans.state[row]].name}${this.framesOf(row)} ` +
-            `at ${words(spans.from[row], 'time')} for ${words(spans.to[row] - spans.from[row], 'time')}`,
+            `at ${words(spans.from[row], 'time')} ` +
+            `for ${words(spans.to[row] - spans.from[row], 'time')}`,
         ];
         return [
             [make('strong', {}, lanes.key[lane]), make('b', {}, lanes.type[lane] || '')],

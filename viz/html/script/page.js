@@ -53,7 +53,8 @@ function unescapeBytes(text, sign) {
 function explainMissing(id) {
     const signature = unescapeBytes(id.replace(/^finding-/, ''), '~');
     return id.startsWith('finding-')
-        ? ['The link leads to a finding that this page does not have: ', make('code', {}, signature),
+        ? ['The link leads to a finding that this page does not have: ',
+           make('code', {}, signature),
            ' It may have been fixed, or its function may have been renamed.']
         : [`The link leads to “${id}”, which this page does not have.`];
 }
