@@ -11,7 +11,9 @@ C = [["gcc", "-std=c99"], ["clang", "-std=c99"]]
 CXX = [["g++", "-std=c++11"], ["clang++", "-std=c++11"]]
 ANNOTATIONS = PROGRAMS / "library" / "every_annotation.c"
 ARGUMENTS = ANNOTATIONS.read_text().count("name()")
-LSAN_STAND_INS = {"__lsan_disable", "__lsan_enable", "__lsan_ignore_object"}
+LSAN_STAND_INS = {"__lsan_disable", "__lsan_enable", "__lsan_ignore_object",
+                  "__lsan_do_leak_check", "__lsan_do_recoverable_leak_check",
+                  "__lsan_register_root_region", "__lsan_unregister_root_region"}
 
 
 def first(words):

@@ -12,12 +12,14 @@ enum { MOST_UNBORN = 32 };
 struct scan_notes *scan_notes_new(bool knows_inherited)
 {
     struct scan_notes *notes = g_new(struct scan_notes, 1);
-    *notes = (struct scan_notes){.allocator_spans = spans_new(),
-                                 .program_spans = spans_new(),
-                                 .recorder_spans = spans_new(),
-                                 .found = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
-                                 .inherited = MAP_OF(struct inherited_block),
-                                 .knows_inherited = knows_inherited};
+    *notes =
+        (struct scan_notes){.allocator_spans = spans_new(),
+                            .program_spans = spans_new(),
+                            .recorder_spans = spans_new(),
+                            .root_regions = g_array_new(FALSE, FALSE, sizeof(struct wire_span)),
+                            .found = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                            .inherited = MAP_OF(struct inherited_block),
+                            .knows_inherited = knows_inherited};
     address_set_init(&notes->ignored);
     return notes;
 }
@@ -28,6 +30,7 @@ void scan_notes_free(struct scan_notes *notes)
     g_array_unref(notes->allocator_spans);
     g_array_unref(notes->program_spans);
     g_array_unref(notes->recorder_spans);
+    g_array_unref(notes->root_regions);
     g_array_unref(notes->found);
     address_set_clear(&notes->ignored);
     map_clear(&notes->inherited);
@@ -71,6 +74,7 @@ void scan_notes_fork(struct process *parent, uint64_t fork)
                         older->allocator_spans->len);
     g_array_append_vals(notes->program_spans, older->program_spans->data,
                         older->program_spans->len);
+    g_array_append_vals(notes->root_regions, older->root_regions->data, older->root_regions->len);
     if (heap->carving)
         carving_each_store(heap->carving, inherit_store, notes);
     map_reserve(&notes->inherited, blocks);
@@ -131,6 +135,19 @@ static void note_user(struct scan_notes *notes, struct wire_span span, uint64_t 
         spans_add(notes->recorder_spans, span);
 }
 
+/* Regions may overlap, and each is taken back by itself. The latest usually goes first. */
+static void note_root_region(GArray *regions, struct wire_span span, bool is_added)
+{
+    g_array_append_vals(regions, &span, is_added);
+    for (unsigned i = regions->len; !is_added && i-- > 0;) {
+        struct wire_span known = g_array_index(regions, struct wire_span, i);
+        if (known.start == span.start && known.end == span.end) {
+            g_array_remove_index_fast(regions, i);
+            return;
+        }
+    }
+}
+
 void scan_notes_apply(struct scan_notes *notes, const struct event *event)
 {
     const uint64_t *argument = event->argument;
@@ -138,6 +155,11 @@ void scan_notes_apply(struct scan_notes *notes, const struct event *event)
         notes->layout = argument[0];
     else if (event->kind == WIRE_MEMORY_USER)
         note_user(notes, (struct wire_span){argument[0], argument[0] + argument[1]}, argument[2]);
+    else if (event->kind == WIRE_ROOT_REGION)
+        note_root_region(
+            notes->root_regions,
+            (struct wire_span){argument[0], argument[0] + MIN(argument[1], ~argument[0])},
+            argument[2]);
     else if (notes->layout && argument[0] && argument[0] == without_tag(argument[0]))
         address_set_add(&notes->ignored, argument[0]);
 }

@@ -14,6 +14,7 @@ struct scan_notes {
     uint64_t layout; /* the address of the recorder's wire_layout; 0 if it is not scanned */
     GArray *allocator_spans, *program_spans, *recorder_spans;
     struct address_set ignored;
+    GArray *root_regions; /* struct wire_span, as the program registered them */
     GArray *found;
     struct map inherited;
     uint64_t small_inherited_bytes; /* of those that are not huge */
@@ -40,7 +41,7 @@ void scan_notes_fork(struct process *parent, uint64_t fork);
 void scan_notes_fork_done(struct process *parent, uint64_t fork);
 void scan_notes_inherit(struct process *child, struct process *parent, uint64_t fork);
 
-/* Takes LAYOUT, MEMORY_USER, IGNORE and KEEP. */
+/* Takes LAYOUT, MEMORY_USER, ROOT_REGION, IGNORE and KEEP. */
 void scan_notes_apply(struct scan_notes *notes, const struct event *event);
 
 void scan_notes_forget_ignored(struct scan_notes *notes, uint64_t start, uint64_t bytes);

@@ -40,6 +40,7 @@ bool capture_open(struct capture *capture, const struct process *process, pid_t 
                          .threads = g_array_new(FALSE, FALSE, sizeof(struct thread)),
                          .mappings = g_array_new(FALSE, FALSE, sizeof(struct holder_memory)),
                          .ignored = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                         .root_regions = g_array_copy(process->scan_notes->root_regions),
                          .root_numbers = g_hash_table_new_full(root_hash, root_equal, g_free, NULL),
                          .no_roots = spans_new(),
                          .homes = g_array_new(FALSE, FALSE, sizeof(struct thread_home))};
@@ -54,10 +55,11 @@ bool capture_open(struct capture *capture, const struct process *process, pid_t 
 
 void capture_close(struct capture *capture)
 {
-    GArray **arrays[] = {&capture->threads,         &capture->modules,       &capture->mappings,
-                         &capture->allocator_spans, &capture->program_spans, &capture->ignored,
-                         &capture->anchors,         &capture->no_roots,      &capture->homes,
-                         &capture->kernel_words,    &capture->frames};
+    GArray **arrays[] = {
+        &capture->threads,         &capture->modules,       &capture->mappings,
+        &capture->allocator_spans, &capture->program_spans, &capture->ignored,
+        &capture->anchors,         &capture->no_roots,      &capture->homes,
+        &capture->kernel_words,    &capture->frames,        &capture->root_regions};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(arrays[i], g_array_unref);
     g_clear_pointer(&capture->root_numbers, g_hash_table_unref);

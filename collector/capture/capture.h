@@ -43,6 +43,7 @@ struct capture {
     GArray *mappings;        /* struct holder_memory */
     GArray *allocator_spans; /* NULL if any of the allocator's memory may be a block */
     GArray *program_spans;   /* what the program itself took from amid that memory */
+    GArray *root_regions;    /* struct wire_span */
     GArray *ignored;         /* addresses in blocks that are leaked on purpose */
     GArray *anchors;         /* addresses of objects that may lie outside the heap; or NULL */
     struct map left_pointers;

@@ -199,6 +199,24 @@ static void take_mappings(struct capture *capture)
     }
 }
 
+/* They count even where nothing else would, as in a block or in an allocator's memory. */
+static void take_root_regions(struct capture *capture)
+{
+    struct source source = {.capture = capture, .root.kind = ROOT_KEPT};
+    const GArray *areas = capture->areas.all;
+    for (unsigned i = 0; i < capture->root_regions->len; i++) {
+        struct wire_span span = g_array_index(capture->root_regions, struct wire_span, i);
+        span.start += -span.start % WORD;
+        for (unsigned k = spans_first_after(areas, span.start); k < areas->len; k++) {
+            const struct area *area = &g_array_index(areas, struct area, k);
+            if (MAX(area->span.start, span.start) >= span.end)
+                break;
+            memory_each_window(&capture->memory, span_overlap(area->span, span), area, take_memory,
+                               &source);
+        }
+    }
+}
+
 bool capture_blind_roots(struct capture *capture)
 {
     struct memory *memory = &capture->memory;
@@ -224,5 +242,6 @@ void capture_roots(struct capture *capture)
                &(struct source){.capture = capture, .root.kind = ROOT_KERNEL});
     take_words(0, (const uint64_t *)(const void *)capture->ignored->data, capture->ignored->len,
                &(struct source){.capture = capture, .root.kind = ROOT_KEPT});
+    take_root_regions(capture);
     graph_sort_tags(capture->graph);
 }

@@ -8,12 +8,14 @@ enum progress { NOT_LOST, UNSEEN, SEEN, COUNTED };
 struct loss {
     uint64_t key; /* the root's site, and the blocks' */
     uint64_t roots, count, bytes;
+    bool is_in_cycle;
 };
 
 struct folding {
     const struct graph *graph;
     uint8_t *progress; /* for each node */
     uint32_t *queue;
+    uint32_t *place; /* for each node of the latest flood: where it is in the queue */
 };
 
 /* Oldest site first, so that a cycle's root does not depend on where its blocks happen to lie. */
@@ -48,14 +50,59 @@ static uint32_t flood(const struct folding *folding, uint32_t first, enum progre
     return count;
 }
 
+/* The place of a node in the queue, or `count` if it is not there. */
+static uint32_t place_in_queue(const struct folding *folding, uint32_t node, uint32_t count)
+{
+    uint32_t place = folding->place[node];
+    return place < count && folding->queue[place] == node ? place : count;
+}
+
+/* For each place in the queue, whether its node leads back to the first. NULL if none does. */
+static bool *find_cycle(const struct folding *folding, uint32_t count)
+{
+    struct arrival {
+        uint32_t from, next; /* a place; 1 + the index of another arrival at the same node */
+    };
+    bool has_cycle = false;
+    for (uint32_t i = 0; i < count; i++) {
+        folding->place[folding->queue[i]] = i;
+        GRAPH_EACH_EDGE (edge, folding->graph, folding->queue[i])
+            has_cycle |= i > 0 && edge->target == folding->queue[0];
+    }
+    if (!has_cycle)
+        return NULL;
+    g_autoptr(GArray) arrivals = g_array_new(FALSE, FALSE, sizeof(struct arrival));
+    g_autofree uint32_t *latest = g_new0(uint32_t, count + 1), *pending = g_new0(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        GRAPH_EACH_EDGE (edge, folding->graph, folding->queue[i]) {
+            uint32_t *head = &latest[place_in_queue(folding, edge->target, count)];
+            g_array_append_val(arrivals, ((struct arrival){i, *head}));
+            *head = arrivals->len;
+        }
+    }
+    bool *leads_back = g_new0(bool, count);
+    leads_back[0] = true;
+    for (uint32_t left = 1; left > 0;) {
+        for (uint32_t next = latest[pending[--left]]; next;) {
+            struct arrival arrival = g_array_index(arrivals, struct arrival, next - 1);
+            if (!leads_back[arrival.from])
+                leads_back[pending[left++] = arrival.from] = true;
+            next = arrival.next;
+        }
+    }
+    return leads_back;
+}
+
 static void count_queue(const struct folding *folding, uint32_t count, struct map *losses)
 {
     const struct node *nodes = folding->graph->nodes;
+    g_autofree bool *is_in_cycle = find_cycle(folding, count);
     for (uint32_t i = 0; i < count; i++) {
         const struct node *node = &nodes[folding->queue[i]];
         struct loss *loss =
             map_insert(losses, (uint64_t)nodes[folding->queue[0]].site << 32 | node->site);
         loss->roots += i == 0;
+        loss->is_in_cycle |= is_in_cycle && is_in_cycle[i];
         loss->count++;
         loss->bytes += node->bytes;
     }
@@ -73,7 +120,8 @@ struct map losses_find(const struct reach *reach)
     g_autofree uint32_t *lost = list_lost(reach);
     g_autofree uint32_t *queue = g_new(uint32_t, reach->lost_count);
     g_autofree uint8_t *progress = g_new0(uint8_t, reach->graph->count);
-    struct folding folding = {reach->graph, progress, queue};
+    g_autofree uint32_t *place = g_new0(uint32_t, reach->graph->count);
+    struct folding folding = {reach->graph, progress, queue, place};
     for (uint32_t i = 0; i < reach->lost_count; i++)
         progress[lost[i]] = UNSEEN;
     uint32_t starts = 0;
@@ -90,7 +138,8 @@ void losses_store(const struct map *losses, const struct graph *graph, struct ru
 {
     MAP_EACH (struct loss, loss, losses)
         sql_loss(run->record, scan, graph_site(graph, (uint32_t)(loss->key >> 32))->id,
-                 graph_site(graph, (uint32_t)loss->key)->id, loss->roots, loss->count, loss->bytes);
+                 graph_site(graph, (uint32_t)loss->key)->id, loss->roots, loss->count, loss->bytes,
+                 loss->is_in_cycle);
 }
 
 static void store_behind_losses(const struct reach *reach, struct run *run, int64_t scan)

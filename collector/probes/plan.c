@@ -9,6 +9,7 @@
 #include "symbols/text.h"
 
 #include <string.h>
+#include <wire/scan.h>
 
 struct planner {
     struct probes *probes;
@@ -206,6 +207,23 @@ static void plan_helper(struct planner *planner, uint16_t number)
     }
 }
 
+/* A program seldom exports these, so the recorder cannot find them by itself. */
+static void plan_leak_hooks(struct planner *planner)
+{
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct function));
+    for (enum wire_leak_hook hook = 0; hook < WIRE_LEAK_HOOKS; hook++) {
+        functions_find(planner->functions, wire_leak_hook_name(hook), false,
+                       g_array_set_size(found, 0));
+        const struct function *function = (const struct function *)(void *)found->data;
+        if (!found->len || function->is_indirect || function_form(function) != FORM_WHOLE)
+            continue;
+        struct wire_patch patch = {function->address, {hook}, .method = WIRE_METHOD_LEAK_HOOK};
+        patch.is_plain =
+            planner->can_patch && function_is_plain(functions_code(planner->functions, function));
+        g_array_append_val(planner->patches, patch);
+    }
+}
+
 static void find_internals(struct planner *planner, const struct probe *probe)
 {
     for (unsigned i = 0; i < probe->internal_functions->len; i++) {
@@ -275,6 +293,8 @@ void plan_module(struct probes *probes, struct module_request request, GArray *p
                     (struct allocator_request){request.path, file, planner.functions, can_patch,
                                                request.wants_allocators},
                     patches);
+    if (request.wants_allocators)
+        plan_leak_hooks(&planner);
     update_plan_counts(planner.updates, module, can_patch);
     update_plan_finish(planner.updates, patches);
     functions_free(planner.functions);

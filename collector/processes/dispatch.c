@@ -9,6 +9,7 @@
 #include "blocks/started_threads.h"
 #include "objects/objects.h"
 #include "probes/probes.h"
+#include "processes/leak_settings.h"
 #include "processes/lifecycle.h"
 #include "processes/own_operators.h"
 #include "processes/scan_requests.h"
@@ -108,6 +109,15 @@ static void apply_to_blocks(struct blocks *blocks, const struct event *event)
     }
 }
 
+static void apply_to_modules(struct process *process, const struct event *event)
+{
+    if (event->kind == WIRE_MODULE && process->run->options.attaches)
+        attached_files_see_module(process, event);
+    modules_apply(process->modules, event, process->identity->executable);
+    if (event->kind == WIRE_MODULE)
+        own_operators_see_module(process, event);
+}
+
 void process_apply(struct process *process, const struct event *event)
 {
     switch (event->kind) {
@@ -117,16 +127,17 @@ void process_apply(struct process *process, const struct event *event)
     case WIRE_MODULE:
     case WIRE_MODULE_GONE:
     case WIRE_MODULE_HELD:
-        if (event->kind == WIRE_MODULE && process->run->options.attaches)
-            attached_files_see_module(process, event);
-        modules_apply(process->modules, event, process->identity->executable);
-        if (event->kind == WIRE_MODULE)
-            own_operators_see_module(process, event);
+        apply_to_modules(process, event);
         break;
     case WIRE_LAYOUT:
     case WIRE_MEMORY_USER:
     case WIRE_IGNORE:
+    case WIRE_ROOT_REGION:
         scan_notes_apply(process->scan_notes, event);
+        break;
+    case WIRE_LEAK_SETTING:
+    case WIRE_ALLOCATOR_CALL:
+        leak_settings_apply(process, event);
         break;
     case WIRE_SCAN:
         scan_requests_add(process, event);

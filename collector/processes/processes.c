@@ -6,6 +6,7 @@
 #include "processes/arrivals.h"
 #include "processes/desktop_bus.h"
 #include "processes/heirs.h"
+#include "processes/leak_settings.h"
 #include "processes/own_operators.h"
 #include "processes/scan_requests.h"
 #include "resident/resident.h"
@@ -93,6 +94,7 @@ static void introduce(struct processes *processes, uint32_t token, const struct 
     g_ptr_array_add(processes->live, process_new(run, identity, parent, forked, event->time_ns));
     if (forked && parent && parent->process) {
         scan_notes_inherit(identity->process, parent->process, event->argument[3]);
+        leak_settings_inherit(identity->process, parent->process);
         heirs_child_came(identity->process, parent->process, event->argument[3]);
     }
     g_array_append_val(processes->pids_to_watch, pid);

@@ -242,6 +242,16 @@ static void take_blocks(struct scan *scan, GArray *anchors)
                                             moment_of(request->reason), request->mark);
 }
 
+/* Rules are applied only by the report, so a process that has some is never told of a loss. */
+static enum wire_answer give_verdict(struct scan *scan)
+{
+    if (scan->failure || !scan->capture.graph)
+        return WIRE_ANSWER_DONE;
+    reach_find(&scan->reach, scan->capture.graph);
+    bool is_sure = !scan->doubt && !scan->doubt_of_losses && !scan->request.process->has_leak_rules;
+    return is_sure && scan->reach.lost_count ? WIRE_ANSWER_LOST : WIRE_ANSWER_DONE;
+}
+
 /* All that the process has to wait for. */
 static void pause_process(const struct scan_service *service, struct scan *scan)
 {
@@ -267,7 +277,8 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
     if (blocks && explainer_has_types(process->run->explainer, process))
         capture_take_frames(&scan->capture);
     /* A process that is exiting would only wait for the next scan instead. */
-    bool is_frozen = blocks && moment_of(request->reason) < MOMENT_EXIT &&
+    bool is_frozen = blocks && !request->wants_verdict &&
+                     moment_of(request->reason) < MOMENT_EXIT &&
                      capture_freeze(&scan->capture, blocks, have_process_copied, scan);
     if (has_torn_down)
         processes_store_before_end(service->processes, process);
@@ -293,7 +304,7 @@ static void pause_process(const struct scan_service *service, struct scan *scan)
         scan->extents = capture_extents(&scan->capture, process, scan->reach.root);
     }
     threads_resume(&threads);
-    answer(scan, WIRE_ANSWER_DONE);
+    answer(scan, request->wants_verdict ? give_verdict(scan) : WIRE_ANSWER_DONE);
     if (is_frozen)
         take_blocks(scan, NULL);
     scan->is_captured = !is_frozen;

@@ -21,7 +21,8 @@ struct scan_request {
     uint64_t caller;
     uint32_t ticket;
     bool can_allow;
-    bool is_ordered; /* see scan_requests_order */
+    bool is_ordered;    /* see scan_requests_order */
+    bool wants_verdict; /* the thread waits to hear whether blocks are lost */
     const char *mark;
 };
 

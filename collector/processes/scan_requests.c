@@ -28,7 +28,8 @@ void scan_requests_add(struct process *process, const struct event *event)
                                   .caller = event->argument[0],
                                   .ticket = (uint32_t)event->argument[2],
                                   .can_allow = event->argument[1] & WIRE_SCAN_CAN_ALLOW,
-                                  .is_ordered = event->argument[1] & WIRE_SCAN_IS_ORDERED});
+                                  .is_ordered = event->argument[1] & WIRE_SCAN_IS_ORDERED,
+                                  .wants_verdict = event->argument[1] & WIRE_SCAN_WANTS_VERDICT});
 }
 
 void scan_requests_add_own(struct process *process, enum wire_scan_reason reason)

@@ -46,7 +46,8 @@ struct process {
     bool damaged;     /* events were lost */
     bool misses_heap; /* some of its heap calls go past the recorder */
     bool freed_twice;
-    bool doubts_new; /* it has loaded an operator new that may hide blocks */
+    bool has_leak_rules; /* of its own, for LeakSanitizer */
+    bool doubts_new;     /* it has loaded an operator new that may hide blocks */
     bool awaits_tick, awaits_totals;
     struct blocks *blocks;
     struct resident *resident;

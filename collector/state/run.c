@@ -20,6 +20,7 @@ struct run *run_new(struct record *record, const struct collector_options *optio
     run->stacks = stacks_new(record, run->symbols);
     run->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
     run->remarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    run->rule_files = g_hash_table_new(NULL, NULL);
 
     g_autofree char *raw_directory = g_get_current_dir();
     g_autofree char *directory = text_escape_invalid(raw_directory);
@@ -38,6 +39,7 @@ void run_free(struct run *run)
     symbols_free(run->symbols);
     g_string_chunk_free(run->texts);
     g_hash_table_destroy(run->remarks);
+    g_hash_table_destroy(run->rule_files);
     g_free(run);
 }
 

@@ -35,7 +35,8 @@ struct run {
     int64_t measured_processes; /* they share the time for measuring resident sizes */
     GStringChunk *texts;
     GHashTable *remarks;
-    pid_t pid; /* of the program that was started */
+    GHashTable *rule_files; /* the texts of those that were read */
+    pid_t pid;              /* of the program that was started */
     uint64_t events;
     struct thinning *thinning;
     struct clock clock;

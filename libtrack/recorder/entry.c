@@ -4,6 +4,7 @@
 #include "recorder/attach/attachment.h"
 #include "recorder/hooks/blocks.h"
 #include "recorder/hooks/swaps.h"
+#include "recorder/leak_hooks.h"
 #include "recorder/send.h"
 
 EXPORTED wire_recorder_entry track_recorder_v1;
@@ -45,7 +46,7 @@ static bool sees_heap(void)
 }
 
 const struct wire_recorder entry_recorder = {sizeof entry_recorder, send_for_library, session_ready,
-                                             sees_heap};
+                                             sees_heap, leak_hooks_check};
 
 const struct wire_recorder *track_recorder_v1(void)
 {

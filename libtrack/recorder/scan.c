@@ -134,8 +134,7 @@ void scan_wait_until_stopped(void)
     errno = saved_errno;
 }
 
-/* False if the collector was denied access. */
-static bool ask(struct wire_caller *caller, unsigned reason)
+static enum wire_answer ask(struct wire_caller *caller, unsigned reason)
 {
     static const struct timespec patience = {.tv_nsec = PATIENCE_NS};
     struct wire_scans *scans = &arena.shared->scans;
@@ -148,13 +147,13 @@ static bool ask(struct wire_caller *caller, unsigned reason)
     bool has_copied = false;
     for (uint32_t first_pass = scans->passes;;) {
         uint32_t seen = *slot, answer = seen - ticket;
-        if (answer == WIRE_ANSWER_DONE || answer == WIRE_ANSWER_DENIED) {
+        if (answer <= WIRE_ANSWER_DENIED) {
             if (wire_scan_is_last(reason % WIRE_SCAN_CAN_ALLOW))
                 copy_reap();
-            return answer == WIRE_ANSWER_DONE;
+            return answer;
         }
         if (!arena_has_collector() || scans->passes - first_pass >= PASSES_TO_ANSWER)
-            return true;
+            return WIRE_ANSWER_DONE;
         if (answer == WIRE_ANSWER_COPY && !has_copied)
             copy_make(caller, ticket);
         has_copied |= answer == WIRE_ANSWER_COPY;
@@ -181,7 +180,7 @@ struct moment {
     const void *const *passed;
     size_t passed_count;
     int signal;
-    bool is_in_allocator;
+    bool is_in_allocator, wants_verdict;
     const struct wire_visit *visit;
 };
 
@@ -194,10 +193,10 @@ static void describe_visited(struct wire_caller *caller, const struct wire_visit
         wire_frame_set(&caller->frame, number, visit->registers[number]);
 }
 
-static void request(enum wire_scan_reason reason, struct moment moment)
+static enum wire_answer request(enum wire_scan_reason reason, struct moment moment)
 {
     if (!is_due(reason))
-        return;
+        return WIRE_ANSWER_DONE;
     int saved_errno = errno;
     /* The collector does not stop this thread, so no handler may change the heap meanwhile. */
     uint64_t all = UINT64_MAX, blocked;
@@ -215,14 +214,23 @@ static void request(enum wire_scan_reason reason, struct moment moment)
     /* A call preserves fewer than half of the registers. */
     for (size_t i = 0; i < moment.passed_count; i++)
         caller.registers[WIRE_SAVED_REGISTERS - 1 - i] = (uintptr_t)moment.passed[i];
-    if (moment.visit) {
-        ask(&caller, reason | WIRE_SCAN_IS_ORDERED);
-    } else if (!ask(&caller, reason | (wire_scan_is_glance(reason) ? 0 : WIRE_SCAN_CAN_ALLOW))) {
+    unsigned asked = reason | (moment.visit ? WIRE_SCAN_IS_ORDERED : 0) |
+                     (moment.wants_verdict ? WIRE_SCAN_WANTS_VERDICT : 0);
+    bool can_allow = !moment.visit && !wire_scan_is_glance(reason);
+    enum wire_answer answer = ask(&caller, asked | (can_allow ? WIRE_SCAN_CAN_ALLOW : 0));
+    if (answer == WIRE_ANSWER_DENIED && can_allow) {
         scan_allow_collector();
-        ask(&caller, reason);
+        answer = ask(&caller, asked);
     }
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
     errno = saved_errno;
+    return answer;
+}
+
+bool scan_on_request(const void *frame)
+{
+    return request(WIRE_SCAN_AT_MARK, (struct moment){frame, .wants_verdict = true}) ==
+           WIRE_ANSWER_LOST;
 }
 
 void scan_at_mark(const char *name, const void *frame, const void *const *passed, size_t count)

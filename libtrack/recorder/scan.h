@@ -23,6 +23,7 @@ void scan_introduce(struct lane *lane);
  * caller_describe, and `passed` are up to WIRE_SAVED_REGISTERS / 2 arguments of that call.
  */
 void scan_at_mark(const char *name, const void *frame, const void *const *passed, size_t count);
+bool scan_on_request(const void *frame); /* true if blocks are lost */
 void scan_at_frame(const void *frame, const void *const *passed, size_t count);
 void scan_at_growth(size_t new_pages); /* inside an allocator's hook */
 void scan_as_ordered(const struct wire_visit *visit);

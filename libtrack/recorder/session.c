@@ -5,6 +5,7 @@
 #include "recorder/fatal_signals.h"
 #include "recorder/glances.h"
 #include "recorder/hooks/next.h"
+#include "recorder/leak_hooks.h"
 #include "recorder/probes/probes.h"
 #include "recorder/scan.h"
 #include "recorder/send.h"
@@ -240,6 +241,7 @@ void session_at_exit(int status, void *unused)
 {
     (void)unused;
     probes_finish();
+    leak_hooks_before_check();
     send_words(WIRE_EXIT, (uint64_t)getpid(), (uint64_t)status & 0xff, true);
     scan_after_teardown();
 }
@@ -266,6 +268,7 @@ __attribute__((constructor)) static void construct(void)
     if (!is_recording)
         return;
     modules_announce_own();
+    leak_hooks_start(wire_environment_get(environment(), "LSAN_OPTIONS"));
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     on_exit(session_at_exit, NULL);
     at_quick_exit(after_quick_exit_handlers);

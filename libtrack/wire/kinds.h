@@ -44,6 +44,10 @@ enum wire_trait {
     X(MEMORY_USER, 21, 3, 0) /* start, bytes, wire_memory_user */                                  \
     X(SCAN, 22, 4, 0)        /* address of a wire_caller, wire_scan_reason, ticket, tid */         \
     X(IGNORE, 23, 1, 0)      /* an address in a block that is leaked on purpose */                 \
+    /* What LeakSanitizer would heed, and the name that other tools give a stack's first frame. */ \
+    X(LEAK_SETTING, 44, 2, WIRE_TEXT)   /* wire_leak_setting, number; text, folder */              \
+    X(ROOT_REGION, 45, 3, 0)            /* start, bytes, whether it is added */                    \
+    X(ALLOCATOR_CALL, 46, 1, WIRE_TEXT) /* return address; the function that it called */          \
     /* Blocks. A free is sent before the real call and an allocation after it. */                  \
     X(ALLOC, 32, 2, WIRE_STACK)         /* block, bytes */                                         \
     X(FREE, 33, 1, WIRE_STACK)          /* block */                                                \
@@ -124,6 +128,12 @@ enum wire_mapping_trait {
     WIRE_MAPS_FILE = 1,
     WIRE_MAPS_FIXED = 2, /* the program chose the address */
     WIRE_MAPS_NO_ACCESS = 4,
+};
+
+enum wire_leak_setting {
+    WIRE_LEAK_RULE,       /* a line of __lsan_default_suppressions, and its number */
+    WIRE_LEAK_OPTIONS,    /* so many bytes of __lsan_default_options, and then LSAN_OPTIONS */
+    WIRE_LEAK_TURNED_OFF, /* by __lsan_is_turned_off */
 };
 
 enum wire_misuse {

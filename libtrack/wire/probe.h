@@ -113,8 +113,9 @@ struct wire_name {
 enum wire_method {
     WIRE_METHOD_PATCH,
     WIRE_METHOD_INTERPOSE,
-    WIRE_METHOD_HELPER, /* not hooked: expressions call it, as helper number rules[0] */
-    WIRE_METHOD_UPDATE, /* not a function: an instruction that may change a count */
+    WIRE_METHOD_HELPER,    /* not hooked: expressions call it, as helper number rules[0] */
+    WIRE_METHOD_LEAK_HOOK, /* not hooked: it is wire_leak_hook number rules[0] */
+    WIRE_METHOD_UPDATE,    /* not a function: an instruction that may change a count */
 };
 
 enum wire_update_form {

@@ -34,6 +34,8 @@ struct wire_recorder {
     void (*send)(enum wire_kind kind, const struct wire_call *call, const void *frame);
     bool (*is_recording)(void);
     bool (*sees_heap)(void); /* if not, the library may send block events itself */
+    /* LeakSanitizer's check on request. True if blocks are lost. Since 0.2. */
+    bool (*check_leaks)(bool is_final, const void *frame);
 };
 
 #define WIRE_RECORDER_FILE "libtrack-recorder.so"

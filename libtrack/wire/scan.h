@@ -114,10 +114,28 @@ enum { WIRE_SCAN_CAN_ALLOW = 0x100 };
 /* Likewise: the collector has sent the thread to ask, for a user who waits. */
 enum { WIRE_SCAN_IS_ORDERED = 0x200 };
 
+/* Likewise: the program waits to hear whether anything is lost. */
+enum { WIRE_SCAN_WANTS_VERDICT = 0x400 };
+
+/* The mark at which the program has asked for its last check, and at which for any other. */
+#define WIRE_FINAL_CHECK_MARK "__lsan_do_leak_check"
+#define WIRE_CHECK_MARK "__lsan_do_recoverable_leak_check"
+
+/* What a program may define for LeakSanitizer to call. */
+enum wire_leak_hook { WIRE_HOOK_OPTIONS, WIRE_HOOK_RULES, WIRE_HOOK_TURNED_OFF, WIRE_LEAK_HOOKS };
+
+static inline const char *wire_leak_hook_name(enum wire_leak_hook hook)
+{
+    return hook == WIRE_HOOK_OPTIONS ? "__lsan_default_options"
+           : hook == WIRE_HOOK_RULES ? "__lsan_default_suppressions"
+                                     : "__lsan_is_turned_off";
+}
+
 /* Tickets are multiples of WIRE_ANSWERS. The slot of one holds the ticket plus its latest answer.
  */
 enum wire_answer {
     WIRE_ANSWER_DONE,
+    WIRE_ANSWER_LOST,   /* done, and the verdict that was wanted is that blocks are lost */
     WIRE_ANSWER_DENIED, /* allow access, and ask again */
     WIRE_ANSWER_COPY,   /* see recorder/copy.h */
     WIRE_ANSWER_COPIED, /* from the process, whether it could or not */

@@ -245,4 +245,7 @@ enum tally_field { TALLY_STACK, TALLY_COUNT, TALLY_FIELDS };
 enum history_field { HISTORY_ACTION, HISTORY_STACK, HISTORY_FRAME, HISTORY_FIELDS };
 enum change_field { CHANGE_STATE, CHANGE_NS, CHANGE_FRAME, CHANGE_FIELDS };
 
+/* The mark at which a program asked for its last leak check has the name of that call. */
+#define FINAL_CHECK_MARK "__lsan_do_leak_check"
+
 #endif

@@ -60,6 +60,8 @@ struct context *context_open(const char *path, const struct settings *settings, 
         .stacks = stack_cache_new(record, settings->wrappers),
         .strings = g_string_chunk_new(STRING_BLOCK),
         .processes = g_array_new(FALSE, FALSE, sizeof(struct process_info)),
+        .rules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .recorded_rules = g_ptr_array_new_with_free_func(g_free),
         .command = "",
         .no_teardown = settings->no_teardown,
         .object_sample = 1,
@@ -67,6 +69,7 @@ struct context *context_open(const char *path, const struct settings *settings, 
     context->path = context_text(context, path);
     load_run(context);
     load_processes(context);
+    context->has_symbols = sql_any_symbol(record) != NULL;
     if (record_check(record, error))
         return context;
     context_close(context);
@@ -81,6 +84,8 @@ void context_close(struct context *context)
     }
     if (context->receivers)
         context->free_receivers(context->receivers);
+    g_hash_table_unref(context->rules);
+    g_ptr_array_unref(context->recorded_rules);
     stack_cache_free(context->stacks);
     record_close(context->record);
     g_string_chunk_free(context->strings);

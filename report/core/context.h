@@ -52,12 +52,15 @@ struct context {
     bool has_reviewed_helpers;
     struct receivers *receivers; /* NULL until asked for */
     void (*free_receivers)(struct receivers *receivers);
+    GHashTable *rules; /* arrays of suppressions, for a process_info or the text of a source */
+    GPtrArray *recorded_rules; /* those of them that the record brought */
 
     const char *command;
     int64_t duration_ns;
     bool caller_only;
-    bool no_teardown;          /* said when recording or when reading */
-    double object_sample;      /* 1 if every object was recorded */
+    bool has_symbols;     /* as the compiler wrote them; records of 0.1 have only short names */
+    bool no_teardown;     /* said when recording or when reading */
+    double object_sample; /* 1 if every object was recorded */
     int64_t heap_sample_bytes; /* 0 if every block was; heap counts are stored already scaled */
 };
 

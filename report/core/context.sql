@@ -14,3 +14,7 @@ FROM process ORDER BY id;
 -- name: debug_problem(path::text)
 SELECT debug_problem::text FROM module
 WHERE :path IN (path, real_path) AND debug_problem IS NOT NULL;
+
+-- name: any_symbol()
+SELECT address FROM allocator_call
+UNION ALL SELECT address FROM symbol WHERE linkage_name IS NOT NULL LIMIT 1;

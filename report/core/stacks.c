@@ -4,6 +4,7 @@
 #include "core/site.h"
 #include "core/stacks.sql.h"
 #include "core/tail_frames.h"
+#include "core/tool_frames.h"
 
 #include <string.h>
 
@@ -28,7 +29,9 @@ struct stack_cache {
     struct tail_frames *tails;
     GHashTable *frames;     /* a set of owned_frame */
     GHashTable *by_address; /* id to stored_stack: the functions inlined there */
-    GHashTable *by_id;      /* id to stored_stack */
+    GHashTable *ids;        /* by the stacks in by_id */
+    struct tool_frames *tool_frames;
+    GHashTable *by_id; /* id to stored_stack */
 };
 
 static guint frame_hash(const void *key)
@@ -56,6 +59,8 @@ struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrap
         .tails = tail_frames_new(record),
         .frames = g_hash_table_new_full(frame_hash, frame_equal, g_free, NULL),
         .by_address = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .ids = g_hash_table_new(NULL, NULL),
+        .tool_frames = tool_frames_new(record),
         .by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     g_ptr_array_extend(stacks->wrappers, (GPtrArray *)wrappers, NULL, NULL);
@@ -68,6 +73,8 @@ struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrap
 void stack_cache_free(struct stack_cache *stacks)
 {
     g_ptr_array_unref(stacks->wrappers);
+    g_hash_table_unref(stacks->ids);
+    tool_frames_free(stacks->tool_frames);
     g_hash_table_unref(stacks->by_id);
     g_hash_table_unref(stacks->by_address);
     g_hash_table_unref(stacks->frames);
@@ -183,5 +190,13 @@ const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id)
             append_frames_at(stacks, address, frames);
         }
     }
-    return store(stacks->by_id, id, frames);
+    known = store(stacks->by_id, id, frames);
+    g_hash_table_insert(stacks->ids, (void *)known, GSIZE_TO_POINTER(id));
+    return known;
+}
+
+const GPtrArray *stack_cache_tool_frames(struct stack_cache *stacks, const struct viz_stack *stack)
+{
+    return tool_frames_of(stacks->tool_frames,
+                          (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(stacks->ids, stack)));
 }

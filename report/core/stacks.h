@@ -23,14 +23,17 @@ struct stack_cache *stack_cache_new(struct record *record, const GPtrArray *wrap
 void stack_cache_free(struct stack_cache *stacks);
 const struct viz_stack *stack_cache_get(struct stack_cache *stacks, int64_t id);
 
+/* As tool_frames_of, for a stack that stack_cache_get gave; any other has none. */
+const GPtrArray *stack_cache_tool_frames(struct stack_cache *stacks, const struct viz_stack *stack);
+
 /* The functions that are inlined at one address, innermost first. */
 const struct viz_stack *stack_cache_frames_at(struct stack_cache *stacks, int64_t address);
 
-/* Only for frames that came from stack_cache_get. */
 /* A line that no stack may have, in a file that some stack has; else NULL. `name` has no folder. */
 const struct viz_frame *stack_cache_line(struct stack_cache *stacks, const char *name,
                                          uint32_t line);
 
+/* Only for frames that came from the cache. */
 enum frame_owner frame_owner(const struct viz_frame *frame);
 enum name_role frame_role(const struct viz_frame *frame);
 void frame_set_role(const struct viz_frame *frame, enum name_role role);

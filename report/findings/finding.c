@@ -12,6 +12,7 @@ static void finding_free(void *data)
     g_ptr_array_unref(finding->suspects);
     g_ptr_array_unref(finding->explains);
     g_ptr_array_unref(finding->explained_stacks);
+    g_ptr_array_unref(finding->cycle_stacks);
     g_ptr_array_unref(finding->merged);
     g_ptr_array_unref(finding->folded);
     g_ptr_array_unref(finding->parts);
@@ -64,6 +65,7 @@ struct finding *findings_add(struct findings *findings, enum kind kind, uint32_t
         .suspects = g_ptr_array_new(),
         .explains = g_ptr_array_new(),
         .explained_stacks = g_ptr_array_new(),
+        .cycle_stacks = g_ptr_array_new(),
         .parts = g_ptr_array_new(),
         .details = viz_section(NULL, NULL, NULL),
         .merged = g_ptr_array_new_with_free_func(finding_free),

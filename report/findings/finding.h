@@ -50,6 +50,10 @@ struct finding {
 
     const struct stair *stair; /* of a stair-step */
 
+    /* Of lost blocks. */
+    GPtrArray *cycle_stacks;   /* of those that lead back to their root */
+    bool is_after_final_check; /* they were still reached when the program asked for that */
+
     /* Set after the finders have run. */
     const struct context *context;
     char *signature;

@@ -2,7 +2,54 @@
 #include "findings/suppressions.h"
 
 #include "config/policy/leak_rules.h"
+#include "core/arrays.h"
 #include "core/glob.h"
+#include "findings/suppressions.sql.h"
+
+static GPtrArray *recorded_rules(struct context *context, const char *source)
+{
+    GPtrArray *rules = g_hash_table_lookup(context->rules, source);
+    if (rules)
+        return rules;
+    g_hash_table_insert(context->rules, (void *)source, rules = g_ptr_array_new());
+    EACH_ROW (row, sql_rules(context->record, source)) {
+        struct suppression *rule = g_new0(struct suppression, 1);
+        g_autofree char *origin = g_strdup_printf("%s:%" G_GINT64_FORMAT, source, row->line);
+        rule->origin = row->pattern ? context_text(context, origin) : source;
+        leak_rule_set_pattern(rule, context->strings, row->pattern ?: "*");
+        g_autofree char *reason =
+            g_strdup_printf("%s, by %s", row->pattern ? rule->reason : "turned off", rule->origin);
+        rule->reason = context_text(context, reason);
+        g_ptr_array_add(context->recorded_rules, rule);
+        g_ptr_array_add(rules, rule);
+    }
+    return rules;
+}
+
+const GPtrArray *suppressions_for(struct context *context, uint32_t process)
+{
+    GPtrArray *rules = g_hash_table_lookup(context->rules, context_process(context, process));
+    if (rules)
+        return rules;
+    rules = g_ptr_array_new();
+    g_hash_table_insert(context->rules, (void *)context_process(context, process), rules);
+    g_ptr_array_extend(rules, context->settings->policy->suppressions, NULL, NULL);
+    EACH_ROW (row, sql_sources(context->record, process))
+        g_ptr_array_extend(rules, recorded_rules(context, context_text(context, row->source)), NULL,
+                           NULL);
+    return rules;
+}
+
+static bool leak_rule_covers(const struct suppression *rule, const struct finding *finding)
+{
+    if (!(kind_table[finding->kind].traits & KIND_IS_LEAK) ||
+        (rule->spares_lost && finding->kind == KIND_LOST))
+        return false;
+    EACH_POINTER (const struct viz_stack, stack, finding->cycle_stacks)
+        if (leak_rule_matches(rule, finding->context, stack))
+            return true;
+    return leak_rule_matches(rule, finding->context, finding->stack);
+}
 
 static bool selects(const struct suppression *suppression, const struct finding *finding)
 {
@@ -21,9 +68,8 @@ static bool covers(const struct suppression *suppression, const struct finding *
     bool needs_totals = suppression->signature || suppression->is_cache;
     if (needs_totals != (finding->signature != NULL))
         return false;
-    if (suppression->leak_pattern)
-        return (kind_table[finding->kind].traits & KIND_IS_LEAK) &&
-               leak_pattern_matches_stack(suppression->leak_pattern, finding->stack);
+    if (is_leak_rule(suppression))
+        return leak_rule_covers(suppression, finding);
     if (suppression->is_cache &&
         (finding->bytes > suppression->max_bytes || finding->count > suppression->max_count))
         return false;
@@ -34,10 +80,11 @@ static bool covers(const struct suppression *suppression, const struct finding *
 
 const struct suppression *suppression_of(const struct finding *finding)
 {
-    const struct policy *policy = finding->context->settings->policy;
-    const struct suppression *first = NULL;
-    for (unsigned i = 0; i < policy->suppressions->len; i++) {
-        struct suppression *suppression = policy->suppressions->pdata[i];
+    static const struct suppression after_final_check = {
+        .origin = FINAL_CHECK_MARK, "lost only after the program's call of " FINAL_CHECK_MARK};
+    const struct suppression *first = finding->is_after_final_check ? &after_final_check : NULL;
+    const GPtrArray *rules = suppressions_for((struct context *)finding->context, finding->process);
+    EACH_POINTER (struct suppression, suppression, rules) {
         if (suppression->is_expired || !covers(suppression, finding))
             continue;
         suppression->is_used = true;
@@ -80,7 +127,9 @@ static void show_idle(const struct policy *policy, bool expired, const char *key
         if (rule->is_used || rule->is_cache || rule->is_expired != expired)
             continue;
         show_rule(rule, for_programs);
-        tell_rule(rule, for_people);
+        /* valgrind's files come with libraries, and have hundreds of rules. */
+        if (!rule->callers)
+            tell_rule(rule, for_people);
     }
 }
 

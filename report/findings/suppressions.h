@@ -14,4 +14,7 @@ const struct suppression *suppression_of(const struct finding *finding);
 /* The suppressions that are unused or have expired. Ask only after every finder has run. */
 void suppressions_show_idle(const struct policy *policy, struct viz_node *document);
 
+/* Those of the policy, and the LeakSanitizer rules that the process brought. */
+const GPtrArray *suppressions_for(struct context *context, uint32_t process);
+
 #endif

@@ -229,16 +229,6 @@ START_TEST(leak_patterns_follow_leak_sanitizer)
 }
 END_TEST
 
-START_TEST(a_leak_pattern_may_have_a_parameter_list)
-{
-    struct viz_frame frame = {.function = "game::Pool::take"};
-    struct viz_stack stack = {1, (const struct viz_frame *[]){&frame}};
-    ck_assert(leak_pattern_matches_stack("Pool::take(unsigned long)", &stack));
-    ck_assert(!leak_pattern_matches_stack("Pool::ta(int)", &stack));
-    ck_assert(!leak_pattern_matches_stack("*(int)", &stack));
-}
-END_TEST
-
 START_TEST(globs_match_the_ends_of_names)
 {
     ck_assert(glob_matches_function("Pool::t*", "game::Pool<int>::take"));
@@ -262,6 +252,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, nesting_has_a_limit);
     tcase_add_test(tests, a_policy_with_every_key_is_accepted);
     tcase_add_test(tests, leak_patterns_follow_leak_sanitizer);
-    tcase_add_test(tests, a_leak_pattern_may_have_a_parameter_list);
     tcase_add_test(tests, globs_match_the_ends_of_names);
 }

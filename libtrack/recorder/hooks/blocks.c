@@ -65,6 +65,16 @@ bool send_alloc(const void *block, size_t bytes, hook frame)
     return send_block(WIRE_ALLOC, block, bytes, frame);
 }
 
+void send_allocator_name(const char *function, hook frame)
+{
+    enum { REMEMBERED_CALLS = 256 };
+    static _Atomic uint64_t sent[REMEMBERED_CALLS];
+    uint64_t call = frame[1] ^ *session.generation << 48;
+    if (atomic_exchange_explicit(&sent[mix(call) % REMEMBERED_CALLS], call, memory_order_relaxed) !=
+        call)
+        send_text(WIRE_ALLOCATOR_CALL, frame[1], function);
+}
+
 void send_free(const void *block, hook frame)
 {
     send_block(WIRE_FREE, block, 0, frame);
@@ -74,7 +84,8 @@ void send_realloc_begin(const void *block, hook frame)
 {
     scan_before_realloc();
     fatal_signals_enter_realloc();
-    send_block(WIRE_REALLOC_BEGIN, block, 0, frame);
+    if (UNLIKELY(send_block(WIRE_REALLOC_BEGIN, block, 0, frame)))
+        send_allocator_name("realloc", frame);
 }
 
 void send_realloc_end(const void *block, size_t bytes, hook frame)

@@ -19,6 +19,7 @@ typedef const uint64_t *hook;
 
 /* Gives true for the first block from a stack, and seldom otherwise. */
 bool send_alloc(const void *block, size_t bytes, hook frame);
+void send_allocator_name(const char *function, hook frame);
 void send_free(const void *block, hook frame);
 void send_realloc_begin(const void *block, hook frame);
 void send_realloc_end(const void *block, size_t bytes, hook frame);
@@ -74,16 +75,20 @@ ALWAYS_INLINE void clear_scratch_registers(void)
 #endif
 }
 
-ALWAYS_INLINE void *hook_end_alloc(hook frame, void *block, size_t bytes)
+ALWAYS_INLINE void *hook_end_alloc_in(const char *function, hook frame, void *block, size_t bytes)
 {
     /* Wiping costs too much for every block, and only a lone leak can hide behind one stale copy.
      */
-    if (LIKELY(frame && block) && UNLIKELY(send_alloc(block, bytes, frame)))
+    if (LIKELY(frame && block) && UNLIKELY(send_alloc(block, bytes, frame))) {
+        send_allocator_name(function, frame);
         wipe_dead_frames();
+    }
     hook_end(frame);
     clear_scratch_registers();
     return block;
 }
+
+#define hook_end_alloc(frame, block, bytes) hook_end_alloc_in(__func__, frame, block, bytes)
 
 ALWAYS_INLINE hook hook_begin_free(const uint64_t *frame, const void *block)
 {
@@ -108,7 +113,7 @@ ALWAYS_INLINE hook hook_begin_realloc(const uint64_t *frame, const void *old)
 ALWAYS_INLINE void *hook_end_realloc(hook frame, const void *old, void *block, size_t bytes)
 {
     if (!old)
-        return hook_end_alloc(frame, block, bytes);
+        return hook_end_alloc_in("realloc", frame, block, bytes);
     if (frame)
         send_realloc_end(block, bytes, frame);
     hook_end(frame);

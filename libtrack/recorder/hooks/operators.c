@@ -113,8 +113,9 @@ ALWAYS_INLINE void *operator_new(const struct form *form, bool is_aligned, size_
     if (UNLIKELY(form->is_passed_on))
         return form->next(size, second, third);
     hook frame = hook_begin(own_frame);
-    void *block = hook_end_alloc(
-        frame, without_stale_pointers(allocate(size, is_aligned ? second : 0), size), size);
+    void *block = hook_end_alloc_in(
+        form->name, frame, without_stale_pointers(allocate(size, is_aligned ? second : 0), size),
+        size);
     if (LIKELY(block))
         return block;
     if (!form->next) /* reached by a weak reference, with no runtime to throw from */

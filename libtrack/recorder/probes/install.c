@@ -3,6 +3,7 @@
 
 #include "recorder/hooks/next.h"
 #include "recorder/hooks/rebind.h"
+#include "recorder/leak_hooks.h"
 #include "recorder/probes/counters.h"
 #include "recorder/probes/descriptors.h"
 #include "recorder/probes/entry.h"
@@ -66,6 +67,8 @@ static void carry_out(struct module *module, const struct wire_plan *plan)
             has_patches = true;
         } else if (patch->method == WIRE_METHOD_INTERPOSE) {
             interpose(image, patch);
+        } else if (patch->method == WIRE_METHOD_LEAK_HOOK) {
+            leak_hooks_add(patch->rules[0], image->l_addr + patch->address, patch->is_plain);
         } else if (!helpers[patch->rules[0]].image) {
             helpers[patch->rules[0]].image = image;
             helpers[patch->rules[0]].is_plain = patch->is_plain;

@@ -18,6 +18,8 @@ struct suppression {
     const char *signature;
     struct selector selector;
     const char *leak_pattern; /* in LeakSanitizer's syntax */
+    const char *callers;      /* in valgrind's, one on each line */
+    bool spares_lost;         /* valgrind's rule is only for blocks that can still be reached */
 
     /* A known cache excuses growth up to its bounds. */
     bool is_cache;

@@ -102,6 +102,8 @@ static struct finding *begin_finding(struct context *context, struct findings *f
         sql_first_mark(context->record, finding->process, row->root_site);
     viz_field(finding->details, "first_lost_mark", "first seen lost at the mark",
               viz_text(first ? first->mark : NULL));
+    finding->is_after_final_check =
+        sql_missed_by_check(context->record, finding->process, FINAL_CHECK_MARK, row->root_site);
     return finding;
 }
 
@@ -123,6 +125,8 @@ static void add_findings(struct context *context, struct findings *findings,
             finding->bytes += part.bytes;
             g_array_append_val(parts, part);
             g_ptr_array_add(finding->explained_stacks, (void *)part.stack);
+            if (row->in_cycle)
+                g_ptr_array_add(finding->cycle_stacks, (void *)part.stack);
         } while ((row = NEXT_ROW(row)) && row->root_site == root_site);
         show_parts(finding, parts, chooser);
         judge_library_loss(context, calls, root_site, finding);

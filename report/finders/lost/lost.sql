@@ -1,6 +1,6 @@
 -- name: losses()
 SELECT loss.root_site, scan.process, scan.doubt::text, root.stack AS root_stack, root.tag::text,
-       site.stack, loss.roots, loss.count, loss.bytes
+       site.stack, loss.roots, loss.count, loss.bytes, loss.in_cycle
 FROM last_scans scan
 JOIN scan_loss loss ON loss.scan = scan.id
 JOIN site root ON root.id = loss.root_site
@@ -17,6 +17,11 @@ SELECT mark::text FROM scan
 WHERE process = :process AND NOT at_exit AND doubt IS NULL
   AND EXISTS (SELECT 1 FROM scan_loss WHERE scan = scan.id AND root_site = :root_site)
 ORDER BY id LIMIT 1;
+
+-- name: missed_by_check(process, mark::text, root_site)
+SELECT id FROM scan
+WHERE process = :process AND mark = :mark AND failure IS NULL AND doubt IS NULL
+  AND NOT EXISTS (SELECT 1 FROM scan_loss WHERE scan = scan.id AND root_site = :root_site);
 
 -- Those that are lost anyway, and those whose counts were watched, have findings.
 -- name: orphans()

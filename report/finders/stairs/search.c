@@ -7,6 +7,7 @@
 #include "config/policy/leak_rules.h"
 #include "config/policy/policy.h"
 #include "core/stack_lines.h"
+#include "findings/suppressions.h"
 
 static struct step_rules read_rules(const struct context *context, const struct timeline *timeline)
 {
@@ -32,13 +33,13 @@ static char *group_key(const struct stair_search *search, const struct member *m
                        const void *place)
 {
     const struct stair_source *source = member->source;
-    const GPtrArray *rules = search->context->settings->policy->suppressions;
+    const GPtrArray *rules = suppressions_for(search->context, search->timeline->process);
     struct subject subject = {member->stack, source->type, NULL, source->tag, source->pool};
     GString *key = g_string_new(NULL);
     g_string_printf(key, "%p %p %p ", place, (void *)source->type, (void *)source->pool);
     for (unsigned i = 0; i < rules->len; i++) {
         const struct suppression *rule = rules->pdata[i];
-        if (rule->leak_pattern ? leak_pattern_matches_stack(rule->leak_pattern, member->stack)
+        if (is_leak_rule(rule) ? leak_rule_matches(rule, search->context, member->stack)
                                : selector_matches(&rule->selector, &subject))
             g_string_append_printf(key, "%u,", i);
     }
