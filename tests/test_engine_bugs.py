@@ -25,11 +25,38 @@ BUGS = {
 }
 COUNTS = {"acquire-storm": 248, "graph-clones": 486, "two-spellings": 2}
 
+# What a bug costs is how much it raises one of these.
+LAST_CYCLE = "(SELECT max(id) FROM snapshot WHERE kind = 'cycle')"
+HEAP = f"SELECT heap_bytes FROM snapshots WHERE id = {LAST_CYCLE}"
+OBJECTS = f"""SELECT total(bytes) FROM (
+    SELECT max(snapshot), live_bytes + live_gpu_bytes AS bytes FROM object_site_change
+    WHERE snapshot <= {LAST_CYCLE} GROUP BY site)"""
+LOADED = "SELECT sum(bytes + gpu_bytes) FROM asset_loads"
+PEAK = """SELECT max((SELECT sum(bytes + gpu_bytes) FROM asset_loads WHERE loaded_ns <= at.loaded_ns
+                      AND coalesce(unloaded_ns > at.loaded_ns, 1))) FROM asset_loads at"""
+COSTS = {
+    "singleton-cache": OBJECTS, "kept-listeners": HEAP,
+    "cancelled-load": HEAP, "double-release": OBJECTS, "use-before-ready": OBJECTS,
+    "icon-reload": LOADED, "two-spellings": LOADED, "acquire-storm": OBJECTS,
+    "both-scenes": PEAK, "useless-prefetch": LOADED,
+}
+
 
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("engine"))
     return work.build(SOURCES[0], *SOURCES[1:], "-O1", *LINK_SHARED, output="engine")
+
+
+@pytest.fixture(scope="module")
+def fixed(tmp_path_factory, engine):
+    work = Workspace(tmp_path_factory.mktemp("fixed"))
+    work.run(engine)
+    return work
+
+
+def measure(work, query):
+    return work.sql(query)[0][0]
 
 
 def problems(work, *arguments):
@@ -59,13 +86,34 @@ def test_every_bug_is_tested_as_the_engine_describes_it(work, engine):
 
 
 @pytest.mark.parametrize("bug", BUGS)
-def test_a_bug_gives_its_finding(work, engine, bug):
+def test_a_bug_gives_its_finding(work, engine, fixed, bug):
     work.run(engine, "--bug", bug)
     found = problems(work)
     assert [(f["kind"], f["severity"]) for f in found] == [BUGS[bug]]
     assert (found[0]["site"]["file"], found[0]["site"]["line"]) == marked_line(bug)
     if bug in COUNTS:
         assert found[0]["count"] == COUNTS[bug]
+    if bug in COSTS:
+        assert found[0]["bytes"] == pytest.approx(
+            measure(work, COSTS[bug]) - measure(fixed, COSTS[bug]), rel=0.02, abs=256)
+    for command in "report", "gate":
+        screen = work.track(command, work.record, status=None).stdout
+        assert len(screen.splitlines()) <= 24 and f"/* BUG: {bug} */" in screen
+        assert "advice: " in screen and " 0 B  " not in screen
+
+
+def test_a_leak_costs_what_it_held_when_its_table_was_freed(work, engine):
+    work.run(engine, "--bug", "forgotten-material")
+    (finding,) = problems(work)
+    glow = dict(work.sql("SELECT key, bytes + gpu_bytes FROM asset_loads WHERE key LIKE '%/glow%'"))
+    assert {pin["key"]: pin["bytes"] for pin in finding["pins"]} == glow
+    assert finding["bytes"] == sum(glow.values()) == 136 * 1024 + 256
+
+
+def test_a_burst_costs_its_copies(work, engine, fixed):
+    work.run(engine, "--bug", "graph-clones")
+    ((size,),) = fixed.sql("SELECT DISTINCT bytes FROM asset_loads WHERE key = 'ai/goblin.graph'")
+    assert problems(work)[0]["bytes"] == COUNTS["graph-clones"] * size
 
 
 def test_the_graph_explains_a_forced_end_and_names_the_parent_at_its_own_arrow(work, engine):

@@ -81,3 +81,28 @@ char *viz_short_name(const char *function)
         g_string_assign(name, function);
     return g_string_free(name, FALSE);
 }
+
+/* GCC's name for a lambda's type, and Clang's. The outermost one counts. */
+static const char *find_lambda(const char *name)
+{
+    const char *found = NULL;
+    static const char *const marks[] = {"::{lambda}", "::$_", "::'lambda"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        const char *at = strstr(name, marks[i]);
+        found = at && (!found || at < found) ? at : found;
+    }
+    return found;
+}
+
+char *viz_readable_name(const char *function)
+{
+    g_autofree char *name = viz_short_name(function);
+    const char *lambda = find_lambda(name);
+    if (!lambda)
+        return g_steal_pointer(&name);
+    const char *member = g_strrstr(lambda, "::") + strlen("::");
+    bool is_call =
+        member == lambda + strlen("::") || g_str_has_prefix(member, "operator") || *member == '_';
+    const char *part = is_call ? "" : *member == '~' ? "destructor of " : "copy of ";
+    return g_strdup_printf("%slambda in %.*s", part, (int)(lambda - name), name);
+}

@@ -25,6 +25,9 @@ static bool has_data(const struct viz_node *widget)
 
 bool is_seen(const struct viz_node *node, enum medium medium)
 {
+    if (node->shown == VIZ_NEVER ||
+        node->shown == (medium == IN_BRIEF_TEXT ? VIZ_IN_FULL : VIZ_IN_BRIEF))
+        return false;
     if (node->role == VIZ_FLAMES || node->role == VIZ_LIFECYCLE || node->role == VIZ_OWNERS)
         return medium == ON_PAGE && has_data(node);
     switch (node->kind) {

@@ -4,7 +4,7 @@
 
 #include <viz.h>
 
-enum medium { IN_TEXT, ON_PAGE };
+enum medium { IN_BRIEF_TEXT, IN_TEXT, ON_PAGE };
 
 bool is_seen(const struct viz_node *node, enum medium medium);
 

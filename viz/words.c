@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { SHORT_STACK_FRAMES = 6 };
-
 const char *viz_severity_name(enum viz_severity severity)
 {
     static const char *const names[] = {"error", "warning", "note"};
@@ -77,7 +75,7 @@ char *words_frame(const struct viz_frame *frame, const char *root)
     g_autofree char *location = words_location(frame, root);
     if (!frame->function)
         return g_steal_pointer(&location);
-    g_autofree char *name = viz_short_name(frame->function);
+    g_autofree char *name = viz_readable_name(frame->function);
     return g_strdup_printf("%s (%s)", name, location);
 }
 
@@ -173,7 +171,7 @@ const char *words_release_label(const struct viz_finding *finding)
 }
 
 GPtrArray *words_short_stack(const struct viz_stack *stack, const struct viz_frame *site,
-                             size_t *left_out)
+                             size_t most, size_t *left_out)
 {
     size_t first_own = 0, site_at = 0;
     while (first_own < stack->count && stack->frames[first_own]->foreign)
@@ -187,7 +185,7 @@ GPtrArray *words_short_stack(const struct viz_stack *stack, const struct viz_fra
     for (size_t i = 0; i < stack->count; i++) {
         if (stack->frames[i]->foreign && !all_foreign && i + 1 != first_own)
             continue;
-        if (shown->len < SHORT_STACK_FRAMES || (site_at < stack->count && i <= site_at + 1))
+        if (shown->len < most || (site_at < stack->count && i <= site_at + 1))
             g_ptr_array_add(shown, (void *)stack->frames[i]);
         else
             ++*left_out;

@@ -27,6 +27,7 @@ const char *words_release_label(const struct viz_finding *finding);
  * library call that they made. `left_out` counts further callers. Free the result's container.
  */
 GPtrArray *words_short_stack(const struct viz_stack *stack, const struct viz_frame *site,
-                             size_t *left_out);
+                             size_t most, size_t *left_out);
+enum { SHORT_STACK_FRAMES = 6 };
 
 #endif

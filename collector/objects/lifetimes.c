@@ -7,6 +7,7 @@
 #include "objects/assets.h"
 #include "objects/calls.h"
 #include "objects/evictions.h"
+#include "objects/forced_ends.h"
 #include "objects/frames.h"
 #include "objects/holders.h"
 #include "objects/inheritance.h"
@@ -157,8 +158,10 @@ static void end_object(struct objects *objects, struct object *object, stack_id 
 
 static void destroy(struct objects *objects, struct object *object, const struct event *event)
 {
-    if (object->references)
+    if (object->references) {
         eviction_judge(objects, object, event->stack);
+        forced_end_note(objects, object);
+    }
     if (object->origin == ORIGIN_CREATED) {
         object_site_remove(objects->sites, object->site, object->born_epoch,
                            (struct amount){1, object->bytes, object->gpu_bytes});
@@ -208,6 +211,7 @@ void object_emptied(struct objects *objects, struct object *object, stack_id sta
     objects->dying = object->name;
     asset_emptied(objects->assets, object);
     if (object->ended) {
+        forced_end_forget(objects, object);
         stop_lingering(objects, object);
         settle(objects, object);
     } else if (object->revived) {

@@ -42,6 +42,7 @@ struct object {
     bool is_unmatched_recent : 1; /* the likeliest came soon after its holder's last */
     bool was_misused : 1;   /* it was taken after its end, so its count may reach 0 once more */
     bool was_used_late : 1; /* taken or used after its end */
+    bool was_forced : 1;    /* it has an entry in forced_ends */
     bool revived : 1; /* referenced after the destruction at ended_stack, and not created since */
 };
 
@@ -118,6 +119,7 @@ struct objects {
     uint64_t unlocated; /* holders that came since the last search */
     bool has_owners;    /* ownership_settle has run */
     GHashTable *places;
+    GHashTable *forced_ends;              /* see forced_ends.h */
     struct data_owners *data_owners;      /* NULL until a table is freed with bound handles */
     struct former_holder *former_holders; /* NULL until a holder releases */
     GArray *released_handles;

@@ -23,22 +23,24 @@ enum { MOST_ROWS_A_TICK = 50000, ROWS_REST = 4 };
 struct objects *objects_new(struct process *process, struct objects *forked_from)
 {
     struct objects *objects = g_new(struct objects, 1);
-    *objects = (struct objects){.process = process,
-                                .run = process->run,
-                                .forked_from = forked_from,
-                                .object_slab = SLAB_OF(struct object),
-                                .reference_slab = SLAB_OF(struct reference),
-                                .holder_slab = SLAB_OF(struct holder),
-                                .recent_ring = g_ptr_array_new(),
-                                .found = g_array_new(false, false, sizeof(uint64_t)),
-                                .places = places_new(),
-                                .released_handles = released_handles_new(),
-                                .sites = object_sites_new(process),
-                                .assets = assets_new(process),
-                                .balances = balances_new(),
-                                .past = object_past_new(),
-                                .rows = object_rows_new(),
-                                .dirty = g_ptr_array_new()};
+    *objects = (struct objects){
+        .process = process,
+        .run = process->run,
+        .forked_from = forked_from,
+        .object_slab = SLAB_OF(struct object),
+        .reference_slab = SLAB_OF(struct reference),
+        .holder_slab = SLAB_OF(struct holder),
+        .recent_ring = g_ptr_array_new(),
+        .found = g_array_new(false, false, sizeof(uint64_t)),
+        .places = places_new(),
+        .forced_ends = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .released_handles = released_handles_new(),
+        .sites = object_sites_new(process),
+        .assets = assets_new(process),
+        .balances = balances_new(),
+        .past = object_past_new(),
+        .rows = object_rows_new(),
+        .dirty = g_ptr_array_new()};
     objects->live = objects->lingering = objects->recent = objects->holders = objects->pairs =
         MAP_OF(struct named);
     objects->long_gone = MAP_OF(struct gone_object);
@@ -77,6 +79,7 @@ void objects_free(struct objects *objects)
     g_array_unref(objects->found);
     g_slist_free_full(objects->lifted, g_free);
     g_hash_table_destroy(objects->places);
+    g_hash_table_unref(objects->forced_ends);
     data_owners_free(objects->data_owners);
     g_free(objects->former_holders);
     g_array_unref(objects->released_handles);

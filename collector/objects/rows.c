@@ -6,6 +6,7 @@
 
 #include "objects/assets.h"
 #include "objects/calls.h"
+#include "objects/forced_ends.h"
 #include "objects/packed.h"
 #include "objects/places.h"
 #include "objects/rows.sql.h"
@@ -134,6 +135,7 @@ void object_row_write(struct objects *objects, struct object *object)
                    object->most_references, object->rises, object->last_rise_frame, object->guessed,
                    held, tally, history, newest ? newest->site->id : 0,
                    newest ? newest->serial : 0);
+    forced_end_store(objects, object);
     object->stored = true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "analyses/block_holders.sql.h"
 #include "core/arrays.h"
+#include "core/next_step.h"
 #include "core/numbers.h"
 #include "core/site.h"
 
@@ -75,7 +76,8 @@ void heap_holder_show(struct context *context, int64_t site, struct viz_node *li
     if (!row) {
         if (hints && sql_freed_before_scan(context->record, site))
             viz_paragraph(hints, VIZ_MUTED,
-                          "Teardown freed them; record with --scan marks to see who held them.");
+                          "Teardown freed them. To see who held them at a mark: %s",
+                          next_step_running(context, "gate --scan marks"));
         return;
     }
     struct heap_holder holder = read_holder(context, row);

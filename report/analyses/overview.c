@@ -192,6 +192,10 @@ static void show_endings(struct context *context, struct viz_node *section)
         viz_field(item, "processes", NULL, viz_count(ending->count));
         viz_field(item, "pid", NULL, viz_id(ending->first->pid));
         viz_field(item, "command", NULL, viz_text(ending->first->command));
+        if (!overview_has_failed(ending->first) && ending->first->ending != ENDING_RUNNING)
+            item->shown = ending->first->exited || ending->first->ending == ENDING_EXEC
+                              ? VIZ_IN_FULL
+                              : VIZ_ALWAYS;
         if (i < ENDINGS_SHOWN)
             tell_ending(context, ending, item);
         const struct viz_frame *site = fatal_site(context, ending->first);
@@ -272,6 +276,7 @@ bool overview_show(struct context *context, const GPtrArray *notes, struct viz_n
 
     g_autoptr(GPtrArray) recorded = overview_notes(context);
     struct viz_node *list = viz_list(section, "notes", "Notes");
+    list->role = VIZ_NOTES;
     list_texts(list, VIZ_PLAIN, recorded);
     list_texts(list, VIZ_PLAIN, notes);
     return complete;

@@ -139,7 +139,8 @@ void resident_show(struct context *context, struct viz_node *section)
     if (!are_alike(highest, last))
         viz_paragraph(section, VIZ_PLAIN, "%s %s: %s.",
                       process->ending == ENDING_RUNNING ? "Now it is" : "At the end it was",
-                      VIZ_WORDS(viz_bytes(last.bytes)), parts);
+                      VIZ_WORDS(viz_bytes(last.bytes)), parts)
+            ->shown = process->ending == ENDING_RUNNING ? VIZ_ALWAYS : VIZ_IN_FULL;
     struct viz_node *resident = viz_section(section, "resident", NULL);
     viz_field(resident, "pid", NULL, viz_id(process->pid));
     viz_field(resident, "peak_bytes", NULL, viz_bytes(process->peak_resident_bytes));

@@ -11,6 +11,10 @@ static const struct command_option output_options[] = {
      .argument = "NAME",
      .help = "The output's format; by default, -o's extension, or text"},
     {.name = "output", .argument = "FILE", .help = "Write to FILE", .letter = 'o'},
+    {.name = "verbose", .help = "In text, show all the evidence", .letter = 'v'},
+    {.name = "source-root",
+     .argument = "DIR",
+     .help = "Write paths relative to DIR (default: the top of the checkout)"},
     {0},
 };
 
@@ -18,7 +22,7 @@ static const struct command_option settings_options[] = {
     {.name = "policy", .argument = "FILE", .help = "Read suppressions, budgets and more from JSON"},
     {.name = "suppressions",
      .argument = "FILE",
-     .help = "Read a LeakSanitizer suppression file",
+     .help = "Read a suppression file of LeakSanitizer or valgrind",
      .repeats = true},
     {.name = "wrapper",
      .argument = "GLOB",

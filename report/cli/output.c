@@ -2,11 +2,13 @@
 #include "cli/output.h"
 
 #include "cli/program_files.h"
+#include "cli/source_root.h"
 #include "cli/terminal.h"
 #include "config/policy/policy.h"
 #include "input/spelling.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char **output_format_names(const struct command *command)
 {
@@ -85,8 +87,13 @@ bool output_check(const struct invocation *invocation, GError **error)
 
 bool output_prepare(struct invocation *invocation, GError **error)
 {
-    return output_check(invocation, error) &&
-           choose_format(invocation, invocation_option(invocation, "output"), error);
+    const char *root = invocation_option(invocation, "source-root");
+    const char *path = invocation_option(invocation, "output");
+    invocation->source_root = root ? g_canonicalize_filename(root, NULL) : NULL;
+    /* Arguments may be secrets, which a log or a file must not get. */
+    if (output_is_standard(path) && isatty(STDOUT_FILENO) && !g_getenv("CI"))
+        invocation->settings->typed_command = invocation->program;
+    return output_check(invocation, error) && choose_format(invocation, path, error);
 }
 
 static char *title_of(const struct invocation *invocation)
@@ -106,13 +113,18 @@ bool output_document(const struct invocation *invocation, const struct viz_node 
     if (!output_check(invocation, error) ||
         !output_open(&output, invocation_option(invocation, "output"), error))
         return false;
-    g_autofree char *folder = g_get_current_dir();
+    g_autofree char *here = g_strdup(invocation->source_root) ?: source_root_here();
+    bool may_move = !invocation_option(invocation, "source-root") &&
+                    (!invocation->source_root || invocation->format == viz_formats);
+    g_autofree char *root = may_move ? source_root_for(document, here) : g_strdup(here);
     g_autofree char *title = title_of(invocation);
     struct viz_output destination = {.file = output.file,
                                      .title = title,
                                      .colour = terminal_is_capable(fileno(output.file)) &&
                                                terminal_wants_colour(),
-                                     .root = invocation->source_root ?: folder,
+                                     .verbose = invocation_option(invocation, "verbose"),
+                                     .root = root,
+                                     .is_root_elsewhere = !g_str_equal(root, here),
                                      .relative_json = invocation->source_root != NULL};
     if (invocation->format->write(document, &destination, error))
         return output_close(&output, error);

@@ -17,9 +17,10 @@ struct settings {
     GPtrArray *wrappers; /* globs for function names */
     bool no_teardown;
     double thresholds[THRESHOLD_LIMIT];
-    struct policy *policy;     /* never NULL */
-    struct manifest *manifest; /* NULL without --manifest */
-    const char *platform;      /* one of the manifest's, or NULL */
+    struct policy *policy;      /* never NULL */
+    struct manifest *manifest;  /* NULL without --manifest */
+    const char *platform;       /* one of the manifest's, or NULL */
+    char *const *typed_command; /* being recorded, if the report goes only to whoever typed it */
 };
 
 /* A row of the process table. */

@@ -148,13 +148,25 @@ static bool outweighs_policy(const struct finding *folded, const struct finding 
            folded->severity < policy->severities[first->kind];
 }
 
+/* The finding's own figures have what was lost with it. */
+static bool only_repeats(const struct finding *folded, const struct finding *finding)
+{
+    return folded->kind == KIND_LOST && folded->bytes <= finding->bytes;
+}
+
 static void show_related(const struct finding *folded, const struct finding *finding,
-                         struct viz_node *list)
+                         struct viz_node *list, struct viz_node *brief)
 {
     g_autofree char *label = g_strconcat("also ", kind_table[folded->kind].name, NULL);
     struct viz_node *section = viz_section(list, NULL, label);
+    bool sets_severity = outweighs_policy(folded, finding);
+    section->shown = sets_severity                   ? VIZ_ALWAYS
+                     : only_repeats(folded, finding) ? VIZ_NEVER
+                                                     : VIZ_IN_FULL;
+    if (section->shown == VIZ_IN_FULL)
+        viz_field(brief, NULL, label, viz_text(folded->message));
     viz_paragraph(section, VIZ_PLAIN, "%s", folded->message);
-    if (outweighs_policy(folded, finding))
+    if (sets_severity)
         viz_paragraph(section, VIZ_CAUTION,
                       "This sets the severity: the policy lowers %s, but not %s.",
                       kind_table[finding->kind].name, kind_table[folded->kind].name);
@@ -165,19 +177,23 @@ static void show_related(const struct finding *folded, const struct finding *fin
     viz_field(section, "unit", NULL, viz_text(folded->unit));
     viz_field(section, "bytes", NULL, viz_bytes(folded->bytes));
     viz_field(section, "site", NULL, viz_frame(folded->site));
-    viz_add(section, folded->details);
+    struct viz_node *evidence = viz_section(section, NULL, NULL);
+    evidence->shown = VIZ_IN_FULL;
+    viz_add(evidence, folded->details);
 }
 
 /* The evidence of the same cause under later kinds. A cause sums up the growth of its parts. */
 static void show_folded(const struct finding *finding, struct viz_node *node)
 {
     struct viz_node *list = viz_list(node, "related", NULL);
+    struct viz_node *brief = viz_section(node, NULL, NULL);
+    brief->shown = VIZ_IN_BRIEF;
     EACH_POINTER (const struct finding, folded, finding->folded)
-        show_related(folded, finding->parts->len ? finding->parts->pdata[0] : finding, list);
+        show_related(folded, finding->parts->len ? finding->parts->pdata[0] : finding, list, brief);
     EACH_POINTER (const struct finding, part, finding->parts)
         EACH_POINTER (const struct finding, folded, part->folded)
             if (folded->kind != KIND_STAIR_STEP)
-                show_related(folded, part, list);
+                show_related(folded, part, list, brief);
 }
 
 static void show_parts(const struct finding *finding, struct viz_node *node)
@@ -198,8 +214,10 @@ static void show_parts(const struct finding *finding, struct viz_node *node)
         if (part != finding->parts->pdata[0])
             g_string_append_printf(others, "%s%s", others->len ? ", " : "", part->signature);
     }
-    if (others->len)
-        viz_field(node, NULL, "further signatures", viz_text(others->str))->emphasis = VIZ_MUTED;
+    struct viz_node *further =
+        viz_field(node, NULL, "further signatures", viz_text(others->len ? others->str : NULL));
+    further->emphasis = VIZ_MUTED;
+    further->shown = VIZ_IN_FULL;
 }
 
 const char *confidence_name(enum confidence confidence)

@@ -6,6 +6,7 @@
 void findings_show(const struct findings *findings, struct viz_node *document)
 {
     struct viz_node *list = viz_list(document, "findings", NULL);
+    list->role = VIZ_FINDINGS;
     EACH_POINTER (const struct finding, finding, findings->all)
         finding_show(finding, list);
 }

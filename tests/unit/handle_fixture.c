@@ -75,7 +75,7 @@ static bool no(void)
 
 void listen_to_events(void (*listener)(enum wire_kind kind, const struct wire_call *call))
 {
-    static const struct wire_recorder recorder = {sizeof recorder, pass_event, yes, no};
+    static const struct wire_recorder recorder = {sizeof recorder, pass_event, yes, no, NULL};
     the_listener = listener;
     trk_found_recorder = listener ? &recorder : NULL;
     track_may_record_ = listener != NULL;

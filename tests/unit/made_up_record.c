@@ -17,12 +17,14 @@ struct context *made_up_context(void)
     ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct record *record = store_create(NULL, NULL);
     sql_add_modules(record);
-    context = (struct context){.record = record,
-                               .settings = settings,
-                               .stacks = stack_cache_new(record, settings->wrappers),
-                               .strings = g_string_chunk_new(64),
-                               .processes = g_array_new(FALSE, FALSE, sizeof(struct process_info)),
-                               .object_sample = 1};
+    context = (struct context){
+        .record = record,
+        .rules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .settings = settings,
+        .stacks = stack_cache_new(record, settings->wrappers),
+        .strings = g_string_chunk_new(64),
+        .processes = g_array_new(FALSE, FALSE, sizeof(struct process_info)),
+        .object_sample = 1};
     return &context;
 }
 
@@ -32,6 +34,7 @@ void made_up_free(void)
         context.free_holdings(context.holdings);
         context.free_holdings(context.holdings_at_mark);
     }
+    g_hash_table_unref(context.rules);
     stack_cache_free(context.stacks);
     record_close(context.record);
     g_string_chunk_free(context.strings);

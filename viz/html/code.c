@@ -11,7 +11,7 @@ void html_frame(struct html *html, const struct viz_frame *frame)
 {
     g_autofree char *location = words_location(frame, html->root);
     if (frame->function) {
-        g_autofree char *name = viz_short_name(frame->function);
+        g_autofree char *name = viz_readable_name(frame->function);
         if (g_str_equal(name, frame->function))
             markup(html->out, "<code>%s</code> ", name);
         else

@@ -199,7 +199,7 @@ static void put_stack(struct script_data *data, const struct viz_stack *stack)
 
 static void put_frame(struct script_data *data, const struct viz_frame *frame)
 {
-    g_autofree char *name = viz_short_name(frame->function ?: "");
+    g_autofree char *name = viz_readable_name(frame->function ?: "");
     g_autofree char *location = words_location(frame, data->root);
     emit_open(&data->json, NULL, '[');
     put_text(data, NULL, name);

@@ -82,6 +82,9 @@ struct viz_words viz_counted(int64_t count, const char *plural);
 /* A function's name without return type, template arguments, parameters or clone suffix. */
 char *viz_short_name(const char *function);
 
+/* The same for people: "lambda in Level::play", not "Level::play::{lambda}::operator()". */
+char *viz_readable_name(const char *function);
+
 /* Nodes */
 
 enum viz_emphasis { VIZ_PLAIN, VIZ_MUTED, VIZ_GOOD, VIZ_CAUTION, VIZ_GUILTY, VIZ_DEAD };
@@ -202,11 +205,13 @@ enum viz_kind {
  */
 enum viz_role {
     VIZ_IN_FLOW,
-    VIZ_VERDICT, /* a paragraph that the page opens on */
-    VIZ_FIGURES, /* a section of fields, shown large below the verdict */
-    VIZ_VIEW,    /* a labelled section of the document that gets a tab of its own */
-    VIZ_HOLDERS, /* a section of a finding, which text too shows right below the line */
-    VIZ_CHOICE,  /* a section whose labelled sections are shown one at a time */
+    VIZ_VERDICT,  /* a paragraph that the page opens on */
+    VIZ_FIGURES,  /* a section of fields, shown large below the verdict */
+    VIZ_VIEW,     /* a labelled section of the document that gets a tab of its own */
+    VIZ_HOLDERS,  /* a section of a finding, which text too shows right below the line */
+    VIZ_FINDINGS, /* a list of them, which text opens with one line for each */
+    VIZ_NOTES,    /* a list that brief text puts after those findings */
+    VIZ_CHOICE,   /* a section whose labelled sections are shown one at a time */
     /*
      * Stacked charts over time with the same x values, to choose from, and:
      *   marks    time, name, number, is_own (not the start or the end), is_cycle, is_step
@@ -234,13 +239,17 @@ enum viz_role {
     VIZ_OWNERS,
 };
 
+/* When people see a node. Text is brief unless it is verbose; the page is always full. */
+enum viz_shown { VIZ_ALWAYS, VIZ_IN_FULL, VIZ_IN_BRIEF, VIZ_NEVER };
+
 /* Writers read nodes directly; the rest use the builders, and may then set `emphasis`, `role`,
- * a finding's `fate` and a check's `place`. */
+ * `shown`, a finding's `fate` and a check's `place`. */
 struct viz_node {
     enum viz_kind kind;
     const char *key, *label;
     enum viz_emphasis emphasis;
     enum viz_role role;
+    enum viz_shown shown;
     GPtrArray *children;
     GStringChunk *strings;
     union {
@@ -330,10 +339,11 @@ const char *viz_emphasis_name(enum viz_emphasis emphasis);
 
 struct viz_output {
     FILE *file; /* the caller checks it for write errors */
-    bool colour;
-    const char *title;  /* says what the document is about, where it stands alone; may be NULL */
-    const char *root;   /* absolute; paths under it are written relative to it */
-    bool relative_json; /* otherwise JSON keeps whole paths */
+    bool colour, verbose;
+    const char *title; /* says what the document is about, where it stands alone; may be NULL */
+    const char *root;  /* absolute; paths under it are written relative to it */
+    bool is_root_elsewhere; /* than the reader would expect, so text names it */
+    bool relative_json;     /* otherwise JSON keeps whole paths */
 };
 
 /* What a document must hold for a format to make sense. */

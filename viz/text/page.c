@@ -1,12 +1,13 @@
 /* Lays out lines, with margins and colour. */
 #include "text/page.h"
 
+#include "seen.h"
 #include "source.h"
 #include "words.h"
 
 #include <string.h>
 
-enum { LONGEST_SOURCE = 120, WIDEST_NAME = 40 };
+enum { LONGEST_SOURCE = 120, WIDEST_NAME = 40, BRIEF_FRAMES = 4 };
 
 void page_open(struct page *page, const struct viz_output *output)
 {
@@ -56,12 +57,35 @@ void page_pad(struct page *page, size_t columns)
 
 void page_end_line(struct page *page)
 {
-    if (page->wants_gap && page->has_text)
-        fputc('\n', page->output->file);
-    fprintf(page->output->file, "%s%s\n", page->margin->str, g_strchomp(page->line->str));
+    bool has_gap = page->wants_gap && page->has_text;
+    if (!page->only_counts)
+        fprintf(page->output->file, "%s%s%s\n", has_gap ? "\n" : "", page->margin->str,
+                g_strchomp(page->line->str));
+    page->lines += 1 + has_gap;
     g_string_truncate(page->line, 0);
     page->has_text = true;
     page->wants_gap = false;
+}
+
+void page_line(struct page *page, enum ink ink, const char *text)
+{
+    page_put(page, ink, "%s", text);
+    page_end_line(page);
+}
+
+enum ink page_outcome_ink(enum viz_outcome outcome)
+{
+    return outcome == VIZ_FAILED       ? INK_RED
+           : outcome == VIZ_INCOMPLETE ? INK_YELLOW
+           : outcome == VIZ_PASSED     ? INK_GREEN
+                                       : INK_DIM;
+}
+
+bool page_shows(struct page *page, const struct viz_node *node)
+{
+    bool is_shown = is_seen(node, page->output->verbose ? IN_TEXT : IN_BRIEF_TEXT);
+    page->has_left_out |= !is_shown && page->is_in_brief_finding && is_seen(node, IN_TEXT);
+    return is_shown;
 }
 
 void page_gap(struct page *page)
@@ -99,11 +123,19 @@ void page_source(struct page *page, const struct viz_frame *frame)
 void page_stack(struct page *page, const struct viz_stack *stack, const struct viz_frame *site)
 {
     size_t left_out, widest = 0;
-    g_autoptr(GPtrArray) frames = words_short_stack(stack, site, &left_out);
+    size_t most = page->output->verbose       ? SIZE_MAX
+                  : page->is_in_brief_finding ? BRIEF_FRAMES
+                                              : SHORT_STACK_FRAMES;
+    g_autoptr(GPtrArray) frames = words_short_stack(stack, site, most, &left_out);
+    /* The site, and what is next to it, tell most. */
+    if (page->is_in_brief_finding && frames->len > most) {
+        page->has_left_out = true;
+        g_ptr_array_remove_range(frames, 0, frames->len - (guint)most);
+    }
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < frames->len; i++) {
         const struct viz_frame *frame = frames->pdata[i];
-        g_ptr_array_add(names, viz_short_name(frame->function ? frame->function : "?"));
+        g_ptr_array_add(names, viz_readable_name(frame->function ? frame->function : "?"));
         size_t width = viz_width(names->pdata[i]);
         widest = width <= WIDEST_NAME ? MAX(widest, width) : widest;
     }
@@ -117,8 +149,24 @@ void page_stack(struct page *page, const struct viz_stack *stack, const struct v
         page_put(page, ink, "%s", location);
         page_end_line(page);
     }
-    if (left_out) {
+    page->has_left_out |= left_out > 0;
+    if (left_out && !page->is_in_brief_finding) {
         page_put(page, INK_DIM, "... %s", VIZ_COUNTED((int64_t)left_out, "more callers"));
         page_end_line(page);
     }
+}
+
+void page_field(struct page *page, const char *label, struct viz_value value, enum ink ink)
+{
+    page_put(page, INK_DIM, "%s:", label);
+    g_autofree char *text = words_value(value, page->output->root);
+    page_put(page, ink, " %s", text);
+    page_end_line(page);
+
+    size_t mark = page_indent(page, "  ");
+    if (value.type == VIZ_FRAME)
+        page_source(page, value.frame);
+    if (value.type == VIZ_STACK)
+        page_stack(page, value.stack, NULL);
+    page_outdent(page, mark);
 }

@@ -12,6 +12,12 @@ struct page {
     GString *margin; /* starts each line */
     GString *line;
     bool has_text, wants_gap;
+    unsigned lines;           /* so far */
+    bool only_counts;         /* nothing is written */
+    bool is_in_brief_finding; /* so stacks and tables are cut short */
+    bool has_left_out;        /* something that --verbose shows */
+    unsigned room;            /* the lines for a brief finding's evidence */
+    const struct viz_node *waiting_notes;
 };
 
 void page_open(struct page *page, const struct viz_output *output);
@@ -33,6 +39,15 @@ void page_outdent(struct page *page, size_t mark);
 /* Whole lines: the source text of a frame, if it is there, and a short stack. */
 void page_source(struct page *page, const struct viz_frame *frame);
 void page_stack(struct page *page, const struct viz_stack *stack, const struct viz_frame *site);
+
+/* Any node, and a finding. */
+void page_node(struct page *page, const struct viz_node *node);
+void page_finding(struct page *page, const struct viz_node *node);
+void page_findings(struct page *page, const GPtrArray *findings); /* after an index of them */
+void page_field(struct page *page, const char *label, struct viz_value value, enum ink ink);
+void page_line(struct page *page, enum ink ink, const char *text);
+enum ink page_outcome_ink(enum viz_outcome outcome);
+bool page_shows(struct page *page, const struct viz_node *node);
 
 void page_table(struct page *page, const struct viz_table *table);
 void page_chart(struct page *page, const struct viz_chart *chart);

@@ -4,17 +4,18 @@
 
 #include <math.h>
 
-enum { WIDEST_COLUMN = 60, SPARKLINE_WIDTH = 60 };
+enum { WIDEST_COLUMN = 60, SPARKLINE_WIDTH = 60, BRIEF_ROWS = 3 };
 
 struct layout {
     enum viz_type type; /* VIZ_NULL hides the column */
     size_t width;
 };
 
-static void measure(const struct page *page, const struct viz_table *table, struct layout *layouts)
+static void measure(const struct page *page, const struct viz_table *table, unsigned cells,
+                    struct layout *layouts)
 {
     unsigned columns = table->columns->len;
-    for (unsigned i = 0; i < table->cells->len; i++) {
+    for (unsigned i = 0; i < cells; i++) {
         struct viz_value cell = g_array_index(table->cells, struct viz_value, i);
         const char *label = g_array_index(table->columns, struct viz_column, i % columns).label;
         struct layout *layout = &layouts[i % columns];
@@ -68,12 +69,15 @@ void page_table(struct page *page, const struct viz_table *table)
 {
     unsigned columns = table->columns->len;
     g_autofree struct layout *layouts = g_new0(struct layout, columns);
-    measure(page, table, layouts);
+    unsigned cells =
+        MIN(table->cells->len, page->is_in_brief_finding ? BRIEF_ROWS * columns : G_MAXUINT);
+    page->has_left_out |= cells < table->cells->len;
+    measure(page, table, cells, layouts);
     for (unsigned i = 0; i < columns; i++)
         put_cell(page, &layouts[i], INK_DIM,
                  g_array_index(table->columns, struct viz_column, i).label ?: "");
     page_end_line(page);
-    for (unsigned i = 0; i < table->cells->len; i += columns)
+    for (unsigned i = 0; i < cells; i += columns)
         put_row(page, &g_array_index(table->cells, struct viz_value, i), layouts, columns);
 }
 

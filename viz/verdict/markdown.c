@@ -104,7 +104,8 @@ static void put_details(const struct viz_output *output, const struct viz_findin
     put_item(file, "- Advice: ", finding->advice);
 
     size_t left_out;
-    g_autoptr(GPtrArray) frames = words_short_stack(&finding->stack, finding->site, &left_out);
+    g_autoptr(GPtrArray) frames =
+        words_short_stack(&finding->stack, finding->site, SHORT_STACK_FRAMES, &left_out);
     if (frames->len)
         fputs("- Stack:\n", file);
     for (unsigned i = 0; i < frames->len; i++)

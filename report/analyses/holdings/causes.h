@@ -6,8 +6,9 @@
 
 /* The objects from one source that a cause keeps alive. */
 struct pinned {
-    uint32_t source, example;
+    uint32_t source, example; /* NO_INDEX if the example went with a holder that was forced */
     int64_t count, bytes;
+    const char *key; /* of such an example */
 };
 
 struct cause {

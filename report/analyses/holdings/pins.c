@@ -1,6 +1,7 @@
 /* Goes breadth first from the objects of each cause, past none that is kept on purpose. */
 #include "analyses/holdings/pins.h"
 
+#include "analyses/holdings/pins.sql.h"
 #include "analyses/holdings/reach.h"
 
 /* Causes may pin the same things. Once that has cost a pass over the graph, the first has them. */
@@ -10,6 +11,7 @@ struct pinning {
     const struct holdings *holdings;
     const bool *is_kept;
     uint32_t *object_stamps, *source_stamps; /* 1 + the latest cause that met each */
+    uint32_t *direct_stamps;                 /* the same for the causes' own objects */
     uint32_t *pinned_at;                     /* for each source, its place in that cause's list */
     uint32_t stamp;
     int64_t budget;
@@ -25,25 +27,47 @@ static void note_hold(struct pinning *pinning, struct cause *cause, uint32_t sou
         g_hash_table_add(cause->places, GUINT_TO_POINTER(place));
 }
 
-static void note_object(struct pinning *pinning, struct cause *cause, uint32_t index,
-                        bool is_direct)
+static void add_pinned(struct pinning *pinning, struct cause *cause, struct pinned one)
+{
+    if (pinning->source_stamps[one.source] != pinning->stamp) {
+        pinning->source_stamps[one.source] = pinning->stamp;
+        pinning->pinned_at[one.source] = cause->pinned->len;
+        g_array_append_val(cause->pinned,
+                           ((struct pinned){one.source, one.example, .key = one.key}));
+    }
+    struct pinned *pinned =
+        &g_array_index(cause->pinned, struct pinned, pinning->pinned_at[one.source]);
+    pinned->count++;
+    int64_t bytes = MIN(one.bytes, INT64_MAX / 2 - cause->bytes);
+    pinned->bytes += bytes;
+    cause->bytes += bytes;
+}
+
+/* What is still alive is found by its references. */
+static void note_forced_holdings(struct pinning *pinning, struct cause *cause, int64_t id)
+{
+    const struct holdings *holdings = pinning->holdings;
+    EACH_ROW (row, sql_forced_holdings(holdings->context->record, id)) {
+        uint32_t source = holdings_find_source(holdings, row->site);
+        uint32_t known = holdings_find_object(holdings, row->held);
+        bool is_counted = known != NO_INDEX && (object_at(holdings, known)->is_alive ||
+                                                pinning->direct_stamps[known] == pinning->stamp);
+        if (source != NO_INDEX && !is_counted)
+            add_pinned(pinning, cause,
+                       (struct pinned){source, NO_INDEX, .bytes = MAX(row->bytes, 0),
+                                       .key = context_text(holdings->context, row->key)});
+    }
+}
+
+static void note_object(struct pinning *pinning, struct cause *cause, uint32_t index)
 {
     const struct tracked *object = object_at(pinning->holdings, index);
     /* One that was destroyed by force had been kept until then. */
-    if (!object->is_alive && !is_direct)
+    if (!object->is_alive && pinning->direct_stamps[index] != pinning->stamp)
         return;
-    if (pinning->source_stamps[object->source] != pinning->stamp) {
-        pinning->source_stamps[object->source] = pinning->stamp;
-        pinning->pinned_at[object->source] = cause->pinned->len;
-        struct pinned first = {object->source, index, 0, 0};
-        g_array_append_val(cause->pinned, first);
-    }
-    struct pinned *pinned =
-        &g_array_index(cause->pinned, struct pinned, pinning->pinned_at[object->source]);
-    pinned->count++;
-    int64_t bytes = MIN(object->bytes, INT64_MAX / 2 - cause->bytes);
-    pinned->bytes += bytes;
-    cause->bytes += bytes;
+    add_pinned(pinning, cause, (struct pinned){object->source, index, .bytes = object->bytes});
+    if (!object->is_alive)
+        note_forced_holdings(pinning, cause, object->id);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -63,7 +87,8 @@ static void follow_pins(struct pinning *pinning, struct cause *cause)
     }
     g_autoptr(GArray) queue = g_array_copy(cause->objects);
     for (unsigned i = 0; i < queue->len; i++)
-        stamps[g_array_index(queue, uint32_t, i)] = pinning->stamp;
+        stamps[g_array_index(queue, uint32_t, i)] =
+            pinning->direct_stamps[g_array_index(queue, uint32_t, i)] = pinning->stamp;
     for (unsigned next = 0; next < queue->len; next++) {
         uint32_t holder = g_array_index(queue, uint32_t, next);
         reach_fetch_ahead(holdings, queue, next);
@@ -73,7 +98,7 @@ static void follow_pins(struct pinning *pinning, struct cause *cause)
             __builtin_prefetch(&coming->bytes);
             __builtin_prefetch(&coming->is_alive);
         }
-        note_object(pinning, cause, holder, next < cause->objects->len);
+        note_object(pinning, cause, holder);
         for (uint32_t i = holdings->first_held[holder];
              i < holdings->first_held[holder + 1] && !pinning->is_kept[holder]; i++) {
             const struct held *hold = &holdings->held[i];
@@ -92,11 +117,16 @@ static void follow_pins(struct pinning *pinning, struct cause *cause)
 void pins_follow(const struct holdings *holdings, const GPtrArray *causes, const bool *is_kept)
 {
     g_autofree uint32_t *object_stamps = g_new0(uint32_t, holdings->objects->len);
+    g_autofree uint32_t *direct_stamps = g_new0(uint32_t, holdings->objects->len);
     g_autofree uint32_t *source_stamps = g_new0(uint32_t, holdings->sources->len);
     g_autofree uint32_t *pinned_at = g_new(uint32_t, holdings->sources->len);
-    struct pinning pinning = {
-        holdings,      is_kept,   object_stamps,
-        source_stamps, pinned_at, .budget = LEAST_BUDGET + (int64_t)holdings->holds->len};
+    struct pinning pinning = {holdings,
+                              is_kept,
+                              object_stamps,
+                              source_stamps,
+                              direct_stamps,
+                              pinned_at,
+                              .budget = LEAST_BUDGET + (int64_t)holdings->holds->len};
     for (unsigned i = 0; i < causes->len; i++)
         follow_pins(&pinning, causes->pdata[i]);
 }

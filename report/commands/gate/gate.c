@@ -3,6 +3,7 @@
 
 #include "analyses/budgets/budgets.h"
 #include "cli/output_file.h"
+#include "cli/source_root.h"
 #include "commands/gate/searches.h"
 #include "commands/gate/subjects.h"
 #include "commands/list.h"
@@ -14,22 +15,6 @@
 #include <sys/stat.h>
 
 enum { EXIT_GATE_FAILED = 1, EXIT_GATE_INCOMPLETE = 3 };
-
-/* The top of the checkout that we are in, or else where we are. */
-static char *find_source_root(void)
-{
-    char *start = g_get_current_dir();
-    for (g_autofree char *folder = g_strdup(start); !g_str_equal(folder, "/");) {
-        g_autofree char *marker = g_build_filename(folder, ".git", NULL);
-        if (g_file_test(marker, G_FILE_TEST_EXISTS)) {
-            g_free(start);
-            return g_steal_pointer(&folder);
-        }
-        g_autofree char *child = folder;
-        folder = g_path_get_dirname(child);
-    }
-    return start;
-}
 
 static bool read_baseline(struct gate *gate, GError **error)
 {
@@ -54,8 +39,8 @@ static bool read_baseline(struct gate *gate, GError **error)
 static bool prepare(struct gate *gate, subjects_opener *open_subjects, GError **error)
 {
     struct invocation *invocation = gate->invocation;
-    const char *root = invocation_option(invocation, "source-root");
-    invocation->source_root = root ? g_canonicalize_filename(root, NULL) : find_source_root();
+    if (!invocation->source_root)
+        invocation->source_root = source_root_here();
     for (const char *const *kind = invocation_values(invocation, "require"); *kind; kind++)
         if (!policy_require(gate->policy, *kind, error))
             return false;
@@ -166,9 +151,6 @@ const struct command_option gate_options[] = {
      .choices = (const char *const[]){"stair-step", "lost", NULL},
      .repeats = true},
     {.name = "ignore-status", .help = "Accept a program that fails or is killed"},
-    {.name = "source-root",
-     .argument = "DIR",
-     .help = "Write paths relative to DIR (default: the top of the checkout)"},
     {.name = "record", .argument = "RUN.db", .help = "Keep the record of COMMAND"},
     {0},
 };

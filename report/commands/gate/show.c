@@ -89,7 +89,9 @@ static void show_runs(const struct gate *gate, struct viz_node *run)
         for (unsigned k = 0; k < texts->len; k++)
             viz_field(gaps, NULL, NULL, viz_text(texts->pdata[k]));
     }
-    show_notes(gate, viz_list(run, "notes", "Notes"));
+    struct viz_node *notes = viz_list(run, "notes", "Notes");
+    notes->role = VIZ_NOTES;
+    show_notes(gate, notes);
 }
 
 static void show_findings(const struct gate *gate, enum viz_outcome outcome, struct viz_node *list)
@@ -118,6 +120,7 @@ struct viz_node *gate_show(const struct gate *gate)
               viz_text(invocation_option(gate->invocation, "baseline")));
     show_runs(gate, viz_section(document, "run", NULL));
     struct viz_node *findings = viz_list(document, "findings", NULL);
+    findings->role = VIZ_FINDINGS;
     show_findings(gate, VIZ_FAILED, findings);
     show_findings(gate, VIZ_PASSED, findings);
     show_findings(gate, VIZ_KNOWN, viz_list(document, "known", "In the baseline"));

@@ -4,6 +4,7 @@
 #include "analyses/overview.h"
 #include "cli/output_file.h"
 #include "commands/run/probe_options.h"
+#include "core/next_step.h"
 
 #define LEAST_OBJECT_SAMPLE 0.001
 
@@ -118,7 +119,6 @@ void recording_summarize(struct invocation *invocation, const char *path)
         say("incomplete: %s", (char *)gaps->pdata[i]);
     if (gaps->len > GAPS_SAID)
         say("incomplete: %s", VIZ_COUNTED(gaps->len - GAPS_SAID, "more gaps"));
-    bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
-    g_autofree char *quoted = is_plain ? g_strdup(path) : g_shell_quote(path);
+    g_autofree char *quoted = shell_word(path);
     say("for the findings: track report %s", quoted);
 }

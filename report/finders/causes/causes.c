@@ -2,6 +2,7 @@
  * parts. */
 #include "finders/causes/causes.h"
 
+#include "core/next_step.h"
 #include "finders/causes/study.h"
 
 /* Each comparison loads several snapshots, and nearly always the first explains all growth. */
@@ -148,8 +149,12 @@ static void complete_others(const struct study *study, const struct cause *cause
         const struct growth *growth = gain_of(study, group)->growth;
         struct finding *finding = growth ? growth->finding : NULL;
         if (finding && finding->stair && stair_source(finding->stair)->matter != MATTER_HEAP &&
-            !finding->holders && group == cause->kept)
+            !finding->holders && group == cause->kept) {
             finding->holders = cause_show_holders(cause);
+            /* The annotations name a holder too, and better than a nameless root. */
+            if (!cause->holder || !cause->holder->name)
+                finding->holders->shown = VIZ_NEVER;
+        }
     }
 }
 
@@ -159,10 +164,10 @@ static void present(struct gathering *gathering, const struct study *study,
     g_autoptr(GPtrArray) parts = parts_of(gathering, study, cause, is_suppressed);
     if (!parts->len)
         return;
-    if (!is_suppressed && cause->top && cause->top->looks_counted)
-        findings_note(
-            gathering->findings,
-            "What leaks has a reference count; track hunt looks for the line that took it.");
+    if (!is_suppressed && cause->top && cause->top->looks_counted && !owning_cycle_of(cause->top))
+        findings_note(gathering->findings,
+                      "What leaks has a reference count. For the line that took it: %s",
+                      next_step_running(study->context, "hunt"));
     if (parts->len == 1 && parts->pdata[0] == cause->lost && !owning_cycle_of(cause->top)) {
         cause->lost->type = cause->type;
         return;

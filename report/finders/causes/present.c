@@ -2,6 +2,8 @@
 #include "finders/causes/study.h"
 #include "finders/stairs/wording.h"
 
+#include <string.h>
+
 static int64_t scaled(int64_t value, double factor)
 {
     return llround(CLAMP((double)value * factor, -0x1p52, 0x1p52));
@@ -210,6 +212,21 @@ static void describe_loss(const struct cause *cause, struct finding *finding)
     finding->unit = lost->unit;
 }
 
+static char *advice_on(const struct cause *cause, const char *general)
+{
+    const char *holder = cause->holder ? cause->holder->name : NULL;
+    if (!general || !holder || !*holder || !g_str_has_prefix(general, stair_remedy))
+        return g_strdup(general);
+    holder += *holder == '.';
+    bool is_captured = false;
+    EACH_POINTER (const struct heap_group, group, cause->groups)
+        is_captured |= heap_is_lambda(group);
+    return g_strdup_printf("Take it out of %.*s again before the cycle ends%s. %s",
+                           (int)strcspn(holder, "[") ?: (int)strlen(holder), holder,
+                           is_captured ? ", or capture it weakly" : "",
+                           general + strlen(stair_remedy));
+}
+
 /* A failure outweighs the baseline, and that a mere warning. */
 static int gravity(const struct finding *part)
 {
@@ -257,7 +274,7 @@ struct finding *cause_present(const struct study *study, const struct cause *cau
     EACH_POINTER (const struct finding, part, parts)
         if (part->kind == lead->kind && part->confidence < surest->confidence)
             surest = part;
-    finding->advice = closer ? cycle_advice(cause->heap, closer) : g_strdup(surest->advice);
+    finding->advice = closer ? cycle_advice(cause->heap, closer) : advice_on(cause, surest->advice);
     finding->confidence = MAX(cause->confidence, surest->confidence);
 
     struct stair *sum = sum_up(study, cause);

@@ -137,6 +137,22 @@ static void add_case(GArray *groups, const struct history *history, struct culpr
     }
 }
 
+/* A prefetch also costs what was loaded for it, and was never used either. Parents come first. */
+static void add_unused_parts(const struct history *history, GArray *groups)
+{
+    g_autoptr(GHashTable) shares = g_hash_table_new(NULL, NULL);
+    EACH (struct case_group, group, groups)
+        EACH_POINTER (const struct diagnosis, found, group->cases)
+            g_hash_table_insert(shares, (void *)found->stay, &group->share);
+    EACH (struct stay, stay, history->stays) {
+        struct share *share = g_hash_table_lookup(shares, history_stay(history, stay->parent));
+        if (share && stay->first_use_ns == NEVER && !g_hash_table_contains(shares, stay)) {
+            g_hash_table_insert(shares, stay, share);
+            share->bytes += stay->bytes;
+        }
+    }
+}
+
 static void add_ailment(const struct history *history, struct findings *findings,
                         const GArray *diagnoses, enum ailment ailment)
 {
@@ -153,6 +169,8 @@ static void add_ailment(const struct history *history, struct findings *findings
     EACH (const struct diagnosis, found, diagnoses)
         if (found->ailment == ailment)
             add_case(groups, history, culprits, found);
+    if (ailment == AILMENT_UNUSED_PREFETCH && any)
+        add_unused_parts(history, groups);
     EACH (struct case_group, group, groups) {
         add_finding(history, findings, group);
         g_ptr_array_unref(group->cases);

@@ -11,6 +11,8 @@
 #include "finders/list.h"
 #include "finders/lost/library_losses.sql.h"
 
+#include <string.h>
+
 struct loss {
     struct context *context;
     const struct finding *finding;
@@ -212,6 +214,21 @@ static const char *find_evidence(struct loss *loss, struct library_calls *calls,
     return "a probe file calls their stack internal";
 }
 
+/* The program was probably handed these. If not, a rule needs the library's name. */
+static void name_maker(const struct loss *loss, struct finding *finding)
+{
+    const char *library = file_name_of(allocating_library(loss) ?: "?");
+    const char *version = strstr(library, ".so.");
+    g_autofree char *maker = g_strjoin(", under ", library, loss->function, NULL);
+    viz_field(finding->details, NULL, "made by", viz_text(maker))->role = VIZ_HOLDERS;
+    g_free(finding->advice);
+    finding->advice = g_strdup_printf(
+        "Look for a missing call that frees what %s gave. If the loss is the library's own, put "
+        "leak:%.*s in a file for --suppressions.",
+        loss->function ?: "it",
+        (int)(version ? (size_t)(version - library) + strlen(".so") : strlen(library)), library);
+}
+
 void judge_library_loss(struct context *context, struct library_calls *calls, int64_t site,
                         struct finding *finding)
 {
@@ -230,6 +247,8 @@ void judge_library_loss(struct context *context, struct library_calls *calls, in
                     : "The program has nothing to free. They belong to %s: %s.",
             library, evidence);
     }
+    if (!evidence && loss.stack.entry)
+        name_maker(&loss, finding);
     if (evidence && !repeats) {
         finding->severity = VIZ_SEVERITY_NOTE;
         finding->library = library;

@@ -1,6 +1,7 @@
 /* lost: heap blocks that the scan could not reach, under the roots from which they hang. */
 #include "analyses/receivers.h"
 #include "core/arrays.h"
+#include "core/next_step.h"
 #include "core/site.h"
 #include "core/stack_lines.h"
 #include "core/tables.h"
@@ -52,12 +53,14 @@ static void show_parts(struct finding *finding, const GArray *parts,
     int64_t blocks = 0;
     for (unsigned i = 0; i < parts->len; i++)
         blocks += g_array_index(parts, struct part, i).count;
-    struct viz_node *table =
-        table_for(blocks == finding->count ? FOR_PROGRAMS : FOR_BOTH, finding->details,
-                  "lost_blocks", "The roots, and what only they point to", columns);
+    struct viz_node *table = table_for(blocks == finding->count ? FOR_PROGRAMS : FOR_BOTH,
+                                       finding->details, "lost_blocks", "lost with it", columns);
+    table->shown = VIZ_IN_FULL;
     for (unsigned i = 0; i < parts->len; i++) {
         const struct part *part = &g_array_index(parts, struct part, i);
         const struct viz_frame *site = site_chooser_pick(chooser, part->stack);
+        if (i < MOST_ROWS && own_line(finding, part) != finding->site)
+            table->shown = VIZ_ALWAYS;
         if (i < MOST_ROWS)
             VIZ_ROW(table, viz_bytes(part->bytes), viz_count(part->count), viz_count(part->roots),
                     viz_frame(own_line(finding, part)));
@@ -66,7 +69,8 @@ static void show_parts(struct finding *finding, const GArray *parts,
     }
     if (parts->len > MOST_ROWS)
         viz_paragraph(finding->details, VIZ_MUTED, "And blocks of %s.",
-                      VIZ_COUNTED(parts->len - MOST_ROWS, "more stacks"));
+                      VIZ_COUNTED(parts->len - MOST_ROWS, "more stacks"))
+            ->shown = VIZ_IN_FULL;
 }
 
 /* Whether the user's code called the allocator, or one function like strdup. */
@@ -75,6 +79,16 @@ static bool is_result_of_call(const struct viz_stack *stack)
     const struct viz_frame *site = site_of(stack);
     return stack->frames[0] == site || stack->frames[1] == site ||
            g_strcmp0(stack->frames[0]->module, site->module) == 0;
+}
+
+static char *advice_for(const struct finding *finding, const struct viz_frame *producer)
+{
+    if (finding->site != producer && producer)
+        return g_strdup_printf("This line gets the block from %s, and some path from here drops "
+                               "it. Free it there, or hand it on.",
+                               VIZ_WORDS(viz_frame(producer)));
+    return g_strdup("Find the path on which the last pointer is overwritten, goes out of scope, or "
+                    "is freed with the block that holds it.");
 }
 
 static struct finding *begin_finding(struct context *context, struct findings *findings,
@@ -90,9 +104,7 @@ static struct finding *begin_finding(struct context *context, struct findings *f
         finding->confidence = CONFIDENCE_INFERRED;
     finding->tag = context_text(context, row->tag);
     finding->describe = describe;
-    finding->advice = g_strdup("Find the path on which the last pointer is overwritten, goes out "
-                               "of scope, or is freed with the block that holds it. Blocks that "
-                               "own each other, as through shared_ptr, are lost together.");
+    finding->advice = advice_for(finding, producer);
     if (row->doubt) {
         finding->severity = VIZ_SEVERITY_WARNING;
         finding->confidence = CONFIDENCE_INFERRED;
@@ -141,9 +153,9 @@ static void note_orphans(struct context *context, struct findings *findings)
     if (row)
         findings_note(findings,
                       "Objects that only a runtime's list of all objects leads to, as from %s, "
-                      "seem to have %s too many; track hunt looks for the line that took them.",
+                      "seem to have %s too many. For the line that took them: %s",
                       VIZ_WORDS(viz_frame(site_of(context_stack(context, row->stack)))),
-                      VIZ_COUNTED(row->surplus, "references"));
+                      VIZ_COUNTED(row->surplus, "references"), next_step_running(context, "hunt"));
 }
 
 void find_lost(struct context *context, struct findings *findings)

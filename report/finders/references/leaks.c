@@ -2,6 +2,7 @@
 #include "analyses/holdings/holders.h"
 #include "analyses/holdings/own_types.h"
 #include "analyses/lineage/picture.h"
+#include "core/next_step.h"
 #include "core/site.h"
 #include "finders/list.h"
 #include "finders/references/evicted_cycles.h"
@@ -18,17 +19,20 @@ static void show_pinned(const struct holdings *holdings, const struct cause *cau
                                                 {"type", "type"},     {"key", "such as"},
                                                 {"site", "made at"},  {0}};
     struct viz_node *table = viz_table(details, "pins", "pins", columns);
+    table->shown = cause->pinned->len > 1 ? VIZ_ALWAYS : cause->bytes ? VIZ_IN_FULL : VIZ_NEVER;
     for (unsigned i = 0; i < MIN(cause->pinned->len, MOST_PINNED_ROWS); i++) {
         const struct pinned *pinned = &g_array_index(cause->pinned, struct pinned, i);
         struct source *source = source_at(holdings, pinned->source);
+        bool is_gone = pinned->example == NO_INDEX;
         VIZ_ROW(table, viz_count(pinned->count), viz_bytes(pinned->bytes),
-                viz_text(own_type_of(holdings, pinned->example) ?: source->type),
-                viz_text(holdings_key(holdings, pinned->example)),
+                viz_text((is_gone ? NULL : own_type_of(holdings, pinned->example)) ?: source->type),
+                viz_text(is_gone ? pinned->key : holdings_key(holdings, pinned->example)),
                 viz_frame(source_line(holdings, source)));
     }
     if (cause->pinned->len > MOST_PINNED_ROWS)
         viz_paragraph(details, VIZ_MUTED, "  and objects from %s",
-                      VIZ_COUNTED(cause->pinned->len - MOST_PINNED_ROWS, "more stacks"));
+                      VIZ_COUNTED(cause->pinned->len - MOST_PINNED_ROWS, "more stacks"))
+            ->shown = VIZ_IN_FULL;
 }
 
 /* Where the holder has died, that is the release site, and the usual one becomes evidence. */
@@ -133,8 +137,10 @@ static void suggest_no_teardown(const struct holdings *holdings, struct findings
     if (left >= FEWEST_OBJECTS && (double)left > MAJORITY * (double)made)
         findings_note(findings,
                       "%s of %s were still alive at exit. If the program skips its teardown on "
-                      "purpose, say so with --no-teardown.",
-                      VIZ_WORDS(viz_count(left)), VIZ_COUNTED(made, "objects"));
+                      "purpose: %s",
+                      VIZ_WORDS(viz_count(left)), VIZ_COUNTED(made, "objects"),
+                      next_step_reading(holdings->context, "report", "--no-teardown")
+                          ?: "say so with --no-teardown");
 }
 
 void find_reference_leaks(struct context *context, struct findings *findings)

@@ -109,11 +109,11 @@ static bool began_deeper(const struct stair_search *search, const struct bundle 
 static bool may_be_recycled(const struct stair_search *search, const struct bundle *bundle)
 {
     const struct member *first = bundle->members->pdata[0];
+    const struct viz_frame *pool = bundle->cause;
     for (unsigned i = 1; i < MEMBER_LINES && first->lines[i]; i++)
-        if (first->lines[i] == bundle->cause && never_frees(search, first->lines[i - 1]))
-            return true;
-    return first->lines[1] && never_frees(search, bundle->cause) &&
-           (is_named_like_pool(bundle->cause->function) || began_deeper(search, bundle));
+        pool = first->lines[i] == bundle->cause ? first->lines[i - 1] : pool;
+    return first->lines[1] && never_frees(search, pool) &&
+           (is_named_like_pool(pool->function) || began_deeper(search, bundle));
 }
 
 void bundles_blame(struct stair_search *search)

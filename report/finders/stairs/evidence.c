@@ -69,29 +69,39 @@ static void show_figures(struct context *context, const struct stair *stair,
     viz_field(growth, "gpu_bytes_per_cycle", gpu_pace ? "each step on the GPU" : NULL,
               viz_bytes(gpu_pace));
     viz_field(growth, "stacks", stair->sources->len > 1 ? "stacks through this line" : NULL,
-              viz_count(stair->sources->len));
+              viz_count(stair->sources->len))
+        ->shown = VIZ_IN_FULL;
 }
 
 static void show_followers(const struct stair *stair, struct viz_node *details)
 {
-    static const struct viz_column columns[] = {
-        {NULL, "kept"}, {"count", NULL},    {"unit", NULL}, {"space", NULL},
-        {"type", NULL}, {"bytes", "bytes"}, {"site", "at"}, {0},
-    };
-    struct viz_node *table = viz_table(details, "grows_with_it", "grows with it", columns);
+    static const struct viz_column for_programs[] = {{"count", NULL},
+                                                     {"unit", NULL},
+                                                     {"space", NULL},
+                                                     {"type", NULL},
+                                                     {"bytes", NULL},
+                                                     {"site", NULL},
+                                                     {0}};
+    static const struct viz_column for_people[] = {
+        {NULL, "kept"}, {NULL, "bytes"}, {NULL, "at"}, {0}};
+    struct viz_node *all = viz_table(details, "grows_with_it", NULL, for_programs);
+    struct viz_node *costly = viz_table(details, NULL, "grows with it", for_people);
     for (unsigned i = 0; i < stair->followers->len && i < MOST_FOLLOWERS; i++) {
         const struct stair *follower = stair->followers->pdata[i];
         const struct stair_source *source = stair_source(follower);
         struct amount kept = follower->staircase->kept;
         g_autofree char *words = stair_amount_words(follower, (double)kept.count);
-        VIZ_ROW(table, viz_text(words), viz_count(kept.count),
-                viz_text(matter_table[source->matter].unit),
+        VIZ_ROW(all, viz_count(kept.count), viz_text(matter_table[source->matter].unit),
                 viz_text(space_words[matter_table[source->matter].space]), viz_text(source->type),
                 viz_bytes(amount_size(kept)), viz_frame(follower->site));
+        if (amount_size(kept) > 0)
+            VIZ_ROW(costly, viz_text(words), viz_bytes(amount_size(kept)),
+                    viz_frame(follower->site));
     }
     if (stair->followers->len > MOST_FOLLOWERS)
         viz_paragraph(details, VIZ_MUTED, "and %s",
-                      VIZ_COUNTED(stair->followers->len - MOST_FOLLOWERS, "more lines"));
+                      VIZ_COUNTED(stair->followers->len - MOST_FOLLOWERS, "more lines"))
+            ->shown = VIZ_IN_FULL;
 }
 
 static void show_holders(struct context *context, const struct stair *stair, bool for_people,
@@ -101,6 +111,7 @@ static void show_holders(struct context *context, const struct stair *stair, boo
     const struct timeline *timeline = stair->timeline;
     const struct waypoint *last = timeline_waypoint(timeline, timeline->waypoints->len);
     struct viz_node *list = viz_list(details, "held_by", NULL);
+    list->role = VIZ_HOLDERS;
     if (matter_is_block(source->matter))
         heap_holder_show(context, source->id, list, for_people ? details : NULL);
     else

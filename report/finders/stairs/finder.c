@@ -1,6 +1,7 @@
 /* Turns stairs into findings, and hands them to earlier findings of the same cause. */
 #include "finders/list.h"
 
+#include "core/next_step.h"
 #include "core/site.h"
 #include "finders/stairs/stairs.h"
 #include "finders/stairs/wording.h"
@@ -180,8 +181,9 @@ void stairs_report(struct context *context, const struct stairs *stairs, double 
                    finding->details);
     }
     if (left_out)
-        findings_note(findings, "memory also rose through the run at %s; track stairs lists them",
-                      VIZ_COUNTED(left_out, "more lines"));
+        findings_note(findings, "memory also rose through the run at %s; to list them: %s",
+                      VIZ_COUNTED(left_out, "more lines"),
+                      next_step_reading(context, "stairs", NULL) ?: "track stairs, on a --record");
 }
 
 void find_stairs(struct context *context, struct findings *findings)

@@ -162,6 +162,8 @@ static const char *doubt_of(const struct context *context, const struct stair *s
                : "The steps are too few or too uneven to be sure; a longer run would tell. ";
 }
 
+const char stair_remedy[] = "Undo what this line adds before the cycle ends. ";
+
 char *stair_advice(const struct context *context, const struct stair *stair)
 {
     GString *advice = g_string_new(doubt_of(context, stair));
@@ -176,7 +178,10 @@ char *stair_advice(const struct context *context, const struct stair *stair)
                                 "for the caller that does not give its slots back. ");
     if (stair->doubt == DOUBT_SHARED_LINE)
         g_string_append(advice, "Several callers of this line each keep a little. ");
-    g_string_append(advice, "A cache that is not yet full looks the same: if this is one, give its "
-                            "bound under \"caches\" in the policy.");
+    if (stair->strength == STRENGTH_STRONG && !stair->doubt)
+        g_string_append(advice, stair_remedy);
+    g_string_append(advice,
+                    "If it is a cache that is not yet full, give its bound under \"caches\" "
+                    "in the policy.");
     return g_string_free(advice, FALSE);
 }

@@ -1,0 +1,2 @@
+-- name: forced_holdings(object)
+SELECT held, site, key::text, bytes FROM forced_holding WHERE object = :object;
