@@ -1,12 +1,12 @@
 """Real programs are recorded exactly: their output, their totals and their stacks."""
 
-import json
 import re
 import shutil
 
 import pytest
 
 from harness import LINK_STATIC, ROOT, functions
+from oracle import assert_stacks_equal_oracles
 
 LUA = "local t = {} for i = 1, 3000 do t[i] = ('x'):rep(i % 50):gsub('x', tostring) end print(#t)"
 SQL = """CREATE TABLE t(a, b); CREATE INDEX i ON t(b);
@@ -29,25 +29,13 @@ def test_output_and_status_are_unchanged(work, name):
     assert work.report()["run"]["complete"]
 
 
-def recorded_stacks(work):
-    offsets = dict(work.sql("SELECT id, offset FROM address"))
-    rows = work.sql(
-        "SELECT addresses FROM site JOIN stack ON stack.id = stack"
-        " WHERE space = 'heap' AND process = (SELECT max(id) FROM process)"
-    )
-    return {tuple(offsets[address] for address in json.loads(row)) for (row,) in rows}
-
-
-@pytest.mark.parametrize("name", REAL_PROGRAMS)
+@pytest.mark.parametrize("name", [*REAL_PROGRAMS, "frames"])
 def test_stacks_equal_libunwinds(work, built, name):
-    command, status = REAL_PROGRAMS[name]
+    command, status = REAL_PROGRAMS.get(name) or ([built("recorder/frames.c")], 0)
     oracle = built("recorder/oracle.c", "-shared", "-fPIC", "-lunwind")
     settings = (f"LD_PRELOAD={oracle}", "ORACLE_OUTPUT=stacks", "PYTHONMALLOC=malloc")
     work.run("env", *settings, *command, status=status, env={"LC_ALL": "C"})
-    lines = (work.path / "stacks").read_text().splitlines()
-    expected = {tuple(map(int, line.split())) for line in lines}
-    assert len(expected) > 100
-    assert recorded_stacks(work) == expected
+    assert_stacks_equal_oracles(work)
 
 
 def test_totals_equal_valgrinds(work, built):

@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -45,6 +46,7 @@ enum { FILE_NUMBER = 100, SOME = 4096, RW = PROT_READ | PROT_WRITE, RX = PROT_RE
 static const struct call calls[] = {
     CALL(openat, ALWAYS, HERE, PLACE, O_RDONLY | O_CLOEXEC),
     CALL(openat, ALWAYS, HERE, PLACE, O_RDWR | O_CLOEXEC),
+    CALL(prlimit64, ALWAYS, 0, RLIMIT_AS, 0, PLACE),
     CALL(read, ALWAYS, FILE_NUMBER, PLACE, SOME),
     CALL(pread64, ALWAYS, FILE_NUMBER, PLACE, SOME),
     CALL(newfstatat, ALWAYS, FILE_NUMBER, PLACE, PLACE, AT_EMPTY_PATH),

@@ -127,6 +127,7 @@ static void note_user(struct scan_notes *notes, struct wire_span span, uint64_t 
 {
     spans_remove(notes->allocator_spans, span);
     spans_remove(notes->program_spans, span);
+    spans_remove(notes->recorder_spans, span);
     if (user == WIRE_USED_BY_ALLOCATOR)
         spans_add(notes->allocator_spans, span);
     else if (user == WIRE_USED_BY_PROGRAM)

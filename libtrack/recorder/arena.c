@@ -1,13 +1,14 @@
 /* Maps the shared header and claims rings, without keeping a descriptor. */
 #include "recorder/arena.h"
 
+#include "recorder/room.h"
 #include "recorder/system.h"
 
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
-enum { LONGEST_HOP_BYTES = 64 << 20, ROUNDS_TO_FREE_RINGS = 4 };
+enum { LONG_HOP_BYTES = 64 << 20, SHORT_HOP_BYTES = 512 << 10, ROUNDS_TO_FREE_RINGS = 4 };
 
 struct arena arena;
 
@@ -100,8 +101,9 @@ static char *extend(char *from, size_t bytes)
 static void *map_by_hops(size_t offset, size_t bytes)
 {
     char *header = (char *)arena.shared, *window = header;
+    size_t longest = room_is_limited() ? SHORT_HOP_BYTES : LONG_HOP_BYTES;
     while (window && offset) {
-        size_t hop = offset < LONGEST_HOP_BYTES ? offset : LONGEST_HOP_BYTES;
+        size_t hop = offset < longest ? offset : longest;
         char *next = extend(window, hop + bytes);
         if (window != header)
             system_unmap(window, bytes);
@@ -136,7 +138,13 @@ static bool claim_index(uint32_t process, uint32_t *index)
     return false;
 }
 
-struct wire_ring *arena_claim_ring(uint32_t process)
+struct wire_ring *arena_map_more(struct wire_ring *ring, uint32_t index, size_t bytes)
+{
+    return (void *)extend((char *)ring, bytes)
+               ?: map_by_file(wire_ring_offset(&arena.settings, index), bytes);
+}
+
+struct wire_ring *arena_claim_ring(uint32_t process, uint32_t *claimed)
 {
     /* Rings of ended processes come free as soon as the collector catches up. */
     uint64_t first_round = atomic_load(&arena.shared->rounds);
@@ -148,8 +156,8 @@ struct wire_ring *arena_claim_ring(uint32_t process)
         system_nap();
     }
     size_t offset = wire_ring_offset(&arena.settings, index);
-    size_t bytes = wire_ring_span(&arena.settings);
-    struct wire_ring *ring = map_by_hops(offset, bytes) ?: map_by_file(offset, bytes);
+    struct wire_ring *ring =
+        map_by_hops(offset, WIRE_PAGE_BYTES) ?: map_by_file(offset, WIRE_PAGE_BYTES);
     if (!ring) {
         atomic_store(&arena.shared->owner[index], 0);
         return NULL;
@@ -159,5 +167,6 @@ struct wire_ring *arena_claim_ring(uint32_t process)
            !atomic_compare_exchange_weak(&arena.shared->rings_used, &used, index + 1)) {
     }
     atomic_store(&ring->seal, wire_ring_seal(index, process));
+    *claimed = index;
     return ring;
 }

@@ -27,7 +27,10 @@ void arena_let_collector_catch_up(void);
 bool arena_shares_pid_namespace(void);
 void arena_report_miss(enum wire_miss miss);
 
-/* Gives NULL if there is none to be had. */
-struct wire_ring *arena_claim_ring(uint32_t process);
+/* Maps only its first WIRE_PAGE_BYTES. Gives NULL if there is none to be had. */
+struct wire_ring *arena_claim_ring(uint32_t process, uint32_t *claimed);
+
+/* A second, longer mapping of the same ring, or NULL. */
+struct wire_ring *arena_map_more(struct wire_ring *ring, uint32_t index, size_t bytes);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "recorder/hooks/blocks.h"
 #include "recorder/probes/heap_calls.h"
+#include "recorder/room.h"
 
 #include <ucontext.h>
 
@@ -91,7 +92,7 @@ static void provide_signal_stack(void)
     stack_t own;
     if (syscall(SYS_sigaltstack, NULL, &own) != 0 || !(own.ss_flags & SS_DISABLE))
         return;
-    char *start = system_map_private(guard_bytes + SIGNAL_STACK_BYTES);
+    char *start = room_map_lasting(guard_bytes + SIGNAL_STACK_BYTES);
     if (!start)
         return;
     syscall(SYS_mprotect, start, guard_bytes, PROT_NONE);

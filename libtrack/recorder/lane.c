@@ -1,6 +1,8 @@
 /* Hands lanes to threads and takes them back from ended ones, without a lock. */
 #include "recorder/lane.h"
 
+#include "recorder/growth.h"
+#include "recorder/room.h"
 #include "recorder/send.h"
 #include "wire/scan.h"
 
@@ -20,9 +22,9 @@ static struct lane *_Atomic next_to_check;
 
 static bool claim_ring(struct lane *lane, pid_t thread)
 {
-    lane->ring = arena_claim_ring(session.process);
     lane->head = lane->room_until = lane->last_stamp = lane->stamps_since_claim = 0;
     lane->position_mask = arena.settings.ring_bytes / sizeof(uint64_t) - 1;
+    growth_set_ring(lane, arena_claim_ring(session.process, &lane->ring_index), WIRE_PAGE_BYTES);
     lane->generation = STALE_GENERATION;
     lane->thread = thread;
     return lane->ring;
@@ -30,11 +32,12 @@ static bool claim_ring(struct lane *lane, pid_t thread)
 
 static struct lane *create(pid_t thread)
 {
-    struct lane *lane = system_map_private(sizeof *lane);
+    struct lane *lane = room_map(sizeof *lane);
     if (!lane)
         return NULL;
     /* A huge page would cost 2 MiB for each thread that allocates once. */
     syscall(SYS_madvise, lane, sizeof *lane, MADV_NOHUGEPAGE);
+    memo_place(&lane->memo, lane->first_memo, sizeof lane->first_memo);
     if (!claim_ring(lane, thread)) {
         system_unmap(lane, sizeof *lane);
         return NULL;
@@ -89,6 +92,7 @@ static struct lane *obtain(struct lane *kept)
 {
     if (refused_in == session.joins)
         return NULL;
+    room_read_limit();
     pid_t thread = owning_thread();
     struct lane *lane = kept ?: recycle(thread) ?: create(thread);
     if (lane && (lane->ring || claim_ring(lane, thread)))
@@ -115,6 +119,8 @@ void lane_name_thread(struct lane *lane)
 {
     lane_send(lane, WIRE_THREAD, 0, &(struct wire_call){.argument = {(uint64_t)lane->thread}});
     lane_claim_memory(lane, (uintptr_t)lane, sizeof *lane);
+    if (lane->memo_mapped)
+        lane_claim_memory(lane, (uintptr_t)lane->memo.words, lane->memo_mapped);
 }
 
 /* A signal handler can leave a hook for good by longjmp. The stack then shows that it is gone. */
@@ -179,20 +185,24 @@ struct lane *lane_enter_slowly(const void *frame)
 
 void lanes_disown(void)
 {
-    size_t span = wire_ring_span(&arena.settings);
     pid_t forking_thread = own_lane ? own_lane->thread : 0;
     for (struct lane *lane = newest_lane, *older; lane; lane = older) {
         older = lane->next;
         if (lane->busy && lane->thread == forking_thread) {
             /* A signal handler forked. The hook under it will resume, and must write nowhere. */
-            system_map(lane->ring, span, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+            system_map(lane->ring, lane->ring_mapped, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                       0);
             lane->ring->tail = lane->head;
+            lane->ring_mapped = 0; /* to widen it would bring back the parent's */
         } else {
-            system_unmap(lane->ring, span);
+            system_unmap(lane->ring, lane->ring_mapped);
+            if (lane->memo_mapped)
+                system_unmap(lane->memo.words, lane->memo_mapped);
             system_unmap(lane, sizeof *lane);
         }
     }
     newest_lane = next_to_check = own_lane = NULL;
+    own_room.grown = 0;
     solo.lane = NULL;
 }
 
@@ -200,8 +210,9 @@ void lanes_drop_rings(void)
 {
     for (struct lane *lane = newest_lane; lane; lane = lane->next) {
         if (lane->ring)
-            system_unmap(lane->ring, wire_ring_span(&arena.settings));
+            system_unmap(lane->ring, lane->ring_mapped);
         lane->ring = NULL;
+        lane->ring_mapped = 0;
         lane->busy = NULL;
         /* After a fork, one of these ids is out of date although its thread is still there. */
         if (getpid() != session.pid)

@@ -16,13 +16,17 @@ struct lane {
     uint64_t position_mask;
     uint64_t last_stamp;
     uint32_t stamps_since_claim; /* of the solo */
+    struct memo memo;
 
+    uint32_t ring_index;
+    uint64_t lap_words;                      /* of each lap, the lane uses only the first */
+    _Atomic size_t ring_mapped, memo_mapped; /* in bytes */
     _Atomic pid_t thread;
     struct lane *next;   /* in the process */
     struct lane *nested; /* for a signal handler that interrupts a hook */
     struct walk walk;
     char text[2][WIRE_MAX_TEXT_BYTES]; /* scratch space, since the stack may be tiny */
-    struct memo memo;
+    uint64_t first_memo[MEMO_FIRST_BYTES / sizeof(uint64_t)];
 };
 
 extern THREAD_LOCAL struct lane *own_lane;

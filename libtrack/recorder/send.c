@@ -1,6 +1,7 @@
 /* The general form of an event, and waiting for room in the ring. */
 #include "recorder/send.h"
 
+#include "recorder/growth.h"
 #include "recorder/sampling.h"
 #include "recorder/stacks/capture.h"
 
@@ -9,10 +10,15 @@
 
 enum { HASH_SUFFIX_BYTES = sizeof "...0123456789abcdef" };
 
+static uint64_t end_of_used_lap(const struct lane *lane)
+{
+    return (lane->head & ~lane->position_mask) + lane->lap_words;
+}
+
 static bool wait_for_room(struct lane *lane, size_t words)
 {
     uint64_t capacity = lane->position_mask + 1;
-    uint64_t lap_end = (lane->head | lane->position_mask) + 1;
+    uint64_t lap_end = end_of_used_lap(lane);
     for (;;) {
         uint64_t tail = atomic_load_explicit(&lane->ring->tail, memory_order_acquire);
         if (!arena_has_collector()) {
@@ -35,7 +41,7 @@ bool lane_make_room(struct lane *lane, size_t words)
 {
     /* An event never wraps. Padding is a lone header that stands for the rest of the lap. */
     size_t left_in_lap = lane->position_mask + 1 - (lane->head & lane->position_mask);
-    if (left_in_lap < words) {
+    if (lane->head + words > end_of_used_lap(lane) && !growth_widen_ring(lane)) {
         if (!wait_for_room(lane, left_in_lap))
             return false;
         lane->ring->words[lane->head & lane->position_mask] =

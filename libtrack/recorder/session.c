@@ -7,6 +7,7 @@
 #include "recorder/hooks/next.h"
 #include "recorder/leak_hooks.h"
 #include "recorder/probes/probes.h"
+#include "recorder/room.h"
 #include "recorder/scan.h"
 #include "recorder/send.h"
 #include "recorder/stacks/modules.h"
@@ -119,7 +120,7 @@ static bool map_generation(void)
 {
     if (session.generation != &no_generation)
         return true;
-    void *page = system_map_private(sizeof *session.generation);
+    void *page = room_map_lasting(sizeof *session.generation);
     if (!page)
         return false;
     syscall(SYS_madvise, page, sizeof *session.generation, MADV_WIPEONFORK);

@@ -1,6 +1,7 @@
 /* Keeps the set of heap pages, and spoils the words of a new block that point into it. */
 #include "recorder/stale_pointers.h"
 
+#include "recorder/room.h"
 #include "recorder/scan.h"
 
 #include <stdatomic.h>
@@ -38,11 +39,12 @@ static bool make_region(uintptr_t address)
         return true;
     widen_regions((int32_t)((address >> HEAP_REGION_SHIFT) % HEAP_REGIONS));
     int saved_errno = errno;
-    void *bits = system_map_private(sizeof heap_pages.none);
-    if (bits && !__atomic_compare_exchange_n(distance, &(intptr_t){0},
-                                             (intptr_t)bits - (intptr_t)heap_pages.none, false,
-                                             __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        system_unmap(bits, sizeof heap_pages.none);
+    void *bits = room_map_lasting(sizeof heap_pages.none);
+    /* If another thread was quicker, these bits stay untouched. */
+    if (bits)
+        __atomic_compare_exchange_n(distance, &(intptr_t){0},
+                                    (intptr_t)bits - (intptr_t)heap_pages.none, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     errno = saved_errno;
     return bits;
 }

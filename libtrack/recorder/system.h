@@ -30,11 +30,6 @@ static inline void *system_map(void *at, size_t bytes, int flags, int file, size
     return result == -1 ? NULL : (void *)result;
 }
 
-static inline void *system_map_private(size_t bytes)
-{
-    return system_map(NULL, bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-}
-
 static inline void system_unmap(void *start, size_t bytes)
 {
     syscall(SYS_munmap, start, bytes);

@@ -1,11 +1,16 @@
 """The aarch64 recorder and library run under qemu-user, and report to this machine's collector."""
 
+import os
+
 import pytest
 
-from harness import BUILD, HEADERS, ROOT, TRACK, wait_until
+from harness import BUILD, HEADERS, ROOT, TRACK, functions, wait_until
+from oracle import assert_stacks_equal_oracles
 
 LIBRARIES = BUILD / "aarch64" / "lib"
 LINK = (*HEADERS, LIBRARIES / "libtrack.a")
+COMPILER = "aarch64-linux-gnu-gcc"
+LIBUNWIND = os.environ.get("AARCH64_LIBUNWIND")
 
 # `track run` would load its own recorder into the emulator, so the collector is started apart.
 EMULATE = """
@@ -16,10 +21,11 @@ EMULATE = """
 """
 
 
-def emulate(work, source, *arguments):
-    program = work.build(source, *LINK, compiler="aarch64-linux-gnu-gcc")
-    command = ("sh", "-c", EMULATE, "sh", TRACK, LIBRARIES / "track/libtrack-recorder.so")
-    result = work.execute(*command, program, *arguments, env={"TRACK_CLOCK": "monotonic"})
+def emulate(work, source, *arguments, flags=(), preload="", **env):
+    program = work.build(source, *LINK, *flags, compiler=COMPILER)
+    preloaded = f"{LIBRARIES}/track/libtrack-recorder.so {preload}"
+    command = ("sh", "-c", EMULATE, "sh", TRACK, preloaded)
+    result = work.execute(*command, program, *arguments, env={"TRACK_CLOCK": "monotonic", **env})
     wait_until(lambda: work.track("report", work.record, status=None).returncode == 0)
     wait_until(lambda: "the run is still in progress" not in work.report()["run"]["gaps"])
     assert work.report()["run"]["gaps"] == []
@@ -54,3 +60,26 @@ def test_handoffs_between_threads(work):
     _, kept = map(int, emulate(work, ROOT / "bench/workloads/handoff.c", 3, 3000).split())
     assert work.sql("SELECT count(*), sum(reference_count) FROM objects") == [(kept, kept)]
     assert work.sql("SELECT * FROM misuse") == []
+
+
+@pytest.mark.skipif(not LIBUNWIND, reason="see scripts/aarch64-libunwind.sh")
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-fomit-frame-pointer"])
+def test_stacks_equal_libunwinds(work, flags):
+    folders = f"{LIBUNWIND}/usr/lib/aarch64-linux-gnu:{LIBUNWIND}/lib/aarch64-linux-gnu"
+    oracle = work.build(
+        "recorder/oracle.c", "-shared", "-fPIC", f"-I{LIBUNWIND}/usr/include/aarch64-linux-gnu",
+        f"-L{LIBUNWIND}/usr/lib/aarch64-linux-gnu", "-lunwind", compiler=COMPILER)
+    emulate(work, "recorder/frames.c", flags=[flags], preload=oracle, ORACLE_OUTPUT="stacks",
+            QEMU_SET_ENV=f"LD_LIBRARY_PATH={folders}")
+    assert_stacks_equal_oracles(work)
+
+
+def test_signed_return_addresses_give_the_same_stacks(work):
+    def stacks(*flags):
+        emulate(work, "recorder/frames.c", flags=flags)
+        return sorted((functions(s["stack"]), s["total_count"]) for s in work.sites("descend"))
+
+    plain = stacks()
+    work.record.unlink()
+    assert len(plain) > 200
+    assert stacks("-mbranch-protection=standard") == plain

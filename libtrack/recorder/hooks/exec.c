@@ -4,6 +4,7 @@
  * run in a vfork child, and so uses only the stack.
  */
 #include "recorder/hooks/blocks.h"
+#include "recorder/room.h"
 #include "recorder/send.h"
 #include "wire/environment.h"
 
@@ -213,7 +214,7 @@ static intptr_t run_shell(const char *command, const char *popen_mode)
     struct wire_launch launch = {image_at(_DYNAMIC)->l_name, arena.address, WIRE_PROGRAM_ORDINARY};
     size_t room_size = is_recorded ? wire_environment_room(original, &launch) : 1;
     /* Never unmapped: another thread's getenv may still be reading it. */
-    char **room = room_size > 1 ? system_map_private(room_size * sizeof *room) : NULL;
+    char **room = room_size > 1 ? room_map(room_size * sizeof *room) : NULL;
     if (room)
         environ = (char **)wire_environment_build(original, &launch, room, room_size);
     if (popen_mode)

@@ -1,6 +1,7 @@
 /* Keeps the blocks' sizes in a table that is indexed by address, where the latest block wins. */
 #include "recorder/probes/left_pointers.h"
 
+#include "recorder/room.h"
 #include "recorder/send.h"
 #include "recorder/stale_pointers.h"
 
@@ -25,7 +26,7 @@ static bool make_table(void)
 {
     const size_t bytes = sizeof *sizes << PLACE_BITS;
     int saved_errno = errno;
-    _Atomic uint32_t *none = NULL, *table = system_map_private(bytes);
+    _Atomic uint32_t *none = NULL, *table = room_map(bytes);
     if (table && !atomic_compare_exchange_strong(&sizes, &none, table))
         system_unmap((void *)table, bytes);
     errno = saved_errno;

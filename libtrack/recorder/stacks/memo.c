@@ -3,10 +3,21 @@
 
 #include <string.h>
 
+enum { BYTES_FOR_A_BUCKET = 128 };
+
+void memo_place(struct memo *memo, void *memory, size_t bytes)
+{
+    size_t buckets = bytes / BYTES_FOR_A_BUCKET;
+    *memo = (struct memo){.words = memory,
+                          .buckets = (uint32_t *)((char *)memory + bytes) - buckets,
+                          .bucket_shift = (uint32_t)__builtin_clzl(buckets) + 1,
+                          .used_words = 1};
+}
+
 void memo_clear(struct memo *memo)
 {
     if (memo->stack_count)
-        memset(memo->buckets, 0, sizeof memo->buckets);
+        memset(memo->buckets, 0, sizeof *memo->buckets << (64 - memo->bucket_shift));
     memo->used_words = 1;
     memo->stack_count = 0;
 }
@@ -19,10 +30,9 @@ uint32_t memo_add(struct memo *memo, struct memo_key key, size_t matched, const 
     size_t words =
         (sizeof(struct memo_entry) + (count + 1) * sizeof(struct memo_slot)) / sizeof(uint64_t);
     uint32_t stack = MEMO_SCRATCH_ID + 1 + memo->stack_count;
-    if (memo->used_words + words > MEMO_WORDS || stack == WIRE_STACK_LIMIT) {
-        memo_clear(memo);
-        return MEMO_SCRATCH_ID;
-    }
+    size_t capacity = (size_t)((uint64_t *)memo->buckets - memo->words);
+    if (memo->used_words + words > capacity || stack == WIRE_STACK_LIMIT)
+        return 0;
     uint32_t *bucket = memo_bucket(memo, key);
     struct memo_entry *entry = (void *)&memo->words[memo->used_words];
     *entry = (struct memo_entry){key, *bucket, stack};

@@ -12,8 +12,8 @@
 #include "recorder/system.h"
 
 enum {
-    MEMO_BUCKET_BITS = 15,
-    MEMO_WORDS = 1 << 19,
+    MEMO_FIRST_BYTES = 16 << 10,
+    MEMO_MOST_BYTES = 4 << 20,
     MEMO_SCRATCH_ID = 1, /* for stacks that cannot be remembered */
 };
 
@@ -39,23 +39,23 @@ struct memo_entry {
 };
 
 struct memo {
+    uint64_t *words;
+    uint32_t *buckets; /* places in `words`; 0 is none */
+    uint32_t bucket_shift;
     uint32_t used_words;
     uint32_t stack_count;
-    uint32_t buckets[1 << MEMO_BUCKET_BITS]; /* places in `words`; 0 is none */
-    uint64_t words[MEMO_WORDS];
 };
 
+/* Both start over, and so do the ids. The memory is zeroed, and its size a power of two. */
+void memo_place(struct memo *memo, void *memory, size_t bytes);
 void memo_clear(struct memo *memo);
 
-/*
- * Gives the walk a stack id. `key` is the one that had no entry, after `matched` slots.
- * A full memo starts over, and so do its ids.
- */
+/* Gives the walk a stack id, or 0 if full. `key` is the one that had no entry, after `matched`. */
 uint32_t memo_add(struct memo *memo, struct memo_key key, size_t matched, const struct walk *walk);
 
 ALWAYS_INLINE uint32_t *memo_bucket(struct memo *memo, struct memo_key key)
 {
-    return &memo->buckets[mix(key.value + (key.context << 20)) >> (64 - MEMO_BUCKET_BITS)];
+    return &memo->buckets[mix(key.value + (key.context << 20)) >> memo->bucket_shift];
 }
 
 /* Of the key's entry, or 0. */

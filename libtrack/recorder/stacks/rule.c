@@ -1,9 +1,15 @@
-/* Runs a function's DWARF call frame program up to an address, following only rsp, rbp and rip. */
+/* Runs a function's DWARF call frame program up to an address, following only sp, fp and pc. */
 #include "recorder/stacks/rule.h"
 
 #include <stddef.h>
 
-enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_RETURN = 16, REMEMBERED_ROWS = 4 };
+#ifdef __aarch64__
+enum { REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_RETURN = 30 };
+#else
+enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_RETURN = 16 };
+#endif
+
+enum { REMEMBERED_ROWS = 4, WORD_BYTES = 8, LARGEST_OFFSET = (1 << 26) - 1 };
 
 /* DWARF 5, section 7.24. The first three keep an operand in their low six bits. */
 enum instruction {
@@ -29,6 +35,7 @@ enum instruction {
     OFFSET_EXTENDED_SF = 0x11,
     DEF_CFA_SF = 0x12,
     DEF_CFA_OFFSET_SF = 0x13,
+    AARCH64_NEGATE_RA_STATE = 0x2d, /* the walk strips every return address of its signature */
     GNU_ARGS_SIZE = 0x2e,
 };
 
@@ -84,7 +91,7 @@ static enum rule_shape shape_from(uint64_t number)
     return number == REGISTER_SP ? RULE_SP : number == REGISTER_FP ? RULE_FP : RULE_UNUSUAL;
 }
 
-/* Skips an expression. True if it is rbp + *offset, read through if `dereferenced`. */
+/* Skips an expression. True if it is fp + *offset, read through if `dereferenced`. */
 static bool read_expression(struct bytes *program, bool dereferenced, int64_t *offset)
 {
     struct bytes expression = read_bytes(program, read_unsigned(program));
@@ -133,6 +140,7 @@ static bool step_extended(struct machine *machine, uint64_t instruction, struct 
     struct row *row = &machine->row;
     switch (instruction) {
     case NOP:
+    case AARCH64_NEGATE_RA_STATE:
         return true;
     case GNU_ARGS_SIZE:
         read_unsigned(program);
@@ -196,19 +204,24 @@ static bool run(struct machine *machine, struct bytes program, uintptr_t pc)
 
 static struct rule rule_from_row(const struct row *row)
 {
-    static const uint8_t fp_rules[] = {
+    static const enum rule_fp fp_rules[] = {
         [PLACE_UNCHANGED] = RULE_FP_UNCHANGED, [PLACE_UNDEFINED] = RULE_FP_LOST,
         [PLACE_AT_CFA] = RULE_FP_SAVED,        [PLACE_AT_FP] = RULE_FP_SAVED_AT_FP,
         [PLACE_ELSEWHERE] = RULE_FP_LOST,
     };
     if (row->return_address.kind == PLACE_UNDEFINED)
         return (struct rule){.shape = RULE_OUTERMOST};
-    struct rule rule = {(int32_t)row->cfa_offset, (int16_t)row->fp.offset, (uint8_t)row->cfa_shape,
-                        fp_rules[row->fp.kind]};
-    if (rule.fp_offset != row->fp.offset)
+    struct rule rule = {.shape = row->cfa_shape,
+                        .fp = fp_rules[row->fp.kind],
+                        .offset = (int)(row->cfa_offset % (LARGEST_OFFSET + 1)),
+                        .fp_words = (int16_t)(row->fp.offset / WORD_BYTES),
+                        .return_words = (int16_t)(row->return_address.offset / WORD_BYTES)};
+    if ((int64_t)rule.fp_words * WORD_BYTES != row->fp.offset)
         rule.fp = RULE_FP_LOST;
-    if (rule.offset != row->cfa_offset || row->return_address.kind != PLACE_AT_CFA ||
-        row->return_address.offset != -(int64_t)sizeof(void *))
+    bool finds_return = row->return_address.kind == PLACE_UNCHANGED ||
+                        (row->return_address.kind == PLACE_AT_CFA && rule.return_words < 0);
+    if (rule.offset != row->cfa_offset || !finds_return ||
+        (int64_t)rule.return_words * WORD_BYTES != row->return_address.offset)
         rule.shape = RULE_UNUSUAL;
     return rule;
 }

@@ -4,11 +4,11 @@
 #include "recorder/arena.h"
 #include "recorder/image.h"
 #include "recorder/lane.h"
+#include "recorder/stacks/machine.h"
 #include "recorder/stacks/modules.h"
 
 #include <errno.h>
 #include <string.h>
-#include <ucontext.h>
 #include <unwind.h>
 
 enum { PAGE_BYTES = 4096, STACK_ALIGNMENT = 16, LARGEST_STACK_STEP = 64 << 20 };
@@ -71,13 +71,13 @@ static void walk_generally(struct lane *lane)
     _Unwind_Backtrace(add_general_frame, lane);
 }
 
-#ifdef __x86_64__
-
 struct cursor {
     struct walk *walk;
     const uint64_t *frame;
     uint64_t pc, sp, fp;
-    uintptr_t fp_slot; /* where fp is, if it has not been needed yet */
+    uintptr_t fp_slot;   /* where fp is, if it has not been needed yet */
+    uintptr_t pc_slot;   /* where step last found a return address */
+    uintptr_t link_slot; /* where a signal saved the link register, for the very next step */
     bool fp_is_lost;
     bool just_changed_page;
 };
@@ -105,7 +105,7 @@ static bool read_slot(struct cursor *cursor, uintptr_t address, uint64_t *value)
     return true;
 }
 
-/* Most code keeps data in rbp, so it is read only when a rule needs it. */
+/* Most code keeps data in fp, so it is read only when a rule needs it. */
 static bool load_fp(struct cursor *cursor)
 {
     uintptr_t slot = cursor->fp_slot;
@@ -115,24 +115,31 @@ static bool load_fp(struct cursor *cursor)
 
 static enum step step_over_signal(struct cursor *cursor)
 {
-    uintptr_t registers = cursor->sp + offsetof(ucontext_t, uc_mcontext.gregs);
+    uintptr_t saved = cursor->sp;
     /* The interrupted address is different every time, and would only fill the memo. */
     cursor->walk->is_repeatable = false;
-    cursor->fp_slot = registers + REG_RBP * sizeof(greg_t);
+    cursor->fp_slot = saved + SIGNAL_FRAME_FP;
+    cursor->link_slot = SIGNAL_FRAME_LINK != 0 ? saved + SIGNAL_FRAME_LINK : 0;
     cursor->fp_is_lost = false;
-    if (!read_slot(cursor, registers + REG_RSP * sizeof(greg_t), &cursor->sp) ||
-        !read_slot(cursor, registers + REG_RIP * sizeof(greg_t), &cursor->pc))
+    if (!read_slot(cursor, saved + SIGNAL_FRAME_SP, &cursor->sp) ||
+        !read_slot(cursor, saved + SIGNAL_FRAME_PC, &cursor->pc))
         return STEP_AT_END;
     cursor->pc++; /* as if it were a return address */
     return STEP_TAKEN;
 }
 
+ALWAYS_INLINE uintptr_t words_from(uintptr_t address, int words)
+{
+    return (uintptr_t)((const uint64_t *)address + words);
+}
+
 static enum step step(struct cursor *cursor, struct rule rule)
 {
+    if (rule.shape == RULE_SIGNAL ||
+        (rule.shape == RULE_OUTERMOST && machine_returns_from_signal(cursor->pc)))
+        return step_over_signal(cursor);
     if (rule.shape == RULE_OUTERMOST)
         return STEP_AT_END;
-    if (rule.shape == RULE_SIGNAL)
-        return step_over_signal(cursor);
     bool needs_fp = rule.shape != RULE_SP || rule.fp == RULE_FP_SAVED_AT_FP;
     if (rule.shape == RULE_UNUSUAL || (needs_fp && cursor->fp_is_lost))
         return STEP_UNUSUAL;
@@ -141,12 +148,17 @@ static enum step step(struct cursor *cursor, struct rule rule)
     uint64_t caller_sp = (rule.shape == RULE_SP ? cursor->sp : cursor->fp) + (uint64_t)rule.offset;
     if (rule.shape == RULE_REALIGNED && !read_slot(cursor, caller_sp, &caller_sp))
         return STEP_AT_END;
-    if (caller_sp == cursor->sp || !read_slot(cursor, caller_sp - sizeof cursor->pc, &cursor->pc))
+    bool is_leaf = rule.return_words == RULE_RETURN_IN_REGISTER;
+    cursor->pc_slot = is_leaf ? cursor->link_slot : words_from(caller_sp, rule.return_words);
+    cursor->link_slot = 0;
+    if (!cursor->pc_slot || (caller_sp == cursor->sp && !is_leaf) ||
+        !read_slot(cursor, cursor->pc_slot, &cursor->pc))
         return STEP_AT_END;
+    cursor->pc = machine_code_address(cursor->pc);
     if (rule.fp != RULE_FP_UNCHANGED) {
         cursor->fp_is_lost = rule.fp == RULE_FP_LOST;
         cursor->fp_slot =
-            (rule.fp == RULE_FP_SAVED ? caller_sp : cursor->fp) + (uint64_t)rule.fp_offset;
+            words_from(rule.fp == RULE_FP_SAVED ? caller_sp : cursor->fp, rule.fp_words);
     }
     cursor->sp = caller_sp;
     return cursor->pc ? STEP_TAKEN : STEP_AT_END;
@@ -182,34 +194,57 @@ static struct rule step_over_plain_frames(struct lane *lane, struct cursor *curs
     for (;; slots++) {
         walk->pcs[depth++] = pc;
         rule = rule_at(lane, sp, pc);
-        const uint64_t *slot = (const uint64_t *)(sp + (uint64_t)rule.offset) - 1;
-        if (rule.shape != RULE_SP || rule.fp > RULE_FP_SAVED || (uintptr_t)slot < sp ||
+        const uint64_t *slot = (const uint64_t *)(sp + (uint64_t)rule.offset) + rule.return_words;
+        if (rule.shape != RULE_SP || rule.fp > RULE_FP_SAVED ||
+            rule.return_words == RULE_RETURN_IN_REGISTER || (uintptr_t)slot < sp ||
             (uintptr_t)slot >= high || (uintptr_t)slot % sizeof *slot || depth == WIRE_MAX_FRAMES ||
             slots == WALK_MOST_SLOTS || !*slot)
             break;
         walk->offsets[slots] = (int32_t)(slot - frame);
-        walk->values[slots] = pc = *slot;
-        sp = (uintptr_t)(slot + 1);
-        fp_slot = rule.fp == RULE_FP_SAVED ? sp + (uint64_t)rule.fp_offset : fp_slot;
+        pc = machine_code_address(walk->values[slots] = *slot);
+        sp += (uint64_t)rule.offset;
+        fp_slot = rule.fp == RULE_FP_SAVED ? words_from(sp, rule.fp_words) : fp_slot;
     }
     cursor->pc = pc;
     cursor->sp = sp;
     cursor->fp_slot = fp_slot;
+    cursor->link_slot = slots == walk->slot_count ? cursor->link_slot : 0;
     cursor->just_changed_page &= slots == walk->slot_count;
     walk->depth = depth;
     walk->slot_count = slots;
     return rule;
 }
 
+/* On aarch64 the caller's stack pointer lies anywhere above the frame, so we walk out to it. */
+static enum step step_to_caller(struct lane *lane, struct cursor *cursor)
+{
+#ifdef __aarch64__
+    /* To clobber the link register makes sure that it has been saved by now. */
+    __asm__ volatile("adr %0, .; mov %1, sp; mov %2, x29"
+                     : "=&r"(cursor->pc), "=&r"(cursor->sp), "=r"(cursor->fp)
+                     :
+                     : "x30");
+    cursor->pc++; /* as if it were a return address */
+    while (cursor->pc_slot != (uintptr_t)(cursor->frame + 1))
+        if (cursor->sp > (uintptr_t)cursor->frame ||
+            step(cursor, modules_rule(lane, cursor->pc - 1)) != STEP_TAKEN)
+            return STEP_UNUSUAL;
+    lane->walk.slot_count = 0;
+    cursor->just_changed_page = false;
+#else
+    (void)lane;
+    cursor->pc = cursor->frame[1];
+    cursor->sp = (uintptr_t)(cursor->frame + 2);
+    cursor->fp_slot = (uintptr_t)cursor->frame;
+#endif
+    return STEP_TAKEN;
+}
+
 static void walk_by_rules(struct lane *lane, const uint64_t *frame)
 {
     struct walk *walk = &lane->walk;
-    struct cursor cursor = {.walk = walk,
-                            .frame = frame,
-                            .pc = frame[1],
-                            .sp = (uintptr_t)(frame + 2),
-                            .fp_slot = (uintptr_t)frame};
-    enum step result = STEP_TAKEN;
+    struct cursor cursor = {.walk = walk, .frame = frame};
+    enum step result = step_to_caller(lane, &cursor);
     while (result == STEP_TAKEN && walk->depth < WIRE_MAX_FRAMES) {
         struct rule rule = step_over_plain_frames(lane, &cursor);
         result = walk->depth < WIRE_MAX_FRAMES ? step(&cursor, rule) : STEP_AT_END;
@@ -221,16 +256,6 @@ static void walk_by_rules(struct lane *lane, const uint64_t *frame)
     if (result == STEP_UNUSUAL && walk_is_on_own_stack(walk, (void *)cursor.sp))
         walk_generally(lane);
 }
-
-#else
-
-static void walk_by_rules(struct lane *lane, const uint64_t *frame)
-{
-    (void)frame;
-    walk_generally(lane);
-}
-
-#endif
 
 static void begin(struct walk *walk, const uint64_t *frame)
 {
@@ -256,8 +281,8 @@ void walk_stack(struct lane *lane, const uint64_t *frame)
     int saved_errno = errno;
     begin(walk, frame);
     if (arena.settings.caller_only) {
-        modules_rule(lane, frame[1] - 1);
-        walk->pcs[walk->depth++] = frame[1];
+        walk->pcs[walk->depth++] = machine_code_address(frame[1]);
+        modules_rule(lane, walk->pcs[0] - 1);
     } else {
         walk_by_rules(lane, frame);
     }

@@ -43,9 +43,10 @@ static void write_stack(void)
     for (int i = 0; i < depth && kept < MOST_FRAMES; i++) {
         struct dl_find_object found;
         char *call = (char *)pcs[i] - 1;
-        if (_dl_find_object(call, &found) != 0)
-            break;
-        const struct link_map *module = found.dlfo_link_map;
+        /* An emulator returns from signals through code that lies in no module. */
+        static const struct link_map nowhere = {.l_name = ""};
+        const struct link_map *module =
+            _dl_find_object(call, &found) == 0 ? found.dlfo_link_map : &nowhere;
         bool is_recorder = strstr(module->l_name, "libtrack");
         if (is_recorder && kept == 1)
             return; /* it has called the C library, for a block of its own */
