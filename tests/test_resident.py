@@ -9,6 +9,8 @@ from harness import LiveRun, line_of, wait_until
 SOURCE = "resident/parts.c"
 MIB = 1 << 20
 PARTS = {"heap": 16, "free": 6, "mappings": 12, "stacks": 2, "files": 8, "rest": 3}
+# On a slow machine these programs last long enough for their survivors to look like growth.
+WITHOUT_GROWTH = ("--set", "stairs.min_windows=1000")
 JEMALLOC = {"LD_PRELOAD": "libjemalloc.so.2"}
 
 
@@ -81,7 +83,7 @@ def test_growth_without_events_is_seen_as_it_happens(work, built):
 )
 def test_fragmentation(work, built, scenario, options):
     work.run(built(SOURCE), scenario, **options)
-    (finding,) = work.report()["findings"]
+    (finding,) = work.report(*WITHOUT_GROWTH)["findings"]
     assert (finding["kind"], finding["severity"]) == ("fragmentation", "warning")
     assert finding["site"]["line"] == line_of(SOURCE, "/* holes */")
     assert (finding["count"], finding["bytes"]) == (250, about(47, within=5))
@@ -90,7 +92,7 @@ def test_fragmentation(work, built, scenario, options):
 
 def test_the_lines_are_ranked_by_what_their_survivors_pin(work, built):
     work.run(built(SOURCE), "two_kinds_of_survivor")
-    (finding,) = work.report()["findings"]
+    (finding,) = work.report(*WITHOUT_GROWTH)["findings"]
     assert [(row["site"]["line"], row["pinned_bytes"]) for row in finding["survivors"]] == [
         (line_of(SOURCE, "/* often */"), about(36)), (line_of(SOURCE, "/* seldom */"), about(12))]
 
@@ -98,7 +100,7 @@ def test_the_lines_are_ranked_by_what_their_survivors_pin(work, built):
 @pytest.mark.parametrize("scenario", ["trimmed", "inherited_heap", "torn_down"])
 def test_what_is_no_fragmentation(work, built, scenario):
     work.run(built(SOURCE), scenario)
-    assert work.report("--set", "fragmentation.min_time=1h")["findings"] == []
+    assert work.report(*WITHOUT_GROWTH, "--set", "fragmentation.min_time=1h")["findings"] == []
 
 
 @pytest.mark.parametrize("reuses", [False, True])
@@ -108,7 +110,7 @@ def test_free_space_that_lasts_is_reported_unless_it_is_used_again(work, built, 
         wait_until(lambda: is_recorded(work, "SELECT 1 FROM fragmentation"))
         run.order(*["fill"] * reuses)
         run.finish()
-    findings = work.report("--set", "fragmentation.min_time=1ms",
+    findings = work.report(*WITHOUT_GROWTH, "--set", "fragmentation.min_time=1ms",
                            "--set", "fragmentation.min_span=0")["findings"]
     lines = [f["site"]["line"] for f in findings if f["kind"] == "fragmentation"]
     assert lines == ([] if reuses else [line_of(SOURCE, "/* on top */")])

@@ -218,13 +218,13 @@ static char *advice_on(const struct cause *cause, const char *general)
     if (!general || !holder || !*holder || !g_str_has_prefix(general, stair_remedy))
         return g_strdup(general);
     holder += *holder == '.';
+    holder = *holder == '[' ? "its container" : holder;
     bool is_captured = false;
     EACH_POINTER (const struct heap_group, group, cause->groups)
         is_captured |= heap_is_lambda(group);
-    return g_strdup_printf("Take it out of %.*s again before the cycle ends%s. %s",
-                           (int)strcspn(holder, "[") ?: (int)strlen(holder), holder,
-                           is_captured ? ", or capture it weakly" : "",
-                           general + strlen(stair_remedy));
+    return g_strdup_printf(
+        "Take it out of %.*s again before the cycle ends%s. %s", (int)strcspn(holder, "["), holder,
+        is_captured ? ", or capture it weakly" : "", general + strlen(stair_remedy));
 }
 
 /* A failure outweighs the baseline, and that a mere warning. */

@@ -139,8 +139,9 @@ char *cause_advice(const struct holdings *holdings, const struct cause *cause)
         return g_strdup("Make one link of the cycle weak, or break it before the last holder "
                         "outside lets go.");
     if (cause->kind == KIND_UNRELEASED && state_is_loading(object->state))
-        return g_strdup("This is a load that never finished. Check that it is published or failed "
-                        "on every path, also when it is cancelled.");
+        return g_strdup(
+            "The load never finished, and it still holds a reference. Look in the loader: "
+            "it must publish or fail every load, also one that was cancelled.");
     return g_strdup(cause->counts_objects ? object_advice(holdings, cause)
                                           : reference_advice(holdings, cause));
 }
