@@ -14,13 +14,14 @@ struct delivery {
 };
 
 struct receiver {
-    GArray *deliveries;
+    GArray *deliveries; /* one for each way that leads to the line */
     bool frees_results, has_several_producers;
 };
 
 struct receivers {
     GHashTable *by_line;
-    GHashTable *followed; /* the stacks whose own pointer was followed */
+    GHashTable *followed; /* arrays of deliveries, for the stacks whose own pointer was followed */
+    GHashTable *ways;     /* the deliveries that differ inside their receiving lines */
 };
 
 static void free_receiver(void *receiver)
@@ -66,14 +67,42 @@ static const struct viz_frame *receiving_line(struct context *context, int64_t a
                        : NULL;
 }
 
-static void add_delivery(GHashTable *receivers, struct delivery delivery)
+static guint hash_way(const void *key)
 {
+    const struct delivery *delivery = key;
+    guint hash = 0;
+    for (size_t i = 0; i <= delivery->position; i++)
+        hash = hash * 31 + g_direct_hash(delivery->stack->frames[i]);
+    return hash;
+}
+
+static gboolean is_same_way(const void *left, const void *right)
+{
+    const struct delivery *a = left, *b = right;
+    return a->position == b->position && a->from == b->from && a->is_take == b->is_take &&
+           a->was_stored == b->was_stored &&
+           memcmp(a->stack->frames, b->stack->frames, (a->position + 1) * sizeof(void *)) == 0;
+}
+
+static GArray *deliveries_of(struct receivers *receivers, const struct viz_stack *stack)
+{
+    GArray *own = g_hash_table_lookup(receivers->followed, stack);
+    if (!own)
+        g_hash_table_insert(receivers->followed, (void *)stack,
+                            own = g_array_new(FALSE, FALSE, sizeof(struct delivery)));
+    return own;
+}
+
+static void add_way(struct receivers *receivers, struct delivery delivery)
+{
+    if (!g_hash_table_add(receivers->ways, g_memdup2(&delivery, sizeof delivery)))
+        return;
     const struct viz_frame *line = delivery.stack->frames[delivery.position];
-    struct receiver *receiver = g_hash_table_lookup(receivers, line);
+    struct receiver *receiver = g_hash_table_lookup(receivers->by_line, line);
     if (!receiver) {
         receiver = g_new0(struct receiver, 1);
         receiver->deliveries = g_array_new(FALSE, FALSE, sizeof delivery);
-        g_hash_table_insert(receivers, (void *)line, receiver);
+        g_hash_table_insert(receivers->by_line, (void *)line, receiver);
     }
     g_array_append_val(receiver->deliveries, delivery);
     const struct delivery *first = &g_array_index(receiver->deliveries, struct delivery, 0);
@@ -94,10 +123,12 @@ static void load_deliveries(struct context *context, struct receivers *receivers
         const struct viz_stack *giver = stack_cache_frames_at(context->stacks, row->giver);
         struct delivery delivery = {stack, giver->count ? position_of(stack, giver->frames[0]) : 0,
                                     position_of(stack, line), row->is_take, row->was_stored};
-        g_hash_table_add(receivers->followed, (void *)stack);
+        GArray *own = deliveries_of(receivers, stack);
         if (delivery.position && delivery.position < stack->count &&
-            frame_owner(line) == OWNER_USER)
-            add_delivery(receivers->by_line, delivery);
+            frame_owner(line) == OWNER_USER) {
+            g_array_append_val(own, delivery);
+            add_way(receivers, delivery);
+        }
     }
 }
 
@@ -114,6 +145,7 @@ static void free_receivers(struct receivers *receivers)
 {
     g_hash_table_unref(receivers->by_line);
     g_hash_table_unref(receivers->followed);
+    g_hash_table_unref(receivers->ways);
     g_free(receivers);
 }
 
@@ -121,7 +153,8 @@ static struct receivers *load_receivers(struct context *context)
 {
     struct receivers *receivers = g_new(struct receivers, 1);
     *receivers = (struct receivers){g_hash_table_new_full(NULL, NULL, NULL, free_receiver),
-                                    g_hash_table_new(NULL, NULL)};
+g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+g_hash_table_new_full(hash_way, is_same_way, g_free, NULL)};
     load_deliveries(context, receivers);
     EACH_ROW (row,
               g_hash_table_size(receivers->by_line) ? sql_freed_sites(context->record) : NULL) {
@@ -165,14 +198,17 @@ const struct viz_frame *receiver_of(struct context *context, const struct viz_st
     const struct receivers *receivers = context->receivers =
         context->receivers ?: load_receivers(context);
     context->free_receivers = free_receivers;
-    bool is_beside = what == RECEIVED_OBJECT && !g_hash_table_contains(receivers->followed, stack);
+    const GArray *followed = g_hash_table_lookup(receivers->followed, stack);
+    if (!followed && what != RECEIVED_OBJECT)
+        return site;
     size_t own = position_of(stack, site);
     for (size_t i = own + 1; i < stack->count; i++) {
         const struct receiver *receiver = g_hash_table_lookup(receivers->by_line, stack->frames[i]);
         if (!receiver)
             continue;
-        EACH (const struct delivery, delivery, receiver->deliveries)
-            if ((is_beside || delivery->stack == stack) &&
+        const GArray *deliveries = followed ?: receiver->deliveries;
+        EACH (const struct delivery, delivery, deliveries)
+            if (delivery->stack->frames[delivery->position] == stack->frames[i] &&
                 delivery->position - delivery->from >= i - own &&
                 delivers(receiver, delivery, stack, i, what))
                 return stack->frames[i];

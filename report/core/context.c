@@ -84,6 +84,7 @@ void context_close(struct context *context)
     }
     if (context->receivers)
         context->free_receivers(context->receivers);
+    g_clear_pointer(&context->creation_stacks, g_hash_table_unref);
     g_hash_table_unref(context->rules);
     g_ptr_array_unref(context->recorded_rules);
     stack_cache_free(context->stacks);

@@ -53,6 +53,7 @@ struct context {
     bool has_reviewed_helpers;
     struct receivers *receivers; /* NULL until asked for */
     void (*free_receivers)(struct receivers *receivers);
+    GHashTable *creation_stacks; /* the ids of those that made objects; NULL until asked for */
     GHashTable *rules; /* arrays of suppressions, for a process_info or the text of a source */
     GPtrArray *recorded_rules; /* those of them that the record brought */
 

@@ -15,12 +15,19 @@ enum {
 static const double LUCK = 0.02;
 static const double MOST_CALLS = 0.75;
 
+/* What was worked out about a path, which many stacks share. It holds until more are counted. */
+struct verdict {
+    double as_of_calls;
+    bool holds;
+};
+
 /* The stacks form a tree that grows from the innermost candidate line to its callers. */
 struct call_path {
     const struct call_path *callee;
     const struct viz_frame *frame;
     struct call_path *first_caller, *next_caller;
     double calls, harmful;
+    struct verdict is_helper, is_shared_lookup;
 };
 
 struct function_use {
@@ -227,7 +234,7 @@ static bool looks_shared(const struct site_chooser *chooser, const struct call_p
 }
 
 /* From `path` out to `fork` there is one caller after another; `fork` has several. */
-static bool is_helper(const struct site_chooser *chooser, const struct call_path *path,
+static bool judge_helper(const struct site_chooser *chooser, const struct call_path *path,
                       const struct call_path *fork)
 {
     bool is_chain = is_chain_of_wrappers(chooser, path, fork);
@@ -238,7 +245,7 @@ static bool is_helper(const struct site_chooser *chooser, const struct call_path
 
 /* A cache takes on one line for a hit and on another for a miss, and each may have its own callers.
  */
-static bool is_shared_lookup(const struct site_chooser *chooser, const struct call_path *path)
+static bool judge_shared_lookup(const struct site_chooser *chooser, const struct call_path *path)
 {
     const struct function_use *use = use_of(chooser, path);
     if (!chooser->counts_references || path->callee || !use->innermost[1] ||
@@ -249,6 +256,21 @@ static bool is_shared_lookup(const struct site_chooser *chooser, const struct ca
         if (caller->harmful == 0 && !find_path(chooser, path, caller->frame))
             return true;
     return false;
+}
+
+static bool is_helper(const struct site_chooser *chooser, struct call_path *path,
+                      const struct call_path *fork)
+{
+    if (path->is_helper.as_of_calls < chooser->calls)
+        path->is_helper = (struct verdict){chooser->calls, judge_helper(chooser, path, fork)};
+    return path->is_helper.holds;
+}
+
+static bool is_shared_lookup(const struct site_chooser *chooser, struct call_path *path)
+{
+    if (path->is_shared_lookup.as_of_calls < chooser->calls)
+        path->is_shared_lookup = (struct verdict){chooser->calls, judge_shared_lookup(chooser, path)};
+    return path->is_shared_lookup.holds;
 }
 
 static bool is_named_wrapper(const struct site_chooser *chooser, const struct call_path *path)
@@ -262,7 +284,7 @@ const struct viz_frame *site_chooser_pick(const struct site_chooser *chooser,
 {
     const struct viz_frame *lines[MOST_LINES];
     size_t count = site_lines(harmful, chooser->counts_references, lines, chooser->most_lines);
-    const struct call_path *paths[MOST_LINES];
+    struct call_path *paths[MOST_LINES];
     size_t known = 0;
     while (known < count &&
            (paths[known] = find_path(chooser, known ? paths[known - 1] : NULL, lines[known])) &&

@@ -190,16 +190,22 @@ static void set_members_apart(struct anonymous *anonymous)
     }
 }
 
-/* The record keeps only so many tallies. */
-static bool has_every_take(const struct holdings *holdings, const struct population *population)
+static void count_takes(struct anonymous *anonymous)
 {
-    int64_t missing = 0;
-    for (uint32_t i = 0; i < holdings->sources->len; i++) {
-        const struct source *source = source_at(holdings, i);
-        if (source->kind == SOURCE_ANONYMOUS && source->process == population->process &&
-            source->type == population->type)
-            missing += source->total;
+    EACH (const struct source, source, anonymous->holdings->sources) {
+        struct population key = {source->process, source->type, .standing = 0};
+        for (; source->kind == SOURCE_ANONYMOUS && key.standing < STANDINGS; key.standing++) {
+            struct population *population = g_hash_table_lookup(anonymous->by_identity, &key);
+            if (population)
+                population->takes_of_type += source->total;
+        }
     }
+}
+
+/* The record keeps only so many tallies. */
+static bool has_every_take(const struct population *population)
+{
+    int64_t missing = population->takes_of_type;
     EACH_POINTER (const struct tally, tally, population->tallies) {
         EACH (const struct call_count, call, tally->calls)
             missing -= tally_times_objects(tally, MAX(call->count, 0));
@@ -212,7 +218,7 @@ static void solve(struct holdings *holdings, struct population *population)
     if (population->tallies->len == 0)
         return;
     tallies_load_balances(holdings->context, population->type, false, population->tallies);
-    bool is_partial = !has_every_take(holdings, population);
+    bool is_partial = !has_every_take(population);
     g_autoptr(GArray) blames = infer_blame(holdings->context, population->tallies);
     population->first_source = holdings->sources->len;
     EACH (const struct blame, blame, blames) {
@@ -304,6 +310,7 @@ static void rewrite_holds(struct holdings *holdings, const GArray *survivors)
 void anonymous_finish(struct anonymous *anonymous)
 {
     set_members_apart(anonymous);
+    count_takes(anonymous);
     for (unsigned i = 0; i < anonymous->populations->len; i++)
         solve(anonymous->holdings, anonymous->populations->pdata[i]);
     if (anonymous->survivors->len)

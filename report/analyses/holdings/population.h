@@ -5,7 +5,7 @@
 #include "analyses/inference/tally.h"
 
 /* Those that are kept on purpose, or by another survivor, are used differently from the rest. */
-enum standing { STANDING_LEAKED, STANDING_KEPT, STANDING_MEMBER };
+enum standing { STANDING_LEAKED, STANDING_KEPT, STANDING_MEMBER, STANDINGS };
 
 struct population {
     uint32_t process;
@@ -13,6 +13,7 @@ struct population {
     enum standing standing;
     GPtrArray *tallies;
     GHashTable *distinct;
+    int64_t takes_of_type; /* in the process, without a holder */
     uint32_t first_source; /* that of its first blame */
     bool has_guess;        /* at which of its objects a cycle began */
 };

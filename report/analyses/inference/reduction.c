@@ -65,21 +65,27 @@ static void add_row(struct matrix *matrix, uint64_t *row)
 static bool cut(struct matrix *matrix, const struct table *table, const struct column_set *closed,
                 unsigned depth)
 {
-    memset(matrix, 0, sizeof *matrix);
+    /* Most tables are tiny, so only the parts in use are cleared. */
+    matrix->parts = 0;
     matrix->closed = *closed;
     const struct column *last = NULL;
     for (unsigned i = 0; i < table->columns->len; i++) {
         const struct column *column = table_column(table, i);
         if (set_has(closed, i))
             continue;
-        matrix->parts += !last || last->is_release != column->is_release ||
-                         memcmp(last->lines, column->lines, depth * sizeof *last->lines) != 0;
-        if (matrix->parts > MOST_PARTS)
-            return false;
+        if (!last || last->is_release != column->is_release ||
+            memcmp(last->lines, column->lines, depth * sizeof *last->lines) != 0) {
+            if (matrix->parts == MOST_PARTS)
+                return false;
+            matrix->members[matrix->parts] = (struct column_set){0};
+            matrix->has_pivot[matrix->parts++] = false;
+        }
         matrix->part_of[i] = matrix->parts - 1;
         set_add(&matrix->members[matrix->parts - 1], i);
         last = column;
     }
+    for (unsigned i = 0; i < matrix->parts; i++)
+        memset(matrix->reduced[i], 0, matrix->parts * sizeof **matrix->reduced);
     return true;
 }
 

@@ -199,13 +199,21 @@ static void fill_leaves(struct table *table)
     }
 }
 
-static void mark_creations(struct table *table)
+static bool makes_objects(struct context *context, uint32_t stack)
 {
-    EACH_ROW (row, sql_creation_stacks(table->context->record)) {
-        int column = table_column_of(table, (struct call_count){(uint32_t)row->stack, 1});
-        if (column >= 0)
-            table_column(table, column)->is_creation = true;
+    if (!context->creation_stacks) {
+        context->creation_stacks = g_hash_table_new(NULL, NULL);
+        EACH_ROW (row, sql_creation_stacks(context->record))
+            g_hash_table_add(context->creation_stacks, GUINT_TO_POINTER(row->stack));
     }
+    return g_hash_table_contains(context->creation_stacks, GUINT_TO_POINTER(stack));
+}
+
+static void mark_creations(struct table *table, const GArray *stacks)
+{
+    EACH (const struct column, stack, stacks)
+        if (!stack->is_release && makes_objects(table->context, stack->stack))
+            table_column(table, table_column_of(table, (struct call_count){stack->stack, 1}))->is_creation = true;
 }
 
 static void sum_nodes(struct table *table)
@@ -239,7 +247,7 @@ struct table *table_new(struct context *context, const GPtrArray *tallies, const
     add_nodes(table, 0, table->columns->len, 0, 0);
     find_helpers(table);
     fill_leaves(table);
-    mark_creations(table);
+    mark_creations(table, stacks);
     sum_nodes(table);
     VALIDATE(table_flaw(table));
     return table;
