@@ -1,6 +1,6 @@
 # Builds libtrack. `make help` lists the targets; docs/internals/contributing.md explains more.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 SOVERSION := 0
 PREFIX ?= /usr/local
 BUILD ?= $(if $(SANITIZE),build/sanitize,build)

@@ -22,11 +22,12 @@ class Workload:
 
 def storm(bench: Bench, threads: int) -> Workload:
     name = f"storm, {threads} thread{'s' * (threads > 1)}"
-    return Workload(name, [bench.compile(WORKLOADS / "storm.c"), str(threads), "1000000"])
+    operations = 4_000_000 * threads
+    return Workload(name, [bench.compile(WORKLOADS / "storm.c"), f"{threads}", f"{operations}"])
 
 
 def lua() -> Workload:
-    return Workload("lua", ["lua5.4", WORKLOADS / "trees.lua", "13"])
+    return Workload("lua", ["lua5.4", WORKLOADS / "trees.lua", "15"])
 
 
 def python() -> Workload:
@@ -38,8 +39,13 @@ def sqlite3() -> Workload:
     return Workload("sqlite3", ["sqlite3", "-init", WORKLOADS / "index.sql", ":memory:", ".quit"])
 
 
+def scene_graph(bench: Bench) -> Workload:
+    return Workload("C++ scene graph", [bench.compile(WORKLOADS / "scene_graph.cpp"), "6000"])
+
+
 def small_programs(bench: Bench) -> list[Workload]:
-    return [storm(bench, 1), storm(bench, 2), lua(), python(), sqlite3()]
+    """Each takes over a second alone, so that no tool's start-up decides the result."""
+    return [storm(bench, 1), storm(bench, 2), lua(), python(), sqlite3(), scene_graph(bench)]
 
 
 def compiler(bench: Bench) -> Workload:

@@ -114,6 +114,9 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED)
 	$(call quiet,CC) $(CC) $(call folder_flags,$<) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) \
 		-MMD -MP -c $< -o $@
 
+# The Makefile has the version, which some objects contain.
+$(TOOL_OBJECTS) $(RECORDER_OBJECTS): Makefile
+
 $(RECORDER_OBJECTS): INSIDE_FLAGS += $(RECORDER_FLAGS)
 
 # These run between a hooked function and its caller, with the vector registers not saved.

@@ -12,6 +12,7 @@ from ..table import Table, at_most
 SHARED_PTR_TARGET = 1.5
 UNWIND_TARGET = 0.5
 PAIRS_PER_FRAME = 4200
+FRAME_TARGET_MS = 0.5
 REST_OF_FRAME_MICROSECONDS = 8000
 
 FULL = "Full stacks"
@@ -71,6 +72,8 @@ def recorded_takes(bench: Bench) -> list[Table]:
     for level in LEVELS:
         times = (medians[call, level].wall * PAIRS_PER_FRAME * 1e3 for call in CALLS)
         frames.rows.append([level, *(f"{time:.3f} ms" for time in times)])
+    added = medians["ref", FULL].wall * PAIRS_PER_FRAME * 1e3
+    frames.targets = [at_most("track_ref with full stacks", added, FRAME_TARGET_MS, " ms")]
     return [pairs, frames]
 
 

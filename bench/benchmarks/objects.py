@@ -16,9 +16,11 @@ def live_objects(bench: Bench, program: Path) -> Table:
     table = Table("Live objects with five references each", columns)
     record = bench.scratch / "objects.db"
     for shape, label in (("graph", "with holders"), ("anonymous", "without holders")):
+        runs = []
         for size in SIZES:
             command = (program, shape, str(size))
             run = bench.run([bench.track, "run", "-q", "-o", record, "--", *command])
+            runs.append(run)
             report = bench.run([bench.track, "report", record, "--format", "json"])
             gate = bench.run([bench.track, "gate", record], status=1)
             picture = bench.run([bench.track, "lineage", record, "--type", "Node", "-o", "a.svg"])
@@ -34,6 +36,10 @@ def live_objects(bench: Bench, program: Path) -> Table:
             else:
                 table.targets.append(at_most(f"report on {size:,} {label}", report.wall, 5, " s"))
                 table.targets.append(at_most(f"gate on {size:,} {label}", gate.wall, 5, " s"))
+        table.targets += [
+            at_most(f"recording ten times as many {label}", runs[1].wall / runs[0].wall, 12),
+            at_most(f"collector for each object {label}", runs[1].peak_bytes / SIZES[1], 500, " B"),
+        ]
     return table
 
 

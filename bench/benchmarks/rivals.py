@@ -1,8 +1,7 @@
-"""Other tools that keep a whole stack for each block, and sampling beside jemalloc's."""
+"""Other tools that keep a whole stack for each block."""
 
 import sys
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 from .. import programs
@@ -13,7 +12,6 @@ from ..table import Table
 from ..tools import Tool, compare, faults, heaptrack, native, rival, track
 
 DEPTH = 64  # frames, which is enough for these workloads
-SAMPLE_BITS = 19  # jemalloc's default: one block in 512 KiB
 
 
 def library(bench: Bench, name: str) -> str:
@@ -73,20 +71,7 @@ def every_block(bench: Bench, chosen: list[Workload]) -> Table:
     return slowdowns(f"Every block, median of {bench.rounds}", [*quick, *slow], runs)
 
 
-def sampled(bench: Bench, chosen: list[Workload]) -> Table:
-    """All run on jemalloc, which is faster than glibc's allocator."""
-    preload = {"LD_PRELOAD": library(bench, "libjemalloc.so")}
-    tools: dict[str, Tool] = {
-        "jemalloc alone": partial(native, **preload),
-        "track run --sample-heap": lambda _, workload: track(
-            bench, workload, ["--sample-heap", str(1 << SAMPLE_BITS)], **preload),
-        "jemalloc's profiler": partial(jemalloc_profiler, sample_bits=SAMPLE_BITS),
-    }
-    title = f"One block in {1 << SAMPLE_BITS - 10} KiB, on jemalloc, median of {bench.rounds}"
-    return slowdowns(title, list(tools), compare(bench, chosen, list(tools.values())))
-
-
 def run(bench: Bench) -> list[Table]:
     small = programs.small_programs(bench)
     chosen = [*small, programs.compiler(bench), programs.large_program(bench)]
-    return [every_block(bench, chosen), sampled(bench, small), faults(chosen)]
+    return [every_block(bench, chosen), faults(chosen)]

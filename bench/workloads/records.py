@@ -12,7 +12,7 @@ records = [
     for i in range(10000)
 ]
 total = 0
-for turn in range(6):
+for turn in range(24):
     index: dict[str, dict[str, tuple[int, float]]] = {}
     for record in json.loads(json.dumps(records)):
         entry = (record["id"] + turn, record["pos"]["x"] + 1)

@@ -8,6 +8,7 @@
 #include "objects/handles.h"
 #include "objects/inheritance.h"
 #include "objects/kept_blocks.h"
+#include "objects/ledger.h"
 #include "objects/lifetimes.h"
 #include "objects/past.h"
 #include "objects/places.h"
@@ -122,6 +123,13 @@ static event_handler *handler_of(enum wire_kind kind)
         break;
     }
     g_assert_not_reached();
+}
+
+void objects_prefetch(const struct objects *objects, uint64_t object, uint64_t holder)
+{
+    map_prefetch(&objects->live, object);
+    map_prefetch(&objects->holders, holder);
+    map_prefetch(&objects->pairs, pair_key(object, PAIRED_BY_HOLDER, holder));
 }
 
 void objects_apply(struct objects *objects, const struct event *event)

@@ -12,6 +12,9 @@ void objects_free(struct objects *objects);
 /* Takes the object and reference events. */
 void objects_apply(struct objects *objects, const struct event *event);
 
+/* Starts to load what a take or release will look up. */
+void objects_prefetch(const struct objects *objects, uint64_t object, uint64_t holder);
+
 /* The functions of its block_watcher. Holders lie in blocks, and an object may name a pool. */
 void objects_describe(void *objects, uint64_t name, const char **type, const char **key);
 void objects_memory_freed(void *objects, const struct holder_memory *memory, stack_id freed);

@@ -145,6 +145,15 @@ void object_row_delete(struct objects *objects, struct object *object)
     object->stored = false;
 }
 
+/* Holders lie anywhere in memory. Each is loaded two rows ahead, and its object one row ahead. */
+static void prefetch_holders(const struct object *object, bool their_objects)
+{
+    for (const struct reference *held = object->held[1]; held; held = held->of_object.next)
+        if (held->holder)
+            __builtin_prefetch(their_objects ? (void *)held->holder->object : held->holder);
+    __asm__ volatile(""); /* GCC drops the call of a function that only prefetches */
+}
+
 void object_rows_store(struct objects *objects, size_t most)
 {
     GPtrArray *dirty = objects->dirty;
@@ -152,6 +161,10 @@ void object_rows_store(struct objects *objects, size_t most)
     for (guint i = 0; i < count; i++) {
         struct object *object = dirty->pdata[i];
         object->dirty_index = 0;
+        if (i + 2 < count) {
+            prefetch_holders(dirty->pdata[i + 2], false);
+            prefetch_holders(dirty->pdata[i + 1], true);
+        }
         object_row_write(objects, object);
     }
     g_ptr_array_remove_range(dirty, 0, count);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "blocks/mappings.h"
 #include "blocks/started_threads.h"
+#include "objects/objects.h"
 #include "processes/dispatch.h"
 #include "processes/scopes.h"
 #include "state/misuses.h"
@@ -318,6 +319,15 @@ static inline const uint64_t *look_ahead(const struct map *blocks, const uint64_
     return event + wire_words_of(*event);
 }
 
+static void look_at_next_reference(const struct lane *lane, const uint64_t *event,
+                                   const uint64_t *end)
+{
+    const uint64_t *next = event + wire_words_of(*event);
+    if (next != end && (wire_kind_of(*next) == WIRE_REF || wire_kind_of(*next) == WIRE_UNREF))
+        objects_prefetch(lane->process->objects, next[WIRE_HEADER_WORDS],
+                         next[WIRE_HEADER_WORDS + 1]);
+}
+
 /*
  * A window's time is up somewhere in this round, so events go one stamp at a time. A heap event may
  * carry an old stamp, but it came after the round before.
@@ -351,6 +361,7 @@ const uint64_t *lane_apply(struct lane *lane, const uint64_t *events, const uint
                       argument[0] == lane->last_allocated);
             events = argument + 1;
         } else {
+            look_at_next_reference(lane, events, end);
             apply_uncommon(lane, events);
             events += wire_words_of(header);
         }
