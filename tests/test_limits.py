@@ -41,3 +41,11 @@ def test_mlockall_locks_what_it_would_alone(work, built):
 def test_mlockall_still_fails_where_it_would_alone(work, built):
     assert locked_kib(work.execute(built(SOURCE), "lock-too-much", status=1)) == 0
     assert locked_kib(work.run(built(SOURCE), "lock-too-much", status=1)) == 0
+
+
+@pytest.mark.parametrize("ring", ["64KiB", "256KiB", "2MiB"])
+def test_growing_buffers_lose_no_event_and_hide_no_leak(work, built, ring):
+    work.run(built("recorder/growth.c"), flags=["--ring-size", ring])
+    assert work.report()["run"]["complete"]
+    assert [site["total_count"] for site in work.sites("descend")] == [1] * 500
+    assert [(f["kind"], f["bytes"]) for f in work.findings()] == [("lost", 65536)]

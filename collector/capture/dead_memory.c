@@ -19,6 +19,11 @@ static void exclude_lanes(struct capture *capture)
         if (!memory_read(&capture->memory, link, &lane, sizeof lane) || !lane)
             break;
         spans_add(capture->no_roots, (struct wire_span){lane, lane + capture->layout.lane_bytes});
+        uint64_t memo, bytes;
+        if (memory_read(&capture->memory, lane + capture->layout.lane_memo, &memo, sizeof memo) &&
+            memory_read(&capture->memory, lane + capture->layout.lane_memo_bytes, &bytes,
+                        sizeof bytes))
+            spans_add(capture->no_roots, (struct wire_span){memo, memo + bytes});
     }
 }
 

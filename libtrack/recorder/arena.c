@@ -29,6 +29,7 @@ static int open_arena(void)
 
 bool arena_attach(const char *address, int file)
 {
+    room_read_limit();
     stpcpy(arena.address, strlen(address) < sizeof arena.address ? address : "");
     file = file < 0 ? open_arena() : file;
     if (file < 0)

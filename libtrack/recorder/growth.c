@@ -37,7 +37,10 @@ bool growth_widen_ring(struct lane *lane)
         return false;
     int saved_errno = errno;
     uint64_t blocked = set_blocked_signals(NEARLY_ALL_SIGNALS);
-    struct wire_ring *old = lane->ring, *ring = arena_map_more(old, lane->ring_index, bytes);
+    /* A handler may have forked just now, and the child must not get its parent's ring. */
+    struct wire_ring *old = lane->ring;
+    struct wire_ring *ring =
+        lane->ring_mapped ? arena_map_more(old, lane->ring_index, bytes) : NULL;
     if (ring) {
         growth_set_ring(lane, ring, bytes);
         system_unmap(old, old_bytes);

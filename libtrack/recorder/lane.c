@@ -92,7 +92,6 @@ static struct lane *obtain(struct lane *kept)
 {
     if (refused_in == session.joins)
         return NULL;
-    room_read_limit();
     pid_t thread = owning_thread();
     struct lane *lane = kept ?: recycle(thread) ?: create(thread);
     if (lane && (lane->ring || claim_ring(lane, thread)))

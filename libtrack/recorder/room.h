@@ -17,7 +17,7 @@ extern struct room {
     struct address_range lasting[ROOM_LASTING_RANGES]; /* the first that room_map_lasting gave */
 } own_room;
 
-/* For a new thread. A sandbox that the program enters later may forbid the question. */
+/* Only at the start or with the program's own call, since a sandbox may forbid the question. */
 void room_read_limit(void);
 bool room_is_limited(void);
 

@@ -98,7 +98,9 @@ void scan_introduce(struct lane *lane)
                                       .loader = span_of(next.loader_code),
                                       .lanes = (uintptr_t)&newest_lane,
                                       .lane_link = offsetof(struct lane, next),
-                                      .lane_bytes = sizeof(struct lane)};
+                                      .lane_bytes = sizeof(struct lane),
+                                      .lane_memo = offsetof(struct lane, memo.words),
+                                      .lane_memo_bytes = offsetof(struct lane, memo_mapped)};
         describe_threads(next.c_library);
         describe_thread_storage(next.c_library);
         describe_fibers();

@@ -39,9 +39,11 @@ static bool wait_for_room(struct lane *lane, size_t words)
 
 bool lane_make_room(struct lane *lane, size_t words)
 {
+    while (lane->head + words > end_of_used_lap(lane) && growth_widen_ring(lane)) {
+    }
     /* An event never wraps. Padding is a lone header that stands for the rest of the lap. */
     size_t left_in_lap = lane->position_mask + 1 - (lane->head & lane->position_mask);
-    if (lane->head + words > end_of_used_lap(lane) && !growth_widen_ring(lane)) {
+    if (lane->head + words > end_of_used_lap(lane)) {
         if (!wait_for_room(lane, left_in_lap))
             return false;
         lane->ring->words[lane->head & lane->position_mask] =

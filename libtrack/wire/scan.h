@@ -34,6 +34,8 @@ struct wire_layout {
     uint64_t has_size_classes; /* so that the slack may be a share of the block */
     /* The address of the first lane's pointer, and the offset of each one's pointer to the next. */
     uint64_t lanes, lane_link, lane_bytes;
+    uint64_t lane_memo,
+        lane_memo_bytes; /* the offsets of where its grown memo lies, and how long */
     /* The C library's lists of thread descriptors, and what is where in one. All 0 if unknown. */
     uint64_t own_stack_threads, user_stack_threads, ended_threads;
     uint64_t thread_link, thread_id, thread_bytes;

@@ -13,6 +13,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
@@ -35,7 +36,7 @@ EXPORTED int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, voi
     X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wait4) X(waitid) X(_exit) \
     X(quick_exit) X(setsid) X(daemon) X(sigaction) X(signal) X(sysv_signal) X(sigset) \
     X(sigaltstack) X(__libc_malloc) X(__libc_calloc) X(__libc_realloc) X(__libc_memalign) \
-    X(__libc_free) X(__cxa_thread_atexit_impl) X(mlockall) \
+    X(__libc_free) X(__cxa_thread_atexit_impl) X(mlockall) X(setrlimit) X(prlimit) \
     X(pthread_create) X(pthread_detach) X(pthread_join) X(pthread_tryjoin_np) \
     X(pthread_timedjoin_np) X(pthread_clockjoin_np) X(thrd_create) X(thrd_detach) X(thrd_join)
 // clang-format on

@@ -26,9 +26,9 @@ static bool make_table(void)
 {
     const size_t bytes = sizeof *sizes << PLACE_BITS;
     int saved_errno = errno;
-    _Atomic uint32_t *none = NULL, *table = room_map(bytes);
-    if (table && !atomic_compare_exchange_strong(&sizes, &none, table))
-        system_unmap((void *)table, bytes);
+    _Atomic uint32_t *none = NULL, *table = room_map_lasting(bytes);
+    /* If another thread was quicker, this table stays untouched. */
+    atomic_compare_exchange_strong(&sizes, &none, table);
     errno = saved_errno;
     return sizes;
 }
