@@ -152,9 +152,10 @@ static void free_receivers(struct receivers *receivers)
 static struct receivers *load_receivers(struct context *context)
 {
     struct receivers *receivers = g_new(struct receivers, 1);
-    *receivers = (struct receivers){g_hash_table_new_full(NULL, NULL, NULL, free_receiver),
-g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-g_hash_table_new_full(hash_way, is_same_way, g_free, NULL)};
+    *receivers =
+        (struct receivers){g_hash_table_new_full(NULL, NULL, NULL, free_receiver),
+                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                           g_hash_table_new_full(hash_way, is_same_way, g_free, NULL)};
     load_deliveries(context, receivers);
     EACH_ROW (row,
               g_hash_table_size(receivers->by_line) ? sql_freed_sites(context->record) : NULL) {

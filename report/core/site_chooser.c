@@ -235,7 +235,7 @@ static bool looks_shared(const struct site_chooser *chooser, const struct call_p
 
 /* From `path` out to `fork` there is one caller after another; `fork` has several. */
 static bool judge_helper(const struct site_chooser *chooser, const struct call_path *path,
-                      const struct call_path *fork)
+                         const struct call_path *fork)
 {
     bool is_chain = is_chain_of_wrappers(chooser, path, fork);
     if (chooser->counts_references && !is_chain)
@@ -269,7 +269,8 @@ static bool is_helper(const struct site_chooser *chooser, struct call_path *path
 static bool is_shared_lookup(const struct site_chooser *chooser, struct call_path *path)
 {
     if (path->is_shared_lookup.as_of_calls < chooser->calls)
-        path->is_shared_lookup = (struct verdict){chooser->calls, judge_shared_lookup(chooser, path)};
+        path->is_shared_lookup =
+            (struct verdict){chooser->calls, judge_shared_lookup(chooser, path)};
     return path->is_shared_lookup.holds;
 }
 

@@ -67,6 +67,7 @@ static bool cut(struct matrix *matrix, const struct table *table, const struct c
 {
     /* Most tables are tiny, so only the parts in use are cleared. */
     matrix->parts = 0;
+    memset(matrix->part_of, 0, table->columns->len * sizeof *matrix->part_of);
     matrix->closed = *closed;
     const struct column *last = NULL;
     for (unsigned i = 0; i < table->columns->len; i++) {

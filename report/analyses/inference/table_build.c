@@ -211,9 +211,11 @@ static bool makes_objects(struct context *context, uint32_t stack)
 
 static void mark_creations(struct table *table, const GArray *stacks)
 {
-    EACH (const struct column, stack, stacks)
+    EACH (const struct column, stack, stacks) {
+        struct call_count take = {stack->stack, 1};
         if (!stack->is_release && makes_objects(table->context, stack->stack))
-            table_column(table, table_column_of(table, (struct call_count){stack->stack, 1}))->is_creation = true;
+            table_column(table, table_column_of(table, take))->is_creation = true;
+    }
 }
 
 static void sum_nodes(struct table *table)
