@@ -17,12 +17,12 @@ enum legend {
 };
 
 static const struct viz_legend_entry legend[LEGEND_LIMIT] = {
-    [LEGEND_CHOSEN] = {"the objects in question", VIZ_CAUTION, false, false},
-    [LEGEND_DEAD] = {"destroyed or freed", VIZ_DEAD, false, false},
-    [LEGEND_GUILTY] = {"guilty references", VIZ_GUILTY, true, false},
-    [LEGEND_HOLDS] = {"holds", VIZ_PLAIN, true, false},
-    [LEGEND_RELEASED] = {"not leaked", VIZ_GOOD, true, true},
-    [LEGEND_PARENT] = {"parent, or presumed owner", VIZ_MUTED, true, true},
+    [LEGEND_CHOSEN] = {"the objects in question", .emphasis = VIZ_CAUTION},
+    [LEGEND_DEAD] = {"destroyed or freed", .emphasis = VIZ_DEAD},
+    [LEGEND_GUILTY] = {"guilty references", VIZ_GUILTY, .is_edge = true},
+    [LEGEND_HOLDS] = {"holds", VIZ_PLAIN, .is_edge = true},
+    [LEGEND_RELEASED] = {"not leaked", VIZ_GOOD, .is_edge = true, .dashed = true},
+    [LEGEND_PARENT] = {"parent, or presumed owner", VIZ_MUTED, .is_edge = true, .dashed = true},
     [LEGEND_FORCED] = {"By force: it was still held when a teardown, such as freeing its table, "
                        "destroyed it.",
                        VIZ_MUTED, .is_remark = true},

@@ -9,11 +9,11 @@ enum { MOST_CHOSEN = 6, FAN = 4, MOST_BOXES = 32 };
 enum legend { LEGEND_CHOSEN, LEGEND_EXPIRED, LEGEND_OWNS, LEGEND_LOOKS, LEGEND_CYCLE, LEGENDS };
 
 static const struct viz_legend_entry legend[LEGENDS] = {
-    [LEGEND_CHOSEN] = {"the objects in question", VIZ_CAUTION, false, false},
-    [LEGEND_EXPIRED] = {"no owner is left", VIZ_DEAD, false, false},
-    [LEGEND_OWNS] = {"owns", VIZ_PLAIN, true, false},
-    [LEGEND_LOOKS] = {"only points at", VIZ_MUTED, true, true},
-    [LEGEND_CYCLE] = {"closes a cycle", VIZ_GUILTY, true, false},
+    [LEGEND_CHOSEN] = {"the objects in question", .emphasis = VIZ_CAUTION},
+    [LEGEND_EXPIRED] = {"no owner is left", .emphasis = VIZ_DEAD},
+    [LEGEND_OWNS] = {"owns", VIZ_PLAIN, .is_edge = true},
+    [LEGEND_LOOKS] = {"only points at", VIZ_MUTED, .is_edge = true, .dashed = true},
+    [LEGEND_CYCLE] = {"closes a cycle", VIZ_GUILTY, .is_edge = true},
 };
 
 struct drawing {

@@ -97,7 +97,8 @@ static void study_branches(struct fork *fork)
         branch->is_thin = members_are_thin(search, (struct member **)branch->members->pdata,
                                            branch->members->len);
         fork->has_idle |= calls >= search->timeline->waypoints->len && !branch->strength &&
-                          !branch->fates[FATE_KEPT_MIDWAY] && !branch->fates[FATE_KEPT_LATE];
+                          branch->fates[FATE_KEPT_MIDWAY] == 0 &&
+                          branch->fates[FATE_KEPT_LATE] == 0;
     }
 }
 
