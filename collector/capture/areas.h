@@ -35,10 +35,10 @@ bool area_is_plain_file(const struct area *area); /* mapped privately, as a modu
 bool area_can_hold_pointers(const struct area *area);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares variables. */
-#define AREAS_EACH(each, areas)                                                     \
-    for (const struct area *each = (const struct area *)(void *)(areas)->all->data, \
-                           *each##_end = (each) + (areas)->all->len;                \
-         (each) < each##_end; (each)++)
+#define AREAS_EACH(each, areas)                                                      \
+    for (const struct area *each = (const struct area *)(void *)(areas)->all->data,  \
+                           *each##_end = (each) ? (each) + (areas)->all->len : NULL; \
+         (each) != each##_end; (each)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -21,7 +21,7 @@ struct graph *graph_new(size_t most_nodes)
     graph->nodes = g_new0(struct node, most_nodes + 1);
     ask_for_huge_pages(graph->nodes, most_nodes * sizeof(struct node));
     graph->interiors = g_array_new(FALSE, FALSE, sizeof(struct interior));
-    graph->sites = g_array_new(FALSE, FALSE, sizeof(struct graph_site));
+    graph->sites = g_array_new(FALSE, TRUE, sizeof(struct graph_site));
     graph->roots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct root)), 1);
     graph->root_pointers = g_array_new(FALSE, FALSE, sizeof(struct root_pointer));
     graph->storages = g_array_new(FALSE, FALSE, sizeof(struct thread_storage));
