@@ -1,12 +1,18 @@
 """Fixtures shared by the end-to-end tests."""
 
 import functools
+import os
 import tempfile
 from pathlib import Path
 
 import pytest
 
 from harness import LINK_SHARED, LINK_STATIC, LiveRun, Workspace
+
+
+def pytest_collection_modifyitems(items):
+    """ONE_IN=4 keeps every fourth test, for builds that are too slow to run them all."""
+    items[:] = items[::int(os.environ.get("ONE_IN") or 1)]
 
 
 @pytest.fixture
