@@ -122,7 +122,7 @@ void drop_template_arguments(char *name)
 
 static bool matches_some_scope(const char *pattern, const char *name)
 {
-    for (; name; name = strstr(name, "::"), name += name ? 2 : 0)
+    for (; name; name = strstr(name, "::"), name = name ? name + 2 : NULL)
         if (g_str_equal(pattern, name) || fnmatch(pattern, name, 0) == 0)
             return true;
     return false;
