@@ -59,9 +59,11 @@ def test_what_cannot_be_followed_in_full_is_a_gap(work, flags, reason):
     OWN_MALLOC + ["-Wl,--no-as-needed", "-lstdc++"],  # which allocates as it is loaded
     OWN_MALLOC + ["-O0", "-DWRAPS"],
 ], ids=["jemalloc", "extended", "tcmalloc", "carving", "wrapping"])
-def test_an_allocator_in_the_executable(work, flags):
+def test_an_allocator_in_the_executable(work, monkeypatch, flags):
     program = work.build("allocators/user.c", *flags)
     assert judge(work, program) == ([], [])
+    # Below 4 GiB, any number may happen to point into the large block.
+    monkeypatch.setenv("TCMALLOC_SKIP_SBRK", "1")
     assert judge(work, program, "leak") == ([("lost", line("user.c", "guilty"), 40 * 200),
                                              ("lost", line("user.c", "/* large"), 1 << 20)], [])
     assert sum(site["total_count"] for site in work.sites("work")
