@@ -67,14 +67,23 @@ static void find_piles(struct ownership *ownership)
     }
 }
 
-/* Not for what a library's thread made: once idle, it still has stale pointers to its results. */
-static bool is_with_other_thread(const struct ownership *ownership, const struct survivor *survivor)
+/* Whatever else leads to them too, such as a stale pointer in a library's tables. */
+static GHashTable *blocks_of_other_threads(const struct graph *graph)
 {
-    if (!survivor->block || !survivor->origin.has_user)
-        return false;
-    uint32_t node = (uint32_t)(survivor->block - ownership->graph->nodes);
-    const struct root *root = graph_root(ownership->graph, ownership->reach->root[node]);
-    return ownership->reach->is_entry[node] && root->kind == ROOT_THREAD && root->name &&
+    GHashTable *blocks = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; graph && i < graph->root_pointers->len; i++) {
+        struct root_pointer pointer = g_array_index(graph->root_pointers, struct root_pointer, i);
+        const struct root *root = graph_root(graph, pointer.root);
+        if (root->kind == ROOT_THREAD && root->name)
+            g_hash_table_add(blocks, &graph->nodes[pointer.target]);
+    }
+    return blocks;
+}
+
+/* Not for what a library's thread made: once idle, it still has stale pointers to its results. */
+static bool is_with_other_thread(GHashTable *of_threads, const struct survivor *survivor)
+{
+    return survivor->origin.has_user && g_hash_table_contains(of_threads, survivor->block) &&
            survivor->object->references == 1;
 }
 
@@ -82,8 +91,9 @@ static bool is_with_other_thread(const struct ownership *ownership, const struct
 static void find_in_use(struct ownership *ownership)
 {
     g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) of_threads = blocks_of_other_threads(ownership->graph);
     EACH_SURVIVOR (survivor, ownership) {
-        survivor->is_in_use = !survivor->is_kept && is_with_other_thread(ownership, survivor);
+        survivor->is_in_use = !survivor->is_kept && is_with_other_thread(of_threads, survivor);
         if (!survivor->is_kept && !survivor->is_in_use)
             g_hash_table_add(dropped, GUINT_TO_POINTER(survivor->object->born));
     }
