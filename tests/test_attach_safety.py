@@ -49,7 +49,9 @@ def test_a_wait_goes_on_until_its_event(work, waits, call):
         attach_briefly(work, program)
         if call == "sigwait":
             program.send_signal(signal.SIGUSR2)
-        assert program.order("") == "woken" and program.finish() == ""
+        else:
+            print(file=program.stdin, flush=True)
+        assert program.stdout.readline() == "woken\n" and program.finish() == ""
 
 
 @pytest.mark.parametrize("call", ["read", "nanosleep", "sigsuspend", "semaphore"])

@@ -46,7 +46,7 @@ ALWAYS_INLINE uint64_t heap_pages_contain(uint64_t address)
     return bits >> (address >> HEAP_PAGE_SHIFT) % 64 & 1;
 }
 
-/* For every block that the program gets. */
+/* For every block that the program gets. It may wait for the collector, so not in mid-realloc. */
 ALWAYS_INLINE void note_heap_block(const void *block, size_t bytes)
 {
     uintptr_t first = (uintptr_t)block, last = first + bytes - (bytes != 0);

@@ -90,8 +90,8 @@ void send_realloc_begin(const void *block, hook frame)
 
 void send_realloc_end(const void *block, size_t bytes, hook frame)
 {
-    if (block)
-        note_heap_block(block, bytes);
     send_block(WIRE_REALLOC_END, block, bytes, frame);
     fatal_signals_leave_realloc();
+    if (block)
+        note_heap_block(block, bytes);
 }

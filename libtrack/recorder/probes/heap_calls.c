@@ -195,10 +195,10 @@ static void end_realloc(const struct wire_heap_call *role, const struct call *ca
         send_realloc_end((void *)block, bytes, call->frame);
         return;
     }
-    if (block)
-        note_own_block(block, bytes);
     send_own(WIRE_OWN_REALLOC_END, role, block, bytes, call);
     fatal_signals_leave_realloc();
+    if (block)
+        note_own_block(block, bytes);
 }
 
 static void report(const struct hook *entry, struct call *call)
