@@ -106,8 +106,12 @@ static inline void *map_insert(struct map *map, uint64_t key)
 /* As a function of its own, GCC would find that it has no effect and drop each call. */
 static inline __attribute__((always_inline)) void map_prefetch(const struct map *map, uint64_t key)
 {
-    if (map->entries)
-        __builtin_prefetch(map_at(map, map_home(map, key)), 1);
+    enum { USUAL_PROBE_BYTES = 48 };
+    if (!map->entries)
+        return;
+    const char *home = (const char *)map_at(map, map_home(map, key));
+    __builtin_prefetch(home, 1);
+    __builtin_prefetch((const void *)((uintptr_t)home + USUAL_PROBE_BYTES), 1);
 }
 
 #endif

@@ -55,8 +55,8 @@ static inline struct block_count heap_amount(const struct heap *heap, uint64_t b
     return (struct block_count){(int64_t)weight, (int64_t)(weight * bytes)};
 }
 
-static inline void heap_allocate(struct heap *heap, uint64_t address, uint64_t bytes,
-                                 struct site *site)
+G_ALWAYS_INLINE static inline void heap_allocate(struct heap *heap, uint64_t address,
+                                                 uint64_t bytes, struct site *site)
 {
     if (G_UNLIKELY(!address))
         return;
@@ -70,8 +70,8 @@ static inline void heap_allocate(struct heap *heap, uint64_t address, uint64_t b
 }
 
 /* Frees the block in the table, even if a store starts at the same address. */
-static inline void heap_end_block(struct heap *heap, uint64_t address, stack_id stack,
-                                  bool is_short_lived)
+G_ALWAYS_INLINE static inline void heap_end_block(struct heap *heap, uint64_t address,
+                                                  stack_id stack, bool is_short_lived)
 {
     struct block *block = map_find(&heap->table.blocks, address);
     if (G_UNLIKELY(!block || block->state != BLOCK_LIVE)) {
@@ -92,8 +92,8 @@ static inline void heap_end_block(struct heap *heap, uint64_t address, stack_id 
                        &(struct holder_memory){address, bytes, site->key.stack, 0}, stack);
 }
 
-static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack,
-                             bool is_short_lived)
+G_ALWAYS_INLINE static inline void heap_free(struct heap *heap, uint64_t address, stack_id stack,
+                                             bool is_short_lived)
 {
     if (G_LIKELY(!heap->carving) ||
         carving_take_back(heap->carving, WIRE_ALLOCATOR_HEAP, address, stack, false, false))

@@ -93,7 +93,7 @@ static bool is_empty(const struct portion *portion)
     return !portion->count && !portion->bytes && !portion->gpu_bytes;
 }
 
-static void add_to_cell(struct map *cells, uint64_t key, struct portion amount)
+static inline void add_to_cell(struct map *cells, uint64_t key, struct portion amount)
 {
     if (!is_empty(&amount))
         portion_add(&((struct window_cell *)map_insert(cells, key))->amount, amount, 1);
@@ -331,8 +331,8 @@ static struct portion take_portion(struct portion *stock, struct portion *wanted
 }
 
 /* Gives whether anything is left of that window. */
-static bool end_in(struct window_history *history, const struct trail *trail, unsigned born,
-                   struct portion *wanted)
+static inline bool end_in(struct window_history *history, const struct trail *trail, unsigned born,
+                          struct portion *wanted)
 {
     uint64_t owner = owner_of(trail);
     struct window_cell *alive =
@@ -349,11 +349,11 @@ static bool end_in(struct window_history *history, const struct trail *trail, un
     return has_more;
 }
 
-void windows_end_older(struct windows *windows, struct trail *trail, uint16_t born,
-                       struct portion ended)
+void windows_end_older(struct windows *windows, struct trail *trail, uint16_t born, int64_t count,
+                       int64_t bytes)
 {
     struct window_history *history = windows->history;
-    history->live_count -= ended.count;
+    history->live_count -= count;
     uint64_t run = start_of(history, history->closed.count);
     uint64_t life = run - start_of(history, history->positions[born]);
     if (history->has_many_cells && life * LIVES_IN_A_RUN > run) {
@@ -361,7 +361,7 @@ void windows_end_older(struct windows *windows, struct trail *trail, uint16_t bo
         trail->long_lives += !trail->is_paused && trail->long_lives < LONG_LIVES_TO_PAUSE;
     }
     if (!trail->is_paused)
-        end_in(history, trail, history->positions[born], &ended);
+        end_in(history, trail, history->positions[born], &(struct portion){count, bytes, 0});
 }
 
 void windows_change(struct windows *windows, struct trail *trail, struct portion change)

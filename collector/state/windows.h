@@ -60,8 +60,8 @@ void windows_change(struct windows *windows, struct trail *trail, struct portion
 
 /* The slow paths of the two below. */
 void windows_note_birth(struct windows *windows, struct trail *trail);
-void windows_end_older(struct windows *windows, struct trail *trail, uint16_t born,
-                       struct portion ended);
+void windows_end_older(struct windows *windows, struct trail *trail, uint16_t born, int64_t count,
+                       int64_t bytes);
 
 /* Gives the window to keep with the block. */
 static inline uint16_t windows_birth(struct windows *windows, struct trail *trail, int64_t count,
@@ -79,7 +79,7 @@ static inline void windows_end(struct windows *windows, struct trail *trail, uin
 {
     windows->is_falling = true;
     if (born != windows->now) {
-        windows_end_older(windows, trail, born, (struct portion){count, bytes, 0});
+        windows_end_older(windows, trail, born, count, bytes);
         return;
     }
     portion_add(&trail->young, (struct portion){count, bytes, 0}, -1);

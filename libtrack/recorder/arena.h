@@ -2,6 +2,7 @@
 #ifndef RECORDER_ARENA_H
 #define RECORDER_ARENA_H
 
+#include "recorder/system.h"
 #include "wire/arena.h"
 
 enum { ARENA_ADDRESS_BYTES = 128 };
@@ -14,7 +15,7 @@ struct arena {
     char address[ARENA_ADDRESS_BYTES];
 };
 
-extern struct arena arena;
+extern INTERNAL struct arena arena;
 
 /* `address` is the value of TRACK_COLLECTOR. Takes `file`, the arena's descriptor, or -1. */
 bool arena_attach(const char *address, int file);

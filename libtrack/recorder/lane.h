@@ -33,7 +33,7 @@ extern THREAD_LOCAL struct lane *own_lane;
 extern struct lane *_Atomic newest_lane;
 
 /* While only this lane sends, its ring's order is the only order and heap events need no clock. */
-extern struct solo {
+extern INTERNAL struct solo {
     _Alignas(128) struct lane *_Atomic lane;
 } solo;
 

@@ -1,25 +1,28 @@
 /* Chooses heap blocks by their size, and remembers them so that other frees cost no event. */
 #include "recorder/sampling.h"
 
+#include "recorder/hooks/next.h"
 #include "recorder/send.h"
 
-enum { BUCKET_BITS = 13, BUCKET_BLOCKS = 8 };
+enum { BUCKET_BLOCKS = 8 };
+enum { OVERFLOWED = 0x80 }; /* in a count: a sample did not fit, so any free may be its free */
 
-static _Alignas(64) _Atomic uint64_t samples[1 << BUCKET_BITS][BUCKET_BLOCKS];
-/* For each bucket. Nearly every free ends here, in an array that stays cached. */
-static _Atomic uint8_t sample_counts[1 << BUCKET_BITS];
-/* Once a sample did not fit, any free may be its free. */
-static _Atomic bool overflowed;
-static THREAD_LOCAL uint64_t random_state;
+struct sampling sampling;
+THREAD_LOCAL uint64_t sampling_draw;
 
-static size_t bucket_of(uint64_t block)
+static _Alignas(64) _Atomic uint64_t samples[1 << SAMPLE_BUCKET_BITS][BUCKET_BLOCKS];
+static THREAD_LOCAL bool saw_nested_call; /* since the thread's last sample */
+
+void sampling_note_nested_call(void)
 {
-    return mix(block) >> (64 - BUCKET_BITS);
+    saw_nested_call = true;
+    if (sampling_has_shortcut())
+        sampling.has_shortcut = false;
 }
 
 static bool exchange_sample(uint64_t block, uint64_t from, uint64_t to)
 {
-    _Atomic uint64_t *bucket = samples[bucket_of(block)];
+    _Atomic uint64_t *bucket = samples[sampling_bucket(block)];
     for (int i = 0; i < BUCKET_BLOCKS; i++) {
         uint64_t expected = from;
         if (atomic_load_explicit(&bucket[i], memory_order_relaxed) == from &&
@@ -31,29 +34,43 @@ static bool exchange_sample(uint64_t block, uint64_t from, uint64_t to)
 
 static bool is_chosen(uint64_t bytes)
 {
-    uint64_t state = random_state ?: mix((uintptr_t)&random_state ^ wire_monotonic_ns()) | 1;
-    state ^= state << 13;
-    state ^= state >> 7;
-    state ^= state << 17;
-    random_state = state;
-    return (mix(state) >> 16 & (wire_sample_weight(bytes, arena.settings.heap_sample_bytes) - 1)) ==
-           0;
+    if (!sampling_draw)
+        sampling_draw = mix((uintptr_t)&sampling_draw ^ wire_monotonic_ns()) | 1;
+    uint64_t weight = wire_sample_weight(bytes, arena.settings.heap_sample_bytes);
+    bool is_low = sampling_draw <= UINT64_MAX >> __builtin_ctzll(weight);
+    sampling_draw_again();
+    return is_low;
+}
+
+/* An allocator that is hooked where it lies would see a skipped call a second time. */
+static void open_shortcut(void)
+{
+    uint64_t interval = arena.settings.heap_sample_bytes;
+    if (!saw_nested_call && !sampling_has_shortcut() && !next.own_allocators &&
+        !session.is_attached && interval > 1) {
+        sampling.draw_shift = (uint8_t)(__builtin_clzll(interval) + 1);
+        sampling.has_shortcut = true;
+    }
+    saw_nested_call = false;
 }
 
 static __attribute__((noinline)) void send_sample(uint64_t block, uint64_t bytes, const void *frame)
 {
+    _Atomic uint8_t *count = &sampling.counts[sampling_bucket(block)];
     if (exchange_sample(block, 0, block))
-        sample_counts[bucket_of(block)]++;
+        ++*count;
     else
-        overflowed = true;
+        *count |= OVERFLOWED;
+    open_shortcut();
     send_call(WIRE_ALLOC, &(struct wire_call){.argument = {block, bytes}}, frame);
 }
 
 static __attribute__((noinline)) void send_free_if_sampled(uint64_t block, const void *frame)
 {
+    _Atomic uint8_t *count = &sampling.counts[sampling_bucket(block)];
     if (exchange_sample(block, block, 0))
-        sample_counts[bucket_of(block)]--;
-    else if (!overflowed)
+        --*count;
+    else if (!(*count & OVERFLOWED))
         return;
     send_call(WIRE_FREE, &(struct wire_call){.argument = {block}}, frame);
 }
@@ -64,7 +81,7 @@ void sampling_send_block(enum wire_kind kind, uint64_t block, uint64_t bytes, co
     if (!block)
         return;
     if (kind == WIRE_FREE || kind == WIRE_REALLOC_BEGIN) {
-        if (UNLIKELY(sample_counts[bucket_of(block)] || overflowed))
+        if (UNLIKELY(sampling.counts[sampling_bucket(block)]))
             send_free_if_sampled(block, frame);
     } else if (UNLIKELY(is_chosen(bytes))) {
         send_sample(block, bytes, frame);

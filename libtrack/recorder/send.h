@@ -34,15 +34,20 @@ ALWAYS_INLINE uint64_t *lane_reserve(struct lane *lane, size_t words)
                                                                              : NULL;
 }
 
-ALWAYS_INLINE void lane_publish(struct lane *lane, size_t words)
+ALWAYS_INLINE void lane_publish_until(struct lane *lane, uint64_t head)
 {
-    lane->head += words;
-    atomic_store_explicit(&lane->ring->head, lane->head, memory_order_release);
+    lane->head = head;
+    atomic_store_explicit(&lane->ring->head, head, memory_order_release);
     /* The soloist must see this before it can see any effect of the event. */
     atomic_signal_fence(memory_order_seq_cst);
     const struct lane *soloist = atomic_load_explicit(&solo.lane, memory_order_relaxed);
-    if (UNLIKELY(soloist && soloist != lane))
+    if (UNLIKELY(soloist != lane) && soloist)
         solo.lane = NULL;
+}
+
+ALWAYS_INLINE void lane_publish(struct lane *lane, size_t words)
+{
+    lane_publish_until(lane, lane->head + words);
 }
 
 ALWAYS_INLINE uint64_t lane_stamp(struct lane *lane)
@@ -88,13 +93,13 @@ ALWAYS_INLINE void lane_send_block(struct lane *lane, enum wire_kind kind, uint3
                                    uint64_t block, uint64_t bytes, bool uses_tsc)
 {
     size_t words = block_event_words(kind);
-    uint64_t *event = lane_next_event(lane);
+    uint64_t head = lane->head, *event = lane_next_event(lane);
     lane_take_back_lines(event);
     const uint64_t rest[] = {lane_place_in_order(lane, uses_tsc), block, bytes};
-    event[0] = wire_seal(wire_header(kind, 0, words, stack), rest, words - 1, lane->head);
+    event[0] = wire_seal(wire_header(kind, 0, words, stack), rest, words - 1, head);
     for (size_t i = 1; i < words; i++)
         event[i] = rest[i - 1];
-    lane_publish(lane, words);
+    lane_publish_until(lane, head + words);
 }
 
 #endif

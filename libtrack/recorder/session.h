@@ -2,6 +2,8 @@
 #ifndef RECORDER_SESSION_H
 #define RECORDER_SESSION_H
 
+#include "recorder/system.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,7 +23,7 @@ struct session {
     _Atomic bool is_joining; /* a visit is about to start it again */
 };
 
-extern struct session session;
+extern INTERNAL struct session session;
 
 /* Starts or resumes recording if need be. False if nothing is to be recorded. */
 bool session_ready(void);

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+#define INTERNAL __attribute__((visibility("hidden"))) /* spares a hot variable the GOT */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

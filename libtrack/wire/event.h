@@ -68,7 +68,7 @@ bool wire_split_texts(const uint64_t *event, const char *text[2]);
 
 static inline uint64_t wire_check_begin(uint64_t header, uint64_t position)
 {
-    return (header & ~WIRE_CHECK_BITS) + (position << 40 | position >> 24) + 1;
+    return (header & ~WIRE_CHECK_BITS) + position + 1;
 }
 
 static inline uint64_t wire_check_add(uint64_t sum, uint64_t word)
@@ -79,8 +79,7 @@ static inline uint64_t wire_check_add(uint64_t sum, uint64_t word)
 /* Gives the header with its check filled in. */
 static inline uint64_t wire_check_end(uint64_t header, uint64_t sum)
 {
-    return (header & ~WIRE_CHECK_BITS) |
-           ((sum ^ sum >> 29) * 0x9e3779b97f4a7c15U & WIRE_CHECK_BITS);
+    return (header & ~WIRE_CHECK_BITS) | (sum * 0x9e3779b97f4a7c15U & WIRE_CHECK_BITS);
 }
 
 static inline uint64_t wire_seal(uint64_t header, const uint64_t *rest, size_t rest_words,

@@ -7,24 +7,31 @@
 
 THREAD_LOCAL bool inside_allocator;
 
-static __attribute__((noinline)) void send_block_slowly(const void *block, size_t bytes, hook frame,
+/* True unless the heap is sampled. */
+static __attribute__((noinline)) bool send_block_slowly(const void *block, size_t bytes, hook frame,
                                                         enum wire_kind kind)
 {
+    /* The settings are zero until the session's first event. */
+    if (arena.settings.heap_sample_bytes) {
+        sampling_send_block(kind, (uintptr_t)block, bytes, frame);
+        return false;
+    }
     struct lane *lane = lane_enter(frame);
     if (!lane)
-        return;
+        return true;
     /* No stack is known at first, so every process's first block comes this way. */
     if (kind != WIRE_FREE && !session.has_allocated)
         session.has_allocated = true;
     if (arena.settings.heap_sample_bytes) {
         lane_leave(lane);
         sampling_send_block(kind, (uintptr_t)block, bytes, frame);
-        return;
+        return true;
     }
     uint32_t stack = kind == WIRE_REALLOC_END ? 0 : capture_stack(lane, frame);
     if (lane_reserve(lane, block_event_words(kind)))
         lane_send_block(lane, kind, stack, (uintptr_t)block, bytes, arena.settings.uses_tsc);
     lane_leave(lane);
+    return true;
 }
 
 /* Calls nothing on its way, so it has no registers to save. Anything unusual starts over. */
@@ -50,19 +57,35 @@ ALWAYS_INLINE bool send_block(enum wire_kind kind, const void *block, size_t byt
 {
     if (LIKELY(send_block_at_once(kind, block, bytes, frame)))
         return false;
-    /* The settings are zero until the session's first event. */
-    if (arena.settings.heap_sample_bytes) {
-        sampling_send_block(kind, (uintptr_t)block, bytes, frame);
-        return false;
-    }
-    send_block_slowly(block, bytes, frame, kind);
-    return true;
+    return send_block_slowly(block, bytes, frame, kind);
+}
+
+static __attribute__((noinline)) bool note_and_send_alloc(const void *block, size_t bytes,
+                                                          hook frame)
+{
+    note_heap_block(block, bytes);
+    return send_block(WIRE_ALLOC, block, bytes, frame);
+}
+
+ALWAYS_INLINE bool send_new_block(const void *block, size_t bytes, hook frame)
+{
+    if (heap_pages_may_lack(block, bytes))
+        return note_and_send_alloc(block, bytes, frame);
+    return send_block(WIRE_ALLOC, block, bytes, frame);
 }
 
 bool send_alloc(const void *block, size_t bytes, hook frame)
 {
-    note_heap_block(block, bytes);
-    return send_block(WIRE_ALLOC, block, bytes, frame);
+    return send_new_block(block, bytes, frame);
+}
+
+/* The block's memory may be cold, and can arrive while we take the stack. */
+bool send_unwritten_alloc(void *block, size_t bytes, hook frame)
+{
+    prefetch_for_spoiling(block, bytes);
+    bool is_unusual = send_new_block(block, bytes, frame);
+    without_stale_pointers(block, bytes);
+    return is_unusual;
 }
 
 void send_allocator_name(const char *function, hook frame)

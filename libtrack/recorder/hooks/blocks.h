@@ -19,6 +19,7 @@ typedef const uint64_t *hook;
 
 /* Gives true for the first block from a stack, and seldom otherwise. */
 bool send_alloc(const void *block, size_t bytes, hook frame);
+bool send_unwritten_alloc(void *block, size_t bytes, hook frame); /* and spoils stale pointers */
 void send_allocator_name(const char *function, hook frame);
 void send_free(const void *block, hook frame);
 void send_realloc_begin(const void *block, hook frame);
@@ -49,8 +50,10 @@ ALWAYS_INLINE hook hook_begin(const uint64_t *frame)
     next_resolve();
     if (UNLIKELY(next.passes_through))
         return NULL;
-    if (UNLIKELY(inside_allocator) && hook_is_passed_over(frame))
+    if (UNLIKELY(inside_allocator) && hook_is_passed_over(frame)) {
+        sampling_note_nested_call();
         return NULL;
+    }
     inside_allocator = true;
     return frame;
 }
@@ -75,11 +78,16 @@ ALWAYS_INLINE void clear_scratch_registers(void)
 #endif
 }
 
-ALWAYS_INLINE void *hook_end_alloc_in(const char *function, hook frame, void *block, size_t bytes)
+enum contents { CONTENTS_DEFINED, CONTENTS_UNWRITTEN };
+
+ALWAYS_INLINE void *hook_end_alloc_in(const char *function, hook frame, void *block, size_t bytes,
+                                      enum contents contents)
 {
     /* Wiping costs too much for every block, and only a lone leak can hide behind one stale copy.
      */
-    if (LIKELY(frame && block) && UNLIKELY(send_alloc(block, bytes, frame))) {
+    if (LIKELY(frame && block) &&
+        UNLIKELY(contents == CONTENTS_UNWRITTEN ? send_unwritten_alloc(block, bytes, frame)
+                                                : send_alloc(block, bytes, frame))) {
         send_allocator_name(function, frame);
         wipe_dead_frames();
     }
@@ -88,7 +96,16 @@ ALWAYS_INLINE void *hook_end_alloc_in(const char *function, hook frame, void *bl
     return block;
 }
 
-#define hook_end_alloc(frame, block, bytes) hook_end_alloc_in(__func__, frame, block, bytes)
+#define hook_end_alloc(frame, block, bytes) \
+    hook_end_alloc_in(__func__, frame, block, bytes, CONTENTS_DEFINED)
+#define hook_end_unwritten(frame, block, bytes) \
+    hook_end_alloc_in(__func__, frame, block, bytes, CONTENTS_UNWRITTEN)
+
+/* True if the hook has nothing to do but to pass the call on. */
+ALWAYS_INLINE bool hook_skips_free(const void *caller, const void *block)
+{
+    return sampling_skips_free(block) && !range_contains(next.loader_code, (uintptr_t)caller);
+}
 
 ALWAYS_INLINE hook hook_begin_free(const uint64_t *frame, const void *block)
 {
@@ -113,7 +130,7 @@ ALWAYS_INLINE hook hook_begin_realloc(const uint64_t *frame, const void *old)
 ALWAYS_INLINE void *hook_end_realloc(hook frame, const void *old, void *block, size_t bytes)
 {
     if (!old)
-        return hook_end_alloc_in("realloc", frame, block, bytes);
+        return hook_end_alloc_in("realloc", frame, block, bytes, CONTENTS_UNWRITTEN);
     if (frame)
         send_realloc_end(block, bytes, frame);
     hook_end(frame);

@@ -5,18 +5,26 @@
 
 EXPORTED void *malloc(size_t size)
 {
+    if (sampling_skips_alloc(size))
+        return next.malloc(size);
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, without_stale_pointers(next.malloc(size), size), size);
+    return hook_end_unwritten(frame, next.malloc(size), size);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
 {
+    if (sampling_skips_alloc(count * size))
+        return next.calloc(count, size);
     hook frame = hook_begin(HOOK_FRAME);
     return hook_end_alloc(frame, next.calloc(count, size), count * size);
 }
 
 EXPORTED void free(void *block)
 {
+    if (hook_skips_free(__builtin_return_address(0), block)) {
+        next.free(block);
+        return;
+    }
     hook frame = hook_begin_free(HOOK_FRAME, block);
     next.free(block);
     hook_end(frame);
@@ -24,9 +32,11 @@ EXPORTED void free(void *block)
 
 EXPORTED void *realloc(void *old, size_t size)
 {
+    if (sampling_skips_free(old) && sampling_skips_alloc(size))
+        return next.realloc(old, size);
     hook frame = hook_begin_realloc(HOOK_FRAME, old);
     void *block = next.realloc(old, size);
-    return hook_end_realloc(frame, old, old ? block : without_stale_pointers(block, size), size);
+    return hook_end_realloc(frame, old, block, size);
 }
 
 EXPORTED void *reallocarray(void *old, size_t count, size_t size)
@@ -42,42 +52,40 @@ EXPORTED void *reallocarray(void *old, size_t count, size_t size)
         return next.direct.realloc(old, bytes);
     hook frame = hook_begin_realloc(HOOK_FRAME, old);
     void *block = next.direct.realloc(old, bytes);
-    return hook_end_realloc(frame, old, old ? block : without_stale_pointers(block, bytes), bytes);
+    return hook_end_realloc(frame, old, block, bytes);
 }
 
 EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
     int error = next.posix_memalign(result, alignment, size);
-    hook_end_alloc(frame, without_stale_pointers(error ? NULL : *result, size), size);
+    hook_end_unwritten(frame, error ? NULL : *result, size);
     return error;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, without_stale_pointers(next.aligned_alloc(alignment, size), size),
-                          size);
+    return hook_end_unwritten(frame, next.aligned_alloc(alignment, size), size);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, without_stale_pointers(next.memalign(alignment, size), size),
-                          size);
+    return hook_end_unwritten(frame, next.memalign(alignment, size), size);
 }
 
 EXPORTED void *valloc(size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, without_stale_pointers(next.valloc(size), size), size);
+    return hook_end_unwritten(frame, next.valloc(size), size);
 }
 
 EXPORTED void *pvalloc(size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
     size_t granted = whole_pages(size);
-    return hook_end_alloc(frame, without_stale_pointers(next.pvalloc(size), granted), granted);
+    return hook_end_unwritten(frame, next.pvalloc(size), granted);
 }
 
 EXPORTED size_t malloc_usable_size(void *block)
@@ -92,7 +100,7 @@ EXPORTED size_t malloc_usable_size(void *block)
 void *__libc_malloc(size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
-    return hook_end_alloc(frame, without_stale_pointers(next.__libc_malloc(size), size), size);
+    return hook_end_unwritten(frame, next.__libc_malloc(size), size);
 }
 
 void *__libc_calloc(size_t count, size_t size)
@@ -111,7 +119,7 @@ void *__libc_memalign(size_t alignment, size_t size)
 {
     hook frame = hook_begin(HOOK_FRAME);
     void *block = next.__libc_memalign(alignment, size);
-    return hook_end_alloc(frame, without_stale_pointers(block, size), size);
+    return hook_end_unwritten(frame, block, size);
 }
 
 void __libc_free(void *block)

@@ -66,7 +66,7 @@ struct next {
 };
 #pragma GCC diagnostic pop
 
-extern struct next next;
+extern INTERNAL struct next next;
 
 void next_resolve_once(void);
 

@@ -112,10 +112,15 @@ ALWAYS_INLINE void *operator_new(const struct form *form, bool is_aligned, size_
     next_resolve();
     if (UNLIKELY(form->is_passed_on))
         return form->next(size, second, third);
-    hook frame = hook_begin(own_frame);
-    void *block = hook_end_alloc_in(
-        form->name, frame, without_stale_pointers(allocate(size, is_aligned ? second : 0), size),
-        size);
+    size_t alignment = is_aligned ? second : 0;
+    void *block;
+    if (sampling_skips_alloc(size)) {
+        block = allocate(size, alignment);
+    } else {
+        hook frame = hook_begin(own_frame);
+        block = hook_end_alloc_in(form->name, frame, allocate(size, alignment), size,
+                                  CONTENTS_UNWRITTEN);
+    }
     if (LIKELY(block))
         return block;
     if (!form->next) /* reached by a weak reference, with no runtime to throw from */
@@ -130,6 +135,10 @@ ALWAYS_INLINE void operator_delete(const struct form *form, void *block, uintptr
     next_resolve();
     if (UNLIKELY(form->is_passed_on)) {
         form->next((uintptr_t)block, second, third);
+        return;
+    }
+    if (sampling_skips_free(block)) {
+        next.direct.free(block);
         return;
     }
     hook frame = hook_begin_free(own_frame, block);

@@ -35,7 +35,7 @@ uint32_t memo_add(struct memo *memo, struct memo_key key, size_t matched, const 
         return 0;
     uint32_t *bucket = memo_bucket(memo, key);
     struct memo_entry *entry = (void *)&memo->words[memo->used_words];
-    *entry = (struct memo_entry){key, *bucket, stack};
+    *entry = (struct memo_entry){key, *bucket, (uint16_t)stack};
     for (size_t i = 0; i < count; i++)
         entry->slots[i] =
             (struct memo_slot){walk->values[matched + i], walk->offsets[matched + i], 0};

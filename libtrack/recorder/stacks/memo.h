@@ -34,7 +34,7 @@ struct memo_slot {
 struct memo_entry {
     struct memo_key key;
     uint32_t next; /* in the same bucket */
-    uint32_t stack;
+    uint16_t stack;
     struct memo_slot slots[];
 };
 
@@ -58,17 +58,36 @@ ALWAYS_INLINE uint32_t *memo_bucket(struct memo *memo, struct memo_key key)
     return &memo->buckets[mix(key.value + (key.context << 20)) >> memo->bucket_shift];
 }
 
-/* Of the key's entry, or 0. */
-ALWAYS_INLINE uint32_t memo_place_of(struct memo *memo, struct memo_key key)
+ALWAYS_INLINE struct memo_entry *memo_entry_at(struct memo *memo, uint32_t place)
 {
-    uint32_t place = *memo_bucket(memo, key);
-    while (LIKELY(place)) {
-        const struct memo_entry *entry = (const void *)&memo->words[place];
+    return (void *)&memo->words[place];
+}
+
+/* Gives the key's entry and its place, or NULL. */
+ALWAYS_INLINE struct memo_entry *memo_look_up(struct memo *memo, struct memo_key key,
+                                              uint32_t *place)
+{
+    for (*place = *memo_bucket(memo, key); LIKELY(*place);) {
+        struct memo_entry *entry = memo_entry_at(memo, *place);
         if (LIKELY(entry->key.context == key.context && entry->key.value == key.value))
-            break;
-        place = entry->next;
+            return entry;
+        *place = entry->next;
     }
-    return place;
+    return NULL;
+}
+
+/* In order, and no further than the first mismatch: later slots may not exist. */
+ALWAYS_INLINE struct memo_slot *memo_first_mismatch(struct memo_slot *slots, const uint64_t *frame)
+{
+    enum { STRIDE = 8 };
+    for (;; slots += STRIDE) {
+        /* Keeps GCC from working out each slot's address before it is needed. */
+        __asm__("" : "+r"(slots));
+#pragma GCC unroll 8
+        for (size_t i = 0; i < STRIDE; i++)
+            if (UNLIKELY(frame[slots[i].offset] != slots[i].value))
+                return slots + i;
+    }
 }
 
 /* Gives the stack id, or 0 and then the arguments for memo_add. */
@@ -77,23 +96,18 @@ ALWAYS_INLINE uint32_t memo_find(struct memo *memo, const uint64_t *frame, struc
 {
     *key = (struct memo_key){(uintptr_t)frame, frame[1]};
     *matched = 0;
-    for (uint32_t place = memo_place_of(memo, *key); place;) {
-        struct memo_entry *entry = (void *)&memo->words[place];
-        struct memo_slot *slot = entry->slots;
-        /* In order, and no further than the first mismatch: later slots may not exist. */
-#pragma GCC unroll 4
-        while (frame[slot->offset] == slot->value)
-            slot++;
-        place = slot->usual_next;
-        if (place == MEMO_LAST_SLOT)
+    uint32_t place;
+    for (struct memo_entry *entry = memo_look_up(memo, *key, &place); entry;) {
+        struct memo_slot *slot = memo_first_mismatch(entry->slots, frame);
+        if (slot->usual_next == MEMO_LAST_SLOT)
             return entry->stack;
         *key = (struct memo_key){(uintptr_t)slot + 1, frame[slot->offset]};
         *matched += (size_t)(slot - entry->slots) + 1;
-        const struct memo_entry *usual = (const void *)&memo->words[place];
-        if (place && usual->key.value != key->value) {
-            place = memo_place_of(memo, *key);
-            slot->usual_next = place ?: slot->usual_next;
-        }
+        if (!slot->usual_next)
+            break;
+        entry = memo_entry_at(memo, slot->usual_next);
+        if (entry->key.value != key->value && (entry = memo_look_up(memo, *key, &place)))
+            slot->usual_next = place;
     }
     return 0;
 }
