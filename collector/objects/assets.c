@@ -111,7 +111,7 @@ static struct asset_totals *change_totals(struct assets *assets, struct asset *a
 
 static struct residency *change_residency(struct assets *assets, const struct object *object)
 {
-    struct residency *residency = object->residency;
+    struct residency *residency = object->extra->residency;
     if (residency && residency->id && !residency->link.data) {
         residency->link.data = residency;
         g_queue_push_tail_link(&assets->changed_residencies, &residency->link);
@@ -153,12 +153,16 @@ void asset_loaded(struct assets *assets, struct object *object, const char *key,
                   const struct event *event)
 {
     const struct process *process = assets->process;
-    object->asset = asset_use(assets, object->site->type, key);
-    if (!object->asset || !give_totals(assets, object->asset))
+    struct asset *asset = asset_use(assets, object->site->type, key);
+    if (!asset && !object->extra->asset)
         return;
-    struct asset_totals *totals = change_totals(assets, object->asset);
+    struct object_extra *extra = object_extra(process->objects, object);
+    extra->asset = asset;
+    if (!asset || !give_totals(assets, asset))
+        return;
+    struct asset_totals *totals = change_totals(assets, asset);
     count_load(totals, process->frame, event->stack);
-    struct residency *stay = object->residency = slab_take(&assets->residency_slab);
+    struct residency *stay = extra->residency = slab_take(&assets->residency_slab);
     stay->asset = totals->id;
     stay->object = object->id;
     stay->load_stack = event->stack;
@@ -182,17 +186,17 @@ void asset_updated(struct assets *assets, const struct object *object, int64_t t
     struct residency *stay = change_residency(assets, object);
     if (!stay)
         return;
-    if (stay->filled_ns < 0 && (object->bytes || object->gpu_bytes)) {
+    if (stay->filled_ns < 0 && (object->bytes || object->extra->gpu_bytes)) {
         stay->filled_ns = time_ns;
         stay->filled_frame = (int64_t)assets->process->frame;
     }
     stay->bytes = MAX(stay->bytes, object->bytes);
-    stay->gpu_bytes = MAX(stay->gpu_bytes, object->gpu_bytes);
-    stay->parent = object->parent_id;
+    stay->gpu_bytes = MAX(stay->gpu_bytes, object->extra->gpu_bytes);
+    stay->parent = object->extra->parent_id;
     stay->kept = object->kept;
-    struct asset_totals *totals = change_totals(assets, object->asset);
+    struct asset_totals *totals = change_totals(assets, object->extra->asset);
     totals->bytes = MAX(totals->bytes, object->bytes);
-    totals->gpu_bytes = MAX(totals->gpu_bytes, object->gpu_bytes);
+    totals->gpu_bytes = MAX(totals->gpu_bytes, object->extra->gpu_bytes);
 }
 
 static void leave_state(struct residency *stay, struct asset_totals *totals, int64_t time_ns)
@@ -208,7 +212,7 @@ void asset_unloaded(struct assets *assets, struct object *object, const struct e
     struct residency *stay = change_residency(assets, object);
     if (!stay)
         return;
-    struct asset_totals *totals = change_totals(assets, object->asset);
+    struct asset_totals *totals = change_totals(assets, object->extra->asset);
     stay->unloaded_ns = event->time_ns;
     leave_state(stay, totals, stay->unloaded_ns);
     totals->live_copies--;
@@ -221,7 +225,8 @@ void asset_unloaded(struct assets *assets, struct object *object, const struct e
     if (stay->id)
         residency_store(assets, stay);
     free_residency_parts(stay);
-    slab_give(&assets->residency_slab, g_steal_pointer(&object->residency));
+    slab_give(&assets->residency_slab, stay);
+    object_extra(assets->process->objects, object)->residency = NULL;
 }
 
 static void append_numbers(GArray **array, const int64_t *numbers, guint count)
@@ -249,7 +254,7 @@ void asset_state_changes(struct assets *assets, const struct object *object,
     struct residency *stay = change_residency(assets, object);
     if (!stay)
         return;
-    struct asset_totals *totals = change_totals(assets, object->asset);
+    struct asset_totals *totals = change_totals(assets, object->extra->asset);
     enum load_state state = event->argument[1];
     int64_t now = event->time_ns;
     if (state == STATE_READY && stay->ready_ns < 0)
@@ -283,7 +288,7 @@ void asset_prefetched(struct assets *assets, const struct object *object, uint64
     struct residency *stay = change_residency(assets, object);
     if (!stay)
         return;
-    change_totals(assets, object->asset)->prefetches += stay->prefetch_priority < 0;
+    change_totals(assets, object->extra->asset)->prefetches += stay->prefetch_priority < 0;
     stay->prefetch_priority = (int64_t)(priority & INT64_MAX);
 }
 
@@ -310,9 +315,9 @@ void asset_taken(struct assets *assets, const struct object *object, stack_id st
         return;
     stay->takes++;
     stay->released_frame = -1;
-    if (object->references > object->asset->totals->most_references)
-        change_totals(assets, object->asset)->most_references = object->references;
-    take_rates_count(assets->rates, object->asset->totals, stack);
+    if (object->references > object->extra->asset->totals->most_references)
+        change_totals(assets, object->extra->asset)->most_references = object->references;
+    take_rates_count(assets->rates, object->extra->asset->totals, stack);
 }
 
 void asset_released(struct assets *assets, struct asset *asset)

@@ -45,8 +45,8 @@ static void find_data_owners(struct objects *objects, stack_id stack)
     *owners = (struct data_owners){g_hash_table_new(NULL, NULL), stack, objects->run->last.object};
     MAP_EACH (struct named, entry, &objects->live) {
         const struct object *object = entry->value;
-        if (object->data)
-            g_hash_table_insert(owners->names, GSIZE_TO_POINTER(object->data),
+        if (object->extra->data)
+            g_hash_table_insert(owners->names, GSIZE_TO_POINTER(object->extra->data),
                                 GSIZE_TO_POINTER(object->name));
     }
     if (!address_set_is_empty(&objects->addresses))
@@ -70,7 +70,7 @@ static bool add_holders(const struct objects *objects, GPtrArray *members, GHash
     const struct reference *held = *reference_list(object, PAIRED_BY_HANDLE);
     if (!held || object->kept || *reference_list(object, PAIRED_BY_NOTHING))
         return false;
-    for (; held; held = held->of_object.next) {
+    for (; held; held = reference_after(objects, held->of_object)) {
         struct object *holder = owner_of(objects, held->holder);
         if (!holder || holder->ended || held->pairing != PAIRED_BY_HANDLE || held->site->kept)
             return false;
@@ -104,7 +104,7 @@ void eviction_judge(struct objects *objects, struct object *object, stack_id sta
                                 .stack = latest->site->stack,
                                 .ended_stack = stack,
                                 .origin_stack = member->site->stack,
-                                .bytes = member->bytes + member->gpu_bytes};
+                                .bytes = member->bytes + member->extra->gpu_bytes};
         misuses_add(objects->process->misuses, &misuse);
     }
 }

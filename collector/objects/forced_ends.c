@@ -26,7 +26,8 @@ static void follow_holder(struct search *search, uint64_t name)
 {
     const struct holder *holder = named_find(&search->objects->holders, name);
     for (const struct reference *reference = holder ? holder->first : NULL;
-         reference && search->allowance; reference = reference->of_holder.next) {
+         reference && search->allowance;
+         reference = reference_after(search->objects, reference->of_holder)) {
         struct object *held = reference->object;
         size_t inner = GPOINTER_TO_SIZE(g_hash_table_lookup(search->inner_references, held));
         g_hash_table_insert(search->inner_references, held,
@@ -62,8 +63,8 @@ static void clear_holding(void *holding)
 /* One that was forced earlier brings what it had kept. */
 static void add_holdings(const struct objects *objects, const struct object *held, GArray *all)
 {
-    struct forced_holding own = {held->id, held->site->id, g_strdup(asset_key(held->asset)),
-                                 held->bytes + held->gpu_bytes};
+    struct forced_holding own = {held->id, held->site->id, g_strdup(asset_key(held->extra->asset)),
+                                 held->bytes + held->extra->gpu_bytes};
     g_array_append_val(all, own);
     const GArray *earlier = holdings_of(objects, held);
     for (guint i = 0; earlier && i < earlier->len && all->len < MOST_REFERENCES; i++) {
@@ -86,7 +87,7 @@ void forced_end_note(struct objects *objects, struct object *object)
         const struct holder *itself = named_find(&objects->holders, holder->name);
         if (itself && itself->is_object)
             follow_holder(&search, holder->name);
-        follow_fields(&search, holder->data ?: holder->name);
+        follow_fields(&search, holder->extra->data ?: holder->name);
     }
     if (retained->len == 1)
         return;

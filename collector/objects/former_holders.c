@@ -39,7 +39,7 @@ void former_holder_displaced(struct objects *objects, const struct object *objec
 
 void former_holder_took(struct objects *objects, const struct object *object, uint64_t holder)
 {
-    if (holder && (object->unmatched_count || object->anonymous_stack))
+    if (holder && (object->unmatched_count || object->extra->anonymous_stack))
         entry_of(objects, object, holder)->was_displaced = false;
 }
 

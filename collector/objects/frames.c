@@ -178,14 +178,14 @@ static void count_source(struct object_frames *frames, enum frame_action action,
     uint64_t key = source_key(action, object, stack);
     struct source_index *index = map_insert(&frames->source_indexes, key);
     if (!index->position) {
-        struct source first = {action, stack, object->site->type, asset_share(object->asset),
+        struct source first = {action, stack, object->site->type, asset_share(object->extra->asset),
                                .key = key};
         index->position = g_array_append_val(frames->sources, first)->len;
     }
     struct source *source = &g_array_index(frames->sources, struct source, index->position - 1);
     source->count++;
-    source->bytes += object->bytes + object->gpu_bytes;
-    if (source->asset != object->asset)
+    source->bytes += object->bytes + object->extra->gpu_bytes;
+    if (source->asset != object->extra->asset)
         asset_unuse(frames->objects->assets, g_steal_pointer(&source->asset));
 }
 
@@ -193,10 +193,10 @@ void object_frames_count(struct object_frames *frames, enum frame_action action,
                          const struct object *object, stack_id stack)
 {
     struct frame_sum *sum = current_frame(frames);
-    uint64_t bytes = object->bytes + object->gpu_bytes;
+    uint64_t bytes = object->bytes + object->extra->gpu_bytes;
     sum->flows[action].count++;
     sum->flows[action].bytes += bytes;
-    sum->flows[action].keyed += object->asset != NULL;
+    sum->flows[action].keyed += object->extra->asset != NULL;
     frames->live_count += action == FRAME_CREATE ? 1 : -1;
     frames->live_bytes += action == FRAME_CREATE ? bytes : -bytes;
     sum->peak_bytes = MAX(sum->peak_bytes, frames->live_bytes);

@@ -26,20 +26,20 @@ GArray *released_handles_new(void)
 
 static struct reference *find_handle(const struct objects *objects, uint64_t handle)
 {
-    return handle ? named_find(&objects->pairs, pair_key(0, PAIRED_BY_HANDLE, handle)) : NULL;
+    return handle ? ledger_find(objects, 0, PAIRED_BY_HANDLE, handle) : NULL;
 }
 
 void handle_taken(struct objects *objects, const struct event *event)
 {
     const struct reference *source = find_handle(objects, event->argument[2]);
-    struct reference model = {.object = object_referenced(objects, event),
-                              .pair = pair_key(0, PAIRED_BY_HANDLE, event->argument[1]),
-                              .copied_from = source ? source->site->stack : 0,
-                              .pairing = PAIRED_BY_HANDLE};
-    model.is_for_loader =
-        source && model.object->most_references == 1 && model.object->state == STATE_QUEUED;
-    model.holder = holder_find(objects, event->argument[3]);
-    reference_begin(objects, &model, event);
+    struct take take = {.object = object_referenced(objects, event),
+                        .pair = pair_key(0, PAIRED_BY_HANDLE, event->argument[1]),
+                        .copied_from = source ? source->site->stack : 0,
+                        .pairing = PAIRED_BY_HANDLE};
+    take.is_for_loader =
+        source && take.object->most_references == 1 && take.object->state == STATE_QUEUED;
+    take.holder = holder_find(objects, event->argument[3]);
+    reference_begin(objects, &take, event);
 }
 
 static void remember(struct objects *objects, struct released_handle released)
@@ -66,8 +66,8 @@ void handle_released(struct objects *objects, const struct event *event)
     }
     const struct object *object = reference->object;
     remember(objects, (struct released_handle){event->argument[1], object->site->type,
-                                               asset_share(object->asset), reference->site->stack,
-                                               event->stack});
+                                               asset_share(object->extra->asset),
+                                               reference->site->stack, event->stack});
     reference_end(objects, reference, event->stack,
                   reference->holder ? reference->holder->name : 0);
 }

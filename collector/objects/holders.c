@@ -24,8 +24,9 @@ static void publish(struct objects *objects, struct holder *holder)
     }
 }
 
-static void withdraw(struct objects *objects, const struct holder *holder)
+static void withdraw(struct objects *objects, struct holder *holder)
 {
+    ledger_index_holder(objects, holder);
     named_remove(&objects->holders, holder->name);
     if (!holder->is_object)
         address_set_remove(&objects->addresses, holder->name);
@@ -61,7 +62,8 @@ void holder_emptied(struct objects *objects, struct holder *holder)
 
 static void holder_changed(struct objects *objects, const struct holder *holder)
 {
-    for (const struct reference *held = holder->first; held; held = held->of_holder.next)
+    for (const struct reference *held = holder->first; held;
+         held = reference_after(objects, held->of_holder))
         object_changed(objects, held->object);
 }
 
@@ -111,7 +113,7 @@ static struct object *ended_container(const struct objects *objects, const struc
                                       uint64_t start)
 {
     struct object *object = named_find(&objects->recent, objects->unloading);
-    if (!object || object->data != start)
+    if (!object || object->extra->data != start)
         object = named_find(&objects->recent, start);
     return ended_since_take(object, holder) ? object : NULL;
 }

@@ -23,7 +23,7 @@ void holder_locate(struct objects *objects, struct holder *holder, struct holder
 
 static inline bool ended_since_take(const struct object *object, const struct holder *holder)
 {
-    return object && (int32_t)(object->ended_serial - holder->serial) > 0;
+    return object && (int32_t)(object->extra->ended_serial - holder->serial) > 0;
 }
 
 #endif

@@ -150,8 +150,7 @@ static struct object *own_object(const struct objects *parent, uint64_t name)
 static bool names_a_take(const struct objects *parent, const struct logged_call *call)
 {
     enum pairing pairing = call->kind == WIRE_UNREF ? PAIRED_BY_HOLDER : PAIRED_BY_HANDLE;
-    return call->argument[1] &&
-           named_find(&parent->pairs, pair_key(call->argument[0], pairing, call->argument[1]));
+    return call->argument[1] && ledger_find(parent, call->argument[0], pairing, call->argument[1]);
 }
 
 static void replay_named_releases(struct objects *parent, struct logged_call *call)

@@ -22,6 +22,7 @@
 
 enum { REMEMBERED_OBJECTS = 32768, MOST_LONG_GONE = 500000 };
 
+const struct object_extra no_object_extra;
 static const struct scope no_scope;
 
 void object_misused(struct objects *objects, enum misuse_kind kind, const struct object *object,
@@ -30,7 +31,7 @@ void object_misused(struct objects *objects, enum misuse_kind kind, const struct
     struct misuse misuse = {kind, .stack = stack, .ended_stack = ended, .origin_stack = origin};
     if (object) {
         misuse.type = object->site->type;
-        misuse.key = asset_lasting_key(objects->assets, object->asset);
+        misuse.key = asset_lasting_key(objects->assets, object->extra->asset);
     }
     misuses_add(objects->process->misuses, &misuse);
 }
@@ -79,8 +80,9 @@ static void settle(struct objects *objects, struct object *object)
     object_unchanged(objects, object);
     if (object->is_remembered)
         return;
-    asset_unuse(objects->assets, object->asset);
+    asset_unuse(objects->assets, object->extra->asset);
     object_free_parts(object);
+    slab_give(&objects->object_extra_slab, object_extra(objects, object));
     slab_give(&objects->object_slab, object);
 }
 
@@ -93,7 +95,7 @@ static void forget(struct objects *objects, const struct object *object)
     if (gone)
         *gone = (struct gone_object){object->name, object->site->type,
                                      object->origin == ORIGIN_CREATED ? object->site->stack : 0,
-                                     object->ended_stack};
+                                     object->extra->ended_stack};
 }
 
 static void remember(struct objects *objects, struct object *object)
@@ -116,33 +118,36 @@ static void remember(struct objects *objects, struct object *object)
 
 static void start_lingering(struct objects *objects, struct object *object)
 {
-    object->older = named_find(&objects->lingering, object->name);
-    if (object->older)
-        object->older->newer = object;
+    struct object *older = named_find(&objects->lingering, object->name);
+    object_extra(objects, object)->older = older;
+    if (older)
+        object_extra(objects, older)->newer = object;
     named_set(&objects->lingering, object->name, object);
 }
 
 static void stop_lingering(struct objects *objects, struct object *object)
 {
-    if (object->older)
-        object->older->newer = object->newer;
-    if (object->newer)
-        object->newer->older = object->older;
-    else if (object->older)
-        named_set(&objects->lingering, object->name, object->older);
+    struct object_extra *extra = object_extra(objects, object);
+    if (extra->older)
+        object_extra(objects, extra->older)->newer = extra->newer;
+    if (extra->newer)
+        object_extra(objects, extra->newer)->older = extra->older;
+    else if (extra->older)
+        named_set(&objects->lingering, object->name, extra->older);
     else
         named_remove(&objects->lingering, object->name);
-    object->older = object->newer = NULL;
+    extra->older = extra->newer = NULL;
 }
 
 static void end_object(struct objects *objects, struct object *object, stack_id stack)
 {
     named_remove(&objects->live, object->name);
+    struct object_extra *extra = object_extra(objects, object);
     object->ended = true;
-    object->ended_stack = stack;
-    object->ended_epoch = objects->process->epoch;
-    object->ended_frame = objects->process->frame;
-    object->ended_serial = objects->serial;
+    extra->ended_stack = stack;
+    extra->ended_epoch = objects->process->epoch;
+    extra->ended_frame = objects->process->frame;
+    extra->ended_serial = objects->serial;
     object_changed(objects, object);
     if (object->origin != ORIGIN_NAMED) {
         objects->dying = object->name;
@@ -151,7 +156,7 @@ static void end_object(struct objects *objects, struct object *object, stack_id 
     }
     if (object->references)
         start_lingering(objects, object);
-    struct object *parent = g_steal_pointer(&object->parent);
+    struct object *parent = g_steal_pointer(&extra->parent);
     settle(objects, object);
     object_unuse(objects, parent);
 }
@@ -164,12 +169,12 @@ static void destroy(struct objects *objects, struct object *object, const struct
     }
     if (object->origin == ORIGIN_CREATED) {
         object_site_remove(objects->sites, object->site, object->born_epoch,
-                           (struct amount){1, object->bytes, object->gpu_bytes});
+                           (struct amount){1, object->bytes, object->extra->gpu_bytes});
         object_site_ended_at(object->site, event->stack);
         object_frames_count(objects->frames, FRAME_DESTROY, object, event->stack);
         asset_unloaded(objects->assets, object, event);
     }
-    if (object->data)
+    if (object->extra->data)
         objects->unloading = object->name;
     object->revived = false;
     holder_object_ended(objects, object);
@@ -199,7 +204,7 @@ void object_judge_revival(struct objects *objects, struct object *object)
     uint64_t takes = object->revived && !objects->has_uncreated ? object->most_references : 0;
     for (uint64_t i = 0; i < takes; i++)
         object_misused(objects, MISUSE_TAKEN_AFTER_DESTROY, object, object->site->stack,
-                       object->ended_stack, 0);
+                       object->extra->ended_stack, 0);
     object->was_misused = object->was_used_late = takes > 0;
     object->revived = false;
 }
@@ -217,13 +222,13 @@ void object_emptied(struct objects *objects, struct object *object, stack_id sta
     } else if (object->revived) {
         /* It stays as it was: destroyed, at the same line. */
         object_judge_revival(objects, object);
-        unpaired_inherit_evidence(object, named_find(&objects->recent, object->name));
+        unpaired_inherit_evidence(objects, object, named_find(&objects->recent, object->name));
         object->origin = ORIGIN_CREATED;
-        end_object(objects, object, object->ended_stack);
+        end_object(objects, object, object->extra->ended_stack);
     } else if (object->origin == ORIGIN_REFERENCED) {
         objects->has_uncreated = true;
         end_object(objects, object, stack);
-    } else if (object->origin == ORIGIN_INHERITED && !object->credit) {
+    } else if (object->origin == ORIGIN_INHERITED && !object->extra->credit) {
         end_object(objects, object, stack);
     }
 }
@@ -234,6 +239,7 @@ static struct object *add_object(struct objects *objects, uint64_t name)
     object->id = ++objects->run->last.object;
     object->life = (uint32_t)object->id;
     object->name = name;
+    object->extra = &no_object_extra;
     object->state = STATE_READY;
     object->born_epoch = objects->process->epoch;
     object->born_frame = objects->process->frame;
@@ -277,7 +283,7 @@ struct object *object_referenced(struct objects *objects, const struct event *ev
     object->revived = like && like->origin == ORIGIN_CREATED;
     object->origin = ORIGIN_REFERENCED;
     if (object->revived) {
-        object->ended_stack = like->ended_stack;
+        object_extra(objects, object)->ended_stack = like->extra->ended_stack;
         object->life = like->life;
     } else if (objects->process->forked) {
         object->origin = ORIGIN_INHERITED;
@@ -287,16 +293,18 @@ struct object *object_referenced(struct objects *objects, const struct event *ev
     }
     const char *type = like ? like->site->type : NULL;
     object->site = object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack, &no_scope);
-    if (like && like->asset)
-        object->asset = asset_use(objects->assets, type, asset_key(like->asset));
+    if (like && like->extra->asset)
+        object_extra(objects, object)->asset =
+            asset_use(objects->assets, type, asset_key(like->extra->asset));
     return object;
 }
 
 void object_set_parent(struct objects *objects, struct object *object, uint64_t parent)
 {
-    struct object *old = object->parent;
-    object->parent = object_named(objects, parent);
-    object->parent_id = object->parent ? object->parent->id : 0;
+    struct object_extra *extra = object_extra(objects, object);
+    struct object *old = extra->parent;
+    extra->parent = object_named(objects, parent);
+    extra->parent_id = extra->parent ? extra->parent->id : 0;
     object_changed(objects, object);
     object_unuse(objects, old);
 }
@@ -316,7 +324,8 @@ void object_create(struct objects *objects, const struct event *event)
     object->origin = ORIGIN_CREATED;
     object->revived = false;
     object->life = (uint32_t)object->id;
-    object->credit = 0;
+    if (object->extra->credit)
+        object_extra(objects, object)->credit = 0;
     object->site =
         object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack, event->scope);
     object->born_epoch = objects->process->epoch;
@@ -325,7 +334,7 @@ void object_create(struct objects *objects, const struct event *event)
     object_changed(objects, object);
     if (event->scope->parent && event->scope->parent != name)
         object_set_parent(objects, object, event->scope->parent);
-    asset_unuse(objects->assets, g_steal_pointer(&object->asset));
+    asset_unuse(objects->assets, object->extra->asset);
     asset_loaded(objects->assets, object, event->text[1], event);
     object_site_add(objects->sites, object->site, object->bytes);
     object_frames_count(objects->frames, FRAME_CREATE, object, event->stack);
@@ -345,8 +354,8 @@ void object_destroy(struct objects *objects, const struct event *event)
     if (ended && ended->was_misused)
         ended->was_misused = false; /* the stale take is the cause */
     else if (ended && ended->origin == ORIGIN_CREATED)
-        object_misused(objects, MISUSE_DESTROYED_TWICE, ended, event->stack, ended->ended_stack,
-                       ended->site->stack);
+        object_misused(objects, MISUSE_DESTROYED_TWICE, ended, event->stack,
+                       ended->extra->ended_stack, ended->site->stack);
     else if (ended || objects->process->forked)
         inheritance_log(objects, event);
     else if (!object_misused_late(objects, MISUSE_DESTROYED_TWICE, event))

@@ -6,37 +6,46 @@
 #include "objects/objects.h"
 #include "objects/slab.h"
 
-/* The numbers of these enums are stored. */
-struct object {
-    int64_t id;
-    uint64_t name;
-    uint64_t data; /* what a handle to it gives, or 0 */
-    struct object_site *site;
+/* What an object has only once it is a resource or a child, has ended, or was oddly released. */
+struct object_extra {
+    uint64_t data;               /* what a handle to it gives, or 0 */
     struct asset *asset;         /* NULL without a key */
     struct residency *residency; /* NULL past the limits */
-    struct object *parent;       /* dropped when this ends, so that chains do not pile up */
+    uint64_t gpu_bytes;
+    struct object *parent; /* dropped when this ends, so that chains do not pile up */
     int64_t parent_id;
-    uint64_t bytes, gpu_bytes;
-    uint64_t born_frame, ended_frame, last_rise_frame;
-    struct reference *held[2];    /* without and with a holder or handle; see reference_list */
     struct object *older, *newer; /* others of this name that ended with references on them */
-    struct calls *calls;
-    struct tally *tally;
-    uint64_t references, most_references;
-    uint32_t born_epoch, ended_epoch, last_rise_epoch;
-    uint32_t rises; /* the frames or epochs in which most_references rose */
-    stack_id ended_stack, emptied_stack;
-    uint32_t ended_serial;
-    uint32_t life; /* the low bits of its id, or of that of the object which a stale take revived */
-    uint32_t users;       /* children, holders and history that need its row */
-    uint32_t dirty_index; /* plus one */
-    uint32_t credit;      /* inherited references that were released */
+    uint64_t ended_frame;
+    uint32_t ended_epoch, ended_serial;
+    stack_id ended_stack;
+    uint32_t credit; /* inherited references that were released */
     /* Suspects for a later over-release; unpaired.c defines the terms. */
     stack_id unmatched_stack, unmatched_earlier_stack; /* the likeliest, and its holder's last */
     stack_id anonymous_stack;                          /* the latest that displaced a holder */
     uint32_t displaced;                                /* that holder's low bits; 0 if unclear */
-    uint8_t unmatched_count;                           /* saturates */
-    uint8_t origin, state, guessed;
+};
+
+extern const struct object_extra no_object_extra;
+
+struct object {
+    int64_t id;
+    uint64_t name;
+    struct object_site *site;
+    const struct object_extra *extra; /* no_object_extra until object_extra is called */
+    uint64_t bytes;
+    uint64_t born_frame, last_rise_frame;
+    struct reference *held[2]; /* without and with a holder or handle; see reference_list */
+    struct calls *calls;
+    struct tally *tally;
+    uint64_t references, most_references;
+    uint32_t born_epoch, last_rise_epoch;
+    uint32_t rises; /* the frames or epochs in which most_references rose */
+    stack_id emptied_stack;
+    uint32_t life; /* the low bits of its id, or of that of the object which a stale take revived */
+    uint32_t users;          /* children, holders and history that need its row */
+    uint32_t dirty_index;    /* plus one */
+    uint8_t unmatched_count; /* saturates */
+    uint8_t state, origin : 4, guessed : 4;
     bool ended : 1, kept : 1, stored : 1, is_history : 1, is_remembered : 1;
     bool unmatched_differ : 1;    /* in their stacks */
     bool is_unmatched_recent : 1; /* the likeliest came soon after its holder's last */
@@ -55,28 +64,38 @@ struct holder {
     uint64_t part_of; /* the name of the only object that led to its block at exit, or 0 */
     uint32_t serial;  /* of its latest take */
     uint32_t died;    /* 1 + the epoch, or 0 */
-    bool is_object, is_lifted, was_moved, is_located;
+    bool is_object : 1, is_lifted : 1, was_moved : 1, is_located : 1;
+    bool is_indexed : 1;  /* its references are in `pairs`; see ledger.c */
+    uint8_t unindexed;    /* until then, the length of its list */
     uint32_t place_bytes; /* saturates; the smallest block around it wins */
 };
 
 struct links {
-    struct reference *next, *previous;
+    slab_id next, previous;
 };
+
+/* What most references do without. */
+struct reference_extra {
+    struct object *parent;
+    uint64_t pair; /* the key under which `pairs` lists it, or 0 */
+    struct links of_pair;
+    stack_id copied_from;
+};
+
+enum { MOST_FOLDED = (1 << 17) - 1 };
 
 /* Like references on one object. */
 struct reference {
     struct object *object;
     struct holder *holder;
-    struct object *parent;
     struct object_site *site;
-    uint64_t pair; /* the key under which a release finds it, or 0 */
-    struct links of_object, of_holder, of_pair;
-    uint64_t serial; /* of its latest take */
-    uint32_t count, born_epoch;
+    const struct reference_extra *extra; /* never NULL: those without any share one of zeros */
+    struct links of_object, of_holder;
+    uint64_t serial : 44; /* of its latest take */
+    uint64_t count : 17, pairing : 2;
+    uint64_t is_for_loader : 1; /* it shares the request's stack, but the table took it */
+    uint32_t born_epoch;
     uint32_t held_epoch; /* since when its present holder has had it */
-    stack_id copied_from;
-    uint8_t pairing;
-    bool is_for_loader; /* it shares the request's stack, but the table took it */
 };
 
 /* An entry of the maps to pointers. */
@@ -99,7 +118,7 @@ struct objects {
     GList *forks;
     uint64_t serial; /* counts events; objects and holders keep its low bits */
 
-    struct slab object_slab, reference_slab, holder_slab;
+    struct slab object_slab, object_extra_slab, reference_slab, reference_extra_slab, holder_slab;
     struct map live;      /* name to object */
     struct map lingering; /* name to the newest ended object with references */
     struct map recent;    /* name to an object that ended lately */
@@ -158,6 +177,25 @@ static inline void named_set(struct map *map, uint64_t key, void *value)
 static inline void named_remove(struct map *map, uint64_t key)
 {
     map_remove(map, map_find(map, key));
+}
+
+/* The next older reference in the list that these links belong to. */
+static inline struct reference *reference_after(const struct objects *objects, struct links links)
+{
+    return slab_at(&objects->reference_slab, links.next);
+}
+
+static inline struct reference *reference_before(const struct objects *objects, struct links links)
+{
+    return slab_at(&objects->reference_slab, links.previous);
+}
+
+/* For changing it. */
+static inline struct object_extra *object_extra(struct objects *objects, struct object *object)
+{
+    if (object->extra == &no_object_extra)
+        object->extra = slab_take(&objects->object_extra_slab);
+    return (struct object_extra *)object->extra;
 }
 
 /* Its row must be written again. */

@@ -29,7 +29,9 @@ struct objects *objects_new(struct process *process, struct objects *forked_from
         .run = process->run,
         .forked_from = forked_from,
         .object_slab = SLAB_OF(struct object),
+        .object_extra_slab = SLAB_OF(struct object_extra),
         .reference_slab = SLAB_OF(struct reference),
+        .reference_extra_slab = SLAB_OF(struct reference_extra),
         .holder_slab = SLAB_OF(struct holder),
         .recent_ring = g_ptr_array_new(),
         .found = g_array_new(false, false, sizeof(uint64_t)),
@@ -65,7 +67,9 @@ void objects_free(struct objects *objects)
         ((struct objects *)fork->data)->forked_from = NULL;
     g_list_free(objects->forks);
     slab_clear(&objects->object_slab, object_free_parts);
+    slab_clear(&objects->object_extra_slab, NULL);
     slab_clear(&objects->reference_slab, NULL);
+    slab_clear(&objects->reference_extra_slab, NULL);
     slab_clear(&objects->holder_slab, NULL);
     map_clear(&objects->live);
     map_clear(&objects->lingering);
@@ -129,7 +133,6 @@ void objects_prefetch(const struct objects *objects, uint64_t object, uint64_t h
 {
     map_prefetch(&objects->live, object);
     map_prefetch(&objects->holders, holder);
-    map_prefetch(&objects->pairs, pair_key(object, PAIRED_BY_HOLDER, holder));
 }
 
 void objects_apply(struct objects *objects, const struct event *event)
@@ -150,7 +153,7 @@ void objects_describe(void *context, uint64_t name, const char **type, const cha
     const struct object *object = named_find(&objects->live, name);
     if (object && object->site->type) {
         *type = object->site->type;
-        *key = asset_lasting_key(objects->assets, object->asset);
+        *key = asset_lasting_key(objects->assets, object->extra->asset);
     } else if (objects->forked_from) {
         objects_describe(objects->forked_from, name, type, key);
     }

@@ -96,7 +96,7 @@ static void add_note(struct objects *objects, uint32_t born_epoch, struct ending
 
 void object_past_add_object(struct objects *objects, struct object *object)
 {
-    if (object->born_epoch != object->ended_epoch)
+    if (object->born_epoch != object->extra->ended_epoch)
         add_note(objects, object->born_epoch, (struct ending_note){.object = object});
 }
 

@@ -18,11 +18,12 @@ enum { LONGEST_CHECKED_LINEAGE = 64 };
 static void resize(struct objects *objects, struct object *object, uint64_t bytes,
                    uint64_t gpu_bytes)
 {
-    struct amount change = {0, bytes - object->bytes, gpu_bytes - object->gpu_bytes};
+    struct amount change = {0, bytes - object->bytes, gpu_bytes - object->extra->gpu_bytes};
     if (!change.bytes && !change.gpu_bytes)
         return;
     object->bytes = bytes;
-    object->gpu_bytes = gpu_bytes;
+    if (change.gpu_bytes)
+        object_extra(objects, object)->gpu_bytes = gpu_bytes;
     object_site_change(objects->sites, object->site, object->born_epoch, change);
     object_frames_resize(objects->frames, object, change.bytes + change.gpu_bytes);
 }
@@ -30,18 +31,18 @@ static void resize(struct objects *objects, struct object *object, uint64_t byte
 static void update(struct objects *objects, struct object *object, const struct event *event)
 {
     const char *key = event->text[0];
-    resize(objects, object, wire_stated_bytes(event->argument[1]), object->gpu_bytes);
-    if (!key || g_strcmp0(key, asset_key(object->asset)) == 0)
+    resize(objects, object, wire_stated_bytes(event->argument[1]), object->extra->gpu_bytes);
+    if (!key || g_strcmp0(key, asset_key(object->extra->asset)) == 0)
         return;
     asset_unloaded(objects->assets, object, event);
-    asset_unuse(objects->assets, object->asset);
+    asset_unuse(objects->assets, object->extra->asset);
     asset_loaded(objects->assets, object, key, event);
 }
 
 static bool descends_from(const struct object *object, const struct object *ancestor)
 {
     for (int i = 0; i < LONGEST_CHECKED_LINEAGE && object && object != ancestor; i++)
-        object = object->parent;
+        object = object->extra->parent;
     return object == ancestor;
 }
 
@@ -53,7 +54,7 @@ static void depend(struct objects *objects, struct object *object, const struct 
         return;
     asset_depends(objects->assets, object, needed);
     if (state_is_loading(object->state) && needed->origin == ORIGIN_CREATED &&
-        needed->id > object->id && !needed->parent_id && !descends_from(object, needed)) {
+        needed->id > object->id && !needed->extra->parent_id && !descends_from(object, needed)) {
         object_set_parent(objects, needed, object->name);
         asset_updated(objects->assets, needed, event->time_ns);
     }
@@ -95,7 +96,7 @@ static void set_of_created(struct objects *objects, struct object *object,
         update(objects, object, event);
         break;
     case WIRE_DATA:
-        object->data = event->argument[1];
+        object_extra(objects, object)->data = event->argument[1];
         break;
     case WIRE_DISCARD:
         asset_unloaded(objects->assets, object, event);
@@ -138,8 +139,8 @@ static void set_of_absent(struct objects *objects, const struct event *event)
     struct object *ended = named_find(&objects->recent, event->argument[0]);
     if (event->kind == WIRE_USE && ended && ended->origin == ORIGIN_CREATED) {
         ended->was_used_late = true;
-        object_misused(objects, MISUSE_USED_AFTER_DESTROY, ended, event->stack, ended->ended_stack,
-                       ended->site->stack);
+        object_misused(objects, MISUSE_USED_AFTER_DESTROY, ended, event->stack,
+                       ended->extra->ended_stack, ended->site->stack);
     } else if (event->kind == WIRE_KEEP && objects->run->options.object_sample < 1) {
         keep_left_out(objects, event->argument[0]);
     } else if (event->kind == WIRE_KEEP && !objects->process->forked) {

@@ -28,58 +28,56 @@ static void count_take(struct objects *objects, struct object *object)
     object->last_rise_epoch = process->epoch;
 }
 
-static void enter(struct objects *objects, struct reference *model, stack_id stack,
+static void enter(struct objects *objects, struct take *take, stack_id stack,
                   const struct scope *scope)
 {
-    struct object *object = model->object;
-    bool is_anonymous = model->pairing == PAIRED_BY_NOTHING;
-    model->site = object_site_find(
+    struct object *object = take->object;
+    bool is_anonymous = take->pairing == PAIRED_BY_NOTHING;
+    take->site = object_site_find(
         objects->sites, is_anonymous ? COUNTS_ANONYMOUS : COUNTS_REFERENCES, object->site->type,
         is_anonymous && !scope->kept && !scope->parent ? 0 : stack, scope);
-    model->born_epoch = model->held_epoch = objects->process->epoch;
+    take->born_epoch = take->held_epoch = objects->process->epoch;
     if (scope->parent != object->name)
-        model->parent = object_named(objects, scope->parent);
+        take->parent = object_named(objects, scope->parent);
     if (is_anonymous) {
-        model->pair = model->parent ? pair_key(object->name, PAIRED_BY_NOTHING, scope->parent) : 0;
+        take->pair = take->parent ? pair_key(object->name, PAIRED_BY_NOTHING, scope->parent) : 0;
         tally_take(object, stack);
     }
-    object_site_add(objects->sites, model->site, 0);
-    ledger_enter(objects, model);
+    object_site_add(objects->sites, take->site, 0);
+    ledger_enter(objects, take);
 }
 
-void reference_begin(struct objects *objects, struct reference *model, const struct event *event)
+void reference_begin(struct objects *objects, struct take *take, const struct event *event)
 {
-    struct object *object = model->object;
-    enter(objects, model, event->stack, event->scope);
+    struct object *object = take->object;
+    enter(objects, take, event->stack, event->scope);
     count_take(objects, object);
-    calls_add(objects, object, CALL_TAKE, event->stack, model->holder ? model->holder->name : 0);
-    if (object->asset && !model->is_for_loader)
+    calls_add(objects, object, CALL_TAKE, event->stack, take->holder ? take->holder->name : 0);
+    if (object->extra->asset && !take->is_for_loader)
         asset_taken(objects->assets, object, event->stack);
 }
 
-static struct reference model_for(struct objects *objects, struct object *object, uint64_t holder)
+static struct take take_for(struct objects *objects, struct object *object, uint64_t holder)
 {
     if (!holder)
-        return (struct reference){.object = object};
-    return (struct reference){.object = object,
-                              .holder = holder_find(objects, holder),
-                              .pair = pair_key(object->name, PAIRED_BY_HOLDER, holder),
-                              .pairing = PAIRED_BY_HOLDER};
+        return (struct take){.object = object};
+    return (struct take){
+        .object = object, .holder = holder_find(objects, holder), .pairing = PAIRED_BY_HOLDER};
 }
 
 void reference_take(struct objects *objects, const struct event *event)
 {
     struct object *object = object_referenced(objects, event);
-    if (object->credit && !event->argument[1]) {
+    if (object->extra->credit && !event->argument[1]) {
         /* It makes up for an inherited reference, which this process need not give back. */
         inheritance_log_releases(objects, object->name, -1, event->stack, false);
-        if (--object->credit == 0 && !object->references)
+        if (--object_extra(objects, object)->credit == 0 && !object->references)
             object_emptied(objects, object, event->stack);
         return;
     }
     former_holder_took(objects, object, event->argument[1]);
-    struct reference model = model_for(objects, object, event->argument[1]);
-    reference_begin(objects, &model, event);
+    struct take take = take_for(objects, object, event->argument[1]);
+    reference_begin(objects, &take, event);
 }
 
 static void leave(struct objects *objects, struct reference *reference)
@@ -113,31 +111,30 @@ void reference_end(struct objects *objects, struct reference *reference, stack_i
     object->references--;
     if (is_tallied)
         close_tally_if_even(objects, object);
-    if (object->asset && !is_for_loader)
-        asset_released(objects->assets, object->asset);
+    if (object->extra->asset && !is_for_loader)
+        asset_released(objects->assets, object->extra->asset);
     if (!object->references)
         object_emptied(objects, object, stack);
 }
 
 /* Of one holder's takes: the newest, unless this release is known to belong to another. */
-static struct reference *choose_take(struct reference *newest, stack_id release)
+static struct reference *choose_take(const struct objects *objects, struct reference *newest,
+                                     stack_id release)
 {
-    if (!newest->of_pair.next || newest->of_pair.next->holder != newest->holder) {
+    if (!ledger_find_earlier(objects, newest)) {
         newest->site->sure_end_stack = release;
         return newest;
     }
     struct reference *take = newest;
-    for (int i = 0; i < MOST_CANDIDATES && take && take->holder == newest->holder; i++) {
+    for (int i = 0; i < MOST_CANDIDATES && take; i++, take = ledger_find_earlier(objects, take))
         if (take->site->sure_end_stack == release && take->object == newest->object)
             return take;
-        take = take->of_pair.next;
-    }
     return newest;
 }
 
 static struct reference *take_by(const struct objects *objects, uint64_t object, uint64_t holder)
 {
-    return holder ? named_find(&objects->pairs, pair_key(object, PAIRED_BY_HOLDER, holder)) : NULL;
+    return holder ? ledger_find(objects, object, PAIRED_BY_HOLDER, holder) : NULL;
 }
 
 void reference_release(struct objects *objects, const struct event *event)
@@ -146,7 +143,7 @@ void reference_release(struct objects *objects, const struct event *event)
     struct reference *reference = take_by(objects, name, holder);
     if (reference) {
         former_holder_released(objects, reference->object, holder, event->stack);
-        reference_end(objects, choose_take(reference, event->stack), event->stack, holder);
+        reference_end(objects, choose_take(objects, reference, event->stack), event->stack, holder);
         return;
     }
     reference = unpaired_guess(objects, event);
@@ -168,18 +165,24 @@ void reference_release(struct objects *objects, const struct event *event)
 void reference_hand_over(struct objects *objects, struct reference *reference, uint64_t to,
                          stack_id stack)
 {
-    struct reference model = *reference;
-    model.holder = holder_find(objects, to);
-    if (model.pairing == PAIRED_BY_HOLDER)
-        model.pair = pair_key(model.object->name, PAIRED_BY_HOLDER, to);
+    struct take take = {.object = reference->object,
+                        .parent = reference->extra->parent,
+                        .holder = holder_find(objects, to),
+                        .site = reference->site,
+                        .pair = reference->pairing == PAIRED_BY_HANDLE ? reference->extra->pair : 0,
+                        .serial = reference->serial,
+                        .born_epoch = reference->born_epoch,
+                        .held_epoch = objects->process->epoch,
+                        .copied_from = reference->extra->copied_from,
+                        .pairing = reference->pairing,
+                        .is_for_loader = reference->is_for_loader};
     reference->site->late += reference->holder && reference->holder->died;
-    model.held_epoch = objects->process->epoch;
-    if (reference->held_epoch != model.held_epoch)
+    if (reference->held_epoch != take.held_epoch)
         object_past_add_reference(objects, reference);
-    object_use(model.parent);
-    ledger_enter(objects, &model);
+    object_use(take.parent);
+    ledger_enter(objects, &take);
     ledger_strike(objects, reference);
-    calls_add(objects, model.object, CALL_MOVE, stack, to);
+    calls_add(objects, take.object, CALL_MOVE, stack, to);
 }
 
 /* It gains or loses its holder, and so changes sites. */
@@ -195,11 +198,11 @@ static void convert(struct objects *objects, struct reference *reference, const 
         tally_release(object, taken);
         is_presumed = !event->tid;
     }
-    struct scope scope = {reference->parent ? reference->parent->name : 0, reference->site->tag,
-                          reference->site->kept};
+    struct scope scope = {reference->extra->parent ? reference->extra->parent->name : 0,
+                          reference->site->tag, reference->site->kept};
     leave(objects, reference);
-    struct reference model = model_for(objects, object, event->argument[2]);
-    enter(objects, &model, taken, &scope);
+    struct take take = take_for(objects, object, event->argument[2]);
+    enter(objects, &take, taken, &scope);
     /* A survivor whose holder the scan found is no example of how references come back. */
     if (!is_presumed)
         close_tally_if_even(objects, object);

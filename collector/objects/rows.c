@@ -40,12 +40,13 @@ void object_rows_free(struct object_rows *rows)
 
 struct held held_of(const struct objects *objects, const struct reference *reference)
 {
-    struct held held = {{[HELD_SITE] = reference->site->id,
-                         [HELD_COUNT] = reference->count,
-                         [HELD_BORN_EPOCH] = reference->held_epoch,
-                         [HELD_PAIRING] = reference->pairing,
-                         [HELD_PARENT] = reference->parent ? reference->parent->id : 0,
-                         [HELD_COPIED_FROM] = kept_stack(objects, reference->copied_from)}};
+    struct held held = {
+        {[HELD_SITE] = reference->site->id,
+         [HELD_COUNT] = reference->count,
+         [HELD_BORN_EPOCH] = reference->held_epoch,
+         [HELD_PAIRING] = reference->pairing,
+         [HELD_PARENT] = reference->extra->parent ? reference->extra->parent->id : 0,
+         [HELD_COPIED_FROM] = kept_stack(objects, reference->extra->copied_from)}};
     const struct holder *holder = reference->holder;
     if (holder) {
         held.field[HELD_HOLDER] = holder->object ? holder->object->id : 0;
@@ -102,7 +103,8 @@ static const char *pack_references(const struct objects *objects, const struct o
 {
     GArray *entries = g_array_set_size(objects->rows->entries, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(object->held); i++) {
-        for (const struct reference *held = object->held[i]; held; held = held->of_object.next) {
+        for (const struct reference *held = object->held[i]; held;
+             held = reference_after(objects, held->of_object)) {
             struct held entry = held_of(objects, held);
             g_array_append_val(entries, entry);
         }
@@ -111,10 +113,12 @@ static const char *pack_references(const struct objects *objects, const struct o
                      g_string_truncate(objects->rows->held, 0));
 }
 
-static const struct reference *newest_of(const struct reference *first)
+static const struct reference *newest_of(const struct objects *objects,
+                                         const struct reference *first)
 {
     const struct reference *newest = first;
-    for (const struct reference *other = first; other; other = other->of_object.next)
+    for (const struct reference *other = first; other;
+         other = reference_after(objects, other->of_object))
         newest = other->serial > newest->serial ? other : newest;
     return newest;
 }
@@ -122,19 +126,19 @@ static const struct reference *newest_of(const struct reference *first)
 void object_row_write(struct objects *objects, struct object *object)
 {
     struct object_rows *rows = objects->rows;
-    const struct reference *newest = newest_of(object->held[1]);
+    const struct reference *newest = newest_of(objects, object->held[1]);
     const char *held = pack_references(objects, object);
     const char *tally = tally_pack(objects, object, g_string_truncate(rows->tally, 0));
     const char *history = calls_pack(objects, object, g_string_truncate(rows->history, 0));
     sql_put_object(objects->run->record, object->id, object->site->id, object->name, object->origin,
-                   asset_key(object->asset), object->bytes, object->gpu_bytes, object->state,
-                   object->kept, object->parent_id, object->born_epoch, object->born_frame,
-                   object->ended ? (int64_t)object->ended_epoch : ABSENT,
-                   object->ended ? (int64_t)object->ended_frame : ABSENT,
-                   kept_stack(objects, object->ended ? object->ended_stack : 0), object->references,
-                   object->most_references, object->rises, object->last_rise_frame, object->guessed,
-                   held, tally, history, newest ? newest->site->id : 0,
-                   newest ? newest->serial : 0);
+                   asset_key(object->extra->asset), object->bytes, object->extra->gpu_bytes,
+                   object->state, object->kept, object->extra->parent_id, object->born_epoch,
+                   object->born_frame, object->ended ? (int64_t)object->extra->ended_epoch : ABSENT,
+                   object->ended ? (int64_t)object->extra->ended_frame : ABSENT,
+                   kept_stack(objects, object->ended ? object->extra->ended_stack : 0),
+                   object->references, object->most_references, object->rises,
+                   object->last_rise_frame, object->guessed, held, tally, history,
+                   newest ? newest->site->id : 0, newest ? newest->serial : 0);
     forced_end_store(objects, object);
     object->stored = true;
 }
@@ -146,9 +150,11 @@ void object_row_delete(struct objects *objects, struct object *object)
 }
 
 /* Holders lie anywhere in memory. Each is loaded two rows ahead, and its object one row ahead. */
-static void prefetch_holders(const struct object *object, bool their_objects)
+static void prefetch_holders(const struct objects *objects, const struct object *object,
+                             bool their_objects)
 {
-    for (const struct reference *held = object->held[1]; held; held = held->of_object.next)
+    for (const struct reference *held = object->held[1]; held;
+         held = reference_after(objects, held->of_object))
         if (held->holder)
             __builtin_prefetch(their_objects ? (void *)held->holder->object : held->holder);
     __asm__ volatile(""); /* GCC drops the call of a function that only prefetches */
@@ -162,8 +168,8 @@ void object_rows_store(struct objects *objects, size_t most)
         struct object *object = dirty->pdata[i];
         object->dirty_index = 0;
         if (i + 2 < count) {
-            prefetch_holders(dirty->pdata[i + 2], false);
-            prefetch_holders(dirty->pdata[i + 1], true);
+            prefetch_holders(objects, dirty->pdata[i + 2], false);
+            prefetch_holders(objects, dirty->pdata[i + 1], true);
         }
         object_row_write(objects, object);
     }

@@ -33,8 +33,7 @@ static struct reference *guess_anonymous(const struct objects *objects, struct o
         return newest;
     uint64_t parents[] = {scope->parent, objects->dying};
     for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
-        struct reference *owned =
-            named_find(&objects->pairs, pair_key(object->name, PAIRED_BY_NOTHING, parents[i]));
+        struct reference *owned = ledger_find(objects, object->name, PAIRED_BY_NOTHING, parents[i]);
         if (owned && owned->object == object)
             return owned;
     }
@@ -45,11 +44,13 @@ static struct reference *guess_anonymous(const struct objects *objects, struct o
  * The reference that was most likely moved. The signs are compared in lexicographic order, and the
  * newest wins a tie.
  */
-static struct reference *guess_named(struct object *object, stack_id release)
+static struct reference *guess_named(const struct objects *objects, struct object *object,
+                                     stack_id release)
 {
     struct reference *best = NULL, *take = *reference_list(object, PAIRED_BY_HOLDER);
     int best_score = -1;
-    for (int i = 0; i < MOST_CANDIDATES && take; i++, take = take->of_object.next) {
+    for (int i = 0; i < MOST_CANDIDATES && take;
+         i++, take = reference_after(objects, take->of_object)) {
         bool is_no_handle = take->pairing == PAIRED_BY_HOLDER; /* a handle is released by name */
         bool can_be_copied = take->holder && !take->holder->is_object;
         bool was_freed = take->holder && take->holder->died; /* as the source of a copy often is */
@@ -65,38 +66,39 @@ static struct reference *guess_named(struct object *object, stack_id release)
 
 static bool is_displaced(const struct object *object, uint64_t holder)
 {
-    return object->displaced && object->displaced == (uint32_t)holder;
+    return object->extra->displaced && object->extra->displaced == (uint32_t)holder;
 }
 
 void unpaired_remember(struct objects *objects, const struct reference *used, stack_id stack,
                        uint64_t holder)
 {
     struct object *object = used->object;
+    struct object_extra *extra = object_extra(objects, object);
     uint32_t displaced = used->holder ? (uint32_t)used->holder->name : 0;
     struct holder_past past = former_holder_recall(objects, object, holder);
     former_holder_displaced(objects, object, used->holder ? used->holder->name : 0);
     if (!holder) {
         /* With two such lines, either could be the extra one. */
         bool is_only_line =
-            !object->anonymous_stack || (object->anonymous_stack == stack && object->displaced);
-        object->displaced = is_only_line ? displaced : 0;
-        object->anonymous_stack = stack;
+            !extra->anonymous_stack || (extra->anonymous_stack == stack && extra->displaced);
+        extra->displaced = is_only_line ? displaced : 0;
+        extra->anonymous_stack = stack;
         return;
     }
     /* In +a +b -. -b, b was displaced and now displaces a. That is not its fault. */
     if (is_displaced(object, holder)) {
-        object->displaced = displaced;
+        extra->displaced = displaced;
         return;
     }
     if (past.was_displaced)
         return;
-    object->unmatched_differ |= object->unmatched_count && object->unmatched_stack != stack;
+    object->unmatched_differ |= object->unmatched_count && extra->unmatched_stack != stack;
     /* Keeps the likeliest: a recent second release, then any second release, then the first. */
-    if (!object->unmatched_count || (past.has_released && !object->unmatched_earlier_stack) ||
+    if (!object->unmatched_count || (past.has_released && !extra->unmatched_earlier_stack) ||
         (past.is_recent && !object->is_unmatched_recent)) {
         object->is_unmatched_recent = past.is_recent;
-        object->unmatched_stack = stack;
-        object->unmatched_earlier_stack = past.release;
+        extra->unmatched_stack = stack;
+        extra->unmatched_earlier_stack = past.release;
     }
     object->unmatched_count += object->unmatched_count < UINT8_MAX;
 }
@@ -113,7 +115,7 @@ struct reference *unpaired_guess(struct objects *objects, const struct event *ev
     if (*reference_list(object, PAIRED_BY_HOLDER) && (holder || !reference))
         object->guessed = MAX(object->guessed, GUESSED_AMONG_ADDRESSES);
     if (!reference) {
-        reference = guess_named(object, event->stack);
+        reference = guess_named(objects, object, event->stack);
         reference->site->guessed++;
         if (!holder || !reference->holder || reference->holder->is_object)
             object->guessed = GUESSED_AMONG_ALL;
@@ -121,18 +123,20 @@ struct reference *unpaired_guess(struct objects *objects, const struct event *ev
     return reference;
 }
 
-void unpaired_inherit_evidence(struct object *object, struct object *earlier)
+void unpaired_inherit_evidence(struct objects *objects, struct object *object,
+                               struct object *earlier)
 {
     if (!earlier)
         return;
-    if (earlier->unmatched_count || earlier->anonymous_stack) {
+    if (earlier->unmatched_count || earlier->extra->anonymous_stack) {
+        struct object_extra *extra = object_extra(objects, object);
         object->unmatched_count = earlier->unmatched_count;
         object->unmatched_differ = earlier->unmatched_differ;
         object->is_unmatched_recent = earlier->is_unmatched_recent;
-        object->unmatched_stack = earlier->unmatched_stack;
-        object->unmatched_earlier_stack = earlier->unmatched_earlier_stack;
-        object->anonymous_stack = earlier->anonymous_stack;
-        object->displaced = earlier->displaced;
+        extra->unmatched_stack = earlier->extra->unmatched_stack;
+        extra->unmatched_earlier_stack = earlier->extra->unmatched_earlier_stack;
+        extra->anonymous_stack = earlier->extra->anonymous_stack;
+        extra->displaced = earlier->extra->displaced;
     }
     if (earlier->tally && !earlier->references) {
         g_free(object->tally);
@@ -150,8 +154,8 @@ static bool is_unmatched_guilty(const struct object *object, bool had_reference)
 {
     if (object->is_unmatched_recent)
         return true;
-    return had_reference && !object->unmatched_differ && !object->anonymous_stack &&
-           (object->unmatched_count == 1 || object->unmatched_earlier_stack);
+    return had_reference && !object->unmatched_differ && !object->extra->anonymous_stack &&
+           (object->unmatched_count == 1 || object->extra->unmatched_earlier_stack);
 }
 
 /*
@@ -163,18 +167,19 @@ static void report_over_release(struct objects *objects, struct object *object,
 {
     uint64_t holder = event->argument[1];
     struct holder_past past = former_holder_recall(objects, object, holder);
-    bool has_suspects = object->unmatched_count || object->anonymous_stack;
+    bool has_suspects = object->unmatched_count || object->extra->anonymous_stack;
     bool is_repeat = past.is_recent || (past.has_released && !has_suspects);
     stack_id earlier = is_repeat ? past.release : object->emptied_stack, taken = 0;
     bool had_reference = calls_find(object, CALL_TAKE, holder, &taken) || past.was_displaced;
     bool is_anonymous_guilty =
-        is_displaced(object, holder) || (past.was_displaced && object->displaced);
+        is_displaced(object, holder) || (past.was_displaced && object->extra->displaced);
     if (!is_repeat && !object->unmatched_count && is_anonymous_guilty) {
-        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->anonymous_stack, 0, 0);
+        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->extra->anonymous_stack,
+                       0, 0);
     } else if (!is_repeat && object->unmatched_count &&
                is_unmatched_guilty(object, had_reference)) {
-        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->unmatched_stack,
-                       object->unmatched_earlier_stack, 0);
+        object_misused(objects, MISUSE_RELEASED_BY_STRANGER, object, object->extra->unmatched_stack,
+                       object->extra->unmatched_earlier_stack, 0);
     } else if (is_repeat || !object->tally) {
         object_misused(objects, MISUSE_RELEASED_AGAIN, object, event->stack, earlier, taken);
     } else {
@@ -183,7 +188,7 @@ static void report_over_release(struct objects *objects, struct object *object,
         object_misused(objects, MISUSE_RELEASED_UNBALANCED, object, event->stack, earlier, 0);
     }
     if (object->was_used_late)
-        object_misused(objects, MISUSE_DESTROYED_EARLY, object, 0, object->ended_stack, 0);
+        object_misused(objects, MISUSE_DESTROYED_EARLY, object, 0, object->extra->ended_stack, 0);
     former_holder_released(objects, object, holder, event->stack);
     if (!object->ended || object->users)
         calls_add(objects, object, CALL_RELEASE, event->stack, holder);
@@ -196,7 +201,7 @@ void unpaired_release_nothing(struct objects *objects, const struct event *event
         object = named_find(&objects->recent, event->argument[0]);
     if (objects->process->forked && (!object || object->origin == ORIGIN_INHERITED)) {
         if (!event->argument[1])
-            object_referenced(objects, event)->credit++;
+            object_extra(objects, object_referenced(objects, event))->credit++;
     } else if (object) {
         report_over_release(objects, object, event);
     } else if (!object_misused_late(objects, MISUSE_RELEASED_AGAIN, event)) {

@@ -15,7 +15,8 @@ void unpaired_remember(struct objects *objects, const struct reference *used, st
  * For an object that was taken after its end: an extra release in its `earlier` life, which may be
  * NULL, shows only when a true owner lets go.
  */
-void unpaired_inherit_evidence(struct object *object, struct object *earlier);
+void unpaired_inherit_evidence(struct objects *objects, struct object *object,
+                               struct object *earlier);
 
 /* A release for which no reference is left: an over-release, unless a fork explains it. */
 void unpaired_release_nothing(struct objects *objects, const struct event *event);

@@ -113,7 +113,7 @@ void ownership_locate_holders(struct objects *objects, bool is_end)
             search_globals(&search, holder);
         holder->is_located = true;
         if (holder->object && holder->object->ended)
-            holder_dies(objects, holder, holder->object->ended_epoch);
+            holder_dies(objects, holder, holder->object->extra->ended_epoch);
     }
     objects->unlocated = 0;
     objects->next_search_us = rest_until(now, SEARCH_REST);

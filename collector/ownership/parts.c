@@ -11,7 +11,8 @@ struct flood {
 
 static void place_object(struct flood *flood, struct object *object)
 {
-    uint64_t address = object->data ?: object->name; /* a table's resource lies at its data */
+    uint64_t address =
+        object->extra->data ?: object->name; /* a table's resource lies at its data */
     struct ownership *ownership = flood->ownership;
     uint32_t index =
         address == without_tag(address) ? graph_find(ownership->graph, address) : NO_NODE;

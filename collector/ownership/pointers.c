@@ -7,9 +7,10 @@
 
 enum { MOST_STORED_POINTERS = 250000 };
 
-static bool holds_object(const struct holder *holder, uint64_t name)
+static bool holds_object(const struct objects *objects, const struct holder *holder, uint64_t name)
 {
-    for (const struct reference *held = holder->first; held; held = held->of_holder.next)
+    for (const struct reference *held = holder->first; held;
+         held = reference_after(objects, held->of_holder))
         if (held->object->name == name)
             return true;
     return false;
@@ -29,7 +30,7 @@ static void claim_holders(struct ownership *ownership, uint32_t index)
         struct holder *holder =
             named_find(&objects->holders, g_array_index(objects->found, uint64_t, i));
         /* What was there first and holds the object is its owner, to which it points back. */
-        if ((!part->is_older && !part->is_object) || !holds_object(holder, owner))
+        if ((!part->is_older && !part->is_object) || !holds_object(objects, holder, owner))
             holder->part_of = owner;
     }
 }
@@ -46,7 +47,8 @@ static void link_objects(struct ownership *ownership, uint32_t from, uint32_t to
         sql_add_object_pointer(objects->run->record, holder->id, object->id);
     }
     /* A table's resource belongs to its table, and the members of a list are all counted. */
-    bool needs_parent = !object->parent_id && !object->most_references && !object->data;
+    bool needs_parent =
+        !object->extra->parent_id && !object->most_references && !object->extra->data;
     int age = (int)ownership->graph->nodes[to].site - (int)ownership->graph->nodes[from].site;
     if (needs_parent && !ownership->parts[to].is_known &&
         object->site->type != holder->site->type && (age ? age > 0 : object->id > holder->id))

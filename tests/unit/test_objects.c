@@ -31,6 +31,7 @@ struct expected {
 
 struct world {
     GRand *random;
+    bool has_busy_holders; /* with so many references that the ledger indexes them */
     char *folder, *path;
     struct record *record;
     struct run *run;
@@ -56,6 +57,8 @@ static uint64_t name_of(unsigned slot)
 
 static uint64_t any_holder(struct world *world)
 {
+    if (world->has_busy_holders && below(world, 4))
+        return below(world, 2) ? name_of(0) : FIRST_FIELD;
     return below(world, 2) ? name_of(below(world, NAMES)) : FIRST_FIELD + 8 * below(world, FIELDS);
 }
 
@@ -79,6 +82,7 @@ static void start(struct world *world, int seed)
 {
     *world =
         (struct world){.random = g_rand_new_with_seed(seed),
+                       .has_busy_holders = seed % 2,
                        .folder = g_dir_make_tmp("track-objects-XXXXXX", NULL),
                        .identity = {.executable = "test", .command = "test"},
                        .references = g_array_new(FALSE, FALSE, sizeof(struct reference)),

@@ -136,9 +136,9 @@ START_TEST(uses_up_the_likeliest_reference)
     const struct object *object = named_find(&process->objects->live, OBJECT);
     ck_assert_uint_eq(object->references, 1);
     const struct reference *left = object->held[0] ?: object->held[1];
-    ck_assert_uint_eq(left->holder   ? left->holder->name
-                      : left->parent ? left->parent->name
-                                     : name_of('h'),
+    ck_assert_uint_eq(left->holder          ? left->holder->name
+                      : left->extra->parent ? left->extra->parent->name
+                                            : name_of('h'),
                       name_of(*guesses[_i].left));
     finish();
 }

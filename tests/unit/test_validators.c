@@ -75,8 +75,9 @@ START_TEST(finds_damage_to_objects)
     struct reference *reference = *reference_list(object, PAIRED_BY_HOLDER);
     CHECK_DAMAGE(objects_flaw(objects), object->references, 3, "object's count");
     CHECK_DAMAGE(objects_flaw(objects), object->ended, true, "wrong name or state");
-    CHECK_DAMAGE(objects_flaw(objects), reference->of_object.next, reference, "list of references");
-    CHECK_DAMAGE(objects_flaw(objects), reference->pair, 1, "release cannot find");
+    CHECK_DAMAGE(objects_flaw(objects), reference->of_object.next,
+                 slab_id_of(&objects->reference_slab, reference), "list of references");
+    CHECK_DAMAGE(objects_flaw(objects), reference->holder->is_indexed, true, "release cannot find");
     CHECK_DAMAGE(objects_flaw(objects), reference->holder->first, NULL, "those of its holder");
     CHECK_DAMAGE(objects_flaw(objects), reference->holder->died, 1,
                  "holder is listed that is dead");
