@@ -55,10 +55,11 @@ void started_threads_add(struct started_threads *threads, uint64_t handle, uint6
     if (thread->balance++ > 0)
         end_block(threads, thread, 0);
     thread->stack_bytes = stack_bytes;
-    if (thread->balance > 0)
-        thread->birth = sites_allocate(threads->sites, SPACE_THREAD, site,
-                                       (struct block_count){1, (int64_t)stack_bytes});
-    else if (thread->balance == 0)
+    thread->birth = sites_allocate(threads->sites, SPACE_THREAD, site,
+                                   (struct block_count){1, (int64_t)stack_bytes});
+    if (thread->balance <= 0)
+        end_block(threads, thread, 0);
+    if (thread->balance == 0)
         map_remove(&threads->by_handle, thread);
 }
 

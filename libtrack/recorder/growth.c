@@ -69,13 +69,11 @@ void growth_renew_memo(struct lane *lane)
     void *memory =
         bytes <= MEMO_MOST_BYTES && room_grant(bytes - old_bytes) ? room_map(bytes) : NULL;
     if (memory) {
-        uint64_t old = (uintptr_t)lane->memo.words;
-        lane_send(lane, WIRE_MEMORY_USER, 0,
-                  &(struct wire_call){.argument = {old, old_bytes, WIRE_USED_BY_NOBODY}});
+        lane_note_memory(lane, (uintptr_t)lane->memo.words, old_bytes, WIRE_USED_BY_NOBODY);
         uint64_t blocked = set_blocked_signals(NEARLY_ALL_SIGNALS);
         replace_memo(lane, memory, bytes);
         set_blocked_signals(blocked);
-        lane_claim_memory(lane, (uintptr_t)memory, bytes);
+        lane_note_memory(lane, (uintptr_t)memory, bytes, WIRE_USED_BY_RECORDER);
     } else {
         memo_clear(&lane->memo);
     }

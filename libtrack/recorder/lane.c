@@ -108,18 +108,18 @@ struct lane *lane_open(void)
     return lane;
 }
 
-void lane_claim_memory(struct lane *lane, uintptr_t start, size_t bytes)
+void lane_note_memory(struct lane *lane, uintptr_t start, size_t bytes, enum wire_memory_user user)
 {
-    lane_send(lane, WIRE_MEMORY_USER, 0,
-              &(struct wire_call){.argument = {start, bytes, WIRE_USED_BY_RECORDER}});
+    lane_send(lane, WIRE_MEMORY_USER, 0, &(struct wire_call){.argument = {start, bytes, user}});
 }
 
 void lane_name_thread(struct lane *lane)
 {
     lane_send(lane, WIRE_THREAD, 0, &(struct wire_call){.argument = {(uint64_t)lane->thread}});
-    lane_claim_memory(lane, (uintptr_t)lane, sizeof *lane);
+    lane_note_memory(lane, (uintptr_t)lane, sizeof *lane, WIRE_USED_BY_RECORDER);
     if (lane->memo_mapped)
-        lane_claim_memory(lane, (uintptr_t)lane->memo.words, lane->memo_mapped);
+        lane_note_memory(lane, (uintptr_t)lane->memo.words, lane->memo_mapped,
+                         WIRE_USED_BY_RECORDER);
 }
 
 /* A signal handler can leave a hook for good by longjmp. The stack then shows that it is gone. */

@@ -41,8 +41,8 @@ extern INTERNAL struct solo {
 struct lane *lane_open(void);
 void lane_name_thread(struct lane *lane);
 
-/* Says that this memory is the recorder's, so that it is not in the program's resident size. */
-void lane_claim_memory(struct lane *lane, uintptr_t start, size_t bytes);
+/* What is the recorder's does not count in the program's resident size. */
+void lane_note_memory(struct lane *lane, uintptr_t start, size_t bytes, enum wire_memory_user user);
 
 /* In a forked child: lets go of the parent's lanes. */
 void lanes_disown(void);

@@ -109,7 +109,7 @@ static bool introduce(uint32_t forked_from)
     }
     lane_send(lane, WIRE_PROCESS, 0, &call);
     lane_name_thread(lane);
-    lane_claim_memory(lane, next.own_code.start, next.own_code.bytes);
+    lane_note_memory(lane, next.own_code.start, next.own_code.bytes, WIRE_USED_BY_RECORDER);
     if (forked_from || next.blindness != WIRE_GAP_OWN_MALLOC)
         describe_heap(lane);
     own_fork = 0;

@@ -21,7 +21,6 @@ struct receiver {
 struct receivers {
     GHashTable *by_line;
     GHashTable *followed; /* arrays of deliveries, for the stacks whose own pointer was followed */
-    GHashTable *ways;     /* the deliveries that differ inside their receiving lines */
 };
 
 static void free_receiver(void *receiver)
@@ -93,9 +92,10 @@ static GArray *deliveries_of(struct receivers *receivers, const struct viz_stack
     return own;
 }
 
-static void add_way(struct receivers *receivers, struct delivery delivery)
+/* `ways` has the deliveries that differ inside their receiving lines. */
+static void add_way(struct receivers *receivers, GHashTable *ways, struct delivery delivery)
 {
-    if (!g_hash_table_add(receivers->ways, g_memdup2(&delivery, sizeof delivery)))
+    if (!g_hash_table_add(ways, g_memdup2(&delivery, sizeof delivery)))
         return;
     const struct viz_frame *line = delivery.stack->frames[delivery.position];
     struct receiver *receiver = g_hash_table_lookup(receivers->by_line, line);
@@ -114,6 +114,7 @@ static void add_way(struct receivers *receivers, struct delivery delivery)
 static void load_deliveries(struct context *context, struct receivers *receivers)
 {
     const struct viz_frame *line = NULL;
+    g_autoptr(GHashTable) ways = g_hash_table_new_full(hash_way, is_same_way, g_free, NULL);
     struct receivers_row last = {0};
     EACH_ROW (row, sql_receivers(context->record)) {
         if (row->address != last.address || row->is_take != last.is_take)
@@ -127,7 +128,7 @@ static void load_deliveries(struct context *context, struct receivers *receivers
         if (delivery.position && delivery.position < stack->count &&
             frame_owner(line) == OWNER_USER) {
             g_array_append_val(own, delivery);
-            add_way(receivers, delivery);
+            add_way(receivers, ways, delivery);
         }
     }
 }
@@ -145,7 +146,6 @@ static void free_receivers(struct receivers *receivers)
 {
     g_hash_table_unref(receivers->by_line);
     g_hash_table_unref(receivers->followed);
-    g_hash_table_unref(receivers->ways);
     g_free(receivers);
 }
 
@@ -154,8 +154,7 @@ static struct receivers *load_receivers(struct context *context)
     struct receivers *receivers = g_new(struct receivers, 1);
     *receivers =
         (struct receivers){g_hash_table_new_full(NULL, NULL, NULL, free_receiver),
-                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                           g_hash_table_new_full(hash_way, is_same_way, g_free, NULL)};
+                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
     load_deliveries(context, receivers);
     EACH_ROW (row,
               g_hash_table_size(receivers->by_line) ? sql_freed_sites(context->record) : NULL) {
