@@ -15,6 +15,9 @@ enum { STACKS_PER_LUCKY_ONE = 8 };
 /* Chosen: so few callers are told apart even if some only have a warning. */
 enum { FEW_STACKS = 7, MOST_WEAK_CAUSES = 3 };
 
+/* Tuned: in a crowd, so few equal steps can always be luck, and over so many never are. */
+enum { FEWEST_LUCKY_STEPS = 4, MOST_LUCKY_STEPS = 8 };
+
 /* Chosen: the factor within which the blocks of two stacks are alike, in number and in size. */
 enum { ALIKE = 2, MOST_COMPARED = 16 };
 
@@ -32,12 +35,14 @@ struct branch {
 struct fork {
     struct stair_search *search;
     GArray *branches;
-    unsigned depth; /* of the line in which they differ */
-    bool has_idle;  /* a caller that is often here, and keeps nothing */
+    unsigned depth;    /* of the line in which they differ */
+    unsigned lifetime; /* of the blocks of the nearest crowd of like stacks, or 0 */
+    bool has_idle;     /* a caller that is often here, and keeps nothing */
     bool has_cleared;
 };
 
-static void explore(struct stair_search *search, const GPtrArray *members, unsigned depth);
+static void explore(struct stair_search *search, const GPtrArray *members, unsigned depth,
+                    unsigned lifetime);
 
 static const struct member *first_of(const GPtrArray *members)
 {
@@ -248,6 +253,20 @@ static bool is_due_to_callers(const struct fork *fork, struct census census, enu
             strength_of(fork, WITHOUT_VERDICT) < (guilty > 1 ? STRENGTH_STRONG : STRENGTH_WEAK));
 }
 
+/* The longest life of a block, if many stacks here have ended some. */
+static unsigned crowd_lifetime(const struct fork *fork)
+{
+    unsigned longest = 0, crowd = 0;
+    EACH (const struct branch, branch, fork->branches)
+        for (unsigned i = 0; !branch->is_cleared && i < branch->members->len; i++) {
+            const struct member *member = branch->members->pdata[i];
+            crowd += member->fates[FATE_ENDED] > 0;
+            EACH (const struct change, change, member->source->changes)
+                longest = MAX(longest, change->amount.count < 0 ? change->seen - change->born : 0);
+        }
+    return crowd > FEW_STACKS ? longest : fork->lifetime;
+}
+
 /* Multiple comparisons: among many like callers, a few pass the test for a warning by luck. */
 static void explore_branches(const struct fork *fork, struct census census)
 {
@@ -255,14 +274,26 @@ static void explore_branches(const struct fork *fork, struct census census)
     sum_fates(fork, all);
     bool trusts_sums = census.weak_branches * STACKS_PER_LUCKY_ONE > census.branches;
     bool trusts_stacks = census.flagged_stacks * STACKS_PER_LUCKY_ONE > census.stacks;
+    unsigned lifetime = crowd_lifetime(fork);
     EACH (const struct branch, branch, fork->branches) {
         bool is_by_a_stack = first_of(branch->members)->alone != STRENGTH_NONE;
         if (!branch->is_cleared &&
             (branch->strength == STRENGTH_STRONG || stands_out(fork, branch, all) ||
              (branch->of_sum && !branch->is_thin && trusts_sums) ||
              (is_by_a_stack && trusts_stacks)))
-            explore(fork->search, branch->members, fork->depth + 1);
+            explore(fork->search, branch->members, fork->depth + 1, lifetime);
     }
+}
+
+/* In a crowd, some stack may happen to end on a few equal steps that are too young to have ended.
+ */
+static void add_bundle(struct stair_search *search, const GPtrArray *members,
+                       struct verdict verdict, unsigned lifetime)
+{
+    unsigned cycles = search->timeline->waypoints->len;
+    if (lifetime && verdict.began + CLAMP(lifetime, FEWEST_LUCKY_STEPS, MOST_LUCKY_STEPS) > cycles)
+        verdict.strength = STRENGTH_WEAK;
+    bundles_add(search, members, verdict);
 }
 
 static void judge_fork(struct fork *fork)
@@ -271,7 +302,7 @@ static void judge_fork(struct fork *fork)
     clear_innocents(fork);
     EACH (const struct branch, branch, fork->branches)
         if (branch->is_cleared)
-            explore(fork->search, branch->members, fork->depth + 1);
+            explore(fork->search, branch->members, fork->depth + 1, 0);
     g_autoptr(GPtrArray) left = select_members(fork, ALL_LEFT);
     struct census census = take_census(fork);
     struct verdict sum = judge_sum(fork->search, left);
@@ -279,21 +310,22 @@ static void judge_fork(struct fork *fork)
     if (fork->has_cleared && sum.strength > census.best)
         sum.strength = MIN(sum.strength, MAX(census.best, strength_of(fork, THIN_ONES)));
     if (sum.strength && census.branches > 1 && !is_due_to_callers(fork, census, sum.strength))
-        bundles_add(fork->search, left, sum);
+        add_bundle(fork->search, left, sum, fork->lifetime);
     else
         explore_branches(fork, census);
 }
 
-static void explore(struct stair_search *search, const GPtrArray *members, unsigned depth)
+static void explore(struct stair_search *search, const GPtrArray *members, unsigned depth,
+                    unsigned lifetime)
 {
     if (members->len == 1) {
         if (first_of(members)->alone)
-            bundles_add(search, members, judge_sum(search, members));
+            add_bundle(search, members, judge_sum(search, members), lifetime);
         return;
     }
     g_autoptr(GArray) branches = g_array_new(FALSE, FALSE, sizeof(struct branch));
     g_array_set_clear_func(branches, clear_branch);
-    struct fork fork = {search, branches, .depth = depth};
+    struct fork fork = {search, branches, .depth = depth, .lifetime = lifetime};
     for (split(&fork, members); branches->len == 1; split(&fork, members))
         fork.depth++;
     judge_fork(&fork);
@@ -312,5 +344,5 @@ void bundles_add(struct stair_search *search, const GPtrArray *members, struct v
 
 void bundles_find(struct stair_search *search, const GPtrArray *members)
 {
-    explore(search, members, 0);
+    explore(search, members, 0, 0);
 }

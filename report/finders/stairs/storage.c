@@ -78,6 +78,16 @@ static bool is_even(const struct length *first, const struct length *last)
     return true;
 }
 
+/* A bounded queue wanders once it has filled, and its last two lengths may rise by chance. */
+static bool has_fallen(const struct length *first, const struct length *last)
+{
+    for (const struct length *each = first; each < last; each++)
+        if (each[1].cycle * 4 > last->cycle && each[1].bytes <= each->bytes &&
+            each[1].cycle > each->cycle + 1)
+            return true;
+    return false;
+}
+
 /* Compares the pace between the last two snapshots at marks with that before them. */
 static enum contents judge_lengths(const struct stair *stair, const GArray *lengths)
 {
@@ -103,7 +113,8 @@ static enum contents judge_lengths(const struct stair *stair, const GArray *leng
     if (end->cycle < cycles - cycles / 6)
         return CONTENTS_UNKNOWN;
     /* Only a rise since the last mark's snapshot tells an uneven pace from one that has stopped. */
-    bool is_sure = was_even || (recent >= SURE_PACE * usual && end > last && !has_stalled);
+    bool is_sure = was_even || (recent >= SURE_PACE * usual && end > last && !has_stalled &&
+                                !has_fallen(first, last));
     return is_sure ? CONTENTS_SURELY_GROW : has_stalled ? CONTENTS_UNKNOWN : CONTENTS_GROW;
 }
 
