@@ -156,7 +156,7 @@ void asset_loaded(struct assets *assets, struct object *object, const char *key,
     struct asset *asset = asset_use(assets, object->site->type, key);
     if (!asset && !object->extra->asset)
         return;
-    struct object_extra *extra = object_extra(process->objects, object);
+    struct object_extra *extra = object_own_extra(process->objects, object);
     extra->asset = asset;
     if (!asset || !give_totals(assets, asset))
         return;
@@ -226,7 +226,7 @@ void asset_unloaded(struct assets *assets, struct object *object, const struct e
         residency_store(assets, stay);
     free_residency_parts(stay);
     slab_give(&assets->residency_slab, stay);
-    object_extra(assets->process->objects, object)->residency = NULL;
+    object_own_extra(assets->process->objects, object)->residency = NULL;
 }
 
 static void append_numbers(GArray **array, const int64_t *numbers, guint count)

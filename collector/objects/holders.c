@@ -26,7 +26,9 @@ static void publish(struct objects *objects, struct holder *holder)
 
 static void withdraw(struct objects *objects, struct holder *holder)
 {
-    ledger_index_holder(objects, holder);
+    /* Its name will no longer lead to its list. */
+    if (holder->first && !holder->is_indexed)
+        ledger_index_holder(objects, holder);
     named_remove(&objects->holders, holder->name);
     if (!holder->is_object)
         address_set_remove(&objects->addresses, holder->name);
@@ -179,7 +181,7 @@ static void put_down(struct objects *objects, struct holder *holder, uint64_t na
     if (name != holder->name) {
         holder->name = name;
         holder->was_moved = true;
-        ledger_holder_renamed(objects, holder);
+        ledger_index_holder(objects, holder);
     }
     publish(objects, holder);
 }

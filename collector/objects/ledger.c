@@ -197,12 +197,6 @@ void ledger_strike(struct objects *objects, struct reference *reference)
 
 void ledger_index_holder(struct objects *objects, struct holder *holder)
 {
-    if (!holder->is_indexed && holder->first)
-        ledger_holder_renamed(objects, holder);
-}
-
-void ledger_holder_renamed(struct objects *objects, struct holder *holder)
-{
     struct reference *held = holder->first;
     while (held->of_holder.next)
         held = reference_after(objects, held->of_holder);

@@ -49,10 +49,7 @@ struct reference *ledger_find_earlier(const struct objects *objects,
 /* Takes one out; the last one frees `reference`. */
 void ledger_strike(struct objects *objects, struct reference *reference);
 
-/* Lets releases find the holder's references although its name no longer leads to it. */
+/* Lets releases find the holder's references, of which it has some, under its present name. */
 void ledger_index_holder(struct objects *objects, struct holder *holder);
-
-/* Lets them find those under its new name. */
-void ledger_holder_renamed(struct objects *objects, struct holder *holder);
 
 #endif

@@ -82,7 +82,7 @@ static void settle(struct objects *objects, struct object *object)
         return;
     asset_unuse(objects->assets, object->extra->asset);
     object_free_parts(object);
-    slab_give(&objects->object_extra_slab, object_extra(objects, object));
+    slab_give(&objects->object_extra_slab, object_own_extra(objects, object));
     slab_give(&objects->object_slab, object);
 }
 
@@ -119,19 +119,19 @@ static void remember(struct objects *objects, struct object *object)
 static void start_lingering(struct objects *objects, struct object *object)
 {
     struct object *older = named_find(&objects->lingering, object->name);
-    object_extra(objects, object)->older = older;
+    object_own_extra(objects, object)->older = older;
     if (older)
-        object_extra(objects, older)->newer = object;
+        object_own_extra(objects, older)->newer = object;
     named_set(&objects->lingering, object->name, object);
 }
 
 static void stop_lingering(struct objects *objects, struct object *object)
 {
-    struct object_extra *extra = object_extra(objects, object);
+    struct object_extra *extra = object_own_extra(objects, object);
     if (extra->older)
-        object_extra(objects, extra->older)->newer = extra->newer;
+        object_own_extra(objects, extra->older)->newer = extra->newer;
     if (extra->newer)
-        object_extra(objects, extra->newer)->older = extra->older;
+        object_own_extra(objects, extra->newer)->older = extra->older;
     else if (extra->older)
         named_set(&objects->lingering, object->name, extra->older);
     else
@@ -142,7 +142,7 @@ static void stop_lingering(struct objects *objects, struct object *object)
 static void end_object(struct objects *objects, struct object *object, stack_id stack)
 {
     named_remove(&objects->live, object->name);
-    struct object_extra *extra = object_extra(objects, object);
+    struct object_extra *extra = object_own_extra(objects, object);
     object->ended = true;
     extra->ended_stack = stack;
     extra->ended_epoch = objects->process->epoch;
@@ -283,7 +283,7 @@ struct object *object_referenced(struct objects *objects, const struct event *ev
     object->revived = like && like->origin == ORIGIN_CREATED;
     object->origin = ORIGIN_REFERENCED;
     if (object->revived) {
-        object_extra(objects, object)->ended_stack = like->extra->ended_stack;
+        object_own_extra(objects, object)->ended_stack = like->extra->ended_stack;
         object->life = like->life;
     } else if (objects->process->forked) {
         object->origin = ORIGIN_INHERITED;
@@ -294,14 +294,14 @@ struct object *object_referenced(struct objects *objects, const struct event *ev
     const char *type = like ? like->site->type : NULL;
     object->site = object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack, &no_scope);
     if (like && like->extra->asset)
-        object_extra(objects, object)->asset =
+        object_own_extra(objects, object)->asset =
             asset_use(objects->assets, type, asset_key(like->extra->asset));
     return object;
 }
 
 void object_set_parent(struct objects *objects, struct object *object, uint64_t parent)
 {
-    struct object_extra *extra = object_extra(objects, object);
+    struct object_extra *extra = object_own_extra(objects, object);
     struct object *old = extra->parent;
     extra->parent = object_named(objects, parent);
     extra->parent_id = extra->parent ? extra->parent->id : 0;
@@ -325,7 +325,7 @@ void object_create(struct objects *objects, const struct event *event)
     object->revived = false;
     object->life = (uint32_t)object->id;
     if (object->extra->credit)
-        object_extra(objects, object)->credit = 0;
+        object_own_extra(objects, object)->credit = 0;
     object->site =
         object_site_find(objects->sites, COUNTS_OBJECTS, type, event->stack, event->scope);
     object->born_epoch = objects->process->epoch;

@@ -31,7 +31,7 @@ struct object {
     int64_t id;
     uint64_t name;
     struct object_site *site;
-    const struct object_extra *extra; /* no_object_extra until object_extra is called */
+    const struct object_extra *extra; /* no_object_extra until object_own_extra is called */
     uint64_t bytes;
     uint64_t born_frame, last_rise_frame;
     struct reference *held[2]; /* without and with a holder or handle; see reference_list */
@@ -190,8 +190,8 @@ static inline struct reference *reference_before(const struct objects *objects, 
     return slab_at(&objects->reference_slab, links.previous);
 }
 
-/* For changing it. */
-static inline struct object_extra *object_extra(struct objects *objects, struct object *object)
+/* For changing it. The first call makes it. */
+static inline struct object_extra *object_own_extra(struct objects *objects, struct object *object)
 {
     if (object->extra == &no_object_extra)
         object->extra = slab_take(&objects->object_extra_slab);

@@ -23,7 +23,7 @@ static void resize(struct objects *objects, struct object *object, uint64_t byte
         return;
     object->bytes = bytes;
     if (change.gpu_bytes)
-        object_extra(objects, object)->gpu_bytes = gpu_bytes;
+        object_own_extra(objects, object)->gpu_bytes = gpu_bytes;
     object_site_change(objects->sites, object->site, object->born_epoch, change);
     object_frames_resize(objects->frames, object, change.bytes + change.gpu_bytes);
 }
@@ -96,7 +96,7 @@ static void set_of_created(struct objects *objects, struct object *object,
         update(objects, object, event);
         break;
     case WIRE_DATA:
-        object_extra(objects, object)->data = event->argument[1];
+        object_own_extra(objects, object)->data = event->argument[1];
         break;
     case WIRE_DISCARD:
         asset_unloaded(objects->assets, object, event);

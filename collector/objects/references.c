@@ -71,7 +71,7 @@ void reference_take(struct objects *objects, const struct event *event)
     if (object->extra->credit && !event->argument[1]) {
         /* It makes up for an inherited reference, which this process need not give back. */
         inheritance_log_releases(objects, object->name, -1, event->stack, false);
-        if (--object_extra(objects, object)->credit == 0 && !object->references)
+        if (--object_own_extra(objects, object)->credit == 0 && !object->references)
             object_emptied(objects, object, event->stack);
         return;
     }

@@ -73,7 +73,7 @@ void unpaired_remember(struct objects *objects, const struct reference *used, st
                        uint64_t holder)
 {
     struct object *object = used->object;
-    struct object_extra *extra = object_extra(objects, object);
+    struct object_extra *extra = object_own_extra(objects, object);
     uint32_t displaced = used->holder ? (uint32_t)used->holder->name : 0;
     struct holder_past past = former_holder_recall(objects, object, holder);
     former_holder_displaced(objects, object, used->holder ? used->holder->name : 0);
@@ -129,7 +129,7 @@ void unpaired_inherit_evidence(struct objects *objects, struct object *object,
     if (!earlier)
         return;
     if (earlier->unmatched_count || earlier->extra->anonymous_stack) {
-        struct object_extra *extra = object_extra(objects, object);
+        struct object_extra *extra = object_own_extra(objects, object);
         object->unmatched_count = earlier->unmatched_count;
         object->unmatched_differ = earlier->unmatched_differ;
         object->is_unmatched_recent = earlier->is_unmatched_recent;
@@ -201,7 +201,7 @@ void unpaired_release_nothing(struct objects *objects, const struct event *event
         object = named_find(&objects->recent, event->argument[0]);
     if (objects->process->forked && (!object || object->origin == ORIGIN_INHERITED)) {
         if (!event->argument[1])
-            object_extra(objects, object_referenced(objects, event))->credit++;
+            object_own_extra(objects, object_referenced(objects, event))->credit++;
     } else if (object) {
         report_over_release(objects, object, event);
     } else if (!object_misused_late(objects, MISUSE_RELEASED_AGAIN, event)) {

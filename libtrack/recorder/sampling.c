@@ -11,13 +11,11 @@ struct sampling sampling;
 THREAD_LOCAL uint64_t sampling_draw;
 
 static _Alignas(64) _Atomic uint64_t samples[1 << SAMPLE_BUCKET_BITS][BUCKET_BLOCKS];
-static THREAD_LOCAL bool saw_nested_call; /* since the thread's last sample */
 
 void sampling_note_nested_call(void)
 {
-    saw_nested_call = true;
-    if (sampling_has_shortcut())
-        sampling.has_shortcut = false;
+    if (sampling.shortcut != SHORTCUT_BARRED)
+        sampling.shortcut = SHORTCUT_BARRED;
 }
 
 static bool exchange_sample(uint64_t block, uint64_t from, uint64_t to)
@@ -46,12 +44,11 @@ static bool is_chosen(uint64_t bytes)
 static void open_shortcut(void)
 {
     uint64_t interval = arena.settings.heap_sample_bytes;
-    if (!saw_nested_call && !sampling_has_shortcut() && !next.own_allocators &&
-        !session.is_attached && interval > 1) {
-        sampling.draw_shift = (uint8_t)(__builtin_clzll(interval) + 1);
-        sampling.has_shortcut = true;
-    }
-    saw_nested_call = false;
+    if (sampling.shortcut != SHORTCUT_CLOSED || next.own_allocators || session.is_attached ||
+        interval < 2)
+        return;
+    sampling.draw_shift = (uint8_t)(__builtin_clzll(interval) + 1);
+    atomic_compare_exchange_strong(&sampling.shortcut, &(uint8_t){SHORTCUT_CLOSED}, SHORTCUT_OPEN);
 }
 
 static __attribute__((noinline)) void send_sample(uint64_t block, uint64_t bytes, const void *frame)
@@ -78,9 +75,9 @@ static __attribute__((noinline)) void send_free_if_sampled(uint64_t block, const
 /* A realloc is sampled as a free and an allocation. */
 void sampling_send_block(enum wire_kind kind, uint64_t block, uint64_t bytes, const void *frame)
 {
-    if (!block)
-        return;
-    if (kind == WIRE_FREE || kind == WIRE_REALLOC_BEGIN) {
+    if (!block) {
+        sampling_draw_again(); /* the shortcut may have left a low one for this call */
+    } else if (kind == WIRE_FREE || kind == WIRE_REALLOC_BEGIN) {
         if (UNLIKELY(sampling.counts[sampling_bucket(block)]))
             send_free_if_sampled(block, frame);
     } else if (UNLIKELY(is_chosen(bytes))) {

@@ -15,12 +15,14 @@ static inline bool sampling_wants_object(uint64_t name)
 
 enum { SAMPLE_BUCKET_BITS = 13 };
 
+/*
+ * With the shortcut, hooks jump straight to the allocator with a block that is no sample. They then
+ * cannot tell a nested call, and would draw twice for it. So the first that is seen bars it.
+ */
+enum shortcut { SHORTCUT_CLOSED, SHORTCUT_OPEN, SHORTCUT_BARRED };
+
 extern INTERNAL struct sampling {
-    /*
-     * Whether hooks may jump straight to the allocator with a block that is no sample. They then
-     * cannot tell a nested call, so this holds only while the allocator makes none.
-     */
-    _Atomic bool has_shortcut;
+    _Atomic uint8_t shortcut;
     uint8_t draw_shift; /* leaves a number below the sampling interval */
     /* For each bucket. Nearly every free ends here, in an array that stays cached. */
     _Atomic uint8_t counts[1 << SAMPLE_BUCKET_BITS];
@@ -41,9 +43,10 @@ ALWAYS_INLINE size_t sampling_bucket(uint64_t block)
 
 ALWAYS_INLINE bool sampling_has_shortcut(void)
 {
-    return atomic_load_explicit(&sampling.has_shortcut, memory_order_relaxed);
+    return atomic_load_explicit(&sampling.shortcut, memory_order_relaxed) == SHORTCUT_OPEN;
 }
 
+/* Uses up a draw that is too high for the block. Any other is left for sampling_send_block. */
 ALWAYS_INLINE bool sampling_skips_alloc(size_t bytes)
 {
     if (!sampling_has_shortcut() || UNLIKELY(sampling_draw >> sampling.draw_shift <= bytes))

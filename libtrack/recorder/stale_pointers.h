@@ -71,7 +71,7 @@ ALWAYS_INLINE void prefetch_for_spoiling(const char *block, size_t bytes)
 }
 
 /* For a block whose contents are not defined. */
-ALWAYS_INLINE void without_stale_pointers(void *block, size_t bytes)
+ALWAYS_INLINE void spoil_if_scanned(void *block, size_t bytes)
 {
     if (LIKELY(heap_pages.is_kept))
         spoil_stale_pointers(block, bytes);

@@ -7,7 +7,7 @@
 
 THREAD_LOCAL bool inside_allocator;
 
-/* True unless the heap is sampled. */
+/* False once the heap is known to be sampled. */
 static __attribute__((noinline)) bool send_block_slowly(const void *block, size_t bytes, hook frame,
                                                         enum wire_kind kind)
 {
@@ -60,31 +60,27 @@ ALWAYS_INLINE bool send_block(enum wire_kind kind, const void *block, size_t byt
     return send_block_slowly(block, bytes, frame, kind);
 }
 
-static __attribute__((noinline)) bool note_and_send_alloc(const void *block, size_t bytes,
-                                                          hook frame)
+bool send_alloc(const void *block, size_t bytes, hook frame)
 {
     note_heap_block(block, bytes);
     return send_block(WIRE_ALLOC, block, bytes, frame);
 }
 
-ALWAYS_INLINE bool send_new_block(const void *block, size_t bytes, hook frame)
+/* Spoiling passes over the pages that never held a block, so it must come before they are noted. */
+static __attribute__((noinline)) bool spoil_and_send_alloc(void *block, size_t bytes, hook frame)
 {
-    if (heap_pages_may_lack(block, bytes))
-        return note_and_send_alloc(block, bytes, frame);
-    return send_block(WIRE_ALLOC, block, bytes, frame);
+    spoil_stale_pointers(block, bytes);
+    return send_alloc(block, bytes, frame);
 }
 
-bool send_alloc(const void *block, size_t bytes, hook frame)
-{
-    return send_new_block(block, bytes, frame);
-}
-
-/* The block's memory may be cold, and can arrive while we take the stack. */
 bool send_unwritten_alloc(void *block, size_t bytes, hook frame)
 {
+    /* The block's memory may be cold, and can arrive while we take the stack. */
     prefetch_for_spoiling(block, bytes);
-    bool is_unusual = send_new_block(block, bytes, frame);
-    without_stale_pointers(block, bytes);
+    if (heap_pages_may_lack(block, bytes))
+        return spoil_and_send_alloc(block, bytes, frame);
+    bool is_unusual = send_block(WIRE_ALLOC, block, bytes, frame);
+    spoil_if_scanned(block, bytes);
     return is_unusual;
 }
 

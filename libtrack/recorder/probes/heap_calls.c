@@ -176,7 +176,7 @@ static void end_alloc(const struct wire_heap_call *role, struct call *call, uint
         return;
     /* A named function may have filled the block, or left an object in it on purpose. */
     if (!role->size_expression && role->action != WIRE_HEAP_STRING)
-        without_stale_pointers((void *)block, bytes);
+        spoil_if_scanned((void *)block, bytes);
     if (role->allocator) {
         note_own_block(block, bytes);
         send_own(WIRE_OWN_ALLOC, role, block, bytes, call);

@@ -253,18 +253,30 @@ static bool is_due_to_callers(const struct fork *fork, struct census census, enu
             strength_of(fork, WITHOUT_VERDICT) < (guilty > 1 ? STRENGTH_STRONG : STRENGTH_WEAK));
 }
 
-/* The longest life of a block, if many stacks here have ended some. */
+static int shortest_first(const void *left, const void *right)
+{
+    return ORDER(*(const unsigned *)left, *(const unsigned *)right);
+}
+
+static unsigned longest_life(const struct member *member)
+{
+    unsigned longest = 0;
+    EACH (const struct change, change, member->source->changes)
+        longest = MAX(longest, change->amount.count < 0 ? change->seen - change->born : 0);
+    return longest;
+}
+
+/* If many stacks here have ended blocks, the median of their longest lives. */
 static unsigned crowd_lifetime(const struct fork *fork)
 {
-    unsigned longest = 0, crowd = 0;
+    g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(unsigned));
     EACH (const struct branch, branch, fork->branches)
-        for (unsigned i = 0; !branch->is_cleared && i < branch->members->len; i++) {
-            const struct member *member = branch->members->pdata[i];
-            crowd += member->fates[FATE_ENDED] > 0;
-            EACH (const struct change, change, member->source->changes)
-                longest = MAX(longest, change->amount.count < 0 ? change->seen - change->born : 0);
-        }
-    return crowd > FEW_STACKS ? longest : fork->lifetime;
+        EACH_POINTER (const struct member, member, branch->members)
+            if (!branch->is_cleared && member->fates[FATE_ENDED])
+                g_array_append_vals(lives, &(unsigned){longest_life(member)}, 1);
+    g_array_sort(lives, shortest_first);
+    return lives->len > FEW_STACKS ? g_array_index(lives, unsigned, lives->len / 2)
+                                   : fork->lifetime;
 }
 
 /* Multiple comparisons: among many like callers, a few pass the test for a warning by luck. */
@@ -291,7 +303,8 @@ static void add_bundle(struct stair_search *search, const GPtrArray *members,
                        struct verdict verdict, unsigned lifetime)
 {
     unsigned cycles = search->timeline->waypoints->len;
-    if (lifetime && verdict.began + CLAMP(lifetime, FEWEST_LUCKY_STEPS, MOST_LUCKY_STEPS) > cycles)
+    if (lifetime && verdict.began * 2 > cycles + 2 &&
+        verdict.began + CLAMP(lifetime, FEWEST_LUCKY_STEPS, MOST_LUCKY_STEPS) > cycles)
         verdict.strength = STRENGTH_WEAK;
     bundles_add(search, members, verdict);
 }

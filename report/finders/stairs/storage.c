@@ -81,9 +81,9 @@ static bool is_even(const struct length *first, const struct length *last)
 /* A bounded queue wanders once it has filled, and its last two lengths may rise by chance. */
 static bool has_fallen(const struct length *first, const struct length *last)
 {
+    unsigned warm_up = last->cycle / 4;
     for (const struct length *each = first; each < last; each++)
-        if (each[1].cycle * 4 > last->cycle && each[1].bytes <= each->bytes &&
-            each[1].cycle > each->cycle + 1)
+        if (each[1].cycle > warm_up && each[1].bytes < each->bytes)
             return true;
     return false;
 }

@@ -9,6 +9,15 @@ constexpr size_t BLOCKS = 200000, BYTES = 100;
 
 std::vector<void *> blocks(BLOCKS);
 
+// Sure samples, which must not make the recorder forget that calloc may call malloc.
+void drop_large()
+{
+    for (int i = 0; i < 2; i++) {
+        void *volatile block = std::malloc(40 * BYTES);
+        std::free(block);
+    }
+}
+
 template <typename Make, typename Drop>
 inline __attribute__((always_inline)) void keep_half(Make make, Drop drop)
 {
@@ -29,7 +38,12 @@ __attribute__((noinline)) void by_malloc()
 
 __attribute__((noinline)) void by_calloc()
 {
-    keep_half([] { return std::calloc(BYTES / 4, 4); }, std::free);
+    keep_half(
+        [] {
+            drop_large();
+            return std::calloc(BYTES / 4, 4);
+        },
+        std::free);
 }
 
 __attribute__((noinline)) void by_realloc()

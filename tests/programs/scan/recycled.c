@@ -41,6 +41,10 @@ APART void print_leftovers(void)
 
 APART void recycle_large(void)
 {
+    /* Fresh memory must not use up the allowance for spoiling. */
+    static void *volatile untouched[100];
+    for (size_t i = 0; i < sizeof untouched / sizeof *untouched; i++)
+        untouched[i] = malloc(100000);
     void **table = malloc(16000);
     for (int i = 1000; i < 1100; i++)
         table[i] = malloc(10);
