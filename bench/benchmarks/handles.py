@@ -72,8 +72,10 @@ def recorded_takes(bench: Bench) -> list[Table]:
     for level in LEVELS:
         times = (medians[call, level].wall * PAIRS_PER_FRAME * 1e3 for call in CALLS)
         frames.rows.append([level, *(f"{time:.3f} ms" for time in times)])
-    added = medians["ref", FULL].wall * PAIRS_PER_FRAME * 1e3
-    frames.targets = [at_most("track_ref with full stacks", added, FRAME_TARGET_MS, " ms")]
+    for call in ("copy", "ref"):
+        added = medians[call, FULL].wall * PAIRS_PER_FRAME * 1e3
+        frames.targets.append(
+            at_most(f"{CALLS[call]} with full stacks", added, FRAME_TARGET_MS, " ms"))
     return [pairs, frames]
 
 

@@ -32,7 +32,7 @@ struct lane {
 extern THREAD_LOCAL struct lane *own_lane;
 extern struct lane *_Atomic newest_lane;
 
-/* While only this lane sends, its ring's order is the only order and heap events need no clock. */
+/* While only this lane sends, its ring's order is the only order and most events need no clock. */
 extern INTERNAL struct solo {
     _Alignas(128) struct lane *_Atomic lane;
 } solo;

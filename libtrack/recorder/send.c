@@ -53,13 +53,6 @@ bool lane_make_room(struct lane *lane, size_t words)
     return wait_for_room(lane, words);
 }
 
-ALWAYS_INLINE void seal_and_publish(struct lane *lane, uint64_t *event, uint64_t header)
-{
-    size_t words = wire_words_of(header);
-    event[0] = wire_seal(header, event + 1, words - 1, lane->head);
-    lane_publish(lane, words);
-}
-
 /* A text that is too long ends in a hash of all of it, so that two of them stay distinct. */
 static char *copy_text(char *to, const char *text, size_t length)
 {
@@ -95,7 +88,20 @@ void lane_send(struct lane *lane, enum wire_kind kind, uint32_t stack, const str
             if (texts & 1U << i)
                 text = copy_text(text, call->text[i], length[i]);
     }
-    seal_and_publish(lane, event, wire_header(kind, texts, words, stack));
+    event[0] = wire_seal(wire_header(kind, texts, words, stack), event + 1, words - 1, lane->head);
+    lane_publish(lane, words);
+}
+
+/* Makes the check on the way: reading an event back would wait for the collector's cache. */
+ALWAYS_INLINE void copy_and_publish(struct lane *lane, uint64_t *event, uint64_t header,
+                                    uint64_t stamp, const uint64_t *numbers)
+{
+    size_t words = wire_words_of(header);
+    uint64_t sum = wire_check_add(wire_check_begin(header, lane->head), event[1] = stamp);
+    for (size_t i = WIRE_HEADER_WORDS; i < words; i++)
+        sum = wire_check_add(sum, event[i] = numbers[i - WIRE_HEADER_WORDS]);
+    event[0] = wire_check_end(header, sum);
+    lane_publish(lane, words);
 }
 
 void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, size_t depth)
@@ -105,31 +111,25 @@ void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, si
     if (!event)
         return;
     /* It must come after its modules, which another thread may have announced. */
-    uint64_t stamp = event[1] = lane_place_in_order(lane, arena.settings.uses_tsc);
-    /* Reading a long event back from the ring would wait for the collector's cache. */
-    uint64_t header = wire_header(WIRE_FRAMES, 0, words, stack);
-    uint64_t sum = wire_check_add(wire_check_begin(header, lane->head), stamp);
-    for (size_t i = 0; i < depth; i++)
-        sum = wire_check_add(sum, event[WIRE_HEADER_WORDS + i] = pcs[i]);
-    event[0] = wire_check_end(header, sum);
-    lane_publish(lane, words);
+    uint64_t stamp = lane_place_in_order(lane, arena.settings.uses_tsc);
+    copy_and_publish(lane, event, wire_header(WIRE_FRAMES, 0, words, stack), stamp, pcs);
 }
 
-/* The hot path of references. The clock is read first, so that it overlaps the stack's lookup. */
-ALWAYS_INLINE void lane_send_numbers(struct lane *lane, enum wire_kind kind, size_t arguments,
-                                     const struct wire_call *call, const void *frame)
+/* The hot path of references. */
+ALWAYS_INLINE void lane_send_numbers(struct lane *lane, enum wire_kind kind,
+                                     struct wire_shape shape, const struct wire_call *call,
+                                     const void *frame)
 {
-    lane_stamp(lane);
-    uint32_t stack = capture_stack(lane, frame); /* a new one has a later stamp, which then holds */
-    size_t words = WIRE_HEADER_WORDS + arguments;
+    uint32_t stack = capture_stack(lane, frame);
+    size_t words = WIRE_HEADER_WORDS + shape.arguments;
     uint64_t *event = lane_reserve(lane, words);
     if (UNLIKELY(!event))
         return;
-    event[1] = lane->last_stamp;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < arguments; i++)
-        event[WIRE_HEADER_WORDS + i] = call->argument[i];
-    seal_and_publish(lane, event, wire_header(kind, 0, words, stack));
+    lane_take_back_lines(event);
+    uint64_t stamp = shape.traits & WIRE_UNTIMED
+                         ? lane_place_in_order(lane, arena.settings.uses_tsc)
+                         : lane_stamp(lane);
+    copy_and_publish(lane, event, wire_header(kind, 0, words, stack), stamp, call->argument);
 }
 
 void send_call(enum wire_kind kind, const struct wire_call *call, const void *frame)
@@ -141,7 +141,7 @@ void send_call(enum wire_kind kind, const struct wire_call *call, const void *fr
     if (!lane)
         return;
     if ((shape.traits & (WIRE_STACK | WIRE_TEXT)) == WIRE_STACK)
-        lane_send_numbers(lane, kind, shape.arguments, call, frame);
+        lane_send_numbers(lane, kind, shape, call, frame);
     else
         lane_send(lane, kind, shape.traits & WIRE_STACK ? capture_stack(lane, frame) : 0, call);
     lane_leave(lane);

@@ -65,7 +65,7 @@ ALWAYS_INLINE uint64_t lane_place_in_order(struct lane *lane, bool uses_tsc)
     enum { STAMPS_TO_SETTLE = 64, STAMPS_BETWEEN_CLAIMS = 1024, WORDS_FOR_A_STAMP = 1024 };
     if (LIKELY(atomic_load_explicit(&solo.lane, memory_order_acquire) == lane &&
                lane->stamps_since_claim > STAMPS_TO_SETTLE)) {
-        if (LIKELY(lane->head % WORDS_FOR_A_STAMP > WIRE_HEADER_WORDS + 1))
+        if (LIKELY(lane->head % WORDS_FOR_A_STAMP >= WIRE_HEADER_WORDS + WIRE_MAX_ARGUMENTS))
             return lane->last_stamp;
     } else if (UNLIKELY(++lane->stamps_since_claim == STAMPS_BETWEEN_CLAIMS)) {
         lane->stamps_since_claim = 0;

@@ -9,6 +9,7 @@ enum wire_trait {
     WIRE_STACK = 1,   /* carries the caller's stack */
     WIRE_TEXT = 2,    /* carries up to two strings */
     WIRE_SAMPLED = 4, /* argument 0 is an object; the event is skipped if sampling leaves it out */
+    WIRE_UNTIMED = 8, /* like a heap block's, its stamp gives its order but may be old */
 };
 
 /*
@@ -87,12 +88,12 @@ enum wire_trait {
 #define WIRE_OBJECT_KINDS(X)                                                                      \
     X(CREATE, 96, 2, WIRE_OBJECT | WIRE_TEXT) /* object, bytes; type, key */                      \
     X(DESTROY, 98, 1, WIRE_OBJECT)            /* object */                                        \
-    X(REF, 128, 2, WIRE_OBJECT)               /* object, holder */                                \
-    X(UNREF, 129, 2, WIRE_OBJECT)             /* object, holder */                                \
-    X(MOVE, 130, 3, WIRE_OBJECT)              /* object, from, to */                              \
-    X(HANDLE_TAKE, 131, 4, WIRE_OBJECT)       /* object, handle, copied from or 0, holder or 0 */ \
-    X(HANDLE_RELEASE, 132, 2, WIRE_OBJECT)    /* object, handle */                                \
-    X(HANDLE_BIND, 133, 3, WIRE_OBJECT)       /* object, handle, new holder or 0 */               \
+    X(REF, 128, 2, WIRE_HOLD)                 /* object, holder */                                \
+    X(UNREF, 129, 2, WIRE_HOLD)               /* object, holder */                                \
+    X(MOVE, 130, 3, WIRE_HOLD)                /* object, from, to */                              \
+    X(HANDLE_TAKE, 131, 4, WIRE_HOLD)         /* object, handle, copied from or 0, holder or 0 */ \
+    X(HANDLE_RELEASE, 132, 2, WIRE_HOLD)      /* object, handle */                                \
+    X(HANDLE_BIND, 133, 3, WIRE_HOLD)         /* object, handle, new holder or 0 */               \
     X(HANDLE_MISUSE, 134, 2, WIRE_STACK)      /* handle, wire_misuse */
 
 /* What is said of a live object. */
@@ -112,6 +113,7 @@ enum wire_trait {
 #define WIRE_CASE(name, number, arguments, traits) case WIRE_##name:
 
 #define WIRE_OBJECT (WIRE_STACK | WIRE_SAMPLED)
+#define WIRE_HOLD (WIRE_OBJECT | WIRE_UNTIMED)
 
 enum wire_kind {
 #define X(name, number, arguments, traits) WIRE_##name = (number),
