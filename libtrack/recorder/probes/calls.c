@@ -49,12 +49,13 @@ ALWAYS_INLINE bool send_quickly(const struct message *message)
     struct memo_key key;
     size_t matched;
     uint32_t stack = memo_find(&lane->memo, message->frame, &key, &matched);
-    bool is_sent = stack && lane->head + WORDS <= lane->room_until;
+    bool is_sent = stack && lane_has_room(lane, WORDS);
     if (LIKELY(is_sent)) {
-        uint64_t *event = lane->ring->words + (lane->head & lane->position_mask);
+        uint64_t *event = lane_next_event(lane);
+        lane_take_back_lines(event);
         const uint64_t *argument = message->call.argument;
-        const uint64_t rest[] = {lane->last_stamp = wire_stamp(arena.shared, true), argument[0],
-                                 argument[1], argument[2], argument[3]};
+        const uint64_t rest[] = {lane_place_in_order(lane, true), argument[0], argument[1],
+                                 argument[2], argument[3]};
         event[0] = wire_seal(wire_header(WIRE_PROBE, 0, WORDS, stack), rest, WORDS - 1, lane->head);
 #pragma GCC unroll 5
         for (size_t i = 1; i < WORDS; i++)
