@@ -34,6 +34,11 @@ def check_incomplete(work, reason):
 def test_child_is_followed(work, built, way):
     check_leaks(work, built("kinds/processes.c"), f"by_{way}")
     assert work.sql("SELECT count(*) FROM processes WHERE parent IS NULL") == [(1,)]
+
+
+def test_a_child_keeps_a_parent_that_ends_while_it_is_loaded(work, built):
+    work.run(built("kinds/processes.c"), "gone_after_popen")
+    assert work.sql("SELECT parent FROM processes ORDER BY id") == [(None,), (1,)]
     assert work.sql("SELECT count(DISTINCT pid) > 1 FROM processes") == [(1,)]
 
 

@@ -17,6 +17,7 @@ struct arrivals {
     GHashTable *expected;    /* by pid */
     GHashTable *unannounced; /* executables, by pid */
     uint64_t without_pid;
+    uint32_t without_pid_token; /* of the latest */
     int64_t without_pid_deadline_ns;
 };
 
@@ -82,6 +83,7 @@ void arrivals_expect(struct arrivals *arrivals, struct arrival arrival)
     int64_t now = arrivals->run->clock.now_ns;
     if (arrival.pid <= 0) {
         arrivals->without_pid++;
+        arrivals->without_pid_token = arrival.token;
         arrivals->without_pid_deadline_ns = now + PATIENCE_NS;
         return;
     }
@@ -102,6 +104,14 @@ void arrivals_cancel(struct arrivals *arrivals, pid_t pid)
 {
     arrivals->without_pid -= pid == 0 && arrivals->without_pid > 0;
     g_hash_table_remove(arrivals->expected, GINT_TO_POINTER(pid));
+}
+
+uint32_t arrivals_starter(const struct arrivals *arrivals, pid_t pid)
+{
+    const struct expected *expected = g_hash_table_lookup(arrivals->expected, GINT_TO_POINTER(pid));
+    if (expected)
+        return expected->arrival.token;
+    return arrivals->without_pid ? arrivals->without_pid_token : 0;
 }
 
 void arrivals_came(struct arrivals *arrivals, pid_t pid, const char *executable)

@@ -80,6 +80,10 @@ static void introduce(struct processes *processes, uint32_t token, const struct 
     if (!parent)
         parent = forked ? g_hash_table_lookup(processes->by_token, KEY(event->argument[2]))
                         : g_hash_table_lookup(processes->by_pid, KEY(event->argument[1]));
+    /* Its parent may have ended while it was being loaded. */
+    if (!parent && !forked)
+        parent = g_hash_table_lookup(processes->by_token,
+                                     KEY(arrivals_starter(processes->arrivals, pid)));
 
     struct identity *identity = g_new(struct identity, 1);
     *identity = (struct identity){
@@ -108,6 +112,7 @@ static void expect(struct processes *processes, struct process *process, const s
                               .program = (enum wire_program)event->argument[1],
                               .path = run_text(processes->run, event->text[0] ?: "a program"),
                               .started_by = process->id,
+                              .token = process->identity->token,
                               .time_ns = event->time_ns,
                               .may_have_come = event->kind == WIRE_SPAWNED};
     if (arrival.program == WIRE_PROGRAM_JUDGED_APART) {

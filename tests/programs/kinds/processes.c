@@ -120,6 +120,12 @@ static void by_popen_unawaited(void)
     CHECK(!popen("true", "no such mode") && popen(leaking_line(), "w"));
 }
 
+static void gone_after_popen(void)
+{
+    CHECK(popen("true", "w"));
+    syscall(SYS_exit_group, 0);
+}
+
 static void by_raw_fork(void)
 {
     pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
@@ -230,7 +236,7 @@ static void child_is_forgotten(void)
 
 MAIN(SCENARIO(leak), SCENARIO(by_vfork_from_new_thread), SCENARIO(children_are_killed_young),
      SCENARIO(child_is_forgotten), SCENARIO(fork_storm), SCENARIO(by_vfork), SCENARIO(by_spawn),
-     SCENARIO(by_system), SCENARIO(by_popen_unawaited), SCENARIO(by_raw_fork), SCENARIO(by_daemon),
-     SCENARIO(linger), SCENARIO(alone), SCENARIO(end_by_immediate_exit),
-     SCENARIO(end_by_system_call), SCENARIO(end_by_abort), SCENARIO(end_by_fault),
-     SCENARIO(end_by_kill), SCENARIO(child_is_killed))
+     SCENARIO(by_system), SCENARIO(by_popen_unawaited), SCENARIO(gone_after_popen),
+     SCENARIO(by_raw_fork), SCENARIO(by_daemon), SCENARIO(linger), SCENARIO(alone),
+     SCENARIO(end_by_immediate_exit), SCENARIO(end_by_system_call), SCENARIO(end_by_abort),
+     SCENARIO(end_by_fault), SCENARIO(end_by_kill), SCENARIO(child_is_killed))
