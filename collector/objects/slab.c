@@ -23,7 +23,7 @@ static void *take_unused(struct slab *slab)
         slab->pages[page] = g_malloc(page_bytes(slab, page));
         ask_for_huge_pages(slab->pages[page], page_bytes(slab, page));
     }
-    return slab->pages[page] + (id - (1U << page)) * slab->item_size;
+    return slab_item(slab, id);
 }
 
 void *slab_take(struct slab *slab)
@@ -55,7 +55,7 @@ slab_id slab_id_of(const struct slab *slab, const void *item)
 void slab_clear(struct slab *slab, void (*finish)(void *item))
 {
     for (uint64_t i = 0; finish && i < slab->used; i++)
-        finish(slab_at(slab, (slab_id)(FIRST_ID + i)));
+        finish(slab_item(slab, (slab_id)(FIRST_ID + i)));
     for (unsigned page = 0; page < SLAB_PAGES; page++)
         g_free(slab->pages[page]);
     *slab = (struct slab){.item_size = slab->item_size};

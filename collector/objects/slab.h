@@ -36,12 +36,16 @@ static inline unsigned slab_page_of(slab_id id)
     return SLAB_PAGES - 1 - (unsigned)__builtin_clz(id);
 }
 
-static inline void *slab_at(const struct slab *slab, slab_id id)
+/* For an id that is not 0. */
+static inline void *slab_item(const struct slab *slab, slab_id id)
 {
-    if (!id)
-        return NULL;
     unsigned page = slab_page_of(id);
     return slab->pages[page] + (id - (1U << page)) * slab->item_size;
+}
+
+static inline void *slab_at(const struct slab *slab, slab_id id)
+{
+    return id ? slab_item(slab, id) : NULL;
 }
 
 #endif

@@ -92,18 +92,6 @@ void lane_send(struct lane *lane, enum wire_kind kind, uint32_t stack, const str
     lane_publish(lane, words);
 }
 
-/* Makes the check on the way: reading an event back would wait for the collector's cache. */
-ALWAYS_INLINE void copy_and_publish(struct lane *lane, uint64_t *event, uint64_t header,
-                                    uint64_t stamp, const uint64_t *numbers)
-{
-    size_t words = wire_words_of(header);
-    uint64_t sum = wire_check_add(wire_check_begin(header, lane->head), event[1] = stamp);
-    for (size_t i = WIRE_HEADER_WORDS; i < words; i++)
-        sum = wire_check_add(sum, event[i] = numbers[i - WIRE_HEADER_WORDS]);
-    event[0] = wire_check_end(header, sum);
-    lane_publish(lane, words);
-}
-
 void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, size_t depth)
 {
     size_t words = WIRE_HEADER_WORDS + depth;
@@ -112,7 +100,7 @@ void lane_send_frames(struct lane *lane, uint32_t stack, const uint64_t *pcs, si
         return;
     /* It must come after its modules, which another thread may have announced. */
     uint64_t stamp = lane_place_in_order(lane, arena.settings.uses_tsc);
-    copy_and_publish(lane, event, wire_header(WIRE_FRAMES, 0, words, stack), stamp, pcs);
+    lane_copy_and_publish(lane, event, wire_header(WIRE_FRAMES, 0, words, stack), stamp, pcs);
 }
 
 /* The hot path of references. */
@@ -129,7 +117,7 @@ ALWAYS_INLINE void lane_send_numbers(struct lane *lane, enum wire_kind kind,
     uint64_t stamp = shape.traits & WIRE_UNTIMED
                          ? lane_place_in_order(lane, arena.settings.uses_tsc)
                          : lane_stamp(lane);
-    copy_and_publish(lane, event, wire_header(kind, 0, words, stack), stamp, call->argument);
+    lane_copy_and_publish(lane, event, wire_header(kind, 0, words, stack), stamp, call->argument);
 }
 
 void send_call(enum wire_kind kind, const struct wire_call *call, const void *frame)

@@ -50,6 +50,19 @@ ALWAYS_INLINE void lane_publish(struct lane *lane, size_t words)
     lane_publish_until(lane, lane->head + words);
 }
 
+/* Makes the check on the way: reading an event back would wait for the collector's cache. */
+ALWAYS_INLINE void lane_copy_and_publish(struct lane *lane, uint64_t *event, uint64_t header,
+                                         uint64_t stamp, const uint64_t *numbers)
+{
+    size_t words = wire_words_of(header);
+    uint64_t sum = wire_check_add(wire_check_begin(header, lane->head), event[1] = stamp);
+#pragma GCC unroll 4
+    for (size_t i = WIRE_HEADER_WORDS; i < words; i++)
+        sum = wire_check_add(sum, event[i] = numbers[i - WIRE_HEADER_WORDS]);
+    event[0] = wire_check_end(header, sum);
+    lane_publish(lane, words);
+}
+
 ALWAYS_INLINE uint64_t lane_stamp(struct lane *lane)
 {
     return lane->last_stamp = wire_stamp(arena.shared, arena.settings.uses_tsc);

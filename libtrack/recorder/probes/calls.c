@@ -41,11 +41,8 @@ ALWAYS_INLINE bool send_quickly(const struct message *message)
 {
     enum { WORDS = WIRE_HEADER_WORDS + WIRE_MAX_ARGUMENTS };
     struct lane *lane = own_lane;
-    if (!lane || lane->busy || !arena.settings.uses_tsc ||
-        lane->generation != atomic_load_explicit(session.generation, memory_order_relaxed))
+    if (!arena.settings.uses_tsc || !lane_enter_at_once(lane, message->frame))
         return false;
-    lane->busy = message->frame;
-    atomic_signal_fence(memory_order_seq_cst);
     struct memo_key key;
     size_t matched;
     uint32_t stack = memo_find(&lane->memo, message->frame, &key, &matched);
@@ -53,14 +50,8 @@ ALWAYS_INLINE bool send_quickly(const struct message *message)
     if (LIKELY(is_sent)) {
         uint64_t *event = lane_next_event(lane);
         lane_take_back_lines(event);
-        const uint64_t *argument = message->call.argument;
-        const uint64_t rest[] = {lane_place_in_order(lane, true), argument[0], argument[1],
-                                 argument[2], argument[3]};
-        event[0] = wire_seal(wire_header(WIRE_PROBE, 0, WORDS, stack), rest, WORDS - 1, lane->head);
-#pragma GCC unroll 5
-        for (size_t i = 1; i < WORDS; i++)
-            event[i] = rest[i - 1];
-        lane_publish(lane, WORDS);
+        lane_copy_and_publish(lane, event, wire_header(WIRE_PROBE, 0, WORDS, stack),
+                              lane_place_in_order(lane, true), message->call.argument);
     }
     lane_leave(lane);
     return is_sent;

@@ -1,4 +1,6 @@
 /* Outgrows its first ring and memo with deep stacks, on a fiber whose stack it then loses. */
+#include "descend.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <ucontext.h>
@@ -6,20 +8,6 @@
 enum { PATHS = 500, DEPTH = 300, STACK_BYTES = 65536 };
 
 static ucontext_t scheduler, fiber;
-
-static __attribute__((noinline)) void descend(unsigned path, int depth)
-{
-    if (depth == 0) {
-        void *volatile block = malloc(24);
-        free(block);
-    } else if (path & 1) {
-        descend(path >> 1, depth - 1);
-        __asm__ volatile("nop");
-    } else {
-        descend(path >> 1, depth - 1);
-        __asm__ volatile("nop; nop");
-    }
-}
 
 static void take_every_path(void)
 {

@@ -2,6 +2,8 @@
  * Runs close to a limit that it sets itself, with threads that are busy enough to make every
  * buffer grow. Each thread keeps one block. Usage: limits space|lock|lock-too-much
  */
+#include "descend.h"
+
 #include <linux/capability.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -16,20 +18,6 @@ enum { MOST_THREADS = 100, STACK_BYTES = 64 << 10, DEPTH = 10, MIB = 1 << 20 };
 
 static pthread_barrier_t all_busy;
 static void *volatile kept[MOST_THREADS];
-
-static __attribute__((noinline)) void descend(unsigned path, int depth)
-{
-    if (depth == 0) {
-        void *volatile block = malloc(24);
-        free(block);
-    } else if (path & 1) {
-        descend(path >> 1, depth - 1);
-        __asm__ volatile("nop");
-    } else {
-        descend(path >> 1, depth - 1);
-        __asm__ volatile("nop; nop");
-    }
-}
 
 static __attribute__((noinline)) void *keep_one(void *place)
 {
